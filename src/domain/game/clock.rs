@@ -1,0 +1,125 @@
+use std::ops::RangeInclusive;
+
+use super::{Invalid, Moment};
+use crate::domain::rules::PerSide;
+
+const THIRTY_DAYS_MS: i64 = 30 * 24 * 60 * 60 * 1000;
+const DURATIONS_MS: RangeInclusive<i64> = 100..=THIRTY_DAYS_MS;
+const USUAL_FIRST_MOVE_MS: i64 = 5 * 60 * 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TimeControl {
+    pub pace: Pace,
+    /// What each side has for its first move, before the clocks run.
+    pub first_move_ms: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    Increment { initial_ms: i64, increment_ms: i64 },
+    PerMove { per_move_ms: i64 },
+}
+
+impl TimeControl {
+    pub fn new(
+        initial_ms: Option<i64>,
+        increment_ms: Option<i64>,
+        per_move_ms: Option<i64>,
+        first_move_ms: Option<i64>,
+    ) -> Result<TimeControl, Invalid> {
+        let pace = match (initial_ms, increment_ms, per_move_ms) {
+            (Some(initial), increment, None) => Pace::Increment {
+                initial_ms: within("initial_ms", initial, DURATIONS_MS)?,
+                increment_ms: within("increment_ms", increment.unwrap_or(0), 0..=THIRTY_DAYS_MS)?,
+            },
+            (None, None, Some(per_move)) => Pace::PerMove {
+                per_move_ms: within("per_move_ms", per_move, DURATIONS_MS)?,
+            },
+            _ => {
+                return Err(Invalid::Options(
+                    "A clock has either initial_ms and increment_ms, or per_move_ms.".into(),
+                ));
+            }
+        };
+        let usual = USUAL_FIRST_MOVE_MS.max(per_move_ms.unwrap_or(0));
+        Ok(TimeControl {
+            pace,
+            first_move_ms: within(
+                "first_move_ms",
+                first_move_ms.unwrap_or(usual),
+                DURATIONS_MS,
+            )?,
+        })
+    }
+
+    pub fn starting_ms(self) -> i64 {
+        match self.pace {
+            Pace::Increment { initial_ms, .. } => initial_ms,
+            Pace::PerMove { per_move_ms } => per_move_ms,
+        }
+    }
+
+    /// A player's time for the next turn, after moving with `left_ms` to spare.
+    pub(super) fn after_move(self, left_ms: i64) -> i64 {
+        match self.pace {
+            Pace::Increment { increment_ms, .. } => left_ms + increment_ms,
+            Pace::PerMove { per_move_ms } => per_move_ms,
+        }
+    }
+}
+
+fn within(name: &str, ms: i64, range: RangeInclusive<i64>) -> Result<i64, Invalid> {
+    if range.contains(&ms) {
+        return Ok(ms);
+    }
+    let (least, most) = range.into_inner();
+    Err(Invalid::Options(format!(
+        "The clock's {name} must be from {least} to {most} (30 days), not {ms}."
+    )))
+}
+
+/// A stretch of time in which no server could reach the database.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Outage {
+    pub from: Moment,
+    pub until: Moment,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Clock {
+    /// As of the start of this turn.
+    pub remaining_ms: PerSide<i64>,
+    /// When the side to move runs out; none unless the game is active.
+    pub deadline: Option<Moment>,
+    /// Outages before this moment are not this turn's, or have been given back already.
+    pub credited_until: Moment,
+}
+
+impl Clock {
+    pub(super) fn start_turn(&mut self, at: Moment, allowed_ms: i64) {
+        self.deadline = Some(at.plus_ms(allowed_ms));
+        self.credited_until = at;
+    }
+
+    pub(super) fn credit(&mut self, credit_ms: i64, at: Moment) {
+        self.deadline = self.deadline.map(|deadline| deadline.plus_ms(credit_ms));
+        self.credited_until = at;
+    }
+
+    /// The time that this turn has lost to `outages`, oldest first, and not yet got back.
+    pub(super) fn owed_ms(&self, outages: &[Outage]) -> i64 {
+        let Some(deadline) = self.deadline else {
+            return 0;
+        };
+        let recent =
+            &outages[outages.partition_point(|outage| outage.until <= self.credited_until)..];
+        recent.iter().fold(0, |owed, outage| {
+            let had_already_fallen = deadline.plus_ms(owed) <= outage.from;
+            if had_already_fallen {
+                owed
+            } else {
+                owed + outage.until.ms_since(outage.from.max(self.credited_until))
+            }
+        })
+    }
+}

@@ -1,0 +1,259 @@
+//! What a command, or the passing of time, does to a game.
+
+use super::{
+    Change, Event, Game, GameError, GameStatus, Moment, Name, Offer, OfferKind, Outage, TokenHash,
+};
+use crate::domain::rules::{MoveText, Outcome, Position, Reason, Side};
+
+const MAX_OFFERS: u32 = 200;
+const WAITING_LIMIT_MS: i64 = 7 * 24 * 60 * 60 * 1000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Command {
+    /// Takes `side`, or else the first open seat.
+    Join {
+        side: Option<Side>,
+        name: Option<Name>,
+        token: TokenHash,
+    },
+    Act {
+        side: Side,
+        action: Action,
+        expected_version: Option<u64>,
+    },
+}
+
+/// What a seated player can do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Action {
+    Move(String),
+    Resign,
+    Abort,
+    Offer(OfferKind),
+    Accept(OfferKind),
+    Decline(OfferKind),
+    /// On the position as it stands, or after the given move.
+    ClaimDraw(Option<String>),
+}
+
+impl Game {
+    /// Judges `command` at `now`. Whatever [`Game::overdue`] gives must be applied first.
+    pub fn decide(&self, command: &Command, now: Moment) -> Result<Event, GameError> {
+        // Servers' clocks differ a little, and a game's time must not run backwards.
+        let at = now.max(self.state.updated_at);
+        if let Command::Act {
+            action,
+            expected_version: Some(expected),
+            ..
+        } = command
+        {
+            self.check_version(action, *expected)?;
+        }
+        if let Some(outcome) = self.state.outcome.or_else(|| self.outcome_of_delay(at)) {
+            return Err(GameError::GameOver(outcome.reason()));
+        }
+        let change = match command {
+            Command::Join { side, name, token } => Change::Joined {
+                side: self.open_seat(*side)?,
+                name: name.clone(),
+                token: *token,
+            },
+            Command::Act { side, action, .. } => self.act(*side, action, at)?,
+        };
+        Ok(Event { at, change })
+    }
+
+    /// The event that time alone has brought about by `now`. Lost time comes back before a deadline is judged.
+    pub fn overdue(&self, now: Moment, outages: &[Outage]) -> Option<Event> {
+        let at = now.max(self.state.updated_at);
+        match self
+            .state
+            .clock
+            .as_ref()
+            .map_or(0, |clock| clock.owed_ms(outages))
+        {
+            0 => Some(Event {
+                at,
+                change: Change::Ended {
+                    side: None,
+                    outcome: self.outcome_of_delay(at)?,
+                },
+            }),
+            credit_ms => {
+                let at = outages.last().map_or(at, |outage| at.max(outage.until));
+                Some(Event {
+                    at,
+                    change: Change::ClockAdjusted { credit_ms },
+                })
+            }
+        }
+    }
+
+    /// When the game ends if nobody does anything.
+    pub fn deadline(&self) -> Option<Moment> {
+        match self.state.status() {
+            GameStatus::Waiting => Some(self.header().created_at.plus_ms(WAITING_LIMIT_MS)),
+            GameStatus::Active => self.state.clock.as_ref()?.deadline,
+            GameStatus::Finished => None,
+        }
+    }
+
+    fn outcome_of_delay(&self, now: Moment) -> Option<Outcome> {
+        self.deadline().filter(|&deadline| now >= deadline)?;
+        let position = &self.state.line.position;
+        let opponent = position.side_to_move().opponent();
+        Some(if !self.both_have_moved() {
+            Outcome::NoResult(Reason::Aborted)
+        } else if position.wins_on_time(opponent) {
+            Outcome::Win(opponent, Reason::Timeout)
+        } else {
+            Outcome::Draw(Reason::TimeoutVsInsufficientMaterial)
+        })
+    }
+
+    /// A move survives an offer or a clock adjustment made since; nothing else does.
+    fn check_version(&self, action: &Action, expected: u64) -> Result<(), GameError> {
+        let version = self.state.version;
+        let oldest = if matches!(action, Action::Move(_)) {
+            self.position_version
+        } else {
+            version
+        };
+        if (oldest.into()..=version.into()).contains(&expected) {
+            return Ok(());
+        }
+        Err(GameError::StaleVersion { expected, version })
+    }
+
+    fn open_seat(&self, wanted: Option<Side>) -> Result<Side, GameError> {
+        let is_open = |side: &Side| self.state.seats[*side].is_open();
+        match wanted {
+            Some(side) if is_open(&side) => Ok(side),
+            Some(side) => Err(GameError::SeatTaken {
+                side: self.kind().side_name(side),
+            }),
+            None => Side::BOTH
+                .into_iter()
+                .find(is_open)
+                .ok_or(GameError::NoOpenSeat),
+        }
+    }
+
+    fn act(&self, side: Side, action: &Action, at: Moment) -> Result<Change, GameError> {
+        let end = |outcome| {
+            Ok(Change::Ended {
+                side: Some(side),
+                outcome,
+            })
+        };
+        match action {
+            Action::Abort if self.both_have_moved() => Err(GameError::TooLateToAbort),
+            Action::Abort => end(Outcome::NoResult(Reason::Aborted)),
+            _ if self.state.status() == GameStatus::Waiting => Err(GameError::NotStarted),
+            Action::Move(typed) => {
+                let (text, after) = self.judge_move(side, typed)?;
+                Ok(self.moved(side, text, after.status().outcome(), at))
+            }
+            Action::Resign => end(Outcome::Win(side.opponent(), Reason::Resignation)),
+            Action::Offer(kind) => self.offer(Offer {
+                kind: *kind,
+                by: side,
+            }),
+            Action::Accept(kind) => match (self.open_offer(*kind)?.by, kind) {
+                (by, _) if by == side => Err(GameError::OwnOffer(*kind)),
+                (_, OfferKind::Draw) => end(Outcome::Draw(Reason::Agreement)),
+                (by, OfferKind::Takeback) => Ok(Change::TookBack {
+                    side,
+                    plies: self.plies_to_undo(by)?,
+                }),
+            },
+            Action::Decline(kind) => self.open_offer(*kind).map(|_| Change::Declined { side }),
+            Action::ClaimDraw(None) => {
+                self.check_turn(side)?;
+                end(Outcome::Draw(
+                    self.state
+                        .claimable_draw
+                        .ok_or(GameError::DrawNotClaimable { after_move: false })?,
+                ))
+            }
+            Action::ClaimDraw(Some(typed)) => {
+                let (text, after) = self.judge_move(side, typed)?;
+                let reason = after
+                    .grounds_for_draw()
+                    .ok_or(GameError::DrawNotClaimable { after_move: true })?;
+                Ok(self.moved(
+                    side,
+                    text,
+                    after.status().outcome().or(Some(Outcome::Draw(reason))),
+                    at,
+                ))
+            }
+        }
+    }
+
+    fn check_turn(&self, side: Side) -> Result<(), GameError> {
+        if self.state.turn() == Some(side) {
+            return Ok(());
+        }
+        Err(GameError::NotYourTurn {
+            turn: self.kind().side_name(side.opponent()),
+        })
+    }
+
+    fn judge_move(&self, side: Side, typed: &str) -> Result<(MoveText, Position), GameError> {
+        self.check_turn(side)?;
+        let position = &self.state.line.position;
+        position.play(typed).map_err(|error| GameError::Move {
+            error,
+            legal_moves: position.legal_moves(),
+        })
+    }
+
+    fn moved(&self, side: Side, text: MoveText, outcome: Option<Outcome>, at: Moment) -> Change {
+        let timed = self.header().time_control.zip(self.state.clock.as_ref());
+        let remaining_ms = timed.map(|(control, clock)| match clock.deadline {
+            Some(deadline) if self.both_have_moved() => {
+                control.after_move(deadline.ms_since(at).min(clock.remaining_ms[side]))
+            }
+            _ => clock.remaining_ms[side],
+        });
+        Change::Moved {
+            side,
+            text,
+            remaining_ms,
+            outcome,
+        }
+    }
+
+    fn offer(&self, offer: Offer) -> Result<Change, GameError> {
+        if let Some(open) = self.state.offer {
+            return Err(GameError::OfferPending {
+                kind: open.kind,
+                by: self.kind().side_name(open.by),
+            });
+        }
+        if offer.kind == OfferKind::Takeback {
+            self.plies_to_undo(offer.by)?;
+        }
+        if self.offers_made[offer.by] >= MAX_OFFERS {
+            return Err(GameError::TooManyOffers(MAX_OFFERS));
+        }
+        Ok(Change::Offered(offer))
+    }
+
+    fn open_offer(&self, kind: OfferKind) -> Result<Offer, GameError> {
+        self.state
+            .offer
+            .filter(|offer| offer.kind == kind)
+            .ok_or(GameError::NoOffer(kind))
+    }
+
+    /// The asker's last move and any reply to it.
+    fn plies_to_undo(&self, asker: Side) -> Result<u8, GameError> {
+        let mut recent = self.played.newest_first().zip(1..=2);
+        recent
+            .find(|(played, _)| played.ply.side == asker)
+            .map(|(_, plies)| plies)
+            .ok_or(GameError::NothingToTakeBack)
+    }
+}

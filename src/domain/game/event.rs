@@ -1,0 +1,91 @@
+use std::fmt;
+
+use super::{Moment, Name, TokenHash};
+use crate::domain::rules::{MoveText, Outcome, Side};
+
+/// Something that was decided. It carries its consequences, so folding it in needs no judgement.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Event {
+    pub at: Moment,
+    pub change: Change,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Change {
+    Joined {
+        side: Side,
+        name: Option<Name>,
+        token: TokenHash,
+    },
+    Moved {
+        side: Side,
+        text: MoveText,
+        remaining_ms: Option<i64>,
+        outcome: Option<Outcome>,
+    },
+    Offered(Offer),
+    Declined {
+        side: Side,
+    },
+    /// `side` accepted.
+    TookBack {
+        side: Side,
+        plies: u8,
+    },
+    ClockAdjusted {
+        credit_ms: i64,
+    },
+    /// An ending without a move. It has no side when the server brought it about.
+    Ended {
+        side: Option<Side>,
+        outcome: Outcome,
+    },
+}
+
+impl Change {
+    /// The seat that caused this.
+    pub fn side(&self) -> Option<Side> {
+        match *self {
+            Change::Joined { side, .. }
+            | Change::Moved { side, .. }
+            | Change::Declined { side }
+            | Change::TookBack { side, .. }
+            | Change::Offered(Offer { by: side, .. }) => Some(side),
+            Change::ClockAdjusted { .. } => None,
+            Change::Ended { side, .. } => side,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Offer {
+    pub kind: OfferKind,
+    pub by: Side,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OfferKind {
+    Draw,
+    Takeback,
+}
+
+impl OfferKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            OfferKind::Draw => "draw",
+            OfferKind::Takeback => "takeback",
+        }
+    }
+
+    pub fn from_name(name: &str) -> Option<OfferKind> {
+        [OfferKind::Draw, OfferKind::Takeback]
+            .into_iter()
+            .find(|kind| kind.name() == name)
+    }
+}
+
+impl fmt::Display for OfferKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

@@ -1,0 +1,179 @@
+use thiserror::Error;
+
+use super::{Damaged, Game, Moment, Note, Ply};
+use crate::domain::excerpt;
+use crate::domain::rules::{MoveError, MoveText, Position};
+
+/// Where a series of moves has led.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line {
+    pub position: Position,
+    pub last_move: Option<Ply>,
+}
+
+/// The move in a list that could not be played.
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+#[error("Ply {ply}: {error}")]
+pub struct RefusedPly {
+    pub ply: u32,
+    pub error: MoveError,
+    pub legal_moves: Vec<MoveText>,
+}
+
+impl Line {
+    pub fn new(start: Position) -> Line {
+        Line {
+            position: start,
+            last_move: None,
+        }
+    }
+
+    /// Plays `moves` as typed, stopping where a game would. Also gives their stored spellings.
+    pub fn played(start: Position, moves: &[String]) -> Result<(Line, Vec<MoveText>), RefusedPly> {
+        Line::judged(start, moves.iter().map(String::as_str), true)
+    }
+
+    /// Like [`Line::played`], but goes on past an automatic draw, as real records do.
+    pub fn recorded<'a>(
+        start: Position,
+        moves: impl Iterator<Item = &'a str>,
+    ) -> Result<(Line, Vec<MoveText>), RefusedPly> {
+        Line::judged(start, moves, false)
+    }
+
+    fn judged<'a>(
+        mut position: Position,
+        moves: impl Iterator<Item = &'a str>,
+        draws_end_play: bool,
+    ) -> Result<(Line, Vec<MoveText>), RefusedPly> {
+        let mut texts = Vec::with_capacity(moves.size_hint().0);
+        let mut previous = None;
+        for (typed, ply) in moves.zip(1..) {
+            if draws_end_play && position.status().outcome().is_some() {
+                return Err(RefusedPly {
+                    ply,
+                    error: MoveError::GameOver,
+                    legal_moves: Vec::new(),
+                });
+            }
+            let (text, after) = position.play(typed).map_err(|error| {
+                let legal_moves = position.legal_moves();
+                RefusedPly {
+                    ply,
+                    error: if legal_moves.is_empty() {
+                        MoveError::GameOver
+                    } else {
+                        error
+                    },
+                    legal_moves,
+                }
+            })?;
+            texts.push(text);
+            previous = Some((std::mem::replace(&mut position, after), text, ply));
+        }
+        // Notation is dear, and only the last move's is needed.
+        let last_move = previous.and_then(|(before, text, number)| {
+            Some(Ply {
+                number,
+                side: before.side_to_move(),
+                text,
+                notation: before.replay(&text)?.0,
+            })
+        });
+        Ok((
+            Line {
+                position,
+                last_move,
+            },
+            texts,
+        ))
+    }
+
+    pub fn ply(&self) -> u32 {
+        self.last_move.map_or(0, |last| last.number)
+    }
+
+    /// Extends the line with a stored move.
+    pub(super) fn replay(&mut self, stored: &str) -> Result<Ply, Damaged> {
+        let number = self.ply() + 1;
+        let damaged = || {
+            Damaged(format!(
+                "the move \"{}\" does not fit at ply {number}",
+                excerpt(stored)
+            ))
+        };
+        let text = MoveText::from(stored).map_err(|_| damaged())?;
+        let (notation, after) = self.position.replay(stored).ok_or_else(damaged)?;
+        let ply = Ply {
+            number,
+            side: self.position.side_to_move(),
+            text,
+            notation,
+        };
+        *self = Line {
+            position: after,
+            last_move: Some(ply),
+        };
+        Ok(ply)
+    }
+}
+
+/// A move of a game with all that is known about it.
+#[derive(Clone, Debug)]
+pub struct Turn<'a> {
+    pub ply: Ply,
+    /// The position after the move.
+    pub position: Position,
+    pub played_at: Option<Moment>,
+    /// On the mover's clock after the move.
+    pub remaining_ms: Option<i64>,
+    pub note: Option<&'a Note>,
+}
+
+impl Game {
+    /// Every move from the start, without those that were taken back.
+    pub fn history(&self) -> impl Iterator<Item = Turn<'_>> {
+        let opening = self
+            .setup
+            .opening
+            .iter()
+            .map(|mv| (mv.text, mv.played_at, mv.remaining_ms, mv.note.as_deref()));
+        let played = self.played.oldest_first().map(|played| {
+            (
+                played.ply.text,
+                Some(played.at),
+                played.remaining_ms.map(|clocks| clocks[played.ply.side]),
+                None,
+            )
+        });
+        let mut line = Line::new(self.header().start.clone());
+        // Each of these moves was replayed when the game was put together, so none fails here.
+        opening
+            .chain(played)
+            .map_while(move |(text, played_at, remaining_ms, note)| {
+                let ply = line.replay(&text).ok()?;
+                Some(Turn {
+                    ply,
+                    position: line.position.clone(),
+                    played_at,
+                    remaining_ms,
+                    note,
+                })
+            })
+    }
+
+    /// The game after `ply` moves, if it has that many.
+    pub fn line_at(&self, ply: u32) -> Option<Line> {
+        match ply.checked_sub(1) {
+            _ if ply == self.state.line.ply() => Some(self.state.line.clone()),
+            None => Some(Line::new(self.header().start.clone())),
+            Some(index) => {
+                let turn = self.history().nth(index as usize)?;
+                Some(Line {
+                    position: turn.position,
+                    last_move: Some(turn.ply),
+                })
+            }
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! A game between two seats, the same for every kind: a setup plus an append-only list of events.
+//!
+//! [`Game::decide`] judges a command and gives the event that it causes; [`Game::apply`] folds an
+//! event in without judging it again.
+
+mod chain;
+mod clock;
+mod decide;
+mod error;
+mod event;
+mod history;
+mod id;
+mod moment;
+mod seat;
+mod setup;
+mod state;
+mod tags;
+
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+pub use chain::Chain;
+pub use clock::{Clock, Outage, Pace, TimeControl};
+pub use decide::{Action, Command};
+pub use error::{Damaged, GameError, Invalid};
+pub use event::{Change, Event, Offer, OfferKind};
+pub use history::{Line, RefusedPly, Turn};
+pub use id::GameId;
+pub use moment::Moment;
+pub use seat::{Level, Name, Occupant, Seat, TokenHash};
+pub use setup::{Ending, Header, MAX_NOTE_BYTES, MAX_PLIES, Note, RecordedMove, Setup};
+pub use state::{GameStatus, Ply, State};
+pub use tags::{ID_TAG, Tags};
+
+use super::rules::{Kind, Outcome, PerSide, Reason, Side};
+
+/// A move made by a seat, as opposed to one in the opening.
+#[derive(Clone, Debug)]
+struct Played {
+    ply: Ply,
+    at: Moment,
+    /// Both clocks after the move, which is what a takeback goes back to.
+    remaining_ms: Option<PerSide<i64>>,
+}
+
+/// Cloning costs the same however long the game is.
+#[derive(Clone, Debug)]
+pub struct Game {
+    setup: Arc<Setup>,
+    /// The game as it was created, which is as far back as a takeback goes.
+    created: Arc<State>,
+    state: State,
+    played: Chain<Played>,
+    offers_made: PerSide<u32>,
+    /// The version at which the position last changed.
+    position_version: u32,
+}
+
+impl Game {
+    pub fn new(setup: Setup) -> Result<Game, Damaged> {
+        let mut line = Line::new(setup.header.start.clone());
+        for recorded in &setup.opening {
+            line.replay(&recorded.text)?;
+        }
+        let state = State::at_creation(&setup, line);
+        Ok(Game {
+            setup: Arc::new(setup),
+            created: Arc::new(state.clone()),
+            state,
+            played: Chain::default(),
+            offers_made: PerSide::default(),
+            position_version: 0,
+        })
+    }
+
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    pub fn header(&self) -> &Header {
+        &self.setup.header
+    }
+
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.header().start.kind()
+    }
+
+    pub fn version(&self) -> u32 {
+        self.state.version
+    }
+
+    /// Folds in the next event. It fails only on a log that no version of `decide` could have written.
+    pub fn apply(&mut self, event: &Event) -> Result<(), Damaged> {
+        self.state.version += 1;
+        self.state.updated_at = event.at;
+        match &event.change {
+            Change::Joined { side, name, token } => {
+                Arc::make_mut(&mut self.state.seats)[*side] = Seat {
+                    name: name.clone(),
+                    occupant: Occupant::Person(*token),
+                };
+                self.start_turn(event.at);
+            }
+            Change::Moved {
+                side,
+                text,
+                remaining_ms,
+                outcome,
+            } => {
+                self.record_move(*side, text, *remaining_ms, event.at)?;
+                outcome
+                    .iter()
+                    .for_each(|&outcome| self.finish(outcome, event.at));
+            }
+            Change::Offered(offer) => {
+                self.state.offer = Some(*offer);
+                self.offers_made[offer.by] += 1;
+            }
+            Change::Declined { .. } => self.state.offer = None,
+            Change::TookBack { plies, .. } => self.take_back(*plies, event.at)?,
+            Change::ClockAdjusted { credit_ms } => {
+                self.state
+                    .clock
+                    .iter_mut()
+                    .for_each(|clock| clock.credit(*credit_ms, event.at));
+            }
+            Change::Ended { outcome, .. } => self.finish(*outcome, event.at),
+        }
+        Ok(())
+    }
+
+    fn record_move(
+        &mut self,
+        side: Side,
+        text: &str,
+        remaining_ms: Option<i64>,
+        at: Moment,
+    ) -> Result<(), Damaged> {
+        let ply = self.state.line.replay(text)?;
+        if let (Some(clock), Some(remaining_ms)) = (&mut self.state.clock, remaining_ms) {
+            clock.remaining_ms[side] = remaining_ms;
+        }
+        let remaining_ms = self.state.clock.as_ref().map(|clock| clock.remaining_ms);
+        self.played = self.played.push(Played {
+            ply,
+            at,
+            remaining_ms,
+        });
+        self.state.offer = self
+            .state
+            .offer
+            .filter(|offer| offer.kind == OfferKind::Draw && offer.by == side);
+        self.position_changed(at);
+        Ok(())
+    }
+
+    fn take_back(&mut self, plies: u8, at: Moment) -> Result<(), Damaged> {
+        for _ in 0..plies {
+            self.played = self
+                .played
+                .pop()
+                .ok_or_else(|| Damaged("a takeback reaches into the opening".into()))?;
+        }
+        self.state.line = self.created.line.clone();
+        for played in self.played.oldest_first() {
+            self.state.line.replay(&played.ply.text)?;
+        }
+        self.state.clock.clone_from(&self.created.clock);
+        if let (Some(clock), Some(last)) = (&mut self.state.clock, self.played.last()) {
+            clock.remaining_ms = last.remaining_ms.unwrap_or(clock.remaining_ms);
+        }
+        self.state.offer = None;
+        self.position_changed(at);
+        Ok(())
+    }
+
+    fn position_changed(&mut self, at: Moment) {
+        self.position_version = self.state.version;
+        self.state.claimable_draw = self.state.line.position.claimable_draw();
+        self.start_turn(at);
+    }
+
+    fn start_turn(&mut self, at: Moment) {
+        let (turn, running) = (self.state.turn(), self.both_have_moved());
+        if let (Some(clock), Some(side), Some(control)) =
+            (&mut self.state.clock, turn, self.setup.header.time_control)
+        {
+            clock.start_turn(
+                at,
+                if running {
+                    clock.remaining_ms[side]
+                } else {
+                    control.first_move_ms
+                },
+            );
+        }
+    }
+
+    fn finish(&mut self, outcome: Outcome, at: Moment) {
+        self.state.outcome = Some(outcome);
+        self.state.finished_at = Some(at);
+        self.state.offer = None;
+        if let Some(clock) = &mut self.state.clock {
+            clock.deadline = None;
+            if matches!(
+                outcome.reason(),
+                Reason::Timeout | Reason::TimeoutVsInsufficientMaterial
+            ) {
+                clock.remaining_ms[self.state.line.position.side_to_move()] = 0;
+            }
+        }
+    }
+
+    /// The opening does not count: nobody at the board made those moves.
+    fn both_have_moved(&self) -> bool {
+        self.played.len() >= 2
+    }
+}

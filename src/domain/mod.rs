@@ -1,0 +1,16 @@
+//! The games themselves. Pure: time and chance come in as arguments.
+
+pub mod game;
+pub mod review;
+pub mod rules;
+
+/// A short, printable excerpt of untrusted text, for use in a message.
+pub fn excerpt(text: &str) -> String {
+    const SHOWN: usize = 40;
+    let printable = |c: char| if c.is_control() { '\u{fffd}' } else { c };
+    let mut shown: String = text.chars().take(SHOWN).map(printable).collect();
+    if text.chars().nth(SHOWN).is_some() {
+        shown.push('…');
+    }
+    shown
+}

@@ -1,0 +1,245 @@
+//! Chess by the FIDE Laws, and Chess960.
+//!
+//! A move is [`written`] down, [`resolve`]d to one piece, and passes the [`checks`] or the rules of
+//! [`castling`]; then come the [`endings`]. `cozy_chess` supplies the board and the move generator,
+//! and never sees unchecked input.
+
+mod castling;
+mod checks;
+mod endings;
+mod fen;
+mod illegal;
+mod resolve;
+mod written;
+
+#[cfg(test)]
+mod tests;
+
+use cozy_chess::{Board, Color, File, Move, Piece, Square};
+
+pub use castling::Wing;
+pub use illegal::IllegalMove;
+
+use super::{Details, MoveError, MoveText, Reason, Rules, Side, Status, short_text};
+use checks::LegalMove;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Chess {
+    board: Board,
+    /// Kept here because the board's own counters stop at 100 and 65,535.
+    halfmove_clock: u32,
+    fullmove_number: u32,
+    /// Repetition keys of earlier positions, back to the last capture or pawn move.
+    earlier: Vec<u64>,
+    chess960: bool,
+    auto_claim: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChessMove {
+    Step {
+        from: Square,
+        to: Square,
+        promotion: Option<Piece>,
+    },
+    Castle(Wing),
+}
+
+impl ChessMove {
+    /// Converts a move from the generator, which writes castling as the king taking its rook.
+    pub fn generated(
+        board: &Board,
+        Move {
+            from,
+            to,
+            promotion,
+        }: Move,
+    ) -> ChessMove {
+        if board.colors(board.side_to_move()).has(to) {
+            ChessMove::Castle(Wing::towards(from.file(), to.file()))
+        } else {
+            ChessMove::Step {
+                from,
+                to,
+                promotion,
+            }
+        }
+    }
+}
+
+impl Chess {
+    pub fn standard() -> Chess {
+        Chess::new(Board::startpos(), false)
+    }
+
+    /// One of the 960 starts, by its number modulo 960.
+    pub fn chess960(number: u32) -> Chess {
+        Chess::new(Board::chess960_startpos(number % 960), true)
+    }
+
+    fn new(board: Board, chess960: bool) -> Chess {
+        Chess {
+            board,
+            halfmove_clock: 0,
+            fullmove_number: 1,
+            earlier: Vec::new(),
+            chess960,
+            auto_claim: false,
+        }
+    }
+
+    pub(super) fn with_auto_claim(self, auto_claim: bool) -> Chess {
+        Chess { auto_claim, ..self }
+    }
+
+    pub fn board(&self) -> &Board {
+        &self.board
+    }
+
+    pub fn is_chess960(&self) -> bool {
+        self.chess960
+    }
+
+    pub fn auto_claims(&self) -> bool {
+        self.auto_claim
+    }
+
+    pub fn fullmove_number(&self) -> u32 {
+        self.fullmove_number
+    }
+
+    /// The generator's form of `mv`; none for castling without the right.
+    fn board_move(&self, mv: ChessMove) -> Option<Move> {
+        match mv {
+            ChessMove::Step {
+                from,
+                to,
+                promotion,
+            } => Some(Move {
+                from,
+                to,
+                promotion,
+            }),
+            ChessMove::Castle(wing) => castling::king_takes_rook(&self.board, wing),
+        }
+    }
+
+    fn after(&self, legal: LegalMove) -> Chess {
+        let mut board = self.board.clone();
+        board.play_unchecked(legal.into());
+        let irreversible = board.halfmove_clock() == 0;
+        Chess {
+            halfmove_clock: if irreversible {
+                0
+            } else {
+                self.halfmove_clock + 1
+            },
+            fullmove_number: self.fullmove_number + u32::from(board.side_to_move() == Color::White),
+            earlier: if irreversible {
+                Vec::new()
+            } else {
+                self.keys_so_far()
+            },
+            board,
+            chess960: self.chess960,
+            auto_claim: self.auto_claim,
+        }
+    }
+}
+
+impl Rules for Chess {
+    type Move = ChessMove;
+
+    fn side_to_move(&self) -> Side {
+        Side::BOTH[self.board.side_to_move() as usize]
+    }
+
+    fn status(&self) -> Status {
+        self.automatic_ending()
+            .map_or(Status::ToMove(self.side_to_move()), Status::Over)
+    }
+
+    fn legal_moves(&self) -> Vec<ChessMove> {
+        let mut moves = Vec::with_capacity(48);
+        self.board.generate_moves(|found| {
+            moves.extend(
+                found
+                    .into_iter()
+                    .map(|mv| ChessMove::generated(&self.board, mv)),
+            );
+            false
+        });
+        moves
+    }
+
+    fn read_move(&self, text: &str) -> Result<ChessMove, MoveError> {
+        Ok(resolve::resolve(
+            &self.board,
+            self.chess960,
+            written::read(text)?,
+        )?)
+    }
+
+    fn play(&self, mv: ChessMove) -> Result<Chess, MoveError> {
+        Ok(self.after(checks::judge(&self.board, mv)?))
+    }
+
+    fn replay(&self, mv: ChessMove) -> Option<Chess> {
+        Some(self.after(LegalMove::generated(&self.board, self.board_move(mv)?)?))
+    }
+
+    fn move_text(&self, mv: ChessMove) -> MoveText {
+        let Some(Move {
+            from,
+            mut to,
+            promotion,
+        }) = self.board_move(mv)
+        else {
+            return MoveText::new();
+        };
+        if let (ChessMove::Castle(wing), false) = (mv, self.chess960) {
+            to = Square::new(wing.king_file(), to.rank());
+        }
+        let mut text = MoveText::new();
+        for square in [from, to] {
+            text.push(square.file().into());
+            text.push(square.rank().into());
+        }
+        promotion
+            .into_iter()
+            .for_each(|piece| text.push(piece.into()));
+        text
+    }
+
+    fn notation(&self, mv: ChessMove) -> MoveText {
+        match self.board_move(mv).filter(|&mv| self.board.is_legal(mv)) {
+            Some(legal) => short_text(cozy_chess::util::display_san_move(&self.board, legal)),
+            None => self.move_text(mv),
+        }
+    }
+
+    fn position_text(&self) -> String {
+        self.fen()
+    }
+
+    fn board_rows(&self) -> Vec<String> {
+        let letter =
+            |file, rank| fen::letter_on(&self.board, Square::new(file, rank)).unwrap_or('.');
+        let row = |&rank| File::ALL.iter().map(|&file| letter(file, rank)).collect();
+        cozy_chess::Rank::ALL.iter().rev().map(row).collect()
+    }
+
+    fn details(&self) -> Details {
+        Details::Chess {
+            check: !self.board.checkers().is_empty(),
+        }
+    }
+
+    fn claimable_draw(&self) -> Option<Reason> {
+        self.grounds_for_claim()
+    }
+
+    fn wins_on_time(&self, side: Side) -> bool {
+        endings::can_mate(&self.board, Color::ALL[side as usize])
+    }
+}

@@ -1,0 +1,107 @@
+use super::Side;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    ToMove(Side),
+    Over(Outcome),
+}
+
+impl Status {
+    pub fn outcome(self) -> Option<Outcome> {
+        match self {
+            Status::ToMove(_) => None,
+            Status::Over(outcome) => Some(outcome),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Win(Side, Reason),
+    Draw(Reason),
+    /// Aborted, or recorded without a result.
+    NoResult(Reason),
+}
+
+impl Outcome {
+    pub const RESULTS: [&str; 3] = ["win", "draw", "none"];
+
+    /// The outcome that `result`, one of [`Outcome::RESULTS`], describes. Only a win has a winner.
+    pub fn from_parts(result: &str, winner: Option<Side>, reason: Reason) -> Option<Outcome> {
+        match (result, winner) {
+            ("win", Some(side)) => Some(Outcome::Win(side, reason)),
+            ("draw", None) => Some(Outcome::Draw(reason)),
+            ("none", None) => Some(Outcome::NoResult(reason)),
+            _ => None,
+        }
+    }
+
+    pub fn result(self) -> &'static str {
+        match self {
+            Outcome::Win(..) => "win",
+            Outcome::Draw(_) => "draw",
+            Outcome::NoResult(_) => "none",
+        }
+    }
+
+    pub fn winner(self) -> Option<Side> {
+        match self {
+            Outcome::Win(side, _) => Some(side),
+            Outcome::Draw(_) | Outcome::NoResult(_) => None,
+        }
+    }
+
+    pub fn reason(self) -> Reason {
+        match self {
+            Outcome::Win(_, reason) | Outcome::Draw(reason) | Outcome::NoResult(reason) => reason,
+        }
+    }
+}
+
+macro_rules! reasons {
+    ($($variant:ident $name:literal,)*) => {
+        /// Why a game ended. The names are sent and stored, so they never change.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Reason {
+            $($variant,)*
+        }
+
+        impl Reason {
+            pub const ALL: &[Reason] = &[$(Reason::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Reason::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+reasons! {
+    Line "line",
+    BoardFull "board_full",
+    MostBoards "most_boards",
+    Checkmate "checkmate",
+    Stalemate "stalemate",
+    InsufficientMaterial "insufficient_material",
+    ThreefoldRepetition "threefold_repetition",
+    FivefoldRepetition "fivefold_repetition",
+    FiftyMoves "fifty_moves",
+    SeventyFiveMoves "seventy_five_moves",
+    Resignation "resignation",
+    Agreement "agreement",
+    Timeout "timeout",
+    TimeoutVsInsufficientMaterial "timeout_vs_insufficient_material",
+    Aborted "aborted",
+    Recorded "recorded",
+}
+
+impl Reason {
+    pub fn from_name(name: &str) -> Option<Reason> {
+        Reason::ALL
+            .iter()
+            .copied()
+            .find(|reason| reason.name() == name)
+    }
+}

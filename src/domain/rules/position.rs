@@ -1,0 +1,120 @@
+use super::chess::Chess;
+use super::tic_tac_toe::TicTacToe;
+use super::ultimate::{SmallBoard, Ultimate};
+use super::{Kind, MoveError, MoveText, Reason, Rules, Side, Square, Status};
+
+/// A position of a kind chosen at run time. Its moves are text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Position {
+    TicTacToe(TicTacToe),
+    Ultimate(Ultimate),
+    Chess(Chess),
+}
+
+/// What a client needs, beyond the board, to draw a position.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Details {
+    TicTacToe {
+        winning_line: Option<Vec<Square>>,
+    },
+    Ultimate {
+        active_board: Option<SmallBoard>,
+        /// The small boards in reading order: `x`, `o`, `d` for drawn or `.` for open.
+        boards: [char; 9],
+        winning_boards: Option<[SmallBoard; 3]>,
+    },
+    Chess {
+        check: bool,
+    },
+}
+
+/// Expands `$body` for each kind, with `$wrap` as the way back into a [`Position`].
+macro_rules! each_kind {
+    ($position:expr, $rules:ident => $body:expr) => {
+        each_kind!($position, $rules, _wrap => $body)
+    };
+    ($position:expr, $rules:ident, $wrap:ident => $body:expr) => {
+        match $position {
+            Position::TicTacToe($rules) => {
+                let $wrap = Position::TicTacToe;
+                $body
+            }
+            Position::Ultimate($rules) => {
+                let $wrap = Position::Ultimate;
+                $body
+            }
+            Position::Chess($rules) => {
+                let $wrap = Position::Chess;
+                $body
+            }
+        }
+    };
+}
+
+impl Position {
+    pub fn kind(&self) -> Kind {
+        match self {
+            Position::TicTacToe(_) => Kind::TicTacToe,
+            Position::Ultimate(_) => Kind::Ultimate,
+            Position::Chess(_) => Kind::Chess,
+        }
+    }
+
+    pub fn side_to_move(&self) -> Side {
+        each_kind!(self, rules => rules.side_to_move())
+    }
+
+    pub fn status(&self) -> Status {
+        each_kind!(self, rules => rules.status())
+    }
+
+    /// The moves that [`Position::play`] accepts, in their stored spelling.
+    pub fn legal_moves(&self) -> Vec<MoveText> {
+        each_kind!(self, rules => rules.legal_moves().into_iter().map(|mv| rules.move_text(mv)).collect())
+    }
+
+    /// Reads and judges a move as typed. Gives its stored spelling and the position after it.
+    pub fn play(&self, typed: &str) -> Result<(MoveText, Position), MoveError> {
+        each_kind!(self, rules, wrap => {
+            let mv = rules.read_move(typed)?;
+            let after = rules.play(mv)?;
+            Ok((rules.move_text(mv), wrap(after)))
+        })
+    }
+
+    /// Repeats a stored move. Gives its notation and the position after it.
+    pub fn replay(&self, stored: &str) -> Option<(MoveText, Position)> {
+        each_kind!(self, rules, wrap => {
+            let mv = rules.read_move(stored).ok()?;
+            let after = rules.replay(mv)?;
+            Some((rules.notation(mv), wrap(after)))
+        })
+    }
+
+    pub fn text(&self) -> String {
+        each_kind!(self, rules => rules.position_text())
+    }
+
+    pub fn board_rows(&self) -> Vec<String> {
+        each_kind!(self, rules => rules.board_rows())
+    }
+
+    pub fn details(&self) -> Details {
+        each_kind!(self, rules => rules.details())
+    }
+
+    /// Grounds for a draw claim, even where an automatic ending has got there first.
+    pub fn grounds_for_draw(&self) -> Option<Reason> {
+        each_kind!(self, rules => rules.claimable_draw())
+    }
+
+    /// The draw that can be claimed here: none once the position itself ends the game.
+    pub fn claimable_draw(&self) -> Option<Reason> {
+        self.grounds_for_draw()
+            .filter(|_| self.status().outcome().is_none())
+    }
+
+    pub fn wins_on_time(&self, side: Side) -> bool {
+        each_kind!(self, rules => rules.wins_on_time(side))
+    }
+}

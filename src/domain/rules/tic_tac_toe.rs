@@ -1,0 +1,310 @@
+//! Tic-tac-toe on any square board: the first line of `win_length` or more wins.
+
+use std::ops::RangeInclusive;
+
+use super::{
+    Details, IllegalMark, MoveError, MoveText, Outcome, PerSide, PositionError, Reason, Rules,
+    Side, Square, Status, grid, short_text,
+};
+
+pub const SIZES: RangeInclusive<u8> = 3..=19;
+const DIRECTIONS: [(i32, i32); 4] = [(1, 0), (0, 1), (1, 1), (1, -1)];
+const SHAPE: &str = "rows joined by /, then the side to move, as in \"x.o/.x./... o\"";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TicTacToe {
+    /// A bit per column in each row.
+    marks: PerSide<[u32; *SIZES.end() as usize]>,
+    size: u8,
+    win_length: u8,
+    turn: Side,
+    winner: Option<Side>,
+}
+
+impl TicTacToe {
+    pub(super) fn empty(size: u8, win_length: u8, first: Side) -> TicTacToe {
+        TicTacToe {
+            marks: PerSide::default(),
+            size,
+            win_length,
+            turn: first,
+            winner: None,
+        }
+    }
+
+    /// The size of the board that `text` draws.
+    pub(super) fn size_of(text: &str) -> Result<u8, PositionError> {
+        let [rows, _] = grid::fields(text, SHAPE)?;
+        let count = rows.split('/').count();
+        let size = u8::try_from(count).ok().filter(|size| SIZES.contains(size));
+        size.ok_or_else(|| {
+            PositionError(format!(
+                "A board has {} to {} rows, not {count}.",
+                SIZES.start(),
+                SIZES.end()
+            ))
+        })
+    }
+
+    pub(super) fn from_text(text: &str, win_length: u8) -> Result<TicTacToe, PositionError> {
+        let [rows, turn] = grid::fields(text, SHAPE)?;
+        let mut position = TicTacToe::empty(
+            TicTacToe::size_of(text)?,
+            win_length,
+            grid::read_turn(turn)?,
+        );
+        for (square, side) in grid::read_marks(rows, position.size)? {
+            position.place(square, side);
+        }
+        Ok(position)
+    }
+
+    /// Refuses a position that contradicts itself.
+    pub(super) fn checked(self) -> Result<TicTacToe, PositionError> {
+        if Side::BOTH.iter().all(|&side| self.line_of(side).is_some()) {
+            return Err(PositionError("Both x and o have a winning line.".into()));
+        }
+        Ok(self)
+    }
+
+    pub fn size(&self) -> u8 {
+        self.size
+    }
+
+    pub fn win_length(&self) -> u8 {
+        self.win_length
+    }
+
+    pub fn mark_at(&self, square: Square) -> Option<Side> {
+        Side::BOTH
+            .into_iter()
+            .find(|&side| self.holds(side, square))
+    }
+
+    fn holds(&self, side: Side, square: Square) -> bool {
+        self.marks[side][usize::from(square.row())] >> square.column() & 1 == 1
+    }
+
+    fn place(&mut self, square: Square, side: Side) {
+        self.marks[side][usize::from(square.row())] |= 1 << square.column();
+        let run = |(dx, dy): (i32, i32)| {
+            self.ray(side, square, (dx, dy)).count() + self.ray(side, square, (-dx, -dy)).count()
+                - 1
+        };
+        if DIRECTIONS
+            .into_iter()
+            .any(|direction| run(direction) >= self.win_length.into())
+        {
+            self.winner = self.winner.or(Some(side));
+        }
+    }
+
+    /// The unbroken run of `side`'s marks that begins at `from`.
+    fn ray(&self, side: Side, from: Square, (dx, dy): (i32, i32)) -> impl Iterator<Item = Square> {
+        let step = move |at: &Square| {
+            Square::new(
+                i32::from(at.column()) + dx,
+                i32::from(at.row()) + dy,
+                self.size,
+            )
+        };
+        std::iter::successors(Some(from), step).take_while(move |&square| self.holds(side, square))
+    }
+
+    /// Squares are tried in the order that the directions run, so a line is found from its start.
+    fn line_of(&self, side: Side) -> Option<Vec<Square>> {
+        Square::all(self.size)
+            .flat_map(|from| DIRECTIONS.map(|direction| (from, direction)))
+            .find(|&(from, direction)| {
+                self.ray(side, from, direction).count() >= self.win_length.into()
+            })
+            .map(|(from, direction)| self.ray(side, from, direction).collect())
+    }
+
+    fn is_full(&self) -> bool {
+        let marks: u32 = self
+            .marks
+            .0
+            .iter()
+            .flatten()
+            .map(|row| row.count_ones())
+            .sum();
+        marks == u32::from(self.size).pow(2)
+    }
+
+    fn after(&self, square: Square) -> TicTacToe {
+        let mut next = TicTacToe {
+            turn: self.turn.opponent(),
+            ..self.clone()
+        };
+        next.place(square, self.turn);
+        next
+    }
+}
+
+impl Rules for TicTacToe {
+    type Move = Square;
+
+    fn side_to_move(&self) -> Side {
+        self.turn
+    }
+
+    fn status(&self) -> Status {
+        match self.winner {
+            Some(side) => Status::Over(Outcome::Win(side, Reason::Line)),
+            None if self.is_full() => Status::Over(Outcome::Draw(Reason::BoardFull)),
+            None => Status::ToMove(self.turn),
+        }
+    }
+
+    fn legal_moves(&self) -> Vec<Square> {
+        if self.winner.is_some() {
+            return Vec::new();
+        }
+        Square::all(self.size)
+            .filter(|&square| self.mark_at(square).is_none())
+            .collect()
+    }
+
+    fn read_move(&self, text: &str) -> Result<Square, MoveError> {
+        Square::read(text, self.size)
+    }
+
+    fn play(&self, square: Square) -> Result<TicTacToe, MoveError> {
+        if self.winner.is_some() {
+            return Err(MoveError::GameOver);
+        }
+        match self.mark_at(square.on_board(self.size)?) {
+            Some(side) => Err(IllegalMark::CellTaken {
+                square,
+                mark: grid::mark(side),
+            }
+            .into()),
+            None => Ok(self.after(square)),
+        }
+    }
+
+    fn replay(&self, square: Square) -> Option<TicTacToe> {
+        self.mark_at(square.on_board(self.size).ok()?)
+            .is_none()
+            .then(|| self.after(square))
+    }
+
+    fn move_text(&self, square: Square) -> MoveText {
+        short_text(square)
+    }
+
+    fn position_text(&self) -> String {
+        format!("{} {}", self.board_rows().join("/"), grid::mark(self.turn))
+    }
+
+    fn board_rows(&self) -> Vec<String> {
+        grid::rows(self.size, |square| self.mark_at(square))
+    }
+
+    fn details(&self) -> Details {
+        Details::TicTacToe {
+            winning_line: self.winner.and_then(|side| self.line_of(side)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    fn winning_line(text: &str, win_length: u8) -> Option<String> {
+        let Details::TicTacToe { winning_line } =
+            TicTacToe::from_text(text, win_length).unwrap().details()
+        else {
+            panic!("details of another kind");
+        };
+        winning_line.map(|line| {
+            line.iter()
+                .map(Square::to_string)
+                .collect::<Vec<_>>()
+                .join(" ")
+        })
+    }
+
+    #[test]
+    fn three_by_three_has_255168_games_and_5478_positions() {
+        fn walk(at: &TicTacToe, results: &mut [u32; 3], seen: &mut HashSet<PerSide<[u32; 19]>>) {
+            seen.insert(at.marks);
+            match at.status() {
+                Status::Over(outcome) => {
+                    results[outcome.winner().map_or(2, |side| side as usize)] += 1
+                }
+                Status::ToMove(_) => {
+                    at.legal_moves()
+                        .into_iter()
+                        .for_each(|mv| walk(&at.play(mv).unwrap(), results, seen));
+                }
+            }
+        }
+        let (mut results, mut seen) = ([0; 3], HashSet::new());
+        walk(&TicTacToe::empty(3, 3, Side::One), &mut results, &mut seen);
+        assert_eq!(results, [131_184, 77_904, 46_080]);
+        assert_eq!(seen.len(), 5478);
+    }
+
+    #[test]
+    fn a_longer_line_wins_and_is_shown_whole() {
+        let gap = TicTacToe::from_text("...../...../xx.xx/oo.../oo... x", 3).unwrap();
+        let won = gap.play(gap.read_move(" C3 ").unwrap()).unwrap();
+        assert_eq!(
+            won.status(),
+            Status::Over(Outcome::Win(Side::One, Reason::Line))
+        );
+        assert_eq!(
+            winning_line(&won.position_text(), 3).unwrap(),
+            "a3 b3 c3 d3 e3"
+        );
+    }
+
+    #[test]
+    fn a_double_win_shows_one_straight_line() {
+        assert_eq!(winning_line("xxx/xoo/xoo o", 3).unwrap(), "a1 a2 a3");
+        assert_eq!(
+            winning_line("o.../.o../..o./...o x", 3).unwrap(),
+            "a4 b3 c2 d1"
+        );
+    }
+
+    #[test]
+    fn a_line_does_not_wrap_round_the_edge() {
+        assert_eq!(winning_line("..xx/x.../..../.... o", 3), None);
+    }
+
+    #[test]
+    fn a_win_on_the_last_cell_is_no_draw() {
+        let last = TicTacToe::from_text("xox/oxo/ox. x", 3).unwrap();
+        let full = last.play(last.read_move("c1").unwrap()).unwrap();
+        assert_eq!(
+            full.status(),
+            Status::Over(Outcome::Win(Side::One, Reason::Line))
+        );
+    }
+
+    #[test]
+    fn squares_beyond_the_edge_are_off_the_board_and_the_rest_unreadable() {
+        let empty = TicTacToe::empty(3, 3, Side::One);
+        for text in ["d1", "a4", "a0", "z99999999999999999999"] {
+            assert!(
+                matches!(
+                    empty.read_move(text),
+                    Err(MoveError::Grid(IllegalMark::OffBoard { .. }))
+                ),
+                "{text}"
+            );
+        }
+        for text in ["", "5", "a", "aa1", "a-1", "é1", "a1b", "a１"] {
+            assert!(
+                matches!(empty.read_move(text), Err(MoveError::Unreadable { .. })),
+                "{text}"
+            );
+        }
+    }
+}

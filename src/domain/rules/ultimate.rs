@@ -1,0 +1,460 @@
+//! Ultimate tic-tac-toe: nine plain grids and one turn. The cell played picks the opponent's board.
+
+use std::cmp::Ordering;
+use std::fmt;
+
+use super::{
+    Details, IllegalMark, MoveError, MoveText, Outcome, PerSide, PositionError, Reason, Rules,
+    Side, Square, Status, grid, short_text,
+};
+use crate::domain::excerpt;
+
+pub const SIZE: u8 = 9;
+/// Sets of cells, and of boards, have a bit for each in reading order.
+const FULL: u16 = 0o777;
+const LINES: [[u8; 3]; 8] = [
+    [0, 1, 2],
+    [3, 4, 5],
+    [6, 7, 8],
+    [0, 3, 6],
+    [1, 4, 7],
+    [2, 5, 8],
+    [0, 4, 8],
+    [2, 4, 6],
+];
+const SHAPE: &str = "nine rows joined by /, the side to move, and the board to play in or -";
+
+/// What decides a game in which all nine boards close without a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tiebreak {
+    Draw,
+    MostBoards,
+}
+
+impl Tiebreak {
+    pub fn name(self) -> &'static str {
+        match self {
+            Tiebreak::Draw => "draw",
+            Tiebreak::MostBoards => "most_boards",
+        }
+    }
+
+    pub fn from_name(name: &str) -> Option<Tiebreak> {
+        [Tiebreak::Draw, Tiebreak::MostBoards]
+            .into_iter()
+            .find(|tiebreak| tiebreak.name() == name)
+    }
+}
+
+/// One of the nine small boards, numbered in reading order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SmallBoard(u8);
+
+impl SmallBoard {
+    pub fn all() -> impl Iterator<Item = SmallBoard> {
+        (0..9).map(SmallBoard)
+    }
+
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+
+    pub fn name(self) -> &'static str {
+        ["nw", "n", "ne", "w", "c", "e", "sw", "s", "se"][self.index()]
+    }
+
+    /// The square of one of this board's cells, which count from 0 to 8 in reading order.
+    pub fn square(self, cell: u8) -> Square {
+        Square::at(
+            self.0 % 3 * 3 + cell % 3,
+            8 - (self.0 / 3 * 3 + cell / 3 % 3),
+        )
+    }
+
+    fn locate(square: Square) -> (SmallBoard, u8) {
+        let (across, down) = (square.column(), 8 - square.row());
+        (
+            SmallBoard(down / 3 * 3 + across / 3),
+            down % 3 * 3 + across % 3,
+        )
+    }
+}
+
+impl fmt::Display for SmallBoard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ultimate {
+    cells: PerSide<[u16; 9]>,
+    won: PerSide<u16>,
+    closed: u16,
+    forced: Option<SmallBoard>,
+    turn: Side,
+    tiebreak: Tiebreak,
+}
+
+fn line_in(set: u16) -> Option<[u8; 3]> {
+    LINES
+        .into_iter()
+        .find(|&[a, b, c]| set >> a & set >> b & set >> c & 1 == 1)
+}
+
+impl Ultimate {
+    pub(super) fn empty(tiebreak: Tiebreak, first: Side) -> Ultimate {
+        Ultimate {
+            cells: PerSide::default(),
+            won: PerSide::default(),
+            closed: 0,
+            forced: None,
+            turn: first,
+            tiebreak,
+        }
+    }
+
+    pub(super) fn from_text(text: &str, tiebreak: Tiebreak) -> Result<Ultimate, PositionError> {
+        let [rows, turn, forced] = grid::fields(text, SHAPE)?;
+        let mut position = Ultimate::empty(tiebreak, grid::read_turn(turn)?);
+        for (square, side) in grid::read_marks(rows, SIZE)? {
+            position.place(square, side);
+        }
+        position.forced = SmallBoard::all().find(|board| board.name().eq_ignore_ascii_case(forced));
+        if position.forced.is_none() && forced != "-" {
+            let forced = excerpt(forced);
+            return Err(PositionError(format!(
+                "The board to play in is nw, n, ne, w, c, e, sw, s, se or -, not \"{forced}\"."
+            )));
+        }
+        Ok(position)
+    }
+
+    /// Refuses a position that contradicts itself.
+    pub(super) fn checked(mut self) -> Result<Ultimate, PositionError> {
+        let won_twice = self.won[Side::One] & self.won[Side::Two];
+        if let Some(board) = SmallBoard::all().find(|board| won_twice >> board.0 & 1 == 1) {
+            return Err(PositionError(format!(
+                "Both x and o have a line in the {board} board."
+            )));
+        }
+        if self.won.0.iter().all(|&boards| line_in(boards).is_some()) {
+            return Err(PositionError(
+                "Both x and o have a winning line of boards.".into(),
+            ));
+        }
+        if let Some(board) = self.forced.filter(|&board| self.is_closed(board)) {
+            return Err(PositionError(format!(
+                "The {board} board must be played, but it is closed."
+            )));
+        }
+        self.send_to(self.forced);
+        Ok(self)
+    }
+
+    pub fn tiebreak(&self) -> Tiebreak {
+        self.tiebreak
+    }
+
+    /// The board that the next move must be in, unless the choice is free.
+    pub fn forced_board(&self) -> Option<SmallBoard> {
+        self.forced
+    }
+
+    /// The cells that `side` holds in `board`, a bit for each in reading order.
+    pub fn cells(&self, side: Side, board: SmallBoard) -> u16 {
+        self.cells[side][board.index()]
+    }
+
+    fn mark_at(&self, square: Square) -> Option<Side> {
+        let (board, cell) = SmallBoard::locate(square);
+        Side::BOTH
+            .into_iter()
+            .find(|&side| self.cells(side, board) >> cell & 1 == 1)
+    }
+
+    fn is_closed(&self, board: SmallBoard) -> bool {
+        self.closed >> board.0 & 1 == 1
+    }
+
+    fn owner(&self, board: SmallBoard) -> Option<Side> {
+        Side::BOTH
+            .into_iter()
+            .find(|&side| self.won[side] >> board.0 & 1 == 1)
+    }
+
+    fn taken(&self, board: SmallBoard) -> u16 {
+        self.cells(Side::One, board) | self.cells(Side::Two, board)
+    }
+
+    fn winning_line(&self) -> Option<(Side, [u8; 3])> {
+        self.won
+            .iter()
+            .find_map(|(side, &boards)| Some((side, line_in(boards)?)))
+    }
+
+    fn place(&mut self, square: Square, side: Side) {
+        let (board, cell) = SmallBoard::locate(square);
+        self.cells[side][board.index()] |= 1 << cell;
+        let won = line_in(self.cells(side, board)).is_some();
+        self.won[side] |= u16::from(won) << board.0;
+        self.closed |= u16::from(won || self.taken(board) == FULL) << board.0;
+    }
+
+    fn send_to(&mut self, board: Option<SmallBoard>) {
+        self.forced =
+            board.filter(|&board| !self.is_closed(board) && self.winning_line().is_none());
+    }
+
+    fn after(&self, square: Square) -> Ultimate {
+        let mut next = Ultimate {
+            turn: self.turn.opponent(),
+            ..self.clone()
+        };
+        next.place(square, self.turn);
+        next.send_to(Some(SmallBoard(SmallBoard::locate(square).1)));
+        next
+    }
+}
+
+impl Rules for Ultimate {
+    type Move = Square;
+
+    fn side_to_move(&self) -> Side {
+        self.turn
+    }
+
+    fn status(&self) -> Status {
+        if let Some((side, _)) = self.winning_line() {
+            return Status::Over(Outcome::Win(side, Reason::Line));
+        }
+        if self.closed != FULL {
+            return Status::ToMove(self.turn);
+        }
+        let lead = self.won[Side::One]
+            .count_ones()
+            .cmp(&self.won[Side::Two].count_ones());
+        Status::Over(match (self.tiebreak, lead) {
+            (Tiebreak::MostBoards, Ordering::Greater) => {
+                Outcome::Win(Side::One, Reason::MostBoards)
+            }
+            (Tiebreak::MostBoards, Ordering::Less) => Outcome::Win(Side::Two, Reason::MostBoards),
+            _ => Outcome::Draw(Reason::BoardFull),
+        })
+    }
+
+    fn legal_moves(&self) -> Vec<Square> {
+        if self.winning_line().is_some() {
+            return Vec::new();
+        }
+        let playable = |&board: &SmallBoard| {
+            !self.is_closed(board) && self.forced.is_none_or(|only| only == board)
+        };
+        let free_cells = |board| {
+            let taken = self.taken(board);
+            (0..9)
+                .filter(move |cell| taken >> cell & 1 == 0)
+                .map(move |cell| board.square(cell))
+        };
+        SmallBoard::all()
+            .filter(playable)
+            .flat_map(free_cells)
+            .collect()
+    }
+
+    fn read_move(&self, text: &str) -> Result<Square, MoveError> {
+        Square::read(text, SIZE)
+    }
+
+    fn play(&self, square: Square) -> Result<Ultimate, MoveError> {
+        if self.winning_line().is_some() {
+            return Err(MoveError::GameOver);
+        }
+        let (board, _) = SmallBoard::locate(square.on_board(SIZE)?);
+        if self.is_closed(board) {
+            return Err(IllegalMark::BoardClosed {
+                square,
+                board,
+                won: self.owner(board).is_some(),
+            }
+            .into());
+        }
+        if let Some(forced) = self.forced.filter(|&forced| forced != board) {
+            return Err(IllegalMark::WrongBoard {
+                square,
+                board,
+                forced,
+            }
+            .into());
+        }
+        match self.mark_at(square) {
+            Some(side) => Err(IllegalMark::CellTaken {
+                square,
+                mark: grid::mark(side),
+            }
+            .into()),
+            None => Ok(self.after(square)),
+        }
+    }
+
+    fn replay(&self, square: Square) -> Option<Ultimate> {
+        self.mark_at(square.on_board(SIZE).ok()?)
+            .is_none()
+            .then(|| self.after(square))
+    }
+
+    fn move_text(&self, square: Square) -> MoveText {
+        short_text(square)
+    }
+
+    fn position_text(&self) -> String {
+        let forced = self.forced.map_or("-", SmallBoard::name);
+        format!(
+            "{} {} {forced}",
+            self.board_rows().join("/"),
+            grid::mark(self.turn)
+        )
+    }
+
+    fn board_rows(&self) -> Vec<String> {
+        grid::rows(SIZE, |square| self.mark_at(square))
+    }
+
+    fn details(&self) -> Details {
+        let letter = |board| match self.owner(board) {
+            Some(side) => grid::mark(side),
+            None if self.is_closed(board) => 'd',
+            None => '.',
+        };
+        Details::Ultimate {
+            active_board: self.forced,
+            boards: std::array::from_fn(|index| letter(SmallBoard(index as u8))),
+            winning_boards: self.winning_line().map(|(_, line)| line.map(SmallBoard)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::perft;
+    use super::*;
+
+    const X: &str = "xxx......";
+    const O: &str = "ooo......";
+    const DRAWN: &str = "xoxxoooxx";
+    const OPEN: &str = ".........";
+
+    /// Builds a position from its nine boards, each in reading order.
+    fn text(boards: [&str; 9], rest: &str) -> String {
+        let row = |r: usize| {
+            (0..3)
+                .map(|c| &boards[r / 3 * 3 + c][r % 3 * 3..][..3])
+                .collect::<String>()
+        };
+        format!("{} {rest}", (0..9).map(row).collect::<Vec<_>>().join("/"))
+    }
+
+    fn position(
+        boards: [&str; 9],
+        rest: &str,
+        tiebreak: Tiebreak,
+    ) -> Result<Ultimate, PositionError> {
+        Ultimate::from_text(&text(boards, rest), tiebreak)?.checked()
+    }
+
+    fn play(from: &Ultimate, mv: &str) -> Result<Ultimate, MoveError> {
+        from.play(from.read_move(mv)?)
+    }
+
+    #[test]
+    fn perft_matches_the_published_counts() {
+        let start = Ultimate::empty(Tiebreak::Draw, Side::One);
+        let counts: Vec<u64> = (1..=5).map(|depth| perft(&start, depth).unwrap()).collect();
+        assert_eq!(counts, [81, 720, 6336, 55_080, 473_256]);
+    }
+
+    #[test]
+    fn the_cell_played_picks_the_next_board() {
+        let sent = play(&Ultimate::empty(Tiebreak::Draw, Side::One), "f6").unwrap();
+        assert_eq!(sent.forced_board().unwrap().name(), "ne");
+        assert_eq!(
+            play(&sent, "f6").unwrap_err().to_string(),
+            "f6 is in the c board, but this move must be in the ne board, g7 to i9."
+        );
+    }
+
+    #[test]
+    fn being_sent_to_a_closed_board_gives_a_free_choice() {
+        let start = position(
+            [X, DRAWN, OPEN, OPEN, OPEN, OPEN, OPEN, OPEN, OPEN],
+            "o c",
+            Tiebreak::Draw,
+        )
+        .unwrap();
+        for mv in ["d6", "e6"] {
+            let free = play(&start, mv).unwrap();
+            assert_eq!((free.forced_board(), free.legal_moves().len()), (None, 62));
+            assert!(matches!(
+                play(&free, "a7"),
+                Err(MoveError::Grid(IllegalMark::BoardClosed { won: true, .. }))
+            ));
+        }
+    }
+
+    #[test]
+    fn a_move_that_closes_its_own_board_cannot_send_the_opponent_there() {
+        let boards = [OPEN, OPEN, OPEN, OPEN, "x.......x", OPEN, OPEN, OPEN, OPEN];
+        assert_eq!(
+            play(&position(boards, "x c", Tiebreak::Draw).unwrap(), "e5")
+                .unwrap()
+                .forced_board(),
+            None
+        );
+    }
+
+    #[test]
+    fn a_drawn_board_counts_for_nobody() {
+        let boards = [X, DRAWN, X, OPEN, OPEN, OPEN, OPEN, OPEN, OPEN];
+        assert_eq!(
+            position(boards, "o -", Tiebreak::Draw).unwrap().status(),
+            Status::ToMove(Side::Two)
+        );
+    }
+
+    #[test]
+    fn the_tiebreak_decides_when_all_nine_are_closed() {
+        let status = |last, tiebreak| {
+            position([X, O, X, X, O, O, O, X, last], "o -", tiebreak)
+                .unwrap()
+                .status()
+        };
+        assert_eq!(
+            status(X, Tiebreak::Draw),
+            Status::Over(Outcome::Draw(Reason::BoardFull))
+        );
+        assert_eq!(
+            status(X, Tiebreak::MostBoards),
+            Status::Over(Outcome::Win(Side::One, Reason::MostBoards))
+        );
+        assert_eq!(
+            status(DRAWN, Tiebreak::MostBoards),
+            Status::Over(Outcome::Draw(Reason::BoardFull))
+        );
+    }
+
+    #[test]
+    fn contradictions_are_refused_with_their_cause() {
+        let cause = |boards, rest| position(boards, rest, Tiebreak::Draw).unwrap_err().0;
+        assert!(
+            cause([X, OPEN, OPEN, OPEN, OPEN, OPEN, OPEN, OPEN, OPEN], "o nw").contains("closed")
+        );
+        assert!(
+            cause(
+                ["xxxooo...", OPEN, OPEN, OPEN, OPEN, OPEN, OPEN, OPEN, OPEN],
+                "o -"
+            )
+            .contains("nw board")
+        );
+        assert!(cause([X, X, X, O, O, O, OPEN, OPEN, OPEN], "o -").contains("line of boards"));
+    }
+}

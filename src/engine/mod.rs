@@ -1,0 +1,45 @@
+//! The computer player: a search for each kind of game, and a bridge to a UCI engine.
+
+mod budget;
+pub mod chess;
+pub mod tic_tac_toe;
+pub mod uci;
+pub mod ultimate;
+
+pub use budget::{Budget, Meter, StopFlag};
+
+use crate::domain::game::Level;
+use crate::domain::review::Evaluation;
+use crate::domain::rules::MoveText;
+
+/// What a search found.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Analysis {
+    /// Legal moves in their stored spelling, the chosen one first. Empty only when the game is over.
+    pub line: Vec<MoveText>,
+    pub evaluation: Evaluation,
+    pub nodes: u64,
+}
+
+/// A search for one kind of game. It owns bounded memory that it reuses from call to call.
+///
+/// Positions given to it are not over. Whatever the budget, it answers with a legal move, and with
+/// the same seed and a budget of nodes alone it gives the same answer.
+pub trait Searcher: Default + Send {
+    type Position;
+
+    /// What a bot of this level may spend on a move.
+    fn budget(level: Level) -> Budget;
+
+    /// The best move that `budget` can find.
+    fn analyse(&mut self, position: &Self::Position, budget: &Budget) -> Analysis;
+
+    /// A bot's move, with that level's weaknesses, and varied by `seed`.
+    fn play(
+        &mut self,
+        position: &Self::Position,
+        level: Level,
+        budget: &Budget,
+        seed: u64,
+    ) -> Analysis;
+}
