@@ -12,7 +12,7 @@ struct Link<T> {
 }
 
 impl<T> Chain<T> {
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.0.as_ref().map_or(0, |link| link.len)
     }
 
