@@ -1,1 +1,122 @@
+//! The built-in chess engine: alpha-beta search over an evaluation with fitted weights.
 
+pub mod evaluation;
+mod exchange;
+mod history;
+mod levels;
+mod path;
+mod picker;
+mod pruning;
+mod root;
+mod score;
+mod search;
+mod table;
+
+#[cfg(test)]
+mod tests;
+
+use cozy_chess::Move;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
+use super::{Analysis, Budget, Searcher};
+use crate::domain::game::Level;
+use crate::domain::review::Evaluation;
+use crate::domain::rules::chess::{Chess, ChessMove, repetition_key};
+use crate::domain::rules::{Kind, MoveText, Outcome, Rules};
+use levels::Strength;
+use root::{Candidate, MAX_DEPTH};
+use search::{Memory, Search};
+
+/// What a review spends on each position.
+pub const REVIEW_NODES: u64 = 150_000;
+
+/// Takes about 10 MB at its first search, and keeps what it learns for the next.
+#[derive(Default)]
+pub struct ChessSearch {
+    memory: Option<Memory>,
+}
+
+impl ChessSearch {
+    /// `depth` is given the number of legal moves, and `favour` is asked once for each.
+    fn choose(
+        &mut self,
+        position: &Chess,
+        budget: &Budget,
+        depth: impl FnOnce(usize) -> i32,
+        mut favour: impl FnMut() -> i32,
+    ) -> Analysis {
+        if let Some(outcome) = position.status().outcome() {
+            let evaluation = Evaluation::finished(Kind::Chess, outcome);
+            return Analysis {
+                line: Vec::new(),
+                evaluation,
+                nodes: 0,
+            };
+        }
+        let (board, meter) = (position.board(), budget.start());
+        let mut search = Search::new(self.memory.get_or_insert_with(Memory::new), position, meter);
+        let moves = search.root_moves(board);
+        let depth = depth(moves.len());
+        let candidates = moves.into_iter().map(|mv| Candidate {
+            mv,
+            favour: favour(),
+        });
+        let choice = root::deepen(&mut search, board, candidates.collect(), depth);
+        Analysis {
+            line: spell(position, &choice.line),
+            evaluation: conclude(position, choice.score),
+            nodes: search.meter.nodes(),
+        }
+    }
+}
+
+impl Searcher for ChessSearch {
+    type Position = Chess;
+
+    fn budget(level: Level) -> Budget {
+        Strength::of(level).budget()
+    }
+
+    fn analyse(&mut self, position: &Chess, budget: &Budget) -> Analysis {
+        self.choose(position, budget, |_| MAX_DEPTH, || 0)
+    }
+
+    fn play(&mut self, position: &Chess, level: Level, budget: &Budget, seed: u64) -> Analysis {
+        let strength = Strength::of(level);
+        let whim = strength.whim(position);
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed ^ repetition_key(position.board()));
+        self.choose(
+            position,
+            budget,
+            |moves| strength.depth(moves),
+            || random.random_range(0..=whim),
+        )
+    }
+}
+
+fn spell(start: &Chess, line: &[Move]) -> Vec<MoveText> {
+    let spell_one = |position: &mut Chess, &mv: &Move| {
+        let mv = ChessMove::generated(position.board(), mv);
+        let text = position.move_text(mv);
+        *position = position.replay(mv)?;
+        Some(text)
+    };
+    line.iter().scan(start.clone(), spell_one).collect()
+}
+
+/// A score of zero proves nothing, so a draw counts as proven only when every move ends in one.
+fn conclude(position: &Chess, score: i32) -> Evaluation {
+    let mut ending = None;
+    let ends_drawn = |mv| {
+        ending = position.replay(mv).and_then(|next| next.status().outcome());
+        matches!(ending, Some(Outcome::Draw(_)))
+    };
+    match (position.legal_moves().into_iter().all(ends_drawn), ending) {
+        (true, Some(draw)) => Evaluation::finished(Kind::Chess, draw),
+        _ if score::is_loss(score) && position.claimable_draw().is_some() => {
+            Evaluation::centipawns(0)
+        }
+        _ => score::evaluation(score, position.side_to_move()),
+    }
+}

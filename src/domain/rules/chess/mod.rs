@@ -18,6 +18,7 @@ mod tests;
 use cozy_chess::{Board, Color, File, Move, Piece, Square};
 
 pub use castling::Wing;
+pub use endings::{can_mate, repetition_key};
 pub use illegal::IllegalMove;
 
 use super::{Details, MoveError, MoveText, Reason, Rules, Side, Status, short_text};
@@ -102,6 +103,16 @@ impl Chess {
 
     pub fn auto_claims(&self) -> bool {
         self.auto_claim
+    }
+
+    /// Plies since the last capture or pawn move.
+    pub fn halfmove_clock(&self) -> u32 {
+        self.halfmove_clock
+    }
+
+    /// The [`repetition_key`]s of the positions that could still recur, oldest first.
+    pub fn earlier_keys(&self) -> &[u64] {
+        &self.earlier
     }
 
     pub fn fullmove_number(&self) -> u32 {
@@ -240,6 +251,6 @@ impl Rules for Chess {
     }
 
     fn wins_on_time(&self, side: Side) -> bool {
-        endings::can_mate(&self.board, Color::ALL[side as usize])
+        can_mate(&self.board, Color::ALL[side as usize])
     }
 }

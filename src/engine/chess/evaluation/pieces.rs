@@ -1,0 +1,164 @@
+//! Where the pieces stand, where they can go and what they threaten.
+
+use cozy_chess::{
+    BitBoard, Board, Color, File, Piece, Square, get_bishop_moves, get_king_moves,
+    get_knight_moves, get_rook_moves,
+};
+
+use super::geometry::{ahead, beside, forward, pawn_attacks, rank, same_shade, size};
+use super::{Tally, kings, terms};
+
+/// The squares that one side attacks.
+pub struct Attacks {
+    by_piece: [BitBoard; Piece::NUM],
+    pub all: BitBoard,
+    pub twice: BitBoard,
+    /// How many pieces attack squares around the enemy king.
+    pub king_attackers: usize,
+}
+
+impl Attacks {
+    pub fn by(&self, piece: Piece) -> BitBoard {
+        self.by_piece[piece as usize]
+    }
+
+    fn include(&mut self, piece: Piece, squares: BitBoard) {
+        self.by_piece[piece as usize] |= squares;
+        self.twice |= self.all & squares;
+        self.all |= squares;
+    }
+}
+
+#[inline(always)]
+pub fn count(board: &Board, us: Color, tally: &mut impl Tally) -> Attacks {
+    let ours = |piece| board.colored_pieces(us, piece);
+    let (king, pawns) = (board.king(us), ours(Piece::Pawn));
+    let their_pawns = board.colored_pieces(!us, Piece::Pawn);
+    let mut attacks = Attacks {
+        by_piece: [BitBoard::EMPTY; Piece::NUM],
+        all: BitBoard::EMPTY,
+        twice: BitBoard::EMPTY,
+        king_attackers: 0,
+    };
+    attacks.include(Piece::Pawn, pawn_attacks(pawns, us));
+    attacks.include(Piece::King, get_king_moves(king));
+
+    let mirror = if king.file() < File::E { 7 } else { 0 };
+    let place =
+        |piece: Piece, at: Square| piece as usize * 64 + (at.relative_to(us) as usize ^ mirror);
+    tally.add(terms::PLACEMENT, place(Piece::King, king), 1);
+    for pawn in pawns {
+        tally.add(terms::MATERIAL, Piece::Pawn as usize, 1);
+        tally.add(terms::PLACEMENT, place(Piece::Pawn, pawn), 1);
+    }
+
+    let stuck_pawns = pawns & forward(board.occupied(), !us);
+    let open = !(pawn_attacks(their_pawns, !us) | stuck_pawns | king.bitboard());
+    let zone = kings::zone(board.king(!us));
+    let mut visit = |tally: &mut _, piece: Piece, mobility, at: Square, reach: BitBoard| {
+        attacks.include(piece, reach);
+        Tally::add(tally, terms::MATERIAL, piece as usize, 1);
+        Tally::add(tally, terms::PLACEMENT, place(piece, at), 1);
+        Tally::add(tally, mobility, (reach & open).len() as usize, 1);
+        if !reach.is_disjoint(zone) {
+            attacks.king_attackers += 1;
+            Tally::add(
+                tally,
+                terms::KING_ZONE_ATTACK,
+                piece as usize - 1,
+                size(reach & zone),
+            );
+        }
+    };
+    // A piece sees through those of its own side that move along the same line.
+    let past_queens = board.occupied() - ours(Piece::Queen);
+    for at in ours(Piece::Knight) {
+        visit(
+            &mut *tally,
+            Piece::Knight,
+            terms::KNIGHT_MOBILITY,
+            at,
+            get_knight_moves(at),
+        );
+    }
+    for at in ours(Piece::Bishop) {
+        visit(
+            tally,
+            Piece::Bishop,
+            terms::BISHOP_MOBILITY,
+            at,
+            get_bishop_moves(at, past_queens),
+        );
+        tally.add(terms::BISHOP_OBSTACLE, 0, size(pawns & same_shade(at)));
+    }
+    for at in ours(Piece::Rook) {
+        let reach = get_rook_moves(at, past_queens - ours(Piece::Rook));
+        visit(tally, Piece::Rook, terms::ROOK_MOBILITY, at, reach);
+        let file = at.file().bitboard();
+        if file.is_disjoint(pawns) {
+            tally.add(
+                terms::ROOK_FILE,
+                usize::from(!file.is_disjoint(their_pawns)),
+                1,
+            );
+        }
+    }
+    for at in ours(Piece::Queen) {
+        let reach = get_bishop_moves(at, board.occupied()) | get_rook_moves(at, board.occupied());
+        visit(tally, Piece::Queen, terms::QUEEN_MOBILITY, at, reach);
+    }
+
+    let minors = ours(Piece::Knight) | ours(Piece::Bishop);
+    let secure = attacks.by(Piece::Pawn) - beside(ahead(their_pawns, !us));
+    for at in (minors & secure).iter().filter(|&at| rank(at, us) >= 3) {
+        tally.add(terms::OUTPOST, usize::from(ours(Piece::Bishop).has(at)), 1);
+    }
+    let screened = minors & forward(board.pieces(Piece::Pawn), !us);
+    tally.add(terms::MINOR_BEHIND_PAWN, 0, size(screened));
+    tally.add(
+        terms::BISHOP_PAIR,
+        0,
+        i32::from(ours(Piece::Bishop).len() >= 2),
+    );
+    attacks
+}
+
+#[inline(always)]
+pub fn count_threats(
+    board: &Board,
+    us: Color,
+    ours: &Attacks,
+    theirs: &Attacks,
+    tally: &mut impl Tally,
+) {
+    let to_move = usize::from(board.side_to_move() == us);
+    let targets = board.colors(!us) - board.pieces(Piece::King);
+    let pieces = targets - board.pieces(Piece::Pawn);
+    let loose = targets - theirs.by(Piece::Pawn);
+    for (term, victims) in [
+        (terms::PAWN_THREAT, ours.by(Piece::Pawn) & targets),
+        (
+            terms::MINOR_THREAT,
+            (ours.by(Piece::Knight) | ours.by(Piece::Bishop)) & (pieces | loose),
+        ),
+        (
+            terms::ROOK_THREAT,
+            ours.by(Piece::Rook) & (board.pieces(Piece::Queen) & targets | loose),
+        ),
+    ] {
+        for victim in victims.iter().filter_map(|at| board.piece_on(at)) {
+            tally.add(term, to_move * 5 + victim as usize, 1);
+        }
+    }
+    let controlled = ours.all - theirs.all;
+    tally.add(terms::HANGING, to_move, size(targets & controlled));
+    tally.add(terms::CONTROL, 0, size(controlled));
+
+    let steps = forward(board.colored_pieces(us, Piece::Pawn), us) - board.occupied();
+    let safe_steps = (steps - theirs.by(Piece::Pawn)) & (ours.all | !theirs.all);
+    tally.add(
+        terms::PUSH_THREAT,
+        0,
+        size(pawn_attacks(safe_steps, us) & pieces),
+    );
+}

@@ -1,0 +1,84 @@
+//! The things that the evaluation counts. Each term owns a run of the weights.
+
+/// Where a term's weights begin.
+#[derive(Clone, Copy)]
+pub struct Term(pub usize);
+
+macro_rules! terms {
+    ($($(#[$doc:meta])* $name:ident: $length:expr,)*) => {
+        terms!(@from 0; $($(#[$doc])* $name: $length,)*);
+
+        /// Each term's name and length, in the order of the weights.
+        #[cfg(feature = "internals")]
+        pub const LAYOUT: &[(&str, usize)] = &[$((stringify!($name), $length),)*];
+    };
+    (@from $start:expr; $(#[$doc:meta])* $name:ident: $length:expr, $($rest:tt)*) => {
+        $(#[$doc])*
+        pub const $name: Term = Term($start);
+        terms!(@from $name.0 + $length; $($rest)*);
+    };
+    (@from $start:expr;) => {
+        pub const COUNT: usize = $start;
+    };
+}
+
+terms! {
+    /// By piece, pawn to queen.
+    MATERIAL: 5,
+    /// By piece and square, seen from the owner's side and mirrored to put its king on the right.
+    PLACEMENT: 6 * 64,
+    TEMPO: 1,
+    /// By the number of squares that no enemy pawn guards.
+    KNIGHT_MOBILITY: 9,
+    BISHOP_MOBILITY: 14,
+    ROOK_MOBILITY: 15,
+    QUEEN_MOBILITY: 28,
+    BISHOP_PAIR: 1,
+    /// For each of the owner's pawns on the bishop's colour.
+    BISHOP_OBSTACLE: 1,
+    /// A knight or a bishop that a pawn guards and no pawn can chase.
+    OUTPOST: 2,
+    MINOR_BEHIND_PAWN: 1,
+    /// Open, or with enemy pawns only.
+    ROOK_FILE: 2,
+    ISOLATED_PAWN: 1,
+    DOUBLED_PAWN: 1,
+    BACKWARD_PAWN: 1,
+    /// A weak pawn with no enemy pawn ahead to hide it.
+    EXPOSED_PAWN: 1,
+    /// By rank, as are the terms down to the kings' distances.
+    ABREAST_PAWN: 8,
+    GUARDED_PAWN: 8,
+    PASSER: 8,
+    BLOCKED_PASSER: 8,
+    /// Its next square is empty and not attacked.
+    FREE_PASSER: 8,
+    PASSER_OWN_KING_DISTANCE: 8,
+    PASSER_ENEMY_KING_DISTANCE: 8,
+    /// Only the king is left to catch it, and cannot.
+    RUNAWAY_PASSER: 1,
+    /// By the rank of the nearest pawn ahead of the king, 0 for none: on its file, then beside it.
+    SHELTER: 2 * 8,
+    /// The same for the enemy's pawns, on any of the three files.
+    STORM: 8,
+    /// By the number of squares from which a queen would see the king.
+    KING_EXPOSURE: 28,
+    /// By piece, knight to queen, for each square it attacks around the enemy king.
+    KING_ZONE_ATTACK: 4,
+    /// By the number of pieces that attack there, up to four: without a queen, then with one.
+    KING_ATTACKERS: 2 * 5,
+    /// By the number of attacked squares there that only the king guards, up to four; as above.
+    KING_WEAK_SQUARES: 2 * 5,
+    /// By piece, knight to queen, for a check from an unguarded square: waiting, then to move.
+    SAFE_CHECK: 2 * 4,
+    /// By victim, pawn to queen: waiting, then to move.
+    PAWN_THREAT: 2 * 5,
+    MINOR_THREAT: 2 * 5,
+    ROOK_THREAT: 2 * 5,
+    /// An attack on an unguarded piece or pawn: waiting, then to move.
+    HANGING: 2,
+    /// A safe pawn step would attack a piece.
+    PUSH_THREAT: 1,
+    /// For each square that the side attacks and the enemy does not.
+    CONTROL: 1,
+}
