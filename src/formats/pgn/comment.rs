@@ -1,0 +1,92 @@
+//! The text of comments, and the commands in them.
+
+use std::fmt::Write;
+
+/// Line breaks in a comment are the writer's wrapping, so only the words count.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c == ' ' || c == '\u{feff}' || c.is_control())
+        .filter(|word| !word.is_empty())
+}
+
+pub fn append(comment: &mut String, text: &str) {
+    for word in words(text) {
+        if !comment.is_empty() {
+            comment.push(' ');
+        }
+        comment.push_str(word);
+    }
+}
+
+/// The first `[%name argument]` that `read` accepts: its value and the text on both sides of it.
+pub fn command<'a, T>(
+    text: &'a str,
+    name: &str,
+    read: impl Fn(&str) -> Option<T>,
+) -> Option<(T, [&'a str; 2])> {
+    text.match_indices('[').find_map(|(at, _)| {
+        let rest = text[at + 1..].strip_prefix('%')?.strip_prefix(name)?;
+        let end = rest.bytes().position(|c| matches!(c, b'[' | b']'))?;
+        let after = rest[end..].strip_prefix(']')?;
+        Some((read(rest[..end].trim_ascii())?, [&text[..at], after]))
+    })
+}
+
+/// Takes out the clock time, in milliseconds. One that cannot be read stays in the text.
+pub fn clock(text: &str) -> Option<(i64, [&str; 2])> {
+    command(text, "clk", read_clock)
+}
+
+fn read_clock(text: &str) -> Option<i64> {
+    let mut rest = text.as_bytes();
+    let mut seconds = 0;
+    for (most_digits, closer) in [(6, &b":"[..]), (2, b":"), (2, b"")] {
+        let digits = rest.iter().take_while(|c| c.is_ascii_digit()).count();
+        if !(1..=most_digits).contains(&digits) {
+            return None;
+        }
+        let value = decimal(rest[..digits].iter());
+        if most_digits == 2 && value >= 60 {
+            return None;
+        }
+        seconds = seconds * 60 + value;
+        rest = rest[digits..].strip_prefix(closer)?;
+    }
+    let ms = match rest {
+        [] => 0,
+        [b'.' | b',', fraction @ ..] if fraction.iter().all(u8::is_ascii_digit) => {
+            decimal(fraction.iter().chain(b"000").take(3))
+        }
+        _ => return None,
+    };
+    Some(seconds * 1000 + ms)
+}
+
+fn decimal<'a>(digits: impl Iterator<Item = &'a u8>) -> i64 {
+    digits.fold(0, |value, digit| value * 10 + i64::from(digit - b'0'))
+}
+
+pub fn push_clock(out: &mut String, ms: i64) {
+    let ms = ms.max(0);
+    let _ = write!(out, "[%clk {}", ms / 3_600_000);
+    for part in [ms / 60_000 % 60, ms / 1000 % 60] {
+        out.extend([':', digit(part / 10), digit(part)]);
+    }
+    push_fraction(out, ms);
+    out.push(']');
+}
+
+/// Adds the part of a second, if there is one, without trailing zeros.
+pub fn push_fraction(out: &mut String, ms: i64) {
+    let mut left = ms % 1000;
+    if left > 0 {
+        out.push('.');
+    }
+    while left > 0 {
+        out.push(digit(left / 100));
+        left = left % 100 * 10;
+    }
+}
+
+fn digit(value: i64) -> char {
+    char::from(b'0' + (value % 10) as u8)
+}

@@ -1,0 +1,194 @@
+//! Finds where one game ends and the next begins, without judging either.
+
+use super::lexer::{Gap, Lexer, Spanned, Token, looks_like_move};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cut {
+    /// So many bytes are no part of any game.
+    Skip(usize),
+    /// So many bytes are a game.
+    Game(usize),
+    /// So many bytes are a game if nothing follows the text.
+    Unfinished(usize),
+}
+
+/// What comes first in `text`.
+pub fn cut(text: &str) -> Cut {
+    match game_start(Lexer::new(text)) {
+        Start::At(0) => game_end(Lexer::new(text)),
+        Start::At(bytes) | Start::Prose { until: bytes } => Cut::Skip(bytes),
+        Start::Nothing => Cut::Skip(text.len()),
+    }
+}
+
+enum Start {
+    At(usize),
+    /// A title, or some other line between games.
+    Prose {
+        until: usize,
+    },
+    Nothing,
+}
+
+/// Comments go with the game that follows them, except for `;` lines above tags: those are titles.
+fn game_start(mut lexer: Lexer) -> Start {
+    let (mut comments, mut braces) = (None, None);
+    while let Some(next) = lexer.peek() {
+        match next.token {
+            Token::Comment(_) => {
+                comments.get_or_insert(next.start);
+                braces.get_or_insert(next.start);
+            }
+            Token::LineComment(_) => {
+                comments.get_or_insert(next.start);
+            }
+            Token::BrokenTag(line) if is_title_in_brackets(line, lexer.clone()) => {
+                return Start::Prose { until: next.end };
+            }
+            Token::Tag { .. } | Token::BrokenTag(_) => {
+                return Start::At(braces.unwrap_or(next.start));
+            }
+            _ => {
+                return match prose_end(lexer) {
+                    Some(until) => Start::Prose { until },
+                    None => Start::At(comments.unwrap_or(next.start)),
+                };
+            }
+        }
+        lexer.next();
+    }
+    Start::Nothing
+}
+
+fn is_title_in_brackets(line: &str, mut lexer: Lexer) -> bool {
+    line.trim_end().ends_with(']')
+        && !line.contains('"')
+        && lexer.nth(1).is_some_and(|next| next.gap == Gap::BlankLine)
+}
+
+/// The end of the line that comes next, unless it is movetext. `1. Bundesliga` and `Sicilian with
+/// 2. c3` are prose; a line that opens with moves, or has moves and then a result, is not.
+fn prose_end(lexer: Lexer) -> Option<usize> {
+    let (mut end, mut numbered, mut words, mut moves) = (0, false, 0, 0);
+    for (place, next) in lexer.enumerate() {
+        let on_a_later_line = place > 0 && next.gap > Gap::SameLine;
+        // A first move number, or a first move, may stand alone on its line.
+        if on_a_later_line && (words > moves || (!numbered && moves == 0) || place > 1) {
+            break;
+        }
+        match next.token {
+            Token::Tag { .. } => break,
+            Token::UnclosedComment => return None,
+            Token::Result(_) if moves > 0 => return None,
+            Token::Number { .. } if place == 0 => numbered = true,
+            Token::Word(word) => {
+                words += 1;
+                moves += usize::from(looks_like_move(word));
+                if (numbered && moves > 0 && words <= 2) || (moves == 2 && words == 2) {
+                    return None;
+                }
+            }
+            _ => {}
+        }
+        end = next.end;
+    }
+    (moves == 0 || words > moves).then_some(end)
+}
+
+fn game_end(mut lexer: Lexer) -> Cut {
+    let mut end = match tags_end(&mut lexer) {
+        Ok(end) => end,
+        Err(cut) => return cut,
+    };
+    let (mut depth, mut has_moves, mut has_result) = (0_usize, false, false);
+    loop {
+        if has_result && depth == 0 && !goes_on_after_result(&lexer) {
+            return Cut::Game(closing_remarks_end(lexer).unwrap_or(end));
+        }
+        let Some(next) = lexer.next() else {
+            return Cut::Unfinished(end);
+        };
+        match next.token {
+            Token::Word(_) => has_moves = true,
+            Token::Tag { .. } => return Cut::Game(end),
+            Token::BrokenTag(_) if next.gap > Gap::SameLine => return Cut::Game(end),
+            Token::Number { .. } if has_moves && starts_afresh(next) => return Cut::Game(end),
+            Token::Result(_) => has_result |= depth == 0,
+            Token::Open => depth += 1,
+            Token::Close => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        end = next.end;
+    }
+}
+
+/// Passes over the tags. A name that comes again shows that they were a game with nothing else.
+fn tags_end(lexer: &mut Lexer) -> Result<usize, Cut> {
+    const NAMES_REMEMBERED: usize = 32;
+    let mut names = arrayvec::ArrayVec::<&str, NAMES_REMEMBERED>::new();
+    let mut end = 0;
+    loop {
+        let before = lexer.clone();
+        let next = lexer.next().ok_or(Cut::Unfinished(end))?;
+        match next.token {
+            Token::Tag { name, .. } => {
+                let repeats = match next.gap {
+                    Gap::BlankLine => names.contains(&name),
+                    _ => names.len() > 1 && names[0] == name,
+                };
+                if repeats {
+                    return Err(Cut::Game(end));
+                }
+                let _ = names.try_push(name);
+            }
+            Token::BrokenTag(_) if lexer.peek().is_some_and(opens_with_event) => {
+                return Err(Cut::Game(next.end));
+            }
+            Token::BrokenTag(_) | Token::Comment(_) | Token::LineComment(_) => {}
+            _ => {
+                *lexer = before;
+                return Ok(end);
+            }
+        }
+        end = next.end;
+    }
+}
+
+fn opens_with_event(next: Spanned) -> bool {
+    next.gap == Gap::BlankLine && matches!(next.token, Token::Tag { name: "Event", .. })
+}
+
+const FIRST_MOVE: Token = Token::Number {
+    digits: "1",
+    black: false,
+};
+
+fn starts_afresh(next: Spanned) -> bool {
+    next.gap == Gap::BlankLine && next.token == FIRST_MOVE
+}
+
+/// Remarks right after the result are still this game's. So are more moves, which spoil it.
+fn goes_on_after_result(lexer: &Lexer) -> bool {
+    let Some(next) = lexer.peek().filter(|next| next.gap < Gap::BlankLine) else {
+        return false;
+    };
+    match next.token {
+        Token::Comment(_) | Token::LineComment(_) | Token::UnclosedComment => true,
+        Token::Nag(_) | Token::Open | Token::Close => next.gap == Gap::SameLine,
+        Token::Number { .. } => next.token != FIRST_MOVE && prose_end(lexer.clone()).is_none(),
+        Token::Word(word) => next.gap == Gap::SameLine && looks_like_move(word),
+        Token::Tag { .. } | Token::BrokenTag(_) | Token::Result(_) => false,
+    }
+}
+
+/// Comments with no game after them go with the game before them.
+fn closing_remarks_end(lexer: Lexer) -> Option<usize> {
+    let mut end = None;
+    for next in lexer {
+        match next.token {
+            Token::Comment(_) => end = Some(next.end),
+            _ => return None,
+        }
+    }
+    end
+}

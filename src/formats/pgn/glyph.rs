@@ -1,0 +1,61 @@
+//! Annotation symbols, and the numeric glyphs (NAGs) that stand for them.
+
+use arrayvec::ArrayVec;
+
+pub type Nags = ArrayVec<u8, 2>;
+
+/// Splits a word such as `Nf3!?` or `±` into its move, which may be empty, and its glyphs.
+/// A word with an unknown ending stays whole, for the rules to read or refuse.
+#[inline]
+pub fn split(word: &str) -> (&str, Nags) {
+    let ends_a_move = |c: char| c.is_alphanumeric() || matches!(c, ')' | '.' | '♔'..='♟');
+    match word {
+        "e.p." | "e.p" | "ep" => ("", Nags::new()),
+        "N" | "TN" => ("", Nags::from_iter([NOVELTY])),
+        _ => {
+            let (mv, signs) = word.split_at(word.trim_end_matches(|c| !ends_a_move(c)).len());
+            nags(signs).map_or((word, Nags::new()), |nags| (mv, nags))
+        }
+    }
+}
+
+const NOVELTY: u8 = 146;
+
+/// Reads a check sign, a verdict on the move and one on the position, each of which may be missing.
+fn nags(signs: &str) -> Option<Nags> {
+    if signs.is_empty() {
+        return Some(Nags::new());
+    }
+    if let Some(nag) = symbol(signs) {
+        return Some(Nags::from_iter([nag]));
+    }
+    let is_check = |c| matches!(c, '+' | '#');
+    let signs = signs.strip_prefix(is_check).unwrap_or(signs);
+    let position = signs.trim_start_matches(['!', '?', '‼', '⁇', '⁉', '⁈']);
+    [&signs[..signs.len() - position.len()], position]
+        .into_iter()
+        .filter(|part| !part.chars().all(is_check))
+        .map(symbol)
+        .collect()
+}
+
+fn symbol(text: &str) -> Option<u8> {
+    Some(match text {
+        "!" => 1,
+        "?" => 2,
+        "!!" | "‼" | "!!!" => 3,
+        "??" | "⁇" | "???" => 4,
+        "!?" | "⁉" => 5,
+        "?!" | "⁈" => 6,
+        "□" => 7,
+        "=" => 10,
+        "∞" | "~" => 13,
+        "+=" | "+/=" | "⩲" => 14,
+        "=+" | "=/+" | "⩱" => 15,
+        "+/-" | "±" => 16,
+        "-/+" | "∓" => 17,
+        "+-" | "+−" | "+–" => 18,
+        "-+" | "−+" | "–+" => 19,
+        _ => return None,
+    })
+}

@@ -1,0 +1,306 @@
+//! The tokens of PGN as it is really written. Any text is a series of tokens: none is refused here.
+
+use memchr::{memchr, memchr2, memchr2_iter};
+
+use super::score::Score;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Token<'a> {
+    /// The value still has its escapes.
+    Tag {
+        name: &'a str,
+        value: &'a str,
+    },
+    /// What opens like a tag but is none, to the end of its line.
+    BrokenTag(&'a str),
+    Comment(&'a str),
+    LineComment(&'a str),
+    /// Runs to the next game's tags.
+    UnclosedComment,
+    /// A move number, which may lack its digits or its dots. Several dots mean black.
+    Number {
+        digits: &'a str,
+        black: bool,
+    },
+    /// The digits after a `$`.
+    Nag(&'a str),
+    Open,
+    Close,
+    Result(Score),
+    /// A move, an annotation symbol or nonsense.
+    Word(&'a str),
+}
+
+/// What separates a token from the one before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Gap {
+    SameLine,
+    NewLine,
+    BlankLine,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Spanned<'a> {
+    pub token: Token<'a>,
+    pub gap: Gap,
+    pub start: usize,
+    pub end: usize,
+}
+
+#[derive(Clone)]
+pub struct Lexer<'a> {
+    text: &'a str,
+    at: usize,
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(text: &'a str) -> Lexer<'a> {
+        Lexer { text, at: 0 }
+    }
+
+    pub fn peek(&self) -> Option<Spanned<'a>> {
+        self.clone().next()
+    }
+
+    /// Passes over blanks, and over lines that the standard's `%` hides.
+    #[inline]
+    fn skip_gap(&mut self) -> Gap {
+        let bytes = self.text.as_bytes();
+        let mut breaks = 0;
+        while let Some(&byte) = bytes.get(self.at) {
+            self.at += match byte {
+                b'\r' if bytes.get(self.at + 1) == Some(&b'\n') => 1,
+                b'\n' | b'\r' if bytes.get(self.at + 1) == Some(&b'%') => {
+                    1 + line_length(&self.text[self.at + 1..])
+                }
+                b'\n' | b'\r' => {
+                    breaks += 1;
+                    1
+                }
+                0..=b' ' | b',' | 0x7f => 1,
+                0x80.. => match self.text[self.at..].chars().next() {
+                    Some(c) if is_blank(c) => c.len_utf8(),
+                    _ => break,
+                },
+                _ => break,
+            };
+        }
+        match breaks {
+            0 => Gap::SameLine,
+            1 => Gap::NewLine,
+            _ => Gap::BlankLine,
+        }
+    }
+}
+
+impl<'a> Iterator for Lexer<'a> {
+    type Item = Spanned<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Spanned<'a>> {
+        let gap = self.skip_gap();
+        let start = self.at;
+        let rest = &self.text[start..];
+        let (token, length) = match rest.as_bytes().first()? {
+            b'A'..=b'Z' | b'a'..=b'z' => word(rest),
+            b'{' => comment(rest),
+            b';' => {
+                let length = line_length(rest);
+                (Token::LineComment(&rest[1..length]), length)
+            }
+            b'[' => tag(rest).unwrap_or_else(|| word(rest)),
+            b'(' => (Token::Open, 1),
+            b')' => (Token::Close, 1),
+            b'*' => (Token::Result(Score::Unknown), 1),
+            b'$' => {
+                let length = 1 + count_digits(&rest[1..]);
+                (Token::Nag(&rest[1..length]), length)
+            }
+            _ => result(rest)
+                .or_else(|| number(rest))
+                .unwrap_or_else(|| word(rest)),
+        };
+        self.at += length;
+        Some(Spanned {
+            token,
+            gap,
+            start,
+            end: self.at,
+        })
+    }
+}
+
+/// A token and its length in bytes.
+type Lexed<'a> = (Token<'a>, usize);
+
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || c.is_control() || matches!(c, '\u{feff}' | '\u{200b}')
+}
+
+#[inline]
+fn ends_word(c: char) -> bool {
+    match c {
+        '{' | '}' | '(' | ')' | '[' | ';' | '$' | '*' | ',' => true,
+        '!'..='~' => false,
+        _ => is_blank(c),
+    }
+}
+
+pub fn line_length(text: &str) -> usize {
+    memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len())
+}
+
+fn count_digits(text: &str) -> usize {
+    text.bytes().take_while(u8::is_ascii_digit).count()
+}
+
+#[inline]
+fn word(text: &str) -> Lexed<'_> {
+    let bytes = text.as_bytes();
+    let mut end = text.ceil_char_boundary(1);
+    while let Some(c) = text[end..].chars().next() {
+        end += match &bytes[end - 1..] {
+            // A result or a move number may follow a check without a space.
+            [b'+' | b'#', b'0'..=b'9', ..] => break,
+            _ if !ends_word(c) => c.len_utf8(),
+            [b'1' | b'8', b'(', b'Q' | b'R' | b'B' | b'N', b')', ..] => 3,
+            _ => break,
+        };
+    }
+    (Token::Word(&text[..end]), end)
+}
+
+fn result(text: &str) -> Option<Lexed<'_>> {
+    let (score, rest) = Score::read_marker(text)?;
+    let is_whole = rest.chars().next().is_none_or(|c| ends_word(c) || c == '.');
+    is_whole.then_some((Token::Result(score), text.len() - rest.len()))
+}
+
+#[inline]
+fn number(text: &str) -> Option<Lexed<'_>> {
+    let (digits, mut rest) = text.split_at(count_digits(text));
+    let mut dots = 0;
+    loop {
+        let ahead = rest.trim_start_matches(' ');
+        (rest, dots) = match (ahead.strip_prefix('.'), ahead.strip_prefix('…')) {
+            (Some(after), _) => (after, dots + 1),
+            (_, Some(after)) => (after, dots + 3),
+            _ => break,
+        };
+    }
+    // Without a dot, 0-0 and the null move 0000 must not pass for numbers.
+    let stands_alone = || {
+        let next = rest.chars().next();
+        digits.starts_with(|digit| digit != '0')
+            && next.is_none_or(|c| ends_word(c) || c.is_ascii_alphabetic())
+    };
+    let black = dots > 1;
+    (dots > 0 || stands_alone())
+        .then_some((Token::Number { digits, black }, text.len() - rest.len()))
+}
+
+/// A comment may quote a tag. But when no `}` follows the tag, or a `{` comes first, the tag is
+/// the next game's, and this comment has lost its end.
+#[inline]
+fn comment(text: &str) -> Lexed<'_> {
+    let bytes = text.as_bytes();
+    let mut from = 1;
+    loop {
+        let brace = memchr2(b'{', b'}', &bytes[from..]).map(|at| from + at);
+        if let Some(end) = brace.filter(|&at| bytes[at] == b'}') {
+            return (Token::Comment(&text[1..end]), end + 1);
+        }
+        let until = brace.unwrap_or(text.len());
+        let next_game = memchr2_iter(b'\n', b'\r', &bytes[from..until])
+            .map(|at| from + at)
+            .find(|&at| tag_opening(&text[at + 1..]).is_some());
+        if next_game.is_some() || brace.is_none() {
+            let length = text[..next_game.unwrap_or(until)].trim_ascii_end().len();
+            return (Token::UnclosedComment, length);
+        }
+        from = until + 1;
+    }
+}
+
+/// The name of the tag that opens this line.
+pub fn tag_opening(line: &str) -> Option<&str> {
+    let line = line.trim_start_matches([' ', '\t', '\u{feff}']);
+    let (name, rest) = tag_name(line.strip_prefix('[')?);
+    (!name.is_empty() && rest.starts_with(QUOTES)).then_some(name)
+}
+
+/// Word processors curl the quotes of a text that passes through them.
+const QUOTES: [char; 4] = ['"', '“', '”', '„'];
+
+fn is_space(c: char) -> bool {
+    matches!(c, ' ' | '\t' | '\u{a0}')
+}
+
+fn tag_name(text: &str) -> (&str, &str) {
+    let text = text.trim_start_matches(is_space);
+    let in_name = |c: &u8| c.is_ascii_alphanumeric() || b"_+#=-:.".contains(c);
+    let length = match text.as_bytes().first() {
+        Some(first) if first.is_ascii_alphanumeric() => text.bytes().take_while(in_name).count(),
+        _ => 0,
+    };
+    (&text[..length], text[length..].trim_start_matches(is_space))
+}
+
+fn tag(text: &str) -> Option<Lexed<'_>> {
+    let (name, rest) = tag_name(&text[1..]);
+    if name.is_empty() && !rest.is_empty() && !rest.starts_with(['\n', '\r']) {
+        return None;
+    }
+    Some(match tag_value(rest) {
+        Some((value, after)) => (Token::Tag { name, value }, text.len() - after.len()),
+        None => {
+            let length = line_length(text);
+            (Token::BrokenTag(&text[..length]), length)
+        }
+    })
+}
+
+/// A value ends at a quote that a `]` follows, so bare quotes inside it do no harm. An escaped
+/// quote ends it only if no other does: then the value ends in a lone backslash.
+fn tag_value(text: &str) -> Option<(&str, &str)> {
+    let curled = !text.starts_with('"');
+    let text = text.strip_prefix(QUOTES)?;
+    let (mut escaped, mut last_resort) = (false, None);
+    for (at, c) in text.char_indices() {
+        if matches!(c, '\n' | '\r') {
+            break;
+        }
+        if c == '"' || (curled && QUOTES.contains(&c)) {
+            let ahead = text[at + c.len_utf8()..].trim_start_matches(is_space);
+            match ahead.strip_prefix(']') {
+                Some(after) if escaped => last_resort = Some((&text[..at], after)),
+                Some(after) => return Some((&text[..at], after)),
+                None => {}
+            }
+        }
+        escaped = c == '\\' && !escaped;
+    }
+    last_resort
+}
+
+/// Whether a word has the shape of a move. This tells movetext from prose; the rules read the move.
+pub fn looks_like_move(word: &str) -> bool {
+    let word = word.trim_start_matches(|c| ('♔'..='♟').contains(&c));
+    let core = word.trim_end_matches(['+', '#', '!', '?']).as_bytes();
+    let castles = matches!(core, [b'O' | b'o' | b'0', b'-', b'O' | b'o' | b'0', ..]);
+    let has_square = core
+        .windows(2)
+        .any(|pair| matches!(pair, [b'a'..=b'h', b'1'..=b'8']));
+    let in_a_move = |c: &u8| b"abcdefgh12345678KQRBNPkqrnpx=-:()".contains(c);
+    castles || (has_square && core.len() <= 8 && core.iter().all(in_a_move))
+}
+
+/// Whether a comment has swallowed moves on its way to a later comment's `}`.
+pub fn swallows_moves(comment: &str) -> bool {
+    memchr(b'{', comment.as_bytes()).is_some()
+        && comment.rsplit_once('{').is_some_and(|(before, _)| {
+            before
+                .split(|c| ends_word(c) || c == '.')
+                .any(looks_like_move)
+        })
+}

@@ -1,0 +1,33 @@
+//! Portable Game Notation.
+//!
+//! In: the [`Reader`] [`cut`]s a stream into games, and [`RawGame::record`] reads one game's
+//! [`tags`] and [`movetext`] and replays it. Out: [`write`].
+
+mod comment;
+mod cut;
+mod date;
+mod flow;
+mod glyph;
+mod import;
+mod lexer;
+mod movetext;
+mod reader;
+mod score;
+mod start;
+mod tags;
+mod variation;
+mod write;
+
+pub use reader::{MAX_GAME_BYTES, RawGame, Reader};
+pub use write::{Remark, write};
+
+use super::Cause;
+use crate::domain::game::Invalid;
+
+fn invalid(sentence: impl Into<String>) -> Cause {
+    Cause::InvalidPgn(sentence.into())
+}
+
+fn too_large(sentence: String) -> Cause {
+    Invalid::TooLarge(sentence).into()
+}

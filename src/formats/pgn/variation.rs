@@ -1,0 +1,93 @@
+//! Variations are kept as text and never replayed. Their spacing is made regular, so that the
+//! same variation is the same text however it was wrapped.
+
+use super::flow::Flow;
+use super::lexer::{Lexer, Token};
+use super::movetext::{check_comment, misplaced};
+use super::{comment, invalid, too_large};
+use crate::domain::game::MAX_NOTE_BYTES;
+use crate::formats::Cause;
+
+/// How deep variations may be nested.
+const MAX_DEPTH: usize = 100;
+
+/// Reads from after an opening bracket to its closing one.
+pub fn read(lexer: &mut Lexer) -> Result<String, Cause> {
+    let mut text = String::new();
+    copy(lexer, &mut Flow::new(&mut text, usize::MAX))?;
+    Ok(text)
+}
+
+/// Writes a stored variation in its brackets. One that came by another way than PGN can be any
+/// text; if it would not read back as one variation, it goes in as a comment. False if it is empty.
+pub fn write(flow: &mut Flow, stored: &str) -> bool {
+    let closed = format!("{stored}\n)");
+    let mut lexer = Lexer::new(&closed);
+    let regular = read(&mut lexer).ok().filter(|_| lexer.next().is_none());
+    if regular.as_deref() == Some("") {
+        return false;
+    }
+    flow.open("(");
+    if regular.is_none() || copy(&mut Lexer::new(&closed), flow).is_err() {
+        flow.comment(stored);
+    }
+    flow.close(")");
+    true
+}
+
+fn copy(lexer: &mut Lexer, flow: &mut Flow) -> Result<(), Cause> {
+    let (mut depth, mut tokens) = (1, 0);
+    let mut remarks = String::new();
+    for next in lexer {
+        tokens += 1;
+        if tokens > MAX_NOTE_BYTES {
+            return Err(note_too_large());
+        }
+        let remark = match next.token {
+            Token::Comment(text) => check_comment(text)?,
+            Token::LineComment(text) => text,
+            // Many programs take a result for the end of the game, wherever it stands.
+            Token::Result(score) => score.marker(),
+            _ => "",
+        };
+        comment::append(&mut remarks, remark);
+        match next.token {
+            Token::Comment(_) | Token::LineComment(_) | Token::Result(_) => continue,
+            Token::Number { digits: "", .. } => continue,
+            _ => flow.comment(&std::mem::take(&mut remarks)),
+        }
+        match next.token {
+            Token::Open if depth == MAX_DEPTH => {
+                return Err(too_large(format!(
+                    "Variations may be nested {MAX_DEPTH} deep, and no deeper."
+                )));
+            }
+            Token::Open => {
+                depth += 1;
+                flow.open("(");
+            }
+            Token::Close if depth == 1 => return Ok(()),
+            Token::Close => {
+                depth -= 1;
+                flow.close(")");
+            }
+            Token::Number { digits, black } => {
+                flow.word(digits);
+                flow.attach(if black { "..." } else { "." });
+            }
+            Token::Nag(digits) => {
+                flow.word("$");
+                flow.attach(digits);
+            }
+            Token::Word(word) if !word.starts_with(['}', '[']) => flow.word(word),
+            other => return Err(misplaced(other)),
+        }
+    }
+    Err(invalid("A variation is opened with ( and never closed."))
+}
+
+pub fn note_too_large() -> Cause {
+    too_large(format!(
+        "One move's comment and variations may take {MAX_NOTE_BYTES} bytes, and no more."
+    ))
+}

@@ -1,0 +1,109 @@
+//! Tic-tac-toe and Ultimate.
+
+use super::canvas::{CELL, Canvas};
+use crate::domain::game::Line;
+use crate::domain::rules::Square;
+use crate::domain::rules::ultimate::SmallBoard;
+
+const PAPER: &str = "#faf6ec";
+const FINE_LINE: &str = "#b9b4a6";
+const INK: &str = "#2f3640";
+const X: &str = "#c8452f";
+const O: &str = "#2569a8";
+const LAST_MOVE: &str = "#f2c83c";
+const ACTIVE: &str = "#5fb878";
+const DRAWN: &str = "#c9c7c0";
+
+pub fn tic_tac_toe(canvas: &mut Canvas, line: &Line, winning_line: Option<&[Square]>) {
+    canvas.background(PAPER);
+    cells(canvas, line);
+    if let Some([first, .., last]) = winning_line {
+        strike(canvas, *first, *last, 9);
+    }
+}
+
+pub fn ultimate(
+    canvas: &mut Canvas,
+    line: &Line,
+    active: Option<SmallBoard>,
+    states: [char; 9],
+    winning_boards: Option<[SmallBoard; 3]>,
+) {
+    let boards = || SmallBoard::all().zip(states);
+    let is_over = line.position.status().outcome().is_some();
+    canvas.background(PAPER);
+    for (board, state) in boards() {
+        if !is_over && state == '.' && active.is_none_or(|active| active == board) {
+            canvas.shade("active-board", middle(board), 3, ACTIVE, 0.3);
+        }
+    }
+    cells(canvas, line);
+    for (board, state) in boards() {
+        match state {
+            '.' => {}
+            'd' => canvas.shade("drawn-board", middle(board), 3, DRAWN, 0.7),
+            winner => {
+                canvas.shade("won-board", middle(board), 3, PAPER, 0.7);
+                mark(canvas, winner, middle(board), 3);
+            }
+        }
+    }
+    rule(canvas, 3, INK, 9);
+    if let Some([first, _, last]) = winning_boards {
+        strike(canvas, middle(first), middle(last), 24);
+    }
+}
+
+fn middle(board: SmallBoard) -> Square {
+    board.square(4)
+}
+
+fn cells(canvas: &mut Canvas, line: &Line) {
+    let last = line
+        .last_move
+        .map(|ply| Square::read(&ply.text, canvas.size()));
+    if let Some(Ok(square)) = last {
+        canvas.shade("last-move", square, 1, LAST_MOVE, 0.55);
+    }
+    rule(canvas, 1, FINE_LINE, 3);
+    for (square, letter) in canvas.occupied(line) {
+        mark(canvas, letter, square, 1);
+    }
+}
+
+/// Draws the lines between blocks of so many cells.
+fn rule(canvas: &mut Canvas, cells: usize, colour: &str, width: i32) {
+    let side = canvas.side();
+    let lines: String = (0..side)
+        .step_by(cells * CELL as usize)
+        .skip(1)
+        .map(|at| format!("M{at} 0V{side}M0 {at}H{side}"))
+        .collect();
+    canvas.add(format_args!(
+        r#"<path stroke="{colour}" stroke-width="{width}" stroke-linecap="butt" d="{lines}"/>"#
+    ));
+}
+
+fn mark(canvas: &mut Canvas, letter: char, square: Square, cells: i32) {
+    let (x, y) = canvas.centre(square);
+    let (colour, path) = match letter {
+        'x' => (X, "M-24-24L24 24M24-24L-24 24"),
+        _ => (O, "M-27 0A27 27 0 0 0 27 0A27 27 0 0 0-27 0Z"),
+    };
+    canvas.add(format_args!(
+        r#"<path class="mark" transform="translate({x} {y}) scale({cells})" fill="none" stroke="{colour}" stroke-width="11" d="{path}"/>"#
+    ));
+}
+
+/// Strikes through a line, and a little past the middles of its ends.
+fn strike(canvas: &mut Canvas, first: Square, last: Square, width: i32) {
+    let ((x1, y1), (x2, y2)) = (canvas.centre(first), canvas.centre(last));
+    let past = |from: i32, to: i32| to + (to - from).signum() * 4 * width;
+    canvas.add(format_args!(
+        r#"<path class="winning-line" stroke="{INK}" stroke-opacity="0.85" stroke-width="{width}" d="M{} {}L{} {}"/>"#,
+        past(x2, x1),
+        past(y2, y1),
+        past(x1, x2),
+        past(y1, y2)
+    ));
+}
