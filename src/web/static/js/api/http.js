@@ -1,0 +1,137 @@
+const UNREACHABLE = "The server cannot be reached. Check your connection.";
+const PATIENCE_MS = 20_000;
+let serverAheadMs = 0;
+
+/** A request that was refused or never answered. Its message is a sentence fit to show. */
+export class Problem extends Error {
+  /**
+   * @param {number} status 0 when there was no answer.
+   * @param {string} code
+   * @param {string} detail
+   */
+  constructor(status, code, detail) {
+    super(detail);
+    this.status = status;
+    this.code = code;
+  }
+}
+
+/**
+ * @param {unknown} error
+ * @param {string} code
+ */
+export const hasCode = (error, code) => error instanceof Problem && error.code === code;
+
+/** @param {unknown} error */
+export const sentenceOf = (error) => (error instanceof Problem ? error.message : unexpected(error));
+
+/** @param {unknown} error */
+function unexpected(error) {
+  reportError(error);
+  return "Something went wrong. Reload the page to try again.";
+}
+
+/** The server's time, which clocks are drawn from: this device's own may be minutes out. */
+export const serverNow = () => Date.now() + serverAheadMs;
+
+/** @returns {never} */
+export function unreachable() {
+  throw new Problem(0, "unreachable", UNREACHABLE);
+}
+
+/**
+ * @typedef {object} Call
+ * @property {object} [body] Makes it a POST. A blob goes as it is, anything else as JSON.
+ * @property {string} [bearer]
+ * @property {string} [idempotencyKey]
+ * @property {AbortSignal} [signal] Replaces the usual time limit.
+ */
+
+/**
+ * @param {string} path Below `/v1`.
+ * @param {Call} call
+ */
+export async function send(path, { body, bearer, idempotencyKey, signal }) {
+  const response = await fetch(`/v1${path}`, {
+    method: body ? "POST" : "GET",
+    body: body instanceof Blob ? body : JSON.stringify(body),
+    headers: {
+      ...(bearer && { Authorization: `Bearer ${bearer}` }),
+      ...(idempotencyKey && { "Idempotency-Key": idempotencyKey }),
+    },
+    cache: "no-store",
+    signal: signal ?? AbortSignal.timeout(PATIENCE_MS),
+  }).catch(unreachable);
+  const serverTime = Date.parse(response.headers.get("Server-Time") ?? "");
+  if (serverTime) serverAheadMs = serverTime - Date.now();
+  if (response.ok) return response;
+  // A proxy in front of the server answers in a format of its own.
+  const problem = await response.json().catch(() => null);
+  const detail = problem?.detail ?? `The server answered with status ${response.status}.`;
+  throw new Problem(response.status, problem?.code ?? "unknown", detail);
+}
+
+/**
+ * @param {string} path
+ * @param {Call} [call]
+ */
+export async function json(path, call = {}) {
+  return (await send(path, call)).json().catch(unreachable);
+}
+
+/**
+ * Waits, but not past a sign that the network or the visitor is back, or has left.
+ * @param {number} ms
+ * @param {AbortSignal} signal
+ * @returns {Promise<void>}
+ */
+export function pause(ms, signal) {
+  return new Promise((resolve) => {
+    const over = new AbortController();
+    const wake = () => {
+      over.abort();
+      clearTimeout(timer);
+      resolve();
+    };
+    const timer = setTimeout(wake, ms);
+    addEventListener("online", wake, { signal: over.signal });
+    document.addEventListener("visibilitychange", wake, { signal: over.signal });
+    signal.addEventListener("abort", wake, { signal: over.signal });
+  });
+}
+
+/** @param {unknown} error */
+export const isTransient = (error) =>
+  error instanceof Problem && (error.status === 0 || error.status >= 500);
+
+/**
+ * Spread out, so that a restarted server is not met by every browser at once.
+ * @param {number} failures
+ */
+export const backoffMs = (failures) => Math.min(250 * 2 ** failures, 4000) * (0.5 + Math.random());
+
+/**
+ * Repeats a call that is safe to repeat until the server takes or refuses it.
+ * @template T
+ * @param {() => Promise<T>} call
+ * @param {AbortSignal} signal
+ * @param {() => void} [onFailure]
+ */
+export async function persist(call, signal, onFailure) {
+  for (let failures = 0; ; failures++) {
+    try {
+      return await call();
+    } catch (error) {
+      if (!isTransient(error)) throw error;
+      onFailure?.();
+      await pause(backoffMs(failures), signal);
+      if (signal.aborted) throw error;
+    }
+  }
+}
+
+/** 160 random bits. `crypto.randomUUID` is missing on plain HTTP, as on a home network. */
+export function secret() {
+  const bytes = crypto.getRandomValues(new Uint8Array(20));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}

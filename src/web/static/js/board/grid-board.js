@@ -1,0 +1,111 @@
+/** @import { View } from "../types.js" */
+/** @import { Board, Scene } from "./squares.js" */
+import { h, icon, redraw } from "../ui/dom.js";
+import { bySquare, Squares } from "./squares.js";
+
+/** Ultimate's small boards in reading order, each with its centre square and its name in words. */
+export const SMALL_BOARDS = [
+  ["nw", "b8", "top left"],
+  ["n", "e8", "top"],
+  ["ne", "h8", "top right"],
+  ["w", "b5", "left"],
+  ["c", "e5", "centre"],
+  ["e", "h5", "right"],
+  ["sw", "b2", "bottom left"],
+  ["s", "e2", "bottom"],
+  ["se", "h2", "bottom right"],
+].map(([name, centre, words]) => ({ name, centre, words }));
+
+// On squares narrower than a fingertip, the first tap only aims.
+const FINGERTIP_PX = 28;
+
+/** @param {string} square */
+const smallBoardOf = (square) =>
+  Math.floor((9 - Number(square[1])) / 3) * 3 + Math.floor((square.charCodeAt(0) - 97) / 3);
+
+/**
+ * @param {View} view
+ * @returns {string[]} The squares that the winning line runs through, in order.
+ */
+function winningSquares({ details: { winning_line, winning_boards } }) {
+  const boards = SMALL_BOARDS.filter(({ name }) => winning_boards?.includes(name));
+  const squares = winning_line ?? boards.map(({ centre }) => centre);
+  return squares.toSorted((one, other) => one.localeCompare(other, "en", { numeric: true }));
+}
+
+/**
+ * Tic-tac-toe of any size, and Ultimate.
+ * @param {View} first
+ * @param {(move: string) => void} onMove Also gets illegal tries, for the server to explain.
+ * @returns {Board}
+ */
+export function gridBoard({ kind, board }, onMove) {
+  /** @type {Scene} */
+  let scene;
+  /** @type {string | null} */
+  let aimed = null;
+  let isTouch = false;
+  const squares = new Squares(kind, board.length, pick);
+  const regions = kind === "ultimate" ? SMALL_BOARDS.map(() => h("div")) : [];
+  squares.grid.after(h("div", { class: "regions" }, ...regions));
+  squares.grid.addEventListener(
+    "pointerdown",
+    (event) => (isTouch = event.pointerType === "touch"),
+  );
+
+  /** @type {(square: string, event: Event) => void} */
+  function pick(square, { type }) {
+    if (!scene.playable) return;
+    const isFiddly =
+      type === "click" && isTouch && squares.grid.clientWidth / squares.size < FINGERTIP_PX;
+    aimed = isFiddly && aimed !== square && scene.view.legal_moves.includes(square) ? square : null;
+    if (aimed) draw();
+    else onMove(square);
+  }
+
+  function draw() {
+    const { view, playable, pending, better } = scene;
+    const legal = new Set(view.legal_moves);
+    const line = winningSquares(view);
+    const owners = view.details.boards?.join("") ?? "";
+    squares.element.dataset.turn = view.turn ?? "";
+    for (const [square, letter] of Object.entries(bySquare(view.board))) {
+      const mark = square === pending && legal.has(square) ? (view.turn ?? letter) : letter;
+      const owner = owners[smallBoardOf(square)] ?? ".";
+      squares.draw(
+        square,
+        mark === "." ? "empty" : mark.toUpperCase(),
+        () => mark !== "." && icon(mark),
+        {
+          last: square === view.last_move?.move && "last move",
+          winning: view.details.winning_line?.includes(square) && "winning line",
+          closed:
+            owner !== "." &&
+            (owner === "d" ? "drawn board" : `board won by ${owner.toUpperCase()}`),
+          target: playable && legal.has(square) && "legal move",
+          selected: square === aimed && "tap again to play",
+          better: square === better && "better move",
+        },
+      );
+    }
+    const playableBoards = new Set(view.legal_moves.map(smallBoardOf));
+    regions.forEach((region, index) => {
+      const owner = owners[index];
+      region.className =
+        owner !== "." ? `won ${owner}` : playableBoards.has(index) ? "playable" : "";
+      redraw(region, owner, () => [owner !== "." && icon(owner)]);
+    });
+    redraw(squares.overlay, line, () => [
+      line.length > 0 && squares.line(line[0], line[line.length - 1], "strike"),
+    ]);
+  }
+
+  return {
+    element: squares.element,
+    show(next) {
+      if (!next.playable || next.view.position !== scene?.view.position) aimed = null;
+      scene = next;
+      draw();
+    },
+  };
+}

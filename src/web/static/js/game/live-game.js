@@ -1,0 +1,210 @@
+/** @import { Game, Move, View } from "../types.js" */
+import { streamEvents } from "../api/events.js";
+import {
+  backoffMs,
+  hasCode,
+  json,
+  pause,
+  persist,
+  Problem,
+  secret,
+  sentenceOf,
+} from "../api/http.js";
+import { getGame, getMoves, getView } from "../api/routes.js";
+import { addRecentGame, keepTokens, tokensOf } from "../storage.js";
+import { sidesOf } from "../ui/words.js";
+
+// A browser allows six connections to a host, so hidden tabs poll instead of each holding one.
+const HIDDEN_POLL_MS = 3000;
+
+/**
+ * A game with the moves that lead to it. They take two requests, and a takeback may come between.
+ * @param {Game} game
+ * @returns {Promise<{game: Game, moves: Move[]}>}
+ */
+export async function withMoves(game) {
+  const moves = (await getMoves(game.id)).slice(0, game.ply);
+  const reached = moves.at(-1)?.position ?? game.start_position;
+  if (moves.length === game.ply && reached === game.position) return { game, moves };
+  const latest = await getGame(game.id);
+  return latest.version === game.version ? { game, moves } : withMoves(latest);
+}
+
+/** A game kept in step with the server, and what this browser's seats can do to it. */
+export class LiveGame {
+  isConnected = true;
+  isDeleted = false;
+  /** @type {{action: string, move?: string} | null} The request that awaits its answer. */
+  pending = null;
+  /** The last refusal, in the server's words. */
+  refusal = "";
+  /** @type {Map<number, View | null>} Earlier positions by ply; null while one loads. */
+  #views = new Map();
+  #signal;
+  #onChange;
+
+  /**
+   * @param {{game: Game, moves: Move[]}} loaded
+   * @param {() => void} onChange
+   * @param {AbortSignal} signal
+   */
+  constructor({ game, moves }, onChange, signal) {
+    this.game = game;
+    this.moves = moves;
+    this.#signal = signal;
+    this.#onChange = () => signal.aborted || onChange();
+  }
+
+  /** The sides that this browser plays. */
+  get held() {
+    const tokens = tokensOf(this.game.id);
+    return sidesOf(this.game).filter((side) => tokens[side] && !this.game.seats[side].open);
+  }
+
+  /** The moves made at the board, as against an opening that the game was created with. */
+  get played() {
+    return this.moves.filter((move) => move.played_at);
+  }
+
+  /** Follows the game until it ends or the visitor leaves. */
+  async follow() {
+    let failures = 0;
+    while (!this.#signal.aborted && !this.game.outcome && !this.isDeleted) {
+      try {
+        if (document.hidden) await pause(HIDDEN_POLL_MS, this.#signal);
+        else if (failures === 0) await this.#stream();
+        if (this.game.outcome) break;
+        await this.#adopt(await getGame(this.game.id));
+        failures = 0;
+        this.#setConnected(true);
+      } catch (error) {
+        if (!(error instanceof Problem)) throw error;
+        this.isDeleted = hasCode(error, "not_found");
+        this.#setConnected(false);
+        await pause(backoffMs(failures++), this.#signal);
+      }
+    }
+  }
+
+  async #stream() {
+    const { id, version } = this.game;
+    await streamEvents(id, version, (game) => this.#adopt(game), this.#signal);
+    // A proxy that ends every stream at once must not turn this into a busy loop.
+    await pause(backoffMs(0), this.#signal);
+  }
+
+  /** @param {boolean} isConnected */
+  #setConnected(isConnected) {
+    this.isConnected = isConnected;
+    this.#onChange();
+  }
+
+  /**
+   * Takes a state from an answer or an event. Both bring each version, in either order.
+   * @param {Game} game
+   */
+  async #adopt(game) {
+    if (game.version <= this.game.version) return;
+    const isNext = game.version === this.game.version + 1;
+    const next = isNext ? { game, moves: this.#movesUpTo(game) } : await withMoves(game);
+    if (next.game.version <= this.game.version) return;
+    if (!isNext || game.ply < this.game.ply) this.#views = new Map();
+    if (next.game.ply !== this.game.ply) this.refusal = "";
+    this.game = next.game;
+    this.moves = next.moves;
+    this.#setConnected(true);
+  }
+
+  /** @param {Game} game One event on from the present state. */
+  #movesUpTo({ ply, last_move, position, updated_at, clock }) {
+    if (ply <= this.moves.length || !last_move) return this.moves.slice(0, ply);
+    const remaining_ms = clock?.remaining_ms[last_move.side] ?? null;
+    const notes = { comment: null, nags: [], variations: [] };
+    return [
+      ...this.moves,
+      { ...last_move, position, played_at: updated_at, remaining_ms, ...notes },
+    ];
+  }
+
+  /**
+   * The position after `ply`, or null until it has loaded.
+   * @param {number} ply
+   */
+  viewAt(ply) {
+    if (ply < 0 || ply >= this.game.ply) return this.game;
+    const views = this.#views;
+    if (!views.has(ply)) {
+      views.set(ply, null);
+      persist(
+        () => getView(this.game.id, ply),
+        this.#signal,
+        () => this.#setConnected(false),
+      ).then(
+        (view) => {
+          views.set(ply, view);
+          this.#setConnected(true);
+        },
+        // The ply was taken back or the game deleted, and following the game shows either.
+        () => {},
+      );
+    }
+    return views.get(ply) ?? null;
+  }
+
+  /**
+   * Acts for a seat. The request is repeated under one key until it is answered, so a lost
+   * connection can neither lose nor double it.
+   * @param {string} side
+   * @param {string} action A route below the game, such as `moves` or `draw/offer`.
+   * @param {string} [move]
+   * @returns {Promise<boolean>} Whether the server took it.
+   */
+  act(side, action, move) {
+    const { id, version } = this.game;
+    // Leaving a game is meant whatever has happened in it since.
+    const guard = ["resign", "abort"].includes(action) ? "" : `?expected_version=${version}`;
+    const call = { body: { move }, bearer: tokensOf(id)[side], idempotencyKey: secret() };
+    return this.#submit(side, { action, move }, () => json(`/games/${id}/${action}${guard}`, call));
+  }
+
+  /**
+   * The token is made here and kept first, so the seat survives a lost answer.
+   * @param {string} side
+   * @param {string} name
+   */
+  async join(side, name) {
+    const { id } = this.game;
+    const token = tokensOf(id)[side] ?? secret();
+    keepTokens(id, { [side]: token });
+    const body = { side, name: name || null, token };
+    if (await this.#submit(side, { action: "join" }, () => json(`/games/${id}/join`, { body }))) {
+      addRecentGame("played", id);
+    }
+  }
+
+  /**
+   * @param {string} side
+   * @param {{action: string, move?: string}} pending
+   * @param {() => Promise<Game>} request
+   */
+  async #submit(side, pending, request) {
+    if (this.pending) return false;
+    this.pending = pending;
+    this.refusal = "";
+    this.#onChange();
+    try {
+      const send = async () => this.#adopt(await request());
+      await persist(send, this.#signal, () => this.#setConnected(false));
+      return true;
+    } catch (error) {
+      this.refusal = sentenceOf(error);
+      if (hasCode(error, "unauthorized") || hasCode(error, "seat_taken")) {
+        keepTokens(this.game.id, { [side]: undefined });
+      }
+      return false;
+    } finally {
+      this.pending = null;
+      this.#setConnected(true);
+    }
+  }
+}

@@ -1,0 +1,61 @@
+/** @import { Game, Ply } from "../types.js" */
+/** @import { LiveGame } from "./live-game.js" */
+import { PIECES } from "../board/chess-board.js";
+import { SMALL_BOARDS } from "../board/grid-board.js";
+import { opponentOf, reasonName, resultName, titled } from "../ui/words.js";
+
+/**
+ * A move as it is said aloud: `Nxf7+` is "knight takes f7, check".
+ * @param {Game} game
+ * @param {Ply} move
+ */
+export function spokenMove({ kind }, { side, notation }) {
+  if (kind !== "chess") return `${titled(side)}: ${notation}.`;
+  const words = notation
+    .replace("O-O-O", "castles queenside")
+    .replace("O-O", "castles kingside")
+    .replace("x", " takes ")
+    .replace("=", " promotes to ")
+    .replace(/[KQRBN]/g, (letter) => `${PIECES[letter.toLowerCase()]} `)
+    .replace("+", ", check")
+    .replace("#", ", checkmate");
+  return `${titled(side)}: ${words}.`.replace(/ +([ ,.])/g, "$1");
+}
+
+/** @param {LiveGame} live */
+export function headline({ game: { outcome, turn, seats }, held, isDeleted }) {
+  const own = held.length === 1 ? held[0] : null;
+  if (isDeleted) return "This game was deleted";
+  if (outcome?.winner && own) return outcome.winner === own ? "You win" : "You lose";
+  if (outcome) return resultName(outcome);
+  if (!turn) return held.length > 0 ? "Waiting for an opponent" : "A seat is open";
+  if (turn === own) return "Your move";
+  return seats[turn].bot ? "The computer is thinking" : `${titled(turn)} to move`;
+}
+
+/**
+ * What else there is to know about the position.
+ * @param {Game} game
+ */
+export function subline({ outcome, turn, details, kind }) {
+  if (outcome) return `${reasonName(outcome.reason)}.`;
+  if (!turn) return "";
+  if (details.check) return `${titled(turn)} is in check.`;
+  if (kind !== "ultimate") return "";
+  const forced = SMALL_BOARDS.find(({ name }) => name === details.active_board);
+  return `${titled(turn)} plays in ${forced ? `the ${forced.words}` : "any open"} board.`;
+}
+
+/**
+ * What happened between two states that the board alone does not show.
+ * @param {Game} before
+ * @param {LiveGame} live
+ */
+export function news(before, { game, held, pending }) {
+  if (game.ply < before.ply) return "The move was taken back.";
+  const { offer } = before;
+  if (!offer || game.offer || game.outcome || game.ply > before.ply) return "";
+  if (held.length !== 1 || pending?.action.endsWith("decline")) return "";
+  const other = titled(opponentOf(game, held[0]));
+  return `${other} ${offer.by === held[0] ? "declined" : "withdrew"} the ${offer.type} offer.`;
+}

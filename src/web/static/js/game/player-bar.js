@@ -1,0 +1,88 @@
+/** @import { LiveGame } from "./live-game.js" */
+import { serverNow } from "../api/http.js";
+import { h, icon, redraw } from "../ui/dom.js";
+import { pieceImage } from "../ui/thumbnail.js";
+import { playerName, titled } from "../ui/words.js";
+
+const TICK_MS = 100;
+const LOW_MS = 10_000;
+
+/** @param {number} ms Gives `0:07.3`, `4:59`, `1:30:00` or `2d 5h`. */
+function clockFace(ms) {
+  const left = Math.max(ms, 0);
+  if (left < LOW_MS) return `0:0${(Math.floor(left / 100) / 10).toFixed(1)}`;
+  const [days, hours, minutes, seconds] = [
+    left / 864e5,
+    (left / 36e5) % 24,
+    (left / 6e4) % 60,
+    (left / 1e3) % 60,
+  ].map(Math.floor);
+  /** @param {number} part */
+  const padded = (part) => String(part).padStart(2, "0");
+  if (days > 0) return `${days}d ${hours}h`;
+  return `${hours > 0 ? `${hours}:${padded(minutes)}` : minutes}:${padded(seconds)}`;
+}
+
+/**
+ * A player's name and clock.
+ * @param {LiveGame} live
+ * @param {AbortSignal} signal
+ */
+export function playerBar(live, signal) {
+  const emblem = h("span", { class: "emblem" });
+  const name = h("bdi");
+  const caption = h("small", { class: "muted" });
+  const clock = h("span", { class: "clock", role: "timer" });
+  const element = h("div", { class: "player" }, emblem, h("div", {}, name, caption), clock);
+  let tick = () => {};
+  const timer = setInterval(() => tick(), TICK_MS);
+  signal.addEventListener("abort", () => clearInterval(timer));
+
+  /** @type {(side: string, ply: number) => void} */
+  function show(side, ply) {
+    const { game, moves, held, played } = live;
+    const isToMove = game.turn === side;
+    const deadline = isToMove && game.clock?.deadline ? Date.parse(game.clock.deadline) : null;
+    // Until both have moved, the deadline is for the first move and the clocks stand still.
+    const isRunning = played.length >= 2;
+    const recorded = moves.findLast((move) => move.side === side && move.ply <= ply)?.remaining_ms;
+    const isReplay = game.outcome && (ply < game.ply || !game.clock);
+    const standing = isReplay
+      ? (recorded ?? game.clock?.initial_ms ?? game.clock?.per_move_ms)
+      : game.clock?.remaining_ms[side];
+    const player = playerName(game, side);
+    const roles = [
+      player !== titled(side) && titled(side),
+      held.length === 1 && held[0] === side && "you",
+      game.outcome?.winner === side && "winner",
+    ];
+
+    redraw(emblem, side, () => [
+      game.kind === "chess"
+        ? h("img", { src: pieceImage(side === "white" ? "K" : "k"), alt: "" })
+        : icon(side),
+    ]);
+    redraw(name, player, () => [player]);
+    element.classList.toggle("to-move", isToMove);
+    clock.ariaLabel = `${titled(side)}'s clock`;
+    tick = () => {
+      const untilDeadline = deadline && deadline - serverNow();
+      const left =
+        isRunning && untilDeadline !== null
+          ? Math.min(untilDeadline, standing ?? Infinity)
+          : standing;
+      const face = left == null ? "" : clockFace(left);
+      const turn =
+        untilDeadline !== null && !isRunning
+          ? `${clockFace(untilDeadline)} for the first move`
+          : "to move";
+      const words = titled([...roles, isToMove && turn].filter(Boolean).join(" · "));
+      redraw(clock, face, () => [face]);
+      redraw(caption, words, () => [words]);
+      clock.classList.toggle("low", left != null && left < LOW_MS);
+    };
+    tick();
+  }
+
+  return { element, show };
+}

@@ -1,0 +1,68 @@
+/** @import { LiveGame } from "./live-game.js" */
+import { announce, h, notice, redraw } from "../ui/dom.js";
+import { gameName } from "../ui/words.js";
+import { actions, offerBanner } from "./actions.js";
+import { invitation } from "./invitation.js";
+import { headline, news, spokenMove, subline } from "./narration.js";
+
+const OFFLINE = "Connection lost. Reconnecting…";
+
+/** @param {Element} control */
+const stateOf = (control) => [control.textContent, control.hasAttribute("disabled")];
+
+/**
+ * Where the game stands and what can be done about it, shown and said aloud.
+ * @param {LiveGame} live
+ */
+export function statusPanel(live) {
+  const title = h("h1");
+  const detail = h("p", { class: "muted" });
+  const connection = h("p", { class: "notice warning", role: "status" });
+  const refusal = notice();
+  const offer = h("div", { class: "offer", role: "status" });
+  const controls = h("div", { class: "stack" });
+  const kind = h("p", { class: "eyebrow" }, gameName(live.game));
+  const heading = h("header", {}, kind, title, detail);
+  const element = h(
+    "section",
+    { class: "card stack status" },
+    heading,
+    connection,
+    refusal,
+    offer,
+    controls,
+  );
+  let before = live.game;
+  let latestNews = "";
+
+  function tell() {
+    const { game } = live;
+    latestNews = news(before, live);
+    const move = game.ply > before.ply && game.last_move && spokenMove(game, game.last_move);
+    const hasMovedOn = game.ply !== before.ply || game.status !== before.status;
+    const sentences = [move, latestNews, hasMovedOn && `${headline(live)}. ${subline(game)}`];
+    announce(sentences.filter(Boolean).join(" ").trim());
+    before = game;
+  }
+
+  function show() {
+    const { game, held, isConnected, isDeleted } = live;
+    if (game !== before) tell();
+    /** @type {(target: Element, text: string) => void} */
+    const write = (target, text) => redraw(target, text, () => [text]);
+    write(title, headline(live));
+    write(detail, `${latestNews} ${subline(game)}`.trim());
+    write(connection, isConnected || isDeleted ? "" : OFFLINE);
+    write(refusal, live.refusal);
+    redraw(offer, [game.offer, held], () => offerBanner(live));
+
+    const available = isDeleted ? [] : actions(live);
+    const isWaiting = game.status === "waiting" && !isDeleted;
+    redraw(controls, [isWaiting && game.seats, held, available.map(stateOf)], () => [
+      isWaiting && invitation(live),
+      available.length > 0 && h("div", { class: "row actions" }, ...available),
+    ]);
+  }
+
+  return { element, show };
+}

@@ -1,0 +1,72 @@
+/** @import { Visit } from "./types.js" */
+import { hasCode, sentenceOf } from "./api/http.js";
+import { recall, remember } from "./storage.js";
+import { find, h, notice, setTitle } from "./ui/dom.js";
+
+/** @type {[RegExp, () => Promise<{open: (visit: Visit) => Promise<Node>}>][]} */
+const PAGES = [
+  [/^\/?$/, () => import("./home/page.js")],
+  [/^\/archive\/?$/, () => import("./archive/page.js")],
+  // A link pasted from a sentence often brings its full stop or bracket along.
+  [/^\/games\/([\w-]+)[/.,;!)]*(?:%20)*$/, () => import("./game/page.js")],
+];
+
+const main = find("main");
+let visit = new AbortController();
+
+/**
+ * @param {string} title
+ * @param {string} sentence
+ * @param {Node} [way] A way on, other than back to the start.
+ */
+function deadEnd(title, sentence, way) {
+  setTitle(title);
+  const home = h("a", { class: "button", href: "#/" }, "Start a game");
+  return h("div", { class: "dead-end" }, h("h1", {}, title), notice(sentence), way ?? home);
+}
+
+/** @param {AbortSignal} signal */
+async function currentPage(signal) {
+  const [path, query] = location.hash.slice(1).split(/\?(.*)/);
+  const page = PAGES.find(([pattern]) => pattern.test(path));
+  if (!page) return deadEnd("No such page", "Check that the whole link was copied.");
+  try {
+    const { open } = await page[1]();
+    const id = page[0].exec(path)?.[1] ?? "";
+    return await open({ id, query: new URLSearchParams(query), signal });
+  } catch (error) {
+    if (hasCode(error, "not_found")) {
+      return deadEnd("No such game", "The link may be incomplete, or the game was deleted.");
+    }
+    const retry = h("button", { onclick: () => location.reload() }, "Try again");
+    return deadEnd("This page did not load", sentenceOf(error), retry);
+  }
+}
+
+async function route() {
+  visit.abort();
+  const { signal } = (visit = new AbortController());
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  main.inert = true;
+  const page = await currentPage(signal);
+  if (signal.aborted) return;
+  main.inert = false;
+  main.replaceChildren(page);
+  main.focus({ preventScroll: true });
+  scrollTo(0, 0);
+  const here = location.hash.split("?")[0] || "#/";
+  for (const link of document.querySelectorAll(".masthead nav a")) {
+    link.ariaCurrent = link.getAttribute("href") === here ? "page" : null;
+  }
+}
+
+const root = document.documentElement;
+root.dataset.theme = recall("theme", "");
+find("#theme").addEventListener("click", () => {
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  const next = (root.dataset.theme || system) === "dark" ? "light" : "dark";
+  remember("theme", (root.dataset.theme = next === system ? "" : next));
+});
+
+addEventListener("hashchange", route);
+route();

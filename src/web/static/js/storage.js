@@ -1,0 +1,62 @@
+// What this browser remembers. Where storage is blocked or full, it lasts until the tab closes.
+
+/** @type {Map<string, string>} */
+const unsaved = new Map();
+const REMEMBERED_GAMES = 100;
+
+/**
+ * @template T
+ * @param {string} name
+ * @param {T} fallback
+ * @returns {T}
+ */
+export function recall(name, fallback) {
+  try {
+    const text = unsaved.get(name) ?? localStorage.getItem(`plyboard.${name}`);
+    return JSON.parse(text ?? "null") ?? fallback;
+  } catch {
+    return fallback;
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {unknown} value
+ */
+export function remember(name, value) {
+  const text = JSON.stringify(value);
+  try {
+    localStorage.setItem(`plyboard.${name}`, text);
+    unsaved.delete(name);
+  } catch {
+    unsaved.set(name, text);
+  }
+}
+
+/**
+ * @param {"played" | "reviewed"} list
+ * @returns {string[]} Game ids, newest first.
+ */
+export const recentGames = (list) => recall(list, []);
+
+/**
+ * @param {"played" | "reviewed"} list
+ * @param {string} id
+ */
+export function addRecentGame(list, id) {
+  remember(list, [...new Set([id, ...recentGames(list)])].slice(0, REMEMBERED_GAMES));
+}
+
+/**
+ * @param {string} id
+ * @returns {Record<string, string | undefined>} Seat tokens by side.
+ */
+export const tokensOf = (id) => recall(`seats.${id}`, {});
+
+/**
+ * @param {string} id
+ * @param {Record<string, string | undefined>} tokens By side; `undefined` forgets a seat.
+ */
+export function keepTokens(id, tokens) {
+  remember(`seats.${id}`, { ...tokensOf(id), ...tokens });
+}

@@ -1,0 +1,137 @@
+// The parts of the API's shapes that the page reads. Only the type checker loads this file.
+
+/**
+ * @typedef {object} KindOption
+ * @property {string} name
+ * @property {string} type
+ * @property {string} description
+ * @property {string | number | boolean | null} default
+ * @property {number | null} minimum
+ * @property {number | null} maximum
+ * @property {string[] | null} values
+ */
+
+/**
+ * @typedef {object} Kind
+ * @property {string} kind
+ * @property {string[]} sides
+ * @property {KindOption[]} options
+ * @property {{minimum: number, maximum: number}} bot_levels
+ */
+
+/**
+ * @typedef {object} Details
+ * @property {string[] | null} [winning_line]
+ * @property {string | null} [active_board]
+ * @property {string[] | null} [boards]
+ * @property {string[] | null} [winning_boards]
+ * @property {boolean | null} [check]
+ * @property {string | null} [claimable_draw]
+ */
+
+/** @typedef {{ply: number, side: string, move: string, notation: string}} Ply */
+/** @typedef {{result: string, winner: string | null, reason: string}} Outcome */
+/** @typedef {{name: string | null, bot: number | null, open: boolean}} Seat */
+/** @typedef {Record<string, string | number | boolean | null>} Options */
+
+/**
+ * @typedef {object} View
+ * @property {string} kind
+ * @property {number} ply
+ * @property {string} position
+ * @property {string[]} board
+ * @property {string | null} turn
+ * @property {string[]} legal_moves
+ * @property {Ply | null} last_move
+ * @property {Details} details
+ * @property {Outcome | null} outcome
+ */
+
+/**
+ * @typedef {object} Clock
+ * @property {number | null} initial_ms
+ * @property {number | null} increment_ms
+ * @property {number | null} per_move_ms
+ * @property {Record<string, number>} remaining_ms
+ * @property {string | null} deadline
+ */
+
+/**
+ * @typedef {object} GameFields
+ * @property {string} id
+ * @property {Options} options
+ * @property {string} status
+ * @property {number} version
+ * @property {Record<string, Seat>} seats
+ * @property {string} start_position
+ * @property {{type: string, by: string} | null} offer
+ * @property {Clock | null} clock
+ * @property {boolean} unlisted
+ * @property {Record<string, string>} tags
+ * @property {string | null} comment
+ * @property {string | null} played_on
+ * @property {string} updated_at
+ */
+
+/** @typedef {View & GameFields} Game */
+/** @typedef {Omit<Game, "legal_moves">} ListedGame */
+
+/**
+ * @typedef {object} MoveFields
+ * @property {string} position
+ * @property {string | null} played_at
+ * @property {number | null} remaining_ms
+ * @property {string | null} comment
+ * @property {number[]} nags
+ * @property {string[]} variations
+ */
+
+/** @typedef {Ply & MoveFields} Move */
+
+/**
+ * @typedef {object} Judgement
+ * @property {Record<string, number>} win_percent
+ * @property {number | null} centipawns
+ * @property {number | null} mate_in
+ * @property {string | null} best_move
+ * @property {string | null} best_notation
+ * @property {string | null} label
+ */
+
+/** @typedef {Ply & Judgement} ReviewedMove */
+
+/**
+ * @typedef {object} Review
+ * @property {string} status
+ * @property {string | null} detail
+ * @property {number} analysed_plies
+ * @property {number} total_plies
+ * @property {string | null} engine
+ * @property {Record<string, number | null> | null} accuracy
+ * @property {ReviewedMove[]} moves
+ */
+
+/**
+ * @typedef {object} ImportReport
+ * @property {{index: number, id: string, duplicate: boolean}[]} imported
+ * @property {{index: number, line: number | null, detail: string}[]} rejected
+ */
+
+/**
+ * @typedef {object} NewGame
+ * @property {string} kind
+ * @property {Options} options
+ * @property {string | null} position
+ * @property {Record<string, Partial<Seat>>} seats
+ * @property {Partial<Clock> | null} clock
+ * @property {boolean} unlisted
+ */
+
+/**
+ * @typedef {object} Visit What a page is opened with.
+ * @property {string} id The game in the address, if there is one.
+ * @property {URLSearchParams} query
+ * @property {AbortSignal} signal Aborted when the visitor leaves the page.
+ */
+
+export {};

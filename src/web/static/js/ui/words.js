@@ -1,0 +1,81 @@
+/** @import { Clock, ListedGame, Outcome } from "../types.js" */
+
+/** @type {Record<string, string>} */
+export const KIND_NAMES = { chess: "Chess", ultimate: "Ultimate", tic_tac_toe: "Tic-tac-toe" };
+
+/** @type {Record<string, string>} */
+export const REASONS = {
+  line: "A full line",
+  board_full: "The board is full",
+  most_boards: "Most boards won",
+  checkmate: "Checkmate",
+  stalemate: "Stalemate",
+  insufficient_material: "Insufficient material",
+  threefold_repetition: "Threefold repetition",
+  fivefold_repetition: "Fivefold repetition",
+  fifty_moves: "Fifty-move rule",
+  seventy_five_moves: "Seventy-five-move rule",
+  resignation: "By resignation",
+  agreement: "By agreement",
+  timeout: "On time",
+  timeout_vs_insufficient_material: "Time ran out, but mate was impossible",
+  aborted: "Aborted",
+  recorded: "As recorded",
+};
+
+/** @param {string} name Such as `most_boards`, which gives "Most boards". */
+export const titled = (name) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+
+/** @type {(count: number, noun: string) => string} */
+export const counted = (count, noun) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {{kind: string}} game */
+export const sidesOf = ({ kind }) => (kind === "chess" ? ["white", "black"] : ["x", "o"]);
+
+/** @type {(game: {kind: string}, side: string) => string} */
+export const opponentOf = (game, side) => sidesOf(game)[1 - sidesOf(game).indexOf(side)];
+
+/** @type {(game: ListedGame, side: string) => string} */
+export function playerName(game, side) {
+  const { name, bot, open } = game.seats[side];
+  if (open) return "Open seat";
+  return name ?? (bot ? `Computer, level ${bot}` : titled(side));
+}
+
+/** @param {Outcome} outcome */
+export function resultName({ result, winner }) {
+  if (winner) return `${titled(winner)} wins`;
+  return result === "draw" ? "Draw" : "No result";
+}
+
+/** @param {string} reason */
+export const reasonName = (reason) => REASONS[reason] ?? titled(reason);
+
+/** @param {number} ms */
+function durationName(ms) {
+  if (ms % 86_400_000 === 0) return counted(ms / 86_400_000, "day");
+  if (ms % 3_600_000 === 0) return counted(ms / 3_600_000, "hour");
+  return ms % 60_000 === 0 ? `${ms / 60_000} min` : `${ms / 1000} s`;
+}
+
+/** @param {Clock} clock */
+function clockName({ initial_ms, increment_ms, per_move_ms }) {
+  if (per_move_ms) return `${durationName(per_move_ms)} a move`;
+  return durationName(initial_ms ?? 0) + (increment_ms ? ` + ${durationName(increment_ms)}` : "");
+}
+
+/** @param {ListedGame} game Gives, say, "Chess960 · 5 min + 3 s". */
+export function gameName({ kind, options: { size, win_length, chess960, tiebreak }, clock }) {
+  const parts = [
+    chess960 ? "Chess960" : (KIND_NAMES[kind] ?? titled(kind)),
+    Number(size) > 3 && `${size}×${size}, ${win_length} in a row`,
+    tiebreak === "most_boards" && "most boards breaks a tie",
+    clock && clockName(clock),
+  ];
+  return parts.filter(Boolean).join(" · ");
+}
+
+/** @param {string} date As `2026-12-25`. */
+export const dateName = (date) =>
+  new Date(date).toLocaleDateString(undefined, { dateStyle: "medium", timeZone: "UTC" });
