@@ -1,1 +1,179 @@
+//! Chess analysis by another program, over the Universal Chess Interface.
 
+mod error;
+mod process;
+mod report;
+mod session;
+
+#[cfg(all(test, unix))]
+mod tests;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use cozy_chess::Color;
+
+pub use error::UciError;
+
+use super::{Analysis, Budget};
+use crate::domain::review::Evaluation;
+use crate::domain::rules::chess::Chess;
+use crate::domain::rules::{Kind, MoveText, Rules};
+use session::{Patience, Session};
+
+const PATIENCE: Patience = Patience {
+    handshake: Duration::from_secs(10),
+    overrun: Duration::from_secs(2),
+};
+const SHORTEST_SEARCH: Duration = Duration::from_millis(1);
+const LONGEST_SEARCH: Duration = Duration::from_secs(60);
+
+/// An engine in a child process. Every call blocks, for a bounded time. A process that fails is
+/// ended, and the next call starts another.
+pub struct UciEngine {
+    path: PathBuf,
+    settings: Vec<(String, String)>,
+    patience: Patience,
+    name: String,
+    session: Option<Session>,
+}
+
+impl UciEngine {
+    pub fn start(path: &Path) -> Result<UciEngine, UciError> {
+        UciEngine::launch(path, &[], PATIENCE)
+    }
+
+    /// Also sets options, each of which the engine must have.
+    #[cfg(feature = "internals")]
+    pub fn with_options(path: &Path, options: &[(&str, &str)]) -> Result<UciEngine, UciError> {
+        UciEngine::launch(path, options, PATIENCE)
+    }
+
+    fn launch(
+        path: &Path,
+        options: &[(&str, &str)],
+        patience: Patience,
+    ) -> Result<UciEngine, UciError> {
+        let settings: Vec<_> = options
+            .iter()
+            .map(|&(name, value)| (name.into(), value.into()))
+            .collect();
+        let mut session = Session::open(path, &settings, patience)?;
+        let file_name = || {
+            path.file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned()
+        };
+        Ok(UciEngine {
+            path: path.to_owned(),
+            settings,
+            patience,
+            name: session.name.take().unwrap_or_else(file_name),
+            session: Some(session),
+        })
+    }
+
+    /// What the engine calls itself, or else the name of its file.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Analyses the position after `moves`, for a minute at most. A finished one gets no line.
+    pub fn analyse(
+        &mut self,
+        start: &Chess,
+        moves: &[MoveText],
+        budget: &Budget,
+    ) -> Result<Analysis, UciError> {
+        let node_limit = match budget.nodes {
+            u64::MAX => String::new(),
+            nodes => format!(" nodes {}", nodes.max(1)),
+        };
+        self.search(start, moves, budget, &node_limit)
+    }
+
+    #[cfg(feature = "internals")]
+    pub fn analyse_to_depth(
+        &mut self,
+        start: &Chess,
+        moves: &[MoveText],
+        depth: u8,
+    ) -> Result<Analysis, UciError> {
+        self.search(
+            start,
+            moves,
+            &Budget::time(LONGEST_SEARCH),
+            &format!(" depth {depth}"),
+        )
+    }
+
+    fn search(
+        &mut self,
+        start: &Chess,
+        moves: &[MoveText],
+        budget: &Budget,
+        limit: &str,
+    ) -> Result<Analysis, UciError> {
+        let (position, command) = position_command(start, moves)?;
+        if let Some(outcome) = position.status().outcome() {
+            let evaluation = Evaluation::finished(Kind::Chess, outcome);
+            return Ok(Analysis {
+                line: Vec::new(),
+                evaluation,
+                nodes: 0,
+            });
+        }
+        self.session.take_if(|session| !session.is_running());
+        let session = match &mut self.session {
+            Some(session) => session,
+            none => none.insert(Session::open(&self.path, &self.settings, self.patience)?),
+        };
+        session.set_chess960(position.is_chess960())?;
+        let time = budget.time.clamp(SHORTEST_SEARCH, LONGEST_SEARCH);
+        let go = format!("go movetime {}{limit}", time.as_millis());
+        let report = session.search(&command, &go, time, &budget.stop);
+        report
+            .and_then(|report| report.analysis(&position))
+            .inspect_err(|_| self.session = None)
+    }
+}
+
+/// The position after `moves`, and the command that sets it up. That starts from the last capture
+/// or pawn move: it shows every repetition, yet stays short enough for any engine's buffers.
+fn position_command(start: &Chess, moves: &[MoveText]) -> Result<(Chess, String), UciError> {
+    let mut position = start.clone();
+    let (mut base, mut since) = (start.clone(), String::new());
+    for text in moves {
+        let spelling = report::advance(&mut position, text).ok_or(UciError::IllegalGame(*text))?;
+        if position.halfmove_clock() == 0 {
+            (base, since) = (position.clone(), String::new());
+        } else {
+            since.extend([" ", &spelling]);
+        }
+    }
+    let keyword = if since.is_empty() { "" } else { " moves" };
+    Ok((
+        position,
+        format!("position fen {}{keyword}{since}", fen(&base)),
+    ))
+}
+
+/// For Chess960, UCI names each castling right by its rook's file.
+fn fen(position: &Chess) -> String {
+    let text = position.position_text();
+    let files_of = |color| {
+        let rights = position.board().castle_rights(color);
+        [rights.short, rights.long]
+            .into_iter()
+            .flatten()
+            .map(char::from)
+            .collect::<String>()
+    };
+    let files = files_of(Color::White).to_uppercase() + &files_of(Color::Black);
+    let mut fields: Vec<&str> = text.split(' ').collect();
+    if position.is_chess960() && !files.is_empty() {
+        fields[2] = &files;
+    }
+    fields.join(" ")
+}

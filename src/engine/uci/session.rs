@@ -1,0 +1,169 @@
+//! The conversation with one running engine.
+
+use std::path::Path;
+use std::sync::mpsc::RecvTimeoutError;
+use std::time::{Duration, Instant};
+
+use super::UciError;
+use super::process::Process;
+use super::report::Report;
+use crate::engine::StopFlag;
+
+const CHESS960: &str = "UCI_Chess960";
+/// Set where the engine has them, so that it always searches, and only when asked.
+const PREFERENCES: [(&str, &str); 3] = [
+    ("OwnBook", "false"),
+    ("Ponder", "false"),
+    ("UCI_AnalyseMode", "true"),
+];
+const MAX_NAME_CHARS: usize = 80;
+const MAX_OPTIONS: usize = 512;
+const STOP_FLAG_INTERVAL: Duration = Duration::from_millis(10);
+
+/// How long an engine may keep silent before it counts as hung.
+#[derive(Clone, Copy)]
+pub struct Patience {
+    pub handshake: Duration,
+    /// Allowed once past the move time, and once more after `stop`.
+    pub overrun: Duration,
+}
+
+pub struct Session {
+    process: Process,
+    patience: Patience,
+    pub name: Option<String>,
+    options: Vec<String>,
+    chess960: bool,
+}
+
+impl Session {
+    pub fn open(
+        path: &Path,
+        settings: &[(String, String)],
+        patience: Patience,
+    ) -> Result<Session, UciError> {
+        let process = Process::spawn(path).map_err(|source| UciError::Start {
+            path: path.to_owned(),
+            source,
+        })?;
+        let (mut name, mut options) = (None, Vec::new());
+        let deadline = Instant::now() + patience.handshake;
+        process.send("uci");
+        read_until(&process, "uciok", deadline, |words| match words {
+            ["id", "name", rest @ ..] if !rest.is_empty() => name = Some(tidy_name(rest)),
+            ["option", "name", rest @ ..] if options.len() < MAX_OPTIONS => {
+                options.extend(rest.split(|&word| word == "type").next().map(tidy_name));
+            }
+            _ => {}
+        })?;
+        let session = Session {
+            process,
+            patience,
+            name,
+            options,
+            chess960: false,
+        };
+        for (option, value) in PREFERENCES
+            .into_iter()
+            .filter(|(option, _)| session.has(option))
+        {
+            session.set(option, value)?;
+        }
+        for (option, value) in settings {
+            session.set(option, value)?;
+        }
+        session.synchronise(deadline)?;
+        Ok(session)
+    }
+
+    pub fn is_running(&mut self) -> bool {
+        self.process.is_running()
+    }
+
+    pub fn set_chess960(&mut self, chess960: bool) -> Result<(), UciError> {
+        if chess960 != self.chess960 {
+            self.set(CHESS960, &chess960.to_string())?;
+            self.chess960 = chess960;
+            self.process.send("ucinewgame");
+        }
+        Ok(())
+    }
+
+    /// Sends the `position` and `go` commands, and follows the search, which should take `time`.
+    pub fn search(
+        &self,
+        position: &str,
+        go: &str,
+        time: Duration,
+        stop: &StopFlag,
+    ) -> Result<Report, UciError> {
+        // This also clears away anything said since the last search.
+        self.synchronise(Instant::now() + self.patience.handshake)?;
+        self.process.send(position);
+        self.process.send(go);
+        let mut report = Report::default();
+        let mut follow = |deadline| {
+            read_until(&self.process, "bestmove", deadline, |words| {
+                report.note(words)
+            })
+        };
+        let overdue = Instant::now() + time + self.patience.overrun;
+        while !stop.is_raised() && Instant::now() < overdue {
+            match follow(Instant::now() + STOP_FLAG_INTERVAL) {
+                Err(UciError::Hung { .. }) => {}
+                ended => return ended.map(|()| report),
+            }
+        }
+        self.process.send("stop");
+        follow(Instant::now() + self.patience.overrun).map(|()| report)
+    }
+
+    fn has(&self, option: &str) -> bool {
+        self.options
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(option))
+    }
+
+    fn set(&self, option: &str, value: &str) -> Result<(), UciError> {
+        if !self.has(option) {
+            return Err(UciError::MissingOption(option.to_owned()));
+        }
+        self.process
+            .send(&format!("setoption name {option} value {value}"));
+        Ok(())
+    }
+
+    fn synchronise(&self, deadline: Instant) -> Result<(), UciError> {
+        self.process.send("isready");
+        read_until(&self.process, "readyok", deadline, |_| {})
+    }
+}
+
+/// Shows `visit` the words of each line, up to and including the one that begins with `awaited`.
+fn read_until(
+    process: &Process,
+    awaited: &'static str,
+    deadline: Instant,
+    mut visit: impl FnMut(&[&str]),
+) -> Result<(), UciError> {
+    loop {
+        let line = process.receive(deadline).map_err(|error| match error {
+            RecvTimeoutError::Timeout => UciError::Hung { awaited },
+            RecvTimeoutError::Disconnected => UciError::Died { awaited },
+        })?;
+        let words: Vec<&str> = line.split_whitespace().collect();
+        visit(&words);
+        if words.first() == Some(&awaited) {
+            return Ok(());
+        }
+    }
+}
+
+fn tidy_name(words: &[&str]) -> String {
+    words
+        .join(" ")
+        .chars()
+        .filter(|letter| !letter.is_control())
+        .take(MAX_NAME_CHARS)
+        .collect()
+}
