@@ -1,0 +1,132 @@
+//! How far a review's labels can be trusted, and how long it takes.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use plyboard::internals::domain::review::{Judged, Label};
+use plyboard::internals::domain::rules::Side;
+use plyboard::internals::domain::rules::chess::Chess;
+use plyboard::internals::engine::chess::{ChessSearch, REVIEW_NODES};
+use plyboard::internals::engine::uci::UciEngine;
+use plyboard::internals::engine::{Analysis, Budget, Searcher};
+
+use crate::Result;
+use crate::arena::{Game, bot};
+
+const PLIES: usize = 80;
+const REFERENCE_DEPTH: u8 = 16;
+const AGREEMENT_TARGET: f64 = 80.0;
+const TIME_TARGET: Duration = Duration::from_secs(10);
+
+pub fn agreement(stockfish: &Path, games: u64) -> Result<bool> {
+    let mut engine = UciEngine::start(stockfish)?;
+    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    for seed in 0..games {
+        let game = bot_game(2 + (seed % 3) as u8, seed)?;
+        ours.extend(labels(&game, built_in)?);
+        theirs.extend(labels(&game, |game| {
+            Ok(engine.analyse_to_depth(&Chess::standard(), &game.moves, REFERENCE_DEPTH)?)
+        })?);
+    }
+    println!(
+        "{games} games, {} moves, against {} at depth {REFERENCE_DEPTH}",
+        ours.len(),
+        engine.name()
+    );
+    let found = confirmed(
+        "its blunders that we call a mistake or worse",
+        &theirs,
+        &ours,
+    );
+    let upheld = confirmed(
+        "our blunders that it calls a mistake or worse",
+        &ours,
+        &theirs,
+    );
+    Ok(found && upheld)
+}
+
+pub fn speed() -> Result<bool> {
+    let mut seed = 0;
+    let game = loop {
+        match bot_game(5, seed)? {
+            game if game.moves.len() == PLIES => break game,
+            _ => seed += 1,
+        }
+    };
+    let review = median_time(3, || labels(&game, built_in).map(drop))?;
+    println!("review of {PLIES} plies: {review:.1?}; target under {TIME_TARGET:?}");
+    for limit in [1, 10, 100].map(Duration::from_millis) {
+        let taken = median_time(21, || {
+            ChessSearch::default().analyse(&Chess::standard(), &Budget::time(limit));
+            Ok(())
+        })?;
+        println!("a first search limited to {limit:?}: {taken:.1?}");
+    }
+    Ok(review < TIME_TARGET)
+}
+
+fn median_time(runs: usize, mut work: impl FnMut() -> Result<()>) -> Result<Duration> {
+    let mut times = Vec::new();
+    for _ in 0..runs {
+        let started = Instant::now();
+        work()?;
+        times.push(started.elapsed());
+    }
+    times.sort();
+    Ok(times[runs / 2])
+}
+
+fn bot_game(level: u8, seed: u64) -> Result<Game> {
+    let mut game = Game::new();
+    game.play_on([&mut bot(level, 1)?, &mut bot(level, 1)?], seed, PLIES)?;
+    Ok(game)
+}
+
+/// With an empty table each time, as when other work comes between a review's positions.
+fn built_in(game: &Game) -> Result<Analysis> {
+    Ok(ChessSearch::default().analyse(&game.position, &Budget::nodes(REVIEW_NODES)))
+}
+
+fn labels(
+    game: &Game,
+    mut analyse: impl FnMut(&Game) -> Result<Analysis>,
+) -> Result<Vec<Option<Label>>> {
+    let mut so_far = Game::new();
+    let mut before = analyse(&so_far)?;
+    let mut labels = Vec::new();
+    for (&mv, side) in game.moves.iter().zip(Side::BOTH.into_iter().cycle()) {
+        so_far.play(mv)?;
+        let after = analyse(&so_far)?;
+        let was_best = before.line.first() == Some(&mv);
+        labels.push(
+            Judged {
+                side,
+                before: before.evaluation,
+                after: after.evaluation,
+                was_best,
+            }
+            .label(),
+        );
+        before = after;
+    }
+    Ok(labels)
+}
+
+/// Prints the share of `judge`'s blunders that `second` confirms, and tells whether it is enough.
+fn confirmed(title: &str, judge: &[Option<Label>], second: &[Option<Label>]) -> bool {
+    let blunders = judge
+        .iter()
+        .zip(second)
+        .filter(|&(&label, _)| label == Some(Label::Blunder));
+    let total = blunders.clone().count();
+    let agreed = blunders
+        .filter(|&(_, &label)| label >= Some(Label::Mistake))
+        .count();
+    let percent = 100.0 * agreed as f64 / total as f64;
+    let margin = 1.96 * (percent * (100.0 - percent) / total as f64).sqrt();
+    println!(
+        "{title}: {agreed} of {total}, {percent:.1}% ± {margin:.1}; target {AGREEMENT_TARGET}%"
+    );
+    percent >= AGREEMENT_TARGET
+}
