@@ -71,7 +71,7 @@ fn is_title_in_brackets(line: &str, mut lexer: Lexer) -> bool {
 fn prose_end(lexer: Lexer) -> Option<usize> {
     let (mut end, mut numbered, mut words, mut moves) = (0, false, 0, 0);
     for (place, next) in lexer.enumerate() {
-        let on_a_later_line = place > 0 && next.gap > Gap::SameLine;
+        let on_a_later_line = place > 0 && next.gap > Gap::Spaces;
         // A first move number, or a first move, may stand alone on its line.
         if on_a_later_line && (words > moves || (!numbered && moves == 0) || place > 1) {
             break;
@@ -111,7 +111,7 @@ fn game_end(mut lexer: Lexer) -> Cut {
         match next.token {
             Token::Word(_) => has_moves = true,
             Token::Tag { .. } => return Cut::Game(end),
-            Token::BrokenTag(_) if next.gap > Gap::SameLine => return Cut::Game(end),
+            Token::BrokenTag(_) if next.gap > Gap::Spaces => return Cut::Game(end),
             Token::Number { .. } if has_moves && starts_afresh(next) => return Cut::Game(end),
             Token::Result(_) => has_result |= depth == 0,
             Token::Open => depth += 1,
@@ -174,9 +174,9 @@ fn goes_on_after_result(lexer: &Lexer) -> bool {
     };
     match next.token {
         Token::Comment(_) | Token::LineComment(_) | Token::UnclosedComment => true,
-        Token::Nag(_) | Token::Open | Token::Close => next.gap == Gap::SameLine,
+        Token::Nag(_) | Token::Open | Token::Close => next.gap == Gap::Spaces,
         Token::Number { .. } => next.token != FIRST_MOVE && prose_end(lexer.clone()).is_none(),
-        Token::Word(word) => next.gap == Gap::SameLine && looks_like_move(word),
+        Token::Word(word) => next.gap == Gap::Spaces && looks_like_move(word),
         Token::Tag { .. } | Token::BrokenTag(_) | Token::Result(_) => false,
     }
 }

@@ -34,8 +34,8 @@ pub enum Token<'a> {
 /// What separates a token from the one before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Gap {
-    SameLine,
-    NewLine,
+    Spaces,
+    LineBreak,
     BlankLine,
 }
 
@@ -86,8 +86,8 @@ impl<'a> Lexer<'a> {
             };
         }
         match breaks {
-            0 => Gap::SameLine,
-            1 => Gap::NewLine,
+            0 => Gap::Spaces,
+            1 => Gap::LineBreak,
             _ => Gap::BlankLine,
         }
     }

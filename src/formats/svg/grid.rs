@@ -2,7 +2,7 @@
 
 use super::canvas::{CELL, Canvas};
 use crate::domain::game::Line;
-use crate::domain::rules::Square;
+use crate::domain::rules::{Side, Square};
 use crate::domain::rules::ultimate::SmallBoard;
 
 const PAPER: &str = "#faf6ec";
@@ -12,13 +12,18 @@ const X: &str = "#c8452f";
 const O: &str = "#2569a8";
 const LAST_MOVE: &str = "#f2c83c";
 const ACTIVE: &str = "#5fb878";
+const WINNING: &str = "#f0a020";
 const DRAWN: &str = "#c9c7c0";
 
 pub fn tic_tac_toe(canvas: &mut Canvas, line: &Line, winning_line: Option<&[Square]>) {
     canvas.background(PAPER);
-    cells(canvas, line);
+    rule(canvas, 1, FINE_LINE, 3);
+    last_move(canvas, line);
     if let Some([first, .., last]) = winning_line {
-        strike(canvas, *first, *last, 9);
+        highlight(canvas, *first, *last, 1);
+    }
+    for (square, letter) in canvas.occupied(line) {
+        mark(canvas, letter, square, 1);
     }
 }
 
@@ -37,20 +42,27 @@ pub fn ultimate(
             canvas.shade("active-board", middle(board), 3, ACTIVE, 0.3);
         }
     }
-    cells(canvas, line);
+    rule(canvas, 1, FINE_LINE, 3);
+    for (square, letter) in canvas.occupied(line) {
+        mark(canvas, letter, square, 1);
+    }
     for (board, state) in boards() {
         match state {
             '.' => {}
             'd' => canvas.shade("drawn-board", middle(board), 3, DRAWN, 0.7),
-            winner => {
-                canvas.shade("won-board", middle(board), 3, PAPER, 0.7);
-                mark(canvas, winner, middle(board), 3);
-            }
+            _ => canvas.shade("won-board", middle(board), 3, PAPER, 0.7),
         }
+    }
+    // Drawn again, so that it stands out in a board that it has just closed.
+    if let Some((square, letter)) = last_move(canvas, line) {
+        mark(canvas, letter, square, 1);
     }
     rule(canvas, 3, INK, 9);
     if let Some([first, _, last]) = winning_boards {
-        strike(canvas, middle(first), middle(last), 24);
+        highlight(canvas, middle(first), middle(last), 3);
+    }
+    for (board, winner) in boards().filter(|(_, state)| matches!(state, 'x' | 'o')) {
+        mark(canvas, winner, middle(board), 3);
     }
 }
 
@@ -58,17 +70,12 @@ fn middle(board: SmallBoard) -> Square {
     board.square(4)
 }
 
-fn cells(canvas: &mut Canvas, line: &Line) {
-    let last = line
-        .last_move
-        .map(|ply| Square::read(&ply.text, canvas.size()));
-    if let Some(Ok(square)) = last {
-        canvas.shade("last-move", square, 1, LAST_MOVE, 0.55);
-    }
-    rule(canvas, 1, FINE_LINE, 3);
-    for (square, letter) in canvas.occupied(line) {
-        mark(canvas, letter, square, 1);
-    }
+/// Shades the last move's square, and gives it with its mark.
+fn last_move(canvas: &mut Canvas, line: &Line) -> Option<(Square, char)> {
+    let ply = line.last_move?;
+    let square = Square::read(&ply.text, canvas.size()).ok()?;
+    canvas.shade("last-move", square, 1, LAST_MOVE, 0.55);
+    Some((square, if ply.side == Side::One { 'x' } else { 'o' }))
 }
 
 /// Draws the lines between blocks of so many cells.
@@ -95,15 +102,11 @@ fn mark(canvas: &mut Canvas, letter: char, square: Square, cells: i32) {
     ));
 }
 
-/// Strikes through a line, and a little past the middles of its ends.
-fn strike(canvas: &mut Canvas, first: Square, last: Square, width: i32) {
+/// A band that goes behind the marks of a winning line, each so many cells wide.
+fn highlight(canvas: &mut Canvas, first: Square, last: Square, cells: i32) {
     let ((x1, y1), (x2, y2)) = (canvas.centre(first), canvas.centre(last));
-    let past = |from: i32, to: i32| to + (to - from).signum() * 4 * width;
     canvas.add(format_args!(
-        r#"<path class="winning-line" stroke="{INK}" stroke-opacity="0.85" stroke-width="{width}" d="M{} {}L{} {}"/>"#,
-        past(x2, x1),
-        past(y2, y1),
-        past(x1, x2),
-        past(y1, y2)
+        r#"<path class="winning-line" stroke="{WINNING}" stroke-opacity="0.45" stroke-width="{}" d="M{x1} {y1}L{x2} {y2}"/>"#,
+        cells * 88
     ));
 }
