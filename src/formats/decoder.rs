@@ -210,3 +210,85 @@ fn utf_16_order(start: &[u8]) -> Option<&'static Encoding> {
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn decoded(bytes: &[u8]) -> String {
+        io::read_to_string(Decoder::new(bytes)).unwrap()
+    }
+
+    fn utf_16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
+        text.encode_utf16().flat_map(order).collect()
+    }
+
+    const TEXT: &str = "[White \"Hübner, Renée\"]\r\n1. e4 {„gut“ – 5 €} *\n";
+
+    #[test]
+    fn every_encoding_gives_the_same_text() {
+        let marked = format!("\u{feff}{TEXT}");
+        for bytes in [
+            TEXT.as_bytes().to_vec(),
+            marked.as_bytes().to_vec(),
+            WINDOWS_1252.encode(TEXT).0.to_vec(),
+            utf_16(&marked, u16::to_le_bytes),
+            utf_16(&marked, u16::to_be_bytes),
+            utf_16(TEXT, u16::to_le_bytes),
+            utf_16(TEXT, u16::to_be_bytes),
+        ] {
+            assert_eq!(decoded(&bytes), TEXT, "{bytes:x?}");
+        }
+    }
+
+    #[test]
+    fn joined_files_may_each_have_their_own_encoding_and_mark() {
+        let marked = format!("\u{feff}{TEXT}");
+        let legacy = WINDOWS_1252.encode(TEXT).0;
+        let joined = [marked.as_bytes(), &legacy, marked.as_bytes(), &legacy].concat();
+        assert_eq!(decoded(&joined), TEXT.repeat(4));
+    }
+
+    #[test]
+    fn windows_1252_that_is_also_utf_8_by_chance_is_read_as_it_was_meant() {
+        for text in ["„Weiß“", "«\u{a0}café\u{a0}»", "„Der Zug ist\ngroß“"] {
+            assert_eq!(decoded(&WINDOWS_1252.encode(text).0), text);
+        }
+    }
+
+    #[test]
+    fn a_stray_byte_does_not_spoil_a_line_of_utf_8() {
+        let line = ["Карпов ".as_bytes(), b"\xbd"].concat();
+        assert_eq!(decoded(&line), "Карпов ½");
+    }
+
+    #[test]
+    fn a_character_may_lie_across_two_chunks() {
+        for padding in CHUNK_BYTES - 5..=CHUNK_BYTES {
+            let text = "a".repeat(padding) + "🙂é♞";
+            assert_eq!(decoded(text.as_bytes()), text);
+            let text = &text[CHUNK_BYTES / 2..];
+            assert_eq!(decoded(&utf_16(text, u16::to_le_bytes)), text);
+        }
+    }
+
+    #[test]
+    fn ndjson_is_told_from_pgn_that_opens_with_a_comment() {
+        let blanks = "\n".repeat(CHUNK_BYTES - 1) + "{\"id\":1}";
+        for (text, expected) in [
+            ("{\"id\":\"a\"}\n", true),
+            ("\r\n { \"kind\" : \"chess\" }", true),
+            (&blanks, true),
+            ("{A comment} 1. e4 *", false),
+            ("{\"The Immortal\", they say: a gem} 1. e4 *", false),
+            ("[Event \"?\"]", false),
+            ("{", false),
+            ("", false),
+        ] {
+            let bytes = utf_16(&format!("\u{feff}{text}"), u16::to_le_bytes);
+            let mut decoder = Decoder::new(&bytes[..]);
+            assert_eq!(decoder.looks_like_ndjson().unwrap(), expected, "{text}");
+            assert_eq!(io::read_to_string(decoder).unwrap(), text);
+        }
+    }
+}

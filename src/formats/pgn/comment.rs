@@ -23,7 +23,8 @@ pub fn command<'a, T>(
     name: &str,
     read: impl Fn(&str) -> Option<T>,
 ) -> Option<(T, [&'a str; 2])> {
-    text.match_indices('[').find_map(|(at, _)| {
+    let mut openings = text.bytes().enumerate().filter(|&(_, byte)| byte == b'[');
+    openings.find_map(|(at, _)| {
         let rest = text[at + 1..].strip_prefix('%')?.strip_prefix(name)?;
         let end = rest.bytes().position(|c| matches!(c, b'[' | b']'))?;
         let after = rest[end..].strip_prefix(']')?;
@@ -37,20 +38,10 @@ pub fn clock(text: &str) -> Option<(i64, [&str; 2])> {
 }
 
 fn read_clock(text: &str) -> Option<i64> {
-    let mut rest = text.as_bytes();
-    let mut seconds = 0;
-    for (most_digits, closer) in [(6, &b":"[..]), (2, b":"), (2, b"")] {
-        let digits = rest.iter().take_while(|c| c.is_ascii_digit()).count();
-        if !(1..=most_digits).contains(&digits) {
-            return None;
-        }
-        let value = decimal(rest[..digits].iter());
-        if most_digits == 2 && value >= 60 {
-            return None;
-        }
-        seconds = seconds * 60 + value;
-        rest = rest[digits..].strip_prefix(closer)?;
-    }
+    let text = text.as_bytes();
+    let (hours, rest) = text.split_at(text.iter().take_while(|c| c.is_ascii_digit()).count());
+    let (minutes, rest) = sixtieths(rest)?;
+    let (seconds, rest) = sixtieths(rest)?;
     let ms = match rest {
         [] => 0,
         [b'.' | b',', fraction @ ..] if fraction.iter().all(u8::is_ascii_digit) => {
@@ -58,7 +49,16 @@ fn read_clock(text: &str) -> Option<i64> {
         }
         _ => return None,
     };
-    Some(seconds * 1000 + ms)
+    let whole = || (decimal(hours.iter()) * 60 + minutes) * 60 + seconds;
+    (1..=6).contains(&hours.len()).then(|| whole() * 1000 + ms)
+}
+
+fn sixtieths(text: &[u8]) -> Option<(i64, &[u8])> {
+    match text {
+        [b':', b'0'..=b'5', b'0'..=b'9', rest @ ..] => Some((decimal(text[1..3].iter()), rest)),
+        [b':', b'0'..=b'9', rest @ ..] => Some((decimal(text[1..2].iter()), rest)),
+        _ => None,
+    }
 }
 
 fn decimal<'a>(digits: impl Iterator<Item = &'a u8>) -> i64 {

@@ -1,6 +1,6 @@
 //! Finds where one game ends and the next begins, without judging either.
 
-use super::lexer::{Gap, Lexer, Spanned, Token, looks_like_move};
+use super::lexer::{FIRST_MOVE, Gap, Lexer, Spanned, Token, looks_like_move};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cut {
@@ -100,7 +100,8 @@ fn game_end(mut lexer: Lexer) -> Cut {
         Ok(end) => end,
         Err(cut) => return cut,
     };
-    let (mut depth, mut has_moves, mut has_result) = (0_usize, false, false);
+    let (mut depth, mut words, mut has_result) = (0_usize, 0, false);
+    let mut follows_result = false;
     loop {
         if has_result && depth == 0 && !goes_on_after_result(&lexer) {
             return Cut::Game(closing_remarks_end(lexer).unwrap_or(end));
@@ -109,15 +110,24 @@ fn game_end(mut lexer: Lexer) -> Cut {
             return Cut::Unfinished(end);
         };
         match next.token {
-            Token::Word(_) => has_moves = true,
+            Token::Word(word) if words < 2 && depth == 0 => {
+                words += usize::from(looks_like_move(word));
+            }
             Token::Tag { .. } => return Cut::Game(end),
             Token::BrokenTag(_) if next.gap > Gap::Spaces => return Cut::Game(end),
-            Token::Number { .. } if has_moves && starts_afresh(next) => return Cut::Game(end),
+            // The game before has no result, or has it inside a variation that was never closed.
+            FIRST_MOVE if depth == 0 || follows_result => {
+                let words_before = if next.gap == Gap::BlankLine { 1 } else { 2 };
+                if next.gap > Gap::Spaces && words >= words_before {
+                    return Cut::Game(end);
+                }
+            }
             Token::Result(_) => has_result |= depth == 0,
             Token::Open => depth += 1,
             Token::Close => depth = depth.saturating_sub(1),
             _ => {}
         }
+        follows_result = matches!(next.token, Token::Result(_));
         end = next.end;
     }
 }
@@ -156,15 +166,6 @@ fn tags_end(lexer: &mut Lexer) -> Result<usize, Cut> {
 
 fn opens_with_event(next: Spanned) -> bool {
     next.gap == Gap::BlankLine && matches!(next.token, Token::Tag { name: "Event", .. })
-}
-
-const FIRST_MOVE: Token = Token::Number {
-    digits: "1",
-    black: false,
-};
-
-fn starts_afresh(next: Spanned) -> bool {
-    next.gap == Gap::BlankLine && next.token == FIRST_MOVE
 }
 
 /// Remarks right after the result are still this game's. So are more moves, which spoil it.

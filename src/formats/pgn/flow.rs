@@ -5,6 +5,11 @@ use super::comment;
 /// The export format allows fewer than 80 characters in a line.
 pub const EXPORT_WIDTH: usize = 79;
 
+/// PGN has no escape for a brace in a comment.
+pub fn fits_in_braces(text: &str) -> bool {
+    !text.contains(['{', '}'])
+}
+
 pub struct Flow<'a> {
     out: &'a mut String,
     width: usize,
@@ -69,9 +74,9 @@ impl<'a> Flow<'a> {
         self.attach(bracket);
     }
 
-    /// Braces cannot be escaped inside braces, so a text that has any goes in `;` lines.
+    /// In braces if it can be, and else in `;` lines.
     pub fn comment(&mut self, text: &str) {
-        if text.contains(['{', '}']) {
+        if !fits_in_braces(text) {
             return self.line_comment(text);
         }
         let mut words = comment::words(text).peekable();

@@ -9,13 +9,12 @@ pub type Nags = ArrayVec<u8, 2>;
 #[inline]
 pub fn split(word: &str) -> (&str, Nags) {
     let ends_a_move = |c: char| c.is_alphanumeric() || matches!(c, ')' | '.' | '♔'..='♟');
-    match word {
-        "e.p." | "e.p" | "ep" => ("", Nags::new()),
-        "N" | "TN" => ("", Nags::from_iter([NOVELTY])),
-        _ => {
-            let (mv, signs) = word.split_at(word.trim_end_matches(|c| !ends_a_move(c)).len());
-            nags(signs).map_or((word, Nags::new()), |nags| (mv, nags))
-        }
+    let (mv, signs) = word.split_at(word.trim_end_matches(|c| !ends_a_move(c)).len());
+    match (mv, nags(signs)) {
+        (_, None) => (word, Nags::new()),
+        ("e.p." | "e.p" | "ep", Some(nags)) => ("", nags),
+        ("N" | "TN", _) if signs.is_empty() => ("", Nags::from_iter([NOVELTY])),
+        (_, Some(nags)) => (mv, nags),
     }
 }
 

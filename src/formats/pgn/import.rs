@@ -75,12 +75,12 @@ fn seats(tags: &Tags) -> Result<PerSide<Seat>, Cause> {
     })))
 }
 
-/// None for bare moves that claim no result. Whatever writes a `Result` tag also ends the moves
-/// with one, so there its absence shows that the text was cut short.
+/// None for bare moves that claim no result. Whatever writes tags also ends the moves with a
+/// result, so after tags its absence shows that the text was cut short.
 fn stated_score(tags: &Tags, movetext: &Movetext) -> Result<Option<Score>, Cause> {
-    let tagged = known(tags, "Result").map(Score::read_tag);
-    match (tagged, movetext.marker) {
-        (None, None) if !movetext.written.is_empty() && !movetext.awaits_move => Ok(None),
+    let is_bare = tags.iter().next().is_none() && !movetext.written.is_empty();
+    match (known(tags, "Result").map(Score::read_tag), movetext.marker) {
+        (_, None) if is_bare && !movetext.awaits_move => Ok(None),
         (_, None) => Err(invalid(
             "The game breaks off before its result (1-0, 0-1, 1/2-1/2 or *), so it may be truncated.",
         )),

@@ -31,6 +31,11 @@ pub enum Token<'a> {
     Word(&'a str),
 }
 
+pub const FIRST_MOVE: Token = Token::Number {
+    digits: "1",
+    black: false,
+};
+
 /// What separates a token from the one before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Gap {
@@ -157,7 +162,8 @@ fn count_digits(text: &str) -> usize {
 #[inline]
 fn word(text: &str) -> Lexed<'_> {
     let bytes = text.as_bytes();
-    let mut end = text.ceil_char_boundary(1);
+    let plain = bytes.iter().take_while(|c| c.is_ascii_alphanumeric());
+    let mut end = text.ceil_char_boundary(plain.count().max(1));
     while let Some(c) = text[end..].chars().next() {
         end += match &bytes[end - 1..] {
             // A result or a move number may follow a check without a space.

@@ -18,6 +18,9 @@ mod tags;
 mod variation;
 mod write;
 
+#[cfg(test)]
+mod tests;
+
 pub use reader::{MAX_GAME_BYTES, RawGame, Reader};
 pub use write::{Remark, write};
 

@@ -1,6 +1,6 @@
 //! Reads the main line and sorts its annotations by move. The moves themselves are not judged here.
 
-use super::lexer::{Lexer, Token, swallows_moves};
+use super::lexer::{FIRST_MOVE, Lexer, Token, swallows_moves};
 use super::score::Score;
 use super::variation::{self, note_too_large};
 use super::{comment, glyph, invalid, too_large};
@@ -40,6 +40,11 @@ impl<'a> Movetext<'a> {
                     self.marker = Some(Score::read_tag(word));
                 }
                 Token::Word(word) if !word.starts_with('}') => self.word(word)?,
+                FIRST_MOVE if self.written.len() > 1 => {
+                    return Err(invalid(
+                        "The moves start again from number 1, so two games seem to have run together.",
+                    ));
+                }
                 Token::Number { digits, .. } => {
                     self.awaits_move = true;
                     if self.written.is_empty() && !digits.is_empty() {
@@ -110,7 +115,7 @@ impl<'a> Movetext<'a> {
             (last.remaining_ms, parts) = (Some(ms), around);
         }
         for part in parts {
-            if comment::words(part).next().is_some() {
+            if !part.is_empty() && comment::words(part).next().is_some() {
                 let kept = self.note.comment.get_or_insert_default();
                 let before = kept.len();
                 comment::append(kept, part);

@@ -1,5 +1,7 @@
 //! The tag pairs at the head of a game.
 
+use std::collections::HashMap;
+
 use super::lexer::{Lexer, Token};
 use super::movetext::{Movetext, check_comment, misplaced};
 use super::{invalid, too_large};
@@ -16,6 +18,7 @@ const ADDED_BYTES: usize = 2 * 1024;
 /// Reads up to the movetext. Comments among the tags go to `movetext`.
 pub fn read(lexer: &mut Lexer, movetext: &mut Movetext) -> Result<(Option<GameId>, Tags), Cause> {
     let mut pairs: Vec<(String, String)> = Vec::with_capacity(24);
+    let mut places = HashMap::with_capacity(pairs.capacity());
     let mut bytes = 0;
     loop {
         let before = lexer.clone();
@@ -29,7 +32,11 @@ pub fn read(lexer: &mut Lexer, movetext: &mut Movetext) -> Result<(Option<GameId
                         Tags::MAX_BYTES
                     )));
                 }
-                add(&mut pairs, name, value)?;
+                let place = *places.entry(name).or_insert(pairs.len());
+                match pairs.get_mut(place) {
+                    Some((_, first)) => merge(name, first, &value)?,
+                    None => pairs.push((name.into(), value)),
+                }
             }
             Some(Token::Comment(text)) => movetext.remark(check_comment(text)?)?,
             Some(Token::LineComment(text)) => movetext.remark(text)?,
@@ -49,27 +56,30 @@ pub fn read(lexer: &mut Lexer, movetext: &mut Movetext) -> Result<(Option<GameId
     Ok((id, tags))
 }
 
-fn add(pairs: &mut Vec<(String, String)>, name: &str, value: String) -> Result<(), Cause> {
-    match pairs.iter_mut().find(|(known, _)| known == name) {
-        None => pairs.push((name.into(), value)),
-        Some((_, first)) if *first == value => {}
-        Some((_, first)) if DECISIVE.contains(&name) => {
-            return Err(invalid(format!(
-                "The tag {name} comes twice, as \"{}\" and as \"{}\".",
-                excerpt(first),
-                excerpt(&value)
-            )));
-        }
-        Some((_, first)) => first.extend(["; ", &value]),
+fn merge(name: &str, first: &mut String, second: &str) -> Result<(), Cause> {
+    if first == second {
+        return Ok(());
     }
+    if DECISIVE.contains(&name) {
+        return Err(invalid(format!(
+            "The tag {name} comes twice, as \"{}\" and as \"{}\".",
+            excerpt(first),
+            excerpt(second)
+        )));
+    }
+    first.extend(["; ", second]);
     Ok(())
 }
 
 /// A game whose own tags just fit must still come back with those that its export added.
 fn exported_at_the_limit(pairs: Vec<(String, String)>) -> Result<Tags, Invalid> {
-    for pair in &pairs {
-        Tags::recorded(vec![pair.clone()])?;
-    }
+    let is_added = |(name, value): &(String, String)| {
+        let derived = ["SetUp", "Termination", "TimeControl"];
+        value == "?" || DECISIVE.iter().chain(&derived).any(|added| added == name)
+    };
+    let (added, own) = pairs.iter().cloned().partition(is_added);
+    Tags::recorded(added)?;
+    Tags::recorded(own)?;
     Ok(Tags::restore(pairs))
 }
 

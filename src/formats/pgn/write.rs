@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use super::flow::{EXPORT_WIDTH, Flow};
+use super::flow::{self, EXPORT_WIDTH, Flow};
 use super::score::{self, Score};
 use super::tags::{self, meant};
 use super::{comment, date, start, variation};
@@ -182,18 +182,31 @@ fn write_nags(flow: &mut Flow, turn: &Turn, remark: Option<&Remark>) {
 /// Writes the commands and then the words. False if there are neither.
 fn write_comment(flow: &mut Flow, text: &mut String, turn: &Turn, remark: Option<&Remark>) -> bool {
     let own = turn.note.and_then(|note| note.comment.as_deref());
-    let mut own = Cow::from(own.unwrap_or_default());
+    let mut own = comment::words(own.unwrap_or_default())
+        .collect::<Vec<_>>()
+        .join(" ");
     text.clear();
     if let Some(eval) = remark.and_then(|remark| eval(remark.evaluation)) {
-        let _ = write!(text, "[%eval {eval}] ");
+        let _ = write!(text, "[%eval {eval}]");
         if let Some(((), around)) = comment::command(&own, "eval", |_| Some(())) {
-            own = around.join(" ").into();
+            own = around.join(" ");
         }
     }
-    if let Some(ms) = turn.remaining_ms {
+    // A time that came as a comment's text goes where it would after an import.
+    let (remaining_ms, parts) = match (turn.remaining_ms, comment::clock(&own)) {
+        (None, Some((ms, around))) => (Some(ms), around),
+        (remaining_ms, _) => (remaining_ms, [own.as_str(), ""]),
+    };
+    if let Some(ms) = remaining_ms {
+        text.extend((!text.is_empty()).then_some(' '));
         comment::push_clock(text, ms);
     }
-    comment::append(text, &own);
+    if !flow::fits_in_braces(&own) {
+        // Programs look for commands only in braces.
+        flow.comment(text);
+        text.clear();
+    }
+    parts.iter().for_each(|part| comment::append(text, part));
     flow.comment(text);
     !text.is_empty()
 }

@@ -2,8 +2,8 @@
 
 use super::canvas::{CELL, Canvas};
 use crate::domain::game::Line;
-use crate::domain::rules::{Side, Square};
 use crate::domain::rules::ultimate::SmallBoard;
+use crate::domain::rules::{Side, Square};
 
 const PAPER: &str = "#faf6ec";
 const FINE_LINE: &str = "#b9b4a6";

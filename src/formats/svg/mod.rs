@@ -7,6 +7,9 @@ mod grid;
 mod lettering;
 mod pieces;
 
+#[cfg(test)]
+mod tests;
+
 use crate::domain::game::Line;
 use crate::domain::rules::{Details, Side};
 use canvas::Canvas;

@@ -81,7 +81,12 @@ fn among_candidates(board: &Board, step: WrittenStep) -> Result<ChessMove, Illeg
         to: step.to,
         promotion: step.promotion,
     };
-    let able: BitBoard = candidates
+    // A refusal is dear to make, so pieces that plainly cannot get there are not tried.
+    let in_reach = match piece {
+        Piece::Pawn => candidates,
+        _ => candidates & checks::attackers(board, step.to, color, board.occupied()),
+    };
+    let able: BitBoard = in_reach
         .iter()
         .filter(|&from| checks::judge(board, moved_from(from)).is_ok())
         .collect();

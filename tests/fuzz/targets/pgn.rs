@@ -1,0 +1,48 @@
+//! Any bytes as a PGN file: the games can be joined and cut again, and each that is accepted
+//! survives an export and a second import.
+#![no_main]
+
+use plyboard::internals::domain::game::{Game, GameId, Moment, Setup};
+use plyboard::internals::formats::Decoder;
+use plyboard::internals::formats::pgn::{self, RawGame, Reader};
+
+libfuzzer_sys::fuzz_target!(|file: &[u8]| {
+    let games: Vec<RawGame> = Reader::new(Decoder::new(file))
+        .map(Result::unwrap)
+        .collect();
+    assert_eq!(texts(&cut(&texts(&games).join("\n\n"))), texts(&games));
+    for game in games {
+        if let Ok(record) = game.record(Moment(0), false) {
+            check_round_trip(&record.setup);
+        }
+    }
+});
+
+fn cut(text: &str) -> Vec<RawGame> {
+    Reader::new(text.as_bytes()).map(Result::unwrap).collect()
+}
+
+fn texts(games: &[RawGame]) -> Vec<&str> {
+    games.iter().map(RawGame::text).collect()
+}
+
+fn export(setup: &Setup) -> String {
+    let (mut text, game) = (String::new(), Game::new(setup.clone()).unwrap());
+    pgn::write(&mut text, GameId::from_random_bits(1), &game, None);
+    text
+}
+
+fn check_round_trip(setup: &Setup) {
+    let text = export(setup);
+    let [again] = &cut(&text)[..] else {
+        panic!("not one game: {text}");
+    };
+    let back = again.record(Moment(0), false).expect(&text).setup;
+    assert_eq!(export(&back), text);
+    assert_eq!(back.header.start, setup.header.start);
+    assert_eq!(back.header.comment, setup.header.comment);
+    assert_eq!(back.header.played_on, setup.header.played_on);
+    assert_eq!(back.seats, setup.seats);
+    assert_eq!(back.opening, setup.opening);
+    assert_eq!(back.ending, setup.ending);
+}
