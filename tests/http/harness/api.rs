@@ -1,0 +1,200 @@
+use std::io::Write;
+use std::net::TcpStream;
+use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use ureq::http::{self, Response};
+use ureq::{Agent, Body};
+
+use super::stream::Stream;
+use super::{Game, Json, PATIENCE, Reply};
+
+/// A client of one server. Copies share its address and connections.
+#[derive(Clone)]
+pub struct Api {
+    url: Arc<Mutex<String>>,
+    agent: Agent,
+}
+
+#[derive(Clone)]
+#[must_use]
+pub struct Request {
+    api: Api,
+    method: String,
+    path: String,
+    headers: Vec<(String, String)>,
+    body: Vec<u8>,
+}
+
+impl Api {
+    pub(super) fn new(url: String) -> Api {
+        let config = Agent::config_builder()
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .proxy(None)
+            // Well inside the server's keep-alive, so that no request meets a closing connection.
+            .max_idle_age(Duration::from_secs(1))
+            .timeout_global(Some(2 * PATIENCE));
+        Api {
+            url: Arc::new(Mutex::new(url)),
+            agent: config.build().new_agent(),
+        }
+    }
+
+    pub(super) fn move_to(&self, url: String) {
+        *self.url.lock().unwrap() = url;
+    }
+
+    /// As in `http://127.0.0.1:40123`.
+    pub fn url(&self) -> String {
+        self.url.lock().unwrap().clone()
+    }
+
+    pub fn request(&self, method: &str, path: &str) -> Request {
+        Request {
+            api: self.clone(),
+            method: method.into(),
+            path: path.into(),
+            headers: Vec::new(),
+            body: Vec::new(),
+        }
+    }
+
+    pub fn get(&self, path: &str) -> Reply {
+        self.request("GET", path).send()
+    }
+
+    pub fn post(&self, path: &str, body: Value) -> Reply {
+        self.request("POST", path).json(body).send()
+    }
+
+    #[track_caller]
+    pub fn create(&self, body: Value) -> Game {
+        Game::new(self, self.post("/v1/games", body).with_status(201))
+    }
+
+    #[track_caller]
+    pub fn chess(&self) -> Game {
+        self.create(json!({"kind": "chess"}))
+    }
+
+    #[track_caller]
+    pub fn import(&self, file: impl AsRef<[u8]>) -> Value {
+        self.request("POST", "/v1/import").body(file).send().ok()
+    }
+
+    /// The game in a file that holds just one.
+    #[track_caller]
+    pub fn import_one(&self, file: impl AsRef<[u8]>) -> Game {
+        let report = self.import(file);
+        report.has(json!({"imported": [{"index": 1}], "rejected": []}));
+        self.game(report["imported"][0]["id"].text())
+    }
+
+    /// A stored game, without tokens.
+    pub fn game(&self, id: &str) -> Game {
+        Game::new(self, json!({"id": id}))
+    }
+
+    /// The first page of the list.
+    #[track_caller]
+    pub fn list(&self, query: &str) -> Value {
+        self.get(&format!("/v1/games?{query}")).ok()["games"].take()
+    }
+}
+
+impl Request {
+    pub fn header(mut self, name: &str, value: &str) -> Request {
+        self.headers.push((name.into(), value.into()));
+        self
+    }
+
+    pub fn bearer(self, token: &str) -> Request {
+        self.header("Authorization", &format!("Bearer {token}"))
+    }
+
+    /// Sets the idempotency key.
+    pub fn key(self, key: &str) -> Request {
+        self.header("Idempotency-Key", key)
+    }
+
+    pub fn query(mut self, query: &str) -> Request {
+        self.path
+            .push(if self.path.contains('?') { '&' } else { '?' });
+        self.path.push_str(query);
+        self
+    }
+
+    pub fn body(mut self, body: impl AsRef<[u8]>) -> Request {
+        self.body = body.as_ref().into();
+        self
+    }
+
+    pub fn json(self, body: Value) -> Request {
+        self.body(body.to_string())
+    }
+
+    pub fn send(&self) -> Reply {
+        let reply = self.try_send();
+        reply.unwrap_or_else(|error| panic!("{} {}: {error}", self.method, self.path))
+    }
+
+    /// For a request that may meet a dead server.
+    pub fn try_send(&self) -> Result<Reply, ureq::Error> {
+        let (head, body) = self.respond()?.into_parts();
+        let sent = String::from_utf8_lossy(&self.body[..self.body.len().min(300)]);
+        Ok(Reply {
+            asked: format!("{} {:.300} {sent}", self.method, self.path),
+            status: head.status.as_u16(),
+            headers: head.headers,
+            body: body.into_with_config().limit(u64::MAX).read_to_string()?,
+        })
+    }
+
+    pub fn in_background(self) -> JoinHandle<Reply> {
+        std::thread::spawn(move || self.send())
+    }
+
+    #[track_caller]
+    pub fn stream(&self) -> Stream {
+        Stream::new(self.respond().unwrap())
+    }
+
+    /// Sends the request on a connection of its own and reads nothing. A `Content-Length` among
+    /// the headers is sent as it is, true or not.
+    pub fn unanswered(&self) -> TcpStream {
+        let url = self.api.url();
+        let address = url.trim_start_matches("http://");
+        let mut head = format!(
+            "{} {} HTTP/1.1\r\nHost: {address}\r\n",
+            self.method, self.path
+        );
+        for (name, value) in &self.headers {
+            head += &format!("{name}: {value}\r\n");
+        }
+        if !head.contains("Content-Length") && !head.contains("Transfer-Encoding") {
+            head += &format!("Content-Length: {}\r\n", self.body.len());
+        }
+        let mut connection = TcpStream::connect(address).unwrap();
+        connection.set_read_timeout(Some(PATIENCE)).unwrap();
+        let whole = [head.as_bytes(), b"\r\n", &self.body].concat();
+        connection.write_all(&whole).unwrap();
+        connection
+    }
+
+    fn respond(&self) -> Result<Response<Body>, ureq::Error> {
+        let mut request = http::Request::builder()
+            .method(self.method.as_str())
+            .uri(self.api.url() + &self.path);
+        for (name, value) in &self.headers {
+            request = request.header(name, value);
+        }
+        if self.method == "POST" {
+            self.api.agent.run(request.body(&self.body[..])?)
+        } else {
+            self.api.agent.run(request.body(())?)
+        }
+    }
+}

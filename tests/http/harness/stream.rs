@@ -1,0 +1,57 @@
+use std::io::{BufRead, BufReader, Lines};
+
+use serde_json::Value;
+use ureq::http::Response;
+use ureq::{Body, BodyReader};
+
+use super::Json;
+
+/// Server-Sent Events. It iterates over their data until the server closes it.
+pub struct Stream(Lines<BufReader<BodyReader<'static>>>);
+
+impl Stream {
+    #[track_caller]
+    pub(super) fn new(response: Response<Body>) -> Stream {
+        assert_eq!(response.status(), 200);
+        assert_eq!(response.body().mime_type(), Some("text/event-stream"));
+        Stream(BufReader::new(response.into_body().into_reader()).lines())
+    }
+
+    #[track_caller]
+    pub fn event(&mut self) -> Value {
+        self.next().expect("another event before the stream closes")
+    }
+
+    /// Reads on to the next comment, with no event on the way.
+    pub fn comment(&mut self) {
+        let line = self
+            .0
+            .by_ref()
+            .map(Result::unwrap)
+            .find(|line| !line.is_empty());
+        assert!(line.expect("an open stream").starts_with(':'));
+    }
+}
+
+impl Iterator for Stream {
+    type Item = Value;
+
+    fn next(&mut self) -> Option<Value> {
+        let (mut id, mut data) = (None, None);
+        loop {
+            let line = self.0.next()?.expect("a stream that closes cleanly");
+            match line.split_once(':') {
+                Some(("id", value)) => id = value.trim().parse::<i64>().ok(),
+                Some(("data", value)) => data = serde_json::from_str::<Value>(value).ok(),
+                Some(("" | "retry", _)) => {}
+                Some(_) => panic!("unexpected in a stream: {line}"),
+                None if data.is_none() => assert_eq!(id, None, "an event without JSON data"),
+                None => break,
+            }
+        }
+        let event = data?;
+        assert_eq!(id, Some(event["version"].number()));
+        assert_eq!(event["game"]["version"], event["version"]);
+        Some(event)
+    }
+}

@@ -1,0 +1,25 @@
+//! The contract, tested over HTTP against the real binary. `harness` says how.
+
+mod harness;
+
+mod access;
+mod analysis;
+mod bots;
+mod clocks;
+mod cluster;
+mod errors;
+mod exporting;
+mod importing;
+mod limits;
+mod listing;
+mod model;
+mod offers;
+mod openapi;
+mod playing;
+mod races;
+mod retries;
+mod reviews;
+mod running;
+mod seats;
+mod streams;
+mod waiting;

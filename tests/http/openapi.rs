@@ -1,0 +1,308 @@
+//! The OpenAPI document: kept in step, complete, and true of what is served.
+
+use std::fs;
+
+use crate::harness::*;
+
+const KEPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/openapi/openapi.json");
+const ADMIN_KEY: &str = "an-admin-key-0123456789";
+
+struct Operation {
+    method: String,
+    path: String,
+    spec: Value,
+}
+
+fn operations(document: &Value) -> Vec<Operation> {
+    let mut found = Vec::new();
+    for (path, methods) in document["paths"].as_object().unwrap() {
+        for (method, spec) in methods.as_object().unwrap() {
+            let (method, path, spec) = (method.to_uppercase(), path.clone(), spec.clone());
+            found.push(Operation { method, path, spec });
+        }
+    }
+    found
+}
+
+fn resolved<'a>(document: &'a Value, node: &'a Value) -> &'a Value {
+    match node["$ref"].as_str() {
+        Some(target) => document.pointer(&target[1..]).expect(target),
+        None => node,
+    }
+}
+
+/// The examples of a request body, wherever they are given.
+fn examples(document: &Value, media: &Value) -> Vec<Value> {
+    let schema = resolved(document, &media["schema"]);
+    let named = media["examples"]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(_, example)| &example["value"]);
+    let listed = schema["examples"].as_array().into_iter().flatten();
+    let all = named
+        .chain(listed)
+        .chain(media.get("example"))
+        .chain(schema.get("example"));
+    all.cloned().collect()
+}
+
+/// Checks the parts of JSON Schema that the document uses. Gives the names of the fields it knows.
+fn check(document: &Value, schema: &Value, value: &Value) -> Result<Vec<String>, String> {
+    let schema = resolved(document, schema);
+    let mut known = Vec::new();
+    if let Some(choices) = schema["oneOf"].as_array() {
+        let results = choices.iter().map(|choice| check(document, choice, value));
+        known = results.reduce(Result::or).unwrap()?;
+    }
+    for part in schema["allOf"].as_array().into_iter().flatten() {
+        known.extend(check(document, part, value)?);
+    }
+    let type_name = match value {
+        Value::Null => "null",
+        Value::Bool(_) => "boolean",
+        Value::Number(number)
+            if number.is_f64() || schema["type"].to_string().contains("number") =>
+        {
+            "number"
+        }
+        Value::Number(_) => "integer",
+        Value::String(_) => "string",
+        Value::Array(_) => "array",
+        Value::Object(_) => "object",
+    };
+    if schema
+        .get("type")
+        .is_some_and(|types| !types.to_string().contains(type_name))
+    {
+        return Err(format!("{value} is not {}", schema["type"]));
+    }
+    for item in value.as_array().into_iter().flatten() {
+        check_whole(document, &schema["items"], item)?;
+    }
+    for (name, field) in value.as_object().into_iter().flatten() {
+        if let Some(inner) = schema["properties"]
+            .get(name)
+            .or(schema.get("additionalProperties"))
+        {
+            check_whole(document, inner, field).map_err(|fault| format!("{name}: {fault}"))?;
+            known.push(name.clone());
+        }
+    }
+    let required = schema["required"].as_array().into_iter().flatten();
+    match required
+        .filter(|_| value.is_object())
+        .find(|name| value.get(name.text()).is_none())
+    {
+        Some(name) => Err(format!("{name} is missing")),
+        None => Ok(known),
+    }
+}
+
+fn check_whole(document: &Value, schema: &Value, value: &Value) -> Result<(), String> {
+    let known = check(document, schema, value)?;
+    let mut names = value
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(name, _)| name);
+    match names.find(|name| !known.contains(name)) {
+        Some(name) => Err(format!("{name} is not documented")),
+        None => Ok(()),
+    }
+}
+
+#[track_caller]
+fn assert_documented(document: &Value, operation: &Operation, reply: &Reply) {
+    let response = operation.spec["responses"].get(reply.status.to_string());
+    let response = resolved(
+        document,
+        response.unwrap_or_else(|| panic!("undocumented: {reply:?}")),
+    );
+    if reply.body.is_empty() {
+        return;
+    }
+    let media_type = reply.header("Content-Type").split(';').next().unwrap();
+    let content = response["content"].as_object().into_iter().flatten();
+    let media = content
+        .into_iter()
+        .find(|(name, _)| name.starts_with(media_type));
+    let (_, media) = media.unwrap_or_else(|| panic!("{media_type} is undocumented: {reply:?}"));
+    if media_type.ends_with("/json") || media_type.ends_with("+json") {
+        let checked = check_whole(document, &media["schema"], &reply.body.parse().unwrap());
+        assert_eq!(checked, Ok(()), "{reply:?}");
+    }
+}
+
+/// A game in which white's call to `path` is in order.
+fn game_ready_for(server: &Api, path: &str) -> Game {
+    let mut body =
+        json!({"kind": "chess", "clock": {"per_move_ms": 600_000}, "tags": {"Event": "Test"}});
+    match path.rsplit_once("{id}").map_or("", |(_, rest)| rest) {
+        "/join" => body["seats"] = json!({"black": {"open": true}}),
+        "/draw/claim" => {
+            body["position"] = json!("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 100 80")
+        }
+        _ => {}
+    }
+    let game = server.create(body);
+    if path.contains("/takeback/") {
+        game.play("e4 e5");
+    }
+    if let Some(offer) = path
+        .strip_suffix("/accept")
+        .or(path.strip_suffix("/decline"))
+    {
+        game.act(
+            "black",
+            &format!("{}/offer", offer.rsplit('/').next().unwrap()),
+        )
+        .ok();
+    }
+    if path.ends_with("/review") || path.ends_with("/events") {
+        game.play("f3 e5 g4 Qh4");
+        game.request("POST", "/review").send().with_status(202);
+    }
+    game
+}
+
+fn calling(server: &Api, operation: &Operation, id: &str) -> Request {
+    let path = operation
+        .path
+        .replace("{id}", id)
+        .replace("{ply}", "0")
+        .replace("{code}", "no_offer");
+    server.request(&operation.method, &path)
+}
+
+#[test]
+fn the_kept_openapi_document_is_what_is_served() {
+    let served = Server::start().get("/openapi.json").document();
+    if std::env::var_os("PLYBOARD_UPDATE_OPENAPI").is_some() {
+        fs::create_dir_all(std::path::Path::new(KEPT).parent().unwrap()).unwrap();
+        let pretty = serde_json::to_string_pretty(&served.parse::<Value>().unwrap()).unwrap();
+        fs::write(KEPT, pretty + "\n").unwrap();
+    }
+    let kept = fs::read_to_string(KEPT).unwrap_or_default();
+    assert!(
+        kept.parse::<Value>().ok() == served.parse().ok(),
+        "openapi/openapi.json is out of date. Run: PLYBOARD_UPDATE_OPENAPI=1 cargo test openapi"
+    );
+}
+
+#[test]
+fn every_route_and_code_is_documented_in_a_way_that_lets_clients_survive_growth() {
+    let server = Server::start();
+    let document = server.get("/openapi.json").ok();
+    let documented: Vec<String> = operations(&document)
+        .iter()
+        .map(|op| format!("{} {}", op.method, op.path))
+        .collect();
+    for (method, base, routes) in [
+        ("GET", "/v1", "/kinds /games /export /games/{id}"),
+        ("POST", "/v1", "/games /import /positions /analysis"),
+        ("DELETE", "/v1", "/games/{id}"),
+        (
+            "GET",
+            "/v1/games/{id}",
+            "/moves /positions/{ply} /board.txt /board.svg /pgn /events /review",
+        ),
+        (
+            "POST",
+            "/v1/games/{id}",
+            "/join /moves /resign /abort /review",
+        ),
+        (
+            "POST",
+            "/v1/games/{id}/draw",
+            "/offer /accept /decline /claim",
+        ),
+        ("POST", "/v1/games/{id}/takeback", "/offer /accept /decline"),
+        ("GET", "", "/problems/{code} /healthz /readyz"),
+    ] {
+        for route in routes.split(' ') {
+            assert!(
+                documented.contains(&format!("{method} {base}{route}")),
+                "{method} {base}{route}"
+            );
+        }
+    }
+    let text = document.to_string();
+    for code in CODES.iter().flat_map(|(_, codes)| codes.split(' ')) {
+        assert!(text.contains(code), "{code}");
+    }
+    assert!(text.contains(r#""scheme":"bearer""#));
+    for (name, schema) in document["components"]["schemas"].as_object().unwrap() {
+        for growing in ["kind", "reason", "code"] {
+            let field = resolved(&document, &schema["properties"][growing]);
+            assert!(field["enum"].is_null(), "{name}.{growing} is a closed list");
+        }
+    }
+}
+
+#[test]
+fn every_operation_works_with_its_examples_and_answers_as_documented() {
+    let server = Server::start_with(&[("PLYBOARD_ADMIN_KEY", ADMIN_KEY)]);
+    let document = server.get("/openapi.json").ok();
+    for operation in operations(&document) {
+        let content = operation.spec["requestBody"]["content"].as_object();
+        let mut bodies: Vec<Value> = content
+            .into_iter()
+            .flatten()
+            .flat_map(|(_, media)| examples(&document, media))
+            .collect();
+        assert_eq!(
+            bodies.is_empty(),
+            content.is_none(),
+            "{} has no example",
+            operation.path
+        );
+        if bodies.is_empty() {
+            bodies.push(json!(""));
+        }
+        for body in bodies {
+            let game = game_ready_for(&server, &operation.path);
+            let token = if operation.method == "DELETE" {
+                ADMIN_KEY
+            } else {
+                game.token("white")
+            };
+            let body = body.as_str().map_or_else(|| body.to_string(), String::from);
+            let call = |id| calling(&server, &operation, id).body(&body);
+            let mut request = call(game.id());
+            if operation.path.contains("{id}") && !operation.path.ends_with("/review") {
+                request = request.bearer(token);
+            }
+            let reply = request.send();
+            assert!((200..300).contains(&reply.status), "{reply:?}");
+            assert!(!reply.body.contains(r#""rejected":[{"#), "{reply:?}");
+            assert_documented(&document, &operation, &reply);
+            for another in [
+                request.clone(),
+                request.query("surprise=1"),
+                call(game.id()),
+                call("missing"),
+            ] {
+                assert_documented(&document, &operation, &another.send());
+            }
+        }
+    }
+}
+
+#[test]
+fn swagger_ui_is_served_without_calling_out() {
+    let server = Server::start();
+    let redirect = server.get("/docs");
+    assert!(
+        (301..=308).contains(&redirect.status) && redirect.header("Location").ends_with("docs/")
+    );
+    assert!(!server.get("/docs/").document().contains("https://"));
+    let setup = server
+        .get("/docs/swagger-initializer.js")
+        .document()
+        .replace(' ', "");
+    assert!(
+        setup.contains("openapi.json") && setup.contains(r#""validatorUrl":"none""#),
+        "{setup}"
+    );
+}

@@ -1,0 +1,117 @@
+//! The review of a finished game.
+
+use crate::harness::*;
+
+const SCHOLARS_MATE: &str = "1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6 4. Qxf7# 1-0";
+
+#[track_caller]
+fn awaited(game: &Game) -> Value {
+    let settled = |review: &Value| review["status"] == "done" || review["status"] == "failed";
+    let review = eventually("the review", || {
+        Some(game.get("/review").ok()).filter(settled)
+    });
+    review.has(json!({"status": "done", "analysed_plies": review["total_plies"]}));
+    review
+}
+
+#[track_caller]
+fn reviewed(game: &Game) -> Value {
+    game.request("POST", "/review").send().with_status(202);
+    awaited(game)
+}
+
+pub fn assert_the_planted_blunder_is_labelled(server: &Api) -> Value {
+    let game = server.import_one(SCHOLARS_MATE);
+    let review = reviewed(&game);
+    let moves = &review["moves"];
+    assert_eq!(moves.each("notation"), game.moves().each("notation"));
+    moves[5]
+        .has(json!({"ply": 6, "side": "black", "move": "g8f6", "label": "blunder", "mate_in": 1}));
+    assert_ne!(moves[5]["best_move"].text(), "g8f6");
+    moves[6].has(json!({"label": null, "best_move": "h5f7", "best_notation": "Qxf7#"}));
+    let accuracy = |side: &str| review["accuracy"][side].as_f64().unwrap();
+    assert!(
+        0.0 <= accuracy("black")
+            && accuracy("black") < accuracy("white")
+            && accuracy("white") <= 100.0
+    );
+
+    let annotated = game.get("/pgn?review=true").document().replace('\n', " ");
+    for part in [
+        "[%eval ",
+        "[%eval #1]",
+        "Nf6 $4",
+        moves[5]["best_notation"].text(),
+    ] {
+        assert!(annotated.contains(part), "{part} is not in {annotated}");
+    }
+    assert!(!game.get("/pgn").document().contains("%eval"));
+    review
+}
+
+#[test]
+fn a_planted_blunder_is_labelled_in_the_review_and_its_pgn() {
+    assert_the_planted_blunder_is_labelled(&Server::start());
+}
+
+#[test]
+fn a_review_of_three_by_three_is_exact_stored_and_redone_only_when_forced() {
+    let mut server = Server::start();
+    let game = server.create(json!({"kind": "tic_tac_toe"}));
+    game.refuses(game.request("POST", "/review"), "game_not_finished");
+    game.play("a1 b1 a2 a3 b2 c2 c3");
+    game.get("/review").refused("not_found");
+    let review = reviewed(&game);
+    review.has(json!({"total_plies": 7, "accuracy": {"x": 100}}));
+    assert_eq!(
+        review["moves"].each("label"),
+        json!([null, "blunder", null, null, null, null, null])
+    );
+    review["moves"][0].has(json!({"win_percent": {"x": 50, "o": 50}, "best_move": "a1"}));
+    review["moves"][1].has(json!({"win_percent": {"x": 100, "o": 0}, "best_move": "b2", "centipawns": null, "mate_in": null}));
+
+    server.restart();
+    assert_eq!(game.request("POST", "/review").send().ok(), review);
+    game.request("POST", "/review?force=true")
+        .send()
+        .with_status(202);
+    assert_eq!(awaited(&game)["accuracy"], review["accuracy"]);
+}
+
+#[test]
+fn a_game_without_moves_has_an_empty_review() {
+    let server = Server::start();
+    let game = server.create(json!({"kind": "ultimate"}));
+    game.act("x", "abort").ok();
+    let started = game.request("POST", "/review").send();
+    assert!([200, 202].contains(&started.status), "{started:?}");
+    awaited(&game).has(json!({"total_plies": 0, "moves": []}));
+}
+
+#[test]
+fn a_review_is_started_once_and_resumed_after_a_crash() {
+    let mut server = Server::start();
+    let game = server.create(json!({"kind": "ultimate"}));
+    game.play("e5 d6 a9 b8 d4 a1");
+    game.act("x", "resign").ok();
+    for reply in race(vec![game.request("POST", "/review"); 3]) {
+        assert!([200, 202].contains(&reply.status), "{reply:?}");
+    }
+    server.restart();
+    assert_eq!(
+        awaited(&game)["moves"].each("ply"),
+        json!([1, 2, 3, 4, 5, 6])
+    );
+}
+
+#[test]
+fn a_review_whose_engine_dies_says_so_and_can_be_started_again() {
+    let server = crate::analysis::server_with_flaky_engine("exit 1");
+    let game = server.import_one("1. e4 1-0");
+    game.request("POST", "/review").send().with_status(202);
+    let failed = eventually("the failure", || {
+        Some(game.get("/review").ok()).filter(|review| review["status"] == "failed")
+    });
+    assert!(failed["detail"].text().contains("engine"), "{failed}");
+    game.request("POST", "/review").send().with_status(202);
+}
