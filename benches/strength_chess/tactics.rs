@@ -19,8 +19,9 @@ pub fn solve(path: &Path, milliseconds: u64) -> Result<bool> {
     let (started, mut nodes, mut total, mut missed) = (Instant::now(), 0, 0, Vec::new());
     for line in text.lines().filter(|line| !line.trim().is_empty()) {
         total += 1;
-        let (fen, operations) = line.split_once(" bm ").ok_or(format!("No bm in: {line}"))?;
-        let position = Chess::from_fen(fen, false)?;
+        let (head, operations) = line.split_once(" bm ").ok_or(format!("No bm in: {line}"))?;
+        let fields: Vec<&str> = head.split_whitespace().take(4).collect();
+        let position = Chess::from_fen(&fields.join(" "), false)?;
         let analysis = ChessSearch::default().analyse(&position, &budget);
         nodes += analysis.nodes;
         let mut is_solved = false;
