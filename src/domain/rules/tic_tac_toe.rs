@@ -93,7 +93,7 @@ impl TicTacToe {
         };
         if DIRECTIONS
             .into_iter()
-            .any(|direction| run(direction) >= self.win_length.into())
+            .any(|direction| run(direction) >= usize::from(self.win_length))
         {
             self.winner = self.winner.or(Some(side));
         }
@@ -116,7 +116,7 @@ impl TicTacToe {
         Square::all(self.size)
             .flat_map(|from| DIRECTIONS.map(|direction| (from, direction)))
             .find(|&(from, direction)| {
-                self.ray(side, from, direction).count() >= self.win_length.into()
+                self.ray(side, from, direction).count() >= usize::from(self.win_length)
             })
             .map(|(from, direction)| self.ray(side, from, direction).collect())
     }

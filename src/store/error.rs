@@ -1,0 +1,68 @@
+use thiserror::Error;
+
+use crate::domain::game::Damaged;
+
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+pub enum StoreError {
+    /// Trying again later may work. The cause is safe to show to anyone.
+    #[error("the database is unavailable: {0}")]
+    Unavailable(&'static str),
+    /// Another transaction got in the way, and trying again at once should work.
+    #[error("the transaction clashed with another")]
+    Clash,
+    #[error(transparent)]
+    Damaged(#[from] Damaged),
+    #[error("the database failed: {0}")]
+    Failed(String),
+}
+
+impl From<sqlx::Error> for StoreError {
+    fn from(error: sqlx::Error) -> StoreError {
+        use sqlx::Error::*;
+        let known = match &error {
+            Io(_) | Tls(_) | Protocol(_) | PoolClosed | WorkerCrashed => {
+                Some(StoreError::Unavailable(UNREACHABLE))
+            }
+            PoolTimedOut => Some(StoreError::Unavailable(
+                "it is too busy or cannot be reached",
+            )),
+            ColumnDecode { .. } => Some(Damaged(error.to_string()).into()),
+            Database(cause) if cause.is_unique_violation() => Some(StoreError::Clash),
+            Database(cause) => cause.code().and_then(|code| {
+                match cause.try_downcast_ref::<sqlx::sqlite::SqliteError>() {
+                    Some(_) => from_sqlite_code(code.parse().ok()?),
+                    None => from_sqlstate(&code),
+                }
+            }),
+            _ => None,
+        };
+        tracing::debug!(%error, "database error");
+        known.unwrap_or_else(|| StoreError::Failed(error.to_string()))
+    }
+}
+
+const UNREACHABLE: &str = "it cannot be reached";
+const DISK_FULL: &str = "its disk is full";
+const READ_ONLY: &str = "it is read-only";
+
+fn from_sqlite_code(extended: u32) -> Option<StoreError> {
+    Some(StoreError::Unavailable(match extended & 0xff {
+        5 | 6 => "another program has it locked",
+        8 => READ_ONLY,
+        10 => "its disk is full or failing",
+        13 => DISK_FULL,
+        7 | 14 => "the server is short of memory or open files",
+        _ => return None,
+    }))
+}
+
+fn from_sqlstate(code: &str) -> Option<StoreError> {
+    Some(StoreError::Unavailable(match (code, code.get(..2)?) {
+        ("40001" | "40P01", _) => return Some(StoreError::Clash),
+        ("53100", _) => DISK_FULL,
+        ("25006", _) => READ_ONLY,
+        ("57014" | "55P03", _) | (_, "53") => "it is too busy",
+        (_, "08" | "25" | "28" | "3D" | "55" | "57" | "58") => UNREACHABLE,
+        _ => return None,
+    }))
+}

@@ -1,0 +1,129 @@
+//! The connection through which a server writes.
+
+use std::fs::File;
+
+use sqlx::postgres::PgConnectOptions;
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{ConnectOptions, Connection, PgConnection, SqliteConnection};
+
+use super::{Row, Statement, StoreError, patiently};
+
+/// Every query here is written for one plan: an index and nested loops. Statistics lag behind a
+/// table that is filling fast, so the planner is not left the choice.
+const POSTGRES_SETTINGS: &str = "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; \
+    SET jit = off; SET random_page_cost = 1.1; SET plan_cache_mode = force_custom_plan; \
+    SET statement_timeout = '9s'; SET idle_in_transaction_session_timeout = '5s'";
+
+pub(super) async fn prepare_postgres(connection: &mut PgConnection) -> Result<(), sqlx::Error> {
+    sqlx::Executor::execute(connection, POSTGRES_SETTINGS)
+        .await
+        .map(drop)
+}
+
+pub(super) enum Address {
+    Sqlite(Box<SqliteConnectOptions>),
+    Postgres(Box<PgConnectOptions>),
+}
+
+enum Link {
+    Sqlite(SqliteConnection),
+    Postgres(Box<PgConnection>),
+}
+
+/// Makes all of one server's changes. More connections would only queue for SQLite's one lock.
+pub struct Writer {
+    address: Address,
+    link: Option<Link>,
+    pub(super) origin: u64,
+    /// Keeps a second server off a SQLite file for as long as this one can write.
+    _lock: Option<File>,
+}
+
+impl Writer {
+    pub(super) fn new(address: Address, origin: u64, lock: Option<File>) -> Writer {
+        Writer {
+            address,
+            link: None,
+            origin,
+            _lock: lock,
+        }
+    }
+
+    pub(super) fn is_postgres(&self) -> bool {
+        matches!(self.address, Address::Postgres(_))
+    }
+
+    pub async fn close(&mut self) {
+        // Nothing is left to save, so a failure to say goodbye changes nothing.
+        let _ = match self.link.take() {
+            Some(Link::Sqlite(connection)) => connection.close().await,
+            Some(Link::Postgres(connection)) => connection.close().await,
+            None => Ok(()),
+        };
+    }
+
+    /// Starts a transaction, on a new connection if the last one was lost.
+    pub(super) async fn begin(&mut self) -> Result<(), StoreError> {
+        let begin = Statement::new(if self.is_postgres() {
+            "BEGIN"
+        } else {
+            "BEGIN IMMEDIATE"
+        });
+        if self.link.is_some() {
+            match self.run(begin.clone()).await {
+                Err(_) if self.is_postgres() => self.link = None,
+                begun => return begun.map(drop),
+            }
+        }
+        self.link = Some(patiently(connect(&self.address)).await?);
+        self.run(begin).await.map(drop)
+    }
+
+    /// Commits if `outcome` is a success, and otherwise rolls back.
+    pub(super) async fn finish<T>(
+        &mut self,
+        outcome: Result<T, StoreError>,
+    ) -> Result<T, StoreError> {
+        let committed = match outcome {
+            Ok(value) => self.run(Statement::new("COMMIT")).await.map(|_| value),
+            failed => failed,
+        };
+        let link_is_sound = match &committed {
+            Ok(_) => true,
+            Err(StoreError::Unavailable(_)) => false,
+            Err(_) => self.run(Statement::new("ROLLBACK")).await.is_ok(),
+        };
+        if !link_is_sound {
+            self.link = None;
+        }
+        committed
+    }
+
+    /// Runs one statement as a transaction of its own.
+    pub(super) async fn run_alone(&mut self, statement: Statement) -> Result<Vec<Row>, StoreError> {
+        self.begin().await?;
+        let rows = self.run(statement).await;
+        self.finish(rows).await
+    }
+
+    pub(super) async fn run(&mut self, statement: Statement) -> Result<Vec<Row>, StoreError> {
+        match &mut self.link {
+            Some(Link::Sqlite(connection)) => patiently(statement.fetch_sqlite(connection)).await,
+            Some(Link::Postgres(connection)) => {
+                patiently(statement.fetch_postgres(connection)).await
+            }
+            None => Err(StoreError::Unavailable("it cannot be reached")),
+        }
+    }
+}
+
+async fn connect(address: &Address) -> Result<Link, sqlx::Error> {
+    Ok(match address {
+        Address::Sqlite(options) => Link::Sqlite(options.connect().await?),
+        Address::Postgres(options) => {
+            let mut connection = options.connect().await?;
+            prepare_postgres(&mut connection).await?;
+            Link::Postgres(Box::new(connection))
+        }
+    })
+}

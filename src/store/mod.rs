@@ -1,0 +1,103 @@
+//! All SQL, written once for SQLite and Postgres.
+//!
+//! A [`Store`] reads, from any task. The one [`Writer`] of a server makes every change.
+
+mod error;
+mod filter;
+mod games;
+mod heartbeat;
+mod inserts;
+mod link;
+mod notices;
+mod open;
+mod reviews;
+mod search;
+mod shapes;
+mod statement;
+mod updates;
+
+use std::time::Duration;
+
+use sqlx::{PgPool, SqlitePool};
+
+pub use error::StoreError;
+pub use filter::{Filter, Player, PlayerResult};
+pub use games::{GameRows, Listed, Receipt, StoredEvent, StoredGame};
+pub use heartbeat::{Beat, OUTAGE_AFTER_MS, system_time};
+pub use inserts::{NewGame, Stored};
+pub use link::Writer;
+
+pub use open::{OpenError, open};
+pub use reviews::{Finding, ReviewProgress, ReviewStatus, StoredReview};
+pub use search::{Order, Page};
+pub use shapes::hash64;
+pub use updates::Append;
+
+use statement::{Row, Statement};
+
+/// A game's place in the order of storage. Unlike its id, it can be guessed, so it opens nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct GameKey(pub i64);
+
+impl GameKey {
+    /// Part of the stored format.
+    const BLOCK_SIZE: i64 = 2048;
+
+    fn block(self) -> i64 {
+        self.0 / GameKey::BLOCK_SIZE
+    }
+}
+
+/// How long a database may take over one statement before it counts as unreachable.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+#[derive(Clone)]
+enum Pool {
+    Sqlite(SqlitePool),
+    Postgres(PgPool),
+}
+
+#[derive(Clone)]
+pub struct Store {
+    pool: Pool,
+    /// Tells this server's notices from those of others.
+    origin: u64,
+}
+
+impl Store {
+    /// Fails unless the database answers.
+    pub async fn ping(&self) -> Result<(), StoreError> {
+        self.last_key().await.map(drop)
+    }
+
+    pub async fn close(&self) {
+        match &self.pool {
+            Pool::Sqlite(pool) => pool.close().await,
+            Pool::Postgres(pool) => pool.close().await,
+        }
+    }
+
+    async fn last_key(&self) -> Result<GameKey, StoreError> {
+        let rows = self
+            .fetch(Statement::new("SELECT last_key FROM game_counter"))
+            .await?;
+        Ok(GameKey(Row::only(&rows)?.get(0)?))
+    }
+
+    async fn fetch(&self, statement: Statement) -> Result<Vec<Row>, StoreError> {
+        patiently(async {
+            match &self.pool {
+                Pool::Sqlite(pool) => statement.fetch_sqlite(&mut *pool.acquire().await?).await,
+                Pool::Postgres(pool) => statement.fetch_postgres(&mut *pool.acquire().await?).await,
+            }
+        })
+        .await
+    }
+}
+
+async fn patiently<T>(work: impl Future<Output = Result<T, sqlx::Error>>) -> Result<T, StoreError> {
+    match tokio::time::timeout(PATIENCE, work).await {
+        Ok(done) => Ok(done?),
+        Err(_) => Err(StoreError::Unavailable("it did not answer in time")),
+    }
+}

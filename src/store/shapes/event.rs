@@ -1,0 +1,136 @@
+use serde::{Deserialize, Serialize};
+
+use super::{
+    OutcomeShape, bad, from_json, hex, numbered_side, read_token_hash, side_number, to_json,
+};
+use crate::domain::game::{Change, Damaged, Event, Moment, Name, Offer, OfferKind};
+use crate::domain::rules::MoveText;
+
+/// An event as the columns of its row.
+pub struct EventColumns<'a> {
+    pub at: i64,
+    pub kind: &'a str,
+    pub side: Option<i64>,
+    pub mv: Option<&'a str>,
+    pub details: Option<String>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct DetailsShape {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    token_hash: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    remaining_ms: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outcome: Option<OutcomeShape>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    offer: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plies: Option<u8>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    credit_ms: Option<i64>,
+}
+
+impl EventColumns<'_> {
+    pub fn new(event: &Event) -> EventColumns<'_> {
+        let mut details = DetailsShape::default();
+        let mut mv = None;
+        let kind = match &event.change {
+            Change::Joined { name, token, .. } => {
+                details.name = name.as_ref().map(|name| name.as_str().into());
+                details.token_hash = Some(hex(&token.0));
+                "joined"
+            }
+            Change::Moved {
+                text,
+                remaining_ms,
+                outcome,
+                ..
+            } => {
+                mv = Some(text.as_str());
+                details.remaining_ms = *remaining_ms;
+                details.outcome = outcome.map(OutcomeShape::new);
+                "moved"
+            }
+            Change::Offered(offer) => {
+                details.offer = Some(offer.kind.name().into());
+                "offered"
+            }
+            Change::Declined { .. } => "declined",
+            Change::TookBack { plies, .. } => {
+                details.plies = Some(*plies);
+                "took_back"
+            }
+            Change::ClockAdjusted { credit_ms } => {
+                details.credit_ms = Some(*credit_ms);
+                "clock_adjusted"
+            }
+            Change::Ended { outcome, .. } => {
+                details.outcome = Some(OutcomeShape::new(*outcome));
+                "ended"
+            }
+        };
+        let details = Some(to_json(&details)).filter(|json| json != "{}");
+        EventColumns {
+            at: event.at.0,
+            kind,
+            side: event.change.side().map(side_number),
+            mv,
+            details,
+        }
+    }
+
+    pub fn read(self) -> Result<Event, Damaged> {
+        let details: DetailsShape = self
+            .details
+            .map_or(Ok(DetailsShape::default()), |json| from_json("log", &json))?;
+        let side = self.side.map(numbered_side).transpose()?;
+        let token = details
+            .token_hash
+            .as_deref()
+            .map(read_token_hash)
+            .transpose()?;
+        let outcome = details.outcome.map(OutcomeShape::read).transpose()?;
+        let change = || {
+            Some(match self.kind {
+                "joined" => Change::Joined {
+                    side: side?,
+                    name: details.name.map(Name::restore),
+                    token: token?,
+                },
+                "moved" => {
+                    let text = MoveText::from(self.mv?).ok()?;
+                    Change::Moved {
+                        side: side?,
+                        text,
+                        remaining_ms: details.remaining_ms,
+                        outcome,
+                    }
+                }
+                "offered" => Change::Offered(Offer {
+                    kind: OfferKind::from_name(&details.offer?)?,
+                    by: side?,
+                }),
+                "declined" => Change::Declined { side: side? },
+                "took_back" => Change::TookBack {
+                    side: side?,
+                    plies: details.plies?,
+                },
+                "clock_adjusted" => Change::ClockAdjusted {
+                    credit_ms: details.credit_ms?,
+                },
+                "ended" => Change::Ended {
+                    side,
+                    outcome: outcome?,
+                },
+                _ => return None,
+            })
+        };
+        Ok(Event {
+            at: Moment(self.at),
+            change: change().ok_or_else(|| bad("event"))?,
+        })
+    }
+}

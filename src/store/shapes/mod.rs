@@ -1,0 +1,201 @@
+//! The stored form of every domain value. These shapes are the storage format: a change here needs
+//! a migration, whatever happens to the domain's own types.
+
+mod event;
+mod setup;
+mod state;
+
+use caseless::Caseless;
+use chrono::{Datelike, NaiveDate};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use unicode_normalization::UnicodeNormalization;
+
+pub use event::EventColumns;
+pub use setup::{SetupColumns, read_header};
+pub use state::{read_state, write_state};
+
+use crate::domain::game::{Damaged, Level, Name, Occupant, Seat, TokenHash};
+use crate::domain::rules::{Outcome, PerSide, Reason, Side};
+
+/// A hash that is the same in every release. Each part is hashed with its length.
+pub fn hash64(parts: &[&str]) -> i64 {
+    let [a, b, c, d, e, f, g, h, ..] = digest(parts);
+    i64::from_be_bytes([a, b, c, d, e, f, g, h])
+}
+
+fn digest(parts: &[&str]) -> [u8; 32] {
+    let mut hasher = Sha256::new();
+    for part in parts {
+        hasher.update((part.len() as u64).to_be_bytes());
+        hasher.update(part);
+    }
+    hasher.finalize().into()
+}
+
+/// A name without its letter case, folded here because the two databases do it differently.
+pub fn folded(name: &str) -> String {
+    if name.is_ascii() {
+        return name.to_ascii_lowercase();
+    }
+    // Turkish has a dotted and a dotless i in each case; all four must meet for names to match.
+    let plain: String = name.nfd().default_case_fold().nfc().collect();
+    plain.replace("i\u{307}", "i").replace('ı', "i")
+}
+
+pub fn player_term(folded_name: &str) -> i64 {
+    hash64(&["player", folded_name])
+}
+
+pub fn tag_term(name: &str, value: &str) -> i64 {
+    hash64(&["tag", name, value])
+}
+
+pub fn date_number(date: NaiveDate) -> i64 {
+    i64::from(date.year()) * 10_000 + i64::from(date.month() * 100 + date.day())
+}
+
+fn to_json(shape: &impl Serialize) -> String {
+    // These shapes have only string keys and plain values, which always serialise.
+    serde_json::to_string(shape).unwrap_or_default()
+}
+
+fn from_json<T: DeserializeOwned>(what: &str, json: &str) -> Result<T, Damaged> {
+    serde_json::from_str(json)
+        .map_err(|error| Damaged(format!("its {what} is unreadable: {error}")))
+}
+
+fn bad(what: &str) -> Damaged {
+    Damaged(format!("it has an impossible {what}"))
+}
+
+fn side_number(side: Side) -> i64 {
+    side as i64 + 1
+}
+
+fn numbered_side(number: i64) -> Result<Side, Damaged> {
+    Side::BOTH
+        .into_iter()
+        .find(|&side| side_number(side) == number)
+        .ok_or_else(|| bad("side"))
+}
+
+fn hex(bytes: &[u8]) -> String {
+    let digit = |nibble: u8| char::from(b"0123456789abcdef"[usize::from(nibble)]);
+    bytes
+        .iter()
+        .flat_map(|byte| [digit(byte >> 4), digit(byte & 15)])
+        .collect()
+}
+
+fn read_token_hash(text: &str) -> Result<TokenHash, Damaged> {
+    let byte = |index: usize| u8::from_str_radix(text.get(2 * index..2 * index + 2)?, 16).ok();
+    let bytes: Option<Vec<u8>> = (0..32).map(byte).collect();
+    bytes
+        .and_then(|bytes| bytes.try_into().ok())
+        .map(TokenHash)
+        .ok_or_else(|| bad("token hash"))
+}
+
+#[derive(Serialize, Deserialize)]
+struct OutcomeShape {
+    result: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    winner: Option<i64>,
+    reason: String,
+}
+
+impl OutcomeShape {
+    fn new(outcome: Outcome) -> OutcomeShape {
+        OutcomeShape {
+            result: outcome.result().into(),
+            winner: outcome.winner().map(side_number),
+            reason: outcome.reason().name().into(),
+        }
+    }
+
+    fn read(self) -> Result<Outcome, Damaged> {
+        let winner = self.winner.map(numbered_side).transpose()?;
+        let outcome = Reason::from_name(&self.reason)
+            .and_then(|why| Outcome::from_parts(&self.result, winner, why));
+        outcome.ok_or_else(|| bad("outcome"))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct SeatShape {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    token_hash: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bot: Option<i64>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    open: bool,
+}
+
+impl SeatShape {
+    /// The seat as anyone may see it, without its token's hash.
+    fn public(seat: &Seat) -> SeatShape {
+        SeatShape {
+            name: seat.name.as_ref().map(|name| name.as_str().into()),
+            token_hash: None,
+            bot: seat.bot().map(|level| level.get().into()),
+            open: seat.is_open(),
+        }
+    }
+
+    fn whole(seat: &Seat) -> SeatShape {
+        let token_hash = if let Occupant::Person(hash) = seat.occupant {
+            Some(hex(&hash.0))
+        } else {
+            None
+        };
+        SeatShape {
+            token_hash,
+            ..SeatShape::public(seat)
+        }
+    }
+
+    fn read(self) -> Result<Seat, Damaged> {
+        let occupant = match (self.token_hash, self.bot) {
+            (Some(hash), _) => Occupant::Person(read_token_hash(&hash)?),
+            (None, Some(level)) => Occupant::Bot(Level::new(level).map_err(|_| bad("bot level"))?),
+            (None, None) if self.open => Occupant::Open,
+            (None, None) => Occupant::Recorded,
+        };
+        Ok(Seat {
+            name: self.name.map(Name::restore),
+            occupant,
+        })
+    }
+
+    fn read_both([first, second]: [SeatShape; 2]) -> Result<PerSide<Seat>, Damaged> {
+        Ok(PerSide([first.read()?, second.read()?]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_fold_alike_in_any_letter_case_and_unicode_form() {
+        let pairs = [
+            ("ÉMILE", "e\u{301}mile"),
+            ("STRASSE", "Straße"),
+            ("ΟΔΟΣ", "οδος"),
+            ("YILMAZ İpek", "Yılmaz ipek"),
+        ];
+        for (one, other) in pairs {
+            assert_eq!(folded(one), folded(other));
+        }
+        assert_ne!(folded("Émile"), folded("Emile"));
+    }
+
+    #[test]
+    fn a_term_depends_on_where_its_name_ends() {
+        assert_ne!(tag_term("Round", "12"), tag_term("Round1", "2"));
+    }
+}

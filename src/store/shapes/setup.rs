@@ -1,0 +1,366 @@
+use serde::{Deserialize, Serialize};
+
+use super::{
+    OutcomeShape, SeatShape, bad, digest, from_json, hex, numbered_side, side_number, to_json,
+};
+use crate::domain::game::{
+    Damaged, Ending, GameId, Header, Moment, Note, Pace, RecordedMove, Setup, Tags, TimeControl,
+};
+use crate::domain::rules::ultimate::Tiebreak;
+use crate::domain::rules::{MoveText, Options, PerSide, Position};
+
+/// A setup as the columns of its row.
+#[derive(Clone, Debug)]
+pub struct SetupColumns {
+    pub header: String,
+    pub opening: String,
+    pub annotations: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct HeaderShape {
+    options: OptionsShape,
+    start: String,
+    seats: [SeatShape; 2],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    clock: Option<ClockShape>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    unlisted: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    tags: Vec<(String, String)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    comment: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    played_on: Option<String>,
+    created_at: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ending: Option<EndingShape>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum OptionsShape {
+    TicTacToe {
+        size: u8,
+        win_length: u8,
+        first: i64,
+    },
+    Ultimate {
+        tiebreak: String,
+        first: i64,
+    },
+    Chess {
+        chess960: bool,
+        auto_claim: bool,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum ClockShape {
+    Increment {
+        initial_ms: i64,
+        increment_ms: i64,
+        first_move_ms: i64,
+    },
+    PerMove {
+        per_move_ms: i64,
+        first_move_ms: i64,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+struct EndingShape {
+    outcome: OutcomeShape,
+    at: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    remaining_ms: Option<[i64; 2]>,
+}
+
+/// Stored only for the moves that have something to say.
+#[derive(Serialize, Deserialize)]
+struct AnnotationShape {
+    ply: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    at: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    remaining_ms: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    comment: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    nags: Vec<u8>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    variations: Vec<String>,
+}
+
+impl SetupColumns {
+    pub fn new(setup: &Setup) -> SetupColumns {
+        let annotations: Vec<_> = setup
+            .opening
+            .iter()
+            .zip(1..)
+            .filter_map(AnnotationShape::new)
+            .collect();
+        SetupColumns {
+            header: to_json(&HeaderShape::new(setup)),
+            opening: setup
+                .opening
+                .iter()
+                .map(|mv| mv.text.as_str())
+                .collect::<Vec<_>>()
+                .join(" "),
+            annotations: (!annotations.is_empty()).then(|| to_json(&annotations)),
+        }
+    }
+
+    /// Equal for two imports of one record, whenever they are made.
+    pub fn fingerprint(&self, setup: &Setup, carried_id: Option<GameId>) -> String {
+        let header = &setup.header;
+        let mut tags: Vec<_> = header.tags.iter().collect();
+        tags.sort_unstable();
+        let result = setup.ending.map(|ending| {
+            (
+                ending.outcome.result(),
+                ending.outcome.winner().map(side_number),
+            )
+        });
+        let facts = to_json(&(
+            carried_id.as_ref().map(GameId::as_str),
+            OptionsShape::new(header.start.options()),
+            header.start.text(),
+            result,
+            setup.seats.0.each_ref().map(SeatShape::public),
+            tags,
+            &header.comment,
+            header.played_on.map(|date| date.to_string()),
+            header.unlisted,
+        ));
+        hex(&digest(&[
+            &facts,
+            &self.opening,
+            self.annotations.as_deref().unwrap_or(""),
+        ])[..16])
+    }
+
+    pub fn read(&self) -> Result<Setup, Damaged> {
+        let mut setup = from_json::<HeaderShape>("header", &self.header)?.read()?;
+        for text in self.opening.split_ascii_whitespace() {
+            let text = MoveText::from(text).map_err(|_| bad("move"))?;
+            setup.opening.push(RecordedMove {
+                text,
+                ..RecordedMove::default()
+            });
+        }
+        for shape in from_json::<Vec<AnnotationShape>>(
+            "annotations",
+            self.annotations.as_deref().unwrap_or("[]"),
+        )? {
+            let mv = setup
+                .opening
+                .get_mut(shape.ply.wrapping_sub(1))
+                .ok_or_else(|| bad("annotation"))?;
+            let note = Note {
+                comment: shape.comment,
+                nags: shape.nags,
+                variations: shape.variations,
+            };
+            mv.played_at = shape.at.map(Moment);
+            mv.remaining_ms = shape.remaining_ms;
+            mv.note = (note != Note::default()).then(|| Box::new(note));
+        }
+        Ok(setup)
+    }
+}
+
+pub fn read_header(json: &str) -> Result<Header, Damaged> {
+    Ok(from_json::<HeaderShape>("header", json)?.read()?.header)
+}
+
+impl HeaderShape {
+    fn new(
+        Setup {
+            header,
+            seats,
+            ending,
+            ..
+        }: &Setup,
+    ) -> HeaderShape {
+        HeaderShape {
+            options: OptionsShape::new(header.start.options()),
+            start: header.start.text(),
+            seats: seats.0.each_ref().map(SeatShape::whole),
+            clock: header.time_control.map(ClockShape::new),
+            unlisted: header.unlisted,
+            tags: header
+                .tags
+                .iter()
+                .map(|(name, value)| (name.into(), value.into()))
+                .collect(),
+            comment: header.comment.clone(),
+            played_on: header.played_on.map(|date| date.to_string()),
+            created_at: header.created_at.0,
+            ending: ending.map(|ending| EndingShape {
+                outcome: OutcomeShape::new(ending.outcome),
+                at: ending.at.0,
+                remaining_ms: ending.remaining_ms.map(|clocks| clocks.0),
+            }),
+        }
+    }
+
+    /// A setup that still lacks its opening.
+    fn read(self) -> Result<Setup, Damaged> {
+        let header = Header {
+            start: Position::restore(self.options.read()?, &self.start)
+                .ok_or_else(|| bad("start position"))?,
+            time_control: self.clock.map(ClockShape::read),
+            unlisted: self.unlisted,
+            tags: Tags::restore(self.tags),
+            comment: self.comment,
+            played_on: self
+                .played_on
+                .map(|date| date.parse())
+                .transpose()
+                .map_err(|_| bad("date"))?,
+            created_at: Moment(self.created_at),
+        };
+        let ending = self.ending.map(
+            |EndingShape {
+                 outcome,
+                 at,
+                 remaining_ms,
+             }| {
+                outcome.read().map(|outcome| Ending {
+                    outcome,
+                    at: Moment(at),
+                    remaining_ms: remaining_ms.map(PerSide),
+                })
+            },
+        );
+        Ok(Setup {
+            header,
+            seats: SeatShape::read_both(self.seats)?,
+            opening: Vec::new(),
+            ending: ending.transpose()?,
+        })
+    }
+}
+
+impl OptionsShape {
+    fn new(options: Options) -> OptionsShape {
+        match options {
+            Options::TicTacToe {
+                size,
+                win_length,
+                first,
+            } => OptionsShape::TicTacToe {
+                size,
+                win_length,
+                first: side_number(first),
+            },
+            Options::Ultimate { tiebreak, first } => OptionsShape::Ultimate {
+                tiebreak: tiebreak.name().into(),
+                first: side_number(first),
+            },
+            Options::Chess {
+                chess960,
+                auto_claim,
+            } => OptionsShape::Chess {
+                chess960,
+                auto_claim,
+            },
+        }
+    }
+
+    fn read(self) -> Result<Options, Damaged> {
+        Ok(match self {
+            OptionsShape::TicTacToe {
+                size,
+                win_length,
+                first,
+            } => Options::TicTacToe {
+                size,
+                win_length,
+                first: numbered_side(first)?,
+            },
+            OptionsShape::Ultimate { tiebreak, first } => Options::Ultimate {
+                tiebreak: Tiebreak::from_name(&tiebreak).ok_or_else(|| bad("tiebreak"))?,
+                first: numbered_side(first)?,
+            },
+            OptionsShape::Chess {
+                chess960,
+                auto_claim,
+            } => Options::Chess {
+                chess960,
+                auto_claim,
+            },
+        })
+    }
+}
+
+impl ClockShape {
+    fn new(
+        TimeControl {
+            pace,
+            first_move_ms,
+        }: TimeControl,
+    ) -> ClockShape {
+        match pace {
+            Pace::Increment {
+                initial_ms,
+                increment_ms,
+            } => ClockShape::Increment {
+                initial_ms,
+                increment_ms,
+                first_move_ms,
+            },
+            Pace::PerMove { per_move_ms } => ClockShape::PerMove {
+                per_move_ms,
+                first_move_ms,
+            },
+        }
+    }
+
+    fn read(self) -> TimeControl {
+        match self {
+            ClockShape::Increment {
+                initial_ms,
+                increment_ms,
+                first_move_ms,
+            } => TimeControl {
+                pace: Pace::Increment {
+                    initial_ms,
+                    increment_ms,
+                },
+                first_move_ms,
+            },
+            ClockShape::PerMove {
+                per_move_ms,
+                first_move_ms,
+            } => TimeControl {
+                pace: Pace::PerMove { per_move_ms },
+                first_move_ms,
+            },
+        }
+    }
+}
+
+impl AnnotationShape {
+    fn new((mv, ply): (&RecordedMove, usize)) -> Option<AnnotationShape> {
+        (mv.played_at.is_some() || mv.remaining_ms.is_some() || mv.note.is_some()).then(|| {
+            let Note {
+                comment,
+                nags,
+                variations,
+            } = mv.note.as_deref().cloned().unwrap_or_default();
+            let at = mv.played_at.map(|at| at.0);
+            AnnotationShape {
+                ply,
+                at,
+                remaining_ms: mv.remaining_ms,
+                comment,
+                nags,
+                variations,
+            }
+        })
+    }
+}
