@@ -2,15 +2,19 @@
 
 mod budget;
 pub mod chess;
+mod engines;
 pub mod tic_tac_toe;
 pub mod uci;
 pub mod ultimate;
 
 pub use budget::{Budget, Meter, StopFlag};
+pub use engines::Engines;
 
 use crate::domain::game::Level;
 use crate::domain::review::Evaluation;
 use crate::domain::rules::MoveText;
+
+pub const NAME: &str = concat!("Plyboard ", env!("CARGO_PKG_VERSION"));
 
 /// What a search found.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,0 +1,101 @@
+//! The best move in a position, from the built-in engine or the operator's own.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::create::Opening;
+use super::pool::Urgency;
+use super::{Result, Service, ServiceError, Start};
+use crate::domain::review::Evaluation;
+use crate::domain::rules::{Kind, MoveText, Position};
+use crate::engine::uci::{UciEngine, UciError};
+use crate::engine::{self, Analysis, Budget, Engines};
+
+/// A UCI engine that has been seen to start.
+#[derive(Clone, Debug)]
+pub struct ExternalEngine {
+    path: PathBuf,
+    name: String,
+}
+
+impl ExternalEngine {
+    pub fn check(path: &Path) -> Result<ExternalEngine, UciError> {
+        Ok(ExternalEngine {
+            path: path.into(),
+            name: UciEngine::start(path)?.name().into(),
+        })
+    }
+}
+
+/// Whichever engine analyses one kind of game.
+#[derive(Clone, Debug)]
+pub(super) struct Analyst(pub Option<ExternalEngine>);
+
+impl Analyst {
+    pub fn name(&self) -> &str {
+        self.0
+            .as_ref()
+            .map_or(engine::NAME, |external| &external.name)
+    }
+
+    /// `moves` lead from `start` to `position`.
+    pub fn analyse(
+        &self,
+        engines: &mut Engines,
+        (start, moves): (&Position, &[MoveText]),
+        position: &Position,
+        budget: &Budget,
+    ) -> Result<Analysis> {
+        if let Some(outcome) = position.status().outcome() {
+            let evaluation = Evaluation::finished(position.kind(), outcome);
+            return Ok(Analysis {
+                line: Vec::new(),
+                evaluation,
+                nodes: 0,
+            });
+        }
+        let (Some(external), Position::Chess(start)) = (&self.0, start) else {
+            return Ok(engines.analyse(position, budget));
+        };
+        engines
+            .external(&external.path)
+            .and_then(|uci| uci.analyse(start, moves, budget))
+            .map_err(|error| {
+                tracing::error!(%error, "the UCI engine failed");
+                ServiceError::Unavailable(format!(
+                    "The chess engine {} failed and will be replaced: {error}",
+                    external.name
+                ))
+            })
+    }
+}
+
+pub struct Analysed {
+    pub position: Position,
+    pub analysis: Analysis,
+    pub engine: String,
+}
+
+impl Service {
+    pub async fn analyse(&self, start: Start, time: Duration) -> Result<Analysed> {
+        let Opening { start, moves, line } = start.play().await?;
+        let analyst = self.analyst(start.kind());
+        let work = move |engines: &mut Engines, stop| {
+            let budget = Budget {
+                stop,
+                ..Budget::time(time)
+            };
+            let analysis = analyst.analyse(engines, (&start, &moves), &line.position, &budget)?;
+            Ok(Analysed {
+                position: line.position,
+                analysis,
+                engine: analyst.name().into(),
+            })
+        };
+        self.pool.run(Urgency::Analysis, work).await?
+    }
+
+    pub(super) fn analyst(&self, kind: Kind) -> Analyst {
+        Analyst(self.external_engine.clone().filter(|_| kind == Kind::Chess))
+    }
+}

@@ -1,0 +1,75 @@
+use thiserror::Error;
+
+use crate::domain::game::{Damaged, GameError, Invalid, RefusedPly};
+use crate::domain::rules::StartError;
+use crate::store::StoreError;
+
+#[derive(Clone, Debug, Error)]
+pub enum ServiceError {
+    #[error("There is no game with this id.")]
+    NoSuchGame,
+    #[error("No review of this game has been started. POST to this address to start one.")]
+    NoReview,
+    #[error("This call needs a seat's token, sent as \"Authorization: Bearer TOKEN\".")]
+    MissingToken,
+    #[error("This token belongs to neither seat of this game.")]
+    WrongToken,
+    #[error("This seat has already used this Idempotency-Key for a different request.")]
+    KeyReused,
+    #[error("{error}")]
+    Refused { error: GameError, version: u32 },
+    #[error(transparent)]
+    Invalid(#[from] Invalid),
+    #[error(transparent)]
+    Start(#[from] StartError),
+    #[error(transparent)]
+    Ply(#[from] RefusedPly),
+    /// Trying again later may work.
+    #[error("{0}")]
+    Unavailable(String),
+    /// For the log only.
+    #[error("{0}")]
+    Internal(String),
+}
+
+impl ServiceError {
+    pub fn busy(with: &str) -> ServiceError {
+        ServiceError::Unavailable(format!(
+            "The server is too busy with {with}. Try again shortly."
+        ))
+    }
+
+    pub fn stopping() -> ServiceError {
+        ServiceError::Unavailable("The server is stopping. Try again shortly.".into())
+    }
+}
+
+impl From<StoreError> for ServiceError {
+    fn from(error: StoreError) -> ServiceError {
+        match error {
+            StoreError::Unavailable(cause) => ServiceError::Unavailable(format!(
+                "The database is unavailable: {cause}. Try again shortly."
+            )),
+            StoreError::Clash => ServiceError::busy("other changes to the same games"),
+            StoreError::Damaged(_) | StoreError::Failed(_) => {
+                ServiceError::Internal(error.to_string())
+            }
+        }
+    }
+}
+
+impl From<Damaged> for ServiceError {
+    fn from(damaged: Damaged) -> ServiceError {
+        ServiceError::Internal(damaged.to_string())
+    }
+}
+
+impl From<tokio::task::JoinError> for ServiceError {
+    fn from(error: tokio::task::JoinError) -> ServiceError {
+        if error.is_cancelled() {
+            ServiceError::stopping()
+        } else {
+            ServiceError::Internal(error.to_string())
+        }
+    }
+}

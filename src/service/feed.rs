@@ -1,0 +1,168 @@
+//! Following a game: one wait for a condition, or every event in order.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::{sleep, timeout};
+
+use super::hub::Watch;
+use super::{Result, Service, ServiceError};
+use crate::domain::game::{GameId, Invalid};
+use crate::domain::rules::Side;
+use crate::store::{StoreError, StoredEvent, StoredGame};
+
+const QUIET_FOR: Duration = Duration::from_secs(10);
+const EVENTS_PER_PAGE: u32 = 64;
+
+/// What a read waits for. The end of the game ends any wait, since nothing can follow it.
+#[derive(Clone, Debug)]
+pub enum Until {
+    /// The named side is to move or has an offer to answer.
+    Turn(String),
+    AfterVersion(i64),
+}
+
+impl Service {
+    /// The game once `until` holds, or as it stands after `patience`.
+    pub async fn wait(
+        &self,
+        id: GameId,
+        until: Until,
+        patience: Duration,
+    ) -> Result<Arc<StoredGame>> {
+        let mut watch = self.hub.watch(id)?;
+        let kind = self.game(id).await?.game.kind();
+        let reached = match until {
+            Until::Turn(name) => {
+                let [first, second] = Side::BOTH.map(|side| kind.side_name(side));
+                let unknown = || {
+                    Invalid::Request(format!(
+                        "The parameter turn is {first} or {second} in this game."
+                    ))
+                };
+                let side = kind.side_named(&name).ok_or_else(unknown)?;
+                timeout(
+                    patience,
+                    watch.until(|stored| stored.game.state().calls_for(side)),
+                )
+                .await
+            }
+            Until::AfterVersion(seen) => {
+                let is_news =
+                    |stored: &StoredGame| i64::from(stored.version()) > seen || is_over(stored);
+                timeout(patience, watch.until(is_news)).await
+            }
+        };
+        match reached {
+            Ok(Some(stored)) => Ok(stored),
+            _ => self.game(id).await,
+        }
+    }
+
+    /// Every event after version `seen`, or from the latest one. None if the last has been seen.
+    pub async fn follow(self: &Arc<Self>, id: GameId, seen: Option<i64>) -> Result<Option<Feed>> {
+        let watch = self.hub.watch(id)?;
+        let latest = self.game(id).await?;
+        let version = latest.version();
+        let (from, unsent) = match seen.map(u32::try_from) {
+            None => (version, true),
+            Some(Ok(seen)) if seen == version && is_over(&latest) => return Ok(None),
+            Some(Ok(seen)) if seen <= version => (seen, false),
+            Some(_) if seen == Some(-1) => (0, true),
+            Some(_) => {
+                let detail = format!(
+                    "A stream resumes after a version from -1 to the game's own, which is {version}."
+                );
+                return Err(Invalid::Request(detail).into());
+            }
+        };
+        let stored = self.as_of(latest, from).await?;
+        Ok(Some(Feed {
+            service: self.clone(),
+            watch,
+            stored,
+            unsent,
+            backlog: Vec::new().into_iter(),
+        }))
+    }
+}
+
+fn is_over(stored: &StoredGame) -> bool {
+    stored.game.state().outcome.is_some()
+}
+
+pub enum Next {
+    /// The game as the next event left it.
+    Event(Arc<StoredGame>),
+    /// Nothing has happened for a while.
+    Quiet,
+    End,
+}
+
+/// A game's events in order, with no gap or repeat. It holds no connection between pages.
+pub struct Feed {
+    service: Arc<Service>,
+    watch: Watch,
+    stored: Arc<StoredGame>,
+    unsent: bool,
+    backlog: std::vec::IntoIter<StoredEvent>,
+}
+
+impl Feed {
+    pub async fn next(&mut self) -> Next {
+        if std::mem::take(&mut self.unsent) {
+            return Next::Event(self.stored.clone());
+        }
+        match self.advance().await {
+            Ok(next) => next,
+            // The stream outlasts an outage, and picks up where it was.
+            Err(ServiceError::Unavailable(_)) => {
+                sleep(Duration::from_secs(1)).await;
+                Next::Quiet
+            }
+            Err(error) => {
+                tracing::error!(game = %self.stored.id, %error, "a stream failed");
+                Next::End
+            }
+        }
+    }
+
+    async fn advance(&mut self) -> Result<Next> {
+        let sent = self.stored.version();
+        if is_over(&self.stored) {
+            return Ok(Next::End);
+        }
+        if self.backlog.len() == 0 {
+            let latest = match timeout(
+                QUIET_FOR,
+                self.watch.until(|latest| latest.version() > sent),
+            )
+            .await
+            {
+                Ok(Some(latest)) => latest,
+                Ok(None) => return Ok(Next::End),
+                Err(_) => return Ok(Next::Quiet),
+            };
+            if latest.version() == sent + 1 {
+                self.stored = latest.clone();
+                return Ok(Next::Event(latest));
+            }
+            self.backlog = self.page(sent, latest.version()).await?.into_iter();
+        }
+        let Some(event) = self.backlog.next() else {
+            return Ok(Next::End);
+        };
+        Arc::make_mut(&mut self.stored).apply(event)?;
+        Ok(Next::Event(self.stored.clone()))
+    }
+
+    /// Empty if the game was deleted.
+    async fn page(&self, sent: u32, latest: u32) -> Result<Vec<StoredEvent>, StoreError> {
+        let events = self
+            .service
+            .store
+            .events(self.stored.key, sent, latest.min(sent + EVENTS_PER_PAGE))
+            .await?;
+        Ok(events.unwrap_or_default())
+    }
+}
