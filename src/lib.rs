@@ -1,8 +1,19 @@
 //! A self-hosted referee and archive for turn-based board games.
 
+mod api;
+mod cli;
+mod config;
 mod domain;
 mod engine;
 mod formats;
+mod logging;
+mod server;
+mod service;
+mod store;
+mod web;
+mod wire;
+
+pub use cli::run;
 
 /// For this crate's own tests, benchmarks and fuzz targets. Any release may change it.
 #[cfg(feature = "internals")]
@@ -16,5 +27,8 @@ pub mod internals {
     }
     pub mod formats {
         pub use crate::formats::*;
+    }
+    pub mod wire {
+        pub use crate::wire::*;
     }
 }

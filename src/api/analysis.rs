@@ -1,0 +1,120 @@
+//! Positions without a stored game, and what the engine makes of positions and games.
+
+use actix_web::http::StatusCode;
+use actix_web::http::header::CACHE_CONTROL;
+use actix_web::{HttpRequest, HttpResponse, get, post};
+use utoipa::IntoParams;
+
+use super::body::Body;
+use super::params::{FromPairs, Pairs, Params};
+use super::request::game_id;
+use super::{Api, Result};
+use crate::store::ReviewStatus;
+use crate::wire::{Analysis, AnalysisRequest, Empty, PositionRequest, Review, View};
+
+/// View a position
+///
+/// Plays `moves` from `position`, or from the start, and stores nothing.
+#[utoipa::path(
+    tag = "Analysis",
+    request_body = PositionRequest,
+    responses(
+        (status = 200, description = "The view after the moves", body = View),
+        (status = 409, description = "`game_over`: the moves go on past the end of the game"),
+        (status = 422, description = "`invalid_options`, `invalid_position`, or a move's code with its `ply`"),
+    ),
+)]
+#[post("/v1/positions")]
+pub async fn view_position(_none: Params, body: Body<PositionRequest>) -> Result {
+    let line = body.0.read()?.play().await?.line;
+    Ok(HttpResponse::Ok().json(View::new(&line, line.position.status().outcome())))
+}
+
+/// Find the best move
+#[utoipa::path(
+    tag = "Analysis",
+    security((), ("bearer" = [])),
+    request_body = AnalysisRequest,
+    responses(
+        (status = 200, description = "What the search found", body = Analysis),
+        (status = 401),
+        (status = 409, description = "`game_over`: the moves go on past the end of the game"),
+        (status = 422, description = "`invalid_options`, `invalid_position`, or a move's code with its `ply`"),
+        (status = 429),
+    ),
+)]
+#[post("/v1/analysis")]
+pub async fn analyse_position(
+    api: Api,
+    request: HttpRequest,
+    _none: Params,
+    body: Body<AnalysisRequest>,
+) -> Result {
+    let (start, time) = body.0.read()?;
+    api.guard.admit(&request)?;
+    Ok(HttpResponse::Ok().json(Analysis::from(api.service.analyse(start, time).await?)))
+}
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+struct ReviewParams {
+    /// Start again even if there is a review.
+    force: Option<bool>,
+}
+
+impl FromPairs for ReviewParams {
+    fn from_pairs(pairs: &mut Pairs) -> Result<ReviewParams> {
+        Ok(ReviewParams {
+            force: pairs.flag("force")?,
+        })
+    }
+}
+
+/// Start a review
+///
+/// The engine goes through a finished game in the background. A review that failed is started again.
+#[utoipa::path(
+    tag = "Analysis",
+    security((), ("bearer" = [])),
+    params(ReviewParams),
+    responses(
+        (status = 200, description = "The review is done already", body = Review),
+        (status = 202, description = "The review is queued or running", body = Review),
+        (status = 401),
+        (status = 409, description = "`game_not_finished`"),
+        (status = 429),
+    ),
+)]
+#[post("/v1/games/{id}/review")]
+pub async fn start_review(
+    api: Api,
+    request: HttpRequest,
+    params: Params<ReviewParams>,
+    _empty: Body<Empty>,
+) -> Result {
+    let stored = api.service.game(game_id(&request)?).await?;
+    api.guard.admit(&request)?;
+    let review = api
+        .service
+        .start_review(stored, params.0.force.unwrap_or(false))
+        .await?;
+    let status = if review.status == ReviewStatus::Done {
+        StatusCode::OK
+    } else {
+        StatusCode::ACCEPTED
+    };
+    Ok(HttpResponse::build(status).json(Review::from(review)))
+}
+
+/// Read a review
+#[utoipa::path(tag = "Analysis", responses((status = 200, description = "The review so far", body = Review)))]
+#[get("/v1/games/{id}/review")]
+pub async fn get_review(api: Api, request: HttpRequest, _none: Params) -> Result {
+    let review = api
+        .service
+        .review(api.service.game(game_id(&request)?).await?)
+        .await?;
+    Ok(HttpResponse::Ok()
+        .insert_header((CACHE_CONTROL, "no-cache"))
+        .json(Review::from(review)))
+}

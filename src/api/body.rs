@@ -1,0 +1,137 @@
+//! Reads request bodies within limits of size, time and total memory.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+use std::time::Duration;
+
+use actix_web::dev::Payload;
+use actix_web::http::header::{CONTENT_ENCODING, CONTENT_LENGTH};
+use actix_web::{FromRequest, HttpRequest};
+use futures_util::StreamExt;
+use futures_util::future::LocalBoxFuture;
+use serde::de::DeserializeOwned;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::{Instant, timeout_at};
+
+use super::error::ApiError;
+use super::{Api, Result};
+use crate::service::ServiceError;
+use crate::wire::{self, Code};
+
+/// A sender gets this long, and then a second more for each [`SLOWEST_BYTES_PER_S`] that it has sent.
+const HEAD_START: Duration = Duration::from_secs(10);
+const SLOWEST_BYTES_PER_S: usize = 32 * 1024;
+/// A body this small is never turned away for want of memory, so moves go on during a flood of uploads.
+const ALWAYS_ROOM_FOR: usize = 4096;
+
+#[derive(Clone, Copy)]
+pub struct Limit {
+    bytes: usize,
+    in_words: &'static str,
+}
+
+const JSON: Limit = Limit {
+    bytes: 256 << 10,
+    in_words: "A JSON body may take 256 KiB.",
+};
+pub const IMPORT: Limit = Limit {
+    bytes: 64 << 20,
+    in_words: "An import may take 64 MiB; `plyboard import` splits larger files.",
+};
+
+/// The memory that all large bodies share.
+pub struct Allowance(Arc<Semaphore>);
+
+impl Default for Allowance {
+    fn default() -> Allowance {
+        Allowance(Arc::new(Semaphore::new(3 * IMPORT.bytes)))
+    }
+}
+
+/// A body's share of the allowance, given back when dropped.
+#[derive(Default)]
+pub struct Share(Option<OwnedSemaphorePermit>);
+
+impl Share {
+    fn grow(&mut self, allowance: &Allowance, bytes: usize) -> Result<()> {
+        let more = allowance.0.clone().try_acquire_many_owned(bytes as u32);
+        let more = more.map_err(|_| ServiceError::busy("other uploads"))?;
+        match &mut self.0 {
+            Some(held) => held.merge(more),
+            None => self.0 = Some(more),
+        }
+        Ok(())
+    }
+}
+
+pub async fn read(
+    api: &Api,
+    request: &HttpRequest,
+    mut payload: Payload,
+    limit: Limit,
+) -> Result<(Vec<u8>, Share)> {
+    let too_large = || ApiError::new(Code::TooLarge, limit.in_words);
+    let declared = request
+        .headers()
+        .get(CONTENT_LENGTH)
+        .and_then(|value| value.to_str().ok()?.parse::<usize>().ok());
+    if declared.is_some_and(|bytes| bytes > limit.bytes) {
+        return Err(too_large());
+    }
+    if request
+        .headers()
+        .get(CONTENT_ENCODING)
+        .is_some_and(|encoding| encoding != "identity")
+    {
+        return Err(ApiError::invalid(
+            "The body must be sent uncompressed, with no Content-Encoding.",
+        ));
+    }
+    let (began, mut body, mut share) = (Instant::now(), Vec::new(), Share::default());
+    loop {
+        let deadline =
+            began + HEAD_START + Duration::from_secs((body.len() / SLOWEST_BYTES_PER_S) as u64);
+        let next = timeout_at(deadline, payload.next())
+            .await
+            .map_err(|_| ApiError::invalid("The body came too slowly."))?;
+        let Some(chunk) = next else {
+            return Ok((body, share));
+        };
+        let chunk = chunk.map_err(|error| {
+            ApiError::invalid(format_args!("The body did not arrive whole: {error}."))
+        })?;
+        match body.len() + chunk.len() {
+            total if total > limit.bytes => return Err(too_large()),
+            total if total > ALWAYS_ROOM_FOR => share.grow(&api.uploads, chunk.len())?,
+            _ => {}
+        }
+        body.extend_from_slice(&chunk);
+    }
+}
+
+/// A JSON body, whatever its `Content-Type` says. An empty one is `{}`.
+pub struct Body<T>(pub T);
+
+impl<T: DeserializeOwned + 'static> FromRequest for Body<T> {
+    type Error = actix_web::Error;
+    type Future = LocalBoxFuture<'static, actix_web::Result<Self>>;
+
+    fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
+        let (request, payload) = (request.clone(), payload.take());
+        Box::pin(async move {
+            let (bytes, _share) =
+                read(&Api::extract(&request).await?, &request, payload, JSON).await?;
+            let text =
+                decode(&bytes).ok_or_else(|| ApiError::invalid("The body is not UTF-8 text."))?;
+            let json = if text.trim().is_empty() { "{}" } else { &text };
+            Ok(Body(wire::from_json(json, "body").map_err(ApiError::from)?))
+        })
+    }
+}
+
+/// UTF-8, or whatever a byte-order mark says.
+fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    let (encoding, mark_length) =
+        encoding_rs::Encoding::for_bom(bytes).unwrap_or((encoding_rs::UTF_8, 0));
+    encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark_length..])
+}

@@ -1,0 +1,79 @@
+use std::fmt;
+
+use actix_web::http::StatusCode;
+use actix_web::http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
+use actix_web::{HttpResponse, ResponseError};
+
+use crate::wire::{Code, Problem};
+
+pub const PROBLEM_JSON: &str = "application/problem+json";
+
+/// A problem on its way to the client.
+#[derive(Debug)]
+pub struct ApiError {
+    pub problem: Problem,
+    retry_after_s: u32,
+}
+
+impl ApiError {
+    pub fn new(code: Code, detail: impl fmt::Display) -> ApiError {
+        Problem::new(code, detail).into()
+    }
+
+    pub fn invalid(detail: impl fmt::Display) -> ApiError {
+        ApiError::new(Code::InvalidRequest, detail)
+    }
+
+    pub fn retry_after(self, retry_after_s: u32) -> ApiError {
+        ApiError {
+            retry_after_s,
+            ..self
+        }
+    }
+
+    /// The detail as a client may see it.
+    pub fn public_detail(&self) -> &str {
+        match self.status_code() {
+            StatusCode::INTERNAL_SERVER_ERROR => {
+                "The server failed. Its log has the cause, under this answer's X-Request-Id."
+            }
+            _ => &self.problem.detail,
+        }
+    }
+}
+
+impl<T: Into<Problem>> From<T> for ApiError {
+    fn from(error: T) -> ApiError {
+        ApiError {
+            problem: error.into(),
+            retry_after_s: 1,
+        }
+    }
+}
+
+impl fmt::Display for ApiError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.problem.detail)
+    }
+}
+
+impl ResponseError for ApiError {
+    fn status_code(&self) -> StatusCode {
+        StatusCode::from_u16(self.problem.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
+    }
+
+    fn error_response(&self) -> HttpResponse {
+        let mut response = HttpResponse::build(self.status_code());
+        match self.status_code() {
+            StatusCode::UNAUTHORIZED => response.insert_header((WWW_AUTHENTICATE, "Bearer")),
+            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
+                response.insert_header((RETRY_AFTER, self.retry_after_s))
+            }
+            _ => &mut response,
+        };
+        response.content_type(PROBLEM_JSON).json(Problem {
+            detail: self.public_detail().into(),
+            ..self.problem.clone()
+        })
+    }
+}

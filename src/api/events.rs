@@ -1,0 +1,80 @@
+//! A game's events as a stream.
+
+use std::convert::Infallible;
+
+use actix_web::http::header::CACHE_CONTROL;
+use actix_web::web::Bytes;
+use actix_web::{HttpRequest, HttpResponse, get};
+use futures_util::{StreamExt, stream};
+use utoipa::IntoParams;
+
+use super::error::ApiError;
+use super::params::{FromPairs, Pairs, Params};
+use super::request::{game_id, header};
+use super::{Api, Result};
+use crate::service::{Feed, Next};
+use crate::wire::Event;
+
+const KEEP_ALIVE: Bytes = Bytes::from_static(b": keep-alive\n\n");
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Resume {
+    /// Begin with every event after this version; -1 for all.
+    #[param(minimum = -1)]
+    after_version: Option<i64>,
+}
+
+impl FromPairs for Resume {
+    fn from_pairs(pairs: &mut Pairs) -> Result<Resume> {
+        Ok(Resume {
+            after_version: pairs.number("after_version", -1..=i64::MAX)?,
+        })
+    }
+}
+
+/// Follow a game
+///
+/// Server-Sent Events, each with the version as its `id` and an `Event` as its `data`. A new stream
+/// begins with the latest event. It sends a comment at least every 15 seconds, and closes after the
+/// last event of a finished game.
+#[utoipa::path(
+    tag = "Playing",
+    params(Resume, ("Last-Event-ID" = Option<String>, Header, description = "As `after_version`, and takes precedence")),
+    responses(
+        (status = 200, description = "The stream", content_type = "text/event-stream", body = String),
+        (status = 204, description = "You have seen the last event of this finished game"),
+    ),
+)]
+#[get("/v1/games/{id}/events")]
+pub async fn follow_game(api: Api, request: HttpRequest, params: Params<Resume>) -> Result {
+    let last_seen = header(&request, "Last-Event-ID")?
+        .filter(|id| !id.is_empty())
+        .map(str::parse)
+        .transpose();
+    let last_seen = last_seen
+        .map_err(|_| ApiError::invalid("The Last-Event-ID header must be an event's version."))?;
+    let seen = last_seen.or(params.0.after_version);
+    let Some(feed) = api.service.follow(game_id(&request)?, seen).await? else {
+        return Ok(HttpResponse::NoContent().finish());
+    };
+    // A resumed stream may have nothing to say yet, and a proxy holds the headers until it does.
+    let frames = stream::iter(seen.map(|_| KEEP_ALIVE)).chain(stream::unfold(feed, next_frame));
+    Ok(HttpResponse::Ok()
+        .content_type("text/event-stream")
+        .insert_header((CACHE_CONTROL, "no-store"))
+        .insert_header(("X-Accel-Buffering", "no"))
+        .streaming(frames.map(Ok::<_, Infallible>)))
+}
+
+async fn next_frame(mut feed: Feed) -> Option<(Bytes, Feed)> {
+    let frame = match feed.next().await {
+        Next::Event(stored) => {
+            let data = serde_json::to_string(&Event::from(&*stored)).ok()?;
+            format!("id: {}\ndata: {data}\n\n", stored.version()).into()
+        }
+        Next::Quiet => KEEP_ALIVE,
+        Next::End => return None,
+    };
+    Some((frame, feed))
+}

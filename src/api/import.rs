@@ -1,0 +1,139 @@
+//! Takes games into the archive.
+
+use std::io::{self, BufRead};
+
+use actix_web::{HttpRequest, HttpResponse, post, web};
+use utoipa::IntoParams;
+
+use super::params::{FromPairs, Pairs, Params};
+use super::{Api, Result, body};
+use crate::domain::game::{Invalid, Moment};
+use crate::formats::{Decoder, Record, pgn};
+use crate::service::ServiceError;
+use crate::store::Stored;
+use crate::wire::{self, ImportReport, Imported, Problem, Rejected};
+
+/// The answer has an entry for each game, and 64 MiB of empty games would make it gigabytes.
+const MAX_GAMES: usize = 500_000;
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+struct ImportParams {
+    /// Store the games as unlisted.
+    unlisted: Option<bool>,
+}
+
+impl FromPairs for ImportParams {
+    fn from_pairs(pairs: &mut Pairs) -> Result<ImportParams> {
+        Ok(ImportParams {
+            unlisted: pairs.flag("unlisted")?,
+        })
+    }
+}
+
+/// Import finished games
+///
+/// The body is PGN or the NDJSON of an export, up to 64 MiB and 500,000 games. Each game is stored
+/// whole or rejected alone, and a file is safe to send again. With curl, use `--data-binary @FILE`:
+/// `-d` drops the line ends.
+#[utoipa::path(
+    tag = "Archive",
+    security((), ("bearer" = [])),
+    params(ImportParams),
+    request_body(content = String, content_type = "text/plain", example = "1. f3 e5 2. g4 Qh4# 0-1"),
+    responses(
+        (status = 200, description = "What became of each game", body = ImportReport),
+        (status = 401),
+        (status = 429),
+    ),
+)]
+#[post("/v1/import")]
+pub async fn import_games(
+    api: Api,
+    request: HttpRequest,
+    params: Params<ImportParams>,
+    payload: web::Payload,
+) -> Result {
+    api.guard.admit(&request)?;
+    let (body, _share) = body::read(&api, &request, payload.into_inner(), body::IMPORT).await?;
+    let (now, unlisted) = (api.service.now(), params.0.unlisted.unwrap_or(false));
+    let fates = api
+        .service
+        .import(move || {
+            Ok(cut(&body)?
+                .into_iter()
+                .map(move |entry| entry.read(now, unlisted)))
+        })
+        .await?;
+    let report = web::block(move || serde_json::to_vec(&report(fates)).unwrap_or_default()).await;
+    Ok(HttpResponse::Ok()
+        .content_type("application/json")
+        .body(report.map_err(|_| ServiceError::stopping())?))
+}
+
+/// One game's text.
+enum Entry {
+    Pgn(pgn::RawGame),
+    Json { line: u64, text: String },
+}
+
+impl Entry {
+    /// A failure comes with its line.
+    fn read(self, now: Moment, unlisted: bool) -> std::result::Result<Record, (u64, Problem)> {
+        match self {
+            Entry::Pgn(game) => game
+                .record(now, unlisted)
+                .map_err(|rejection| (rejection.line, rejection.into())),
+            Entry::Json { line, text } => {
+                wire::read_record(&text, now, unlisted).map_err(|problem| (line, problem))
+            }
+        }
+    }
+}
+
+/// Cuts the whole body up first, so that one that is refused has stored nothing.
+fn cut(body: &[u8]) -> std::result::Result<Vec<Entry>, Invalid> {
+    let entries = entries(Decoder::new(body))
+        .map_err(|error| Invalid::Request(format!("The body cannot be read: {error}.")))?;
+    match entries.len() {
+        0 => Err(Invalid::Request(
+            "The body holds no game, as PGN or as NDJSON.".into(),
+        )),
+        1..=MAX_GAMES => Ok(entries),
+        _ => Err(Invalid::TooLarge(format!(
+            "An import may hold {MAX_GAMES} games."
+        ))),
+    }
+}
+
+fn entries(mut text: Decoder<&[u8]>) -> io::Result<Vec<Entry>> {
+    if !text.looks_like_ndjson()? {
+        return pgn::Reader::new(text)
+            .map(|game| game.map(Entry::Pgn))
+            .take(MAX_GAMES + 1)
+            .collect();
+    }
+    let lines = text
+        .lines()
+        .zip(1..)
+        .filter(|(text, _)| !text.as_ref().is_ok_and(|text| text.trim().is_empty()));
+    lines
+        .map(|(text, line)| Ok(Entry::Json { line, text: text? }))
+        .take(MAX_GAMES + 1)
+        .collect()
+}
+
+fn report(fates: Vec<std::result::Result<Stored, (u64, Problem)>>) -> ImportReport {
+    let mut report = ImportReport::default();
+    for (fate, index) in fates.into_iter().zip(1..) {
+        match fate {
+            Ok(Stored { id, duplicate }) => report.imported.push(Imported {
+                index,
+                id: id.to_string(),
+                duplicate,
+            }),
+            Err((line, problem)) => report.rejected.push(Rejected::new(index, line, problem)),
+        }
+    }
+    report
+}

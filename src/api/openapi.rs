@@ -1,0 +1,212 @@
+//! The OpenAPI document, generated from the handlers, and Swagger UI to read it with.
+
+use actix_web::dev::ResourceDef;
+use actix_web::{App, HttpResponse, get, web};
+use serde_json::{Map, Value, json};
+use utoipa::OpenApi;
+use utoipa_actix_web::AppExt;
+use utoipa_actix_web::service_config::ServiceConfig;
+use utoipa_swagger_ui::{Config, SwaggerUi};
+
+use super::Api;
+use super::error::PROBLEM_JSON;
+use crate::wire::{Code, Event, ExportedGame, Problem};
+
+#[derive(OpenApi)]
+#[openapi(
+    info(
+        title = "Plyboard",
+        description = "A referee and archive for tic-tac-toe, Ultimate tic-tac-toe and chess.\n\n\
+            A JSON body is read as JSON whatever its `Content-Type`; an unknown field or parameter is refused by name, \
+            and null means absent. Durations are milliseconds and instants are RFC 3339 UTC. A 4xx changes nothing, and a \
+            2xx is stored before it is answered. Every answer has `Server-Time` and `X-Request-Id` headers. Expect new \
+            fields, codes, kinds and reasons.",
+        license(name = "MIT", identifier = "MIT"),
+    ),
+    tags(
+        (name = "Playing", description = "Create, join and play games, and follow them live"),
+        (name = "Offers", description = "Draws and takebacks"),
+        (name = "Reviewing", description = "One game's moves and positions"),
+        (name = "Archive", description = "Find, export, import and delete games"),
+        (name = "Analysis", description = "Positions without a game, best moves and reviews"),
+        (name = "Server", description = "Kinds, problem codes and health"),
+    ),
+    components(schemas(Problem, Event, ExportedGame)),
+)]
+struct Outline;
+
+pub struct Spec {
+    json: web::Bytes,
+    /// Each path with a method that it takes.
+    operations: Vec<(ResourceDef, String)>,
+}
+
+impl Spec {
+    pub fn new(routes: fn(&mut ServiceConfig)) -> Spec {
+        let (_, generated) = App::new()
+            .into_utoipa_app()
+            .openapi(Outline::openapi())
+            .configure(routes)
+            .split_for_parts();
+        let mut spec = serde_json::to_value(generated).unwrap_or_default();
+        let pages = ["/", "/static/{path:.*}", "/docs", "/openapi.json"];
+        let mut operations: Vec<_> = pages
+            .iter()
+            .map(|&path| (ResourceDef::new(path), "GET".into()))
+            .collect();
+        for (path, item) in entries(&mut spec["paths"]) {
+            for (method, operation) in entries(item) {
+                add_what_routes_share(path, method, operation);
+                operations.push((ResourceDef::new(path.as_str()), method.to_uppercase()));
+            }
+        }
+        spec["components"]["securitySchemes"]["bearer"] = json!({
+            "type": "http",
+            "scheme": "bearer",
+            "description": "A seat's token to act in a game. The API key, where the server has one, to create, import, \
+                list, export, analyse and start a review. The admin key to delete, and wherever the API key is asked for.",
+        });
+        merge_flattened_schemas(&mut spec["components"]["schemas"]);
+        Spec {
+            json: format!("{spec:#}\n").into(),
+            operations,
+        }
+    }
+
+    pub fn methods_of(&self, path: &str) -> Vec<&str> {
+        self.operations
+            .iter()
+            .filter(|(pattern, _)| pattern.is_match(path))
+            .map(|(_, method)| method.as_str())
+            .collect()
+    }
+}
+
+pub fn routes(config: &mut web::ServiceConfig) {
+    // By default Swagger UI sends the document to a validator on the internet.
+    let settings = Config::from("../openapi.json").validator_url("none");
+    config
+        .service(get_openapi)
+        .service(get_docs)
+        .service(SwaggerUi::new("/docs/{_:.*}").config(settings));
+}
+
+#[get("/openapi.json")]
+async fn get_openapi(api: Api) -> HttpResponse {
+    HttpResponse::Ok()
+        .content_type("application/json")
+        .body(api.spec.json.clone())
+}
+
+#[get("/docs")]
+async fn get_docs() -> web::Redirect {
+    web::Redirect::to("/docs/")
+}
+
+fn entries(object: &mut Value) -> impl Iterator<Item = (&String, &mut Value)> {
+    object.as_object_mut().into_iter().flatten()
+}
+
+/// Adds the parameters and errors that follow from a route's shape, so that no handler repeats them.
+fn add_what_routes_share(path: &str, method: &str, operation: &mut Value) {
+    let mut parameters = operation["parameters"]
+        .as_array()
+        .cloned()
+        .unwrap_or_default();
+    parameters.retain(|parameter| parameter["name"] != "id");
+    if path.contains("{id}") {
+        let id = json!({"name": "id", "in": "path", "required": true, "description": "The game's id", "schema": {"type": "string"}});
+        parameters.insert(0, id);
+    }
+    if parameters
+        .iter()
+        .any(|parameter| parameter["name"] == "expected_version")
+    {
+        parameters.push(json!({
+            "name": "Idempotency-Key",
+            "in": "header",
+            "required": false,
+            "description": "A repeat with the same key returns the game as the first request left it, and does not act again.",
+            "schema": {"type": "string", "minLength": 1, "maxLength": 255},
+        }));
+    }
+    operation["parameters"] = parameters.into();
+
+    let uses_store = path.starts_with("/v1/") && !["/v1/kinds", "/v1/positions"].contains(&path);
+    let shared = [
+        ("400", true),
+        ("404", path.contains("{id}")),
+        ("413", method == "post"),
+        ("500", uses_store),
+        ("503", uses_store),
+    ];
+    for (status, _) in shared.into_iter().filter(|&(_, applies)| applies) {
+        if operation["responses"][status].is_null() {
+            operation["responses"][status] = json!({});
+        }
+    }
+    for (status, response) in
+        entries(&mut operation["responses"]).filter(|(status, _)| status.as_str() >= "400")
+    {
+        describe_error(status, response);
+    }
+}
+
+fn describe_error(status: &str, response: &mut Value) {
+    response["content"] =
+        json!({PROBLEM_JSON: {"schema": {"$ref": "#/components/schemas/Problem"}}});
+    if response["description"].as_str().is_none_or(str::is_empty) {
+        let codes = Code::ALL
+            .iter()
+            .filter(|code| code.status().to_string() == status);
+        response["description"] = codes
+            .map(|code| format!("`{}`", code.name()))
+            .collect::<Vec<_>>()
+            .join(", ")
+            .into();
+    }
+    if ["429", "503"].contains(&status) {
+        response["headers"]["Retry-After"] =
+            json!({"description": "Seconds to wait", "schema": {"type": "integer"}});
+    }
+}
+
+/// A flattened struct comes out as `allOf`, which many client generators handle badly.
+fn merge_flattened_schemas(schemas: &mut Value) {
+    let originals = schemas.clone();
+    for (_, schema) in entries(schemas).filter(|(_, schema)| schema["allOf"].is_array()) {
+        let (mut properties, mut required) = (Map::new(), Vec::new());
+        gather_fields(schema, &originals, &mut properties, &mut required);
+        let description = schema["description"].take();
+        *schema = json!({"type": "object", "properties": properties, "required": required});
+        if !description.is_null() {
+            schema["description"] = description;
+        }
+    }
+}
+
+fn gather_fields(
+    schema: &Value,
+    schemas: &Value,
+    properties: &mut Map<String, Value>,
+    required: &mut Vec<Value>,
+) {
+    if let Some(name) = schema["$ref"]
+        .as_str()
+        .and_then(|target| target.rsplit('/').next())
+    {
+        return gather_fields(&schemas[name], schemas, properties, required);
+    }
+    schema["allOf"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .for_each(|part| gather_fields(part, schemas, properties, required));
+    properties.extend(
+        schema["properties"]
+            .as_object()
+            .cloned()
+            .unwrap_or_default(),
+    );
+    required.extend(schema["required"].as_array().cloned().unwrap_or_default());
+}

@@ -1,0 +1,194 @@
+//! The server's settings. Each is a flag, an environment variable and a line of `.env`, in that order.
+
+pub mod env_file;
+
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use clap::Args;
+use ipnet::IpNet;
+use thiserror::Error;
+use tracing::level_filters::LevelFilter;
+
+use crate::api::{Access, RateLimit};
+use crate::domain::excerpt;
+use crate::domain::game::TokenHash;
+
+const USUAL_RATE_LIMIT: u32 = 300;
+
+// Taken as text and checked in `Config::new`, so that an empty value means unset and no message quotes a secret.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Server options")]
+pub struct Settings {
+    /// sqlite://FILE or postgres://USER:PASSWORD@HOST/DATABASE [default: sqlite://plyboard.db]
+    #[arg(long, env = "DATABASE_URL", value_name = "URL", hide_env_values = true)]
+    pub database_url: Option<String>,
+
+    /// The address to serve on; port 0 picks a free one [default: 127.0.0.1:8080]
+    #[arg(long, env = "PLYBOARD_LISTEN", value_name = "HOST:PORT")]
+    pub listen: Option<String>,
+
+    /// The bearer key that may delete games and see unlisted ones
+    #[arg(
+        long,
+        env = "PLYBOARD_ADMIN_KEY",
+        value_name = "KEY",
+        hide_env_values = true
+    )]
+    pub admin_key: Option<String>,
+
+    /// The bearer key needed to create, import, list, export, analyse and start a review
+    #[arg(
+        long,
+        env = "PLYBOARD_API_KEY",
+        value_name = "KEY",
+        hide_env_values = true
+    )]
+    pub api_key: Option<String>,
+
+    /// Those same calls per client address per minute; 0 for no limit [default: 300, loopback exempt]
+    #[arg(long, env = "PLYBOARD_RATE_LIMIT", value_name = "CALLS")]
+    pub rate_limit: Option<String>,
+
+    /// Addresses or networks, with commas between, whose X-Forwarded-For is believed
+    #[arg(long, env = "PLYBOARD_TRUSTED_PROXIES", value_name = "LIST")]
+    pub trusted_proxies: Option<String>,
+
+    /// A UCI engine for chess analysis and review
+    #[arg(long, env = "PLYBOARD_UCI_ENGINE", value_name = "PATH")]
+    pub uci_engine: Option<String>,
+
+    /// off, error, warn, info or debug; info logs each request [default: info]
+    #[arg(long, env = "PLYBOARD_LOG", value_name = "LEVEL")]
+    pub log: Option<String>,
+
+    /// text or json [default: text]
+    #[arg(long, env = "PLYBOARD_LOG_FORMAT", value_name = "FORMAT")]
+    pub log_format: Option<String>,
+}
+
+/// Not `Debug`, because the database's URL may hold a password.
+pub struct Config {
+    pub database_url: String,
+    pub listen: SocketAddr,
+    pub access: Access,
+    pub uci_engine: Option<PathBuf>,
+    pub log_level: LevelFilter,
+    pub logs_json: bool,
+}
+
+#[derive(Debug, Error)]
+#[error("{name} must be {expected}")]
+pub struct BadSetting {
+    name: &'static str,
+    expected: String,
+}
+
+impl Config {
+    pub fn new(settings: Settings) -> Result<Config, BadSetting> {
+        let listen = read(
+            "PLYBOARD_LISTEN",
+            &settings.listen,
+            "an address and port such as 127.0.0.1:8080",
+            resolve,
+        )?;
+        let calls = read(
+            "PLYBOARD_RATE_LIMIT",
+            &settings.rate_limit,
+            "a whole number from 0",
+            |text| text.parse().ok(),
+        )?;
+        let proxies = read(
+            "PLYBOARD_TRUSTED_PROXIES",
+            &settings.trusted_proxies,
+            "a list such as 127.0.0.1,10.0.0.0/8",
+            networks,
+        )?;
+        let level = read(
+            "PLYBOARD_LOG",
+            &settings.log,
+            "off, error, warn, info or debug",
+            |text| text.parse().ok(),
+        )?;
+        let logs_json = read(
+            "PLYBOARD_LOG_FORMAT",
+            &settings.log_format,
+            "text or json",
+            |text| {
+                ["text", "json"]
+                    .iter()
+                    .position(|format| format.eq_ignore_ascii_case(text))
+                    .map(|index| index == 1)
+            },
+        )?;
+        let per_minute = NonZeroU32::new(calls.unwrap_or(USUAL_RATE_LIMIT));
+        Ok(Config {
+            database_url: given(&settings.database_url)
+                .unwrap_or("sqlite://plyboard.db")
+                .into(),
+            listen: listen.unwrap_or(([127, 0, 0, 1], 8080).into()),
+            access: Access {
+                admin_key: read_key("PLYBOARD_ADMIN_KEY", &settings.admin_key)?,
+                api_key: read_key("PLYBOARD_API_KEY", &settings.api_key)?,
+                rate_limit: per_minute.map(|per_minute| RateLimit {
+                    per_minute,
+                    spares_loopback: calls.is_none(),
+                }),
+                trusted_proxies: proxies.unwrap_or_default(),
+            },
+            uci_engine: given(&settings.uci_engine).map(PathBuf::from),
+            log_level: level.unwrap_or(LevelFilter::INFO),
+            logs_json: logs_json.unwrap_or(false),
+        })
+    }
+}
+
+fn given(value: &Option<String>) -> Option<&str> {
+    value
+        .as_deref()
+        .map(str::trim)
+        .filter(|text| !text.is_empty())
+}
+
+fn read<T>(
+    name: &'static str,
+    value: &Option<String>,
+    expected: &str,
+    parse: impl Fn(&str) -> Option<T>,
+) -> Result<Option<T>, BadSetting> {
+    let refuse = |text| BadSetting {
+        name,
+        expected: format!("{expected}, not \"{}\"", excerpt(text)),
+    };
+    given(value)
+        .map(|text| parse(text).ok_or_else(|| refuse(text)))
+        .transpose()
+}
+
+fn read_key(name: &'static str, value: &Option<String>) -> Result<Option<TokenHash>, BadSetting> {
+    match given(value) {
+        Some(key) if !key.chars().all(|c| c.is_ascii() && !c.is_control()) => Err(BadSetting {
+            name,
+            expected: "printable ASCII, so that it can be sent in a header".into(),
+        }),
+        key => Ok(key.map(TokenHash::of)),
+    }
+}
+
+/// Of a name's addresses, IPv4 is the one that every client tries.
+fn resolve(text: &str) -> Option<SocketAddr> {
+    text.to_socket_addrs().ok()?.min_by_key(SocketAddr::is_ipv6)
+}
+
+fn networks(list: &str) -> Option<Vec<IpNet>> {
+    let network = |text: &str| {
+        text.parse()
+            .ok()
+            .or_else(|| text.parse::<IpAddr>().ok().map(IpNet::from))
+    };
+    list.split([',', ' '])
+        .filter(|text| !text.is_empty())
+        .map(network)
+        .collect()
+}

@@ -1,0 +1,147 @@
+//! The one way that a server starts and stops, whether it is the whole program or runs inside `play`.
+
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use actix_web::HttpServer;
+use actix_web::dev::ServerHandle;
+use thiserror::Error;
+use tokio::net::TcpSocket;
+use tokio::runtime::Runtime;
+
+use crate::api;
+use crate::config::Config;
+use crate::engine::uci::UciError;
+use crate::service::{ExternalEngine, Service, ServiceError};
+use crate::store::{self, OpenError};
+
+/// Requests in flight get this long to finish, and the database a second more to close.
+const GRACE_S: u64 = 3;
+
+#[derive(Debug, Error)]
+pub enum StartError {
+    #[error("cannot listen on {0} (PLYBOARD_LISTEN): {1}")]
+    Listen(SocketAddr, io::Error),
+    #[error("cannot use the chess engine (PLYBOARD_UCI_ENGINE): {0}")]
+    Engine(#[from] UciError),
+    #[error(transparent)]
+    Database(#[from] OpenError),
+    #[error("cannot write to the database (DATABASE_URL): {0}")]
+    Service(#[from] ServiceError),
+    #[error("cannot start: {0}")]
+    System(#[from] io::Error),
+}
+
+/// A running server. Dropping it stops it gracefully.
+pub struct Server {
+    address: SocketAddr,
+    service: Arc<Service>,
+    http: ServerHandle,
+    /// For storage and upkeep; requests have threads of their own. None only once stopped.
+    runtime: Option<Runtime>,
+}
+
+impl Server {
+    pub fn start(config: Config) -> Result<Server, StartError> {
+        let mut runtime = tokio::runtime::Builder::new_multi_thread();
+        let runtime = runtime
+            .worker_threads(1)
+            .thread_name("upkeep")
+            .enable_all()
+            .build()?;
+        let (address, service, http) = runtime.block_on(launch(config))?;
+        Ok(Server {
+            address,
+            service,
+            http,
+            runtime: Some(runtime),
+        })
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://{}", self.address)
+    }
+
+    /// Calls `ready` once signals are being caught, and returns at Ctrl-C or SIGTERM.
+    pub fn wait_for_signal(&self, ready: impl FnOnce()) -> io::Result<()> {
+        self.runtime
+            .as_ref()
+            .map_or(Ok(()), |runtime| runtime.block_on(signal(ready)))
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let Some(runtime) = self.runtime.take() else {
+            return;
+        };
+        runtime.block_on(async {
+            let stopped = self.http.stop(true);
+            self.service.wind_down();
+            let _ =
+                tokio::time::timeout(Duration::from_millis(GRACE_S * 1000 + 300), stopped).await;
+            let _ = tokio::time::timeout(Duration::from_secs(1), self.service.close()).await;
+        });
+        runtime.shutdown_timeout(Duration::from_millis(100));
+    }
+}
+
+async fn launch(config: Config) -> Result<(SocketAddr, Arc<Service>, ServerHandle), StartError> {
+    // What can fail without touching the database comes first.
+    let listener =
+        listen(config.listen).map_err(|error| StartError::Listen(config.listen, error))?;
+    let address = listener.local_addr()?;
+    let engine = config
+        .uci_engine
+        .as_deref()
+        .map(ExternalEngine::check)
+        .transpose()?;
+    let (store, writer) = store::open(&config.database_url).await?;
+    let service = Service::start(store, writer, engine).await?;
+    let state = api::State::new(service.clone(), config.access);
+    let http = HttpServer::new(move || api::app(state.clone()))
+        .keep_alive(Duration::from_secs(75))
+        .client_request_timeout(Duration::from_secs(10))
+        .tcp_nodelay(true)
+        .shutdown_timeout(GRACE_S)
+        .disable_signals()
+        .listen(listener)?
+        .run();
+    let handle = http.handle();
+    tokio::spawn(http);
+    Ok((address, service, handle))
+}
+
+fn listen(address: SocketAddr) -> io::Result<std::net::TcpListener> {
+    let socket = if address.is_ipv4() {
+        TcpSocket::new_v4()
+    } else {
+        TcpSocket::new_v6()
+    }?;
+    // On Unix this lets a restart take the port at once. On Windows it would let two servers share it.
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(4096)?.into_std()
+}
+
+#[cfg(unix)]
+async fn signal(ready: impl FnOnce()) -> io::Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) = (
+        signal(SignalKind::terminate())?,
+        signal(SignalKind::interrupt())?,
+    );
+    ready();
+    tokio::select! {
+        _ = terminate.recv() => Ok(()),
+        _ = interrupt.recv() => Ok(()),
+    }
+}
+
+#[cfg(not(unix))]
+async fn signal(ready: impl FnOnce()) -> io::Result<()> {
+    ready();
+    tokio::signal::ctrl_c().await
+}

@@ -1,0 +1,160 @@
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{LastMove, by_side};
+use crate::domain::review::{Evaluation, Proof};
+use crate::domain::rules::{Kind, MoveText, PerSide};
+use crate::service::{self, Analysed};
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Analysis {
+    /// Null when the game is over.
+    #[schema(required, value_type = Option<String>)]
+    pub best_move: Option<MoveText>,
+    #[schema(required, value_type = Option<String>)]
+    pub best_notation: Option<MoveText>,
+    /// The expected play, from the best move on.
+    #[schema(value_type = Vec<String>)]
+    pub line: Vec<MoveText>,
+    /// By side, from 0 to 100.
+    pub win_percent: IndexMap<String, f64>,
+    /// From white's side. Null in the grid games, and when there is a mate.
+    #[schema(required)]
+    pub centipawns: Option<i32>,
+    /// In moves, negative when black mates. Null in the grid games.
+    #[schema(required)]
+    pub mate_in: Option<i32>,
+    /// The result that best play forces, where the search has proved it.
+    #[schema(required)]
+    pub proven: Option<Proven>,
+    pub nodes: u64,
+    pub engine: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Proven {
+    /// `win` or `draw`.
+    pub result: String,
+    #[schema(required)]
+    pub winner: Option<String>,
+}
+
+impl From<Analysed> for Analysis {
+    fn from(
+        Analysed {
+            position,
+            analysis,
+            engine,
+        }: Analysed,
+    ) -> Analysis {
+        let (kind, evaluation, best_move) = (
+            position.kind(),
+            analysis.evaluation,
+            analysis.line.first().copied(),
+        );
+        Analysis {
+            best_move,
+            best_notation: best_move.and_then(|best| Some(position.replay(&best)?.0)),
+            line: analysis.line,
+            win_percent: win_percent(kind, evaluation),
+            centipawns: evaluation.centipawns,
+            mate_in: evaluation.mate_in,
+            proven: evaluation.proven.map(|proof| match proof {
+                Proof::Win(side) => Proven {
+                    result: "win".into(),
+                    winner: Some(kind.side_name(side).into()),
+                },
+                Proof::Draw => Proven {
+                    result: "draw".into(),
+                    winner: None,
+                },
+            }),
+            nodes: analysis.nodes,
+            engine,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Review {
+    /// `queued`, `running`, `done` or `failed`.
+    pub status: String,
+    /// Why it failed.
+    #[schema(required)]
+    pub detail: Option<String>,
+    pub analysed_plies: u32,
+    pub total_plies: u32,
+    pub engine: String,
+    /// By side, from 0 to 100. Null until the review is done, and for a side that made no move.
+    pub accuracy: IndexMap<String, Option<f64>>,
+    /// The moves analysed so far.
+    pub moves: Vec<ReviewedMove>,
+}
+
+/// The figures are for the position after the move.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ReviewedMove {
+    #[serde(flatten)]
+    pub played: LastMove,
+    /// By side, from 0 to 100.
+    pub win_percent: IndexMap<String, f64>,
+    /// From white's side. Null in the grid games, and when there is a mate.
+    #[schema(required)]
+    pub centipawns: Option<i32>,
+    /// In moves, negative when black mates, 0 after the mate. Null in the grid games.
+    #[schema(required)]
+    pub mate_in: Option<i32>,
+    /// The best choice in this move's place: the move itself when nothing was better.
+    #[schema(value_type = String)]
+    pub best_move: MoveText,
+    #[schema(value_type = String)]
+    pub best_notation: MoveText,
+    /// `inaccuracy`, `mistake` or `blunder`, for a loss of 5, 10 or 15 points of win percent.
+    #[schema(required)]
+    pub label: Option<String>,
+}
+
+impl From<service::Review> for Review {
+    fn from(review: service::Review) -> Review {
+        let kind = review.kind;
+        let reviewed = |service::ReviewedMove { ply, judged, best }| ReviewedMove {
+            played: LastMove::new(kind, ply),
+            win_percent: win_percent(kind, judged.after),
+            centipawns: judged.after.centipawns,
+            mate_in: judged.after.mate_in,
+            best_move: best.0,
+            best_notation: best.1,
+            label: judged.label().map(|label| label.name().into()),
+        };
+        Review {
+            status: review.status.name().into(),
+            detail: review.detail,
+            analysed_plies: review.moves.len() as u32,
+            total_plies: review.total_plies,
+            engine: review.engine,
+            accuracy: by_side(
+                kind,
+                PerSide(
+                    review
+                        .accuracy
+                        .0
+                        .map(|accuracy| Some(accuracy.map(to_hundredths))),
+                ),
+            ),
+            moves: review.moves.into_iter().map(reviewed).collect(),
+        }
+    }
+}
+
+fn win_percent(kind: Kind, evaluation: Evaluation) -> IndexMap<String, f64> {
+    let first = to_hundredths(evaluation.win_percent);
+    by_side(
+        kind,
+        PerSide([Some(first), Some(to_hundredths(100.0 - first))]),
+    )
+}
+
+fn to_hundredths(figure: f64) -> f64 {
+    (figure * 100.0).round() / 100.0
+}

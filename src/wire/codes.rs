@@ -1,0 +1,118 @@
+macro_rules! codes {
+    ($($variant:ident $name:literal $status:literal $title:literal $explanation:literal,)*) => {
+        /// Every kind of refusal. Clients switch on the names, so they never change.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Code {
+            $($variant,)*
+        }
+
+        impl Code {
+            pub const ALL: &[Code] = &[$(Code::$variant,)*];
+
+            /// The name, HTTP status, title and explanation.
+            pub(super) fn facts(self) -> (&'static str, u16, &'static str, &'static str) {
+                match self {
+                    $(Code::$variant => ($name, $status, $title, $explanation),)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    InvalidRequest "invalid_request" 400 "Invalid request"
+        "The body is not JSON, or a field, parameter or header is unknown, missing or malformed. The detail says which.",
+    Unauthorized "unauthorized" 401 "Unauthorized"
+        "The call needs a seat token or a key in the Authorization header, and it is missing or wrong.",
+    NotFound "not_found" 404 "Not found"
+        "There is no such route, game, ply or review.",
+    MethodNotAllowed "method_not_allowed" 405 "Method not allowed"
+        "The route exists, but not with this method. The Allow header lists those that it takes.",
+    StaleVersion "stale_version" 409 "Stale version"
+        "The game has changed since expected_version. Read it again before deciding what to do.",
+    GameOver "game_over" 409 "Game over"
+        "The game has ended, perhaps on time just now, so nothing more can be played.",
+    GameNotStarted "game_not_started" 409 "Game not started"
+        "A seat is still open. Until someone joins, the game can only be aborted.",
+    GameNotFinished "game_not_finished" 409 "Game not finished"
+        "Only a finished game can be reviewed or imported.",
+    NotYourTurn "not_your_turn" 409 "Not your turn"
+        "The other side is to move. Wait for your turn with wait_ms or the event stream.",
+    SeatTaken "seat_taken" 409 "Seat taken"
+        "The seat is not open: it never was, or someone else joined first.",
+    OfferPending "offer_pending" 409 "Offer pending"
+        "One offer is open at a time. It must be accepted, declined or lapse before the next.",
+    NoOffer "no_offer" 409 "No offer"
+        "There is no open offer of this type that this seat could answer.",
+    TooManyOffers "too_many_offers" 409 "Too many offers"
+        "A seat may make 200 offers in one game.",
+    DrawNotClaimable "draw_not_claimable" 409 "Draw not claimable"
+        "A claim needs a threefold repetition or fifty moves in chess. A move sent with a wrong claim is not played.",
+    NothingToTakeBack "nothing_to_take_back" 409 "Nothing to take back"
+        "This seat has made no move. The opening that a game was created with cannot be taken back.",
+    TooLateToAbort "too_late_to_abort" 409 "Too late to abort"
+        "A game can be aborted only until both sides have moved.",
+    TooLarge "too_large" 413 "Too large"
+        "The body, or something in it, is past a limit. The detail gives the limit.",
+    InvalidOptions "invalid_options" 422 "Invalid options"
+        "The options, seats or clock do not fit the kind of game, their range or the position.",
+    InvalidPosition "invalid_position" 422 "Invalid position"
+        "The position is malformed, contradicts itself, or is already over where a game is to start.",
+    IdempotencyKeyReused "idempotency_key_reused" 422 "Idempotency key reused"
+        "This seat has used the key for another route or body. A retry repeats both; a new request needs a new key.",
+    UnreadableMove "unreadable_move" 422 "Unreadable move"
+        "The text is not a move: a square in the grid games, or SAN, UCI or long algebraic in chess.",
+    OffBoard "off_board" 422 "Off the board"
+        "The square is outside the board. The letter is the column from the left, the number the row from the bottom.",
+    BoardClosed "board_closed" 422 "Board closed"
+        "In Ultimate, a small board that is won or full takes no more marks.",
+    WrongBoard "wrong_board" 422 "Wrong board"
+        "In Ultimate, the cell last played picks the small board of the next move.",
+    CellTaken "cell_taken" 422 "Cell taken"
+        "The square already holds a mark.",
+    NoPiece "no_piece" 422 "No piece"
+        "The piece that the move names is not there.",
+    NotYourPiece "not_your_piece" 422 "Not your piece"
+        "The piece belongs to the other side.",
+    OwnPieceOnTarget "own_piece_on_target" 422 "Own piece on target"
+        "A piece cannot move onto one of its own side.",
+    PieceCannotMoveThatWay "piece_cannot_move_that_way" 422 "Piece cannot move that way"
+        "That kind of piece does not go from the one square to the other.",
+    PathBlocked "path_blocked" 422 "Path blocked"
+        "Another piece is in the way. Only a knight jumps.",
+    PromotionRequired "promotion_required" 422 "Promotion required"
+        "A pawn that reaches the last rank must name its new piece, as in e8=Q or e7e8q.",
+    InvalidPromotion "invalid_promotion" 422 "Invalid promotion"
+        "Only a pawn that reaches the last rank promotes, and only to a queen, rook, bishop or knight.",
+    KingInCheck "king_in_check" 422 "King in check"
+        "The move would leave the mover's own king in check.",
+    CastlingNotAllowed "castling_not_allowed" 422 "Castling not allowed"
+        "The right is lost, a piece is in the way, or the king is in check or would cross or land on an attacked square.",
+    AmbiguousMove "ambiguous_move" 422 "Ambiguous move"
+        "More than one piece can make this move. Add the file or rank that it starts from.",
+    InvalidPgn "invalid_pgn" 422 "Invalid PGN"
+        "In an import: the game's text is broken or cut short. The other games are still stored.",
+    UnsupportedVariant "unsupported_variant" 422 "Unsupported variant"
+        "In an import: the game is neither standard chess nor Chess960.",
+    RateLimited "rate_limited" 429 "Rate limited"
+        "This address has made too many of the limited calls. Try again after the seconds in Retry-After.",
+    Internal "internal" 500 "Internal error"
+        "The server failed. Its log has the cause, under the id in the X-Request-Id header.",
+    Unavailable "unavailable" 503 "Unavailable"
+        "The server is overloaded or cannot reach its database. The request may or may not have happened: \
+         retry it with the same Idempotency-Key after the seconds in Retry-After.",
+}
+
+impl Code {
+    pub fn name(self) -> &'static str {
+        self.facts().0
+    }
+
+    pub fn status(self) -> u16 {
+        self.facts().1
+    }
+
+    pub fn from_name(name: &str) -> Option<Code> {
+        Code::ALL.iter().copied().find(|code| code.name() == name)
+    }
+}

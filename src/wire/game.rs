@@ -1,0 +1,236 @@
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Options, ViewSummary, by_side};
+use crate::domain::game::{self, Change, GameId, Header, Pace, State, TimeControl};
+use crate::domain::rules::{Kind, MoveText, PerSide};
+use crate::store::StoredGame;
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Game {
+    #[serde(flatten)]
+    pub summary: GameSummary,
+    /// In the form of `move`. Empty unless the game is active.
+    #[schema(value_type = Vec<String>)]
+    pub legal_moves: Vec<MoveText>,
+}
+
+/// A game without its legal moves.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct GameSummary {
+    /// Unguessable. Anyone who knows it may read the game.
+    pub id: String,
+    pub options: Options,
+    /// `waiting` while a seat is open, then `active`, then `finished`.
+    pub status: String,
+    /// 0 at creation, and one more with each event. It never falls, though `ply` does after a takeback.
+    pub version: u32,
+    /// By side.
+    pub seats: IndexMap<String, Seat>,
+    pub start_position: String,
+    #[serde(flatten)]
+    pub view: ViewSummary,
+    #[schema(required)]
+    pub offer: Option<Offer>,
+    #[schema(required)]
+    pub clock: Option<Clock>,
+    /// Left out of lists and exports, except through `ids` or for the admin key.
+    pub unlisted: bool,
+    /// Exported as PGN tags.
+    pub tags: IndexMap<String, String>,
+    /// An imported game's text before its first move.
+    #[schema(required)]
+    pub comment: Option<String>,
+    #[schema(required, format = Date)]
+    pub played_on: Option<String>,
+    #[schema(format = DateTime)]
+    pub created_at: String,
+    #[schema(format = DateTime)]
+    pub updated_at: String,
+    #[schema(required, format = DateTime)]
+    pub finished_at: Option<String>,
+}
+
+impl From<&StoredGame> for Game {
+    fn from(StoredGame { id, game, .. }: &StoredGame) -> Game {
+        let state = game.state();
+        Game {
+            summary: GameSummary::new(*id, game.header(), state),
+            legal_moves: state
+                .turn()
+                .map_or_else(Vec::new, |_| state.line.position.legal_moves()),
+        }
+    }
+}
+
+impl GameSummary {
+    pub fn new(id: GameId, header: &Header, state: &State) -> GameSummary {
+        let kind = header.start.kind();
+        GameSummary {
+            id: id.as_str().into(),
+            options: header.start.options().into(),
+            status: state.status().name().into(),
+            version: state.version,
+            seats: by_side(
+                kind,
+                PerSide::from_fn(|side| Some(Seat::from(&state.seats[side]))),
+            ),
+            start_position: header.start.text(),
+            view: ViewSummary::new(
+                &state.line,
+                state.turn(),
+                state.claimable_draw,
+                state.outcome,
+            ),
+            offer: state.offer.map(|offer| Offer {
+                kind: offer.kind.name().into(),
+                by: kind.side_name(offer.by).into(),
+            }),
+            clock: header
+                .time_control
+                .zip(state.clock.as_ref())
+                .map(|(control, clock)| Clock::new(kind, control, clock)),
+            unlisted: header.unlisted,
+            tags: header
+                .tags
+                .iter()
+                .map(|(name, value)| (name.into(), value.into()))
+                .collect(),
+            comment: header.comment.clone(),
+            played_on: header.played_on.map(|date| date.to_string()),
+            created_at: header.created_at.to_string(),
+            updated_at: state.updated_at.to_string(),
+            finished_at: state.finished_at.map(|at| at.to_string()),
+        }
+    }
+}
+
+/// A game, with the tokens of the seats that the caller has just taken.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct SeatedGame {
+    #[serde(flatten)]
+    pub game: Game,
+    /// By side. A token is shown once; the server keeps only its hash.
+    pub tokens: IndexMap<String, String>,
+}
+
+impl SeatedGame {
+    pub fn new(stored: &StoredGame, tokens: PerSide<Option<String>>) -> SeatedGame {
+        SeatedGame {
+            game: stored.into(),
+            tokens: by_side(stored.game.kind(), tokens),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Seat {
+    #[schema(required)]
+    pub name: Option<String>,
+    /// The bot's level.
+    #[schema(required)]
+    pub bot: Option<u8>,
+    /// Whether anyone may still join here.
+    pub open: bool,
+}
+
+impl From<&game::Seat> for Seat {
+    fn from(seat: &game::Seat) -> Seat {
+        let name = seat.name.as_ref().map(|name| name.as_str().into());
+        Seat {
+            name,
+            bot: seat.bot().map(game::Level::get),
+            open: seat.is_open(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Offer {
+    /// `draw` or `takeback`.
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub by: String,
+}
+
+/// Either `initial_ms` and `increment_ms` are set, or `per_move_ms` is.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Clock {
+    #[schema(required)]
+    pub initial_ms: Option<i64>,
+    #[schema(required)]
+    pub increment_ms: Option<i64>,
+    #[schema(required)]
+    pub per_move_ms: Option<i64>,
+    /// What each side has for its first move. The clocks run once both have moved.
+    pub first_move_ms: i64,
+    /// By side, as of the start of this turn.
+    pub remaining_ms: IndexMap<String, i64>,
+    /// When the side to move runs out. Compare it with the `Server-Time` header.
+    #[schema(required, format = DateTime)]
+    pub deadline: Option<String>,
+}
+
+impl Clock {
+    fn new(kind: Kind, control: TimeControl, clock: &game::Clock) -> Clock {
+        let (initial_ms, increment_ms, per_move_ms) = match control.pace {
+            Pace::Increment {
+                initial_ms,
+                increment_ms,
+            } => (Some(initial_ms), Some(increment_ms), None),
+            Pace::PerMove { per_move_ms } => (None, None, Some(per_move_ms)),
+        };
+        Clock {
+            initial_ms,
+            increment_ms,
+            per_move_ms,
+            first_move_ms: control.first_move_ms,
+            remaining_ms: by_side(kind, PerSide(clock.remaining_ms.0.map(Some))),
+            deadline: clock.deadline.map(|at| at.to_string()),
+        }
+    }
+}
+
+/// The `data` of a server-sent event, whose `id` is the version.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Event {
+    pub version: u32,
+    /// `created`, `joined`, `moved`, `offered`, `declined`, `took_back`, `clock_adjusted`, or `ended`
+    /// for an ending without a move; more may come.
+    #[serde(rename = "type")]
+    pub kind: String,
+    /// The seat that caused it; null when the server did.
+    #[schema(required)]
+    pub side: Option<String>,
+    #[schema(format = DateTime)]
+    pub at: String,
+    /// The game as of this version.
+    pub game: Game,
+}
+
+impl From<&StoredGame> for Event {
+    fn from(stored: &StoredGame) -> Event {
+        let event = stored.last_event.as_ref();
+        let kind = event.map_or("created", |event| match event.change {
+            Change::Joined { .. } => "joined",
+            Change::Moved { .. } => "moved",
+            Change::Offered(_) => "offered",
+            Change::Declined { .. } => "declined",
+            Change::TookBack { .. } => "took_back",
+            Change::ClockAdjusted { .. } => "clock_adjusted",
+            Change::Ended { .. } => "ended",
+        });
+        Event {
+            version: stored.version(),
+            kind: kind.into(),
+            side: event
+                .and_then(|event| event.change.side())
+                .map(|side| stored.game.kind().side_name(side).into()),
+            at: event
+                .map_or(stored.game.header().created_at, |event| event.at)
+                .to_string(),
+            game: stored.into(),
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! The JSON that clients send and receive. These names and shapes are a promise, so they are kept
+//! apart from the domain's own types.
+//!
+//! Lists of values that will grow are plain strings, so that a generated client survives a new one.
+
+mod analysis;
+mod archive;
+mod codes;
+mod game;
+mod kinds;
+mod ndjson;
+mod problem;
+mod reading;
+mod requests;
+mod view;
+
+use indexmap::IndexMap;
+
+pub use analysis::{Analysis, Proven, Review, ReviewedMove};
+pub use archive::{ExportedGame, GameList, ImportReport, Imported, MoveList, PlayedMove, Rejected};
+pub use codes::Code;
+pub use game::{Clock, Event, Game, GameSummary, Offer, Seat, SeatedGame};
+pub use kinds::Kinds;
+pub use ndjson::read_record;
+pub use problem::{Health, Problem, ProblemType};
+pub use reading::{from_json, read_date};
+pub use requests::{
+    AnalysisRequest, ClaimRequest, ClockRequest, CreateRequest, Empty, JoinRequest, MoveRequest,
+    PositionRequest, SeatRequest,
+};
+pub use view::{Details, LastMove, Options, Outcome, View, ViewSummary};
+
+use crate::domain::rules::{Kind, PerSide};
+
+/// The values that are there, each under its side's name.
+fn by_side<T>(kind: Kind, PerSide(values): PerSide<Option<T>>) -> IndexMap<String, T> {
+    let names = PerSide::from_fn(|side| kind.side_name(side)).0;
+    names
+        .into_iter()
+        .zip(values)
+        .filter_map(|(name, value)| Some((name.into(), value?)))
+        .collect()
+}

@@ -1,0 +1,250 @@
+//! Reads back a line of our own export. Fields that follow from the moves are not needed, and
+//! unknown ones are ignored, so that a file from a later release still goes in.
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::requests::{read_kind, read_side};
+use super::{Code, Options, Outcome, Problem};
+use crate::domain::excerpt;
+use crate::domain::game::{
+    Ending, GameId, Header, Invalid, Level, Line, MAX_NOTE_BYTES, MAX_PLIES, Moment, Name, Note,
+    Occupant, RecordedMove, Seat, Setup, Tags, TimeControl,
+};
+use crate::domain::rules::{self, Choices, Kind, PerSide, Reason};
+use crate::formats::Record;
+
+#[derive(Deserialize)]
+struct GameLine {
+    id: Option<String>,
+    kind: String,
+    options: Option<Options>,
+    start_position: Option<String>,
+    moves: Vec<MoveEntry>,
+    ply: Option<usize>,
+    status: Option<String>,
+    outcome: Option<Outcome>,
+    seats: Option<IndexMap<String, SeatEntry>>,
+    clock: Option<ClockEntry>,
+    unlisted: Option<bool>,
+    tags: Option<IndexMap<String, String>>,
+    comment: Option<String>,
+    played_on: Option<String>,
+    created_at: Option<String>,
+    finished_at: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct MoveEntry {
+    #[serde(rename = "move")]
+    text: String,
+    played_at: Option<String>,
+    remaining_ms: Option<u64>,
+    comment: Option<String>,
+    nags: Option<Vec<u8>>,
+    variations: Option<Vec<String>>,
+}
+
+#[derive(Deserialize)]
+struct SeatEntry {
+    name: Option<String>,
+    bot: Option<i64>,
+    open: Option<bool>,
+}
+
+#[derive(Deserialize)]
+struct ClockEntry {
+    initial_ms: Option<i64>,
+    increment_ms: Option<i64>,
+    per_move_ms: Option<i64>,
+    first_move_ms: Option<i64>,
+    remaining_ms: Option<IndexMap<String, u64>>,
+}
+
+pub fn read_record(json: &str, now: Moment, unlisted: bool) -> Result<Record, Problem> {
+    let game: GameLine = super::from_json(json, "line")?;
+    let kind = read_kind(&game.kind)?;
+    let Some(outcome) = game.outcome.as_ref().filter(|_| {
+        game.status
+            .as_deref()
+            .is_none_or(|status| status == "finished")
+    }) else {
+        return Err(Problem::new(
+            Code::GameNotFinished,
+            "Only a finished game can be imported.",
+        ));
+    };
+    check_length(&game)?;
+    let options = Choices::from(game.options.unwrap_or_default());
+    if game.start_position.is_none()
+        && (options.chess960 == Some(true) || options.first.as_deref() == Some("random"))
+    {
+        return Err(Invalid::Request(
+            "These options leave the start to chance, so start_position is needed.".into(),
+        )
+        .into());
+    }
+    let start = options.start(kind, game.start_position.as_deref(), 0)?;
+    let (end, texts) = Line::recorded(start.clone(), game.moves.iter().map(|mv| mv.text.as_str()))?;
+    let opening = game
+        .moves
+        .into_iter()
+        .zip(texts)
+        .zip(1..)
+        .map(|((entry, text), ply)| {
+            entry.read(text).map_err(|invalid| Problem {
+                ply: Some(ply),
+                ..invalid.into()
+            })
+        });
+    let created_at = read_instant("created_at", game.created_at)?.unwrap_or(now);
+    let ending = Ending {
+        outcome: read_outcome(kind, outcome)?,
+        at: read_instant("finished_at", game.finished_at)?.unwrap_or(created_at),
+        remaining_ms: game.clock.as_ref().and_then(|clock| clock.remaining(kind)),
+    };
+    let header = Header {
+        start,
+        time_control: game.clock.map(|clock| clock.read()).transpose()?,
+        unlisted: unlisted || game.unlisted == Some(true),
+        tags: Tags::recorded(game.tags.into_iter().flatten().collect())?,
+        comment: read_note(Note {
+            comment: game.comment,
+            ..Note::default()
+        })?
+        .and_then(|note| note.comment),
+        played_on: game
+            .played_on
+            .map(|date| super::read_date("The field played_on", &date))
+            .transpose()?,
+        created_at,
+    };
+    let mut seats = PerSide::from_fn(|_| Seat {
+        name: None,
+        occupant: Occupant::Recorded,
+    });
+    for (side, seat) in game.seats.into_iter().flatten() {
+        seats[read_side(kind, &side)?] = seat.read()?;
+    }
+    let setup = Setup {
+        header,
+        seats,
+        opening: opening.collect::<Result<_, _>>()?,
+        ending: Some(ending),
+    };
+    Ok(Record {
+        id: game.id.as_deref().and_then(GameId::parse),
+        setup,
+        end,
+    })
+}
+
+fn check_length(game: &GameLine) -> Result<(), Invalid> {
+    let count = game.moves.len();
+    match game.ply {
+        _ if count > MAX_PLIES => Err(Invalid::TooLarge(format!(
+            "A game may have {MAX_PLIES} moves, not {count}."
+        ))),
+        Some(ply) if ply != count => Err(Invalid::Request(format!(
+            "The game's ply is {ply}, but it has {count} moves."
+        ))),
+        _ => Ok(()),
+    }
+}
+
+fn read_outcome(kind: Kind, outcome: &Outcome) -> Result<rules::Outcome, Invalid> {
+    let winner = outcome
+        .winner
+        .as_deref()
+        .map(|name| read_side(kind, name))
+        .transpose()?;
+    let unknown = || {
+        Invalid::Request(format!(
+            "There is no reason \"{}\".",
+            excerpt(&outcome.reason)
+        ))
+    };
+    let reason = Reason::from_name(&outcome.reason).ok_or_else(unknown)?;
+    rules::Outcome::from_parts(&outcome.result, winner, reason).ok_or_else(|| {
+        Invalid::Request("A result is win, with a winner, or draw or none, without one.".into())
+    })
+}
+
+fn read_instant(field: &str, text: Option<String>) -> Result<Option<Moment>, Invalid> {
+    let unreadable = |text: &str| {
+        Invalid::Request(format!(
+            "The field {field} is not RFC 3339: \"{}\".",
+            excerpt(text)
+        ))
+    };
+    text.map(|text| Moment::parse(&text).ok_or_else(|| unreadable(&text)))
+        .transpose()
+}
+
+fn read_note(note: Note) -> Result<Option<Box<Note>>, Invalid> {
+    if note.bytes() > MAX_NOTE_BYTES {
+        return Err(Invalid::TooLarge(format!(
+            "A comment and its variations may take {MAX_NOTE_BYTES} bytes."
+        )));
+    }
+    Ok((note != Note::default()).then(|| Box::new(note)))
+}
+
+fn duration(ms: u64) -> i64 {
+    ms.try_into().unwrap_or(i64::MAX)
+}
+
+impl MoveEntry {
+    fn read(self, text: rules::MoveText) -> Result<RecordedMove, Invalid> {
+        let (nags, variations) = (
+            self.nags.unwrap_or_default(),
+            self.variations.unwrap_or_default(),
+        );
+        Ok(RecordedMove {
+            text,
+            played_at: read_instant("played_at", self.played_at)?,
+            remaining_ms: self.remaining_ms.map(duration),
+            note: read_note(Note {
+                comment: self.comment,
+                nags,
+                variations,
+            })?,
+        })
+    }
+}
+
+impl SeatEntry {
+    fn read(self) -> Result<Seat, Invalid> {
+        let occupant = match self.bot {
+            Some(level) => Occupant::Bot(Level::new(level)?),
+            None if self.open == Some(true) => Occupant::Open,
+            None => Occupant::Recorded,
+        };
+        Ok(Seat {
+            name: self.name.as_deref().map(Name::new).transpose()?,
+            occupant,
+        })
+    }
+}
+
+impl ClockEntry {
+    fn read(&self) -> Result<TimeControl, Invalid> {
+        TimeControl::new(
+            self.initial_ms,
+            self.increment_ms,
+            self.per_move_ms,
+            self.first_move_ms,
+        )
+    }
+
+    fn remaining(&self, kind: Kind) -> Option<PerSide<i64>> {
+        let of = |side| {
+            self.remaining_ms
+                .as_ref()?
+                .get(kind.side_name(side))
+                .copied()
+                .map(duration)
+        };
+        Some(PerSide([of(rules::Side::One)?, of(rules::Side::Two)?]))
+    }
+}

@@ -1,0 +1,212 @@
+//! Problem documents, and the one place where each error gets its code.
+
+use std::fmt::Display;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Code;
+use crate::domain::game::{GameError, Invalid, RefusedPly};
+use crate::domain::rules::chess::IllegalMove;
+use crate::domain::rules::{IllegalMark, MoveError, MoveText, StartError};
+use crate::formats::{Cause, Rejection};
+use crate::service::ServiceError;
+
+/// Why a request was refused (RFC 9457).
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Problem {
+    /// The path of a page that explains the code.
+    #[serde(rename = "type")]
+    pub explained_at: Box<str>,
+    pub title: Box<str>,
+    pub status: u16,
+    /// What to switch on. More codes may come.
+    #[schema(example = "path_blocked")]
+    pub code: Box<str>,
+    /// A sentence for a person.
+    pub detail: Box<str>,
+    /// Present when a move is refused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Vec<String>>)]
+    pub legal_moves: Option<Box<[MoveText]>>,
+    /// Present when a stored game's state is the cause: its version.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<u32>,
+    /// Present when a move in a list is refused: its place, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ply: Option<u32>,
+}
+
+impl Problem {
+    pub fn new(code: Code, detail: impl Display) -> Problem {
+        let (name, status, title, _) = code.facts();
+        Problem {
+            explained_at: format!("/problems/{name}").into(),
+            title: title.into(),
+            status,
+            code: name.into(),
+            detail: detail.to_string().into(),
+            legal_moves: None,
+            version: None,
+            ply: None,
+        }
+    }
+
+    fn of_move(error: &MoveError, legal_moves: Vec<MoveText>) -> Problem {
+        Problem {
+            legal_moves: Some(legal_moves.into()),
+            ..Problem::new(move_code(error), error)
+        }
+    }
+}
+
+/// What a problem's code means.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct ProblemType {
+    code: &'static str,
+    title: &'static str,
+    status: u16,
+    description: &'static str,
+}
+
+impl From<Code> for ProblemType {
+    fn from(code: Code) -> ProblemType {
+        let (code, status, title, description) = code.facts();
+        ProblemType {
+            code,
+            title,
+            status,
+            description,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Health {
+    /// Always `ok`: anything else is a problem document.
+    pub status: &'static str,
+}
+
+/// An internal error keeps its cause as the detail, which must be logged and then replaced.
+impl From<ServiceError> for Problem {
+    fn from(error: ServiceError) -> Problem {
+        let code = match error {
+            ServiceError::NoSuchGame | ServiceError::NoReview => Code::NotFound,
+            ServiceError::MissingToken | ServiceError::WrongToken => Code::Unauthorized,
+            ServiceError::KeyReused => Code::IdempotencyKeyReused,
+            ServiceError::Refused { error, version } => {
+                return Problem {
+                    version: Some(version),
+                    ..error.into()
+                };
+            }
+            ServiceError::Invalid(invalid) => return invalid.into(),
+            ServiceError::Start(error) => return error.into(),
+            ServiceError::Ply(refused) => return refused.into(),
+            ServiceError::Unavailable(_) => Code::Unavailable,
+            ServiceError::Internal(_) => Code::Internal,
+        };
+        Problem::new(code, error)
+    }
+}
+
+impl From<GameError> for Problem {
+    fn from(error: GameError) -> Problem {
+        let code = match error {
+            GameError::StaleVersion { .. } => Code::StaleVersion,
+            GameError::GameOver(_) => Code::GameOver,
+            GameError::NotStarted => Code::GameNotStarted,
+            GameError::NotFinished => Code::GameNotFinished,
+            GameError::NotYourTurn { .. } => Code::NotYourTurn,
+            GameError::SeatTaken { .. } | GameError::NoOpenSeat => Code::SeatTaken,
+            GameError::OfferPending { .. } => Code::OfferPending,
+            GameError::NoOffer(_) | GameError::OwnOffer(_) => Code::NoOffer,
+            GameError::TooManyOffers(_) => Code::TooManyOffers,
+            GameError::DrawNotClaimable { .. } => Code::DrawNotClaimable,
+            GameError::NothingToTakeBack => Code::NothingToTakeBack,
+            GameError::TooLateToAbort => Code::TooLateToAbort,
+            GameError::Move { error, legal_moves } => return Problem::of_move(&error, legal_moves),
+        };
+        Problem::new(code, error)
+    }
+}
+
+impl From<Invalid> for Problem {
+    fn from(invalid: Invalid) -> Problem {
+        let code = match invalid {
+            Invalid::Request(_) => Code::InvalidRequest,
+            Invalid::Options(_) => Code::InvalidOptions,
+            Invalid::TooLarge(_) => Code::TooLarge,
+        };
+        Problem::new(code, invalid)
+    }
+}
+
+impl From<StartError> for Problem {
+    fn from(error: StartError) -> Problem {
+        let code = match error {
+            StartError::Options(_) => Code::InvalidOptions,
+            StartError::Position(_) => Code::InvalidPosition,
+        };
+        Problem::new(code, error)
+    }
+}
+
+impl From<RefusedPly> for Problem {
+    fn from(
+        RefusedPly {
+            ply,
+            error,
+            legal_moves,
+        }: RefusedPly,
+    ) -> Problem {
+        Problem {
+            ply: Some(ply),
+            ..Problem::of_move(&error, legal_moves)
+        }
+    }
+}
+
+impl From<Rejection> for Problem {
+    fn from(Rejection { ply, cause, .. }: Rejection) -> Problem {
+        let problem = match cause {
+            Cause::InvalidPgn(_) => Problem::new(Code::InvalidPgn, cause),
+            Cause::UnsupportedVariant(_) => Problem::new(Code::UnsupportedVariant, cause),
+            Cause::Position(_) => Problem::new(Code::InvalidPosition, cause),
+            Cause::Move(error) => Problem::new(move_code(&error), error),
+            Cause::Invalid(invalid) => invalid.into(),
+        };
+        Problem { ply, ..problem }
+    }
+}
+
+fn move_code(error: &MoveError) -> Code {
+    match error {
+        MoveError::Unreadable { .. } => Code::UnreadableMove,
+        MoveError::GameOver => Code::GameOver,
+        MoveError::Grid(illegal) => match illegal {
+            IllegalMark::OffBoard { .. } => Code::OffBoard,
+            IllegalMark::BoardClosed { .. } => Code::BoardClosed,
+            IllegalMark::WrongBoard { .. } => Code::WrongBoard,
+            IllegalMark::CellTaken { .. } => Code::CellTaken,
+        },
+        MoveError::Chess(illegal) => match illegal {
+            IllegalMove::EmptySquare { .. }
+            | IllegalMove::NoSuchPiece { .. }
+            | IllegalMove::AnotherPiece { .. } => Code::NoPiece,
+            IllegalMove::NotYourPiece { .. } => Code::NotYourPiece,
+            IllegalMove::OwnPieceOnTarget { .. } => Code::OwnPieceOnTarget,
+            IllegalMove::CannotMoveThatWay { .. } | IllegalMove::NothingToCapture { .. } => {
+                Code::PieceCannotMoveThatWay
+            }
+            IllegalMove::PathBlocked { .. } => Code::PathBlocked,
+            IllegalMove::PromotionRequired { .. } => Code::PromotionRequired,
+            IllegalMove::CannotPromoteTo { .. } | IllegalMove::DoesNotPromote { .. } => {
+                Code::InvalidPromotion
+            }
+            IllegalMove::KingInCheck { .. } => Code::KingInCheck,
+            IllegalMove::CastlingNotAllowed { .. } => Code::CastlingNotAllowed,
+            IllegalMove::Ambiguous { .. } => Code::AmbiguousMove,
+        },
+    }
+}

@@ -1,0 +1,58 @@
+//! Reads JSON and dates, with errors that say what is wrong and where.
+
+use chrono::NaiveDate;
+use serde::de::DeserializeOwned;
+use serde_json::error::Category;
+
+use crate::domain::excerpt;
+use crate::domain::game::Invalid;
+
+/// A parser's message quotes the input, which may be huge.
+const MESSAGE_CHARS: usize = 300;
+
+/// Reads one object. `what` names the text to the user, as in "body".
+pub fn from_json<T: DeserializeOwned>(json: &str, what: &str) -> Result<T, Invalid> {
+    // Serde would also fill a struct from an array.
+    if !json.trim_start().starts_with('{') {
+        return Err(Invalid::Request(format!(
+            "The {what} must be a JSON object, not \"{}\".",
+            excerpt(json.trim())
+        )));
+    }
+    serde_json::from_str(json).map_err(|error| {
+        let message: String = error
+            .to_string()
+            .chars()
+            .filter(|c| !c.is_control())
+            .take(MESSAGE_CHARS)
+            .collect();
+        if error.classify() != Category::Data {
+            return Invalid::Request(format!("The {what} is not JSON: {message}."));
+        }
+        // Tracking the path is slower, so it is done only to explain a failure.
+        let retraced =
+            serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(json));
+        Invalid::Request(
+            match retraced
+                .err()
+                .map(|error| error.path().to_string())
+                .filter(|path| path != ".")
+            {
+                Some(path) => format!("The {what} is wrong at {}: {message}.", excerpt(&path)),
+                None => format!("The {what} is wrong: {message}."),
+            },
+        )
+    })
+}
+
+/// Reads `2026-03-01`. `what` begins the sentence that refuses anything else.
+pub fn read_date(what: &str, text: &str) -> Result<NaiveDate, Invalid> {
+    let has_whole_year = text.bytes().take_while(u8::is_ascii_digit).count() == 4;
+    let date = text.parse().ok().filter(|_| has_whole_year);
+    date.ok_or_else(|| {
+        Invalid::Request(format!(
+            "{what} must be a date such as 2026-03-01, not \"{}\".",
+            excerpt(text)
+        ))
+    })
+}

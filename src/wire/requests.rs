@@ -1,0 +1,271 @@
+//! Request bodies. An unknown field is refused by name, and null means absent.
+
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Options;
+use crate::domain::excerpt;
+use crate::domain::game::{Invalid, Level, Name, Tags, TimeControl};
+use crate::domain::rules::{Kind, PerSide, Side};
+use crate::service::{self, GameRequest, Start};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"kind": "chess", "seats": {"white": {"name": "Ada"}}})))]
+pub struct CreateRequest {
+    /// `tic_tac_toe`, `ultimate` or `chess`.
+    pub kind: String,
+    pub options: Option<Options>,
+    /// Where to start, in the form of a game's `position`.
+    pub position: Option<String>,
+    /// An opening. It is part of the history and cannot be taken back.
+    #[schema(max_items = 20000)]
+    pub moves: Option<Vec<String>>,
+    /// By side. The creator gets a token for each seat that is neither open nor a bot.
+    #[schema(value_type = Option<IndexMap<String, SeatRequest>>)]
+    pub seats: Option<IndexMap<String, Option<SeatRequest>>>,
+    pub clock: Option<ClockRequest>,
+    pub unlisted: Option<bool>,
+    /// Up to 8 KiB of PGN tags, other than those that the export derives, such as `White` and `Result`.
+    #[schema(value_type = Option<IndexMap<String, String>>)]
+    pub tags: Option<IndexMap<String, Option<String>>>,
+}
+
+impl CreateRequest {
+    pub fn read(self) -> Result<GameRequest, Invalid> {
+        let start = PositionRequest {
+            kind: self.kind,
+            options: self.options,
+            position: self.position,
+            moves: self.moves,
+        }
+        .read()?;
+        let tags = self
+            .tags
+            .into_iter()
+            .flatten()
+            .filter_map(|(name, value)| Some((name, value?)));
+        let tags = Tags::chosen(tags.collect())?;
+        let mut seats = PerSide::from_fn(|_| service::SeatRequest::Person(None));
+        for (side, seat) in self.seats.into_iter().flatten() {
+            let seat = seat.unwrap_or_default().read()?;
+            seats[read_side(start.kind, &side)?] = seat;
+        }
+        let time_control = self.clock.map(ClockRequest::read).transpose()?;
+        Ok(GameRequest {
+            start,
+            seats,
+            time_control,
+            unlisted: self.unlisted.unwrap_or(false),
+            tags,
+        })
+    }
+}
+
+/// A named player, an open seat or a bot.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SeatRequest {
+    #[schema(min_length = 1, max_length = 100)]
+    pub name: Option<String>,
+    /// The seat goes to the first to join.
+    pub open: Option<bool>,
+    /// The bot's level.
+    #[schema(minimum = 1, maximum = 8)]
+    pub bot: Option<i64>,
+}
+
+impl SeatRequest {
+    fn read(self) -> Result<service::SeatRequest, Invalid> {
+        let name = self.name.as_deref().map(Name::new).transpose()?;
+        match (self.open.unwrap_or(false), self.bot, name) {
+            (true, None, None) => Ok(service::SeatRequest::Open),
+            (true, ..) => Err(Invalid::Options(
+                "An open seat has no name or bot: whoever joins brings a name.".into(),
+            )),
+            (false, Some(level), name) => Ok(service::SeatRequest::Bot(Level::new(level)?, name)),
+            (false, None, name) => Ok(service::SeatRequest::Person(name)),
+        }
+    }
+}
+
+/// Either `initial_ms` with `increment_ms`, or `per_move_ms`. Each is at most 30 days.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ClockRequest {
+    #[schema(minimum = 100, maximum = 2592000000u64)]
+    pub initial_ms: Option<i64>,
+    #[schema(minimum = 0, maximum = 2592000000u64)]
+    pub increment_ms: Option<i64>,
+    #[schema(minimum = 100, maximum = 2592000000u64)]
+    pub per_move_ms: Option<i64>,
+    /// By default five minutes, or `per_move_ms` if that is longer.
+    #[schema(minimum = 100, maximum = 2592000000u64)]
+    pub first_move_ms: Option<i64>,
+}
+
+impl ClockRequest {
+    fn read(self) -> Result<TimeControl, Invalid> {
+        TimeControl::new(
+            self.initial_ms,
+            self.increment_ms,
+            self.per_move_ms,
+            self.first_move_ms,
+        )
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"name": "Grace"})))]
+pub struct JoinRequest {
+    /// By default the first open seat.
+    pub side: Option<String>,
+    #[schema(min_length = 1, max_length = 100)]
+    pub name: Option<String>,
+    /// A random token of your own, in visible ASCII. Repeating the join with it returns the same seat.
+    #[schema(min_length = 32, max_length = 255)]
+    pub token: Option<String>,
+}
+
+impl JoinRequest {
+    pub fn checked_token(&self) -> Result<Option<String>, Invalid> {
+        match &self.token {
+            Some(token)
+                if !(32..=255).contains(&token.len())
+                    || !token.bytes().all(|byte| byte.is_ascii_graphic()) =>
+            {
+                Err(Invalid::Request(
+                    "A token of your own has 32 to 255 visible ASCII characters.".into(),
+                ))
+            }
+            token => Ok(token.clone()),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"move": "e4"})))]
+pub struct MoveRequest {
+    /// SAN, UCI or long algebraic in chess; a square such as `b2` in the grid games.
+    #[serde(rename = "move")]
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({})))]
+pub struct ClaimRequest {
+    /// The move that brings the draw about. It is not played if the claim is wrong.
+    #[serde(rename = "move")]
+    pub text: Option<String>,
+}
+
+/// The body of a call that takes none.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Empty {}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"kind": "chess", "moves": ["e4", "e5", "Nf3"]})))]
+pub struct PositionRequest {
+    /// `tic_tac_toe`, `ultimate` or `chess`.
+    pub kind: String,
+    pub options: Option<Options>,
+    /// Where to start, in the form of a game's `position`.
+    pub position: Option<String>,
+    /// Played in order.
+    #[schema(max_items = 20000)]
+    pub moves: Option<Vec<String>>,
+}
+
+impl PositionRequest {
+    pub fn read(self) -> Result<Start, Invalid> {
+        let (kind, options) = (read_kind(&self.kind)?, self.options.unwrap_or_default());
+        if let Some(name) = options.unknown.keys().next() {
+            return Err(Invalid::Request(format!(
+                "There is no option \"{}\"; GET /v1/kinds lists them.",
+                excerpt(name)
+            )));
+        }
+        Ok(Start {
+            kind,
+            options: options.into(),
+            position: self.position,
+            moves: self.moves.unwrap_or_default(),
+        })
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"kind": "tic_tac_toe", "moves": ["b2", "b1"], "time_ms": 100})))]
+pub struct AnalysisRequest {
+    /// `tic_tac_toe`, `ultimate` or `chess`.
+    pub kind: String,
+    pub options: Option<Options>,
+    /// Where to start, in the form of a game's `position`.
+    pub position: Option<String>,
+    /// Played in order.
+    #[schema(max_items = 20000)]
+    pub moves: Option<Vec<String>>,
+    /// How long to search; 200 by default.
+    #[schema(minimum = 1, maximum = 5000)]
+    pub time_ms: Option<i64>,
+}
+
+impl AnalysisRequest {
+    pub fn read(self) -> Result<(Start, Duration), Invalid> {
+        let AnalysisRequest {
+            kind,
+            options,
+            position,
+            moves,
+            time_ms,
+        } = self;
+        let time = match time_ms.unwrap_or(200) {
+            ms @ 1..=5000 => Duration::from_millis(ms.unsigned_abs()),
+            ms => {
+                return Err(Invalid::Request(format!(
+                    "The field time_ms must be from 1 to 5000, not {ms}."
+                )));
+            }
+        };
+        Ok((
+            PositionRequest {
+                kind,
+                options,
+                position,
+                moves,
+            }
+            .read()?,
+            time,
+        ))
+    }
+}
+
+pub(super) fn read_kind(name: &str) -> Result<Kind, Invalid> {
+    Kind::from_name(name).ok_or_else(|| {
+        let known = Kind::ALL.map(Kind::name).join(", ");
+        Invalid::Request(format!(
+            "There is no kind \"{}\"; the kinds are {known}.",
+            excerpt(name)
+        ))
+    })
+}
+
+pub(super) fn read_side(kind: Kind, name: &str) -> Result<Side, Invalid> {
+    kind.side_named(name).ok_or_else(|| {
+        let [first, second] = Side::BOTH.map(|side| kind.side_name(side));
+        Invalid::Options(format!(
+            "The sides of {} are {first} and {second}, not \"{}\".",
+            kind.name(),
+            excerpt(name)
+        ))
+    })
+}
