@@ -61,21 +61,44 @@ impl Endgame {
             return Some(self.answers[slot] & 1 == 1);
         }
         self.count(allowance)?;
+        let reached = self.move_reaching(board, goal, allowance)?.is_some();
+        self.answers[slot] = check | u64::from(reached);
+        Some(reached)
+    }
+
+    fn move_reaching(
+        &mut self,
+        board: &Board,
+        goal: Verdict,
+        allowance: &mut Allowance,
+    ) -> Option<Option<Move>> {
         let to_spoil = match goal {
             Verdict::Win => Verdict::Draw,
             Verdict::Draw | Verdict::Loss => Verdict::Win,
         };
-        let mut reached = false;
         for (_, mv) in self.ordered_moves(board) {
             if !self.reaches(&board.after(mv), to_spoil, allowance)? {
                 let credit = &mut self.refutations[usize::from(mv.board)][usize::from(mv.cell)];
                 *credit = credit.saturating_add(1);
-                reached = true;
-                break;
+                return Some(Some(mv));
             }
         }
-        self.answers[slot] = check | u64::from(reached);
-        Some(reached)
+        Some(None)
+    }
+
+    /// A move that keeps `verdict`, the proven result for the side to move.
+    pub fn keeping_move(
+        &mut self,
+        board: &Board,
+        verdict: Verdict,
+        allowance: &mut Allowance,
+    ) -> Option<Move> {
+        match verdict {
+            Verdict::Loss => board
+                .moves()
+                .min_by_key(|&mv| board.after(mv).winning_move().is_some()),
+            Verdict::Draw | Verdict::Win => self.move_reaching(board, verdict, allowance)?,
+        }
     }
 
     fn count(&mut self, allowance: &mut Allowance) -> Option<()> {

@@ -17,26 +17,26 @@ use rand::{RngExt, SeedableRng};
 
 use self::board::{Board, Move, Verdict};
 use self::endgame::{Allowance, Endgame};
-use self::tree::Tree;
+use self::tree::{Node, Tree};
 use super::{Analysis, Budget, Meter, Searcher};
 use crate::domain::game::Level;
 use crate::domain::review::{Evaluation, Proof};
 use crate::domain::rules::ultimate::Ultimate;
-use crate::domain::rules::{MoveText, Rules, Side};
+use crate::domain::rules::{Rules, Side};
 
 /// What a review spends on a position.
-pub const REVIEW_NODES: u64 = 70_000;
+pub const REVIEW_NODES: u64 = 60_000;
 
 const MOVE_TIME: Duration = Duration::from_secs(1);
 /// For each level, its playouts and the chance that it moves at random instead.
 const LEVELS: [(u64, f64); 8] = [
-    (20, 0.8),
-    (100, 0.4),
-    (400, 0.2),
-    (1_500, 0.08),
-    (5_000, 0.0),
-    (20_000, 0.0),
-    (100_000, 0.0),
+    (20, 0.85),
+    (100, 0.5),
+    (300, 0.25),
+    (1_000, 0.1),
+    (3_000, 0.0),
+    (14_000, 0.0),
+    (70_000, 0.0),
     (u64::MAX, 0.0),
 ];
 /// Enough to say how a position stands when a bot has only one move.
@@ -46,6 +46,13 @@ const ONLY_MOVE_NODES: u64 = 5_000;
 const ENDGAME_MOVES: u32 = 38;
 /// The shares of a budget at which the exhaustive search begins and gives up.
 const ENDGAME_SHARES: (f64, f64) = (0.1, 0.5);
+/// The share of a budget that may go on spelling out a proven result.
+const LINE_SHARE: f64 = 0.05;
+
+/// Real players keep a lead more often than playouts do, so the odds are raised to this power.
+const SHARPENING: f64 = 1.5;
+/// Without a proof, neither side's expected score goes below this.
+const LEAST_CHANCE: f64 = 0.01;
 
 #[derive(Default)]
 pub struct UltimateSearch {
@@ -95,6 +102,7 @@ impl UltimateSearch {
         let mut meter = budget.start();
         let board = Board::new(position);
         self.tree.plant(&board, rng);
+        self.endgame.reset();
         if board.moves_left() <= ENDGAME_MOVES {
             self.grow(&board, &mut meter, rng, |meter| {
                 meter.nodes().is_multiple_of(16) && meter.share_used() >= ENDGAME_SHARES.0
@@ -103,10 +111,14 @@ impl UltimateSearch {
         }
         self.grow(&board, &mut meter, rng, |_| false);
         let line = self.tree.best_line();
-        let score = line.first().map_or(0.5, |best| best.score());
+        let average = line.first().map_or(0.5, Node::score);
+        let squares = self
+            .complete(board, &line, &mut meter)
+            .into_iter()
+            .filter_map(Move::square);
         Analysis {
-            line: spell(position, line.iter().map(|node| node.mv)),
-            evaluation: evaluation(position.side_to_move(), self.tree.verdict(), score),
+            line: squares.map(|square| position.move_text(square)).collect(),
+            evaluation: evaluation(position.side_to_move(), self.tree.verdict(), average),
             nodes: meter.nodes(),
         }
     }
@@ -124,9 +136,30 @@ impl UltimateSearch {
         }
     }
 
+    /// The tree's line. If the result is proven, it goes on towards the end of the game.
+    fn complete(&mut self, mut board: Board, line: &[Node], meter: &mut Meter) -> Vec<Move> {
+        let mut allowance = Allowance {
+            until_share: meter.share_used() + LINE_SHARE,
+            meter,
+        };
+        let (mut moves, mut verdict) = (Vec::new(), self.tree.verdict());
+        while board.result().is_none() {
+            let known = board
+                .winning_move()
+                .or(line.get(moves.len()).map(|node| node.mv));
+            let keeping = || self.endgame.keeping_move(&board, verdict?, &mut allowance);
+            let Some(mv) = known.or_else(keeping) else {
+                break;
+            };
+            moves.push(mv);
+            board.play(mv);
+            verdict = verdict.map(Verdict::for_opponent);
+        }
+        moves
+    }
+
     /// Proves as many first moves as it can, the most promising first.
     fn solve(&mut self, board: &Board, meter: &mut Meter) {
-        self.endgame.reset();
         let mut allowance = Allowance {
             meter,
             until_share: ENDGAME_SHARES.1,
@@ -144,21 +177,9 @@ impl UltimateSearch {
     }
 }
 
-/// Writes out a line, ending it with a move that wins on the spot as soon as there is one.
-fn spell(position: &Ultimate, mut line: impl Iterator<Item = Move>) -> Vec<MoveText> {
-    let mut board = Board::new(position);
-    let next = || {
-        if board.result().is_some() {
-            return None;
-        }
-        let mv = board.winning_move().or_else(|| line.next())?;
-        board.play(mv);
-        Some(position.move_text(mv.square()?))
-    };
-    std::iter::from_fn(next).collect()
-}
-
-fn evaluation(mover: Side, verdict: Option<Verdict>, score: f64) -> Evaluation {
+fn evaluation(mover: Side, verdict: Option<Verdict>, average: f64) -> Evaluation {
+    let (own, other) = (average.powf(SHARPENING), (1.0 - average).powf(SHARPENING));
+    let score = (own / (own + other)).clamp(LEAST_CHANCE, 1.0 - LEAST_CHANCE);
     match (verdict, mover) {
         (Some(Verdict::Win), _) => Evaluation::solved(Proof::Win(mover)),
         (Some(Verdict::Draw), _) => Evaluation::solved(Proof::Draw),

@@ -60,7 +60,6 @@ fn choose(position: &Board, dice: u64) -> Move {
     }
     cells = prefer(cells, position.captures(board));
     cells = prefer(cells, !position.closed());
-    cells = prefer(cells, !position.threatened());
     let cell = any_member(cells, (dice >> 16) as u16);
     Move { board, cell }
 }

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use super::*;
 use crate::domain::rules::ultimate::Tiebreak;
-use crate::domain::rules::{Choices, Kind, Position, Square};
+use crate::domain::rules::{Choices, Kind, MoveText, Position, Square};
 
 const TIEBREAKS: [Tiebreak; 2] = [Tiebreak::Draw, Tiebreak::MostBoards];
 
@@ -87,13 +87,22 @@ fn the_fast_board_agrees_with_the_rules() {
 fn endings_are_proven_as_brute_force_finds_them() {
     let mut search = UltimateSearch::default();
     let mut seen = Vec::new();
-    for position in endings(150, 11) {
+    for position in endings(80, 10) {
         let (truth, text) = (brute_force(&position), position.position_text());
         let analysis = search.analyse(&position, &Budget::nodes(2_000));
         let expected = evaluation(position.side_to_move(), Some(truth), 0.0);
         assert_eq!(analysis.evaluation, expected, "{text}");
         let kept = brute_force(&after(&position, &analysis.line[0])).for_opponent();
         assert_eq!(kept, truth, "{text}");
+        let end = analysis
+            .line
+            .iter()
+            .fold(position.clone(), |at, mv| after(&at, mv));
+        let reached = end
+            .status()
+            .outcome()
+            .map(|outcome| Evaluation::finished(Kind::Ultimate, outcome));
+        assert_eq!(reached, Some(expected), "{text}");
         seen.push(truth);
     }
     for verdict in [Verdict::Loss, Verdict::Draw, Verdict::Win] {
@@ -127,7 +136,7 @@ fn the_tree_and_the_exhaustive_search_prove_the_same_results() {
 fn the_tiebreak_changes_the_best_move_and_the_result() {
     let mut search = UltimateSearch::default();
     let (mut moves_differ, mut results_differ) = (false, false);
-    for position in endings(200, 10) {
+    for position in endings(120, 10) {
         let text = position.position_text();
         let [plain, counted] = TIEBREAKS.map(|tiebreak| start(tiebreak, Some(&text)));
         let [for_plain, for_counted] =

@@ -9,11 +9,15 @@ use super::board::{Board, Move, Verdict};
 use super::playout::play_out;
 
 /// 24 MB. A full tree stops growing, and playouts go on from its leaves.
-const CAPACITY: usize = 1_500_000;
+const CAPACITY: usize = 1_200_000;
 const MOST_MOVES: usize = 81;
 /// Keeps a node's half points within `u32`.
 const MOST_VISITS: u32 = 1 << 30;
-const EXPLORATION: f32 = 0.6;
+const EXPLORATION: f32 = 0.45;
+/// A new move starts as if it had this many playouts with its parent's average.
+const IMAGINED_VISITS: f32 = 2.0;
+/// A move with fewer visits is too much of a guess to show.
+const LINE_VISITS: u32 = 10;
 const ROOT: usize = 0;
 
 /// A move. Its figures are for the side that makes it.
@@ -21,6 +25,8 @@ const ROOT: usize = 0;
 pub struct Node {
     pub mv: Move,
     pub proven: Option<Verdict>,
+    /// Half points that steer the search until playouts outweigh them.
+    head_start: i8,
     child_count: u8,
     first_child: u32,
     visits: u32,
@@ -113,10 +119,12 @@ impl Tree {
     fn expand(&mut self, index: usize, board: &Board, rng: &mut SmallRng) {
         let first = self.nodes.len();
         self.nodes.extend(board.moves().map(|mv| {
-            let (least, most) = board.after(mv).bounds();
+            let after = board.after(mv);
+            let (least, most) = after.bounds();
             Node {
                 mv,
                 proven: (least == most).then(|| least.for_opponent()),
+                head_start: head_start(board, mv, &after),
                 ..Node::default()
             }
         }));
@@ -128,15 +136,16 @@ impl Tree {
 
     fn select(&self, parent: &Node) -> usize {
         let curiosity = EXPLORATION * ((parent.visits + 1) as f32).ln().sqrt();
+        let imagined_points = IMAGINED_VISITS * (1.0 - parent.score() as f32);
         let (mut best, mut highest) = (parent.first_child as usize, f32::NEG_INFINITY);
         for (index, child) in parent.children().zip(&self.nodes[parent.children()]) {
             let promise = match child.proven {
                 Some(Verdict::Loss) => continue,
                 Some(verdict) => f32::from(verdict as u8) / 2.0,
-                None if child.visits == 0 => return index,
                 None => {
-                    let share = 1.0 / child.visits as f32;
-                    child.half_points as f32 / 2.0 * share + curiosity * share.sqrt()
+                    let share = 1.0 / (child.visits as f32 + IMAGINED_VISITS);
+                    let points = (child.half_points as f32 + f32::from(child.head_start)) / 2.0;
+                    (points + imagined_points) * share + curiosity * share.sqrt()
                 }
             };
             if promise > highest {
@@ -182,8 +191,19 @@ impl Tree {
             })
         };
         let next = |node: &Node| {
-            best_reply(node).filter(|reply| reply.proven.is_some() || reply.visits > 4)
+            best_reply(node).filter(|reply| match node.proven {
+                Some(verdict) => reply.proven == Some(verdict.for_opponent()),
+                None => reply.visits >= LINE_VISITS,
+            })
         };
         std::iter::successors(best_reply(&self.nodes[ROOT]), next).collect()
     }
+}
+
+/// Winning a board is good and so is coming within one mark of it. Giving a free choice is bad.
+fn head_start(before: &Board, mv: Move, after: &Board) -> i8 {
+    let has = |set: u16, member: u8| (set >> member & 1) as i8;
+    6 * has(before.captures(mv.board), mv.cell)
+        + 3 * has(after.threatened() & !before.capturable(), mv.board)
+        - 4 * has(after.closed(), mv.cell)
 }
