@@ -213,6 +213,10 @@ impl Board {
         self.prospects[side][usize::from(cell)]
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.marks.iter().all(Option::is_none)
+    }
+
     pub fn empty_cells(&self) -> impl Iterator<Item = Cell> {
         let cells = (0..).zip(&self.marks);
         cells.filter_map(|(cell, mark)| mark.is_none().then_some(cell))

@@ -115,9 +115,9 @@ impl TicTacToeSearch {
         style: &Style,
         seed: u64,
     ) -> Analysis {
-        // Solving 3×3 takes microseconds, so no budget cuts it short.
+        // Solving 4×4 takes a few thousand nodes at worst, so no budget cuts it short.
         let meter = match position.size() {
-            3 => Budget::nodes(u64::MAX).start(),
+            ..=4 => Budget::nodes(u64::MAX).start(),
             _ => budget.start(),
         };
         self.table.reset();

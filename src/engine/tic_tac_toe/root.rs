@@ -73,11 +73,21 @@ pub fn choose(search: &mut Search, whim: Score, rng: &mut SmallRng) -> Option<Ch
     let mut choice = choice(*cells.first()?, 0);
     let candidate = |cell| Candidate {
         cell,
-        bonus: rng.random_range(0..=whim) - board.remoteness(cell).isqrt() as Score,
+        bonus: rng.random_range(0..=whim) - remoteness_cost(board, cell, whim),
     };
     let mut moves: Vec<_> = cells.into_iter().map(candidate).collect();
     deepen(search, &mut moves, &mut choice);
     Some(choice)
+}
+
+/// On an empty board the guesses are too noisy to find the centre by themselves.
+fn remoteness_cost(board: &Board, cell: Cell, whim: Score) -> Score {
+    let half_cells = board.remoteness(cell).isqrt() as Score;
+    match (board.is_empty(), whim) {
+        (false, _) => half_cells,
+        (true, 0) => 20 * half_cells,
+        (true, _) => 20 * (half_cells - 2).max(0),
+    }
 }
 
 fn deepen(search: &mut Search, moves: &mut [Candidate], choice: &mut Choice) {
@@ -102,9 +112,14 @@ fn deepen(search: &mut Search, moves: &mut [Candidate], choice: &mut Choice) {
             continue;
         }
         guesses.push(choice.score);
-        if solvable && try_to_solve(search, moves, choice) {
+        let node_limit = search.meter.nodes() * 3 / 2 + 2 * moves.len() as u64;
+        if solvable && try_to_solve(search, moves, node_limit, choice) {
             return;
         }
+    }
+    let has_budget_left = !score::is_decisive(choice.score) && !search.meter.is_spent();
+    if has_budget_left && try_to_solve(search, moves, u64::MAX, choice) {
+        return;
     }
     // Guesses swing with whoever moved last, and two depths together cancel that.
     if let [.., before, last] = guesses[..]
@@ -114,10 +129,15 @@ fn deepen(search: &mut Search, moves: &mut [Candidate], choice: &mut Choice) {
     }
 }
 
-/// Spends half as much again as has been spent. The table keeps what a failed attempt learnt.
-fn try_to_solve(search: &mut Search, moves: &mut [Candidate], choice: &mut Choice) -> bool {
+/// The table keeps what a failed attempt learnt.
+fn try_to_solve(
+    search: &mut Search,
+    moves: &mut [Candidate],
+    node_limit: u64,
+    choice: &mut Choice,
+) -> bool {
     let mut attempt = Choice { ..*choice };
-    search.node_limit = search.meter.nodes() * 3 / 2 + 2 * moves.len() as u64;
+    search.node_limit = node_limit;
     let solved = pass(search, moves, EXHAUSTIVE, &mut attempt).is_some();
     search.node_limit = u64::MAX;
     if solved {
@@ -154,11 +174,14 @@ fn pass(
         if score > bounds.alpha {
             (best, best_score) = (score + bonus_on(score), score);
             moves[..=index].rotate_right(1);
-            // A loss is not proven until every move is tried, and a proven win is never given up.
-            if score::is_lost(score) || score::is_decisive(choice.score) && score <= choice.score {
-                continue;
+            // A loss is not proven until every move is tried, and a proof is never given up.
+            let is_news = match choice.score {
+                proof if score::is_decisive(proof) => proof > 0 && score > proof,
+                _ => !score::is_lost(score),
+            };
+            if is_news {
+                (choice.cell, choice.score) = (cell, score);
             }
-            (choice.cell, choice.score) = (cell, score);
         } else if score::is_lost(best) && !score::is_lost(choice.score) {
             choice.cell = moves
                 .get(index + 1)

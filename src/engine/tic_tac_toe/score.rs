@@ -14,7 +14,7 @@ const MOST_GUESS: Score = 20_000;
 const MOVER_WORTH: [Score; 7] = [0, 0, 90, 24, 5, 1, 0];
 const WAITER_WORTH: [Score; 7] = [0, 0, 60, 18, 4, 1, 0];
 /// The lead at which the odds are e to 1.
-const ODDS_SCALE: f64 = 400.0;
+const ODDS_SCALE: f64 = 250.0;
 /// Without a proof, neither side's expected score goes below this.
 const LEAST_CHANCE: f64 = 0.03;
 

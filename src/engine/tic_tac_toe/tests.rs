@@ -199,6 +199,12 @@ fn a_result_proven_by_a_shallow_search_is_the_exhaustive_one() {
 }
 
 #[test]
+fn a_large_board_is_opened_in_the_centre() {
+    let analysis = TicTacToeSearch::default().analyse(&start(15, 5, None), &Budget::nodes(5_000));
+    assert_eq!(analysis.line[0].as_str(), "h8");
+}
+
+#[test]
 fn an_open_three_is_stopped() {
     let position = gomoku("h7 j10 c3", "g8 h8 i8");
     let mut search = TicTacToeSearch::default();
