@@ -4,8 +4,11 @@ use std::fmt::Write;
 
 /// Line breaks in a comment are the writer's wrapping, so only the words count.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c == ' ' || c == '\u{feff}' || c.is_control())
-        .filter(|word| !word.is_empty())
+    text.split(is_space).filter(|word| !word.is_empty())
+}
+
+fn is_space(c: char) -> bool {
+    c == ' ' || c == '\u{feff}' || c.is_control()
 }
 
 pub fn append(comment: &mut String, text: &str) {
@@ -28,13 +31,21 @@ pub fn command<'a, T>(
         let rest = text[at + 1..].strip_prefix('%')?.strip_prefix(name)?;
         let end = rest.bytes().position(|c| matches!(c, b'[' | b']'))?;
         let after = rest[end..].strip_prefix(']')?;
-        Some((read(rest[..end].trim_ascii())?, [&text[..at], after]))
+        Some((
+            read(rest[..end].trim_matches(is_space))?,
+            [&text[..at], after],
+        ))
     })
 }
 
-/// Takes out the clock time, in milliseconds. One that cannot be read stays in the text.
-pub fn clock(text: &str) -> Option<(i64, [&str; 2])> {
-    command(text, "clk", read_clock)
+/// The clock time in milliseconds, and the other words. A time that cannot be read stays a word.
+pub fn without_clock(text: &str) -> (Option<i64>, String) {
+    let (ms, around) = command(text, "clk", read_clock).unzip();
+    let mut rest = String::new();
+    for part in around.unwrap_or([text, ""]) {
+        append(&mut rest, part.trim_ascii());
+    }
+    (ms, rest)
 }
 
 fn read_clock(text: &str) -> Option<i64> {

@@ -45,6 +45,11 @@ fn game_start(mut lexer: Lexer) -> Start {
             Token::BrokenTag(line) if is_title_in_brackets(line, lexer.clone()) => {
                 return Start::Prose { until: next.end };
             }
+            Token::Word(word) if word.starts_with('%') => {
+                let line = lexer.skip(1).take_while(|rest| rest.gap == Gap::Spaces);
+                let until = line.last().unwrap_or(next).end;
+                return Start::Prose { until };
+            }
             Token::Tag { .. } | Token::BrokenTag(_) => {
                 return Start::At(braces.unwrap_or(next.start));
             }
@@ -79,7 +84,7 @@ fn prose_end(lexer: Lexer) -> Option<usize> {
         match next.token {
             Token::Tag { .. } => break,
             Token::UnclosedComment => return None,
-            Token::Result(_) if moves > 0 => return None,
+            Token::Result(_) => return (moves == 0).then_some(next.end),
             Token::Number { .. } if place == 0 => numbered = true,
             Token::Word(word) => {
                 words += 1;
@@ -106,19 +111,23 @@ fn game_end(mut lexer: Lexer) -> Cut {
         if has_result && depth == 0 && !goes_on_after_result(&lexer) {
             return Cut::Game(closing_remarks_end(lexer).unwrap_or(end));
         }
+        let before = lexer.clone();
         let Some(next) = lexer.next() else {
             return Cut::Unfinished(end);
         };
+        let opens_a_game =
+            || next.gap > Gap::Spaces && matches!(game_start(before.clone()), Start::At(_));
+        has_result &= depth > 0 || !matches!(next.token, Token::Word(_) | Token::Number { .. });
         match next.token {
             Token::Word(word) if words < 2 && depth == 0 => {
                 words += usize::from(looks_like_move(word));
             }
             Token::Tag { .. } => return Cut::Game(end),
-            Token::BrokenTag(_) if next.gap > Gap::Spaces => return Cut::Game(end),
+            Token::BrokenTag(_) if opens_a_game() => return Cut::Game(end),
             // The game before has no result, or has it inside a variation that was never closed.
             FIRST_MOVE if depth == 0 || follows_result => {
                 let words_before = if next.gap == Gap::BlankLine { 1 } else { 2 };
-                if next.gap > Gap::Spaces && words >= words_before {
+                if words >= words_before && opens_a_game() {
                     return Cut::Game(end);
                 }
             }

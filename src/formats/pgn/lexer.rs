@@ -254,10 +254,16 @@ fn tag_name(text: &str) -> (&str, &str) {
 
 fn tag(text: &str) -> Option<Lexed<'_>> {
     let (name, rest) = tag_name(&text[1..]);
-    if name.is_empty() && !rest.is_empty() && !rest.starts_with(['\n', '\r']) {
+    let stands_alone = || {
+        text[1..]
+            .chars()
+            .next()
+            .is_none_or(|c| ends_word(c) && c != '{')
+    };
+    if name.is_empty() && !stands_alone() {
         return None;
     }
-    Some(match tag_value(rest) {
+    Some(match tag_value(rest).filter(|_| !name.is_empty()) {
         Some((value, after)) => (Token::Tag { name, value }, text.len() - after.len()),
         None => {
             let length = line_length(text);

@@ -21,9 +21,9 @@ pub struct Movetext<'a> {
     pub first_number: Option<&'a str>,
     /// Whether the last thing read is a move number, as when a file breaks off there.
     pub awaits_move: bool,
-    /// The annotations since the last move, and their size.
+    /// The annotations since the last move, with the comments as they were written.
     note: Note,
-    note_bytes: usize,
+    remarks: String,
 }
 
 impl<'a> Movetext<'a> {
@@ -51,26 +51,30 @@ impl<'a> Movetext<'a> {
                         self.first_number = Some(digits);
                     }
                 }
-                Token::Comment(text) => self.remark(check_comment(text)?)?,
-                Token::LineComment(text) => self.remark(text)?,
-                Token::Nag(digits) => self.nag(digits.parse().map_err(|_| {
+                Token::Comment(text) => self.remark(check_comment(text)?),
+                Token::LineComment(text) => self.remark(text),
+                Token::Nag(digits) => self.note.nags.push(digits.parse().map_err(|_| {
                     invalid(format!(
                         "${} is no annotation glyph: those run from $0 to $255.",
                         excerpt(digits)
                     ))
-                })?)?,
-                Token::Open => self.variation(variation::read(&mut lexer)?)?,
+                })?),
+                Token::Open => {
+                    let text = variation::read(&mut lexer)?;
+                    self.note
+                        .variations
+                        .extend((!text.is_empty()).then_some(text));
+                }
                 Token::Result(score) if self.marker.is_none() => self.marker = Some(score),
                 other => return Err(misplaced(other)),
             }
         }
-        if self.moves.is_empty() && self.note_bytes > 0 {
+        if self.moves.is_empty() && self.note.bytes() > 0 {
             return Err(invalid(
                 "The game has a variation or a glyph, but no move that it could belong to.",
             ));
         }
-        self.file_note();
-        Ok(())
+        self.file_note()
     }
 
     fn word(&mut self, word: &'a str) -> Result<(), Cause> {
@@ -87,56 +91,35 @@ impl<'a> Movetext<'a> {
                     "A game may have {MAX_PLIES} plies, and no more."
                 )));
             }
-            self.file_note();
+            self.file_note()?;
             self.written.push(mv);
             self.moves.push(RecordedMove::default());
             self.awaits_move = false;
         }
-        nags.into_iter().try_for_each(|nag| self.nag(nag))
+        self.note.nags.extend(nags);
+        Ok(())
+    }
+
+    pub fn remark(&mut self, text: &str) {
+        self.remarks.push_str(text);
+        self.remarks.push(' ');
     }
 
     /// Glyphs and variations before the first move stay, and so become that move's.
-    fn file_note(&mut self) {
-        if let Some(last) = self.moves.last_mut().filter(|_| self.note_bytes > 0) {
-            last.note = Some(Box::new(std::mem::take(&mut self.note)));
-            self.note_bytes = 0;
-        }
-    }
-
-    pub fn remark(&mut self, text: &str) -> Result<(), Cause> {
+    fn file_note(&mut self) -> Result<(), Cause> {
         let Some(last) = self.moves.last_mut() else {
-            comment::append(&mut self.comment, text);
+            comment::append(&mut self.comment, &std::mem::take(&mut self.remarks));
             return within_limit(self.comment.len());
         };
-        let mut parts = [text, ""];
-        if last.remaining_ms.is_none()
-            && let Some((ms, around)) = comment::clock(text)
-        {
-            (last.remaining_ms, parts) = (Some(ms), around);
+        if !self.remarks.is_empty() {
+            let (remaining_ms, words) = comment::without_clock(&self.remarks);
+            last.remaining_ms = remaining_ms;
+            self.note.comment = Some(words).filter(|words| !words.is_empty());
+            self.remarks.clear();
         }
-        for part in parts {
-            if !part.is_empty() && comment::words(part).next().is_some() {
-                let kept = self.note.comment.get_or_insert_default();
-                let before = kept.len();
-                comment::append(kept, part);
-                self.note_bytes += kept.len() - before;
-            }
-        }
-        within_limit(self.note_bytes)
-    }
-
-    fn nag(&mut self, nag: u8) -> Result<(), Cause> {
-        self.note.nags.push(nag);
-        self.note_bytes += 1;
-        within_limit(self.note_bytes)
-    }
-
-    fn variation(&mut self, text: String) -> Result<(), Cause> {
-        if !text.is_empty() {
-            self.note_bytes += text.len();
-            self.note.variations.push(text);
-        }
-        within_limit(self.note_bytes)
+        let bytes = self.note.bytes();
+        last.note = (bytes > 0).then(|| Box::new(std::mem::take(&mut self.note)));
+        within_limit(bytes)
     }
 }
 

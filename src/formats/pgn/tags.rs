@@ -38,8 +38,8 @@ pub fn read(lexer: &mut Lexer, movetext: &mut Movetext) -> Result<(Option<GameId
                     None => pairs.push((name.into(), value)),
                 }
             }
-            Some(Token::Comment(text)) => movetext.remark(check_comment(text)?)?,
-            Some(Token::LineComment(text)) => movetext.remark(text)?,
+            Some(Token::Comment(text)) => movetext.remark(check_comment(text)?),
+            Some(Token::LineComment(text)) => movetext.remark(text),
             Some(broken @ Token::BrokenTag(_)) => return Err(misplaced(broken)),
             _ => {
                 *lexer = before;

@@ -182,9 +182,7 @@ fn write_nags(flow: &mut Flow, turn: &Turn, remark: Option<&Remark>) {
 /// Writes the commands and then the words. False if there are neither.
 fn write_comment(flow: &mut Flow, text: &mut String, turn: &Turn, remark: Option<&Remark>) -> bool {
     let own = turn.note.and_then(|note| note.comment.as_deref());
-    let mut own = comment::words(own.unwrap_or_default())
-        .collect::<Vec<_>>()
-        .join(" ");
+    let mut own = own.unwrap_or_default().to_owned();
     text.clear();
     if let Some(eval) = remark.and_then(|remark| eval(remark.evaluation)) {
         let _ = write!(text, "[%eval {eval}]");
@@ -193,9 +191,9 @@ fn write_comment(flow: &mut Flow, text: &mut String, turn: &Turn, remark: Option
         }
     }
     // A time that came as a comment's text goes where it would after an import.
-    let (remaining_ms, parts) = match (turn.remaining_ms, comment::clock(&own)) {
-        (None, Some((ms, around))) => (Some(ms), around),
-        (remaining_ms, _) => (remaining_ms, [own.as_str(), ""]),
+    let (remaining_ms, own) = match turn.remaining_ms {
+        None => comment::without_clock(&own),
+        known => (known, own),
     };
     if let Some(ms) = remaining_ms {
         text.extend((!text.is_empty()).then_some(' '));
@@ -206,7 +204,7 @@ fn write_comment(flow: &mut Flow, text: &mut String, turn: &Turn, remark: Option
         flow.comment(text);
         text.clear();
     }
-    parts.iter().for_each(|part| comment::append(text, part));
+    comment::append(text, &own);
     flow.comment(text);
     !text.is_empty()
 }

@@ -90,6 +90,21 @@ fn games_without_tags_are_told_apart() {
 }
 
 #[test]
+fn scraps_that_a_fuzzer_found_are_cut_the_same_way_twice() {
+    for (file, games) in [
+        ("1.* 2. e4 e5", 1),
+        ("[Date\nae\n[,,", 2),
+        ("[Site \"a\"] [[White \"b\"]\n*", 1),
+        ("1. e4\n\n1. Round\n2. d4", 1),
+        ("1. e4\n[Title]\n\n2. d4", 1),
+        (" % indented {", 0),
+        ("1. e4 *)4 a (1. d4)", 1),
+    ] {
+        assert_eq!(texts(file).len(), games, "{file}");
+    }
+}
+
+#[test]
 fn a_variation_may_start_from_move_one_on_a_new_line() {
     let text = "1. e4 (1. d4 d5) (\n\n1. c4) e5 *";
     assert_eq!(texts(text), [text]);
