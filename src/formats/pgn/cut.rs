@@ -166,10 +166,33 @@ fn tags_end(lexer: &mut Lexer) -> Result<usize, Cut> {
             Token::BrokenTag(_) | Token::Comment(_) | Token::LineComment(_) => {}
             _ => {
                 *lexer = before;
-                return Ok(end);
+                match stray_text_end(lexer) {
+                    Some(stray_end) => end = stray_end,
+                    None => return Ok(end),
+                }
+                continue;
             }
         }
         end = next.end;
+    }
+}
+
+/// Passes over text between two tags. Were the game cut there, its second part could be stored
+/// without its `Variant` or its players.
+fn stray_text_end(lexer: &mut Lexer) -> Option<usize> {
+    let mut ahead = lexer.clone();
+    loop {
+        let next = ahead.next().filter(|next| next.gap < Gap::BlankLine)?;
+        match next.token {
+            Token::Result(_) | Token::UnclosedComment => return None,
+            Token::Word(word) if looks_like_move(word) => return None,
+            _ => {}
+        }
+        let after = ahead.peek().filter(|after| after.gap < Gap::BlankLine)?;
+        if matches!(after.token, Token::Tag { .. }) {
+            *lexer = ahead;
+            return Some(next.end);
+        }
     }
 }
 

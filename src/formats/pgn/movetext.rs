@@ -66,6 +66,10 @@ impl<'a> Movetext<'a> {
                         .extend((!text.is_empty()).then_some(text));
                 }
                 Token::Result(score) if self.marker.is_none() => self.marker = Some(score),
+                tag @ Token::Tag { .. } => {
+                    self.written.clear();
+                    return Err(misplaced(tag));
+                }
                 other => return Err(misplaced(other)),
             }
         }
@@ -153,6 +157,10 @@ pub fn misplaced(token: Token) -> Cause {
             "\"{}\" is not a whole tag, which looks like [Name \"value\"].",
             excerpt(text)
         ),
-        _ => "A tag stands among the moves.".into(),
+        Token::Tag { name, .. } => format!(
+            "Text that is no tag stands before the tag {}.",
+            excerpt(name)
+        ),
+        _ => "The moves cannot be read.".into(),
     })
 }

@@ -8,7 +8,7 @@ use plyboard::internals::domain::rules::{Choices, Kind, Position};
 
 /// Castling, promotion, en passant and ambiguous moves are all one move away.
 const BUSY: &str = "r3k2r/1P4P1/8/2pP4/1N3N2/8/pp4Bp/R3K2R w KQkq c6 0 1";
-const BUSY_960: &str = "1rk2r2/1P4P1/8/2pP4/1N3N2/8/p5Bp/1RK2R2 w KQkq c6 0 1";
+const BUSY_960: &str = "1rk2r2/P5P1/8/2pP4/1N3N2/8/p5Bp/1RK2R2 w KQkq c6 0 1";
 
 static STARTS: LazyLock<[Position; 5]> = LazyLock::new(|| {
     [

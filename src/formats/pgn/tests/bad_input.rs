@@ -54,6 +54,10 @@ fn broken_heads_are_rejected_with_their_cause() {
     for (game, cause) in [
         ("[Event \"Cut\"]\n[Site \"Ber", "not a whole tag"),
         ("[Event \"Cut\"]\n[Site \"Bern\"]", "truncated"),
+        (
+            "[White \"Ada\"] round 2\n[Site \"B\"]\n1. e4 *",
+            "before the tag Site",
+        ),
         ("[Eve", "not a whole tag"),
         (
             "[Event \"A\"]\n[Round 1]\n[Site \"B\"]\n1. e4 *",
