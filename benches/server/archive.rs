@@ -1,0 +1,184 @@
+//! A million stored games: lists, a full export, start-up and moves.
+
+use std::time::Instant;
+
+use crate::games::{Archive, PLAYERS, player};
+use crate::import::import;
+use crate::moves::{ROUNDS, Work, speed};
+use crate::report::Target::{AtLeast, Under};
+use crate::report::{figure, judged, median, ms};
+use crate::rig::{Database, Engine, Server};
+
+const GAMES: u64 = 1_000_000;
+
+fn queries() -> Vec<String> {
+    let plain = [
+        "",
+        "kind=chess",
+        "kind=ultimate",
+        "status=finished",
+        "status=waiting",
+        "result=win",
+        "result=none",
+        "winner=white",
+        "winner=o",
+        "reason=resignation",
+        "reason=aborted",
+        "tag=Site:Club",
+        "tag=Site:Town77",
+        "tag=Event:Event12",
+        "tag=Board:3",
+        "since=2016-06-01",
+        "since=2025-12-30",
+        "until=2025-06-01",
+        "until=2019-01-01",
+        "until=2016-01-01",
+        "since=2018-03-03&until=2018-03-03",
+    ];
+    let of_player = [player(0), player(100), player(PLAYERS - 1)]
+        .into_iter()
+        .flat_map(|name| {
+            [
+                format!("player={name}"),
+                format!("player={name}&player_side=black&player_result=loss&since=2025-03-01"),
+            ]
+        });
+    plain
+        .into_iter()
+        .map(String::from)
+        .chain(of_player)
+        .collect()
+}
+
+pub async fn measure() {
+    for engine in Engine::BOTH {
+        let (database, name) = (Database::fresh(engine), engine.name());
+        let began = Instant::now();
+        seed(&database.serve()).await;
+        figure(
+            &format!("{name}: seeding a million games"),
+            began.elapsed().as_secs_f64(),
+            "s",
+        );
+
+        let mut starts = Vec::new();
+        for _ in 0..3 {
+            let began = Instant::now();
+            database.serve().connect().await.get("/readyz").await;
+            starts.push(began.elapsed().as_secs_f64());
+        }
+        judged(
+            &format!("{name}: start to ready"),
+            median(starts),
+            "s",
+            Under(1.0),
+        );
+        let server = database.serve();
+        export(&server, name).await;
+        lists(&server, name).await;
+
+        let (work, mut shares) = (Work::nine_move_draw(), Vec::new());
+        for _ in 0..3 {
+            let empty = Database::fresh(engine);
+            let when_empty = speed(&empty.serve(), &work, ROUNDS).await.per_s;
+            shares.push(100.0 * speed(&server, &work, ROUNDS).await.per_s / when_empty);
+        }
+        judged(
+            &format!("{name}: moves a second, of an empty database's"),
+            median(shares),
+            "%",
+            AtLeast(80.0),
+        );
+    }
+}
+
+async fn seed(server: &Server) {
+    let (mut archive, mut stored) = (Archive::mixed(GAMES), 0);
+    for text in
+        std::iter::repeat_with(|| archive.ndjson(32 << 20)).take_while(|text| !text.is_empty())
+    {
+        stored += import(server, &text).await.2 as u64;
+    }
+    assert_eq!(stored, GAMES);
+}
+
+async fn export(server: &Server, name: &str) {
+    let (mut connection, began) = (server.connect().await, Instant::now());
+    connection.start_stream("/v1/export").await;
+    let (mut lines, mut bytes) = (0, 0);
+    while let Some(chunk) = connection.chunk().await {
+        lines += memchr::memchr_iter(b'\n', chunk).count() as u64;
+        bytes += chunk.len();
+    }
+    assert_eq!(lines, GAMES);
+    figure(
+        &format!(
+            "{name}: full export, {:.1} GB of NDJSON",
+            bytes as f64 / 1e9
+        ),
+        began.elapsed().as_secs_f64(),
+        "s",
+    );
+    judged(
+        &format!("{name}: the server's peak memory in it"),
+        server.peak_memory_mb(),
+        "MB",
+        Under(100.0),
+    );
+}
+
+/// Each query's first page and two deep ones. A cursor is only a place in the order, so one fits any filter.
+async fn lists(server: &Server, name: &str) {
+    let mut connection = server.connect().await;
+    let mut cursors = vec![String::new()];
+    for board in [GAMES / 2, GAMES / 50] {
+        let page = connection
+            .get(&format!("/v1/games?tag=Event:Event{}&limit=1", board / 200))
+            .await;
+        cursors.push(format!(
+            "&cursor={}",
+            page["next_cursor"].as_str().expect("a cursor")
+        ));
+    }
+    let oldest = connection.get("/v1/games?tag=Event:Event0").await;
+    let ids: Vec<_> = oldest["games"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|game| game["id"].as_str())
+        .collect();
+    let mut pages = Vec::new();
+    for query in queries()
+        .into_iter()
+        .chain([format!("ids={}", ids.join(","))])
+    {
+        for (cursor, depth) in cursors
+            .iter()
+            .zip(["first page", "half way", "near the end"])
+        {
+            let mut runs = Vec::new();
+            for _ in 0..3 {
+                let began = Instant::now();
+                connection
+                    .call("GET", &format!("/v1/games?{query}{cursor}"), "", "")
+                    .await;
+                runs.push(ms(began.elapsed()));
+            }
+            pages.push((median(runs), format!("{query:.80}, {depth}")));
+        }
+    }
+    pages.sort_by(|a, b| b.0.total_cmp(&a.0));
+    figure(
+        &format!("{name}: the median of {} list pages", pages.len()),
+        median(pages.iter().map(|page| page.0)),
+        "ms",
+    );
+    for (time, query) in &pages[..3] {
+        judged(
+            &format!("{name}: slowest: {query}"),
+            *time,
+            "ms",
+            Under(20.0),
+        );
+    }
+}

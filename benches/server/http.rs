@@ -1,0 +1,176 @@
+//! A bare HTTP/1.1 client, light enough to leave the cores to the server.
+
+use std::io::Write;
+use std::net::SocketAddr;
+
+use serde_json::Value;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::net::TcpStream;
+
+pub struct Connection {
+    stream: BufReader<TcpStream>,
+    line: String,
+    body: Vec<u8>,
+}
+
+impl Connection {
+    pub async fn open(address: SocketAddr) -> Connection {
+        let stream = TcpStream::connect(address).await.expect("a connection");
+        stream.set_nodelay(true).expect("TCP_NODELAY");
+        Connection {
+            stream: BufReader::with_capacity(4096, stream),
+            line: String::new(),
+            body: Vec::new(),
+        }
+    }
+
+    /// Sends a request and gives the body of its answer, which must be a success.
+    pub async fn call(&mut self, method: &str, path: &str, token: &str, body: &str) -> &str {
+        let (status, length) = self.send(method, path, token, body).await;
+        self.body.resize(length.expect("a Content-Length"), 0);
+        self.stream
+            .read_exact(&mut self.body)
+            .await
+            .expect("a body");
+        let answer = str::from_utf8(&self.body).expect("UTF-8");
+        assert!((200..300).contains(&status), "{method} {path}: {answer}");
+        answer
+    }
+
+    pub async fn get(&mut self, path: &str) -> Value {
+        serde_json::from_str(self.call("GET", path, "", "").await).expect("JSON")
+    }
+
+    pub async fn post(&mut self, path: &str, body: &str) -> Value {
+        serde_json::from_str(self.call("POST", path, "", body).await).expect("JSON")
+    }
+
+    /// Starts a streamed answer, to be read with [`Connection::chunk`].
+    pub async fn start_stream(&mut self, path: &str) {
+        assert_eq!(self.send("GET", path, "", "").await, (200, None), "{path}");
+    }
+
+    pub async fn chunk(&mut self) -> Option<&[u8]> {
+        let length = usize::from_str_radix(self.read_line().await, 16).expect("a chunk's length");
+        self.body.resize(length + 2, 0);
+        self.stream
+            .read_exact(&mut self.body)
+            .await
+            .expect("a chunk");
+        (length > 0).then(|| &self.body[..length])
+    }
+
+    /// The next server-sent event's version and text. The server sends each as one chunk.
+    pub async fn event(&mut self) -> Option<(usize, String)> {
+        loop {
+            let frame = str::from_utf8(self.chunk().await?).expect("UTF-8");
+            if let Some((version, data)) = frame
+                .strip_prefix("id: ")
+                .and_then(|rest| rest.split_once("\ndata: "))
+            {
+                return Some((version.parse().expect("a version"), data.into()));
+            }
+        }
+    }
+
+    async fn send(
+        &mut self,
+        method: &str,
+        path: &str,
+        token: &str,
+        body: &str,
+    ) -> (u16, Option<usize>) {
+        let mut request = Vec::with_capacity(200 + body.len());
+        let (name, length) = (
+            if token.is_empty() {
+                "X-Unused"
+            } else {
+                "Authorization"
+            },
+            body.len(),
+        );
+        write!(request, "{method} {path} HTTP/1.1\r\nHost: bench\r\n{name}: Bearer {token}\r\nContent-Length: {length}\r\n\r\n{body}")
+            .expect("room in memory");
+        self.stream
+            .write_all(&request)
+            .await
+            .expect("a sent request");
+        let status = self
+            .read_line()
+            .await
+            .get(9..12)
+            .and_then(|code| code.parse().ok())
+            .expect("a status");
+        let mut length = None;
+        loop {
+            match self.read_line().await {
+                "" => return (status, length),
+                header => {
+                    length =
+                        length.or_else(|| header.strip_prefix("content-length: ")?.parse().ok())
+                }
+            }
+        }
+    }
+
+    async fn read_line(&mut self) -> &str {
+        self.line.clear();
+        assert!(
+            self.stream.read_line(&mut self.line).await.expect("a line") > 0,
+            "the server hung up"
+        );
+        self.line.trim_end()
+    }
+}
+
+/// A game that both seats of are ours.
+pub struct Table {
+    pub id: String,
+    tokens: [String; 2],
+    moves_path: String,
+    pub moves_made: usize,
+}
+
+impl Table {
+    /// The first side must be the one to move.
+    pub async fn create(connection: &mut Connection, request: &Value) -> Table {
+        let game = connection.post("/v1/games", &request.to_string()).await;
+        let token = |sides: [&str; 2]| {
+            sides
+                .iter()
+                .find_map(|side| game["tokens"][side].as_str())
+                .unwrap_or("")
+                .to_owned()
+        };
+        let id = game["id"].as_str().expect("an id").to_owned();
+        Table {
+            moves_path: format!("/v1/games/{id}/moves"),
+            id,
+            tokens: [token(["x", "white"]), token(["o", "black"])],
+            moves_made: 0,
+        }
+    }
+
+    pub async fn play<'c>(&mut self, connection: &'c mut Connection, mv: &str) -> &'c str {
+        let token = &self.tokens[self.moves_made % 2];
+        self.moves_made += 1;
+        connection
+            .call(
+                "POST",
+                &self.moves_path,
+                token,
+                &format!("{{\"move\":\"{mv}\"}}"),
+            )
+            .await
+    }
+
+    /// Makes the first side's move and waits for the bot's.
+    pub async fn play_and_wait(&self, connection: &mut Connection, mv: &Value) -> Value {
+        let (path, body) = (
+            format!("{}?wait_ms=60000", self.moves_path),
+            format!("{{\"move\":{mv}}}"),
+        );
+        serde_json::from_str(connection.call("POST", &path, &self.tokens[0], &body).await)
+            .expect("JSON")
+    }
+}

@@ -1,0 +1,147 @@
+//! Imports: beside python-chess, beside live games, and as the file grows.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use crate::games::Archive;
+use crate::live::{p99_of_moves, steady_load};
+use crate::report::Target::{AtLeast, Under};
+use crate::report::{figure, judged, median, ms};
+use crate::rig::{Database, Engine, Server, folder_on_disk, output_of, setting};
+
+const READ_GAME_LOOP: &str = "
+import sys, time, chess.pgn
+with open(sys.argv[1], encoding='utf-8', errors='replace') as file:
+    began = time.perf_counter()
+    games = sum(1 for _ in iter(lambda: chess.pgn.read_game(file), None))
+    print(games, time.perf_counter() - began)
+";
+
+/// When the request was sent and answered, and how many games it stored, which must be all of them.
+pub async fn import(server: &Server, text: &str) -> (Instant, Instant, usize) {
+    let mut connection = server.connect().await;
+    let sent = Instant::now();
+    let report = connection.call("POST", "/v1/import", "", text).await;
+    let answered = Instant::now();
+    assert!(
+        report.ends_with("\"rejected\":[]}"),
+        "{}",
+        &report[report.len().saturating_sub(300)..]
+    );
+    (
+        sent,
+        answered,
+        report.matches("\"duplicate\":false").count(),
+    )
+}
+
+pub async fn measure() {
+    against_python_chess().await;
+    for engine in Engine::BOTH {
+        beside_live_games(engine).await;
+        as_the_file_grows(engine);
+    }
+}
+
+async fn against_python_chess() {
+    let path = format!("{}/pgn/masters-ecc2018.pgn", setting("PLYBOARD_TEST_DATA"));
+    let text = std::fs::read_to_string(&path).expect("the masters' games");
+    let (mut python_ms, mut ours_ms) = (Vec::new(), [Vec::new(), Vec::new()]);
+    for _ in 0..5 {
+        let printed =
+            output_of(Command::new(setting("PLYBOARD_PYTHON")).args(["-c", READ_GAME_LOOP, &path]));
+        let (games, seconds) = printed.trim().split_once(' ').expect("a count and a time");
+        python_ms.push(1000.0 * seconds.parse::<f64>().expect("a time"));
+        for (engine, runs) in Engine::BOTH.into_iter().zip(&mut ours_ms) {
+            let database = Database::fresh(engine);
+            let (sent, answered, stored) = import(&database.serve(), &text).await;
+            assert_eq!(stored.to_string(), games);
+            runs.push(ms(answered - sent));
+        }
+    }
+    let (python, [sqlite, postgres]) = (median(python_ms), ours_ms.map(median));
+    figure(
+        "masters-ecc2018.pgn: python-chess reads it in",
+        python,
+        "ms",
+    );
+    figure("masters-ecc2018.pgn: SQLite stores it in", sqlite, "ms");
+    figure("masters-ecc2018.pgn: Postgres stores it in", postgres, "ms");
+    judged(
+        "SQLite against python-chess",
+        python / sqlite,
+        "times",
+        AtLeast(25.0),
+    );
+    figure("Postgres against python-chess", python / postgres, "times");
+}
+
+async fn beside_live_games(engine: Engine) {
+    let (database, text) = (
+        Database::fresh(engine),
+        Archive::chess(200_000).pgn(64 << 20),
+    );
+    let server = database.serve();
+    let importing = async {
+        tokio::time::sleep(Duration::from_secs(5)).await;
+        import(&server, &text).await
+    };
+    let (samples, (sent, answered, games)) = tokio::join!(steady_load(&server, &server), importing);
+    let meanwhile = samples
+        .iter()
+        .filter(|sample| sample.answered > sent && sample.sent < answered);
+    figure(
+        &format!(
+            "{}: 64 MiB, {games} games, under the steady load",
+            engine.name()
+        ),
+        (answered - sent).as_secs_f64(),
+        "s",
+    );
+    judged(
+        &format!("{}: p99 of moves meanwhile", engine.name()),
+        p99_of_moves(meanwhile),
+        "ms",
+        Under(100.0),
+    );
+}
+
+/// Through `plyboard import`, because the larger file is too much for one request.
+fn as_the_file_grows(engine: Engine) {
+    let [small, large] = [10_000, 100_000].map(|games| {
+        let folder = folder_on_disk();
+        let file = folder.path().join("games.pgn");
+        std::fs::write(&file, Archive::chess(games).pgn(usize::MAX)).expect("room for the file");
+        let run = || {
+            let database = Database::fresh(engine);
+            let (server, began) = (database.serve(), Instant::now());
+            let url = format!("http://{}", server.address);
+            output_of(
+                Command::new(env!("CARGO_BIN_EXE_plyboard"))
+                    .args(["import", "--server", &url])
+                    .arg(&file),
+            );
+            (began.elapsed().as_secs_f64(), server.peak_memory_mb())
+        };
+        let runs = [run(), run(), run()];
+        let (seconds, memory) = (median(runs.map(|run| run.0)), median(runs.map(|run| run.1)));
+        figure(
+            &format!("{}: {games} games", engine.name()),
+            seconds,
+            &format!("s, {memory:.0} MB at the peak"),
+        );
+        (seconds, memory)
+    });
+    judged(
+        &format!("{}: time for ten times the games", engine.name()),
+        large.0 / small.0,
+        "times",
+        Under(10.0),
+    );
+    judged(
+        &format!("{}: memory for ten times the games", engine.name()),
+        large.1 / small.1,
+        "times",
+        Under(10.0),
+    );
+}

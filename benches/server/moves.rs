@@ -1,0 +1,245 @@
+//! Moves a second and their latency, beside boardgame.io on the same work.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use futures_util::future::join_all;
+use plyboard::internals::domain::rules::{Kind, MoveText};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::games::unfinished;
+use crate::http::{Connection, Table};
+use crate::report::Target::{AtLeast, Under};
+use crate::report::{figure, judged, median, ms, quantile};
+use crate::rig::{Database, Engine, Server, folder_on_disk, output_of, setting};
+
+const CONNECTIONS: usize = 64;
+const DRAW: [&str; 9] = ["a3", "b3", "c3", "b2", "a2", "c2", "b1", "a1", "c1"];
+const PEER_ROUNDS: &str = "20";
+pub const ROUNDS: usize = 100;
+
+/// What each connection does in a round: create a game off the clock, then play these moves.
+pub struct Work {
+    request: Value,
+    moves: Vec<MoveText>,
+    /// Found in the last answer, to show that the game went as planned.
+    ending: String,
+}
+
+impl Work {
+    pub fn nine_move_draw() -> Work {
+        let moves = DRAW
+            .map(|square| MoveText::from(square).expect("a square"))
+            .into();
+        Work {
+            request: json!({"kind": "tic_tac_toe"}),
+            moves,
+            ending: "\"reason\":\"board_full\"".into(),
+        }
+    }
+
+    fn random_game(kind: Kind, plies: usize) -> Work {
+        let moves = unfinished(kind, plies, 7).moves;
+        Work {
+            request: json!({"kind": kind.name()}),
+            moves,
+            ending: format!("\"ply\":{plies}"),
+        }
+    }
+
+    /// Each move's latency in milliseconds.
+    async fn play(&self, connection: &mut Connection, mut table: Table) -> Vec<f64> {
+        let mut latencies = Vec::with_capacity(self.moves.len());
+        for mv in &self.moves {
+            let sent = Instant::now();
+            let answer = table.play(connection, mv).await;
+            latencies.push(ms(sent.elapsed()));
+            assert!(
+                table.moves_made < self.moves.len() || answer.contains(&self.ending),
+                "{answer}"
+            );
+        }
+        latencies
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Speed {
+    pub per_s: f64,
+    p50_ms: f64,
+    p99_ms: f64,
+}
+
+impl Speed {
+    fn median_of(runs: &[Speed]) -> Speed {
+        let of = |part: fn(&Speed) -> f64| median(runs.iter().map(part));
+        Speed {
+            per_s: of(|run| run.per_s),
+            p50_ms: of(|run| run.p50_ms),
+            p99_ms: of(|run| run.p99_ms),
+        }
+    }
+
+    fn report(self, name: &str) -> Speed {
+        figure(
+            name,
+            self.per_s,
+            &format!(
+                "moves/s, p50 {:.1} ms, p99 {:.1} ms",
+                self.p50_ms, self.p99_ms
+            ),
+        );
+        self
+    }
+}
+
+/// As the peer's driver does it: a quarter as many rounds again to warm up, and only the moves timed.
+pub async fn speed(server: &Server, work: &Work, rounds: usize) -> Speed {
+    let mut connections = join_all((0..CONNECTIONS).map(|_| server.connect())).await;
+    let (mut timed, mut latencies) = (Duration::ZERO, Vec::new());
+    for round in 0..rounds + rounds / 4 {
+        let tables = join_all(
+            connections
+                .iter_mut()
+                .map(|connection| Table::create(connection, &work.request)),
+        )
+        .await;
+        let began = Instant::now();
+        let played = join_all(
+            connections
+                .iter_mut()
+                .zip(tables)
+                .map(|(connection, table)| work.play(connection, table)),
+        )
+        .await;
+        if round >= rounds / 4 {
+            timed += began.elapsed();
+            latencies.extend(played.into_iter().flatten());
+        }
+    }
+    let per_s = latencies.len() as f64 / timed.as_secs_f64();
+    Speed {
+        per_s,
+        p50_ms: median(latencies.clone()),
+        p99_ms: quantile(latencies, 0.99),
+    }
+}
+
+pub async fn measure() {
+    let peer = Peer::install();
+    let (draw, chess, ultimate) = (
+        Work::nine_move_draw(),
+        Work::random_game(Kind::Chess, 40),
+        Work::random_game(Kind::Ultimate, 40),
+    );
+    let ours = [
+        ("tic-tac-toe, SQLite", Engine::Sqlite, &draw),
+        ("tic-tac-toe, Postgres", Engine::Postgres, &draw),
+        ("chess, SQLite", Engine::Sqlite, &chess),
+        ("Ultimate, SQLite", Engine::Sqlite, &ultimate),
+    ];
+    let (mut peer_runs, mut our_runs) = (Vec::new(), ours.map(|_| Vec::new()));
+    for _ in 0..3 {
+        peer_runs.push(peer.speed());
+        for ((_, engine, work), runs) in ours.iter().zip(&mut our_runs) {
+            let database = Database::fresh(*engine);
+            runs.push(
+                speed(
+                    &database.serve(),
+                    work,
+                    ROUNDS * DRAW.len() / work.moves.len(),
+                )
+                .await,
+            );
+        }
+    }
+    let peer = Speed::median_of(&peer_runs).report("boardgame.io, tic-tac-toe, in memory");
+    let [sqlite, postgres, chess, _] =
+        [0, 1, 2, 3].map(|index| Speed::median_of(&our_runs[index]).report(ours[index].0));
+    judged(
+        "SQLite against the peer",
+        sqlite.per_s / peer.per_s,
+        "times",
+        AtLeast(5.0),
+    );
+    judged(
+        "Postgres against the peer",
+        postgres.per_s / peer.per_s,
+        "times",
+        AtLeast(3.0),
+    );
+    judged(
+        "p99 on SQLite, of the peer's",
+        100.0 * sqlite.p99_ms / peer.p99_ms,
+        "%",
+        Under(33.3),
+    );
+    judged(
+        "chess, of tic-tac-toe",
+        100.0 * chess.per_s / sqlite.per_s,
+        "%",
+        AtLeast(70.0),
+    );
+    judged(
+        "a chess move at ply 1,000 against one at ply 10",
+        late_against_early().await,
+        "times",
+        Under(2.0),
+    );
+}
+
+/// Every move is played over HTTP, so the late ones come after a log of a thousand events.
+async fn late_against_early() -> f64 {
+    let (database, work) = (
+        Database::fresh(Engine::Sqlite),
+        Work::random_game(Kind::Chess, 1010),
+    );
+    let server = database.serve();
+    let mut connection = server.connect().await;
+    let (mut early, mut late) = (Vec::new(), Vec::new());
+    for _ in 0..3 {
+        let table = Table::create(&mut connection, &work.request).await;
+        let latencies = work.play(&mut connection, table).await;
+        early.extend(&latencies[1..20]);
+        late.extend(&latencies[990..1009]);
+    }
+    median(late) / median(early)
+}
+
+/// A copy of the boardgame.io driver, with its packages installed.
+struct Peer(TempDir);
+
+impl Peer {
+    fn install() -> Peer {
+        let folder = folder_on_disk();
+        for file in std::fs::read_dir(setting("PLYBOARD_PEER"))
+            .expect("the peer's folder")
+            .flatten()
+        {
+            let content = std::fs::read(file.path()).expect("the peer's files");
+            std::fs::write(folder.path().join(file.file_name()), content).expect("a copy");
+        }
+        output_of(
+            Command::new("npm")
+                .args(["install", "--no-audit", "--no-fund"])
+                .current_dir(folder.path()),
+        );
+        Peer(folder)
+    }
+
+    fn speed(&self) -> Speed {
+        let line = output_of(
+            Command::new("bash")
+                .args(["run.sh", PEER_ROUNDS, "moves"])
+                .current_dir(self.0.path()),
+        );
+        let figures: Value = serde_json::from_str(&line).expect("the driver's line of JSON");
+        let figure = |name: &str| figures[name].as_f64().expect("a figure");
+        Speed {
+            per_s: figure("per_s"),
+            p50_ms: figure("p50_ms"),
+            p99_ms: figure("p99_ms"),
+        }
+    }
+}
