@@ -189,7 +189,7 @@ fn stray_text_end(lexer: &mut Lexer) -> Option<usize> {
             _ => {}
         }
         let after = ahead.peek().filter(|after| after.gap < Gap::BlankLine)?;
-        if matches!(after.token, Token::Tag { .. }) {
+        if matches!(after.token, Token::Tag { .. } | Token::BrokenTag(_)) {
             *lexer = ahead;
             return Some(next.end);
         }

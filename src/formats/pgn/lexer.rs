@@ -178,8 +178,14 @@ fn word(text: &str) -> Lexed<'_> {
 
 fn result(text: &str) -> Option<Lexed<'_>> {
     let (score, rest) = Score::read_marker(text)?;
-    let is_whole = rest.chars().next().is_none_or(|c| ends_word(c) || c == '.');
-    is_whole.then_some((Token::Result(score), text.len() - rest.len()))
+    let marker = &text[..text.len() - rest.len()];
+    // Looser spacing would make a result of two words that a line break has kept apart.
+    let is_whole = match (marker.split(' ').count(), rest.chars().next()) {
+        (1, Some('.')) => true,
+        (1 | 3, next) => next.is_none_or(ends_word),
+        _ => false,
+    };
+    is_whole.then_some((Token::Result(score), marker.len()))
 }
 
 #[inline]

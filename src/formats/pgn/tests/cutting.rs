@@ -93,10 +93,11 @@ fn games_without_tags_are_told_apart() {
 fn scraps_that_a_fuzzer_found_are_cut_the_same_way_twice() {
     for (file, games) in [
         ("1.* 2. e4 e5", 1),
-        ("[Date\nae\n[,,", 2),
+        ("[Date\nae\n[,,", 1),
         ("[Site \"a\"] [[White \"b\"]\n*", 1),
         ("1. e4\n\n1. Round\n2. d4", 1),
         ("1. e4\n[Title]\n\n2. d4", 1),
+        ("[Date \"1\"]x\n[Site\n[Round \"1\"]\n[Date \"2\"]", 2),
         (" % indented {", 0),
         ("1. e4 *)4 a (1. d4)", 1),
     ] {

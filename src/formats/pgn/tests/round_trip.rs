@@ -19,6 +19,13 @@ pub fn assert_survives(setup: &Setup) {
     assert_eq!(&same, setup, "{text}");
 }
 
+#[test]
+fn words_in_a_variation_do_not_join_up_as_a_result() {
+    for words in ["0-\n1 d4", "1-\n0", "0\n-\n1 d4"] {
+        assert_survives(&record(&format!("1. e4 ({words}) *")).setup);
+    }
+}
+
 /// Text made of the pieces that mean something in PGN.
 fn text() -> impl Strategy<Value = String> {
     let pieces: Vec<&str> =
