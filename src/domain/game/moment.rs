@@ -9,10 +9,9 @@ pub struct Moment(pub i64);
 impl Moment {
     /// Reads RFC 3339 with any offset, within the years that it can write back.
     pub fn parse(text: &str) -> Option<Moment> {
-        let instant = DateTime::parse_from_rfc3339(text).ok()?.to_utc();
-        (0..=9999)
-            .contains(&instant.year())
-            .then(|| Moment(instant.timestamp_millis()))
+        // The year is checked last, because a leap second can carry into the next.
+        let moment = Moment(DateTime::parse_from_rfc3339(text).ok()?.timestamp_millis());
+        (0..=9999).contains(&moment.utc().year()).then_some(moment)
     }
 
     pub fn plus_ms(self, ms: i64) -> Moment {
