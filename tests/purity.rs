@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// A module may use only those after it.
-const LAYERS: [&str; 12] = [
-    "server", "config", "terminal", "client", "api", "web", "wire", "service", "store", "engine",
-    "formats", "domain",
+const LAYERS: [&str; 14] = [
+    "cli", "server", "config", "logging", "terminal", "client", "api", "web", "wire", "service",
+    "store", "engine", "formats", "domain",
 ];
 
 const IMPURE: [&str; 16] = [

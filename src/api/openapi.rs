@@ -20,7 +20,8 @@ use crate::wire::{Code, Event, ExportedGame, Problem};
             A JSON body is read as JSON whatever its `Content-Type`; an unknown field or parameter is refused by name, \
             and null means absent. Durations are milliseconds and instants are RFC 3339 UTC. A 4xx changes nothing, and a \
             2xx is stored before it is answered. Every answer has `Server-Time` and `X-Request-Id` headers. Expect new \
-            fields, codes, kinds and reasons.",
+            fields, codes, kinds and reasons.\n\n\
+            Every error is a problem document, also the router's `not_found` and `method_not_allowed`.",
         license(name = "MIT", identifier = "MIT"),
     ),
     tags(

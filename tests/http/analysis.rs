@@ -160,9 +160,12 @@ fn a_flood_of_analysis_is_turned_away_while_play_goes_on() {
 #[test]
 fn a_missing_or_mute_uci_engine_stops_the_start() {
     let database = Database::sqlite();
-    for path in ["./no-such-engine", "false"] {
+    for (path, cause) in [("./no-such-engine", "no-such-engine"), ("false", "uciok")] {
         let said = failed_start(&database, &[("PLYBOARD_UCI_ENGINE", path)]);
-        assert!(said.contains(path), "{said}");
+        assert!(
+            said.contains("PLYBOARD_UCI_ENGINE") && said.contains(cause),
+            "{said}"
+        );
     }
 }
 

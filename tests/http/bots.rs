@@ -132,3 +132,17 @@ fn a_bots_turn_is_taken_up_again_after_a_crash() {
         .event()
         .has(json!({"type": "moved", "side": "black"}));
 }
+
+#[test]
+fn a_bot_minds_its_clock() {
+    let server = Server::start();
+    // At its usual second a move, the bot would run out on its sixth.
+    let clock = json!({"initial_ms": 4000, "increment_ms": 0});
+    let body = json!({"kind": "ultimate", "clock": clock, "moves": ["e5"]});
+    let game = against(&server, body, "x", 8);
+    let mut state = game.state();
+    for _ in 0..7 {
+        state = exchange(&game, "o", state["legal_moves"][0].text());
+        state.has(json!({"outcome": null, "turn": "o"}));
+    }
+}

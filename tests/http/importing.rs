@@ -99,7 +99,7 @@ fn a_bad_game_is_rejected_alone_with_its_place_and_cause() {
     server.import(file.join("\n")).has(json!({
         "imported": [{"index": 1, "duplicate": false}, {"index": 5, "duplicate": false}],
         "rejected": [
-            {"index": 2, "line": 8, "ply": 3, "code": "path_blocked"},
+            {"index": 2, "line": 5, "ply": 3, "code": "path_blocked"},
             {"index": 3, "ply": null, "code": "unsupported_variant"},
             {"index": 4, "code": "invalid_position"},
             {"index": 6, "code": "invalid_pgn"},

@@ -9,6 +9,7 @@ mod clocks;
 mod cluster;
 mod errors;
 mod exporting;
+mod hostile;
 mod importing;
 mod limits;
 mod listing;

@@ -33,7 +33,9 @@ fn resolved<'a>(document: &'a Value, node: &'a Value) -> &'a Value {
 
 /// The examples of a request body, wherever they are given.
 fn examples(document: &Value, media: &Value) -> Vec<Value> {
-    let schema = resolved(document, &media["schema"]);
+    let choices = media["schema"]["oneOf"].as_array().into_iter().flatten();
+    let unless_null = choices.into_iter().find(|choice| choice["type"] != "null");
+    let schema = resolved(document, unless_null.unwrap_or(&media["schema"]));
     let named = media["examples"]
         .as_object()
         .into_iter()

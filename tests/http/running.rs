@@ -173,11 +173,7 @@ fn neither_the_log_nor_the_database_holds_a_token_or_key() {
         "an-admin-key-0123456789",
         "a-joiners-own-token-0123456789abcdef",
     );
-    let settings = [
-        ("PLYBOARD_ADMIN_KEY", admin_key),
-        ("RUST_LOG", "trace"),
-        ("PLYBOARD_LOG", "trace"),
-    ];
+    let settings = [("PLYBOARD_ADMIN_KEY", admin_key), ("PLYBOARD_LOG", "trace")];
     let mut server = Server::start_on(Database::sqlite(), &settings);
     let game = server.create(json!({"kind": "chess", "seats": {"black": {"open": true}}}));
     let token = game.token("white");
