@@ -1,5 +1,5 @@
 /** @import { Visit } from "./types.js" */
-import { hasCode, sentenceOf } from "./api/http.js";
+import { hasCode, sentenceOf, unreachable } from "./api/http.js";
 import { recall, remember } from "./storage.js";
 import { find, h, notice, setTitle } from "./ui/dom.js";
 
@@ -31,7 +31,7 @@ async function currentPage(signal) {
   const page = PAGES.find(([pattern]) => pattern.test(path));
   if (!page) return deadEnd("No such page", "Check that the whole link was copied.");
   try {
-    const { open } = await page[1]();
+    const { open } = await page[1]().catch(unreachable);
     const id = page[0].exec(path)?.[1] ?? "";
     return await open({ id, query: new URLSearchParams(query), signal });
   } catch (error) {

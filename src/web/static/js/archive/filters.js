@@ -53,13 +53,13 @@ export function filterForm(initial, onChange, signal) {
         menu("Ending", "reason", Object.entries(REASONS)),
         input("From", "since", "date"),
         input("To", "until", "date"),
-        input("Tag", "tag", "search", "Event:Club night"),
-        recentGames("played").length > 0 &&
-          checkbox("Only games played in this browser, unlisted ones too", {
-            name: "mine",
-            checked: initial.has("mine"),
-          }),
+        input("Tag", "tag", "search", "Name:value"),
       ),
+      recentGames("played").length > 0 &&
+        checkbox("Only games played in this browser, unlisted ones too", {
+          name: "mine",
+          checked: initial.has("mine"),
+        }),
     ),
   );
   const filled = () =>

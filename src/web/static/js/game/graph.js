@@ -3,6 +3,9 @@ import { h, svg } from "../ui/dom.js";
 import { titled } from "../ui/words.js";
 import { LABEL_SIGNS } from "./move-list.js";
 
+// More would hide the curve, so inaccuracies are then marked in the move list alone.
+const ROOM_FOR_MARKS = 12;
+
 /**
  * One side's win percent through the game, with the marked moves on it.
  * @param {ReviewedMove[]} moves
@@ -30,8 +33,9 @@ export function winGraph(moves, side, goTo) {
     goTo(Math.round(((clientX - x) / width) * moves.length));
   });
 
+  const isCrowded = moves.filter((move) => move.label).length > ROOM_FOR_MARKS;
   const marks = moves.map((move) => {
-    if (!move.label) return null;
+    if (!move.label || (isCrowded && move.label === "inaccuracy")) return null;
     const title = `${titled(move.label)}: ${move.notation}`;
     const attributes = {
       class: `sign ${move.label}`,

@@ -14,6 +14,8 @@ import { getGame, getMoves, getView } from "../api/routes.js";
 import { addRecentGame, keepTokens, tokensOf } from "../storage.js";
 import { sidesOf } from "../ui/words.js";
 
+/** @typedef {{action: string, move?: string}} Intent */
+
 // A browser allows six connections to a host, so hidden tabs poll instead of each holding one.
 const HIDDEN_POLL_MS = 3000;
 
@@ -34,12 +36,13 @@ export async function withMoves(game) {
 export class LiveGame {
   isConnected = true;
   isDeleted = false;
-  /** @type {{action: string, move?: string} | null} The request that awaits its answer. */
+  /** @type {Intent | null} The request that awaits its answer. */
   pending = null;
   /** The last refusal, in the server's words. */
   refusal = "";
   /** @type {Map<number, View | null>} Earlier positions by ply; null while one loads. */
   #views = new Map();
+  #lastRequest = Promise.resolve(false);
   #signal;
   #onChange;
 
@@ -57,7 +60,7 @@ export class LiveGame {
 
   /** The sides that this browser plays. */
   get held() {
-    const tokens = tokensOf(this.game.id);
+    const tokens = this.isDeleted ? {} : tokensOf(this.game.id);
     return sidesOf(this.game).filter((side) => tokens[side] && !this.game.seats[side].open);
   }
 
@@ -183,13 +186,20 @@ export class LiveGame {
   }
 
   /**
-   * @param {string} side
-   * @param {{action: string, move?: string}} pending
-   * @param {() => Promise<Game>} request
+   * One request at a time. A double click counts once, and anything else waits its turn.
+   * @type {(side: string, intent: Intent, request: () => Promise<Game>) => Promise<boolean>}
    */
-  async #submit(side, pending, request) {
-    if (this.pending) return false;
-    this.pending = pending;
+  async #submit(side, intent, request) {
+    while (this.pending) {
+      if (this.pending.action === intent.action && this.pending.move === intent.move) return false;
+      await this.#lastRequest;
+    }
+    return (this.#lastRequest = this.#deliver(side, intent, request));
+  }
+
+  /** @type {(side: string, intent: Intent, request: () => Promise<Game>) => Promise<boolean>} */
+  async #deliver(side, intent, request) {
+    this.pending = intent;
     this.refusal = "";
     this.#onChange();
     try {

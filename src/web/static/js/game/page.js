@@ -40,12 +40,25 @@ export async function open({ id, signal }) {
   const play = (move) => live.game.turn && live.act(live.game.turn, "moves", move);
   const board = isChess ? chessBoard(play) : gridBoard(live.game, play);
   const [top, bottom] = [playerBar(live, signal), playerBar(live, signal)];
-  const status = statusPanel(live);
+  const status = statusPanel(live, () => goTo(Infinity));
   const review = reviewPanel(live, goTo, draw, signal);
   const moves = moveList(live, goTo);
   const steps = stepper(() => [shownPly(), live.game.ply], goTo, isChess && turnRound, signal);
   const typed = typedMoveForm(live);
   const about = aboutPanel(live);
+  const record = h(
+    "section",
+    { class: "card record", "aria-label": "Moves" },
+    moves.element,
+    typed.element,
+  );
+  const panels = [status.element, review.element, steps.element, record, about.element];
+  const element = h(
+    "div",
+    { class: "game" },
+    h("div", { class: "table" }, top.element, board.element, bottom.element),
+    h("div", { class: "panels" }, ...panels),
+  );
 
   function draw() {
     const { game, held, pending } = live;
@@ -69,7 +82,8 @@ export async function open({ id, signal }) {
     }
     top.show(sides[flipped ? 0 : 1], ply);
     bottom.show(sides[flipped ? 1 : 0], ply);
-    status.show();
+    element.dataset.status = game.status;
+    status.show(browsed !== null && !game.outcome);
     review.show(ply);
     moves.show(ply, judgements);
     steps.show();
@@ -80,17 +94,5 @@ export async function open({ id, signal }) {
 
   draw();
   live.follow();
-  const record = h(
-    "section",
-    { class: "card record", "aria-label": "Moves" },
-    steps.element,
-    moves.element,
-    typed.element,
-  );
-  return h(
-    "div",
-    { class: "game" },
-    h("div", { class: "table" }, top.element, board.element, bottom.element),
-    h("div", { class: "panels" }, status.element, review.element, record, about.element),
-  );
+  return element;
 }

@@ -13,13 +13,16 @@ const stateOf = (control) => [control.textContent, control.hasAttribute("disable
 /**
  * Where the game stands and what can be done about it, shown and said aloud.
  * @param {LiveGame} live
+ * @param {() => void} catchUp Shows the present position.
  */
-export function statusPanel(live) {
+export function statusPanel(live, catchUp) {
   const title = h("h1");
   const detail = h("p", { class: "muted" });
   const connection = h("p", { class: "notice warning", role: "status" });
   const refusal = notice();
   const offer = h("div", { class: "offer", role: "status" });
+  const back = h("button", { onclick: catchUp }, "Back to the game");
+  const lookingBack = h("div", { class: "offer" }, h("strong", {}, "An earlier position"), back);
   const controls = h("div", { class: "stack" });
   const kind = h("p", { class: "eyebrow" }, gameName(live.game));
   const heading = h("header", {}, kind, title, detail);
@@ -29,6 +32,7 @@ export function statusPanel(live) {
     heading,
     connection,
     refusal,
+    lookingBack,
     offer,
     controls,
   );
@@ -45,7 +49,9 @@ export function statusPanel(live) {
     before = game;
   }
 
-  function show() {
+  /** @param {boolean} isLookingBack Whether the board is behind a game that is still going on. */
+  function show(isLookingBack) {
+    lookingBack.hidden = !isLookingBack;
     const { game, held, isConnected, isDeleted } = live;
     if (game !== before) tell();
     /** @type {(target: Element, text: string) => void} */
@@ -56,7 +62,7 @@ export function statusPanel(live) {
     write(refusal, live.refusal);
     redraw(offer, [game.offer, held], () => offerBanner(live));
 
-    const available = isDeleted ? [] : actions(live);
+    const available = actions(live);
     const isWaiting = game.status === "waiting" && !isDeleted;
     redraw(controls, [isWaiting && game.seats, held, available.map(stateOf)], () => [
       isWaiting && invitation(live),

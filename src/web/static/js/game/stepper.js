@@ -37,7 +37,7 @@ export function stepper(place, goTo, turnRound, signal) {
   return {
     element: h(
       "div",
-      { class: "stepper" },
+      { class: "card stepper" },
       ...steps,
       turnRound && button("Flip the board", "flip", turnRound),
     ),

@@ -96,11 +96,15 @@ export function newGameForm(offered) {
     { class: "card stack new-game", "aria-label": "New game" },
     choices("Game", "kind", tiles, saved.kind),
     measures,
-    choices("Opponent", "opponent", OPPONENTS, saved.opponent),
     h(
-      "fieldset",
-      { "data-when": "opponent=computer" },
-      levelField(kinds[0].bot_levels, saved.level ?? "3"),
+      "div",
+      { class: "columns wide" },
+      choices("Opponent", "opponent", OPPONENTS, saved.opponent),
+      h(
+        "fieldset",
+        { "data-when": "opponent=computer" },
+        levelField(kinds[0].bot_levels, saved.level ?? "3"),
+      ),
     ),
     h(
       "fieldset",

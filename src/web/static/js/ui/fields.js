@@ -42,7 +42,7 @@ export function choices(legend, name, options, chosen) {
     const radio = h("input", { type: "radio", name, value, checked: value === taken[0] });
     return h("label", {}, radio, ...label);
   });
-  const row = h("div", { class: `choices ${name}` }, ...labels);
+  const row = h("div", { class: "choices", "data-name": name }, ...labels);
   return h("fieldset", {}, h("legend", {}, legend), row);
 }
 

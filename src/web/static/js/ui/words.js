@@ -5,7 +5,7 @@ export const KIND_NAMES = { chess: "Chess", ultimate: "Ultimate", tic_tac_toe: "
 
 /** @type {Record<string, string>} */
 export const REASONS = {
-  line: "A full line",
+  line: "A line was completed",
   board_full: "The board is full",
   most_boards: "Most boards won",
   checkmate: "Checkmate",
