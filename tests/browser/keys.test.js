@@ -1,0 +1,40 @@
+import { test } from "node:test";
+import { stage } from "./support/browser.js";
+
+const API_KEY = "api-key-for-the-browser-tests";
+const ADMIN_KEY = "admin-key-for-the-browser-tests";
+const shared = stage({ PLYBOARD_API_KEY: API_KEY, PLYBOARD_ADMIN_KEY: ADMIN_KEY });
+
+test("the API key is asked for until it is right, and then remembered", async () => {
+  const visitor = await shared.visit(null);
+  visitor.expectFailedRequests(/401/);
+  const enter = async (key) => {
+    await visitor.page.getByLabel("API key").fill(key);
+    await visitor.page.keyboard.press("Enter");
+  };
+  await visitor.open("/");
+  await visitor.sees("This server needs a key");
+  await visitor.press("Start game");
+  await enter("wrong");
+  await visitor.sees("The server did not accept the last key.");
+  await enter(` ${API_KEY} `);
+  await visitor.page.getByRole("grid").waitFor();
+
+  await visitor.open("/#/archive");
+  await visitor.page.reload();
+  await visitor.sees("Computer, level 3");
+});
+
+test("a guest joins without the key, and is told when the game is deleted", async () => {
+  const game = { kind: "ultimate", seats: { x: { open: true } } };
+  const { id } = await shared.server.call("/games", game, API_KEY);
+  const guest = await shared.visit(`/#/games/${id}`);
+  guest.expectFailedRequests(/404/);
+  await guest.press("Join as X");
+  await guest.move("e5");
+  await guest.seesHeadline("O to move");
+
+  const headers = { Authorization: `Bearer ${ADMIN_KEY}` };
+  await fetch(`${shared.server.url}/v1/games/${id}`, { method: "DELETE", headers });
+  await guest.seesHeadline("This game was deleted");
+});
