@@ -95,6 +95,11 @@ impl Entry {
 fn cut(body: &[u8]) -> std::result::Result<Vec<Entry>, Invalid> {
     let entries = entries(Decoder::new(body))
         .map_err(|error| Invalid::Request(format!("The body cannot be read: {error}.")))?;
+    if matches!(entries.first(), Some(Entry::Json { text, .. }) if text.trim() == "{") {
+        return Err(Invalid::Request(
+            "The body is JSON spread over many lines. NDJSON has one game on each line, as `jq -c` writes it.".into(),
+        ));
+    }
     match entries.len() {
         0 => Err(Invalid::Request(
             "The body holds no game, as PGN or as NDJSON.".into(),

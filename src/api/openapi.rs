@@ -1,6 +1,8 @@
 //! The OpenAPI document, generated from the handlers, and Swagger UI to read it with.
 
-use actix_web::dev::ResourceDef;
+use actix_web::dev::{ResourceDef, ServiceResponse};
+use actix_web::http::StatusCode;
+use actix_web::middleware::{ErrorHandlerResponse, ErrorHandlers};
 use actix_web::{App, HttpResponse, get, web};
 use serde_json::{Map, Value, json};
 use utoipa::OpenApi;
@@ -9,7 +11,7 @@ use utoipa_actix_web::service_config::ServiceConfig;
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use super::Api;
-use super::error::PROBLEM_JSON;
+use super::error::{ApiError, PROBLEM_JSON};
 use crate::wire::{Code, Event, ExportedGame, Problem};
 
 #[derive(OpenApi)]
@@ -86,10 +88,19 @@ impl Spec {
 pub fn routes(config: &mut web::ServiceConfig) {
     // By default Swagger UI sends the document to a validator on the internet.
     let settings = Config::from("../openapi.json").validator_url("none");
-    config
-        .service(get_openapi)
-        .service(get_docs)
-        .service(SwaggerUi::new("/docs/{_:.*}").config(settings));
+    config.service(get_openapi).service(get_docs).service(
+        web::scope("/docs")
+            .wrap(ErrorHandlers::new().handler(StatusCode::NOT_FOUND, no_such_file))
+            .service(SwaggerUi::new("/{_:.*}").config(settings)),
+    );
+}
+
+/// Swagger UI's own 404 has no body.
+fn no_such_file<B>(response: ServiceResponse<B>) -> actix_web::Result<ErrorHandlerResponse<B>> {
+    let problem = ApiError::new(Code::NotFound, "The API reference has no such file.");
+    Ok(ErrorHandlerResponse::Response(
+        response.error_response(problem).map_into_right_body(),
+    ))
 }
 
 #[get("/openapi.json")]

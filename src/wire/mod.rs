@@ -12,6 +12,7 @@ mod ndjson;
 mod problem;
 mod reading;
 mod requests;
+mod strict;
 mod view;
 
 use indexmap::IndexMap;

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::requests::{read_kind, read_side};
-use super::{Code, Options, Outcome, Problem};
+use super::{Code, Options, Outcome, Problem, strict};
 use crate::domain::excerpt;
 use crate::domain::game::{
     Ending, GameId, Header, Invalid, Level, Line, MAX_NOTE_BYTES, MAX_PLIES, Moment, Name, Note,
@@ -23,10 +23,14 @@ struct GameLine {
     moves: Vec<MoveEntry>,
     ply: Option<usize>,
     status: Option<String>,
+    #[serde(default, deserialize_with = "strict::object")]
     outcome: Option<Outcome>,
+    #[serde(default, deserialize_with = "strict::map")]
     seats: Option<IndexMap<String, SeatEntry>>,
+    #[serde(default, deserialize_with = "strict::object")]
     clock: Option<ClockEntry>,
     unlisted: Option<bool>,
+    #[serde(default, deserialize_with = "strict::map")]
     tags: Option<IndexMap<String, String>>,
     comment: Option<String>,
     played_on: Option<String>,
@@ -58,6 +62,7 @@ struct ClockEntry {
     increment_ms: Option<i64>,
     per_move_ms: Option<i64>,
     first_move_ms: Option<i64>,
+    #[serde(default, deserialize_with = "strict::map")]
     remaining_ms: Option<IndexMap<String, u64>>,
 }
 

@@ -20,8 +20,7 @@ pub fn from_json<T: DeserializeOwned>(json: &str, what: &str) -> Result<T, Inval
         )));
     }
     serde_json::from_str(json).map_err(|error| {
-        let message: String = error
-            .to_string()
+        let message: String = in_json_terms(&error)
             .chars()
             .filter(|c| !c.is_control())
             .take(MESSAGE_CHARS)
@@ -43,6 +42,24 @@ pub fn from_json<T: DeserializeOwned>(json: &str, what: &str) -> Result<T, Inval
             },
         )
     })
+}
+
+/// Serde names Rust's types, which mean nothing to a client.
+fn in_json_terms(error: &serde_json::Error) -> String {
+    let terms = [
+        ("expected i64", "expected a whole number"),
+        ("expected u64", "expected a whole number from 0"),
+        ("expected usize", "expected a whole number from 0"),
+        ("expected u8", "expected a whole number from 0 to 255"),
+        ("expected a sequence", "expected an array"),
+        ("invalid type: sequence", "invalid type: array"),
+        ("invalid type: map", "invalid type: object"),
+    ];
+    terms
+        .iter()
+        .fold(error.to_string(), |message, (rust, json)| {
+            message.replace(rust, json)
+        })
 }
 
 /// Reads `2026-03-01`. `what` begins the sentence that refuses anything else.

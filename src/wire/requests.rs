@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Options;
+use super::{Options, strict};
 use crate::domain::excerpt;
 use crate::domain::game::{Invalid, Level, Name, Tags, TimeControl};
 use crate::domain::rules::{Kind, PerSide, Side};
@@ -26,11 +26,14 @@ pub struct CreateRequest {
     pub moves: Option<Vec<String>>,
     /// By side. The creator gets a token for each seat that is neither open nor a bot.
     #[schema(value_type = Option<IndexMap<String, SeatRequest>>)]
+    #[serde(default, deserialize_with = "strict::map_of_objects")]
     pub seats: Option<IndexMap<String, Option<SeatRequest>>>,
+    #[serde(default, deserialize_with = "strict::object")]
     pub clock: Option<ClockRequest>,
     pub unlisted: Option<bool>,
     /// Up to 8 KiB of PGN tags, other than those that the export derives, such as `White` and `Result`.
     #[schema(value_type = Option<IndexMap<String, String>>)]
+    #[serde(default, deserialize_with = "strict::map")]
     pub tags: Option<IndexMap<String, Option<String>>>,
 }
 

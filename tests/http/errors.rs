@@ -28,11 +28,13 @@ fn the_router_answers_with_problem_documents() {
         &"a".repeat(2000),
     ];
     let paths = ids.map(|id| format!("/v1/games/{id}"));
-    for path in paths
-        .iter()
-        .map(String::as_str)
-        .chain(["/v1/nothing", "/v2/games", "/nothing"])
-    {
+    for path in paths.iter().map(String::as_str).chain([
+        "/v1/nothing",
+        "/v2/games",
+        "/nothing",
+        "/docs/nothing",
+        "/static/nothing",
+    ]) {
         server.get(path).refused("not_found");
     }
     for rest in [
@@ -85,6 +87,23 @@ fn a_body_that_cannot_be_read_is_refused_with_its_cause() {
         (r#"{"kind":"chess","seats":{"white":{"elo":1}}}"#, "elo"),
         (r#"{"kind":"chess","clock":{"delay_ms":1}}"#, "delay_ms"),
         (r#"{"kind":"chess","moves":"e4"}"#, "moves"),
+        (
+            r#"{"kind":"chess","clock":{"per_move_ms":"5m"}}"#,
+            "a whole number",
+        ),
+        (r#"{"kind":"chess","clock":[1000,0,null,null]}"#, "clock"),
+        (
+            r#"{"kind":"chess","seats":{"white":["Ada",null,null]}}"#,
+            "white",
+        ),
+        (
+            r#"{"kind":"chess","seats":{"white":{},"white":{}}}"#,
+            "twice",
+        ),
+        (
+            r#"{"kind":"chess","tags":{"Site":"a","Site":"b"}}"#,
+            "twice",
+        ),
         (r#"{"kind":"chess","tags":{"Round":3}}"#, "Round"),
         (r#"{"kind":"chess","tags":{"Result":"1-0"}}"#, "Result"),
         (r#"{"kind":"chess","tags":{"a b":"c"}}"#, "a b"),

@@ -126,6 +126,12 @@ fn a_body_with_no_game_is_an_invalid_request() {
     for body in ["", " \r\n", "\u{feff}", "Dear all, the games are attached."] {
         import.clone().body(body).send().refused("invalid_request");
     }
+    let pretty = format!("{:#}", json!({"kind": "chess", "moves": []}));
+    import
+        .clone()
+        .body(pretty)
+        .send()
+        .refused_for("invalid_request", "each line");
     import
         .query("unlisted=maybe")
         .body("1. e4 *")
