@@ -11,6 +11,7 @@ pub fn value(piece: Piece) -> i32 {
 }
 
 /// The piece that `mv` takes. Castling, written as the king taking its rook, takes none.
+#[inline]
 pub fn victim(board: &Board, mv: Move) -> Option<Piece> {
     if board.colors(!board.side_to_move()).has(mv.to) {
         board.piece_on(mv.to)
@@ -21,6 +22,7 @@ pub fn victim(board: &Board, mv: Move) -> Option<Piece> {
 }
 
 /// Whether `mv` neither captures nor promotes.
+#[inline]
 pub fn is_quiet(board: &Board, mv: Move) -> bool {
     mv.promotion.is_none() && victim(board, mv).is_none()
 }

@@ -1,6 +1,6 @@
 //! Running statistics of the search: which moves have worked, and where the evaluation has erred.
 
-use cozy_chess::{Board, Color, Move, Piece};
+use cozy_chess::{Board, Color, Move, Piece, Square};
 
 use super::exchange;
 
@@ -15,9 +15,17 @@ const CORRECTION_GRAIN: i32 = 128;
 pub struct Arrival(usize);
 
 impl Arrival {
+    fn new(color: Color, piece: Piece, to: Square) -> Arrival {
+        Arrival((color as usize * 6 + piece as usize) * 64 + to as usize)
+    }
+
+    #[inline]
     pub fn of(board: &Board, mv: Move) -> Arrival {
-        let piece = board.piece_on(mv.from).map_or(0, |piece| piece as usize);
-        Arrival((board.side_to_move() as usize * 6 + piece) * 64 + mv.to as usize)
+        Arrival::new(
+            board.side_to_move(),
+            board.piece_on(mv.from).unwrap_or(Piece::King),
+            mv.to,
+        )
     }
 }
 
@@ -42,9 +50,27 @@ impl History {
     }
 
     pub fn of_quiet(&self, board: &Board, mv: Move, recent: Recent) -> i32 {
-        let after = |slot| i32::from(self.follow_ups[slot]);
-        i32::from(self.quiets[quiet_slot(board, mv)])
-            + follow_up_slots(board, mv, recent).map(after).sum::<i32>()
+        self.of_quiets(
+            board,
+            board.piece_on(mv.from).unwrap_or(Piece::King),
+            recent,
+        )(mv)
+    }
+
+    /// [`History::of_quiet`] for the moves of one piece, with the shared work done once.
+    #[inline]
+    pub fn of_quiets(&self, board: &Board, piece: Piece, recent: Recent) -> impl Fn(Move) -> i32 {
+        let Arrival(first) = Arrival::new(board.side_to_move(), piece, Square::A1);
+        let rows = recent.map(|earlier| match earlier {
+            Some(Arrival(earlier)) => &self.follow_ups[earlier * ARRIVALS + first..][..64],
+            None => &[0; 64],
+        });
+        move |mv| {
+            let to = mv.to as usize;
+            i32::from(self.quiets[quiet_slot(board, mv)])
+                + i32::from(rows[0][to])
+                + i32::from(rows[1][to])
+        }
     }
 
     pub fn of_capture(&self, board: &Board, mv: Move) -> i32 {
@@ -55,8 +81,9 @@ impl History {
     pub fn reward(&mut self, board: &Board, mv: Move, recent: Recent, bonus: i32) {
         if exchange::is_quiet(board, mv) {
             nudge(&mut self.quiets[quiet_slot(board, mv)], bonus);
-            for slot in follow_up_slots(board, mv, recent) {
-                nudge(&mut self.follow_ups[slot], bonus);
+            let Arrival(arrival) = Arrival::of(board, mv);
+            for Arrival(earlier) in recent.into_iter().flatten() {
+                nudge(&mut self.follow_ups[earlier * ARRIVALS + arrival], bonus);
             }
         } else {
             nudge(&mut self.captures[capture_slot(board, mv)], bonus);
@@ -82,14 +109,6 @@ fn nudge(value: &mut i16, bonus: i32) {
 
 fn quiet_slot(board: &Board, mv: Move) -> usize {
     (board.side_to_move() as usize * 64 + mv.from as usize) * 64 + mv.to as usize
-}
-
-fn follow_up_slots(board: &Board, mv: Move, recent: Recent) -> impl Iterator<Item = usize> {
-    let Arrival(arrival) = Arrival::of(board, mv);
-    recent
-        .into_iter()
-        .flatten()
-        .map(move |Arrival(earlier)| earlier * ARRIVALS + arrival)
 }
 
 fn capture_slot(board: &Board, mv: Move) -> usize {

@@ -29,7 +29,7 @@ use root::{Candidate, MAX_DEPTH};
 use search::{Memory, Search};
 
 /// What a review spends on each position.
-pub const REVIEW_NODES: u64 = 150_000;
+pub const REVIEW_NODES: u64 = 100_000;
 
 /// Takes about 10 MB at its first search, and keeps what it learns for the next.
 #[derive(Default)]

@@ -1,7 +1,10 @@
 //! Hands out legal moves, the likeliest first, and ranks no more of them than are asked for.
 
 use arrayvec::ArrayVec;
-use cozy_chess::{Board, Move, Piece, PieceMoves, Rank};
+use cozy_chess::{
+    BitBoard, Board, Move, Piece, PieceMoves, Rank, get_bishop_moves, get_knight_moves,
+    get_pawn_attacks, get_rook_moves,
+};
 
 use super::exchange;
 use super::history::{History, Recent};
@@ -28,6 +31,7 @@ pub struct Picker {
     killer: Option<Move>,
     recent: Recent,
     wants_quiets: bool,
+    only_checks: bool,
     quiets: ArrayVec<PieceMoves, MAX_MOVERS>,
     ranked: ArrayVec<(i32, Move), MAX_MOVES>,
 }
@@ -41,6 +45,7 @@ impl Picker {
             killer,
             recent,
             wants_quiets: true,
+            only_checks: false,
             quiets: ArrayVec::new(),
             ranked: ArrayVec::new(),
         }
@@ -54,6 +59,11 @@ impl Picker {
         }
     }
 
+    /// Of the quiet moves, gives only those whose piece attacks the king from its new square.
+    pub fn keep_only_checking_quiets(&mut self) {
+        self.only_checks = true;
+    }
+
     /// Whether the captures that do not lose material have all been given.
     pub fn is_past_good_captures(&self) -> bool {
         self.stage == Stage::Rest
@@ -63,10 +73,12 @@ impl Picker {
         if self.stage == Stage::Remembered {
             self.stage = Stage::Generate;
             let wanted = |&mv: &Move| {
-                board.is_legal(mv) && (self.wants_quiets || !exchange::is_quiet(board, mv))
+                board.is_legal(mv)
+                    && (self.wants_quiets && !self.only_checks || !exchange::is_quiet(board, mv))
             };
-            if let Some(mv) = self.remembered.filter(wanted) {
-                return Some(mv);
+            self.remembered = self.remembered.filter(wanted);
+            if self.remembered.is_some() {
+                return self.remembered;
             }
         }
         if self.stage == Stage::Generate {
@@ -130,16 +142,33 @@ impl Picker {
     }
 
     fn rank_quiets(&mut self, board: &Board, history: &History) {
-        for &moves in &self.quiets {
+        for mut moves in self.quiets.iter().copied() {
+            if self.only_checks {
+                moves.to &= checking_squares(board, moves.piece);
+            }
+            let standing = history.of_quiets(board, moves.piece, self.recent);
             for mv in moves.into_iter().filter(|&mv| Some(mv) != self.remembered) {
                 let rank = if Some(mv) == self.killer {
                     KILLER_RANK
                 } else {
-                    history.of_quiet(board, mv, self.recent)
+                    standing(mv)
                 };
                 self.ranked.push((rank, mv));
             }
         }
+    }
+}
+
+fn checking_squares(board: &Board, piece: Piece) -> BitBoard {
+    let them = !board.side_to_move();
+    let (king, occupied) = (board.king(them), board.occupied());
+    match piece {
+        Piece::Pawn => get_pawn_attacks(king, them),
+        Piece::Knight => get_knight_moves(king),
+        Piece::Bishop => get_bishop_moves(king, occupied),
+        Piece::Rook => get_rook_moves(king, occupied),
+        Piece::Queen => get_bishop_moves(king, occupied) | get_rook_moves(king, occupied),
+        Piece::King => BitBoard::EMPTY,
     }
 }
 

@@ -31,11 +31,7 @@ pub struct Node {
 
 impl Node {
     pub fn is_far_ahead(&self, lead: i32) -> bool {
-        self.depth <= 6 && lead >= 30 + 90 * (self.depth - i32::from(self.is_improving))
-    }
-
-    pub fn is_far_behind(&self, lead: i32) -> bool {
-        self.depth <= 2 && lead < -400 * self.depth
+        self.depth <= 3 && lead >= 30 + 150 * (self.depth - i32::from(self.is_improving))
     }
 
     /// How much less deeply to search after passing, to test whether the lead survives even that.
@@ -87,23 +83,13 @@ impl Node {
         }
     }
 
-    /// Plies taken off the `count`th move, which is quiet or loses material.
-    pub fn reduction(&self, count: i32, standing: Option<i32>, is_sharp: bool) -> i32 {
+    /// Plies taken off the `count`th move, which is quiet or loses material, and gives no check.
+    pub fn reduction(&self, count: i32, standing: Option<i32>, is_killer: bool) -> i32 {
         let plies = late_move_reduction(self.depth, count) + i32::from(!self.is_improving)
             - i32::from(self.is_principal)
-            - i32::from(is_sharp || self.estimate.is_none())
+            - i32::from(is_killer)
             - standing.map_or(1, |standing| standing / 10_000);
         plies.max(0)
-    }
-}
-
-/// Plies taken off the root move at `index`, which leads from `board` to `child`.
-pub fn root_reduction(board: &Board, child: &Board, mv: Move, depth: i32, index: usize) -> i32 {
-    let is_calm = exchange::is_quiet(board, mv) && child.checkers().is_empty();
-    if is_calm {
-        (late_move_reduction(depth, index as i32) - 1).max(0)
-    } else {
-        0
     }
 }
 

@@ -2,10 +2,10 @@
 
 use cozy_chess::{Board, Move};
 
+use super::evaluation;
 use super::history::Arrival;
 use super::score::{self, INFINITE};
 use super::search::Search;
-use super::{evaluation, pruning};
 
 pub const MAX_DEPTH: i32 = 60;
 const FIRST_WINDOW: i32 = 20;
@@ -101,8 +101,7 @@ fn compare(
             score::shifted(alpha, -favour),
             score::shifted(beta, -favour),
         );
-        let reduction =
-            (index > 0).then(|| pruning::root_reduction(board, &child, mv, depth, index));
+        let reduction = (index > 0).then_some(0);
         let score = search.try_move(&child, Arrival::of(board, mv), window, depth - 1, reduction);
         if search.meter.is_spent() {
             return best;

@@ -55,46 +55,38 @@ pub fn count(board: &Board, us: Color, tally: &mut impl Tally) -> Attacks {
     let stuck_pawns = pawns & forward(board.occupied(), !us);
     let open = !(pawn_attacks(their_pawns, !us) | stuck_pawns | king.bitboard());
     let zone = kings::zone(board.king(!us));
-    let mut visit = |tally: &mut _, piece: Piece, mobility, at: Square, reach: BitBoard| {
-        attacks.include(piece, reach);
-        Tally::add(tally, terms::MATERIAL, piece as usize, 1);
-        Tally::add(tally, terms::PLACEMENT, place(piece, at), 1);
-        Tally::add(tally, mobility, (reach & open).len() as usize, 1);
-        if !reach.is_disjoint(zone) {
-            attacks.king_attackers += 1;
-            Tally::add(
-                tally,
+    // A piece sees through those of its own side that move along the same line.
+    let past_queens = board.occupied() - ours(Piece::Queen);
+    let past_majors = past_queens - ours(Piece::Rook);
+    for (piece, mobility) in [
+        (Piece::Knight, terms::KNIGHT_MOBILITY),
+        (Piece::Bishop, terms::BISHOP_MOBILITY),
+        (Piece::Rook, terms::ROOK_MOBILITY),
+        (Piece::Queen, terms::QUEEN_MOBILITY),
+    ] {
+        for at in ours(piece) {
+            let reach = match piece {
+                Piece::Knight => get_knight_moves(at),
+                Piece::Bishop => get_bishop_moves(at, past_queens),
+                Piece::Rook => get_rook_moves(at, past_majors),
+                _ => get_bishop_moves(at, board.occupied()) | get_rook_moves(at, board.occupied()),
+            };
+            attacks.include(piece, reach);
+            tally.add(terms::MATERIAL, piece as usize, 1);
+            tally.add(terms::PLACEMENT, place(piece, at), 1);
+            tally.add(mobility, (reach & open).len() as usize, 1);
+            attacks.king_attackers += usize::from(!reach.is_disjoint(zone));
+            tally.add(
                 terms::KING_ZONE_ATTACK,
                 piece as usize - 1,
                 size(reach & zone),
             );
         }
-    };
-    // A piece sees through those of its own side that move along the same line.
-    let past_queens = board.occupied() - ours(Piece::Queen);
-    for at in ours(Piece::Knight) {
-        visit(
-            &mut *tally,
-            Piece::Knight,
-            terms::KNIGHT_MOBILITY,
-            at,
-            get_knight_moves(at),
-        );
     }
     for at in ours(Piece::Bishop) {
-        visit(
-            tally,
-            Piece::Bishop,
-            terms::BISHOP_MOBILITY,
-            at,
-            get_bishop_moves(at, past_queens),
-        );
         tally.add(terms::BISHOP_OBSTACLE, 0, size(pawns & same_shade(at)));
     }
-    for at in ours(Piece::Rook) {
-        let reach = get_rook_moves(at, past_queens - ours(Piece::Rook));
-        visit(tally, Piece::Rook, terms::ROOK_MOBILITY, at, reach);
-        let file = at.file().bitboard();
+    for file in ours(Piece::Rook).iter().map(|at| at.file().bitboard()) {
         if file.is_disjoint(pawns) {
             tally.add(
                 terms::ROOK_FILE,
@@ -102,10 +94,6 @@ pub fn count(board: &Board, us: Color, tally: &mut impl Tally) -> Attacks {
                 1,
             );
         }
-    }
-    for at in ours(Piece::Queen) {
-        let reach = get_bishop_moves(at, board.occupied()) | get_rook_moves(at, board.occupied());
-        visit(tally, Piece::Queen, terms::QUEEN_MOBILITY, at, reach);
     }
 
     let minors = ours(Piece::Knight) | ours(Piece::Bishop);

@@ -115,7 +115,7 @@ impl<'a> Search<'a> {
         let ply = self.path.ply();
         self.frames[ply].line.clear();
         if depth <= 0 || ply >= MAX_PLY {
-            return self.quiesce(board, alpha, beta);
+            return self.quiesce(board, alpha, beta, true);
         }
         if self.meter.tick() || self.path.is_draw(board) {
             return DRAW;
@@ -144,9 +144,8 @@ impl<'a> Search<'a> {
         self.frames[ply].estimate = estimate;
         self.frames[ply + 1].killer = None;
         let before = ply.checked_sub(2).and_then(|ply| self.frames[ply].estimate);
-        let is_unexplored = depth >= 4 && entry.is_none_or(|entry| entry.best.is_none());
         let node = Node {
-            depth: depth - i32::from(is_unexplored),
+            depth,
             estimate,
             is_principal,
             is_improving: estimate > before,
@@ -169,7 +168,7 @@ impl<'a> Search<'a> {
                 score,
                 bound,
                 estimate: raw,
-                depth: node.depth,
+                depth,
             };
             self.remember(entry);
             if let Some(estimate) = estimate
@@ -182,17 +181,13 @@ impl<'a> Search<'a> {
         score
     }
 
-    /// Settles a null-window node without trying its moves, if it is far from `beta`.
+    /// Settles a null-window node without trying its moves, if it stands well above `beta`.
     fn shortcut(&mut self, board: &Board, node: &Node, estimate: i32, beta: i32) -> Option<i32> {
         if score::is_mate(beta) {
             return None;
         }
         if node.is_far_ahead(estimate - beta) {
             return Some((estimate + beta) / 2);
-        }
-        if node.is_far_behind(estimate - beta) {
-            let score = self.quiesce(board, beta - 1, beta);
-            return (score < beta).then_some(score);
         }
         let just_passed = self.path.recent()[0].is_none();
         let reduction = node
@@ -249,8 +244,8 @@ impl<'a> Search<'a> {
                 && (checks && exchange::gains_at_least(board, mv, 0)
                     || excluded.is_none() && self.is_singular(board, mv, node.depth, entry));
             let reduction = (count > 1).then(|| {
-                if picker.is_past_good_captures() {
-                    node.reduction(count, standing, checks || Some(mv) == killer)
+                if picker.is_past_good_captures() && !checks && node.estimate.is_some() {
+                    node.reduction(count, standing, Some(mv) == killer)
                 } else {
                     0
                 }
