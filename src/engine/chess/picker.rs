@@ -60,8 +60,17 @@ impl Picker {
     }
 
     /// Of the quiet moves, gives only those whose piece attacks the king from its new square.
-    pub fn keep_only_checking_quiets(&mut self) {
-        self.only_checks = true;
+    pub fn keep_only_checking_quiets(&mut self, board: &Board) {
+        if !std::mem::replace(&mut self.only_checks, true) && self.stage == Stage::Rest {
+            let targets = Piece::ALL.map(|piece| checking_squares(board, piece));
+            let checks = |mv: Move| {
+                board
+                    .piece_on(mv.from)
+                    .is_some_and(|piece| targets[piece as usize].has(mv.to))
+            };
+            self.ranked
+                .retain(|&mut (_, mv)| checks(mv) || !exchange::is_quiet(board, mv));
+        }
     }
 
     /// Whether the captures that do not lose material have all been given.

@@ -14,7 +14,7 @@ static LOGARITHMS: LazyLock<[i32; 64]> =
 pub enum Verdict {
     Search,
     Skip,
-    /// Skip this move and every quiet one after it.
+    /// Skip this move and every quiet one after it that gives no check.
     SkipQuiets,
 }
 

@@ -78,6 +78,18 @@ fn mates_in_one_to_three_are_found_with_their_distance() {
 }
 
 #[test]
+fn a_queen_sacrifice_that_mates_is_seen_early_with_a_used_table() {
+    let mut position = from("4kb1r/p2r1ppp/4qn2/1B2p1B1/4P3/1Q6/PPP2PPP/2KR4 w k - 2 15");
+    let mut search = ChessSearch::default();
+    for mv in ["Bxd7+", "Nxd7"] {
+        search.analyse(&position, &Budget::nodes(5_000));
+        position = after(&position, mv);
+    }
+    let found = search.analyse(&position, &Budget::nodes(2_000));
+    assert_eq!(found.evaluation, Evaluation::mate(Side::One, 2));
+}
+
+#[test]
 fn the_side_being_mated_knows_it() {
     let found = analyse(&from("kbK5/pp6/RP6/8/8/8/8/8 b - - 0 1"), 5_000);
     assert_eq!(found.evaluation, Evaluation::mate(Side::One, 1));

@@ -235,7 +235,7 @@ impl<'a> Search<'a> {
                     Verdict::Search => {}
                     Verdict::Skip => continue,
                     Verdict::SkipQuiets => {
-                        picker.skip_quiets(board);
+                        picker.keep_only_checking_quiets(board);
                         continue;
                     }
                 }

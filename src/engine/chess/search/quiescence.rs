@@ -44,7 +44,7 @@ impl Search<'_> {
         let mut picker = Picker::new(entry.and_then(|entry| entry.best), None, self.path.recent());
         let seeks_checks = with_checks && standing_pat.is_some();
         if seeks_checks {
-            picker.keep_only_checking_quiets();
+            picker.keep_only_checking_quiets(board);
         }
         while best_score < beta {
             alpha = alpha.max(best_score);
