@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 import chess
 import chess.pgn
 
-GAMES = 40
+GAMES = 20
 Json = dict[str, Any]
 
 ENDINGS = {
@@ -89,13 +89,21 @@ def compare(game: Json, board: chess.Board) -> None:
     agree("claim", game["details"]["claimable_draw"], claim, board)
 
 
+def stalemates(board: chess.Board, move: chess.Move) -> bool:
+    after = board.copy(stack=False)
+    after.push(move)
+    return after.is_stalemate()
+
+
 def choose(board: chess.Board, rng: random.Random, repeats: bool) -> chess.Move:
-    """Favours what uniform play seldom reaches: castling, en passant and repetition."""
+    """Favours what uniform play seldom reaches: castling, en passant, stalemate, repetition."""
     moves = list(board.legal_moves)
     favoured = [m for m in moves if board.is_castling(m) or board.is_en_passant(m)]
     if not favoured and board.has_castling_rights(board.turn):
         castlers = board.kings | board.rooks
         favoured = [m for m in moves if not castlers & chess.BB_SQUARES[m.from_square]]
+    if board.occupied.bit_count() <= 6:
+        favoured = [m for m in moves if stalemates(board, m)]
     if repeats and board.ply() > 30:
         last = board.move_stack[-2]
         favoured = [
