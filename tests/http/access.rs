@@ -233,3 +233,16 @@ fn a_page_on_another_origin_can_act_and_read_the_headers() {
         }
     }
 }
+
+#[test]
+fn a_mistyped_admin_key_does_not_quietly_leave_games_out() {
+    let server = Server::start_with(&[BOTH_KEYS[0]]);
+    for path in ["/v1/games", "/v1/export"] {
+        let request = server.request("GET", path);
+        assert_eq!(request.send().status, 200);
+        request
+            .bearer(&ADMIN_KEY[1..])
+            .send()
+            .refused("unauthorized");
+    }
+}

@@ -192,12 +192,7 @@ fn an_export_that_fails_midway_does_not_look_complete() {
         (0..600).map(|round| format!("[Round \"{round}\"] 1. d4 *\n")),
     ));
     server.chess().play("e4 e5");
-    server.kill();
-    let changed = server
-        .database
-        .execute("UPDATE events SET move = 'a1h8' WHERE move = 'e2e4'");
-    assert_eq!(changed, 1);
-    server.restart();
+    server.damage_move("e2e4", "a1h8");
     for format in ["ndjson", "pgn"] {
         if let Ok(reply) = server
             .request("GET", &format!("/v1/export?format={format}"))

@@ -22,6 +22,7 @@ fn reviewed(game: &Game) -> Value {
 
 pub fn assert_the_planted_blunder_is_labelled(server: &Api) -> Value {
     let game = server.import_one(SCHOLARS_MATE);
+    game.get("/pgn?review=true").refused("not_found");
     let review = reviewed(&game);
     let moves = &review["moves"];
     assert_eq!(moves.each("notation"), game.moves().each("notation"));

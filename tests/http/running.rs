@@ -226,12 +226,7 @@ fn an_internal_fault_keeps_its_cause_for_the_log() {
     let mut server = Server::start();
     let (damaged, sound) = (server.chess(), server.chess());
     damaged.play("e4 e5");
-    server.kill();
-    let changed = server
-        .database
-        .execute("UPDATE events SET move = 'a1h8' WHERE move = 'e2e4'");
-    assert_eq!(changed, 1);
-    server.restart();
+    server.damage_move("e2e4", "a1h8");
     let problem = damaged.get("/moves").refused("internal");
     assert!(!problem.to_string().contains("a1h8"));
     eventually("the cause in the log", || {

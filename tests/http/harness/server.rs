@@ -155,6 +155,15 @@ impl Server {
         self.api.move_to(url);
     }
 
+    /// Overwrites the one stored move that is `played`, between a stop and a start.
+    #[track_caller]
+    pub fn damage_move(&mut self, played: &str, garbage: &str) {
+        self.kill();
+        let update = format!("UPDATE events SET move = '{garbage}' WHERE move = '{played}'");
+        assert_eq!(self.database.execute(&update), 1);
+        self.restart();
+    }
+
     /// Everything written to standard error so far, across restarts.
     pub fn log(&self) -> String {
         fs::read_to_string(self.log.path()).unwrap()
