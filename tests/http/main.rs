@@ -10,6 +10,7 @@ mod cluster;
 mod errors;
 mod exporting;
 mod hostile;
+mod fixtures;
 mod importing;
 mod limits;
 mod listing;

@@ -1,0 +1,142 @@
+"""Far past each limit, the refusal is quick and costs little memory. tests/http has the edges."""
+
+import time
+from contextlib import closing, suppress
+
+from crowding import MIB, SHUFFLE, peak_under, readable
+from harness.client import head, read_reply
+from harness.databases import Postgres, Sqlite
+from harness.scene import fault
+
+# For a debug build.
+REFUSAL_S = 5
+IMPORT_REFUSAL_S = 30
+
+
+def timed(cap_s, request, *arguments, **options):
+    began = time.monotonic()
+    reply = request(*arguments, **options)
+    took = time.monotonic() - began
+    assert took < cap_s, f"{took:.1f} s for {reply}"
+    return reply
+
+
+def pour(server, start, piece):
+    """Sends up to a gibibyte, until the server answers."""
+    with closing(server.connect()) as connection:
+        connection.sendall(start)
+        with suppress(ConnectionError):
+            for _ in range(1024 * MIB // len(piece)):
+                if readable([connection]):
+                    break
+                connection.sendall(piece)
+        return read_reply(connection)
+
+
+@fault(Sqlite)
+def endless_requests_are_refused_early(scene):
+    server = scene.server()
+    piece = b" " * 0x10000
+    for path in ("/v1/games", "/v1/positions", "/v1/import"):
+        declared = head("POST", path, Content_Length=1 << 40)
+        timed(REFUSAL_S, pour, server, declared, piece).refused(413, "too_large")
+        chunked = head("POST", path, Transfer_Encoding="chunked")
+        chunk = b"10000\r\n" + piece + b"\r\n"
+        timed(REFUSAL_S, pour, server, chunked, chunk).refused(413, "too_large")
+    for start in (b"GET /", b"GET / HTTP/1.1\r\nX-Long: "):
+        assert timed(REFUSAL_S, pour, server, start, b"a" * 0x10000).status in (
+            414,
+            431,
+        )
+    server.plays_promptly()
+    return peak_under(server, 250)
+
+
+@fault(Sqlite, Postgres)
+def fields_far_over_their_limits_are_refused_and_change_nothing(scene):
+    server = scene.server()
+    game = server.create(seats={"black": {"open": True}})
+    path, token = f"/v1/games/{game['id']}", game["tokens"]["white"]
+    long, chess = "x" * 250_000, {"kind": "chess"}
+    many_moves = {**chess, "moves": ["e4"] * 40_000}
+    invalid, too_large = (400, "invalid_request"), (413, "too_large")
+    cases = [
+        ("/v1/games", {**chess, "seats": {"white": {"name": long}}}, invalid),
+        (f"{path}/join", {"name": long}, invalid),
+        ("/v1/games", {**chess, "tags": {"Notes": long}}, too_large),
+        (
+            "/v1/games",
+            {**chess, "tags": {f"T{n}": "" for n in range(18_000)}},
+            too_large,
+        ),
+        ("/v1/games", many_moves, too_large),
+        ("/v1/positions", many_moves, too_large),
+        ("/v1/analysis", many_moves, too_large),
+        ("/v1/games", {**chess, "position": long}, (422, "invalid_position")),
+        ("/v1/positions", {**chess, "moves": [long]}, (422, "unreadable_move")),
+        ("/v1/games", b'{"kind": "chess", "tags": ' + b"[" * 250_000, invalid),
+        (
+            "/v1/games",
+            {**chess, "clock": {"per_move_ms": 2**62}},
+            (422, "invalid_options"),
+        ),
+        (
+            "/v1/games",
+            {"kind": "tic_tac_toe", "options": {"size": 10**9}},
+            (422, "invalid_options"),
+        ),
+        ("/v1/analysis", {**chess, "time_ms": 10**9}, invalid),
+        (f"{path}/moves?wait_ms={10**30}", {"move": "e4"}, invalid),
+    ]
+    for route, body, problem in cases:
+        detail = timed(REFUSAL_S, server.post, route, body, token).refused(*problem)
+        assert len(detail) < 1000, f"{route} echoes {len(detail)} characters"
+    timed(REFUSAL_S, server.post, f"{path}/abort", None, token, "k" * 60_000).refused(
+        *invalid
+    )
+    timed(REFUSAL_S, server.get, f"{path}?turn=black&wait_ms={10**9}").refused(*invalid)
+    assert [game["version"] for game in server.get("/v1/games").ok()["games"]] == [0]
+
+    server.post(f"{path}/join").ok()
+    for _ in range(200):
+        server.post(f"{path}/draw/offer", token=token).ok()
+        server.post(f"{path}/draw/decline", token=token).ok()
+    for _ in range(2000 if scene.full else 200):
+        reply = timed(REFUSAL_S, server.post, f"{path}/draw/offer", token=token)
+        reply.refused(409, "too_many_offers")
+    assert server.get(path).ok()["version"] == 401
+    return peak_under(server, 100)
+
+
+@fault(Sqlite)
+def a_record_far_over_a_limit_is_rejected_alone(scene):
+    server = scene.server()
+    size = (60 if scene.full else 3) * MIB
+    records = {
+        "tags": f'[Notes "{"x" * size}"]\n\n1. e4 *',
+        "name": f'[White "{"x" * size}"]\n\n1. e4 *',
+        "comment": f"1. e4 {{{'x' * size}}} *",
+        "variations": f"1. e4 {'(1. d4) ' * (size // 8)} *",
+        "nesting": f"1. e4 {'(' * (size // 2)}{')' * (size // 2)} *",
+        "plies": f"{SHUFFLE * (size // len(SHUFFLE))} *",
+    }
+    for name, record in records.items():
+        body = f'[Event "Over"]\n{record}\n\n[Event "After the {name}"]\n\n1. d4 *\n'.encode()
+        report = timed(IMPORT_REFUSAL_S, server.post, "/v1/import", body).ok()
+        indexes = [
+            [entry["index"] for entry in report[fate]]
+            for fate in ("rejected", "imported")
+        ]
+        assert indexes == [[1], [2]], (name, str(report)[:500])
+        assert len(report["rejected"][0]["detail"]) < 1000, name
+    assert len(server.get("/v1/games").ok()["games"]) == len(records)
+    return peak_under(server, 400)
+
+
+@fault(Sqlite)
+def an_import_of_millions_of_games_is_refused_whole(scene):
+    server = scene.server()
+    body = b"1. e4 *\n" * (8_000_000 if scene.full else 1_000_000)
+    timed(IMPORT_REFUSAL_S, server.post, "/v1/import", body).refused(413, "too_large")
+    assert server.get("/v1/games").ok()["games"] == []
+    return peak_under(server, 400)

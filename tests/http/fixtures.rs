@@ -1,0 +1,114 @@
+//! Every later version must open the databases that `tests/fixtures/make` has left, whole.
+
+use std::fs;
+use std::path::Path;
+
+use crate::harness::{Database, Game, Json, Server, Value, json};
+
+const ADMIN_KEY: &str = "fixture-admin-key";
+
+/// A server on a restored dump, and the lines that its writer recorded.
+struct Fixture {
+    server: Server,
+    recorded: Vec<Value>,
+}
+
+fn fixtures() -> Vec<Fixture> {
+    let entries = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures")).unwrap();
+    let paths = entries.map(|entry| entry.unwrap().path());
+    let versions = paths.filter(|path| path.is_dir());
+    let fixtures: Vec<Fixture> = versions.map(|folder| Fixture::open(&folder)).collect();
+    assert!(!fixtures.is_empty());
+    fixtures
+}
+
+impl Fixture {
+    fn open(folder: &Path) -> Fixture {
+        let database = Database::fresh();
+        let engine = if database.url.starts_with("sqlite:") {
+            fs::write(database.sqlite_file(), "").unwrap();
+            "sqlite"
+        } else {
+            "postgres"
+        };
+        let read = |ending| fs::read_to_string(folder.join(format!("{engine}.{ending}"))).unwrap();
+        database.execute(&read("sql"));
+        let parse = |line| serde_json::from_str(line).unwrap();
+        Fixture {
+            server: Server::start_on(database, &[("PLYBOARD_ADMIN_KEY", ADMIN_KEY)]),
+            recorded: read("ndjson").lines().map(parse).collect(),
+        }
+    }
+
+    fn lines_with(&self, field: &str) -> Vec<&Value> {
+        let has_field = |line: &&Value| line.get(field).is_some();
+        let lines: Vec<&Value> = self.recorded.iter().filter(has_field).collect();
+        assert!(!lines.is_empty(), "nothing was recorded as {field}");
+        lines
+    }
+
+    fn named(&self, name: &str) -> &Value {
+        &self.lines_with(name)[0][name]
+    }
+
+    fn game(&self, name: &str) -> Game {
+        Game::new(&self.server, self.named(name).clone())
+    }
+}
+
+#[test]
+fn an_earlier_database_gives_the_same_games_moves_events_and_reviews() {
+    for fixture in fixtures() {
+        for line in fixture.lines_with("game") {
+            let game = fixture.server.game(line["game"]["id"].text());
+            // A running clock is given back the time since, in an event of its own.
+            if game.id() != fixture.game("clocked").id() {
+                game.state().has(line["game"].clone());
+            }
+            game.moves().has(line["moves"].clone());
+            let events = game.watch_after(-1).take(line["events"].items().len());
+            events.collect::<Value>().has(line["events"].clone());
+            if line["review"].is_null() {
+                game.get("/review").refused("not_found");
+            } else {
+                game.get("/review").ok().has(line["review"].clone());
+            }
+        }
+    }
+}
+
+#[test]
+fn an_earlier_database_is_filtered_the_same_and_knows_its_imports() {
+    for fixture in fixtures() {
+        for line in fixture.lines_with("filter") {
+            let path = format!("/v1/games?{}", line["filter"].text());
+            let list = fixture.server.request("GET", &path).bearer(ADMIN_KEY);
+            assert_eq!(list.send().ok()["games"].each("id"), line["ids"], "{path}");
+        }
+        let imported = fixture.named("imported");
+        let report = fixture.server.import(imported["pgn"].text());
+        report.has(json!({"imported": [{"id": imported["id"], "duplicate": true}]}));
+    }
+}
+
+#[test]
+fn an_earlier_database_is_played_on_with_its_tokens_keys_and_clocks() {
+    for fixture in fixtures() {
+        let game = fixture.game("active");
+        let retry = game.moving("white", "Nf3").key("first").send();
+        retry.ok().has(json!({"version": 1, "ply": 3}));
+        let reuse = game.moving("white", "Bb5").key("first");
+        game.refuses(reuse, "idempotency_key_reused");
+        game.state().has(json!({"offer": {"by": "black"}}));
+        game.play("Bb5 a6")
+            .has(json!({"version": 5, "ply": 6, "offer": null}));
+
+        let played = fixture.game("clocked").play("c3");
+        played.has(json!({"status": "active", "ply": 3}));
+        let remaining_ms = played["clock"]["remaining_ms"]["x"].number();
+        assert!((500_000..=604_000).contains(&remaining_ms), "{played}");
+
+        let newest = fixture.server.chess();
+        assert_eq!(fixture.server.list("")[0]["id"], newest.id());
+    }
+}

@@ -1,0 +1,8 @@
+# The generator knows few media types, so it is told which of them ours are like.
+content_type_overrides:
+  application/openmetrics-text: text/html
+  application/x-chess-pgn: text/html
+  application/x-ndjson: text/html
+  image/svg+xml: text/html
+  text/plain: application/octet-stream
+post_hooks: []

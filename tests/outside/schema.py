@@ -1,0 +1,156 @@
+"""Runs schemathesis, seeded and bounded, against a server: schema.py URL ADMIN_KEY [EXAMPLES].
+
+Most requests for a game are pointed at a real one in a fitting state, with a real token, and the
+run fails unless every operation succeeded at least once.
+"""
+
+import contextlib
+import random
+import sys
+import tempfile
+
+import requests
+import schemathesis
+from schemathesis.cli import schemathesis as command
+
+URL, ADMIN_KEY = sys.argv[1:3]
+EXAMPLES = sys.argv[3] if len(sys.argv) > 3 else "25"
+SEED = 1
+# Left out: positive_data_acceptance, because no schema can say which moves are legal, and the
+# checks that follow ids and credentials, which `aim` replaces.
+CHECKS = (
+    "not_a_server_error",
+    "status_code_conformance",
+    "content_type_conformance",
+    "response_headers_conformance",
+    "response_schema_conformance",
+    "negative_data_rejection",
+    "unsupported_method",
+    "allow_header_conformance",
+)
+
+SHUFFLE = ["Nf3", "Nf6", "Ng1", "Ng8"] * 2
+# A game's creation, and then calls as (seat, route, body).
+FRESH = ({"kind": "chess", "clock": {"initial_ms": 600_000, "increment_ms": 0}}, [])
+OPEN = ({"kind": "chess", "seats": {"black": {"open": True}}}, [])
+REPEATED = ({"kind": "chess", "moves": SHUFFLE}, [])
+DRAW_OFFERED = ({"kind": "ultimate"}, [(1, "draw/offer", {})])
+MOVED = ({"kind": "tic_tac_toe"}, [(0, "moves", {"move": "b2"})])
+TAKEBACK_OFFERED = (
+    {"kind": "tic_tac_toe", "options": {"first": "o"}},
+    [(1, "moves", {"move": "b2"}), (1, "takeback/offer", {})],
+)
+RESIGNED = ({"kind": "chess", "moves": ["e4"]}, [(1, "resign", {})])
+REVIEWED = (MOVED[0], [*MOVED[1], (1, "resign", {}), (0, "review", {})])
+ANY = (FRESH, OPEN, REPEATED, DRAW_OFFERED, MOVED, TAKEBACK_OFFERED, RESIGNED, REVIEWED)
+# Where the first seat's call can succeed. Any other operation suits FRESH.
+FITTING = {
+    "join_game": OPEN,
+    "accept_draw": DRAW_OFFERED,
+    "decline_draw": DRAW_OFFERED,
+    "claim_draw": REPEATED,
+    "offer_takeback": MOVED,
+    "accept_takeback": TAKEBACK_OFFERED,
+    "decline_takeback": TAKEBACK_OFFERED,
+    "start_review": RESIGNED,
+    "get_review": REVIEWED,
+}
+
+chance = random.Random(SEED)
+session = requests.Session()
+succeeded = set()
+
+
+def post(path, body, token=None):
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    response = session.post(URL + path, json=body, headers=headers, timeout=45)
+    response.raise_for_status()
+    return response.json()
+
+
+def stage(creation, calls):
+    """Gives the new game's id and its first seat's token."""
+    game = post("/v1/games", creation)
+    tokens = list(game["tokens"].values())
+    for seat, route, body in calls:
+        post(f"/v1/games/{game['id']}/{route}", body, tokens[seat])
+    return game["id"], tokens[0]
+
+
+def shorten(fields, name, longest_allowed):
+    """A valid wait is cut short. An invalid one stays as it is."""
+    if isinstance(fields, dict):
+        value = str(fields.get(name))
+        if value.isascii() and value.isdigit() and 10 < int(value) <= longest_allowed:
+            fields[name] = type(fields[name])(10)
+
+
+def name_of(case):
+    return case.operation.definition.raw["operationId"]
+
+
+@schemathesis.hook("before_call")
+def aim(_context, case, _options):
+    shorten(case.query, "wait_ms", 60_000)
+    shorten(case.body, "time_ms", 5000)
+    name, roll = name_of(case), chance.random()
+    if "{id}" not in case.path:
+        return
+    if name == "follow_game":
+        # Only a finished game's stream ends.
+        scene = chance.choice((RESIGNED, REVIEWED))
+    elif name not in succeeded or roll < 0.6:
+        scene = FITTING.get(name, FRESH)
+    elif roll < 0.9:
+        scene = chance.choice(ANY)
+    else:
+        return
+    case.path_parameters["id"], token = stage(*scene)
+    if "Authorization" in case.headers:
+        case.headers["Authorization"] = (
+            f"Bearer {ADMIN_KEY if name == 'delete_game' else token}"
+        )
+
+
+@schemathesis.hook
+def after_call(_context, case, response):
+    if response.status_code < 300:
+        succeeded.add(name_of(case))
+
+
+def main():
+    arguments = [
+        *(
+            "run",
+            f"{URL}/openapi.json",
+            "--no-color",
+            "--workers=1",
+            "--request-timeout=45",
+        ),
+        *(f"--seed={SEED}", f"--max-examples={EXAMPLES}", "--generation-database=none"),
+        *("--phases=examples,coverage,fuzzing", "--suppress-health-check=all"),
+        *(
+            f"--checks={','.join(CHECKS)}",
+            f"--header=Authorization: Bearer {ADMIN_KEY}",
+        ),
+        "--max-redirects=0",
+    ]
+    # Schemathesis leaves caches in its working folder.
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        try:
+            command.main(arguments)
+        except SystemExit as verdict:
+            if verdict.code:
+                raise
+    paths = session.get(f"{URL}/openapi.json", timeout=45).json()["paths"]
+    operations = {
+        operation["operationId"]
+        for path in paths.values()
+        for operation in path.values()
+    }
+    if missed := operations - succeeded:
+        sys.exit(f"Never succeeded: {', '.join(sorted(missed))}")
+    print(f"Each of the {len(operations)} operations succeeded at least once.")
+
+
+main()
