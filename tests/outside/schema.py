@@ -93,48 +93,41 @@ def name_of(case):
 def aim(_context, case, _options):
     shorten(case.query, "wait_ms", 60_000)
     shorten(case.body, "time_ms", 5000)
-    name, roll = name_of(case), chance.random()
-    if "{id}" not in case.path:
-        return
+    name, token = name_of(case), None
+    # Until an operation has succeeded, it gets every chance to.
+    roll = chance.random() if name in succeeded else 0
     if name == "follow_game":
         # Only a finished game's stream ends.
-        scene = chance.choice((RESIGNED, REVIEWED))
-    elif name not in succeeded or roll < 0.6:
-        scene = FITTING.get(name, FRESH)
-    elif roll < 0.9:
-        scene = chance.choice(ANY)
-    else:
-        return
-    case.path_parameters["id"], token = stage(*scene)
-    if "Authorization" in case.headers:
-        case.headers["Authorization"] = (
-            f"Bearer {ADMIN_KEY if name == 'delete_game' else token}"
-        )
+        case.path_parameters["id"], _ = stage(*chance.choice((RESIGNED, REVIEWED)))
+    elif "{id}" in case.path and roll < 0.9:
+        scene = FITTING.get(name, FRESH) if roll < 0.6 else chance.choice(ANY)
+        case.path_parameters["id"], token = stage(*scene)
+    if roll == 0 or chance.random() < 0.9:
+        key = token if token and name != "delete_game" else ADMIN_KEY
+        case.headers["Authorization"] = f"Bearer {key}"
 
 
 @schemathesis.hook
 def after_call(_context, case, response):
-    if response.status_code < 300:
+    if response.status_code < 300 and case.method.lower() == case.operation.method:
         succeeded.add(name_of(case))
 
 
 def main():
-    arguments = [
-        *(
-            "run",
-            f"{URL}/openapi.json",
-            "--no-color",
-            "--workers=1",
-            "--request-timeout=45",
-        ),
-        *(f"--seed={SEED}", f"--max-examples={EXAMPLES}", "--generation-database=none"),
-        *("--phases=examples,coverage,fuzzing", "--suppress-health-check=all"),
-        *(
-            f"--checks={','.join(CHECKS)}",
-            f"--header=Authorization: Bearer {ADMIN_KEY}",
-        ),
-        "--max-redirects=0",
-    ]
+    options = {
+        "seed": SEED,
+        "max-examples": EXAMPLES,
+        "phases": "examples,coverage,fuzzing",
+        "checks": ",".join(CHECKS),
+        "workers": 1,
+        "request-timeout": 45,
+        "max-redirects": 0,
+        "suppress-health-check": "all",
+        "generation-database": "none",
+        "generation-with-security-parameters": "false",
+    }
+    arguments = ["run", f"{URL}/openapi.json"]
+    arguments += [f"--{name}={value}" for name, value in options.items()]
     # Schemathesis leaves caches in its working folder.
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         try:
