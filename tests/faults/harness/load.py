@@ -125,6 +125,10 @@ class Load:
     def replay(self, game, played):
         request = {"kind": game["kind"], "options": game["options"], "moves": played}
         view = self.server.post("/v1/positions", request).ok()
+        if game["outcome"] and game["outcome"]["reason"] == "timeout":
+            # The one ending here that moves alone do not show.
+            assert view["outcome"] is None, game["id"]
+            view["outcome"] = game["outcome"]
         for stored in (game, self.server.get(f"/v1/games/{game['id']}").ok()):
             for field in ("ply", "position", "outcome"):
                 assert stored[field] == view[field], (game["id"], field)
