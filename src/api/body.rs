@@ -23,6 +23,8 @@ const HEAD_START: Duration = Duration::from_secs(10);
 const SLOWEST_BYTES_PER_S: usize = 32 * 1024;
 /// A body this small is never turned away for want of memory, so moves go on during a flood of uploads.
 const ALWAYS_ROOM_FOR: usize = 4096;
+/// Past this much, room is made for the declared length at once: growing by steps doubles the peak.
+const BELIEVED_AFTER: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
 pub struct Limit {
@@ -104,6 +106,9 @@ pub async fn read(
             total if total > limit.bytes => return Err(too_large()),
             total if total > ALWAYS_ROOM_FOR => share.grow(&api.uploads, chunk.len())?,
             _ => {}
+        }
+        if let Some(declared) = declared.filter(|_| body.len() > BELIEVED_AFTER) {
+            body.reserve_exact(declared.saturating_sub(body.len()));
         }
         body.extend_from_slice(&chunk);
     }

@@ -6,7 +6,7 @@ use actix_web::http::header::CACHE_CONTROL;
 use actix_web::web::Bytes;
 use actix_web::{HttpRequest, HttpResponse, get};
 use futures_util::{StreamExt, stream};
-use utoipa::IntoParams;
+use utoipa::{IntoParams, ToSchema};
 
 use super::error::ApiError;
 use super::params::{FromPairs, Pairs, Params};
@@ -16,6 +16,22 @@ use crate::service::{Feed, Next};
 use crate::wire::Event;
 
 const KEEP_ALIVE: Bytes = Bytes::from_static(b": keep-alive\n\n");
+
+/// One server-sent event.
+#[derive(ToSchema)]
+struct Frame {
+    /// The game's version.
+    id: String,
+    /// An `Event`, as JSON.
+    #[schema(content_media_type = "application/json")]
+    data: String,
+}
+
+impl From<Frame> for Bytes {
+    fn from(Frame { id, data }: Frame) -> Bytes {
+        format!("id: {id}\ndata: {data}\n\n").into()
+    }
+}
 
 #[derive(IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -42,7 +58,7 @@ impl FromPairs for Resume {
     tag = "Playing",
     params(Resume, ("Last-Event-ID" = Option<String>, Header, description = "As `after_version`, and takes precedence")),
     responses(
-        (status = 200, description = "The stream", content_type = "text/event-stream", body = String),
+        (status = 200, description = "The stream", content_type = "text/event-stream", body = Frame),
         (status = 204, description = "You have seen the last event of this finished game"),
     ),
 )]
@@ -69,10 +85,10 @@ pub async fn follow_game(api: Api, request: HttpRequest, params: Params<Resume>)
 
 async fn next_frame(mut feed: Feed) -> Option<(Bytes, Feed)> {
     let frame = match feed.next().await {
-        Next::Event(stored) => {
-            let data = serde_json::to_string(&Event::from(&*stored)).ok()?;
-            format!("id: {}\ndata: {data}\n\n", stored.version()).into()
-        }
+        Next::Event(stored) => Bytes::from(Frame {
+            id: stored.version().to_string(),
+            data: serde_json::to_string(&Event::from(&*stored)).ok()?,
+        }),
         Next::Quiet => KEEP_ALIVE,
         Next::End => return None,
     };
