@@ -144,15 +144,12 @@ impl Service {
     }
 
     async fn caught_up(&self, mut stored: Arc<StoredGame>) -> Result<Arc<StoredGame>> {
-        let version = self
-            .store
-            .version(stored.key)
-            .await?
-            .ok_or(ServiceError::NoSuchGame)?;
-        if version < stored.version() {
-            // The database was put back to an earlier state under a running server.
+        let version = self.store.version(stored.key).await?;
+        let Some(version) = version.filter(|&version| version >= stored.version()) else {
+            // It was deleted, and perhaps imported again; or the database was put back to a backup.
+            self.forget(stored.id);
             return self.replayed(stored.id, u32::MAX).await;
-        }
+        };
         if version > stored.version() {
             let events = self
                 .store
