@@ -18,6 +18,7 @@ mod updates;
 
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use sqlx::{PgPool, SqlitePool};
 
 pub use error::StoreError;
@@ -95,9 +96,14 @@ impl Store {
     }
 }
 
-async fn patiently<T>(work: impl Future<Output = Result<T, sqlx::Error>>) -> Result<T, StoreError> {
-    match tokio::time::timeout(PATIENCE, work).await {
-        Ok(done) => Ok(done?),
-        Err(_) => Err(StoreError::Unavailable("it did not answer in time")),
-    }
+/// Boxed, because the driver's futures take tens of kilobytes, which every open stream would carry.
+fn patiently<'a, T>(
+    work: impl Future<Output = Result<T, sqlx::Error>> + Send + 'a,
+) -> BoxFuture<'a, Result<T, StoreError>> {
+    Box::pin(async {
+        match tokio::time::timeout(PATIENCE, work).await {
+            Ok(done) => Ok(done?),
+            Err(_) => Err(StoreError::Unavailable("it did not answer in time")),
+        }
+    })
 }
