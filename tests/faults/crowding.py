@@ -151,13 +151,11 @@ def slow_readers_starve_nobody_and_hold_little_memory(scene):
 
     each = 50 if scene.full else 12
     paths = ("/v1/export", f"/v1/games/{game['id']}/events?after_version=-1")
-    readers = [
-        reader
-        for path in paths
-        for reader in crowd(scene, server, each, head("GET", path), receive_buffer=4096)
-    ]
-    eventually("every answer to begin", lambda: len(readable(readers)) == len(readers))
-    assert all(reader.recv(12) == b"HTTP/1.1 200" for reader in readers)
+    readers = []
+    # One after another: all at once they would be a flood of exports, which may be shed.
+    for path in paths * each:
+        readers += crowd(scene, server, 1, head("GET", path), receive_buffer=4096)
+        assert readers[-1].recv(12) == b"HTTP/1.1 200"
     stream = server.watch(game)
     assert next(stream)["version"] == 600
     server.play(game, "a1")
