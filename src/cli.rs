@@ -2,6 +2,7 @@
 
 use std::error::Error;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
@@ -9,14 +10,18 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 use crate::config::{Config, Settings, env_file};
 use crate::logging;
 use crate::server::Server;
+use crate::terminal::{self, Started};
 
 /// A referee and archive for tic-tac-toe, Ultimate tic-tac-toe and chess.
 ///
 /// With no command it serves. Each option is also an environment variable, and is read from a .env
 /// file in the working folder.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, args_conflicts_with_subcommands = true)]
 struct Cli {
+    #[command(subcommand)]
+    command: Option<terminal::Command>,
+
     #[command(flatten)]
     settings: Settings,
 }
@@ -31,7 +36,29 @@ pub fn run() -> ExitCode {
 
 fn dispatch() -> Result<ExitCode, Box<dyn Error>> {
     let cli = Cli::from_arg_matches(&env_file::apply(Cli::command())?.get_matches())?;
-    serve(Config::new(cli.settings)?)
+    match cli.command {
+        Some(command) => Ok(terminal::run(command, start_local_server)?),
+        None => serve(Config::new(cli.settings)?),
+    }
+}
+
+/// It takes none of the usual settings, which are meant for a server that others use.
+fn start_local_server(database: &Path) -> Result<Started, String> {
+    let path = database
+        .to_str()
+        .ok_or("the data folder's path is not UTF-8")?;
+    let path = path.replace('%', "%25").replace('?', "%3F");
+    let config = Config::new(Settings {
+        database_url: Some(format!("sqlite://{path}")),
+        listen: Some("127.0.0.1:0".into()),
+        ..Settings::default()
+    });
+    let config = config.map_err(|error| error.to_string())?;
+    let server = Server::start(config).map_err(|error| error.to_string())?;
+    Ok(Started {
+        url: server.url(),
+        _server: Box::new(server),
+    })
 }
 
 fn serve(config: Config) -> Result<ExitCode, Box<dyn Error>> {

@@ -2,6 +2,7 @@
 
 mod api;
 mod cli;
+mod client;
 mod config;
 mod domain;
 mod engine;
@@ -10,6 +11,7 @@ mod logging;
 mod server;
 mod service;
 mod store;
+mod terminal;
 mod web;
 mod wire;
 
@@ -27,6 +29,9 @@ pub mod internals {
     }
     pub mod formats {
         pub use crate::formats::*;
+    }
+    pub mod terminal {
+        pub use crate::terminal::*;
     }
     pub mod wire {
         pub use crate::wire::*;

@@ -24,4 +24,5 @@ mod reviews;
 mod running;
 mod seats;
 mod streams;
+mod terminal;
 mod waiting;

@@ -1,0 +1,37 @@
+//! Games in and out in bulk.
+
+use std::io::Read;
+use std::time::Duration;
+
+use super::{Call, Client, Error};
+use crate::wire::ImportReport;
+
+/// An import waits its turn behind others, and an export may search long for its next game.
+const ARCHIVE_SILENCE: Duration = Duration::from_secs(300);
+
+impl Client {
+    pub fn import(&self, games: &[u8], unlisted: bool) -> Result<ImportReport, Error> {
+        self.json(&Call {
+            bearer: self.0.key.as_deref(),
+            longest_silence: ARCHIVE_SILENCE,
+            ..Call::post(format!("/v1/import?unlisted={unlisted}"), games)
+        })
+    }
+
+    /// Reading it fails, and does not just end, if the stream is cut short.
+    pub fn export(&self, query: &[(&str, &str)]) -> Result<impl Read + use<>, Error> {
+        let mut text = form_urlencoded::Serializer::new(String::new());
+        let call = Call {
+            bearer: self.0.key.as_deref(),
+            longest_silence: ARCHIVE_SILENCE,
+            ..Call::get(format!("/v1/export?{}", text.extend_pairs(query).finish()))
+        };
+        let (server, answer) = self.retrying(&call, || self.send(&call))?;
+        match answer.body().mime_type() {
+            Some("application/x-ndjson" | "application/x-chess-pgn") => {
+                Ok(answer.into_body().into_reader())
+            }
+            _ => Err(Error::stranger(&server, "its answer is not an export")),
+        }
+    }
+}

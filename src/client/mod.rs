@@ -1,0 +1,224 @@
+//! A blocking client of the public API, with the calls that the terminal needs.
+
+mod address;
+mod archive;
+mod error;
+mod follow;
+mod games;
+mod retry;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use ureq::http::{self, Response};
+use ureq::tls::TlsConfig;
+use ureq::{Agent, Body, Proxy};
+
+pub use address::{GameLink, ServerUrl};
+pub use error::Error;
+pub use follow::News;
+pub use games::Action;
+
+use crate::domain::game::Moment;
+
+/// Above the largest game that a server stores.
+const MAX_ANSWER_BYTES: u64 = 256 << 20;
+const MAX_PROBLEM_BYTES: u64 = 1 << 20;
+/// A stream says something every 15 seconds, so twice that is a dead connection.
+const USUAL_SILENCE: Duration = Duration::from_secs(30);
+
+/// Says where a server that may move is now, or why there is none.
+pub type Locate = Box<dyn Fn() -> Result<ServerUrl, String> + Send + Sync>;
+
+enum Whereabouts {
+    Fixed(ServerUrl),
+    Moving(Locate),
+}
+
+/// Copies share their connections.
+#[derive(Clone)]
+pub struct Client(Arc<Shared>);
+
+struct Shared {
+    agent: Agent,
+    whereabouts: Whereabouts,
+    key: Option<String>,
+    /// Until it is known that there is a server, silence is a wrong address and not an outage.
+    server_exists: AtomicBool,
+    server_clock_lead_ms: AtomicI64,
+}
+
+struct Call<'a> {
+    path: String,
+    /// Makes it a POST.
+    body: Option<&'a [u8]>,
+    bearer: Option<&'a str>,
+    idempotency_key: Option<String>,
+    /// Whether it does no harm to send it again when its answer was lost.
+    repeatable: bool,
+    longest_silence: Duration,
+}
+
+impl<'a> Call<'a> {
+    fn get(path: String) -> Call<'a> {
+        Call {
+            path,
+            body: None,
+            bearer: None,
+            idempotency_key: None,
+            repeatable: true,
+            longest_silence: USUAL_SILENCE,
+        }
+    }
+
+    fn post(path: String, body: &'a [u8]) -> Call<'a> {
+        Call {
+            body: Some(body),
+            ..Call::get(path)
+        }
+    }
+}
+
+impl Client {
+    /// `key` is sent only with the calls that a server's API key guards.
+    pub fn new(server: ServerUrl, key: Option<String>) -> Client {
+        Client::build(Whereabouts::Fixed(server), key)
+    }
+
+    /// For a server on this machine. `locate` is asked before each request.
+    pub fn local(locate: Locate) -> Client {
+        Client::build(Whereabouts::Moving(locate), None)
+    }
+
+    fn build(whereabouts: Whereabouts, key: Option<String>) -> Client {
+        let is_far = matches!(&whereabouts, Whereabouts::Fixed(url) if !url.is_loopback());
+        #[allow(
+            deprecated,
+            reason = "it lacks post-quantum key exchange, but sqlx brings it already"
+        )]
+        let crypto = Arc::new(rustls::crypto::ring::default_provider());
+        let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(crypto);
+        let config = Agent::config_builder()
+            .user_agent(concat!("plyboard/", env!("CARGO_PKG_VERSION")))
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .proxy(is_far.then(Proxy::try_from_env).flatten())
+            .tls_config(tls.build())
+            // Nearby, a connection costs nothing, and an idle one would hold up a server's stop.
+            .max_idle_connections(if is_far { 4 } else { 0 })
+            .timeout_resolve(Some(Duration::from_secs(10)))
+            .timeout_connect(Some(Duration::from_secs(10)));
+        Client(Arc::new(Shared {
+            agent: config.build().new_agent(),
+            server_exists: matches!(whereabouts, Whereabouts::Moving(_)).into(),
+            whereabouts,
+            key,
+            server_clock_lead_ms: 0.into(),
+        }))
+    }
+
+    /// None for a local server, whose address is of no lasting use.
+    pub fn server(&self) -> Option<&ServerUrl> {
+        match &self.0.whereabouts {
+            Whereabouts::Fixed(url) => Some(url),
+            Whereabouts::Moving(_) => None,
+        }
+    }
+
+    /// The time by the server's clock, which deadlines refer to.
+    pub fn now(&self) -> Moment {
+        own_time().plus_ms(self.0.server_clock_lead_ms.load(Relaxed))
+    }
+
+    fn json<T: DeserializeOwned>(&self, call: &Call) -> Result<T, Error> {
+        self.retrying(call, || {
+            let (server, body) = self.send(call)?;
+            let body = body.into_body().into_with_config().limit(MAX_ANSWER_BYTES);
+            let bytes = body
+                .read_to_vec()
+                .map_err(|cause| Error::silence(&server, cause))?;
+            serde_json::from_slice(&bytes)
+                .map_err(|_| Error::stranger(&server, "its answer is not the JSON expected"))
+        })
+    }
+
+    /// One attempt. Any answer but a success is an error.
+    fn send(&self, call: &Call) -> Result<(ServerUrl, Response<Body>), Error> {
+        let server = match &self.0.whereabouts {
+            Whereabouts::Fixed(url) => url.clone(),
+            Whereabouts::Moving(locate) => locate().map_err(Error::NoLocalServer)?,
+        };
+        let answer = self
+            .exchange(&server, call)
+            .map_err(|cause| Error::silence(&server, cause))?;
+        self.0.server_exists.store(true, Relaxed);
+        if let Some(now) = header(&answer, "Server-Time").and_then(Moment::parse) {
+            let lead_ms = now.ms_since(own_time());
+            self.0.server_clock_lead_ms.store(lead_ms, Relaxed);
+        }
+        if answer.status().is_success() {
+            Ok((server, answer))
+        } else {
+            Err(refusal(&server, answer))
+        }
+    }
+
+    fn exchange(&self, server: &ServerUrl, call: &Call) -> Result<Response<Body>, ureq::Error> {
+        let mut request = http::Request::builder().uri(format!("{server}{}", call.path));
+        if let Some(secret) = call.bearer {
+            request = request.header("Authorization", format!("Bearer {secret}"));
+        }
+        if let Some(key) = &call.idempotency_key {
+            request = request.header("Idempotency-Key", key);
+        }
+        match call.body {
+            Some(body) => self.run(request.method("POST").body(body)?, call),
+            None => self.run(request.body(())?, call),
+        }
+    }
+
+    fn run(
+        &self,
+        request: http::Request<impl ureq::AsSendBody>,
+        call: &Call,
+    ) -> Result<Response<Body>, ureq::Error> {
+        let request = (self.0.agent.configure_request(request))
+            .timeout_per_read(Some(call.longest_silence))
+            .timeout_per_write(Some(call.longest_silence));
+        self.0.agent.run(request.build())
+    }
+}
+
+fn refusal(server: &ServerUrl, mut answer: Response<Body>) -> Error {
+    let status = answer.status();
+    let retry_after = header(&answer, "Retry-After")
+        .and_then(|seconds| seconds.parse().ok())
+        .map(Duration::from_secs);
+    let body = answer.body_mut().with_config().limit(MAX_PROBLEM_BYTES);
+    if let Ok(problem) = serde_json::from_slice(&body.read_to_vec().unwrap_or_default()) {
+        return Error::Refused {
+            problem: Box::new(problem),
+            retry_after,
+        };
+    }
+    match (status.as_u16(), header(&answer, "Location")) {
+        // A proxy's own page.
+        (429 | 502..=504, _) => Error::Unavailable {
+            server: server.clone(),
+            status,
+            retry_after,
+        },
+        (300..=399, Some(target)) => Error::stranger(server, format!("it redirects to {target}")),
+        _ => Error::stranger(server, format!("it answers {status}")),
+    }
+}
+
+fn header<'a>(answer: &'a Response<Body>, name: &str) -> Option<&'a str> {
+    answer.headers().get(name)?.to_str().ok()
+}
+
+fn own_time() -> Moment {
+    Moment(chrono::Utc::now().timestamp_millis())
+}

@@ -1,0 +1,57 @@
+//! When a failed call is made again.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::{Call, Client, Error};
+
+/// Long enough for a server to restart.
+const OUTAGE_PATIENCE: Duration = Duration::from_secs(30);
+/// Rate limits are counted by the minute.
+const RATE_LIMIT_PATIENCE: Duration = Duration::from_secs(150);
+
+/// Pauses that grow from a moment to two seconds.
+#[derive(Default)]
+pub struct Backoff {
+    failures: u32,
+}
+
+impl Backoff {
+    pub fn pause_after(&mut self, error: &Error) -> Duration {
+        let own = Duration::from_millis(30 << self.failures.min(6));
+        self.failures = self.failures.saturating_add(1);
+        own.max(error.retry_after().unwrap_or_default())
+    }
+}
+
+impl Client {
+    pub(super) fn retrying<T>(
+        &self,
+        call: &Call,
+        mut attempt: impl FnMut() -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let (mut first_failure, mut backoff) = (None, Backoff::default());
+        loop {
+            let error = match attempt() {
+                Ok(answer) => return Ok(answer),
+                Err(error) => error,
+            };
+            let patience = if error.has_code("rate_limited") {
+                RATE_LIMIT_PATIENCE
+            } else {
+                OUTAGE_PATIENCE
+            };
+            let waited = first_failure.get_or_insert_with(Instant::now).elapsed();
+            let pause = backoff.pause_after(&error);
+            let is_worth_it = error.is_passing()
+                && self.0.server_exists.load(Relaxed)
+                && (call.repeatable || !error.may_have_acted())
+                && waited.saturating_add(pause) < patience;
+            if !is_worth_it {
+                return Err(error);
+            }
+            thread::sleep(pause);
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! `plyboard export`.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, BufWriter, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Args, ValueEnum};
+use indicatif::ProgressBar;
+
+use super::{Archive, progress_bar};
+use crate::terminal::text::{games, printable};
+use crate::terminal::{Error, Starter};
+
+/// A longer line is passed on in parts.
+const PART_BYTES: u64 = 1 << 20;
+
+#[derive(Args)]
+#[command(after_help = "With no --server or --local, the server is http://127.0.0.1:8080.")]
+pub struct Arguments {
+    /// PGN holds chess games only [default: pgn if FILE ends in .pgn, else ndjson]
+    #[arg(long, ignore_case = true)]
+    format: Option<Format>,
+
+    /// Write here, and not to standard output
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    #[command(flatten)]
+    filters: Filters,
+
+    #[command(flatten)]
+    archive: Archive,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Ndjson,
+    Pgn,
+}
+
+// The server checks the values, so that a later one's new kinds and reasons pass.
+#[derive(Args)]
+#[command(next_help_heading = "Filters")]
+struct Filters {
+    /// tic-tac-toe, ultimate or chess
+    #[arg(long)]
+    kind: Option<String>,
+    /// waiting, active or finished
+    #[arg(long)]
+    status: Option<String>,
+    /// win, draw or none
+    #[arg(long)]
+    result: Option<String>,
+    /// white, black, x or o
+    #[arg(long, value_name = "SIDE")]
+    winner: Option<String>,
+    /// How the game ended, such as checkmate
+    #[arg(long)]
+    reason: Option<String>,
+    /// Ids with commas between; finds unlisted games too
+    #[arg(long)]
+    ids: Option<String>,
+    /// May be repeated, and all must match
+    #[arg(long, value_name = "NAME:VALUE")]
+    tag: Vec<String>,
+    /// The first day of play, such as 2026-03-01
+    #[arg(long, value_name = "DATE")]
+    since: Option<String>,
+    /// The last day of play
+    #[arg(long, value_name = "DATE")]
+    until: Option<String>,
+    /// A whole name, in any letter case
+    #[arg(long, value_name = "NAME")]
+    player: Option<String>,
+    /// Any part of a name
+    #[arg(long, value_name = "TEXT")]
+    player_contains: Option<String>,
+    /// The side that the player had
+    #[arg(long, value_name = "SIDE")]
+    player_side: Option<String>,
+    /// win, loss or draw, for the player
+    #[arg(long, value_name = "RESULT")]
+    player_result: Option<String>,
+}
+
+impl Filters {
+    fn query(&self) -> Vec<(&str, &str)> {
+        let single = [
+            ("kind", &self.kind),
+            ("status", &self.status),
+            ("result", &self.result),
+            ("winner", &self.winner),
+            ("reason", &self.reason),
+            ("ids", &self.ids),
+            ("since", &self.since),
+            ("until", &self.until),
+            ("player", &self.player),
+            ("player_contains", &self.player_contains),
+            ("player_side", &self.player_side),
+            ("player_result", &self.player_result),
+        ];
+        (single.into_iter())
+            .filter_map(|(name, value)| Some((name, value.as_deref()?)))
+            .chain(self.tag.iter().map(|tag| ("tag", tag.as_str())))
+            .collect()
+    }
+}
+
+impl Format {
+    fn of_file(path: Option<&Path>) -> Format {
+        match path.and_then(Path::extension) {
+            Some(ending) if ending.eq_ignore_ascii_case("pgn") => Format::Pgn,
+            _ => Format::Ndjson,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Format::Ndjson => "ndjson",
+            Format::Pgn => "pgn",
+        }
+    }
+
+    fn game_opening(self) -> &'static [u8] {
+        match self {
+            Format::Ndjson => b"{",
+            Format::Pgn => b"[Event ",
+        }
+    }
+
+    /// An ending that any reader of the format stumbles on.
+    fn broken_ending(self) -> &'static [u8] {
+        match self {
+            Format::Ndjson => b"\nThis export is incomplete.\n",
+            Format::Pgn => b"\n\n[Event \"Incomplete export\"]\n\n{ This export is incomplete.\n",
+        }
+    }
+}
+
+pub fn run(arguments: Arguments, starter: Starter) -> Result<ExitCode, Error> {
+    let output = arguments.output.filter(|path| path.as_os_str() != "-");
+    let format = (arguments.format).unwrap_or_else(|| Format::of_file(output.as_deref()));
+    let mut query = arguments.filters.query();
+    query.push(("format", format.name()));
+    let connection = arguments.archive.connect(starter)?;
+    let download = Download {
+        stream: connection.client.export(&query)?,
+        format,
+        to_terminal: output.is_none() && io::stdout().is_terminal(),
+    };
+    let count = match &output {
+        Some(path) => download.save(path)?,
+        None => download.copy_to(io::stdout().lock())?,
+    };
+    writeln!(io::stderr(), "Exported {}.", games(count))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+struct Download<R> {
+    stream: R,
+    format: Format,
+    to_terminal: bool,
+}
+
+impl<R: Read> Download<R> {
+    /// The file gets its name only once it is whole, so an earlier export outlives a failed one.
+    fn save(self, path: &Path) -> Result<u64, Error> {
+        let existing = fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(|facts| !facts.is_file()) {
+            return self.copy_to(File::create(path).map_err(Error::at(path))?);
+        }
+        let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+        let draft = path.with_added_extension("incomplete");
+        let file = File::create(&draft).map_err(Error::at(&path))?;
+        if let Some(facts) = existing {
+            (file.set_permissions(facts.permissions())).map_err(Error::at(&draft))?;
+        }
+        let count = self.copy_to(&file).map_err(|error| {
+            Error::Other(format!("{error}; what came is in {}", draft.display()))
+        })?;
+        (file.sync_all())
+            .and_then(|()| fs::rename(&draft, &path))
+            .map_err(Error::at(&path))?;
+        Ok(count)
+    }
+
+    /// Gives the number of games.
+    fn copy_to(self, output: impl Write) -> Result<u64, Error> {
+        let progress = if self.to_terminal {
+            ProgressBar::hidden()
+        } else {
+            progress_bar(None)
+        };
+        let mut stream = BufReader::with_capacity(64 << 10, progress.wrap_read(self.stream));
+        let mut output = BufWriter::with_capacity(64 << 10, output);
+        let (mut count, mut part, mut opens_a_line) = (0, Vec::new(), true);
+        loop {
+            part.clear();
+            match (&mut stream).take(PART_BYTES).read_until(b'\n', &mut part) {
+                Ok(0) => return Ok(output.flush().map(|()| count)?),
+                Ok(_) => {}
+                Err(cause) => {
+                    output.write_all(self.format.broken_ending())?;
+                    output.flush()?;
+                    return Err(Error::Other(format!("the export is incomplete: {cause}")));
+                }
+            }
+            if opens_a_line && part.starts_with(self.format.game_opening()) {
+                count += 1;
+                if count % 500 == 1 {
+                    progress.set_message(games(count));
+                }
+            }
+            opens_a_line = part.ends_with(b"\n");
+            if self.to_terminal {
+                let text = printable(String::from_utf8_lossy(&part).trim_end_matches('\n'));
+                part = (text + if opens_a_line { "\n" } else { "" }).into();
+            }
+            output.write_all(&part)?;
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! Whole files of games, to and from a server.
+
+mod entries;
+pub mod export;
+pub mod import;
+
+use clap::Args;
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+
+use super::target::{Connection, Target};
+use super::{Error, Starter};
+
+/// Where `plyboard` serves unless it is told otherwise.
+const USUAL_SERVER: &str = "http://127.0.0.1:8080";
+
+#[derive(Args)]
+struct Archive {
+    #[command(flatten)]
+    target: Target,
+
+    /// Used when there is no other key
+    #[arg(long, env = "PLYBOARD_ADMIN_KEY", hide = true)]
+    admin_key: Option<String>,
+}
+
+impl Archive {
+    fn connect(self, starter: Starter) -> Result<Connection, Error> {
+        let target = self.target.or(USUAL_SERVER, self.admin_key);
+        target.connect(target.server()?, starter)
+    }
+}
+
+/// Counts bytes. It is drawn only if standard error is a terminal, and leaves no trace.
+fn progress_bar(total_bytes: Option<u64>) -> ProgressBar {
+    let template = match total_bytes {
+        Some(_) => "{wide_bar} {percent:>3}%  {msg}  {eta} left",
+        None => "{spinner} {bytes}  {msg}",
+    };
+    let style = ProgressStyle::with_template(template);
+    ProgressBar::with_draw_target(total_bytes, ProgressDrawTarget::stderr())
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+        .with_finish(ProgressFinish::AndClear)
+}

@@ -1,0 +1,75 @@
+use clap::{ArgGroup, Args};
+
+use super::new_game::NewGame;
+use crate::client::GameLink;
+use crate::domain::rules::Kind;
+use crate::terminal::target::Target;
+
+const EXAMPLES: &str = "Examples:
+  plyboard play chess --bot 5 --side black --clock 5+3
+  plyboard play tic-tac-toe --size 15 --win-length 5 --two-players
+  plyboard play ultimate --server https://games.example.org
+  plyboard play --resume";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+#[command(group = ArgGroup::new("what").args(["subject", "join", "resume", "watch", "list"]))]
+pub struct Arguments {
+    /// tic-tac-toe (the default), ultimate or chess; or a game to join
+    #[arg(value_name = "KIND", value_parser = subject)]
+    pub(super) subject: Option<Subject>,
+
+    /// Take the open seat of a game, by its link or id
+    #[arg(long, value_name = "GAME")]
+    pub(super) join: Option<GameLink>,
+
+    /// Go on with a game that you left [default: the latest]
+    #[arg(long, value_name = "GAME")]
+    pub(super) resume: Option<Option<GameLink>>,
+
+    /// Watch a game, or step through a finished one [default: your latest]
+    #[arg(long, visible_alias = "replay", value_name = "GAME")]
+    pub(super) watch: Option<Option<GameLink>>,
+
+    /// List the games in which you have had a seat
+    #[arg(long)]
+    pub(super) list: bool,
+
+    /// Your side: x, o, white, black or random [default: x or white]
+    #[arg(long, value_parser = |side: &str| Ok::<_, String>(side.trim().to_lowercase()))]
+    pub(super) side: Option<String>,
+
+    /// Your name, as others see it
+    #[arg(long, env = "PLYBOARD_NAME")]
+    name: Option<String>,
+
+    /// Print boards and read lines; the default when input is not a terminal
+    #[arg(long)]
+    pub(super) plain: bool,
+
+    #[command(flatten)]
+    pub(super) new_game: NewGame,
+
+    #[command(flatten)]
+    pub(super) target: Target,
+}
+
+#[derive(Clone)]
+pub enum Subject {
+    New(Kind),
+    Existing(GameLink),
+}
+
+impl Arguments {
+    pub(super) fn name(&self) -> Option<String> {
+        self.name.clone().filter(|name| !name.trim().is_empty())
+    }
+}
+
+fn subject(text: &str) -> Result<Subject, &'static str> {
+    let letters = |text: &str| text.to_lowercase().replace(['-', '_', ' '], "");
+    let is_meant = |kind: &Kind| letters(kind.name()) == letters(text);
+    (Kind::ALL.into_iter().find(is_meant).map(Subject::New))
+        .or_else(|| text.parse().ok().map(Subject::Existing))
+        .ok_or("give tic-tac-toe, ultimate or chess, or a game's link or id")
+}

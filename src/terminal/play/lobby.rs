@@ -1,0 +1,152 @@
+//! From the arguments to a seat at a game.
+
+use indexmap::IndexMap;
+
+use super::arguments::{Arguments, Subject};
+use super::new_game::NewGame;
+use super::seats::{Kept, Seats};
+use super::session::Session;
+use super::table::Table;
+use super::words;
+use crate::client::{Client, GameLink, ServerUrl};
+use crate::domain::rules::Kind;
+use crate::terminal::target::Connection;
+use crate::terminal::{Error, Starter};
+use crate::wire::{Game, SeatedGame};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Wish {
+    Join,
+    Resume,
+    Watch,
+}
+
+/// The session works for as long as the connection is kept.
+pub fn enter(arguments: &Arguments, starter: Starter) -> Result<(Connection, Session), Error> {
+    let seats = Seats::new(arguments.target.data_folder()?);
+    // Read before a seat is taken, so that a damaged file does not cost its token.
+    let kept = seats.all()?;
+    let lobby = Lobby {
+        arguments,
+        starter,
+        seats,
+        kept,
+    };
+    match (&arguments.subject, &arguments.join) {
+        (Some(Subject::New(kind)), _) => lobby.create(*kind),
+        (Some(Subject::Existing(link)), _) | (_, Some(link)) => lobby.visit(Wish::Join, Some(link)),
+        _ => match (&arguments.resume, &arguments.watch) {
+            (Some(link), _) => lobby.visit(Wish::Resume, link.as_ref()),
+            (_, Some(link)) => lobby.visit(Wish::Watch, link.as_ref()),
+            _ => lobby.create(Kind::TicTacToe),
+        },
+    }
+}
+
+struct Lobby<'a> {
+    arguments: &'a Arguments,
+    starter: Starter,
+    seats: Seats,
+    kept: Vec<Kept>,
+}
+
+impl Lobby<'_> {
+    fn create(self, kind: Kind) -> Result<(Connection, Session), Error> {
+        let Arguments { target, side, .. } = self.arguments;
+        let (server, name) = (target.server()?, self.arguments.name());
+        let request =
+            (self.arguments.new_game).request(kind, side.as_deref(), name, server.is_some())?;
+        let connection = target.connect(server, self.starter)?;
+        let table = Table::create(&connection.client, request)?;
+        let session = Session::new(connection.client.clone(), self.seats, table)?;
+        Ok((connection, session))
+    }
+
+    fn visit(self, wish: Wish, link: Option<&GameLink>) -> Result<(Connection, Session), Error> {
+        if self.arguments.new_game != NewGame::default() {
+            return Err(Error::Other(
+                "an opponent, a clock, a position and options are only for a new game".into(),
+            ));
+        }
+        let (server, id) = match link {
+            Some(link) => (self.server_of(link)?, link.id.to_string()),
+            None => self.latest(wish)?,
+        };
+        let connection = self.arguments.target.connect(server, self.starter)?;
+        let client = &connection.client;
+        let game = match client.game(&id) {
+            Err(error) if error.has_code("not_found") => {
+                self.seats.note_missing(&id, client.server())?;
+                return Err(Error::Other(match client.server() {
+                    Some(server) => format!("there is no game {id} at {server}"),
+                    None => format!("there is no local game {id}; give its link, or --server"),
+                }));
+            }
+            found => found?,
+        };
+        let seated = self.sit_down(client, wish, game)?;
+        let mut table = Table::open(client, seated)?;
+        table.viewpoint = self.arguments.side.clone();
+        let mut session = Session::new(client.clone(), self.seats, table)?;
+        if wish == Wish::Watch && session.table.is_finished() {
+            session.look_at(0);
+        }
+        Ok((connection, session))
+    }
+
+    fn server_of(&self, link: &GameLink) -> Result<Option<ServerUrl>, Error> {
+        let known = self.kept.iter().find(|kept| kept.id == link.id.as_str());
+        match (&link.server, known) {
+            (Some(server), _) => Ok(Some(server.clone())),
+            (None, Some(kept)) if !self.arguments.target.local => Ok(kept.server.clone()),
+            (None, _) => self.arguments.target.server(),
+        }
+    }
+
+    fn latest(&self, wish: Wish) -> Result<(Option<ServerUrl>, String), Error> {
+        let (target, named) = (&self.arguments.target, self.arguments.target.server()?);
+        let anywhere = named.is_none() && !target.local;
+        let mut games = (self.kept.iter())
+            .filter(|kept| anywhere || kept.server == named)
+            .filter(|kept| wish == Wish::Watch || kept.result.is_none());
+        let missing = match wish {
+            Wish::Watch => "you have no game to step through; name one by its link or id",
+            _ => "you have no unfinished game to resume; `plyboard play --list` shows all",
+        };
+        let kept = games.next().ok_or_else(|| Error::Other(missing.into()))?;
+        Ok((kept.server.clone(), kept.id.clone()))
+    }
+
+    fn sit_down(&self, client: &Client, wish: Wish, game: Game) -> Result<SeatedGame, Error> {
+        let (id, summary) = (&game.summary.id, &game.summary);
+        let side = self.arguments.side.clone().filter(|side| side != "random");
+        if side
+            .as_ref()
+            .is_some_and(|side| !summary.seats.contains_key(side))
+        {
+            let sides = Vec::from_iter(summary.seats.keys().cloned()).join(" or ");
+            return Err(Error::Other(format!("--side must be {sides} here")));
+        }
+        let is_wanted = |name: &String| side.as_ref().is_none_or(|side| side == name);
+        let is_over = summary.view.outcome.is_some();
+        let has_room = (summary.seats.iter()).any(|(name, seat)| seat.open && is_wanted(name));
+        if wish == Wish::Join && has_room && !is_over {
+            return Ok(client.join(id, side, self.arguments.name())?);
+        }
+        // A token goes only to the server that gave it.
+        let kept = self.kept.iter().find(|kept| kept.is(id, client.server()));
+        let mut tokens = kept.map_or_else(IndexMap::new, |kept| kept.tokens.clone());
+        tokens.retain(|name, _| is_wanted(name) && wish != Wish::Watch);
+        if tokens.is_empty() && wish != Wish::Watch && !is_over {
+            let name = words::link_or_id(client.server(), id);
+            let cause = match wish {
+                Wish::Resume => "you have no seat in that game",
+                _ => "that seat is taken",
+            };
+            return Err(Error::Other(format!(
+                "{cause}; to look on, run: plyboard play --watch {name}"
+            )));
+        }
+        Ok(SeatedGame { game, tokens })
+    }
+}

@@ -1,0 +1,54 @@
+//! `plyboard play`.
+//!
+//! The [`lobby`] turns the arguments into a [`Session`], which keeps one [`table`] in step with the
+//! server. [`plain`] and [`screen`] are two faces of it, and share their [`command`]s and [`words`].
+
+mod arguments;
+mod board;
+mod command;
+mod lobby;
+mod new_game;
+mod plain;
+pub mod screen;
+mod seats;
+mod session;
+mod table;
+mod words;
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+pub use arguments::Arguments;
+pub use lobby::enter;
+
+use super::text::printable;
+use super::{Error, Starter};
+use seats::Seats;
+
+pub fn run(arguments: Arguments, starter: Starter) -> Result<ExitCode, Error> {
+    if arguments.list {
+        let seats = Seats::new(arguments.target.data_folder()?);
+        return say(seats.listing()?).map(|()| ExitCode::SUCCESS);
+    }
+    let has_screen = io::stdin().is_terminal()
+        && io::stdout().is_terminal()
+        && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
+    let (_connection, mut session) = enter(&arguments, starter)?;
+    let code = if has_screen && !arguments.plain {
+        screen::run(&mut session)?
+    } else {
+        plain::run(&mut session).map(|()| ExitCode::SUCCESS)?
+    };
+    // After a hang-up there is nobody left to tell.
+    drop(say(words::farewell(&session.table)));
+    Ok(code)
+}
+
+/// Everything that is printed goes through here.
+fn say(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Result<(), Error> {
+    let mut output = io::stdout().lock();
+    for line in lines {
+        writeln!(output, "{}", printable(line.as_ref()))?;
+    }
+    Ok(())
+}

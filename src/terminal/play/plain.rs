@@ -1,0 +1,279 @@
+//! Play by printed boards and typed lines, for pipes, scripts and screen readers.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::mpsc::{Sender, channel};
+use std::thread;
+use std::time::Duration;
+
+use super::board::{Block, Board};
+use super::command::{Command, Deed, Step};
+use super::session::{Happening, Inbox, Input, Session};
+use super::table::Played;
+use super::{say, words};
+use crate::domain::rules::Kind;
+use crate::terminal::Error;
+use crate::terminal::text::{bounded_line, capitalised, printable};
+
+const MAX_LINE_BYTES: usize = 1000;
+const WIDTH: usize = 78;
+
+const HELP: [&str; 8] = [
+    "Type a move, such as b2, or in chess e4, Nf3 or g1f3. Or:",
+    "  board, flip, moves, history      show the board, the possible moves or those made",
+    "  draw, takeback                   make an offer",
+    "  accept, decline, withdraw        answer one",
+    "  claim, claim MOVE                claim a draw by repetition or fifty moves",
+    "  resign, abort                    end the game; abort works until both have moved",
+    "  back, next, first, last, goto N  step through the game",
+    "  new, quit                        play again, or leave; a game can be resumed",
+];
+
+struct Plain<'a> {
+    session: &'a mut Session,
+    /// Whether a person types the lines, and the terminal shows them.
+    is_typed: bool,
+    is_flipped: bool,
+    board_is_due: bool,
+    prompt_is_due: bool,
+    is_mid_line: bool,
+}
+
+pub fn run(session: &mut Session) -> Result<(), Error> {
+    let more_lines = read_lines(session.inbox());
+    let mut plain = Plain {
+        session,
+        is_typed: io::stdin().is_terminal(),
+        is_flipped: false,
+        board_is_due: true,
+        prompt_is_due: true,
+        is_mid_line: false,
+    };
+    plain.introduce()?;
+    let mut held: Option<String> = None;
+    loop {
+        if plain.is_at_rest() {
+            plain.prompt()?;
+            if let Some(line) = held.take_if(|line| plain.can_obey(line)) {
+                if !plain.obey(&line)? {
+                    return Ok(());
+                }
+                more_lines.send(()).ok();
+                continue;
+            }
+        }
+        match plain.session.next(Duration::MAX)? {
+            Happening::Input(Input::Line(line)) => held = Some(line),
+            Happening::Input(_) => {
+                plain.is_typed = false;
+                held = Some("quit".into());
+            }
+            happening => plain.tell_of(happening)?,
+        }
+    }
+}
+
+/// Reads a line, and the next only when asked to, so that endless input takes no memory.
+fn read_lines(inbox: Inbox) -> Sender<()> {
+    let (more, asked) = channel();
+    thread::spawn(move || {
+        while let Ok(Some(line)) = bounded_line(&mut io::stdin().lock(), MAX_LINE_BYTES) {
+            inbox.put(Input::Line(String::from_utf8_lossy(&line).into()));
+            if asked.recv().is_err() {
+                return;
+            }
+        }
+        inbox.put(Input::Ended(0));
+    });
+    more
+}
+
+impl Plain<'_> {
+    fn is_at_rest(&self) -> bool {
+        let session = &self.session;
+        !session.is_connected || !(session.is_busy() || session.table.awaits_bot())
+    }
+
+    /// A script's next move is kept for its turn. A person is told at once that it is too early.
+    fn can_obey(&self, line: &str) -> bool {
+        let table = &self.session.table;
+        let is_early = !table.is_our_turn() && !table.is_finished() && !table.tokens.is_empty();
+        match Command::read(line) {
+            Command::Quit if self.is_typed => true,
+            Command::Do(Deed::Move(_)) if is_early => self.is_typed,
+            _ => !self.session.is_busy(),
+        }
+    }
+
+    /// False to leave.
+    fn obey(&mut self, line: &str) -> Result<bool, Error> {
+        self.is_mid_line = false;
+        if !self.is_typed {
+            say([line.trim()])?;
+        }
+        self.prompt_is_due = true;
+        let is_over = self.session.table.is_finished();
+        let done = match Command::read(line) {
+            Command::Quit => return Ok(false),
+            // Nobody was asked to play again, so this `n` is short for next.
+            Command::No if is_over && self.session.past().is_some() => {
+                Ok(self.show(Command::Step(Step::Next))?)
+            }
+            Command::No if is_over => return Ok(false),
+            Command::Yes if is_over => self.session.play_again(),
+            Command::Again => self.session.play_again(),
+            Command::Yes => self.session.act(Deed::Accept),
+            Command::No => self.session.act(Deed::Decline),
+            Command::Do(_) if is_over => Err("The game is over."),
+            Command::Do(deed) => self.session.act(deed),
+            other => Ok(self.show(other)?),
+        };
+        say(done.err()).map(|()| true)
+    }
+
+    fn show(&mut self, command: Command) -> Result<(), Error> {
+        match command {
+            Command::Help => return say(HELP),
+            Command::PossibleMoves => return self.list_possible_moves(),
+            Command::History => return self.list_history(),
+            Command::Step(step) => self.session.step(step),
+            Command::Nothing if self.session.past().is_some() => self.session.step(Step::Next),
+            Command::Flip => self.is_flipped ^= true,
+            Command::Board => {}
+            _ => return Ok(()),
+        }
+        self.board_is_due = true;
+        Ok(())
+    }
+
+    fn tell_of(&mut self, happening: Happening) -> Result<(), Error> {
+        if matches!(happening, Happening::Nothing) {
+            return Ok(());
+        }
+        say(std::mem::take(&mut self.is_mid_line).then_some(""))?;
+        self.prompt_is_due = true;
+        match happening {
+            Happening::Changed { said, moved } => {
+                self.board_is_due |= moved;
+                say(said)
+            }
+            Happening::Refused { why, was_move } if was_move => {
+                say([why]).and_then(|()| self.list_possible_moves())
+            }
+            Happening::Refused { why, .. } => say([why]),
+            Happening::Connected(true) => say(["Connected again."]),
+            Happening::Connected(false) => say([words::OFFLINE]),
+            Happening::NewGame => self.introduce(),
+            Happening::Input(_) | Happening::Nothing => Ok(()),
+        }
+    }
+
+    fn introduce(&mut self) -> Result<(), Error> {
+        let table = &self.session.table;
+        self.board_is_due = true;
+        let (title, players) = (words::title(table), words::players(table));
+        say([format!("{title}: {players}. Type help for the commands.")])?;
+        say(words::tags(&table.game.summary))?;
+        say(words::invitation(table))
+    }
+
+    fn prompt(&mut self) -> Result<(), Error> {
+        if !std::mem::take(&mut self.prompt_is_due) {
+            return Ok(());
+        }
+        let (table, shown) = (&self.session.table, self.session.shown());
+        if std::mem::take(&mut self.board_is_due) {
+            let board = Board::new(table.kind, shown);
+            say([""])?;
+            say(drawn(board, table.sees_from_black() != self.is_flipped))?;
+            say([""])?;
+            say(words::comment(table, shown.ply))?;
+        }
+        let prompt = if let Some(past) = self.session.past() {
+            say([words::past(table, past)])?;
+            "Type next (or nothing), back, first, last or quit.".into()
+        } else if table.is_finished() {
+            say([words::standing(table)])?;
+            match table.tokens.is_empty() {
+                true => "Type back, first or quit.".into(),
+                false => "Play again? Type yes or no.".into(),
+            }
+        } else {
+            say(self.clocks())?;
+            let question = words::question(table, "Type accept or decline.", "Type claim.");
+            say(question)?;
+            words::standing(table)
+        };
+        self.is_mid_line = true;
+        write!(io::stdout(), "{} > ", printable(&prompt))?;
+        Ok(io::stdout().flush()?)
+    }
+
+    fn clocks(&self) -> Option<String> {
+        let (table, now) = (&self.session.table, self.session.now());
+        let [one, two] = table.sides().map(|side| {
+            let left = words::clock(table.remaining_ms(side, now)?);
+            Some(format!("{} {left}", capitalised(side)))
+        });
+        let limit = words::first_move_limit(table, now).map(|limit| format!(" {limit}"));
+        Some(format!("{}, {}.{}", one?, two?, limit.unwrap_or_default()))
+    }
+
+    fn list_possible_moves(&self) -> Result<(), Error> {
+        let mut moves = self.session.table.game.legal_moves.clone();
+        if moves.is_empty() {
+            return say(["No move can be made now."]);
+        }
+        moves.sort_by_key(|text| (text.chars().next(), text.len().min(4), *text));
+        let moves = moves.iter().map(ToString::to_string);
+        say(flowed("Possible moves:", moves))
+    }
+
+    fn list_history(&self) -> Result<(), Error> {
+        let notation = |mv: Option<&Played>| mv.map(|mv| mv.made.notation.to_string());
+        let rows = words::score_sheet(&self.session.table).into_iter();
+        let rows = rows.map(|(number, [one, two])| {
+            let (one, two) = (notation(one).unwrap_or("...".into()), notation(two));
+            format!("{number}. {one} {}", two.unwrap_or_default())
+                .trim_end()
+                .into()
+        });
+        say(flowed("Moves made:", rows))
+    }
+}
+
+fn flowed(label: &str, items: impl Iterator<Item = String>) -> Vec<String> {
+    let mut lines = vec![label.to_owned()];
+    for item in items {
+        match lines.last_mut() {
+            Some(line) if line.len() + item.len() < WIDTH => *line += &format!(" {item}"),
+            _ => lines.push(format!("  {item}")),
+        }
+    }
+    lines
+}
+
+/// With coordinates, and in Ultimate with who has won which small board.
+fn drawn(board: Board, from_black: bool) -> Vec<String> {
+    let opens_block = |index| board.kind == Kind::Ultimate && matches!(index, 3 | 6);
+    let (mut lines, mut letters) = (Vec::new(), String::from("   "));
+    for row in 0..board.size {
+        let squares = (0..board.size).map(|column| board.seen_at(column, row, from_black));
+        let mut line = format!("{:>3}", board.number(board.seen_at(0, row, from_black)));
+        for (column, square) in squares.enumerate() {
+            let gap = if opens_block(column) { " | " } else { " " };
+            line += &format!("{gap}{}", board.at(square));
+            if row == 0 {
+                letters += &format!("{}{}", gap.replace('|', " "), board.letter(square));
+            }
+        }
+        lines.extend(opens_block(row).then(|| "    ------+-------+------".into()));
+        lines.push(line);
+    }
+    lines.push(letters);
+    for (owner, label) in [('x', "Won by X"), ('o', "Won by O"), ('d', "Drawn")] {
+        let owned = Block::all().filter(|&block| board.owner(block) == owner);
+        let names = Vec::from_iter(owned.map(Block::name)).join(", ");
+        lines.extend((!names.is_empty()).then(|| format!("    {label}: {names}")));
+    }
+    lines
+}

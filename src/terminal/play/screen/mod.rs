@@ -1,0 +1,257 @@
+//! Play on the full screen. This file is what the keys do.
+
+mod cursor;
+mod draw;
+mod paint;
+mod panel;
+mod theme;
+mod tty;
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+
+pub use tty::run;
+
+use super::command::{Command, Deed, Step};
+use super::session::{Happening, Input, Session};
+use crate::terminal::Error;
+use cursor::{Choice, Cursor};
+use theme::Theme;
+
+const MAX_TYPED: usize = 40;
+const MAX_KEYS_AHEAD: usize = 256;
+
+#[derive(Default)]
+enum Mode {
+    #[default]
+    Board,
+    Typing(String),
+    /// The pawn's move, still without its piece.
+    Promoting(String),
+    Confirming(Deed),
+    Help,
+}
+
+struct Notice {
+    text: String,
+    is_refusal: bool,
+}
+
+pub struct Screen<'a> {
+    session: &'a mut Session,
+    theme: Theme,
+    cursor: Cursor,
+    mode: Mode,
+    notice: Option<Notice>,
+    is_flipped: bool,
+    /// A letter that has just moved the cursor, and from where. It may yet turn out to begin `h4`.
+    steered_by: Option<(char, Cursor)>,
+    /// Pressed before the server answered the action before them.
+    keys_ahead: VecDeque<KeyEvent>,
+    exit_code: Option<u8>,
+}
+
+impl<'a> Screen<'a> {
+    pub fn new(session: &'a mut Session, in_colour: bool) -> Screen<'a> {
+        Screen {
+            cursor: Cursor::new(&session.table),
+            session,
+            theme: Theme { in_colour },
+            mode: Mode::Board,
+            notice: None,
+            is_flipped: false,
+            steered_by: None,
+            keys_ahead: VecDeque::new(),
+            exit_code: None,
+        }
+    }
+
+    /// Set once the player has left.
+    pub fn exit_code(&self) -> Option<u8> {
+        self.exit_code
+    }
+
+    /// Takes in the next thing that happens, if one does in time.
+    pub fn wait(&mut self, patience: Duration) -> Result<(), Error> {
+        match self.session.next(patience)? {
+            Happening::Input(Input::Key(key)) => self.press(key),
+            Happening::Input(Input::Ended(code)) => self.exit_code = Some(code),
+            Happening::Changed { said, moved } => self.catch_up(said, moved),
+            Happening::Refused { why, .. } => {
+                self.keys_ahead.clear();
+                self.refuse(&why);
+            }
+            Happening::Connected(_) => self.keys_ahead.clear(),
+            Happening::NewGame => {
+                (self.cursor, self.notice) = (Cursor::new(&self.session.table), None);
+            }
+            Happening::Input(_) | Happening::Nothing => {}
+        }
+        while !self.session.is_acting()
+            && let Some(key) = self.keys_ahead.pop_front()
+        {
+            self.press(key);
+        }
+        Ok(())
+    }
+
+    pub fn press(&mut self, key: KeyEvent) {
+        // AltGr, which types letters, arrives as Ctrl and Alt together on Windows.
+        if key.modifiers == KeyModifiers::CONTROL {
+            if matches!(key.code, KeyCode::Char('c' | 'd')) {
+                self.exit_code = Some(0);
+            }
+            return;
+        }
+        if self.session.is_acting() && self.session.is_connected {
+            if self.keys_ahead.len() < MAX_KEYS_AHEAD {
+                self.keys_ahead.push_back(key);
+            }
+            return;
+        }
+        self.notice = None;
+        let steered_by = self.steered_by.take();
+        match (std::mem::take(&mut self.mode), key.code) {
+            (Mode::Board, KeyCode::Char(second @ ('1'..='9' | 'x'))) if steered_by.is_some() => {
+                if let Some((first, cursor)) = steered_by {
+                    (self.cursor, self.mode) = (cursor, Mode::Typing(format!("{first}{second}")));
+                }
+            }
+            (Mode::Board, code) => self.press_on_board(code),
+            (Mode::Typing(text), code) => self.type_on(text, code),
+            (Mode::Promoting(_), KeyCode::Esc) => {}
+            (Mode::Promoting(text), code) => self.promote(text, code),
+            (Mode::Confirming(deed), KeyCode::Char('y' | 'Y')) => self.act(deed),
+            (Mode::Confirming(_) | Mode::Help, _) => {}
+        }
+    }
+
+    fn press_on_board(&mut self, code: KeyCode) {
+        let table = &self.session.table;
+        let can_act = !table.is_finished() && !table.tokens.is_empty();
+        match code {
+            KeyCode::Left | KeyCode::Char('h') => self.steer(code, (-1, 0), Step::Back),
+            KeyCode::Right | KeyCode::Char('l') => self.steer(code, (1, 0), Step::Next),
+            KeyCode::Up | KeyCode::Char('k') => self.steer(code, (0, -1), Step::First),
+            KeyCode::Down | KeyCode::Char('j') => self.steer(code, (0, 1), Step::Last),
+            KeyCode::PageUp | KeyCode::Char(',' | '<') => self.session.step(Step::Back),
+            KeyCode::PageDown | KeyCode::Char('.' | '>') => self.session.step(Step::Next),
+            KeyCode::Home => self.session.step(Step::First),
+            KeyCode::End => self.session.step(Step::Last),
+            KeyCode::Esc | KeyCode::Backspace => {
+                self.session.step(Step::Last);
+                self.cursor.let_go(&self.session.table);
+            }
+            KeyCode::Enter | KeyCode::Char(' ') if self.has_cursor() => self.select(),
+            KeyCode::Enter | KeyCode::Char(' ') => self.session.step(Step::Next),
+            KeyCode::Char('q') => self.obey(Command::Quit),
+            KeyCode::Char('?') => self.obey(Command::Help),
+            KeyCode::Char('v') => self.obey(Command::Flip),
+            KeyCode::Char(':' | '/') => self.mode = Mode::Typing(String::new()),
+            KeyCode::Char('n') if table.is_finished() => self.obey(Command::Again),
+            KeyCode::Char(_) if !can_act => {}
+            KeyCode::Char('y') => self.obey(Command::Yes),
+            KeyCode::Char('n') if table.offer_to_us().is_some() => self.obey(Command::No),
+            KeyCode::Char('=') => self.act(Deed::Draw),
+            KeyCode::Char('u') => self.act(Deed::Takeback),
+            KeyCode::Char('x') if table.both_have_moved() => {
+                self.mode = Mode::Confirming(Deed::Resign);
+            }
+            KeyCode::Char('x') => self.mode = Mode::Confirming(Deed::Abort),
+            KeyCode::Char(_) => self.type_on(String::new(), code),
+            _ => {}
+        }
+    }
+
+    fn has_cursor(&self) -> bool {
+        let table = &self.session.table;
+        table.view().turn.is_some() && !table.tokens.is_empty() && self.session.past().is_none()
+    }
+
+    fn sees_from_black(&self) -> bool {
+        self.session.table.sees_from_black() != self.is_flipped
+    }
+
+    /// With no cursor to move, the same keys step through the game.
+    fn steer(&mut self, code: KeyCode, by: (isize, isize), step: Step) {
+        if !self.has_cursor() {
+            return self.session.step(step);
+        }
+        self.steered_by = code.as_char().map(|letter| (letter, self.cursor));
+        let from_black = self.sees_from_black();
+        self.cursor.shift(&self.session.table, by, from_black);
+    }
+
+    fn select(&mut self) {
+        match self.cursor.select(&self.session.table) {
+            Choice::Unfinished => {}
+            Choice::Move(text) => self.act(Deed::Move(text)),
+            Choice::Promotion(text) => self.mode = Mode::Promoting(text),
+            Choice::Refused(why) => self.refuse(why),
+        }
+    }
+
+    fn promote(&mut self, text: String, code: KeyCode) {
+        match code.as_char().map(|letter| letter.to_ascii_lowercase()) {
+            Some(piece @ ('q' | 'r' | 'b' | 'n')) => self.act(Deed::Move(format!("{text}{piece}"))),
+            _ => self.mode = Mode::Promoting(text),
+        }
+    }
+
+    fn type_on(&mut self, mut text: String, code: KeyCode) {
+        match code {
+            KeyCode::Enter => return self.obey(Command::read(&text)),
+            KeyCode::Esc => return,
+            KeyCode::Backspace if text.pop().is_none() || text.is_empty() => return,
+            KeyCode::Char(letter) if text.len() < MAX_TYPED => text.push(letter),
+            _ => {}
+        }
+        self.mode = Mode::Typing(text);
+    }
+
+    fn obey(&mut self, command: Command) {
+        match command {
+            Command::Do(deed) => self.act(deed),
+            Command::Yes => self.act(Deed::Accept),
+            Command::No => self.act(Deed::Decline),
+            Command::Step(step) => self.session.step(step),
+            Command::Again => (self.session.play_again()).unwrap_or_else(|why| self.refuse(why)),
+            Command::Flip => self.is_flipped ^= true,
+            Command::Help => self.mode = Mode::Help,
+            Command::Quit => self.exit_code = Some(0),
+            Command::PossibleMoves => self.refuse("Select a piece or a board to see its moves."),
+            Command::Board | Command::History | Command::Nothing => {}
+        }
+    }
+
+    fn act(&mut self, deed: Deed) {
+        (self.session.act(deed)).unwrap_or_else(|why| self.refuse(why));
+    }
+
+    fn refuse(&mut self, why: &str) {
+        self.notice = Some(Notice {
+            text: why.into(),
+            is_refusal: true,
+        });
+    }
+
+    fn catch_up(&mut self, said: Option<String>, moved: bool) {
+        self.notice = said.map(|text| Notice {
+            text,
+            is_refusal: false,
+        });
+        if moved {
+            self.cursor.follow(&self.session.table);
+        }
+        let is_overtaken = match self.mode {
+            Mode::Promoting(_) => moved,
+            Mode::Help => false,
+            _ => self.session.table.is_finished(),
+        };
+        if is_overtaken {
+            self.mode = Mode::Board;
+        }
+    }
+}

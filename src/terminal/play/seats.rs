@@ -1,0 +1,123 @@
+//! The games in which the user has had a seat, with their tokens.
+
+use std::{fs, io};
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::table::Table;
+use super::words;
+use crate::client::ServerUrl;
+use crate::terminal::Error;
+use crate::terminal::data_folder::DataFolder;
+
+const FILE: &str = "seats.json";
+const LOCK: &str = "seats.lock";
+/// Unfinished games are all kept.
+const FINISHED_KEPT: usize = 200;
+
+/// Not `Debug`, because of the tokens.
+#[derive(Serialize, Deserialize)]
+pub struct Kept {
+    pub id: String,
+    /// None is the local server.
+    pub server: Option<ServerUrl>,
+    /// By side.
+    pub tokens: IndexMap<String, String>,
+    title: String,
+    /// As last seen from here.
+    pub result: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct Seats(DataFolder);
+
+impl Seats {
+    pub fn new(folder: DataFolder) -> Seats {
+        Seats(folder)
+    }
+
+    /// The one last played comes first.
+    pub fn all(&self) -> Result<Vec<Kept>, Error> {
+        let path = self.0.path(FILE);
+        match fs::read(&path) {
+            Ok(bytes) => serde_json::from_slice(&bytes).map_err(|error| {
+                let line = error.line();
+                let cause = format!("it is damaged at line {line}; mend it or move it away");
+                Error::at(&path)(io::Error::other(cause))
+            }),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+            Err(error) => Err(Error::at(&path)(error)),
+        }
+    }
+
+    pub fn remember(&self, table: &Table) -> Result<(), Error> {
+        if table.tokens.is_empty() {
+            return Ok(());
+        }
+        let game = &table.game.summary;
+        self.change(|all| {
+            let earlier = take(all, &game.id, table.server.as_ref());
+            let mut tokens = earlier.map(|kept| kept.tokens).unwrap_or_default();
+            tokens.extend(table.tokens.clone());
+            let day = game.created_at.get(..10).unwrap_or_default();
+            let kept = Kept {
+                id: game.id.clone(),
+                server: table.server.clone(),
+                tokens,
+                title: format!("{day}  {}: {}", words::title(table), words::players(table)),
+                result: game.view.outcome.as_ref().map(words::result),
+            };
+            all.insert(0, kept);
+            let mut finished = 0;
+            all.retain(|kept| {
+                finished += usize::from(kept.result.is_some());
+                kept.result.is_none() || finished <= FINISHED_KEPT
+            });
+        })
+    }
+
+    /// Keeps a game from being the next to resume. Its tokens stay, in case it comes back.
+    pub fn note_missing(&self, id: &str, server: Option<&ServerUrl>) -> Result<(), Error> {
+        self.change(|all| {
+            for kept in all.iter_mut().filter(|kept| kept.is(id, server)) {
+                kept.result = Some("Not found on its server.".into());
+            }
+        })
+    }
+
+    pub fn listing(&self) -> Result<Vec<String>, Error> {
+        let line = |kept: &Kept| {
+            let state = kept.result.as_deref().unwrap_or("Unfinished.");
+            format!("{}  {}. {state}", kept.name(), kept.title)
+        };
+        let mut lines: Vec<String> = self.all()?.iter().rev().map(line).collect();
+        if lines.is_empty() {
+            lines.push("You have not played yet.".into());
+        }
+        Ok(lines)
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Vec<Kept>)) -> Result<(), Error> {
+        let _only_writer = self.0.lock(LOCK)?;
+        let mut all = self.all()?;
+        change(&mut all);
+        let json = serde_json::to_vec_pretty(&all).map_err(io::Error::from)?;
+        self.0.replace(FILE, &json)
+    }
+}
+
+impl Kept {
+    pub fn is(&self, id: &str, server: Option<&ServerUrl>) -> bool {
+        self.id == id && self.server.as_ref() == server
+    }
+
+    fn name(&self) -> String {
+        words::link_or_id(self.server.as_ref(), &self.id)
+    }
+}
+
+fn take(all: &mut Vec<Kept>, id: &str, server: Option<&ServerUrl>) -> Option<Kept> {
+    let place = all.iter().position(|kept| kept.is(id, server))?;
+    Some(all.remove(place))
+}

@@ -1,0 +1,296 @@
+//! Keeps a table in step with the server without ever blocking on it.
+//!
+//! The table changes only through the game's events, our own moves included, so each is seen once
+//! and in order. Calls run on threads of their own and report through one queue, as does input.
+
+use std::ops::ControlFlow;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread;
+use std::time::Duration;
+
+use ratatui::crossterm::event::KeyEvent;
+
+use super::command::{Deed, Step};
+use super::seats::Seats;
+use super::table::Table;
+use super::words;
+use crate::client::{self, Client, News};
+use crate::domain::game::Moment;
+use crate::terminal::Error;
+use crate::wire::{Event, ViewSummary};
+
+pub enum Input {
+    Key(KeyEvent),
+    Resized,
+    Line(String),
+    /// With the exit code.
+    Ended(u8),
+}
+
+pub enum Happening {
+    Input(Input),
+    /// The game has a new version, with what to say of it.
+    Changed {
+        said: Option<String>,
+        moved: bool,
+    },
+    /// `was_move` if a move was judged and found wrong.
+    Refused {
+        why: String,
+        was_move: bool,
+    },
+    Connected(bool),
+    NewGame,
+    Nothing,
+}
+
+enum Message {
+    Input(Input),
+    News(News),
+    GameLost(client::Error),
+    Acted(Result<u32, client::Error>),
+    Position(Result<Box<ViewSummary>, client::Error>),
+    Seated(Result<Box<Table>, Error>),
+}
+
+#[derive(Clone)]
+pub struct Inbox(Sender<Message>);
+
+impl Inbox {
+    /// False once the session is over.
+    pub fn put(&self, input: Input) -> bool {
+        self.0.send(Message::Input(input)).is_ok()
+    }
+}
+
+pub struct Session {
+    pub(super) table: Table,
+    pub(super) is_connected: bool,
+    client: Client,
+    seats: Seats,
+    sender: Sender<Message>,
+    messages: Receiver<Message>,
+    is_calling: bool,
+    /// The version that our last action made.
+    awaited_version: u32,
+    /// The earlier ply that is being looked at.
+    wanted_ply: Option<u32>,
+    past: Option<Box<ViewSummary>>,
+    is_fetching: bool,
+}
+
+impl Session {
+    pub(super) fn new(client: Client, seats: Seats, table: Table) -> Result<Session, Error> {
+        let (sender, messages) = channel();
+        let session = Session {
+            table,
+            is_connected: true,
+            client,
+            seats,
+            sender,
+            messages,
+            is_calling: false,
+            awaited_version: 0,
+            wanted_ply: None,
+            past: None,
+            is_fetching: false,
+        };
+        session.sit_down()?;
+        Ok(session)
+    }
+
+    pub(super) fn inbox(&self) -> Inbox {
+        Inbox(self.sender.clone())
+    }
+
+    pub(super) fn now(&self) -> Moment {
+        self.client.now()
+    }
+
+    /// Whether something that was asked for has yet to show.
+    pub fn is_busy(&self) -> bool {
+        self.is_acting() || self.is_fetching
+    }
+
+    pub(super) fn is_acting(&self) -> bool {
+        self.is_calling || self.table.game.summary.version < self.awaited_version
+    }
+
+    /// The earlier position on show, if it is not the present one.
+    pub(super) fn past(&self) -> Option<&ViewSummary> {
+        self.past.as_deref()
+    }
+
+    pub(super) fn shown(&self) -> &ViewSummary {
+        self.past().unwrap_or(self.table.view())
+    }
+
+    pub(super) fn act(&mut self, deed: Deed) -> Result<(), &'static str> {
+        let (action, token) = self.table.action_for(deed)?;
+        let game = &self.table.game.summary;
+        let (id, version) = (game.id.clone(), game.version);
+        self.call(move |client| {
+            let acted = client.act(&id, version, &token, action);
+            Message::Acted(acted.map(|game| game.summary.version))
+        })?;
+        self.step(Step::Last);
+        Ok(())
+    }
+
+    pub(super) fn play_again(&mut self) -> Result<(), &'static str> {
+        if !self.table.is_finished() || self.table.tokens.is_empty() {
+            return Err("A new game can follow one that you have finished.");
+        }
+        let request = self.table.again.clone();
+        self.call(|client| Message::Seated(Table::create(client, request).map(Box::new)))
+    }
+
+    pub(super) fn step(&mut self, step: Step) {
+        let from = self.wanted_ply.unwrap_or(self.table.view().ply);
+        self.look_at(match step {
+            Step::Back => from.saturating_sub(1),
+            Step::Next => from.saturating_add(1),
+            Step::First => 0,
+            Step::Last => u32::MAX,
+            Step::To(ply) => ply,
+        });
+    }
+
+    pub(super) fn look_at(&mut self, ply: u32) {
+        self.wanted_ply = Some(ply).filter(|&ply| ply < self.table.view().ply);
+        if self.wanted_ply.is_none() {
+            self.past = None;
+        } else if !self.is_fetching && self.past().is_none_or(|past| past.ply != ply) {
+            self.is_fetching = true;
+            let id = self.table.game.summary.id.clone();
+            self.in_background(move |client| {
+                Message::Position(client.position(&id, ply).map(|view| view.summary.into()))
+            });
+        }
+    }
+
+    pub(super) fn next(&mut self, patience: Duration) -> Result<Happening, Error> {
+        let Ok(message) = self.messages.recv_timeout(patience) else {
+            return Ok(Happening::Nothing);
+        };
+        Ok(match message {
+            Message::Input(input) => Happening::Input(input),
+            Message::News(News::Event(event)) => self.advance(*event)?,
+            Message::News(News::Connected(is_connected)) => {
+                self.is_connected = is_connected;
+                Happening::Connected(is_connected)
+            }
+            Message::GameLost(error) if error.has_code("not_found") => {
+                return Err(Error::Other("the game is no longer on the server".into()));
+            }
+            Message::GameLost(error) => return Err(error.into()),
+            Message::Acted(acted) => {
+                self.is_calling = false;
+                self.await_result(acted)
+            }
+            Message::Position(fetched) => self.show_past(fetched),
+            Message::Seated(seated) => {
+                self.is_calling = false;
+                match seated {
+                    Ok(table) => self.change_table(*table)?,
+                    Err(error) => refusal(&error, false),
+                }
+            }
+        })
+    }
+
+    fn sit_down(&self) -> Result<(), Error> {
+        self.seats.remember(&self.table)?;
+        if self.table.is_finished() {
+            return Ok(());
+        }
+        let game = &self.table.game.summary;
+        let (id, version) = (game.id.clone(), game.version);
+        let (client, sender) = (self.client.clone(), self.sender.clone());
+        thread::spawn(move || {
+            let tell = |news| match sender.send(Message::News(news)) {
+                Ok(()) => ControlFlow::Continue(()),
+                Err(_) => ControlFlow::Break(()),
+            };
+            if let Err(error) = client.follow(&id, version, tell) {
+                drop(sender.send(Message::GameLost(error)));
+            }
+        });
+        Ok(())
+    }
+
+    fn change_table(&mut self, table: Table) -> Result<Happening, Error> {
+        (self.table, self.awaited_version) = (table, 0);
+        self.step(Step::Last);
+        self.sit_down().map(|()| Happening::NewGame)
+    }
+
+    fn advance(&mut self, event: Event) -> Result<Happening, Error> {
+        let said = words::event(&self.table, &event);
+        let moved = event.game.summary.view.ply != self.table.view().ply;
+        self.table.advance(event.game);
+        if moved {
+            self.step(Step::Last);
+        }
+        if self.table.is_finished() || event.kind == "joined" {
+            self.seats.remember(&self.table)?;
+        }
+        Ok(Happening::Changed { said, moved })
+    }
+
+    fn await_result(&mut self, acted: Result<u32, client::Error>) -> Happening {
+        match acted {
+            Ok(version) => {
+                self.awaited_version = version;
+                Happening::Nothing
+            }
+            Err(error) => {
+                let problem = error.problem();
+                self.awaited_version = problem.and_then(|problem| problem.version).unwrap_or(0);
+                if error.has_code("stale_version") {
+                    return refusal(&"The game changed just then. Look again.", false);
+                }
+                let was_move = problem.is_some_and(|problem| problem.legal_moves.is_some());
+                refusal(&error, was_move)
+            }
+        }
+    }
+
+    fn show_past(&mut self, fetched: Result<Box<ViewSummary>, client::Error>) -> Happening {
+        self.is_fetching = false;
+        match (fetched, self.wanted_ply) {
+            (_, None) => {}
+            (Ok(view), Some(wanted)) => {
+                self.past = Some(view);
+                self.look_at(wanted);
+            }
+            (Err(error), Some(_)) => {
+                self.wanted_ply = self.past().map(|past| past.ply);
+                return refusal(&error, false);
+            }
+        }
+        Happening::Nothing
+    }
+
+    fn call(
+        &mut self,
+        call: impl FnOnce(&Client) -> Message + Send + 'static,
+    ) -> Result<(), &'static str> {
+        if self.is_acting() {
+            return Err("The server has yet to answer.");
+        }
+        self.is_calling = true;
+        self.in_background(call);
+        Ok(())
+    }
+
+    fn in_background(&self, call: impl FnOnce(&Client) -> Message + Send + 'static) {
+        let (client, sender) = (self.client.clone(), self.sender.clone());
+        thread::spawn(move || drop(sender.send(call(&client))));
+    }
+}
+
+fn refusal(why: &impl ToString, was_move: bool) -> Happening {
+    let why = why.to_string();
+    Happening::Refused { why, was_move }
+}

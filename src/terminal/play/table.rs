@@ -1,0 +1,190 @@
+//! One game as it is known here, and the seats held in it.
+
+use indexmap::IndexMap;
+
+use super::command::Deed;
+use super::new_game;
+use crate::client::{Action, Client, ServerUrl};
+use crate::domain::game::Moment;
+use crate::domain::rules::{Kind, Side};
+use crate::terminal::Error;
+use crate::wire::{CreateRequest, Game, LastMove, Offer, Seat, SeatedGame, ViewSummary};
+
+pub struct Table {
+    /// None is the local server.
+    pub server: Option<ServerUrl>,
+    pub kind: Kind,
+    pub game: Game,
+    pub history: Vec<Played>,
+    /// By side; none for someone who only watches.
+    pub tokens: IndexMap<String, String>,
+    /// For someone who watches; a player sees from their own side.
+    pub viewpoint: Option<String>,
+    /// Asks for another game like this one.
+    pub again: CreateRequest,
+}
+
+pub struct Played {
+    pub made: LastMove,
+    pub comment: Option<String>,
+    /// An opening's moves do not start the clocks.
+    was_timed: bool,
+}
+
+impl Table {
+    pub fn create(client: &Client, request: CreateRequest) -> Result<Table, Error> {
+        let table = Table::open(client, client.create(&request)?)?;
+        Ok(Table {
+            again: request,
+            ..table
+        })
+    }
+
+    pub fn open(client: &Client, SeatedGame { game, tokens }: SeatedGame) -> Result<Table, Error> {
+        let view = &game.summary.view;
+        let kind = Kind::from_name(&view.kind).ok_or_else(|| {
+            Error::Other(format!("this release cannot show a game of {}", view.kind))
+        })?;
+        let moves = match view.ply {
+            0 => Vec::new(),
+            _ => client.moves(&game.summary.id)?.moves,
+        };
+        // The list may be newer than the game. The events in between are still to come.
+        let history = moves.into_iter().take(view.ply as usize).map(|mv| Played {
+            made: mv.played,
+            comment: mv.comment,
+            was_timed: mv.played_at.is_some(),
+        });
+        Ok(Table {
+            server: client.server().cloned(),
+            kind,
+            history: history.collect(),
+            viewpoint: None,
+            again: new_game::like(&game.summary, |side| tokens.contains_key(side)),
+            game,
+            tokens,
+        })
+    }
+
+    /// Takes the game's next version.
+    pub fn advance(&mut self, game: Game) {
+        let view = &game.summary.view;
+        self.history.truncate(view.ply as usize);
+        if self.history.len() + 1 == view.ply as usize {
+            self.history
+                .extend(view.last_move.clone().map(|made| Played {
+                    made,
+                    comment: None,
+                    was_timed: true,
+                }));
+        }
+        self.game = game;
+    }
+
+    pub fn view(&self) -> &ViewSummary {
+        &self.game.summary.view
+    }
+
+    pub fn sides(&self) -> [&'static str; 2] {
+        Side::BOTH.map(|side| self.kind.side_name(side))
+    }
+
+    pub fn seat(&self, side: &str) -> Option<&Seat> {
+        self.game.summary.seats.get(side)
+    }
+
+    pub fn holds(&self, side: &str) -> bool {
+        self.tokens.contains_key(side)
+    }
+
+    /// The one side played from here, unless it is both or neither.
+    pub fn own_side(&self) -> Option<&'static str> {
+        let held = self.sides().into_iter().find(|side| self.holds(side));
+        held.filter(|_| self.tokens.len() == 1)
+    }
+
+    pub fn sees_from_black(&self) -> bool {
+        self.own_side().or(self.viewpoint.as_deref()) == Some("black")
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.view().outcome.is_some()
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.game.summary.status == "waiting"
+    }
+
+    pub fn is_our_turn(&self) -> bool {
+        (self.view().turn.as_deref()).is_some_and(|side| self.holds(side))
+    }
+
+    pub fn offer(&self) -> Option<&Offer> {
+        self.game.summary.offer.as_ref()
+    }
+
+    pub fn offer_to_us(&self) -> Option<&Offer> {
+        (self.offer()).filter(|offer| self.holds(self.opponent_of(&offer.by)))
+    }
+
+    pub fn claimable_draw(&self) -> Option<&str> {
+        let reason = self.view().details.claimable_draw.as_ref()?.as_deref();
+        reason.filter(|_| self.is_our_turn())
+    }
+
+    /// Whether our opponent is a bot that is about to move or to answer an offer.
+    pub fn awaits_bot(&self) -> bool {
+        let opponent = self.own_side().map(|side| self.opponent_of(side));
+        let is_bot = (opponent.and_then(|side| self.seat(side)?.bot)).is_some();
+        is_bot && !self.is_finished() && (!self.is_our_turn() || self.offer().is_some())
+    }
+
+    /// From then on the clocks run, and it is too late to abort.
+    pub fn both_have_moved(&self) -> bool {
+        self.history
+            .iter()
+            .rev()
+            .nth(1)
+            .is_some_and(|mv| mv.was_timed)
+    }
+
+    pub fn remaining_ms(&self, side: &str, now: Moment) -> Option<i64> {
+        let is_running = self.view().turn.as_deref() == Some(side) && self.both_have_moved();
+        let stored = self.game.summary.clock.as_ref()?.remaining_ms.get(side)?;
+        let running = self.ms_to_deadline(now).filter(|_| is_running);
+        Some(running.map_or(*stored, |ms| ms.min(*stored)))
+    }
+
+    pub fn ms_to_deadline(&self, now: Moment) -> Option<i64> {
+        let deadline = self.game.summary.clock.as_ref()?.deadline.as_deref()?;
+        Some(Moment::parse(deadline)?.ms_since(now).max(0))
+    }
+
+    /// The action, and the token to do it with. At one keyboard that is the side whose place it is.
+    pub fn action_for(&self, deed: Deed) -> Result<(Action, String), &'static str> {
+        let to_move = self.view().turn.as_deref().unwrap_or(self.sides()[0]);
+        let offer = || self.offer().ok_or("There is no offer to answer.");
+        let answerer = || offer().map(|offer| self.opponent_of(&offer.by));
+        let is_offered = |kind| self.offer_to_us().is_some_and(|offer| offer.kind == kind);
+        let (action, side) = match deed {
+            _ if self.tokens.is_empty() => return Err("You are only watching this game."),
+            Deed::Draw if is_offered("draw") => return self.action_for(Deed::Accept),
+            Deed::Draw if self.claimable_draw().is_some() => (Action::Claim(None), to_move),
+            Deed::Draw => (Action::Offer("draw"), to_move),
+            Deed::Takeback => (Action::Offer("takeback"), self.opponent_of(to_move)),
+            Deed::Accept => (Action::Accept(offer()?.kind.clone()), answerer()?),
+            Deed::Decline => (Action::Decline(offer()?.kind.clone()), answerer()?),
+            Deed::Move(text) => (Action::Move(text), to_move),
+            Deed::Claim(text) => (Action::Claim(text), to_move),
+            Deed::Resign => (Action::Resign, to_move),
+            Deed::Abort => (Action::Abort, to_move),
+        };
+        let token = self.tokens.get(self.own_side().unwrap_or(side));
+        Ok((action, token.cloned().unwrap_or_default()))
+    }
+
+    pub fn opponent_of(&self, side: &str) -> &'static str {
+        let [one, two] = self.sides();
+        if side == one { two } else { one }
+    }
+}

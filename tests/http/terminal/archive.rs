@@ -1,0 +1,154 @@
+use std::process::Stdio;
+
+use super::{User, assert_in_order};
+use crate::harness::{Json, Server, json};
+
+fn pgn(white: &str, moves: &str) -> String {
+    format!("[White \"{white}\"]\n[Black \"Bob\"]\n[Date \"2026.03.01\"]\n\n{moves}\n\n")
+}
+
+/// The server is named in `.env`.
+fn user_of(server: &Server) -> User {
+    let user = User::new();
+    user.write(".env", format!("PLYBOARD_SERVER={}", server.url()));
+    user
+}
+
+#[test]
+fn each_rejected_game_is_named_by_file_and_line_and_its_neighbours_are_stored() {
+    let server = Server::start();
+    let user = user_of(&server);
+    let games = [
+        ("Zoë", "1. e4 1-0"),
+        ("Eve", "1. e4 e5 2. Ke3 *"),
+        ("Ada", "1. d4 0-1"),
+    ];
+    let text = games.map(|(white, moves)| pgn(white, moves)).concat();
+    let utf_16 = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    user.write(
+        "club.pgn",
+        Vec::from_iter(utf_16.encode_utf16().flat_map(u16::to_le_bytes)),
+    );
+    user.write("notes.txt", "Bring the clocks on Monday.");
+
+    let ended = user.run("import missing.pgn club.pgn notes.txt", "");
+    assert_eq!(ended.code, Some(1));
+    assert_eq!(
+        ended.out,
+        "Imported 2 games; 0 already stored; 1 rejected.\n"
+    );
+    let complaints = [
+        "missing.pgn: ",
+        "\nclub.pgn:7: ",
+        "ply 3)\nnotes.txt: it holds no game",
+    ];
+    assert_in_order(&ended.err, &complaints);
+    server.list("player=zo%C3%AB").has(json!([{"ply": 1}]));
+
+    let again = user.run("import club.pgn", "");
+    assert_eq!(again.code, Some(1));
+    assert_eq!(
+        again.out,
+        "Imported 0 games; 2 already stored; 1 rejected.\n"
+    );
+}
+
+#[test]
+fn a_file_of_several_batches_keeps_its_line_numbers() {
+    let server = Server::start();
+    let comment = "word ".repeat(10_000);
+    let game = |number: usize| match number {
+        44 => pgn("Eve", "1. e5 *"),
+        _ => pgn(&format!("P{number}"), &format!("1. e4 {{{comment}}} 1-0")),
+    };
+    let file = String::from_iter((0..50).map(game));
+    let ended = user_of(&server).run("import - --unlisted --print-ids", &file);
+    assert!(ended.err.starts_with("stdin:265: "), "{}", ended.err);
+    assert_in_order(
+        &ended.out,
+        &["stdin:1: ", "stdin:295: ", "Imported 49 games"],
+    );
+    assert_eq!(server.list(""), json!([]));
+}
+
+#[test]
+fn an_export_goes_into_another_server_and_comes_out_the_same() {
+    let (first, second) = (Server::start(), Server::start());
+    first.import(pgn("Ada", "1. e4 {best} e5 1-0"));
+    first
+        .create(json!({"kind": "tic_tac_toe"}))
+        .play("a1 a2 b1 b2 c1");
+    let user = user_of(&first);
+    assert_eq!(
+        user.run("export -o all.ndjson", "").said(&[]).err,
+        "Exported 2 games.\n"
+    );
+    assert!(!user.path("all.ndjson.incomplete").exists());
+
+    let damaged = user
+        .read("all.ndjson")
+        .replacen('\n', "\n\n1. e4 *\n{\"kind\":1}\n", 1);
+    let there = format!("--server {}", second.url());
+    let ended = user.run(&format!("import - {there}"), &damaged);
+    assert_eq!(
+        ended.out,
+        "Imported 2 games; 0 already stored; 2 rejected.\n"
+    );
+    assert_in_order(&ended.err, &["stdin:3: ", "stdin:4: "]);
+
+    user.run("export --output first.PGN", "").said(&[]);
+    let copy = user.run(&format!("export --format pgn {there}"), "");
+    assert_eq!(copy.said(&["[White \"Ada\"]"]).out, user.read("first.PGN"));
+}
+
+#[test]
+fn export_takes_the_filters_of_the_list() {
+    let server = Server::start();
+    server.import(pgn("A & B", "1. e4 1-0") + &pgn("A & B", "1. d4 0-1") + &pgn("C", "1. c4 0-1"));
+    let user = user_of(&server);
+    let filters = "--player a~&~b --player-side white --player-result loss --since 2026-03-01";
+    let ended = user.run(&format!("export --format pgn {filters}"), "");
+    assert_eq!(ended.said(&["1. d4"]).err, "Exported 1 game.\n");
+    assert!(user.is_refused("export --since March").contains("since"));
+}
+
+#[test]
+fn the_admin_key_serves_when_there_is_no_other() {
+    let server = Server::start_with(&[("PLYBOARD_API_KEY", "k"), ("PLYBOARD_ADMIN_KEY", "boss")]);
+    let user = User::new();
+    let import = format!("import game.pgn --server {}", server.url());
+    user.write("game.pgn", "1. e4 *");
+    assert!(user.is_refused(&import).contains("--key"));
+    user.write(".env", "PLYBOARD_API_KEY=\nPLYBOARD_ADMIN_KEY=boss");
+    user.run(&import, "").said(&["Imported 1 game;"]);
+    assert!(
+        user.is_refused(&format!("{import} --key wrong"))
+            .contains("--key")
+    );
+}
+
+#[test]
+fn a_closed_pipe_ends_an_export_quietly() {
+    let server = Server::start();
+    server.import("1. e4 *");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let user = user_of(&server);
+    let mut export = user.command("export");
+    let output = export
+        .stdout(writer)
+        .stderr(Stdio::piped())
+        .output()
+        .unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
+
+#[test]
+fn local_games_are_exported_and_imported_with_no_server() {
+    let user = User::new();
+    user.run("play chess --two-players", "e4\ne5\nresign\n");
+    (user.run("export --local --format pgn", "")).said(&["1. e4 e5 0-1"]);
+    let imported = user.run("import --local --print-ids -", "1. d4 {solid} *");
+    let id = imported.out.split_whitespace().nth(1).unwrap();
+    (user.run(&format!("play --watch {id}"), "next\n")).said(&["solid"]);
+}
