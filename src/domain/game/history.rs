@@ -96,12 +96,7 @@ impl Line {
     /// Extends the line with a stored move.
     pub(super) fn replay(&mut self, stored: &str) -> Result<Ply, Damaged> {
         let number = self.ply() + 1;
-        let damaged = || {
-            Damaged(format!(
-                "the move \"{}\" does not fit at ply {number}",
-                excerpt(stored)
-            ))
-        };
+        let damaged = || misfit(stored, number);
         let text = MoveText::from(stored).map_err(|_| damaged())?;
         let (notation, after) = self.position.replay(stored).ok_or_else(damaged)?;
         let ply = Ply {
@@ -116,6 +111,34 @@ impl Line {
         };
         Ok(ply)
     }
+
+    /// The line after all of these stored moves.
+    pub(super) fn extended<'a>(
+        &self,
+        stored: impl Iterator<Item = &'a MoveText>,
+    ) -> Result<Line, Damaged> {
+        let mut line = self.clone();
+        let mut moves = stored.zip(self.ply() + 1..).peekable();
+        while let Some((text, number)) = moves.next() {
+            if moves.peek().is_some() {
+                line.position = line
+                    .position
+                    .after(text)
+                    .ok_or_else(|| misfit(text, number))?;
+            } else {
+                let last = line.replay(text).map_err(|_| misfit(text, number))?;
+                line.last_move = Some(Ply { number, ..last });
+            }
+        }
+        Ok(line)
+    }
+}
+
+fn misfit(stored: &str, ply: u32) -> Damaged {
+    Damaged(format!(
+        "the move \"{}\" does not fit at ply {ply}",
+        excerpt(stored)
+    ))
 }
 
 /// A move of a game with all that is known about it.

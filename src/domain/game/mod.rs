@@ -60,10 +60,8 @@ pub struct Game {
 
 impl Game {
     pub fn new(setup: Setup) -> Result<Game, Damaged> {
-        let mut line = Line::new(setup.header.start.clone());
-        for recorded in &setup.opening {
-            line.replay(&recorded.text)?;
-        }
+        let opening = setup.opening.iter().map(|recorded| &recorded.text);
+        let line = Line::new(setup.header.start.clone()).extended(opening)?;
         let state = State::at_creation(&setup, line);
         Ok(Game {
             setup: Arc::new(setup),
@@ -167,10 +165,8 @@ impl Game {
                 .pop()
                 .ok_or_else(|| Damaged("a takeback reaches into the opening".into()))?;
         }
-        self.state.line = self.created.line.clone();
-        for played in self.played.oldest_first() {
-            self.state.line.replay(&played.ply.text)?;
-        }
+        let kept = self.played.oldest_first().map(|played| &played.ply.text);
+        self.state.line = self.created.line.extended(kept)?;
         self.state.clock.clone_from(&self.created.clock);
         if let (Some(clock), Some(last)) = (&mut self.state.clock, self.played.last()) {
             clock.remaining_ms = last.remaining_ms.unwrap_or(clock.remaining_ms);

@@ -91,6 +91,11 @@ impl Position {
         })
     }
 
+    /// Like [`Position::replay`], for when the notation, which is the dearer half, is not needed.
+    pub fn after(&self, stored: &str) -> Option<Position> {
+        each_kind!(self, rules, wrap => rules.replay(rules.read_move(stored).ok()?).map(wrap))
+    }
+
     pub fn text(&self) -> String {
         each_kind!(self, rules => rules.position_text())
     }
