@@ -7,11 +7,13 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::{Result, Service, ServiceError};
 use crate::domain::game::GameId;
-use crate::store::{Filter, GameKey, Listed, Order, Page, StoredGame};
+use crate::store::{Filter, GameKey, GameRows, Listed, Order, Page, StoredGame};
 
 /// Keys are found in larger pages than games are read in, because finding costs the same for either.
 const KEYS_PER_SEARCH: u32 = 1000;
 const GAMES_PER_READ: usize = 50;
+/// A page ends early once it is this long, since one game can take megabytes.
+const PAGE_BYTES: usize = 512 * 1024;
 
 impl Service {
     /// A page of games, newest first, and the key to go on from if there are more.
@@ -52,6 +54,7 @@ impl Service {
             filter,
             after: None,
             keys: Vec::new(),
+            unwritten: Default::default(),
         }
     }
 
@@ -88,6 +91,7 @@ pub struct Export {
     filter: Filter,
     after: Option<GameKey>,
     keys: Vec<GameKey>,
+    unwritten: std::vec::IntoIter<GameRows>,
 }
 
 #[derive(Default)]
@@ -103,17 +107,22 @@ impl Export {
         &mut self,
         write: fn(&mut String, &StoredGame),
     ) -> Result<Option<ExportPage>> {
-        let Service {
-            store,
-            archive_reads,
-            ..
-        } = &*self.service;
-        let _turn = take_turn(
-            archive_reads,
-            Duration::from_secs(30),
-            "other lists and exports",
-        )
-        .await?;
+        let service = self.service.clone();
+        let patience = Duration::from_secs(30);
+        let _turn = take_turn(&service.archive_reads, patience, "other lists and exports").await?;
+        if self.unwritten.len() == 0 && !self.read_more().await? {
+            return Ok(None);
+        }
+        let mut games = std::mem::take(&mut self.unwritten);
+        let written = tokio::task::spawn_blocking(move || (write_page(&mut games, write), games));
+        let (page, unwritten) = written.await?;
+        self.unwritten = unwritten;
+        Ok(Some(page))
+    }
+
+    /// Tells whether there were more.
+    async fn read_more(&mut self) -> Result<bool> {
+        let store = &self.service.store;
         if self.keys.is_empty() {
             let page = Page {
                 order: Order::OldestFirst,
@@ -121,30 +130,33 @@ impl Export {
                 size: KEYS_PER_SEARCH,
             };
             self.keys = store.search(&self.filter, page).await?;
-            let Some(&last) = self.keys.last() else {
-                return Ok(None);
-            };
-            self.after = Some(last);
+            self.after = self.keys.last().copied().or(self.after);
         }
         let keys: Vec<GameKey> = self
             .keys
             .drain(..self.keys.len().min(GAMES_PER_READ))
             .collect();
-        let games = store.games_with_keys(&keys).await?;
-        let written = tokio::task::spawn_blocking(move || {
-            let mut page = ExportPage::default();
-            for rows in games {
-                let id = rows.id;
-                match rows.replay(u32::MAX) {
-                    Ok(stored) => write(&mut page.text, &stored),
-                    Err(error) => {
-                        tracing::error!(game = %id, %error, "left out of an export");
-                        page.damaged.push(id);
-                    }
-                }
-            }
-            page
-        });
-        Ok(Some(written.await?))
+        self.unwritten = store.games_with_keys(&keys).await?.into_iter();
+        Ok(!keys.is_empty())
     }
+}
+
+fn write_page(
+    games: &mut impl Iterator<Item = GameRows>,
+    write: fn(&mut String, &StoredGame),
+) -> ExportPage {
+    let mut page = ExportPage::default();
+    while page.text.len() < PAGE_BYTES
+        && let Some(rows) = games.next()
+    {
+        let id = rows.id;
+        match rows.replay(u32::MAX) {
+            Ok(stored) => write(&mut page.text, &stored),
+            Err(error) => {
+                tracing::error!(game = %id, %error, "left out of an export");
+                page.damaged.push(id);
+            }
+        }
+    }
+    page
 }
