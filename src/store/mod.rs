@@ -20,6 +20,7 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use sqlx::{PgPool, SqlitePool};
+use tokio::sync::Semaphore;
 
 pub use error::StoreError;
 pub use filter::{Filter, Player, PlayerResult};
@@ -49,18 +50,20 @@ impl GameKey {
     }
 }
 
+/// A request that waits longer than this for a connection or a lock is turned away.
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
 /// How long a database may take over one statement before it counts as unreachable.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-#[derive(Clone)]
 enum Pool {
     Sqlite(SqlitePool),
     Postgres(PgPool),
 }
 
-#[derive(Clone)]
 pub struct Store {
     pool: Pool,
+    /// One for each connection. Waiting here costs bytes, and in the driver's pool tens of kilobytes.
+    turns: Semaphore,
     /// Tells this server's notices from those of others.
     origin: u64,
 }
@@ -86,6 +89,8 @@ impl Store {
     }
 
     async fn fetch(&self, statement: Statement) -> Result<Vec<Row>, StoreError> {
+        let turn = tokio::time::timeout(LONGEST_WAIT, self.turns.acquire()).await;
+        let _turn = turn.map_err(|_| sqlx::Error::PoolTimedOut)?;
         patiently(async {
             match &self.pool {
                 Pool::Sqlite(pool) => statement.fetch_sqlite(&mut *pool.acquire().await?).await,

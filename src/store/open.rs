@@ -10,16 +10,15 @@ use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, SqlSafeStr};
 use thiserror::Error;
+use tokio::sync::Semaphore;
 
 use super::link::{Address, prepare_postgres};
-use super::{PATIENCE, Pool, Store, Writer};
+use super::{LONGEST_WAIT, PATIENCE, Pool, Store, Writer};
 
 /// In order. A released migration is never edited: its checksum is stored.
 const MIGRATIONS: [(&str, &str); 1] = [("games", include_str!("../../migrations/0001_games.sql"))];
 
 const READERS: u32 = 6;
-/// A request that waits longer than this for a connection or a lock is turned away.
-const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 /// No variant holds the URL, which may have a password in it.
 #[derive(Debug, Error)]
@@ -48,7 +47,15 @@ pub async fn open(url: &str) -> Result<(Store, Writer), OpenError> {
         _ => return Err(OpenError::Url("it begins with neither".into())),
     };
     let origin = rand::random();
-    Ok((Store { pool, origin }, Writer::new(address, origin, lock)))
+    let turns = Semaphore::new(READERS as usize);
+    Ok((
+        Store {
+            pool,
+            turns,
+            origin,
+        },
+        Writer::new(address, origin, lock),
+    ))
 }
 
 type Opened = (Pool, Address, Option<File>);
