@@ -101,7 +101,10 @@ async fn launch(config: Config) -> Result<(SocketAddr, Arc<Service>, ServerHandl
     let (store, writer) = store::open(&config.database_url).await?;
     let service = Service::start(store, writer, engine).await?;
     let state = api::State::new(service.clone(), config.access);
+    let workers = std::thread::available_parallelism().map_or(2, usize::from);
     let http = HttpServer::new(move || api::app(state.clone()))
+        .workers(workers)
+        .max_connections(most_connections().div_ceil(workers))
         .keep_alive(Duration::from_secs(75))
         .client_request_timeout(Duration::from_secs(10))
         .tcp_nodelay(true)
@@ -112,6 +115,14 @@ async fn launch(config: Config) -> Result<(SocketAddr, Arc<Service>, ServerHandl
     let handle = http.handle();
     tokio::spawn(http);
     Ok((address, service, handle))
+}
+
+/// Raises the limit on open files as far as it goes, and keeps some back for the database and engines.
+fn most_connections() -> usize {
+    const WANTED: u64 = 100_000;
+    const KEPT_BACK: u64 = 200;
+    let open_files = rlimit::increase_nofile_limit(WANTED + KEPT_BACK).unwrap_or(WANTED);
+    open_files.saturating_sub(KEPT_BACK).clamp(32, WANTED) as usize
 }
 
 fn listen(address: SocketAddr) -> io::Result<std::net::TcpListener> {
