@@ -35,8 +35,9 @@ CREATE INDEX games_by_reason ON games (block, reason) WHERE reason IS NOT NULL;
 CREATE TABLE terms (
     block BIGINT NOT NULL,
     term BIGINT NOT NULL,
+    played_on BIGINT NOT NULL, -- the game's, or -1; it spares a search by player and date the rows
     game_key BIGINT NOT NULL,
-    PRIMARY KEY (block, term, game_key)
+    PRIMARY KEY (block, term, played_on, game_key)
 ) /* sqlite: WITHOUT ROWID */;
 
 -- A game at version 0. An imported game is all here.

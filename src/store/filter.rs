@@ -43,7 +43,8 @@ pub enum PlayerResult {
 
 /// The index through which one block's candidates are found.
 pub(super) enum Lead {
-    Term(i64),
+    /// A condition on `terms t`.
+    Term(Statement),
     /// A condition on a column of `games` that is indexed by block.
     Column(Statement),
 }
@@ -56,7 +57,7 @@ impl Filter {
         let equal = |sql, value: &str| Lead::Column(Statement::new(sql).bind(value));
         let status = |status: GameStatus| equal("g.status = ?", status.name());
         let player = self.player.as_ref().filter(|player| player.whole_name);
-        (player.map(|player| Lead::Term(player_term(&folded(&player.name)))))
+        (player.map(|player| self.term(player_term(&folded(&player.name)))))
             .or_else(|| {
                 self.status
                     .filter(|&status| status != GameStatus::Finished)
@@ -65,7 +66,7 @@ impl Filter {
             .or_else(|| {
                 self.tags
                     .first()
-                    .map(|(name, value)| Lead::Term(tag_term(name, value)))
+                    .map(|(name, value)| self.term(tag_term(name, value)))
             })
             .or_else(|| self.dates("g.played_on").map(Lead::Column))
             .or_else(|| {
@@ -100,7 +101,8 @@ impl Filter {
         }
         for (name, value) in &self.tags {
             // As a plain EXISTS, Postgres would be free to start from this side.
-            let tagged = " AND (SELECT 1 FROM terms WHERE block = g.block AND term = ? AND game_key = g.game_key) = 1";
+            let tagged = " AND (SELECT 1 FROM terms WHERE block = g.block AND term = ? \
+                AND played_on = coalesce(g.played_on, -1) AND game_key = g.game_key) = 1";
             sql = sql.sql(tagged).bind(tag_term(name, value));
         }
         if let Some(player) = &self.player {
@@ -112,6 +114,14 @@ impl Filter {
                 .sql(")");
         }
         sql
+    }
+
+    fn term(&self, hash: i64) -> Lead {
+        let sql = Statement::new("t.term = ?").bind(hash);
+        Lead::Term(match self.dates("t.played_on") {
+            Some(dates) => sql.sql(" AND ").append(&dates),
+            None => sql,
+        })
     }
 
     fn dates(&self, column: &'static str) -> Option<Statement> {

@@ -162,6 +162,14 @@ impl NewGame {
     }
 }
 
+/// One of a game's players or tags.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Term {
+    pub hash: i64,
+    pub played_on: Option<i64>,
+    pub key: GameKey,
+}
+
 /// What became of an imported record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stored {
@@ -231,29 +239,32 @@ impl Writer {
         );
         self.run(insert_setups.table(keyed().map(|(game, key)| game.setup_row(key))))
             .await?;
-        let terms = keyed().flat_map(|(game, key)| game.terms.iter().map(move |&term| (term, key)));
+        let terms = keyed().flat_map(|(game, key)| {
+            game.terms.iter().map(move |&hash| Term {
+                hash,
+                played_on: game.played_on,
+                key,
+            })
+        });
         self.insert_terms(terms.collect()).await?;
         Ok(keys)
     }
 
-    pub(super) async fn insert_terms(
-        &mut self,
-        mut terms: Vec<(i64, GameKey)>,
-    ) -> Result<(), StoreError> {
+    pub(super) async fn insert_terms(&mut self, mut terms: Vec<Term>) -> Result<(), StoreError> {
         // In index order, each page is visited once.
         terms.sort_unstable();
-        for terms in terms.chunks(400) {
+        let row =
+            |&Term {
+                 hash,
+                 played_on,
+                 key,
+             }| [key.block(), hash, played_on.unwrap_or(-1), key.0].map(Value::from);
+        for terms in terms.chunks(300) {
             let insert = Statement::new(
-                "INSERT INTO terms (block, term, game_key) SELECT * FROM ? AS new WHERE true ON CONFLICT DO NOTHING",
+                "INSERT INTO terms (block, term, played_on, game_key) \
+                 SELECT * FROM ? AS new WHERE true ON CONFLICT DO NOTHING",
             );
-            self.run(
-                insert.table(
-                    terms
-                        .iter()
-                        .map(|&(term, key)| [key.block(), term, key.0].map(Value::from)),
-                ),
-            )
-            .await?;
+            self.run(insert.table(terms.iter().map(row))).await?;
         }
         Ok(())
     }

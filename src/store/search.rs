@@ -67,11 +67,11 @@ fn walk(
 ) -> Statement {
     let matches_in = |block: &Statement| {
         match lead {
-            Lead::Term(term) => Statement::new(
-                "terms t CROSS JOIN games g WHERE g.game_key = t.game_key AND t.term = ?",
-            )
-            .bind(*term)
-            .sql(" AND t.block = "),
+            Lead::Term(condition) => {
+                Statement::new("terms t CROSS JOIN games g WHERE g.game_key = t.game_key AND ")
+                    .append(condition)
+                    .sql(" AND t.block = ")
+            }
             Lead::Column(condition) => Statement::new("games g WHERE ")
                 .append(condition)
                 .sql(" AND g.block = "),
