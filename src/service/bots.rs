@@ -19,8 +19,8 @@ pub const GRACE_MS: i64 = 3000;
 /// Games past these counts wait for a later sweep. The larger is kept for games with a person.
 const MAX_GAMES_BETWEEN_BOTS: usize = 2000;
 const MAX_GAMES: usize = 10_000;
-/// A bot that is this far behind stands worse; a smaller gap is within what a short search gets wrong.
-const WORSE_BELOW_PERCENT: f64 = 42.0;
+/// A bot that is this far behind stands worse; a smaller gap may be only the first player's edge.
+const WORSE_BELOW_PERCENT: f64 = 35.0;
 const TIME_TO_WEIGH_A_DRAW: Duration = Duration::from_millis(150);
 
 /// The games that this server's bots are busy with, and whether each has changed since it was read.
