@@ -78,8 +78,10 @@ impl Drop for Server {
             return;
         };
         runtime.block_on(async {
-            let stopped = self.http.stop(true);
             self.service.wind_down();
+            // Streams end first: the HTTP server waits a whole second if it finds one still open.
+            tokio::time::sleep(Duration::from_millis(20)).await;
+            let stopped = self.http.stop(true);
             let _ =
                 tokio::time::timeout(Duration::from_millis(GRACE_S * 1000 + 300), stopped).await;
             let _ = tokio::time::timeout(Duration::from_secs(1), self.service.close()).await;
