@@ -17,10 +17,10 @@ mod view;
 
 use indexmap::IndexMap;
 
-pub use analysis::{Analysis, Proven, Review, ReviewedMove};
-pub use archive::{ExportedGame, GameList, ImportReport, Imported, MoveList, PlayedMove, Rejected};
+pub use analysis::{Analysis, Review};
+pub use archive::{ExportedGame, GameList, ImportReport, Imported, MoveList, Rejected};
 pub use codes::Code;
-pub use game::{Clock, Event, Game, GameSummary, Offer, Seat, SeatedGame};
+pub use game::{Event, Game, GameSummary, Offer, Seat, SeatedGame};
 pub use kinds::Kinds;
 pub use ndjson::read_record;
 pub use problem::{Health, Problem, ProblemType};
@@ -29,7 +29,7 @@ pub use requests::{
     AnalysisRequest, ClaimRequest, ClockRequest, CreateRequest, Empty, JoinRequest, MoveRequest,
     PositionRequest, SeatRequest,
 };
-pub use view::{Details, LastMove, Options, Outcome, View, ViewSummary};
+pub use view::{LastMove, Options, Outcome, View, ViewSummary};
 
 use crate::domain::rules::{Kind, PerSide};
 

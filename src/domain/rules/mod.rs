@@ -75,6 +75,7 @@ pub trait Rules: Clone {
 }
 
 /// Counts the lines of play that are `depth` moves long.
+#[cfg(feature = "internals")]
 pub fn perft<R: Rules>(position: &R, depth: u32) -> Result<u64, MoveError> {
     if depth == 0 {
         return Ok(1);
