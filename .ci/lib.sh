@@ -51,6 +51,7 @@ need_postgres() {
 }
 
 # use_venv [REQUIREMENTS]: puts pinned Python tools on the PATH, from a folder in the user's cache.
+# shellcheck disable=SC2120
 use_venv() {
     local requirements=${1:-$ROOT/.ci/requirements.txt} venv
     need python3
@@ -80,6 +81,7 @@ need_binary() {
 }
 
 # start_postgres [NAME=VALUE...]: sets POSTGRES_URL. Fsync is on unless `fsync=off` is given.
+# shellcheck disable=SC2120
 start_postgres() {
     need_postgres
     mkdir -p "$SCRATCH/postgres"
@@ -89,6 +91,7 @@ start_postgres() {
 
 # start_server [FLAG...]: runs PLYBOARD_BIN in an empty folder, with none of the caller's settings.
 # Sets SERVER_URL and SERVER_FOLDER; the log is "$SERVER_FOLDER.log".
+# shellcheck disable=SC2120
 start_server() {
     need_binary
     SERVER_FOLDER=$(mktemp -d "$SCRATCH/server.XXXX")
