@@ -57,14 +57,8 @@ pub async fn import_games(
     api.guard.admit(&request)?;
     let (body, _share) = body::read(&api, &request, payload.into_inner(), body::IMPORT).await?;
     let (now, unlisted) = (api.service.now(), params.0.unlisted.unwrap_or(false));
-    let fates = api
-        .service
-        .import(move || {
-            Ok(cut(&body)?
-                .into_iter()
-                .map(move |entry| entry.read(now, unlisted)))
-        })
-        .await?;
+    let read = move |entry: Entry| entry.read(now, unlisted);
+    let fates = api.service.import(move || Ok(cut(&body)?), read).await?;
     let report = web::block(move || serde_json::to_vec(&report(fates)).unwrap_or_default()).await;
     Ok(HttpResponse::Ok()
         .content_type("application/json")
@@ -75,6 +69,15 @@ pub async fn import_games(
 enum Entry {
     Pgn(pgn::RawGame),
     Json { line: u64, text: String },
+}
+
+impl AsRef<str> for Entry {
+    fn as_ref(&self) -> &str {
+        match self {
+            Entry::Pgn(game) => game.text(),
+            Entry::Json { text, .. } => text,
+        }
+    }
 }
 
 impl Entry {

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use tokio::sync::mpsc;
+use futures_util::{StreamExt, stream};
+use tokio::task::spawn_blocking;
 
 use super::archive::take_turn;
 use super::create::new_id;
@@ -14,7 +15,8 @@ use crate::formats::Record;
 use crate::store::{NewGame, StoreError, Stored};
 
 const GAMES_PER_CHUNK: usize = 200;
-const BYTES_PER_CHUNK: usize = 512 * 1024;
+const BYTES_PER_CHUNK: usize = 320 * 1024;
+const CHUNKS_AHEAD: usize = 3;
 const CLASH_ATTEMPTS: usize = 3;
 
 /// What makes two games with one id the same game.
@@ -53,37 +55,30 @@ impl Candidate {
 impl Service {
     /// Stores each record unless it is already there, and gives what became of each, in order.
     ///
-    /// `read` runs on a thread of its own while earlier chunks are stored. If it fails, nothing is.
-    pub async fn import<Records, Rejection>(
+    /// `cut` gives the text of every game; if it fails, nothing is stored. `read` then runs on other
+    /// threads, a little ahead of the chunk that is being stored.
+    pub async fn import<Text, Rejection>(
         &self,
-        read: impl FnOnce() -> Result<Records> + Send + 'static,
+        cut: impl FnOnce() -> Result<Vec<Text>> + Send + 'static,
+        read: impl Fn(Text) -> Result<Record, Rejection> + Copy + Send + 'static,
     ) -> Result<Vec<Result<Stored, Rejection>>>
     where
-        Records: Iterator<Item = Result<Record, Rejection>>,
+        Text: AsRef<str> + Send + 'static,
         Rejection: Send + 'static,
     {
         let _turn = take_turn(&self.imports, Duration::from_secs(30), "other imports").await?;
-        let (chunks, mut ready) = mpsc::channel(2);
-        let reader = tokio::task::spawn_blocking(move || {
-            let mut candidates = read()?.map(|record| record.map(Candidate::new)).peekable();
-            while candidates.peek().is_some()
-                && chunks.blocking_send(next_chunk(&mut candidates)).is_ok()
-            {}
-            Result::<()>::Ok(())
-        });
+        let mut texts = spawn_blocking(cut).await??.into_iter();
+        let prepare = move |text| read(text).map(Candidate::new);
+        let mut chunks = stream::iter(std::iter::from_fn(|| next_chunk(&mut texts)))
+            .map(|chunk| spawn_blocking(move || Vec::from_iter(chunk.into_iter().map(prepare))))
+            .buffered(CHUNKS_AHEAD);
         let mut fates = Vec::new();
-        while let Some(chunk) = ready.recv().await {
-            let mut stored = self
-                .store_chunk(chunk.iter().flatten().collect())
-                .await?
-                .into_iter();
-            fates.extend(
-                chunk
-                    .into_iter()
-                    .filter_map(|read| read.map(|_| stored.next()).transpose()),
-            );
+        while let Some(chunk) = chunks.next().await.transpose()? {
+            let stored = self.store_chunk(chunk.iter().flatten().collect()).await?;
+            let mut stored = stored.into_iter();
+            let fate = |read: Result<_, _>| read.map(|_| stored.next()).transpose();
+            fates.extend(chunk.into_iter().filter_map(fate));
         }
-        reader.await??;
         Ok(fates)
     }
 
@@ -137,7 +132,7 @@ impl Service {
                 .map(|rows| (rows.id, moves_of(rows)))
                 .collect()
         };
-        let mut taken = tokio::task::spawn_blocking(replay_rivals).await?;
+        let mut taken = spawn_blocking(replay_rivals).await?;
         let (mut known, mut games) = (Vec::new(), Vec::new());
         for Candidate { game, carried } in candidates {
             let holder = taken.get(&game.id);
@@ -158,18 +153,14 @@ impl Service {
     }
 }
 
-fn next_chunk<R>(
-    candidates: &mut impl Iterator<Item = Result<Candidate, R>>,
-) -> Vec<Result<Candidate, R>> {
+fn next_chunk<Text: AsRef<str>>(texts: &mut impl Iterator<Item = Text>) -> Option<Vec<Text>> {
     let (mut chunk, mut bytes) = (Vec::new(), 0);
-    while chunk.len() < GAMES_PER_CHUNK && bytes < BYTES_PER_CHUNK {
-        let Some(candidate) = candidates.next() else {
-            break;
-        };
-        bytes += candidate
-            .as_ref()
-            .map_or(0, |candidate| candidate.game.bytes());
-        chunk.push(candidate);
+    while chunk.len() < GAMES_PER_CHUNK
+        && bytes < BYTES_PER_CHUNK
+        && let Some(text) = texts.next()
+    {
+        bytes += text.as_ref().len();
+        chunk.push(text);
     }
-    chunk
+    (!chunk.is_empty()).then_some(chunk)
 }

@@ -113,19 +113,6 @@ impl NewGame {
         }
     }
 
-    /// Roughly what storing it will write.
-    pub fn bytes(&self) -> usize {
-        let SetupColumns {
-            header,
-            opening,
-            annotations,
-        } = &self.setup;
-        self.state.len()
-            + header.len()
-            + opening.len()
-            + annotations.as_ref().map_or(0, String::len)
-    }
-
     fn game_row(&self, key: GameKey) -> [Value; 14] {
         let [status, result, winner, reason, first, second] = self.facets.values();
         [

@@ -1,6 +1,7 @@
 //! The stored form of every domain value. These shapes are the storage format: a change here needs
 //! a migration, whatever happens to the domain's own types.
 
+mod annotations;
 mod event;
 mod setup;
 mod state;

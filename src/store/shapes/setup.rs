@@ -1,10 +1,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    OutcomeShape, SeatShape, bad, digest, from_json, hex, numbered_side, side_number, to_json,
+    OutcomeShape, SeatShape, annotations, bad, digest, from_json, hex, numbered_side, side_number,
+    to_json,
 };
 use crate::domain::game::{
-    Damaged, Ending, GameId, Header, Moment, Note, Pace, RecordedMove, Setup, Tags, TimeControl,
+    Damaged, Ending, GameId, Header, Moment, Pace, RecordedMove, Setup, Tags, TimeControl,
 };
 use crate::domain::rules::ultimate::Tiebreak;
 use crate::domain::rules::{MoveText, Options, PerSide, Position};
@@ -77,30 +78,8 @@ struct EndingShape {
     remaining_ms: Option<[i64; 2]>,
 }
 
-/// Stored only for the moves that have something to say.
-#[derive(Serialize, Deserialize)]
-struct AnnotationShape {
-    ply: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    at: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    remaining_ms: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    comment: Option<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    nags: Vec<u8>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    variations: Vec<String>,
-}
-
 impl SetupColumns {
     pub fn new(setup: &Setup) -> SetupColumns {
-        let annotations: Vec<_> = setup
-            .opening
-            .iter()
-            .zip(1..)
-            .filter_map(AnnotationShape::new)
-            .collect();
         SetupColumns {
             header: to_json(&HeaderShape::new(setup)),
             opening: setup
@@ -109,7 +88,7 @@ impl SetupColumns {
                 .map(|mv| mv.text.as_str())
                 .collect::<Vec<_>>()
                 .join(" "),
-            annotations: (!annotations.is_empty()).then(|| to_json(&annotations)),
+            annotations: annotations::write(&setup.opening),
         }
     }
 
@@ -151,22 +130,8 @@ impl SetupColumns {
                 ..RecordedMove::default()
             });
         }
-        for shape in from_json::<Vec<AnnotationShape>>(
-            "annotations",
-            self.annotations.as_deref().unwrap_or("[]"),
-        )? {
-            let mv = setup
-                .opening
-                .get_mut(shape.ply.wrapping_sub(1))
-                .ok_or_else(|| bad("annotation"))?;
-            let note = Note {
-                comment: shape.comment,
-                nags: shape.nags,
-                variations: shape.variations,
-            };
-            mv.played_at = shape.at.map(Moment);
-            mv.remaining_ms = shape.remaining_ms;
-            mv.note = (note != Note::default()).then(|| Box::new(note));
+        if let Some(json) = &self.annotations {
+            annotations::read_into(&mut setup.opening, json)?;
         }
         Ok(setup)
     }
@@ -341,26 +306,5 @@ impl ClockShape {
                 first_move_ms,
             },
         }
-    }
-}
-
-impl AnnotationShape {
-    fn new((mv, ply): (&RecordedMove, usize)) -> Option<AnnotationShape> {
-        (mv.played_at.is_some() || mv.remaining_ms.is_some() || mv.note.is_some()).then(|| {
-            let Note {
-                comment,
-                nags,
-                variations,
-            } = mv.note.as_deref().cloned().unwrap_or_default();
-            let at = mv.played_at.map(|at| at.0);
-            AnnotationShape {
-                ply,
-                at,
-                remaining_ms: mv.remaining_ms,
-                comment,
-                nags,
-                variations,
-            }
-        })
     }
 }
