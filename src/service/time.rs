@@ -21,7 +21,7 @@ pub struct Timekeeper {
 }
 
 impl Timekeeper {
-    pub fn now(&self) -> Moment {
+    fn now(&self) -> Moment {
         system_time().plus_ms(self.offset_ms.load(Ordering::Relaxed))
     }
 

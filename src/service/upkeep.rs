@@ -33,7 +33,8 @@ impl Service {
         let mut was_reachable = true;
         loop {
             sleep(BEAT_EVERY).await;
-            let beat = self.beat(self.now()).await;
+            // Unconditionally: if this machine's clock was set back, only a beat puts it right.
+            let beat = self.beat(Moment(i64::MAX)).await;
             match (&beat, was_reachable) {
                 (Err(error), true) => tracing::error!(%error, "cannot write to the database"),
                 (Ok(()), false) => tracing::info!("the database takes writes again"),

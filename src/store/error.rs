@@ -16,6 +16,12 @@ pub enum StoreError {
     Failed(String),
 }
 
+impl StoreError {
+    pub(super) fn is_full_disk(&self) -> bool {
+        *self == StoreError::Unavailable(DISK_FULL)
+    }
+}
+
 impl From<sqlx::Error> for StoreError {
     fn from(error: sqlx::Error) -> StoreError {
         use sqlx::Error::*;

@@ -25,9 +25,30 @@ pub struct Beat {
 impl Writer {
     /// Advances the heartbeat, and gives the outages that ended after `known_until`.
     pub async fn beat(&mut self, known_until: Moment) -> Result<Beat, StoreError> {
+        if self.disk_was_full {
+            self.check_for_room().await?;
+        }
         self.begin().await?;
         let beat = self.advance_heartbeat(known_until).await;
         self.finish(beat).await
+    }
+
+    /// The heartbeat rewrites one row in place, which can work on a disk that has no room for a move.
+    /// That time must count as an outage, so the beat waits until a few pages of events fit.
+    async fn check_for_room(&mut self) -> Result<(), StoreError> {
+        let fill = Statement::new(
+            "INSERT INTO events (game_key, version, at, type) SELECT 0, column1, 0, 'probe' FROM ? AS new",
+        );
+        self.begin().await?;
+        let probed = async {
+            self.run(fill.list(0..Statement::MAX_ROWS as u32)).await?;
+            self.run(Statement::new("DELETE FROM events WHERE game_key = 0"))
+                .await
+        }
+        .await;
+        self.finish(probed).await?;
+        self.disk_was_full = false;
+        Ok(())
     }
 
     async fn advance_heartbeat(&mut self, known_until: Moment) -> Result<Beat, StoreError> {

@@ -35,6 +35,8 @@ pub struct Writer {
     address: Address,
     link: Option<Link>,
     pub(super) origin: u64,
+    /// Set by a write that found no room, until one is seen to have it.
+    pub(super) disk_was_full: bool,
     /// Keeps a second server off a SQLite file for as long as this one can write.
     _lock: Option<File>,
 }
@@ -45,6 +47,7 @@ impl Writer {
             address,
             link: None,
             origin,
+            disk_was_full: false,
             _lock: lock,
         }
     }
@@ -64,19 +67,26 @@ impl Writer {
 
     /// Starts a transaction, on a new connection if the last one was lost.
     pub(super) async fn begin(&mut self) -> Result<(), StoreError> {
-        let begin = Statement::new(if self.is_postgres() {
+        // A Postgres connection may have died while it was idle; SQLite would only wait twice.
+        let may_be_stale = self.link.is_some() && self.is_postgres();
+        match self.try_to_begin().await {
+            Err(_) if may_be_stale => self.try_to_begin().await,
+            begun => begun,
+        }
+    }
+
+    async fn try_to_begin(&mut self) -> Result<(), StoreError> {
+        if self.link.is_none() {
+            self.link = Some(patiently(connect(&self.address)).await?);
+        }
+        let begin = if self.is_postgres() {
             "BEGIN"
         } else {
             "BEGIN IMMEDIATE"
-        });
-        if self.link.is_some() {
-            match self.run(begin.clone()).await {
-                Err(_) if self.is_postgres() => self.link = None,
-                begun => return begun.map(drop),
-            }
-        }
-        self.link = Some(patiently(connect(&self.address)).await?);
-        self.run(begin).await.map(drop)
+        };
+        let begun = self.run(Statement::new(begin)).await;
+        // One that timed out may still go through, and would then block every later one.
+        begun.map(drop).inspect_err(|_| self.link = None)
     }
 
     /// Commits if `outcome` is a success, and otherwise rolls back.
@@ -88,6 +98,7 @@ impl Writer {
             Ok(value) => self.run(Statement::new("COMMIT")).await.map(|_| value),
             failed => failed,
         };
+        self.disk_was_full |= committed.as_ref().is_err_and(StoreError::is_full_disk);
         let link_is_sound = match &committed {
             Ok(_) => true,
             Err(StoreError::Unavailable(_)) => false,

@@ -2,6 +2,7 @@
 
 import resource
 import shutil
+import signal
 import subprocess
 import time
 from contextlib import contextmanager, suppress
@@ -86,6 +87,20 @@ def a_file_locked_by_another_program_is_a_503_until_it_is_freed(scene):
     await_readiness(server, 200)
     scene.advance(load)
     return load.audit(scene.database)
+
+
+@fault(Sqlite)
+def a_server_frozen_while_it_waits_for_the_lock_writes_again(scene):
+    server = scene.server()
+    with scene.database.locked():
+        # The heartbeat is waiting for the lock by now, and the freeze outlasts its patience.
+        time.sleep(1.5)
+        server.process.send_signal(signal.SIGSTOP)
+        time.sleep(10.5)
+        server.process.send_signal(signal.SIGCONT)
+        time.sleep(0.2)
+    await_readiness(server, 200)
+    server.play(server.create(), "e4 e5")
 
 
 @fault(Sqlite, Postgres)
