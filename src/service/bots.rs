@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
@@ -10,8 +10,8 @@ use super::pool::Urgency;
 use super::{Result, Service, ServiceError};
 use crate::domain::game::{Action, Command, Game, GameId, Level, Line, Moment, OfferKind, Pace};
 use crate::domain::review::{Evaluation, Proof};
-use crate::domain::rules::Side;
-use crate::engine::{Budget, Engines};
+use crate::domain::rules::{Position, Side};
+use crate::engine::{Analysis, Budget, Engines};
 use crate::store::StoredGame;
 
 /// How long the server that stored a move has a bot's turn to itself.
@@ -22,6 +22,8 @@ const MAX_GAMES: usize = 10_000;
 /// A bot that is this far behind stands worse; a smaller gap may be only the first player's edge.
 const WORSE_BELOW_PERCENT: f64 = 35.0;
 const TIME_TO_WEIGH_A_DRAW: Duration = Duration::from_millis(150);
+/// What a bot searches for when its time went on waiting for a thread.
+const HURRIED_SEARCH: Duration = Duration::from_millis(4);
 
 /// The games that this server's bots are busy with, and whether each has changed since it was read.
 #[derive(Default)]
@@ -140,21 +142,13 @@ impl Service {
     }
 
     async fn choose_move(&self, game: &Game, Duty { side, level, .. }: Duty) -> Result<Action> {
-        let (position, can_claim) = (
-            game.state().line.position.clone(),
-            game.state().claimable_draw.is_some(),
-        );
-        let (time, timed_game) = (self.time.clone(), game.clone());
-        let work = move |engines: &mut Engines, stop| {
-            let usual = Engines::budget(position.kind(), level);
-            let budget = Budget {
-                time: usual.time.min(affordable(&timed_game, time.now())),
-                stop,
-                ..usual
-            };
-            engines.play(&position, level, &budget, rand::random())
+        let can_claim = game.state().claimable_draw.is_some();
+        let play = move |engines: &mut Engines, position: &Position, budget: &Budget| {
+            engines.play(position, level, budget, rand::random())
         };
-        let found = self.pool.run(urgency(game), work).await?;
+        let found = self
+            .search_in_time(game, Engines::budget(game.kind(), level), play)
+            .await?;
         if can_claim && found.evaluation.win_percent_of(side) <= 50.0 {
             return Ok(Action::ClaimDraw(None));
         }
@@ -166,22 +160,46 @@ impl Service {
     }
 
     async fn weigh_draw(&self, game: &Game, Duty { side, .. }: Duty) -> Result<Action> {
-        let position = game.state().line.position.clone();
-        let time = TIME_TO_WEIGH_A_DRAW.min(affordable(game, self.now()) / 4);
-        let work = move |engines: &mut Engines, stop| {
-            engines.analyse(
-                &position,
-                &Budget {
-                    stop,
-                    ..Budget::time(time)
-                },
-            )
+        let found = self
+            .search_in_time(game, Budget::time(TIME_TO_WEIGH_A_DRAW), Engines::analyse)
+            .await?;
+        Ok(match takes_draw(found.evaluation, side) {
+            true => Action::Accept(OfferKind::Draw),
+            false => Action::Decline(OfferKind::Draw),
+        })
+    }
+
+    /// Searches within `usual` and within what the clock affords, the wait for a thread included.
+    async fn search_in_time(
+        &self,
+        game: &Game,
+        usual: Budget,
+        search: impl Fn(&mut Engines, &Position, &Budget) -> Analysis + Copy + Send + 'static,
+    ) -> Result<Analysis> {
+        let (asked, allowed) = (Instant::now(), affordable(game, self.now()));
+        let run = |urgency| {
+            let (position, usual) = (game.state().line.position.clone(), usual.clone());
+            self.pool.run(urgency, move |engines, stop| {
+                let time = allowed
+                    .saturating_sub(asked.elapsed())
+                    .max(HURRIED_SEARCH)
+                    .min(usual.time);
+                search(
+                    engines,
+                    &position,
+                    &Budget {
+                        time,
+                        stop,
+                        ..usual
+                    },
+                )
+            })
         };
-        let answer = match takes_draw(self.pool.run(urgency(game), work).await?.evaluation, side) {
-            true => Action::Accept,
-            false => Action::Decline,
-        };
-        Ok(answer(OfferKind::Draw))
+        let patience = allowed.saturating_add(allowed / 4 + 2 * HURRIED_SEARCH);
+        match tokio::time::timeout(patience, run(urgency(game))).await {
+            Ok(found) => found,
+            Err(_) => run(Urgency::BotShortOfTime).await,
+        }
     }
 }
 

@@ -20,6 +20,8 @@ const STACK_BYTES: usize = 16 << 20;
 /// Most urgent first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Urgency {
+    /// A search of a few milliseconds, for a bot whose clock cannot wait for its usual turn.
+    BotShortOfTime,
     BotFacingPerson,
     Analysis,
     Review,
@@ -33,8 +35,8 @@ struct Job {
 
 #[derive(Default)]
 struct Queue {
-    waiting: [VecDeque<Job>; 4],
-    running: [usize; 4],
+    waiting: [VecDeque<Job>; 5],
+    running: [usize; 5],
     /// Reviews in progress. Each keeps its place between two of its jobs.
     reviews: usize,
     /// Ends the analyses in progress early when the server stops, so that they are still answered.
@@ -106,7 +108,7 @@ impl SearchPool {
             queue.analyses.retain(|earlier| !earlier.is_raised());
             queue.analyses.push(stop);
         }
-        if queue.idle < queue.queued() && queue.threads <= self.0.cores {
+        if queue.idle < queue.queued() && queue.threads < self.0.cores + 2 {
             let shared = self.0.clone();
             let thread = std::thread::Builder::new()
                 .name("search".into())
@@ -144,17 +146,20 @@ impl Queue {
         self.waiting.iter().map(VecDeque::len).sum()
     }
 
-    /// Background work leaves a core for requests, and one thread is kept for bots facing people.
+    /// Background work leaves a core for requests. One thread is kept for bots facing people, and one
+    /// more for bots that are short of time.
     fn next(&mut self, cores: usize) -> Option<(usize, Job)> {
-        let [_, analyses, reviews, bot_games] = self.running;
-        let has_room = analyses + reviews + bot_games < cores;
+        let [hurried, facing_people, analyses, reviews, bot_games] = self.running;
+        let has_thread = facing_people + analyses + reviews + bot_games <= cores;
+        let has_room = has_thread && analyses + reviews + bot_games < cores;
         let may_start = [
-            true,
+            hurried == 0,
+            has_thread,
             has_room,
             has_room && reviews + bot_games < cores - 1,
             has_room && self.reviews.max(reviews) + bot_games < cores - 1,
         ];
-        (0..4)
+        (0..5)
             .filter(|&rank| may_start[rank])
             .find_map(|rank| Some((rank, self.waiting[rank].pop_front()?)))
     }
@@ -242,7 +247,7 @@ mod tests {
             Urgency::Analysis,
             Urgency::BotFacingPerson,
         ]);
-        assert_eq!(start_all(&mut queue, 8), [0, 1, 2, 3]);
+        assert_eq!(start_all(&mut queue, 8), [1, 2, 3, 4]);
     }
 
     #[test]
@@ -251,11 +256,19 @@ mod tests {
         queue.reviews = 1;
         assert!(start_all(&mut queue, 2).is_empty());
         queue.reviews = 0;
-        assert_eq!(start_all(&mut queue, 2), [3]);
+        assert_eq!(start_all(&mut queue, 2), [4]);
     }
 
     #[test]
     fn analyses_leave_a_thread_for_a_bot_facing_a_person() {
-        assert_eq!(start_all(&mut queue_of(&[Urgency::Analysis; 5]), 2), [1, 1]);
+        assert_eq!(start_all(&mut queue_of(&[Urgency::Analysis; 5]), 2), [2, 2]);
+    }
+
+    #[test]
+    fn a_bot_short_of_time_starts_however_busy_the_pool_is() {
+        let mut queue = queue_of(&[Urgency::BotFacingPerson; 9]);
+        assert_eq!(start_all(&mut queue, 2), [1, 1, 1]);
+        queue.waiting[0] = std::mem::take(&mut queue_of(&[Urgency::BotShortOfTime]).waiting[0]);
+        assert_eq!(start_all(&mut queue, 2), [0]);
     }
 }

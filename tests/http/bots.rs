@@ -146,3 +146,18 @@ fn a_bot_minds_its_clock() {
         state.has(json!({"outcome": null, "turn": "o"}));
     }
 }
+
+#[test]
+fn a_bot_whose_turn_for_a_thread_never_comes_still_moves_in_time() {
+    let server = Server::start();
+    let both = |level: u8| json!({"white": {"bot": level}, "black": {"bot": level}});
+    for _ in 0..40 {
+        server.create(json!({"kind": "chess", "seats": both(8)}));
+    }
+    let clock = json!({"per_move_ms": 3000, "first_move_ms": 3000});
+    let game = server.create(json!({"kind": "chess", "seats": both(1), "clock": clock}));
+    let mut events = game.watch_after(0);
+    for _ in 0..2 {
+        events.event().has(json!({"type": "moved"}));
+    }
+}
