@@ -54,7 +54,9 @@ impl CreateRequest {
         let tags = Tags::chosen(tags.collect())?;
         let mut seats = PerSide::from_fn(|_| service::SeatRequest::Person(None));
         for (side, seat) in self.seats.into_iter().flatten() {
-            let seat = seat.unwrap_or_default().read()?;
+            let Some(seat) = seat.map(SeatRequest::read).transpose()? else {
+                continue;
+            };
             seats[read_side(start.kind, &side)?] = seat;
         }
         let time_control = self.clock.map(ClockRequest::read).transpose()?;

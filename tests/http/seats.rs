@@ -149,3 +149,12 @@ fn either_seat_may_abort_until_both_have_moved() {
     late.play("e4 e5");
     late.refuses(late.acting("white", "abort"), "too_late_to_abort");
 }
+
+#[test]
+fn a_null_seat_is_absent_even_under_another_kinds_side() {
+    let server = Server::start();
+    let seats = json!({"x": null, "o": null, "white": {"name": "Ada"}, "black": null});
+    let game = server.create(json!({"kind": "chess", "seats": seats}));
+    game.created
+        .has(json!({"status": "active", "seats": {"white": {"name": "Ada"}}}));
+}
