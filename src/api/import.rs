@@ -11,7 +11,7 @@ use crate::domain::game::{Invalid, Moment};
 use crate::formats::{Decoder, Record, pgn};
 use crate::service::ServiceError;
 use crate::store::Stored;
-use crate::wire::{self, ImportReport, Imported, Problem, Rejected};
+use crate::wire::{self, ImportReport, Imported, Rejected};
 
 /// The answer has an entry for each game, and 64 MiB of empty games would make it gigabytes.
 const MAX_GAMES: usize = 500_000;
@@ -81,15 +81,14 @@ impl AsRef<str> for Entry {
 }
 
 impl Entry {
-    /// A failure comes with its line.
-    fn read(self, now: Moment, unlisted: bool) -> std::result::Result<Record, (u64, Problem)> {
+    /// A failure is kept until the import ends, so it keeps only what the answer shows. Its index comes later.
+    fn read(self, now: Moment, unlisted: bool) -> std::result::Result<Record, Rejected> {
         match self {
             Entry::Pgn(game) => game
                 .record(now, unlisted)
-                .map_err(|rejection| (rejection.line, rejection.into())),
-            Entry::Json { line, text } => {
-                wire::read_record(&text, now, unlisted).map_err(|problem| (line, problem))
-            }
+                .map_err(|rejection| Rejected::new(rejection.line, rejection.into())),
+            Entry::Json { line, text } => wire::read_record(&text, now, unlisted)
+                .map_err(|problem| Rejected::new(line, problem)),
         }
     }
 }
@@ -131,7 +130,7 @@ fn entries(mut text: Decoder<&[u8]>) -> io::Result<Vec<Entry>> {
         .collect()
 }
 
-fn report(fates: Vec<std::result::Result<Stored, (u64, Problem)>>) -> ImportReport {
+fn report(fates: Vec<std::result::Result<Stored, Rejected>>) -> ImportReport {
     let mut report = ImportReport::default();
     for (fate, index) in fates.into_iter().zip(1..) {
         match fate {
@@ -140,7 +139,7 @@ fn report(fates: Vec<std::result::Result<Stored, (u64, Problem)>>) -> ImportRepo
                 id: id.to_string(),
                 duplicate,
             }),
-            Err((line, problem)) => report.rejected.push(Rejected::new(index, line, problem)),
+            Err(rejected) => report.rejected.push(Rejected { index, ..rejected }),
         }
     }
     report

@@ -1,5 +1,6 @@
 //! Lists, exports and deletes stored games.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,9 +12,8 @@ use crate::store::{Filter, GameKey, GameRows, Listed, Order, Page, StoredGame};
 
 /// Keys are found in larger pages than games are read in, because finding costs the same for either.
 const KEYS_PER_SEARCH: u32 = 1000;
-const GAMES_PER_READ: usize = 50;
-/// A page ends early once it is this long, since one game can take megabytes.
-const PAGE_BYTES: usize = 512 * 1024;
+/// A page has games up to about this size, and at least one.
+const PAGE_BYTES: usize = 768 * 1024;
 
 impl Service {
     /// A page of games, newest first, and the key to go on from if there are more.
@@ -53,8 +53,7 @@ impl Service {
             service: self.clone(),
             filter,
             after: None,
-            keys: Vec::new(),
-            unwritten: Default::default(),
+            found: VecDeque::new(),
         }
     }
 
@@ -90,8 +89,8 @@ pub struct Export {
     service: Arc<Service>,
     filter: Filter,
     after: Option<GameKey>,
-    keys: Vec<GameKey>,
-    unwritten: std::vec::IntoIter<GameRows>,
+    /// The next games, each with its size.
+    found: VecDeque<(GameKey, usize)>,
 }
 
 #[derive(Default)]
@@ -110,45 +109,36 @@ impl Export {
         let service = self.service.clone();
         let patience = Duration::from_secs(30);
         let _turn = take_turn(&service.archive_reads, patience, "other lists and exports").await?;
-        if self.unwritten.len() == 0 && !self.read_more().await? {
-            return Ok(None);
-        }
-        let mut games = std::mem::take(&mut self.unwritten);
-        let written = tokio::task::spawn_blocking(move || (write_page(&mut games, write), games));
-        let (page, unwritten) = written.await?;
-        self.unwritten = unwritten;
-        Ok(Some(page))
-    }
-
-    /// Tells whether there were more.
-    async fn read_more(&mut self) -> Result<bool> {
-        let store = &self.service.store;
-        if self.keys.is_empty() {
+        while self.found.is_empty() {
             let page = Page {
                 order: Order::OldestFirst,
                 after: self.after,
                 size: KEYS_PER_SEARCH,
             };
-            self.keys = store.search(&self.filter, page).await?;
-            self.after = self.keys.last().copied().or(self.after);
+            let keys = service.store.search(&self.filter, page).await?;
+            let Some(&last) = keys.last() else {
+                return Ok(None);
+            };
+            self.after = Some(last);
+            self.found = service.store.written_sizes(&keys).await?.into();
         }
-        let keys: Vec<GameKey> = self
-            .keys
-            .drain(..self.keys.len().min(GAMES_PER_READ))
-            .collect();
-        self.unwritten = store.games_with_keys(&keys).await?.into_iter();
-        Ok(!keys.is_empty())
+        let (mut keys, mut bytes) = (Vec::new(), 0);
+        while bytes < PAGE_BYTES
+            && let Some((key, size)) = self.found.pop_front()
+        {
+            keys.push(key);
+            bytes = size.saturating_add(bytes);
+        }
+        let games = service.store.games_with_keys(&keys).await?;
+        Ok(Some(
+            tokio::task::spawn_blocking(move || write_page(games, write)).await?,
+        ))
     }
 }
 
-fn write_page(
-    games: &mut impl Iterator<Item = GameRows>,
-    write: fn(&mut String, &StoredGame),
-) -> ExportPage {
+fn write_page(games: Vec<GameRows>, write: fn(&mut String, &StoredGame)) -> ExportPage {
     let mut page = ExportPage::default();
-    while page.text.len() < PAGE_BYTES
-        && let Some(rows) = games.next()
-    {
+    for rows in games {
         let id = rows.id;
         match rows.replay(u32::MAX) {
             Ok(stored) => write(&mut page.text, &stored),

@@ -85,13 +85,10 @@ pub struct GameRows {
 }
 
 impl GameRows {
-    /// Roughly how many moves [`GameRows::replay`] will play.
+    /// The work of [`GameRows::replay`], as a number of moves.
     pub fn size(&self) -> usize {
-        self.events.len()
-            + self
-                .row
-                .get::<&str>(4)
-                .map_or(0, |opening| opening.len() / 5)
+        let bytes = |column| self.row.get::<&str>(column).map_or(0, str::len);
+        self.events.len() + bytes(4) / 5 + bytes(5) / 200
     }
 
     /// The game as of version `until`, or as it stands if that is earlier.
@@ -128,16 +125,42 @@ impl Store {
             .pop())
     }
 
+    /// Without their annotations, which can be large.
     pub async fn games_with_ids(&self, ids: &[GameId]) -> Result<Vec<GameRows>, StoreError> {
         if ids.is_empty() {
             return Ok(Vec::new());
         }
-        self.games_where(
-            Statement::new(SELECT_GAMES)
-                .sql("g.id IN ?")
-                .list(ids.iter().map(GameId::as_str)),
-        )
-        .await
+        let select = Statement::new(
+            "SELECT g.game_key, g.id, g.version, s.header, s.opening, CAST(NULL AS TEXT) \
+             FROM games g LEFT JOIN setups s ON s.game_key = g.game_key WHERE g.id IN ?",
+        );
+        self.games_where(select.list(ids.iter().map(GameId::as_str)))
+            .await
+    }
+
+    /// About how many bytes each game takes when written out with its moves, oldest first.
+    pub async fn written_sizes(
+        &self,
+        keys: &[GameKey],
+    ) -> Result<Vec<(GameKey, usize)>, StoreError> {
+        if keys.is_empty() {
+            return Ok(Vec::new());
+        }
+        // A move is 5 bytes in an opening and some 200 when written out.
+        let select = Statement::new(
+            "SELECT g.game_key, g.version * 200 + octet_length(s.header) + 40 * octet_length(s.opening) \
+             + coalesce(octet_length(s.annotations), 0) FROM games g LEFT JOIN setups s ON s.game_key = g.game_key \
+             WHERE g.game_key IN ? ORDER BY g.game_key + 0",
+        );
+        let rows = self.fetch(select.list(keys.iter().copied())).await?;
+        let size = |row: &Row| {
+            row.get::<i64>(1)
+                .ok()
+                .and_then(|bytes| bytes.try_into().ok())
+        };
+        rows.iter()
+            .map(|row| Ok((GameKey(row.get(0)?), size(row).unwrap_or(0))))
+            .collect()
     }
 
     /// Oldest first.

@@ -110,19 +110,14 @@ pub struct Rejected {
 }
 
 impl Rejected {
-    pub fn new(
-        index: u64,
-        line: u64,
-        Problem {
-            ply, code, detail, ..
-        }: Problem,
-    ) -> Rejected {
+    /// Its index is left at 0.
+    pub fn new(line: u64, problem: Problem) -> Rejected {
         Rejected {
-            index,
+            index: 0,
             line,
-            ply,
-            code: code.into(),
-            detail: detail.into(),
+            ply: problem.ply,
+            code: problem.code.into(),
+            detail: problem.detail.into(),
         }
     }
 }

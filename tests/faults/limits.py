@@ -1,5 +1,6 @@
 """Far past each limit, the refusal is quick and costs little memory. tests/http has the edges."""
 
+import json
 import time
 from contextlib import closing, suppress
 
@@ -140,3 +141,30 @@ def an_import_of_millions_of_games_is_refused_whole(scene):
     timed(IMPORT_REFUSAL_S, server.post, "/v1/import", body).refused(413, "too_large")
     assert server.get("/v1/games").ok()["games"] == []
     return peak_under(server, 400)
+
+
+@fault(Sqlite)
+def rejected_games_hold_no_more_than_their_answer(scene):
+    server = scene.server()
+    game = {
+        "kind": "tic_tac_toe",
+        "options": {"size": 19},
+        "outcome": {"result": "draw", "reason": "recorded"},
+        "moves": [{"move": "z"}],
+    }
+    report = server.post("/v1/import", f"{json.dumps(game)}\n".encode() * 15_000).ok()
+    assert len(report["rejected"]) == 15_000
+    return peak_under(server, 100)
+
+
+@fault(Sqlite, Postgres)
+def an_export_of_huge_games_reads_a_few_at_a_time(scene):
+    server = scene.server()
+    moves = "".join(f"{move} {{{'x' * 60_000}}} " for move in SHUFFLE.split() * 8)
+    for number in range(20):
+        server.post("/v1/import", f'[Round "{number}"]\n\n{moves}*'.encode()).ok()
+    server.kill()
+    server.start()
+    with server.open("GET", "/v1/export") as export:
+        assert export.read().count(b"\n") == 20
+    return peak_under(server, 100)
