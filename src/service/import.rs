@@ -15,8 +15,8 @@ use crate::formats::Record;
 use crate::store::{NewGame, StoreError, Stored};
 
 const GAMES_PER_CHUNK: usize = 200;
-const BYTES_PER_CHUNK: usize = 320 * 1024;
-const CHUNKS_AHEAD: usize = 3;
+const BYTES_PER_CHUNK: usize = 448 * 1024;
+const CHUNKS_AHEAD: usize = 2;
 const CLASH_ATTEMPTS: usize = 3;
 
 /// What makes two games with one id the same game.

@@ -149,14 +149,6 @@ impl NewGame {
     }
 }
 
-/// One of a game's players or tags.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Term {
-    pub hash: i64,
-    pub played_on: Option<i64>,
-    pub key: GameKey,
-}
-
 /// What became of an imported record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stored {
@@ -226,32 +218,26 @@ impl Writer {
         );
         self.run(insert_setups.table(keyed().map(|(game, key)| game.setup_row(key))))
             .await?;
-        let terms = keyed().flat_map(|(game, key)| {
-            game.terms.iter().map(move |&hash| Term {
-                hash,
-                played_on: game.played_on,
-                key,
-            })
-        });
+        let terms = keyed().flat_map(|(game, key)| game.terms.iter().map(move |&term| (term, key)));
         self.insert_terms(terms.collect()).await?;
         Ok(keys)
     }
 
-    pub(super) async fn insert_terms(&mut self, mut terms: Vec<Term>) -> Result<(), StoreError> {
+    pub(super) async fn insert_terms(
+        &mut self,
+        mut terms: Vec<(i64, GameKey)>,
+    ) -> Result<(), StoreError> {
         // In index order, each page is visited once.
         terms.sort_unstable();
-        let row =
-            |&Term {
-                 hash,
-                 played_on,
-                 key,
-             }| [key.block(), hash, played_on.unwrap_or(-1), key.0].map(Value::from);
-        for terms in terms.chunks(300) {
+        for terms in terms.chunks(600) {
+            // A game has many terms, and looking it up again costs less than binding more columns.
             let insert = Statement::new(
                 "INSERT INTO terms (block, term, played_on, game_key) \
-                 SELECT * FROM ? AS new WHERE true ON CONFLICT DO NOTHING",
+                 SELECT g.block, new.column1, coalesce(g.played_on, -1), g.game_key \
+                 FROM ? AS new CROSS JOIN games g WHERE g.game_key = new.column2 ON CONFLICT DO NOTHING",
             );
-            self.run(insert.table(terms.iter().map(row))).await?;
+            let rows = terms.iter().map(|&(term, key)| [term.into(), key.into()]);
+            self.run(insert.table(rows)).await?;
         }
         Ok(())
     }

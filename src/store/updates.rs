@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::inserts::{Facets, Term};
-use super::shapes::{EventColumns, date_number, player_term, write_state};
+use super::inserts::Facets;
+use super::shapes::{EventColumns, player_term, write_state};
 use super::statement::Value;
 use super::{GameKey, NewGame, Statement, StoreError, StoredEvent, StoredGame, Writer};
 use crate::domain::game::{Change, Damaged, GameId, Moment};
@@ -18,7 +18,6 @@ pub struct Append {
     /// Set only when they change, which spares most moves the indexes.
     facets: Option<Facets>,
     joined: bool,
-    played_on: Option<i64>,
 }
 
 impl Append {
@@ -62,7 +61,6 @@ impl Append {
                 event_row,
                 facets,
                 joined,
-                played_on: after.game.header().played_on.map(date_number),
             },
             after,
         ))
@@ -135,11 +133,7 @@ impl Writer {
                 second,
             ]);
             let names = facets.players.iter().flatten().filter(|_| append.joined);
-            terms.extend(names.map(|name| Term {
-                hash: player_term(name),
-                played_on: append.played_on,
-                key: append.key,
-            }));
+            terms.extend(names.map(|name| (player_term(name), append.key)));
         }
         if !rows.is_empty() {
             let update = Statement::new(
