@@ -29,7 +29,8 @@ apt_install() {
     command -v apt-get >/dev/null || fail "Please install: $*"
     echo "Installing $*"
     as_root apt-get update -qq
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@" >/dev/null
+    # With what they recommend: Chromium's fonts and its sandbox are only that.
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq "$@" >/dev/null
 }
 
 # need COMMAND[:PACKAGE]...: installs the Debian package of each command that is missing.
