@@ -135,10 +135,7 @@ impl Service {
             ))
             .map_err(|error| ServiceError::Internal(format!("its choice was refused: {error}")))?,
         };
-        match self.append(stored, event, None).await? {
-            Some(after) => Ok(after),
-            None => self.reload(stored).await,
-        }
+        self.append_or_reload(stored, event).await
     }
 
     async fn choose_move(&self, game: &Game, Duty { side, level, .. }: Duty) -> Result<Action> {

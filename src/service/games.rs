@@ -5,7 +5,7 @@ use std::sync::Arc;
 use quick_cache::Weighter;
 
 use super::{Result, Service, ServiceError};
-use crate::domain::game::GameId;
+use crate::domain::game::{Event, GameId};
 use crate::store::StoredGame;
 
 const CACHE_BYTES: u64 = 32 << 20;
@@ -92,10 +92,7 @@ impl Service {
     pub async fn game(&self, id: GameId) -> Result<Arc<StoredGame>> {
         let mut stored = self.load_game(id).await?;
         while let (_, Some(event)) = self.overdue(&stored.game).await? {
-            stored = match self.append(&stored, event, None).await? {
-                Some(after) => after,
-                None => self.reload(&stored).await?,
-            };
+            stored = self.append_or_reload(&stored, event).await?;
         }
         Ok(stored)
     }
@@ -114,10 +111,17 @@ impl Service {
         loaded
     }
 
-    /// Loads the version that beat a write to `lost`.
-    pub(super) async fn reload(&self, lost: &StoredGame) -> Result<Arc<StoredGame>> {
-        let stored = self.load_game(lost.id).await?;
-        if stored.version() == lost.version() {
+    /// The game after `event`, or else after the change that beat it.
+    pub(super) async fn append_or_reload(
+        &self,
+        before: &StoredGame,
+        event: Event,
+    ) -> Result<Arc<StoredGame>> {
+        if let Some(after) = self.append(before, event, None).await? {
+            return Ok(after);
+        }
+        let stored = self.load_game(before.id).await?;
+        if stored.version() == before.version() {
             return Err(ServiceError::busy("other changes to this game"));
         }
         Ok(stored)
