@@ -7,7 +7,7 @@ use super::Result;
 use super::error::ApiError;
 use super::params::{FromPairs, Pairs};
 use crate::domain::game::{GameId, GameStatus, Name};
-use crate::domain::rules::{Kind, Outcome, Reason, Side};
+use crate::domain::rules::{Kind, Outcome, Reason};
 use crate::store::{Filter, Player, PlayerResult};
 use crate::wire::{Code, read_date};
 
@@ -58,7 +58,7 @@ impl FromPairs for FilterParams {
     fn from_pairs(pairs: &mut Pairs) -> Result<FilterParams> {
         let mut sides: Vec<&str> = Kind::ALL
             .iter()
-            .flat_map(|kind| Side::BOTH.map(|side| kind.side_name(side)))
+            .flat_map(|kind| kind.side_names())
             .collect();
         sides.sort_unstable();
         sides.dedup();

@@ -88,7 +88,7 @@ impl BoardParams {
             .side
             .map_or(Some(Side::One), |name| kind.side_named(&name))
             .ok_or_else(|| {
-                let [first, second] = Side::BOTH.map(|side| kind.side_name(side));
+                let [first, second] = kind.side_names();
                 ApiError::invalid(format_args!(
                     "The parameter side is {first} or {second} in this game."
                 ))

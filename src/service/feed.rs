@@ -8,7 +8,6 @@ use tokio::time::{sleep, timeout};
 use super::hub::Watch;
 use super::{Result, Service, ServiceError};
 use crate::domain::game::{GameId, Invalid};
-use crate::domain::rules::Side;
 use crate::store::{StoreError, StoredEvent, StoredGame};
 
 const QUIET_FOR: Duration = Duration::from_secs(10);
@@ -34,7 +33,7 @@ impl Service {
         let kind = self.game(id).await?.game.kind();
         let reached = match until {
             Until::Turn(name) => {
-                let [first, second] = Side::BOTH.map(|side| kind.side_name(side));
+                let [first, second] = kind.side_names();
                 let unknown = || {
                     Invalid::Request(format!(
                         "The parameter turn is {first} or {second} in this game."

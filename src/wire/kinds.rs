@@ -3,8 +3,8 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::domain::game::Level;
+use crate::domain::rules::Kind;
 use crate::domain::rules::tic_tac_toe::SIZES;
-use crate::domain::rules::{Kind, Side};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Kinds {
@@ -102,7 +102,7 @@ impl KindInfo {
         KindInfo {
             kind: kind.name(),
             title,
-            sides: Side::BOTH.map(|side| kind.side_name(side)).into(),
+            sides: kind.side_names().into(),
             options,
             bot_levels: LevelRange {
                 minimum: *Level::RANGE.start(),

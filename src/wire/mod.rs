@@ -35,7 +35,7 @@ use crate::domain::rules::{Kind, PerSide};
 
 /// The values that are there, each under its side's name.
 fn by_side<T>(kind: Kind, PerSide(values): PerSide<Option<T>>) -> IndexMap<String, T> {
-    let names = PerSide::from_fn(|side| kind.side_name(side)).0;
+    let names = kind.side_names();
     names
         .into_iter()
         .zip(values)

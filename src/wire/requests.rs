@@ -266,7 +266,7 @@ pub(super) fn read_kind(name: &str) -> Result<Kind, Invalid> {
 
 pub(super) fn read_side(kind: Kind, name: &str) -> Result<Side, Invalid> {
     kind.side_named(name).ok_or_else(|| {
-        let [first, second] = Side::BOTH.map(|side| kind.side_name(side));
+        let [first, second] = kind.side_names();
         Invalid::Options(format!(
             "The sides of {} are {first} and {second}, not \"{}\".",
             kind.name(),

@@ -24,12 +24,15 @@ impl Kind {
         Kind::ALL.into_iter().find(|kind| kind.name() == name)
     }
 
-    pub fn side_name(self, side: Side) -> &'static str {
-        let names = match self {
+    pub fn side_names(self) -> [&'static str; 2] {
+        match self {
             Kind::TicTacToe | Kind::Ultimate => ["x", "o"],
             Kind::Chess => ["white", "black"],
-        };
-        names[side as usize]
+        }
+    }
+
+    pub fn side_name(self, side: Side) -> &'static str {
+        self.side_names()[side as usize]
     }
 
     pub fn side_named(self, name: &str) -> Option<Side> {

@@ -148,7 +148,7 @@ fn chosen_side(kind: Kind, name: Option<&str>) -> Result<Side, Error> {
         None => Ok(Side::One),
         Some("random") => Ok(Side::BOTH[rand::random_range(0..2)]),
         Some(name) => kind.side_named(name).ok_or_else(|| {
-            let [one, two] = Side::BOTH.map(|side| kind.side_name(side));
+            let [one, two] = kind.side_names();
             Error::Other(format!("--side must be {one}, {two} or random here"))
         }),
     }
