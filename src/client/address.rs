@@ -75,7 +75,7 @@ impl FromStr for GameLink {
         };
         let id = rest.split(['/', '?', '#']).next().unwrap_or_default();
         let id = GameId::parse(&id.to_ascii_lowercase())
-            .ok_or("a game is named by its link, or by its id of 16 letters and digits")?;
+            .ok_or("a game is named by its link, or by its id of 16 or 20 letters and digits")?;
         Ok(GameLink { server, id })
     }
 }

@@ -1,17 +1,17 @@
 //! Group commit: one task stores whatever is waiting in one transaction, and then publishes it.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use tokio::sync::{mpsc, oneshot};
 
-use super::{Result, Service, ServiceError};
+use super::{CLASH_ATTEMPTS, Result, Service, ServiceError};
 use crate::domain::game::{Event, Game, GameId, Moment};
 use crate::store::{Append, GameKey, NewGame, Receipt, StoreError, StoredEvent, StoredGame};
 
 /// Writes past this many are turned away.
 pub const QUEUE_LENGTH: usize = 4096;
 const BATCH_SIZE: usize = 128;
-const CLASH_ATTEMPTS: usize = 3;
 
 /// The game as stored, or none if another change got there first.
 type Verdict = Option<Arc<StoredGame>>;
@@ -63,6 +63,7 @@ impl Service {
 
     pub(super) async fn commit_batches(self: Arc<Self>, mut queue: mpsc::Receiver<Commit>) {
         while let Some(first) = queue.recv().await {
+            self.batches.fetch_add(1, Ordering::Relaxed);
             let mut writer = self.writer.lock().await;
             let more = std::iter::from_fn(|| queue.try_recv().ok()).take(BATCH_SIZE - 1);
             let mut batches = vec![std::iter::once(first).chain(more).collect::<Vec<_>>()];

@@ -1,23 +1,26 @@
 //! Stores imported records in small chunks, which take turns with live moves.
 
 use std::collections::HashMap;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
-use tokio::task::spawn_blocking;
+use tokio::sync::mpsc;
+use tokio::task::{JoinError, spawn_blocking};
 
 use super::archive::take_turn;
 use super::create::new_id;
-use super::{Result, Service};
+use super::{CLASH_ATTEMPTS, Result, Service};
 use crate::domain::game::{GameId, State};
 use crate::domain::rules::{MoveText, Position};
 use crate::formats::Record;
 use crate::store::{NewGame, StoreError, Stored};
 
-const GAMES_PER_CHUNK: usize = 200;
-const BYTES_PER_CHUNK: usize = 448 * 1024;
-const CHUNKS_AHEAD: usize = 2;
-const CLASH_ATTEMPTS: usize = 3;
+const GAMES_PER_CHUNK: usize = 64;
+const BYTES_PER_CHUNK: usize = 192 * 1024;
+const READING_THREADS: usize = 2;
+/// What one transaction may take while no live game writes. It is the longest wait for one that does.
+const MOST_CHUNKS_AT_ONCE: usize = 6;
 
 /// What makes two games with one id the same game.
 #[derive(Clone, PartialEq)]
@@ -42,10 +45,11 @@ struct Candidate {
 }
 
 impl Candidate {
-    fn new(Record { id, setup, end }: Record) -> Candidate {
+    fn new(Record { id, setup, end }: Record, batch: u32) -> Candidate {
+        let own_id = id.unwrap_or_else(|| GameId::in_batch(batch, rand::random()));
         let state = State::at_creation(&setup, end);
         Candidate {
-            game: NewGame::imported(id.unwrap_or_else(new_id), id, &setup, &state),
+            game: NewGame::imported(own_id, id, &setup, &state),
             carried: id
                 .map(|_| Moves::new(&setup.header.start, setup.opening.iter().map(|mv| mv.text))),
         }
@@ -68,16 +72,45 @@ impl Service {
     {
         let _turn = take_turn(&self.imports, Duration::from_secs(30), "other imports").await?;
         let mut texts = spawn_blocking(cut).await??.into_iter();
-        let prepare = move |text| read(text).map(Candidate::new);
-        let mut chunks = stream::iter(std::iter::from_fn(|| next_chunk(&mut texts)))
-            .map(|chunk| spawn_blocking(move || Vec::from_iter(chunk.into_iter().map(prepare))))
-            .buffered(CHUNKS_AHEAD);
-        let mut fates = Vec::new();
-        while let Some(chunk) = chunks.next().await.transpose()? {
-            let stored = self.store_chunk(chunk.iter().flatten().collect()).await?;
+        let prepare = move |chunk: Vec<Text>| -> Vec<_> {
+            let batch = rand::random();
+            let candidate = |text| read(text).map(|record| Candidate::new(record, batch));
+            chunk.into_iter().map(candidate).collect()
+        };
+        let (sender, ready) = mpsc::channel(MOST_CHUNKS_AT_ONCE);
+        let reading = async move {
+            let mut chunks = stream::iter(std::iter::from_fn(|| next_chunk(&mut texts)))
+                .map(|chunk| spawn_blocking(move || prepare(chunk)))
+                .buffered(READING_THREADS);
+            while let Some(chunk) = chunks.next().await
+                && sender.send(chunk).await.is_ok()
+            {}
+        };
+        tokio::join!(reading, self.store_as_read(ready)).1
+    }
+
+    /// Stores the chunks that are ready together, but one at a time while live games are writing.
+    async fn store_as_read<Rejection>(
+        &self,
+        mut ready: mpsc::Receiver<Result<Vec<Result<Candidate, Rejection>>, JoinError>>,
+    ) -> Result<Vec<Result<Stored, Rejection>>> {
+        let (mut fates, mut chunks, mut most) = (Vec::new(), Vec::new(), 2);
+        while ready.recv_many(&mut chunks, most).await > 0 {
+            let mut games = Vec::new();
+            for chunk in chunks.drain(..) {
+                games.extend(chunk?);
+            }
+            let batches_before = self.batches.load(Ordering::Relaxed);
+            let stored = self.store_chunk(games.iter().flatten().collect()).await?;
+            let is_alone = self.batches.load(Ordering::Relaxed) == batches_before;
+            most = if is_alone {
+                MOST_CHUNKS_AT_ONCE.min(2 * most)
+            } else {
+                1
+            };
             let mut stored = stored.into_iter();
             let fate = |read: Result<_, _>| read.map(|_| stored.next()).transpose();
-            fates.extend(chunk.into_iter().filter_map(fate));
+            fates.extend(games.into_iter().filter_map(fate));
         }
         Ok(fates)
     }

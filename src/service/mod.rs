@@ -17,6 +17,7 @@ mod time;
 mod upkeep;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use tokio::runtime::Handle;
@@ -35,11 +36,16 @@ use crate::store::{Store, StoreError, Writer};
 
 pub type Result<T, E = ServiceError> = std::result::Result<T, E>;
 
+/// How often a write is tried when the database turns it down because of another.
+const CLASH_ATTEMPTS: usize = 3;
+
 pub struct Service {
     store: Store,
     /// The lock is fair, so batches of moves take turns with imports and upkeep.
     writer: Arc<Mutex<Writer>>,
     commits: mpsc::Sender<commits::Commit>,
+    /// Counts the batches of live writes, so that an import can tell whether any are coming.
+    batches: AtomicU64,
     cache: games::Cache,
     hub: hub::Hub,
     time: Arc<time::Timekeeper>,
@@ -75,6 +81,7 @@ impl Service {
             store,
             writer: Arc::new(Mutex::new(writer)),
             commits,
+            batches: AtomicU64::new(0),
             cache: games::Cache::default(),
             hub: hub::Hub::default(),
             time: Arc::default(),

@@ -164,7 +164,9 @@ impl Writer {
         }
         self.begin().await?;
         let stored = self.insert_unknown(games).await;
-        self.finish(stored).await
+        let stored = self.finish(stored).await?;
+        self.note_import(stored.iter().filter(|game| !game.duplicate).count());
+        Ok(stored)
     }
 
     async fn insert_unknown(&mut self, games: &[NewGame]) -> Result<Vec<Stored>, StoreError> {
@@ -205,22 +207,34 @@ impl Writer {
             Statement::new("UPDATE game_counter SET last_key = last_key + ? RETURNING last_key");
         let last: i64 = Row::only(&self.run(take_keys.bind(count)).await?)?.get(0)?;
         let keys: Vec<GameKey> = (last - count + 1..=last).map(GameKey).collect();
-        let keyed = || games.iter().zip(keys.iter().copied());
-
-        let insert_games = Statement::new(
-            "INSERT INTO games (game_key, id, block, kind, unlisted, played_on, status, result, winner, reason, \
-             first_player, second_player, due_at, state, version) SELECT *, 0 FROM ? AS new",
-        );
-        self.run(insert_games.table(keyed().map(|(game, key)| game.game_row(key))))
-            .await?;
-        let insert_setups = Statement::new(
-            "INSERT INTO setups (game_key, fingerprint, header, opening, annotations) SELECT * FROM ? AS new",
-        );
-        self.run(insert_setups.table(keyed().map(|(game, key)| game.setup_row(key))))
-            .await?;
-        let terms = keyed().flat_map(|(game, key)| game.terms.iter().map(move |&term| (term, key)));
+        let keyed: Vec<_> = games.iter().zip(keys.iter().copied()).collect();
+        for rows in keyed.chunks(self.rows_at_once(64)) {
+            let insert_games = Statement::new(
+                "INSERT INTO games (game_key, id, block, kind, unlisted, played_on, status, result, winner, reason, \
+                 first_player, second_player, due_at, state, version) SELECT *, 0 FROM ? AS new",
+            );
+            self.run(insert_games.table(rows.iter().map(|&(game, key)| game.game_row(key))))
+                .await?;
+            let insert_setups = Statement::new(
+                "INSERT INTO setups (game_key, fingerprint, header, opening, annotations) SELECT * FROM ? AS new",
+            );
+            self.run(insert_setups.table(rows.iter().map(|&(game, key)| game.setup_row(key))))
+                .await?;
+        }
+        let terms = keyed
+            .into_iter()
+            .flat_map(|(game, key)| game.terms.iter().map(move |&term| (term, key)));
         self.insert_terms(terms.collect()).await?;
         Ok(keys)
+    }
+
+    /// SQLite compiles a statement for each number of rows, so it gains by one that comes again.
+    fn rows_at_once(&self, on_sqlite: usize) -> usize {
+        if self.is_postgres() {
+            Statement::MAX_ROWS
+        } else {
+            on_sqlite
+        }
     }
 
     pub(super) async fn insert_terms(
@@ -229,7 +243,7 @@ impl Writer {
     ) -> Result<(), StoreError> {
         // In index order, each page is visited once.
         terms.sort_unstable();
-        for terms in terms.chunks(600) {
+        for terms in terms.chunks(self.rows_at_once(600)) {
             // A game has many terms, and looking it up again costs less than binding more columns.
             let insert = Statement::new(
                 "INSERT INTO terms (block, term, played_on, game_key) \

@@ -6,6 +6,7 @@ use sqlx::postgres::PgConnectOptions;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, Connection, PgConnection, SqliteConnection};
 
+use super::checkpoints::Checkpoints;
 use super::{Row, Statement, StoreError, patiently};
 
 /// Every query here is written for one plan: an index and nested loops. Statistics lag behind a
@@ -34,6 +35,7 @@ enum Link {
 pub struct Writer {
     address: Address,
     link: Option<Link>,
+    checkpoints: Checkpoints,
     pub(super) origin: u64,
     /// Set by a write that found no room, until one is seen to have it.
     pub(super) disk_was_full: bool,
@@ -46,6 +48,7 @@ impl Writer {
         Writer {
             address,
             link: None,
+            checkpoints: Checkpoints::default(),
             origin,
             disk_was_full: false,
             _lock: lock,
@@ -56,7 +59,14 @@ impl Writer {
         matches!(self.address, Address::Postgres(_))
     }
 
+    pub(super) fn note_import(&mut self, games: usize) {
+        if let Address::Sqlite(options) = &self.address {
+            self.checkpoints.note(games, options);
+        }
+    }
+
     pub async fn close(&mut self) {
+        self.checkpoints.finish().await;
         // Nothing is left to save, so a failure to say goodbye changes nothing.
         let _ = match self.link.take() {
             Some(Link::Sqlite(connection)) => connection.close().await,

@@ -2,6 +2,7 @@
 //!
 //! A [`Store`] reads, from any task. The one [`Writer`] of a server makes every change.
 
+mod checkpoints;
 mod error;
 mod filter;
 mod games;

@@ -6,8 +6,8 @@ use super::{Pool, Statement, Store, StoreError, Writer, patiently};
 use crate::domain::game::GameId;
 
 const CHANNEL: &str = "plyboard";
-/// Postgres refuses a payload of 8,000 bytes, and each id takes 17.
-const IDS_PER_NOTICE: usize = 400;
+/// Postgres refuses a payload of 8,000 bytes, and the sender's number takes up to 20.
+const IDS_PER_NOTICE: usize = 7900 / (GameId::LONGEST + 1);
 
 impl Writer {
     /// Tells the other servers, when this transaction commits, that these games changed.

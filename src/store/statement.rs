@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
-use sqlx::postgres::PgRow;
-use sqlx::sqlite::SqliteRow;
+use sqlx::error::BoxDynError;
+use sqlx::postgres::{PgArguments, PgRow};
+use sqlx::sqlite::{SqliteArguments, SqliteRow};
 use sqlx::{
-    Database, Decode, PgConnection, Postgres, QueryBuilder, Row as _, Sqlite, SqliteConnection,
+    Arguments, AssertSqlSafe, Decode, PgConnection, Postgres, Row as _, Sqlite, SqliteConnection,
     Type,
 };
 
@@ -100,9 +101,8 @@ impl Statement {
         // Each size of table is a statement of its own, and the large ones would crowd the cache.
         let is_large = |argument: &Argument| matches!(argument, Argument::Table { cells, .. } if cells.len() > 1200);
         let worth_caching = !self.arguments.iter().any(is_large);
-        let mut query = self.render(push_for_sqlite)?;
-        let rows = query
-            .build()
+        let (text, arguments) = self.render(push_for_sqlite)?;
+        let rows = sqlx::query_with(text, arguments)
             .persistent(worth_caching)
             .fetch_all(connection)
             .await?;
@@ -113,18 +113,17 @@ impl Statement {
         self,
         connection: &mut PgConnection,
     ) -> Result<Vec<Row>, sqlx::Error> {
-        let rows = self
-            .render(push_for_postgres)?
-            .build()
+        let (text, arguments) = self.render(push_for_postgres)?;
+        let rows = sqlx::query_with(text, arguments)
             .fetch_all(connection)
             .await?;
         Ok(rows.into_iter().map(Row::Postgres).collect())
     }
 
-    fn render<DB: Database>(
+    fn render<Bound: Default>(
         self,
-        push: fn(&mut QueryBuilder<DB>, Argument),
-    ) -> Result<QueryBuilder<DB>, sqlx::Error> {
+        push: fn(&mut String, &mut Bound, Argument) -> Result<(), BoxDynError>,
+    ) -> Result<(AssertSqlSafe<String>, Bound), sqlx::Error> {
         // SQLite would take a forgotten argument for NULL.
         if self.text.matches('?').count() != self.arguments.len() {
             return Err(sqlx::Error::InvalidArgument(format!(
@@ -132,65 +131,86 @@ impl Statement {
                 self.text
             )));
         }
-        let mut query = QueryBuilder::new(String::with_capacity(self.text.len() * 2));
+        let (mut text, mut bound) = (String::with_capacity(self.text.len() * 2), Bound::default());
         let mut arguments = self.arguments.into_iter();
         for piece in self.text.split('?') {
-            query.push(piece);
-            arguments
-                .next()
-                .into_iter()
-                .for_each(|argument| push(&mut query, argument));
+            text.push_str(piece);
+            if let Some(argument) = arguments.next() {
+                push(&mut text, &mut bound, argument).map_err(sqlx::Error::Encode)?;
+            }
         }
-        Ok(query)
+        Ok((AssertSqlSafe(text), bound))
     }
 }
 
-fn push_for_sqlite(query: &mut QueryBuilder<Sqlite>, argument: Argument) {
-    match argument {
-        Argument::One(Value::Int(number)) => query.push_bind(number),
-        Argument::One(Value::Text(text)) => query.push_bind(text),
+fn push_for_sqlite(
+    text: &mut String,
+    bound: &mut SqliteArguments,
+    argument: Argument,
+) -> Result<(), BoxDynError> {
+    let values = match argument {
+        Argument::One(value) => {
+            text.push('?');
+            vec![value]
+        }
         Argument::Table { width, cells } => {
-            for (index, cell) in cells.into_iter().enumerate() {
-                query.push(match (index, index % width) {
-                    (0, _) => "(VALUES (",
-                    (_, 0) => "),(",
-                    _ => ",",
-                });
-                push_for_sqlite(query, Argument::One(cell));
-            }
-            query.push("))")
+            let row = format!("({}?)", "?,".repeat(width - 1));
+            let more_rows = (cells.len() / width)
+                .checked_sub(1)
+                .ok_or("a table has no row")?;
+            write!(
+                text,
+                "(VALUES {row}{})",
+                format!(",{row}").repeat(more_rows)
+            )?;
+            cells
         }
     };
+    bound.reserve(values.len(), 0);
+    values.into_iter().try_for_each(|value| match value {
+        Value::Int(number) => bound.add(number),
+        Value::Text(text) => bound.add(text),
+    })
 }
 
 /// A table goes as an array for each column, so that every size is the same prepared statement.
-fn push_for_postgres(query: &mut QueryBuilder<Postgres>, argument: Argument) {
-    match argument {
-        Argument::One(Value::Int(number)) => query.push_bind(number),
-        Argument::One(Value::Text(text)) => query.push_bind(text),
-        Argument::Table { width, cells } => {
-            let mut columns = vec![(Vec::new(), Vec::new()); width];
-            for (index, cell) in cells.into_iter().enumerate() {
-                match cell {
-                    Value::Int(number) => columns[index % width].0.push(number),
-                    Value::Text(text) => columns[index % width].1.push(text),
-                }
-            }
-            let mut names = String::new();
-            query.push("(SELECT * FROM unnest(");
-            for (index, (numbers, texts)) in columns.into_iter().enumerate() {
-                let comma = if index == 0 { "" } else { "," };
-                let _ = write!(names, "{comma}column{}", index + 1);
-                query.push(comma);
-                if texts.is_empty() {
-                    query.push_bind(numbers)
-                } else {
-                    query.push_bind(texts)
-                };
-            }
-            query.push(format_args!(") AS bound({names}))"))
+fn push_for_postgres(
+    text: &mut String,
+    bound: &mut PgArguments,
+    argument: Argument,
+) -> Result<(), BoxDynError> {
+    let (width, cells) = match argument {
+        Argument::One(value) => {
+            match value {
+                Value::Int(number) => bound.add(number),
+                Value::Text(text) => bound.add(text),
+            }?;
+            return Ok(write!(text, "${}", bound.len())?);
         }
+        Argument::Table { width, cells } => (width, cells),
     };
+    let mut columns = vec![(Vec::new(), Vec::new()); width];
+    for (index, cell) in cells.into_iter().enumerate() {
+        match cell {
+            Value::Int(number) => columns[index % width].0.push(number),
+            Value::Text(text) => columns[index % width].1.push(text),
+        }
+    }
+    let (mut arrays, mut names) = (Vec::new(), Vec::new());
+    for ((numbers, texts), column) in columns.into_iter().zip(1..) {
+        if texts.is_empty() {
+            bound.add(numbers)?;
+        } else {
+            bound.add(texts)?;
+        }
+        arrays.push(format!("${}", bound.len()));
+        names.push(format!("column{column}"));
+    }
+    let [arrays, names] = [arrays, names].map(|list| list.join(","));
+    Ok(write!(
+        text,
+        "(SELECT * FROM unnest({arrays}) AS bound({names}))"
+    )?)
 }
 
 pub enum Row {

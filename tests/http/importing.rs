@@ -179,6 +179,44 @@ fn simultaneous_imports_of_one_file_store_each_game_once() {
 }
 
 #[test]
+fn a_large_file_is_stored_in_order_and_outlives_a_kill() {
+    let mut server = Server::start();
+    let game = |number: usize| match number % 500 {
+        499 => "[Round \"bad\"] 1. e5 *\n".to_owned(),
+        _ => format!("[Round \"{}\"] 1. e4 *\n", number % 2400),
+    };
+    let file = String::from_iter((0..2500).map(game));
+    let first = server.import(&file);
+    assert_eq!(
+        first["rejected"].each("index"),
+        json!([500, 1000, 1500, 2000, 2500])
+    );
+    let (new, repeated) = first["imported"].items().split_at(2396);
+    assert!(new.iter().all(|game| game["duplicate"] == false));
+    assert_eq!(repeated.len(), 99);
+    assert!(
+        repeated
+            .iter()
+            .zip(new)
+            .all(|(again, game)| again["id"] == game["id"])
+    );
+
+    server.kill();
+    server.restart();
+    let newest: Value = new
+        .iter()
+        .rev()
+        .take(200)
+        .map(|game| game["id"].clone())
+        .collect();
+    assert_eq!(server.list("limit=200").each("id"), newest);
+    assert_eq!(
+        server.import(&file)["imported"].each("id"),
+        first["imported"].each("id")
+    );
+}
+
+#[test]
 fn a_line_of_ndjson_is_replayed_and_rejected_alone() {
     let source = Server::start();
     source.chess().play("e4");

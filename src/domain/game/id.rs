@@ -4,27 +4,36 @@ use arrayvec::ArrayString;
 
 /// Crockford's base 32, which leaves out the letters that are easily misread.
 const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
-const LENGTH: usize = 16;
+const RANDOM_LENGTH: usize = 16;
+const PREFIX_LENGTH: usize = 4;
 
-/// A game's public id: 80 random bits.
+/// A game's public id: 80 random bits, after a prefix if the game was stored in a batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct GameId(ArrayString<LENGTH>);
+pub struct GameId(ArrayString<{ GameId::LONGEST }>);
 
 impl GameId {
+    pub const LONGEST: usize = PREFIX_LENGTH + RANDOM_LENGTH;
+
     pub fn from_random_bits(bits: u128) -> GameId {
+        GameId::spell(letters(bits, RANDOM_LENGTH))
+    }
+
+    /// Ids of one `batch` sort together, so storing them rewrites a few pages of an index and not
+    /// one each. Knowing one still leaves all 80 bits of another to guess.
+    pub fn in_batch(batch: u32, bits: u128) -> GameId {
+        GameId::spell(letters(batch.into(), PREFIX_LENGTH).chain(letters(bits, RANDOM_LENGTH)))
+    }
+
+    fn spell(letters: impl Iterator<Item = char>) -> GameId {
         let mut id = ArrayString::new();
-        (0..LENGTH)
-            .for_each(|place| id.push(char::from(ALPHABET[(bits >> (5 * place)) as usize % 32])));
+        letters.for_each(|letter| id.push(letter));
         GameId(id)
     }
 
     pub fn parse(text: &str) -> Option<GameId> {
-        let well_formed =
-            text.len() == LENGTH && text.bytes().all(|letter| ALPHABET.contains(&letter));
-        ArrayString::from(text)
-            .ok()
-            .filter(|_| well_formed)
-            .map(GameId)
+        let well_formed = [RANDOM_LENGTH, GameId::LONGEST].contains(&text.len())
+            && text.bytes().all(|letter| ALPHABET.contains(&letter));
+        well_formed.then(|| GameId::spell(text.chars()))
     }
 
     pub fn as_str(&self) -> &str {
@@ -32,8 +41,34 @@ impl GameId {
     }
 }
 
+fn letters(bits: u128, count: usize) -> impl Iterator<Item = char> {
+    (0..count).map(move |place| char::from(ALPHABET[(bits >> (5 * place)) as usize % 32]))
+}
+
 impl fmt::Display for GameId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_batch_shares_a_prefix_and_keeps_every_random_bit() {
+        let base = GameId::in_batch(77, 0);
+        for bit in 0..80 {
+            let other = GameId::in_batch(77, 1 << bit);
+            assert_ne!(other, base);
+            assert_eq!(other.as_str()[..4], base.as_str()[..4]);
+            assert_eq!(GameId::parse(other.as_str()), Some(other));
+        }
+    }
+
+    #[test]
+    fn only_the_two_lengths_are_ids() {
+        let lengths = (0..40).filter(|&length| GameId::parse(&"7".repeat(length)).is_some());
+        assert_eq!(lengths.collect::<Vec<_>>(), [16, 20]);
     }
 }

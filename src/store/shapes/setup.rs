@@ -92,7 +92,8 @@ impl SetupColumns {
         }
     }
 
-    /// Equal for two imports of one record, whenever they are made.
+    /// Equal for two imports of one record, whenever they are made. It begins with the date because
+    /// files mostly run in date order, and their entries in the index then share pages.
     pub fn fingerprint(&self, setup: &Setup, carried_id: Option<GameId>) -> String {
         let header = &setup.header;
         let mut tags: Vec<_> = header.tags.iter().collect();
@@ -114,11 +115,12 @@ impl SetupColumns {
             header.played_on.map(|date| date.to_string()),
             header.unlisted,
         ));
-        hex(&digest(&[
-            &facts,
-            &self.opening,
-            self.annotations.as_deref().unwrap_or(""),
-        ])[..16])
+        let annotations = self.annotations.as_deref().unwrap_or("");
+        let hash = hex(&digest(&[&facts, &self.opening, annotations])[..16]);
+        format!(
+            "{:08}{hash}",
+            header.played_on.map_or(0, super::date_number)
+        )
     }
 
     pub fn read(&self) -> Result<Setup, Damaged> {
