@@ -111,6 +111,12 @@ fn game_end(mut lexer: Lexer) -> Cut {
         if has_result && depth == 0 && !goes_on_after_result(&lexer) {
             return Cut::Game(closing_remarks_end(lexer).unwrap_or(end));
         }
+        if words >= 2
+            && !has_result
+            && let Some(plain_end) = lexer.skip_plain_moves()
+        {
+            (end, follows_result) = (plain_end, false);
+        }
         let before = lexer.clone();
         let Some(next) = lexer.next() else {
             return Cut::Unfinished(end);

@@ -67,6 +67,16 @@ impl<'a> Lexer<'a> {
         self.clone().next()
     }
 
+    /// Passes quickly over moves, their numbers after the first, and comments, as far as they are
+    /// in their plainest spellings. Gives the end of the last, if there was any.
+    pub fn skip_plain_moves(&mut self) -> Option<usize> {
+        let before = self.at;
+        while let Some(length) = plain_move(&self.text.as_bytes()[self.at..]) {
+            self.at += length;
+        }
+        (self.at > before).then_some(self.at)
+    }
+
     /// Passes over blanks, and over lines that the standard's `%` hides.
     #[inline]
     fn skip_gap(&mut self) -> Gap {
@@ -137,6 +147,36 @@ impl<'a> Iterator for Lexer<'a> {
 
 /// A token and its length in bytes.
 type Lexed<'a> = (Token<'a>, usize);
+
+/// The length of a gap and the comment or the move, numbered or not, that follows it.
+#[inline]
+fn plain_move(text: &[u8]) -> Option<usize> {
+    let is_gap = |byte: u8| matches!(byte, b' ' | b'\n' | b'\r');
+    let mut at = past(text, 0, is_gap);
+    match text.get(at..at + 2)? {
+        [b'{', _] => {
+            let brace = at + 1 + memchr2(b'{', b'}', &text[at + 1..])?;
+            return (text[brace] == b'}').then_some(brace + 1);
+        }
+        [b'1', b'0'..=b'9'] | [b'2'..=b'9', _] => {
+            at = past(text, at, |byte| byte.is_ascii_digit());
+            text.get(at).filter(|&&byte| byte == b'.')?;
+            at = past(text, past(text, at, |byte| byte == b'.'), is_gap);
+        }
+        _ => {}
+    }
+    text.get(at).filter(|byte| byte.is_ascii_alphabetic())?;
+    at = past(text, at, |byte| byte.is_ascii_alphanumeric());
+    at += usize::from(matches!(text.get(at), Some(b'+' | b'#')));
+    is_gap(*text.get(at)?).then_some(at)
+}
+
+fn past(text: &[u8], from: usize, belongs: impl Fn(u8) -> bool) -> usize {
+    from + text[from..]
+        .iter()
+        .take_while(|&&byte| belongs(byte))
+        .count()
+}
 
 fn is_blank(c: char) -> bool {
     c.is_whitespace() || c.is_control() || matches!(c, '\u{feff}' | '\u{200b}')
@@ -321,4 +361,75 @@ pub fn swallows_moves(comment: &str) -> bool {
                 .split(|c| ends_word(c) || c == '.')
                 .any(looks_like_move)
         })
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+    use rand::rngs::StdRng;
+    use rand::seq::IndexedRandom;
+
+    use super::*;
+
+    #[test]
+    fn skipping_passes_only_whole_tokens_that_cannot_end_a_game() {
+        let pieces = [
+            " ",
+            " ",
+            " ",
+            " ",
+            "\n",
+            "\r\n",
+            "e4",
+            "Nxe8",
+            "Q",
+            "+",
+            "#",
+            "1",
+            "2",
+            "12",
+            "0",
+            ".",
+            "...",
+            "…",
+            "{",
+            "}",
+            "{a}",
+            "-",
+            "/",
+            "(",
+            ")",
+            "%",
+            "*",
+            ";",
+            "é",
+            "[Event \"x\"]",
+            " 23. Bc4 ",
+            "1-0",
+            "2-0",
+            "0.5-0.5",
+        ];
+        let (mut random, mut skips) = (StdRng::seed_from_u64(3), 0);
+        for _ in 0..40_000 {
+            let text: String = (0..8)
+                .map(|_| *pieces.choose(&mut random).unwrap())
+                .collect();
+            let Some(end) = Lexer::new(&text).skip_plain_moves() else {
+                continue;
+            };
+            skips += 1;
+            let passed: Vec<_> = Lexer::new(&text)
+                .take_while(|next| next.start < end)
+                .collect();
+            assert_eq!(passed.last().unwrap().end, end, "{text:?}");
+            for Spanned { token, .. } in passed {
+                let is_plain = matches!(
+                    token,
+                    Token::Word(_) | Token::Comment(_) | Token::Number { .. }
+                );
+                assert!(is_plain && token != FIRST_MOVE, "{text:?}");
+            }
+        }
+        assert!(skips > 2_000, "{skips}");
+    }
 }

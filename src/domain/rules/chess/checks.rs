@@ -1,9 +1,8 @@
 //! The chain of checks that a move passes. The first failure is the answer.
 
 use cozy_chess::{
-    BitBoard, Board, Color, Move, Piece, Rank, Square, get_between_rays, get_bishop_moves,
-    get_bishop_rays, get_king_moves, get_knight_moves, get_pawn_attacks, get_pawn_quiets,
-    get_rook_moves, get_rook_rays,
+    BitBoard, Board, Color, Move, Piece, Rank, Square, get_between_rays, get_bishop_rays,
+    get_king_moves, get_knight_moves, get_pawn_attacks, get_pawn_quiets, get_rook_rays,
 };
 
 use super::illegal::{Danger, Placed};
@@ -169,8 +168,15 @@ pub fn aims_at(board: &Board, from: Square, to: Square) -> bool {
 /// The pieces of `by` that attack `square` when only the `occupied` squares block lines.
 pub fn attackers(board: &Board, square: Square, by: Color, occupied: BitBoard) -> BitBoard {
     let queens = board.pieces(Piece::Queen);
-    let attacking = (get_bishop_moves(square, occupied) & (board.pieces(Piece::Bishop) | queens))
-        | (get_rook_moves(square, occupied) & (board.pieces(Piece::Rook) | queens))
+    let aligned = (get_bishop_rays(square) & (board.pieces(Piece::Bishop) | queens))
+        | (get_rook_rays(square) & (board.pieces(Piece::Rook) | queens));
+    // Few pieces are in line, and the tables of sliding moves are too large to stay in the cache.
+    let is_unblocked = |&from: &Square| get_between_rays(from, square).is_disjoint(occupied);
+    let sliders: BitBoard = (aligned & board.colors(by))
+        .iter()
+        .filter(is_unblocked)
+        .collect();
+    let attacking = sliders
         | (get_knight_moves(square) & board.pieces(Piece::Knight))
         | (get_king_moves(square) & board.pieces(Piece::King))
         | (get_pawn_attacks(square, !by) & board.pieces(Piece::Pawn));
