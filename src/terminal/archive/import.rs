@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use clap::Args;
 use indicatif::ProgressBar;
 
-use super::entries::{Batch, Entry, entries};
+use super::entries::{Batch, Part, read_ahead};
 use super::{Archive, progress_bar};
 use crate::client::Client;
 use crate::terminal::text::{games, printable};
@@ -93,27 +93,18 @@ fn size(path: &Path) -> Option<u64> {
 
 impl Import<'_> {
     fn file(&mut self, path: &Path) -> Result<(), Error> {
-        let (path, source): (_, Box<dyn Read>) = if is_standard_input(path) {
+        let (path, source): (_, Box<dyn Read + Send>) = if is_standard_input(path) {
             (Path::new("stdin"), Box::new(io::stdin()))
         } else {
             (path, Box::new(File::open(path).map_err(Error::at(path))?))
         };
-        let (entries, mut batch) =
-            entries(self.progress.wrap_read(source)).map_err(Error::at(path))?;
         let seen_before = self.seen();
-        for entry in entries {
-            let fits =
-                matches!(&entry, Ok(Entry { text: Ok(text), .. }) if batch.has_room_for(text));
-            if !fits {
-                self.send(path, &mut batch)?;
-            }
-            let Entry { line, text } = entry.map_err(Error::at(path))?;
-            match text {
-                Ok(text) => batch.add(line, &text),
-                Err(cause) => self.reject(path, line, cause),
+        for part in read_ahead(self.progress.wrap_read(source)).map_err(Error::at(path))? {
+            match part.map_err(Error::at(path))? {
+                Part::Games(batch) => self.send(path, &batch)?,
+                Part::Unsendable { line, cause } => self.reject(path, line, cause),
             }
         }
-        self.send(path, &mut batch)?;
         if self.seen() == seen_before {
             let cause = io::Error::other("it holds no game, as PGN or as NDJSON");
             return Err(Error::at(path)(cause));
@@ -121,7 +112,7 @@ impl Import<'_> {
         Ok(())
     }
 
-    fn send(&mut self, path: &Path, batch: &mut Batch) -> Result<(), Error> {
+    fn send(&mut self, path: &Path, batch: &Batch) -> Result<(), Error> {
         if batch.lines.is_empty() {
             return Ok(());
         }
@@ -148,7 +139,6 @@ impl Import<'_> {
             let cause = format!("{} ({}{})", game.detail, game.code, ply.unwrap_or_default());
             self.reject(path, line_of(game.index)?, &cause);
         }
-        batch.clear();
         self.progress.set_message(games(self.seen()));
         Ok(())
     }

@@ -58,15 +58,15 @@ fn a_file_of_several_batches_keeps_its_line_numbers() {
     let server = Server::start();
     let comment = "word ".repeat(10_000);
     let game = |number: usize| match number {
-        44 => pgn("Eve", "1. e5 *"),
+        94 => pgn("Eve", "1. e5 *"),
         _ => pgn(&format!("P{number}"), &format!("1. e4 {{{comment}}} 1-0")),
     };
-    let file = String::from_iter((0..50).map(game));
+    let file = String::from_iter((0..100).map(game));
     let ended = user_of(&server).run("import - --unlisted --print-ids", &file);
-    assert!(ended.err.starts_with("stdin:265: "), "{}", ended.err);
+    assert!(ended.err.starts_with("stdin:565: "), "{}", ended.err);
     assert_in_order(
         &ended.out,
-        &["stdin:1: ", "stdin:295: ", "Imported 49 games"],
+        &["stdin:1: ", "stdin:595: ", "Imported 99 games"],
     );
     assert_eq!(server.list(""), json!([]));
 }
