@@ -1,5 +1,6 @@
 //! Imports: beside python-chess, beside live games, and as the file grows.
 
+use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -106,42 +107,52 @@ async fn beside_live_games(engine: Engine) {
     );
 }
 
-/// Through `plyboard import`, because the larger file is too much for one request.
+/// Each large import is compared with ten small ones, five before it and five after, so that both
+/// sizes get as many games and the same minute of an unsteady machine.
 fn as_the_file_grows(engine: Engine) {
+    let folder = folder_on_disk();
     let [small, large] = [10_000, 100_000].map(|games| {
-        let folder = folder_on_disk();
-        let file = folder.path().join("games.pgn");
+        let file = folder.path().join(format!("{games}.pgn"));
         std::fs::write(&file, Archive::chess(games).pgn(usize::MAX)).expect("room for the file");
-        let run = || {
-            let database = Database::fresh(engine);
-            let (server, began) = (database.serve(), Instant::now());
-            let url = format!("http://{}", server.address);
-            output_of(
-                Command::new(env!("CARGO_BIN_EXE_plyboard"))
-                    .args(["import", "--server", &url])
-                    .arg(&file),
-            );
-            (began.elapsed().as_secs_f64(), server.peak_memory_mb())
-        };
-        let runs = [run(), run(), run()];
-        let (seconds, memory) = (median(runs.map(|run| run.0)), median(runs.map(|run| run.1)));
-        figure(
-            &format!("{}: {games} games", engine.name()),
-            seconds,
-            &format!("s, {memory:.0} MB at the peak"),
-        );
-        (seconds, memory)
+        file
     });
-    judged(
-        &format!("{}: time for ten times the games", engine.name()),
-        large.0 / small.0,
-        "times",
-        Under(10.0),
+    let five_small = || [(); 5].map(|()| import_file(engine, &small));
+    let mut before = five_small();
+    let rounds = [(); 3].map(|()| {
+        let large = import_file(engine, &large);
+        let after = five_small();
+        let small = [std::mem::replace(&mut before, after), after].concat();
+        let mean = |measure: usize| small.iter().map(|run| run[measure]).sum::<f64>() / 10.0;
+        [0, 1].map(|measure| [mean(measure), large[measure]])
+    });
+    for (measure, (name, unit)) in [("time", "s"), ("memory", "MB")].into_iter().enumerate() {
+        let (pairs, name) = (
+            rounds.map(|round| round[measure]),
+            format!("{}: {name} for", engine.name()),
+        );
+        for (size, games) in ["10,000", "100,000"].into_iter().enumerate() {
+            let typical = median(pairs.map(|pair| pair[size]));
+            figure(&format!("{name} {games} games"), typical, unit);
+        }
+        judged(
+            &format!("{name} ten times the games"),
+            median(pairs.map(|[small, large]| large / small)),
+            "times",
+            Under(10.0),
+        );
+    }
+}
+
+/// The seconds, and the server's peak memory. Through `plyboard import`, because the larger file is
+/// too much for one request.
+fn import_file(engine: Engine, file: &Path) -> [f64; 2] {
+    let database = Database::fresh(engine);
+    let (server, began) = (database.serve(), Instant::now());
+    let url = format!("http://{}", server.address);
+    output_of(
+        Command::new(env!("CARGO_BIN_EXE_plyboard"))
+            .args(["import", "--server", &url])
+            .arg(file),
     );
-    judged(
-        &format!("{}: memory for ten times the games", engine.name()),
-        large.1 / small.1,
-        "times",
-        Under(10.0),
-    );
+    [began.elapsed().as_secs_f64(), server.peak_memory_mb()]
 }
