@@ -1,4 +1,5 @@
-//! Self-play. A line of its output is `FEN;centipawns;result`, both figures for white.
+//! Self-play. A line of its output is `FEN;centipawns;result`, both figures for white, in
+//! the order of play.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
@@ -6,7 +7,6 @@ use std::io::{BufWriter, Write};
 use plyboard::internals::domain::rules::chess::Chess;
 use plyboard::internals::domain::rules::{Details, Rules, Side};
 use plyboard::internals::engine::chess::ChessSearch;
-use plyboard::internals::engine::{Budget, Searcher};
 use rand::rngs::Xoshiro256PlusPlus as Random;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -68,7 +68,7 @@ fn play_one(
         if position.claimable_draw().is_some() || position.halfmove_clock() >= AIMLESS_PLIES {
             break;
         }
-        let analysis = search.analyse(&position, &Budget::nodes(nodes));
+        let analysis = search.glance(&position, nodes);
         let centipawns = analysis.evaluation.centipawns;
         let is_lopsided = centipawns.is_none_or(|score| score.abs() >= DECISIVE_LEAD);
         lopsided_plies = if is_lopsided { lopsided_plies + 1 } else { 0 };

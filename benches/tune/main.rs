@@ -2,7 +2,8 @@
 
 mod fit;
 mod games;
-mod table;
+mod model;
+mod samples;
 
 use std::error::Error;
 use std::process::ExitCode;
@@ -14,18 +15,20 @@ Usage: cargo bench --bench tune -- COMMAND
 
   reset                        write weights that know only the schoolbook piece values
   play GAMES NODES SEED FILE   play at NODES a move, and write the calm positions to FILE
-  fit FILE...                  write the weights that best predict those games
+  fit EPOCHS FILE...           train the weights further on those games
 
-The weights go to src/engine/chess/evaluation/weights.rs. Alternate play and fit.";
+The weights go to src/engine/chess/evaluation/network.bin. Alternate play and fit.";
 
 fn run(arguments: &[&str]) -> Result<()> {
     match arguments {
         [] => println!("{USAGE}"),
-        ["reset"] => table::write(&table::schoolbook())?,
+        ["reset"] => model::Model::schoolbook().write()?,
         ["play", games, nodes, seed, file] => {
             games::play(number(games)?, number(nodes)?, number(seed)?, file)?;
         }
-        ["fit", files @ ..] if !files.is_empty() => table::write(&fit::fit(files)?)?,
+        ["fit", epochs, files @ ..] if !files.is_empty() => {
+            fit::fit(number(epochs)?, files)?.write()?;
+        }
         _ => return Err(USAGE.into()),
     }
     Ok(())

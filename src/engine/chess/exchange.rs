@@ -1,7 +1,7 @@
-//! What a move wins or loses once both sides have finished capturing on its square.
+//! What a move attacks, and what it wins or loses once the capturing on its square is over.
 
 use cozy_chess::{
-    BitBoard, Board, Color, Move, Piece, Square, get_bishop_moves, get_king_moves,
+    BitBoard, Board, Color, File, Move, Piece, Square, get_bishop_moves, get_king_moves,
     get_knight_moves, get_pawn_attacks, get_rook_moves,
 };
 
@@ -10,11 +10,20 @@ pub fn value(piece: Piece) -> i32 {
     [100, 300, 300, 500, 900, 0][piece as usize]
 }
 
+/// The piece on `square`, or a pawn if it is empty. Unlike the board's own, it needs no branch.
+#[inline]
+pub fn piece_on(board: &Board, square: Square) -> Piece {
+    let [_, knights, bishops, rooks, queens, kings] = Piece::ALL.map(|piece| board.pieces(piece));
+    let digits = [knights | rooks | kings, bishops | rooks, queens | kings];
+    let [ones, twos, fours] = digits.map(|squares| usize::from(squares.has(square)));
+    Piece::ALL[(ones + 2 * twos + 4 * fours).min(5)]
+}
+
 /// The piece that `mv` takes. Castling, written as the king taking its rook, takes none.
 #[inline]
 pub fn victim(board: &Board, mv: Move) -> Option<Piece> {
     if board.colors(!board.side_to_move()).has(mv.to) {
-        board.piece_on(mv.to)
+        Some(piece_on(board, mv.to))
     } else {
         let en_passant = board.pieces(Piece::Pawn).has(mv.from) && mv.from.file() != mv.to.file();
         en_passant.then_some(Piece::Pawn)
@@ -33,7 +42,7 @@ pub fn gains_at_least(board: &Board, mv: Move, threshold: i32) -> bool {
     if balance < 0 {
         return false;
     }
-    balance -= board.piece_on(mv.from).map_or(0, value);
+    balance -= value(piece_on(board, mv.from));
     if balance >= 0 {
         return true;
     }
@@ -57,6 +66,45 @@ pub fn gains_at_least(board: &Board, mv: Move, threshold: i32) -> bool {
         }
     }
     taker != board.side_to_move()
+}
+
+/// Whether the piece that moves attacks the king from its new square.
+pub fn checks_directly(board: &Board, mv: Move) -> bool {
+    checking_squares(board, piece_on(board, mv.from)).has(mv.to)
+}
+
+pub fn checking_squares(board: &Board, piece: Piece) -> BitBoard {
+    let them = !board.side_to_move();
+    let (king, occupied) = (board.king(them), board.occupied());
+    match piece {
+        Piece::Pawn => get_pawn_attacks(king, them),
+        Piece::Knight => get_knight_moves(king),
+        Piece::Bishop => get_bishop_moves(king, occupied),
+        Piece::Rook => get_rook_moves(king, occupied),
+        Piece::Queen => get_bishop_moves(king, occupied) | get_rook_moves(king, occupied),
+        Piece::King => BitBoard::EMPTY,
+    }
+}
+
+pub fn attacked_by(board: &Board, color: Color) -> BitBoard {
+    let (occupied, own) = (board.occupied(), |piece| board.colored_pieces(color, piece));
+    let pawns = own(Piece::Pawn);
+    let beside = (pawns - File::H.bitboard()).0 << 1 | (pawns - File::A.bitboard()).0 >> 1;
+    let mut attacked = get_king_moves(board.king(color))
+        | BitBoard(match color {
+            Color::White => beside << 8,
+            Color::Black => beside >> 8,
+        });
+    for from in own(Piece::Knight) {
+        attacked |= get_knight_moves(from);
+    }
+    for from in own(Piece::Bishop) | own(Piece::Queen) {
+        attacked |= get_bishop_moves(from, occupied);
+    }
+    for from in own(Piece::Rook) | own(Piece::Queen) {
+        attacked |= get_rook_moves(from, occupied);
+    }
+    attacked
 }
 
 fn attackers(board: &Board, square: Square, occupied: BitBoard) -> BitBoard {

@@ -10,7 +10,7 @@ use crate::engine::Budget;
 const TIME_PER_MOVE: Duration = Duration::from_secs(1);
 const OPENING_MOVES: u32 = 6;
 /// Enough to vary the opening, too little to choose a bad one.
-const OPENING_WHIM: i32 = 40;
+const OPENING_WHIM: i32 = 30;
 /// A forced move is searched only to learn how the game stands.
 const FORCED_MOVE_DEPTH: i32 = 4;
 

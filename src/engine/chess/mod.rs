@@ -1,5 +1,6 @@
 //! The built-in chess engine: alpha-beta search over an evaluation with fitted weights.
 
+mod corrections;
 pub mod evaluation;
 mod exchange;
 mod history;
@@ -25,11 +26,13 @@ use crate::domain::review::Evaluation;
 use crate::domain::rules::chess::{Chess, ChessMove, repetition_key};
 use crate::domain::rules::{Kind, MoveText, Outcome, Rules};
 use levels::Strength;
-use root::{Candidate, MAX_DEPTH};
+use root::{Candidate, Reach};
 use search::{Memory, Search};
 
 /// What a review spends on each position.
 pub const REVIEW_NODES: u64 = 100_000;
+
+const TABLE_SIZE: usize = 8 << 20;
 
 /// Takes about 10 MB at its first search, and keeps what it learns for the next.
 #[derive(Default)]
@@ -38,12 +41,31 @@ pub struct ChessSearch {
 }
 
 impl ChessSearch {
-    /// `depth` is given the number of legal moves, and `favour` is asked once for each.
+    /// A search for self-play, which finishes the iteration that passes `nodes` and so wastes none.
+    #[cfg(feature = "internals")]
+    pub fn glance(&mut self, position: &Chess, nodes: u64) -> Analysis {
+        /// Small enough to stay in the processor's cache.
+        const SELF_PLAY_TABLE_SIZE: usize = 1 << 17;
+        self.memory
+            .get_or_insert_with(|| Memory::new(SELF_PLAY_TABLE_SIZE));
+        let reach = Reach {
+            nodes,
+            ..Reach::FULL
+        };
+        self.choose(
+            position,
+            &Budget::nodes(nodes.saturating_mul(20)),
+            |_| reach,
+            || 0,
+        )
+    }
+
+    /// `reach` is given the number of legal moves, and `favour` is asked once for each.
     fn choose(
         &mut self,
         position: &Chess,
         budget: &Budget,
-        depth: impl FnOnce(usize) -> i32,
+        reach: impl FnOnce(usize) -> Reach,
         mut favour: impl FnMut() -> i32,
     ) -> Analysis {
         if let Some(outcome) = position.status().outcome() {
@@ -55,14 +77,15 @@ impl ChessSearch {
             };
         }
         let (board, meter) = (position.board(), budget.start());
-        let mut search = Search::new(self.memory.get_or_insert_with(Memory::new), position, meter);
+        let memory = self.memory.get_or_insert_with(|| Memory::new(TABLE_SIZE));
+        let mut search = Search::new(memory, position, meter);
         let moves = search.root_moves(board);
-        let depth = depth(moves.len());
+        let reach = reach(moves.len());
         let candidates = moves.into_iter().map(|mv| Candidate {
             mv,
             favour: favour(),
         });
-        let choice = root::deepen(&mut search, board, candidates.collect(), depth);
+        let choice = root::deepen(&mut search, board, candidates.collect(), reach);
         Analysis {
             line: spell(position, &choice.line),
             evaluation: conclude(position, choice.score),
@@ -79,7 +102,7 @@ impl Searcher for ChessSearch {
     }
 
     fn analyse(&mut self, position: &Chess, budget: &Budget) -> Analysis {
-        self.choose(position, budget, |_| MAX_DEPTH, || 0)
+        self.choose(position, budget, |_| Reach::FULL, || 0)
     }
 
     fn play(&mut self, position: &Chess, level: Level, budget: &Budget, seed: u64) -> Analysis {
@@ -89,7 +112,10 @@ impl Searcher for ChessSearch {
         self.choose(
             position,
             budget,
-            |moves| strength.depth(moves),
+            |moves| Reach {
+                depth: strength.depth(moves),
+                ..Reach::FULL
+            },
             || random.random_range(0..=whim),
         )
     }

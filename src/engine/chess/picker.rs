@@ -1,13 +1,11 @@
 //! Hands out legal moves, the likeliest first, and ranks no more of them than are asked for.
 
 use arrayvec::ArrayVec;
-use cozy_chess::{
-    BitBoard, Board, Move, Piece, PieceMoves, Rank, get_bishop_moves, get_knight_moves,
-    get_pawn_attacks, get_rook_moves,
-};
+use cozy_chess::{BitBoard, Board, Move, Piece, PieceMoves, Rank, get_king_moves};
 
 use super::exchange;
-use super::history::{History, Recent};
+use super::history::{History, Setting};
+use super::table::PackedMove;
 
 /// A set-up position can exceed the 218 of real play, but not fifteen free queens and a king.
 const MAX_MOVES: usize = 15 * 27 + 10;
@@ -25,52 +23,59 @@ enum Stage {
     Rest,
 }
 
+#[derive(Clone, Copy)]
+struct Ranked {
+    rank: i32,
+    mv: PackedMove,
+}
+
 pub struct Picker {
     stage: Stage,
-    remembered: Option<Move>,
-    killer: Option<Move>,
-    recent: Recent,
-    wants_quiets: bool,
+    remembered: PackedMove,
+    killer: PackedMove,
+    setting: Setting,
+    wants_rest: bool,
     only_checks: bool,
     quiets: ArrayVec<PieceMoves, MAX_MOVERS>,
-    ranked: ArrayVec<(i32, Move), MAX_MOVES>,
+    ranked: ArrayVec<Ranked, MAX_MOVES>,
 }
 
 impl Picker {
     /// `remembered` is the table's move and `killer` refuted a sibling; neither need be legal.
-    pub fn new(remembered: Option<Move>, killer: Option<Move>, recent: Recent) -> Picker {
+    #[inline]
+    pub fn new(remembered: Option<Move>, killer: Option<Move>, setting: Setting) -> Picker {
         Picker {
             stage: Stage::Remembered,
-            remembered,
-            killer,
-            recent,
-            wants_quiets: true,
+            remembered: remembered.into(),
+            killer: killer.into(),
+            setting,
+            wants_rest: true,
             only_checks: false,
             quiets: ArrayVec::new(),
             ranked: ArrayVec::new(),
         }
     }
 
-    /// From now on, gives only captures and promotions.
-    pub fn skip_quiets(&mut self, board: &Board) {
-        if std::mem::take(&mut self.wants_quiets) && self.stage == Stage::Rest {
-            self.ranked
-                .retain(|&mut (_, mv)| !exchange::is_quiet(board, mv));
-        }
+    /// From now on, gives only promotions to a queen and captures that lose nothing.
+    pub fn keep_only_good_captures(&mut self) {
+        self.wants_rest = false;
     }
 
     /// Of the quiet moves, gives only those whose piece attacks the king from its new square.
     pub fn keep_only_checking_quiets(&mut self, board: &Board) {
-        if !std::mem::replace(&mut self.only_checks, true) && self.stage == Stage::Rest {
-            let targets = Piece::ALL.map(|piece| checking_squares(board, piece));
-            let checks = |mv: Move| {
-                board
-                    .piece_on(mv.from)
-                    .is_some_and(|piece| targets[piece as usize].has(mv.to))
-            };
-            self.ranked
-                .retain(|&mut (_, mv)| checks(mv) || !exchange::is_quiet(board, mv));
+        if std::mem::replace(&mut self.only_checks, true) || self.stage != Stage::Rest {
+            return;
         }
+        let targets = Piece::ALL.map(|piece| exchange::checking_squares(board, piece));
+        let mut kept = 0;
+        for index in 0..self.ranked.len() {
+            let ranked = self.ranked[index];
+            let mv = ranked.mv.unpack();
+            let checks = targets[exchange::piece_on(board, mv.from) as usize].has(mv.to);
+            self.ranked[kept] = ranked;
+            kept += usize::from(checks | (ranked.rank < -KILLER_RANK));
+        }
+        self.ranked.truncate(kept);
     }
 
     /// Whether the captures that do not lose material have all been given.
@@ -78,16 +83,15 @@ impl Picker {
         self.stage == Stage::Rest
     }
 
+    #[inline]
     pub fn next(&mut self, board: &Board, history: &History) -> Option<Move> {
         if self.stage == Stage::Remembered {
             self.stage = Stage::Generate;
             let wanted = |&mv: &Move| {
-                board.is_legal(mv)
-                    && (self.wants_quiets && !self.only_checks || !exchange::is_quiet(board, mv))
+                (self.wants_rest || !exchange::is_quiet(board, mv)) && board.is_legal(mv)
             };
-            self.remembered = self.remembered.filter(wanted);
-            if self.remembered.is_some() {
-                return self.remembered;
+            if let Some(mv) = self.remembered.get().filter(wanted) {
+                return Some(mv);
             }
         }
         if self.stage == Stage::Generate {
@@ -97,33 +101,49 @@ impl Picker {
         if self.stage == Stage::Captures {
             while let Some(index) = self
                 .best()
-                .filter(|&best| self.ranked[best].0 > -KILLER_RANK)
+                .filter(|&best| self.ranked[best].rank > -KILLER_RANK)
             {
-                if exchange::gains_at_least(board, self.ranked[index].1, 0) {
-                    return Some(self.ranked.swap_remove(index).1);
+                if exchange::gains_at_least(board, self.ranked[index].mv.unpack(), 0) {
+                    return Some(self.ranked.swap_remove(index).mv.unpack());
                 }
-                self.ranked[index].0 -= LOSING_PENALTY;
+                self.ranked[index].rank -= LOSING_PENALTY;
             }
             self.stage = Stage::Rest;
-            if self.wants_quiets {
+            if self.wants_rest {
                 self.rank_quiets(board, history);
             }
         }
-        self.best().map(|index| self.ranked.swap_remove(index).1)
+        let best = self.wants_rest.then(|| self.best())?;
+        best.map(|index| self.ranked.swap_remove(index).mv.unpack())
     }
 
     fn best(&self) -> Option<usize> {
         let keyed = self.ranked.iter().enumerate();
         let best = keyed
-            .map(|(index, &(rank, _))| i64::from(rank) << 16 | index as i64)
+            .map(|(index, ranked)| i64::from(ranked.rank) << 16 | index as i64)
             .max()?;
         Some(usize::from(best as u16))
     }
 
+    fn push(&mut self, mv: Move, rank: i32) {
+        let mv = PackedMove::new(mv);
+        if mv != self.remembered {
+            self.ranked.push(Ranked { rank, mv });
+        }
+    }
+
+    #[inline(never)]
     fn generate(&mut self, board: &Board, history: &History) {
         let us = board.side_to_move();
-        board.generate_moves(|moves| {
-            let mut loud = board.colors(!us);
+        let (king, theirs) = (board.king(us), board.colors(!us));
+        // The king's moves cost the most to check.
+        let movers = if self.wants_rest || !get_king_moves(king).is_disjoint(theirs) {
+            BitBoard::FULL
+        } else {
+            !king.bitboard()
+        };
+        board.generate_moves_for(movers, |moves| {
+            let mut loud = theirs;
             if moves.piece == Piece::Pawn {
                 loud = !moves.from.file().bitboard() | Rank::Eighth.relative_to(us).bitboard();
             }
@@ -131,53 +151,48 @@ impl Picker {
                 to: moves.to - loud,
                 ..moves
             });
-            for mv in (PieceMoves {
-                to: moves.to & loud,
-                ..moves
-            }) {
-                let gain = exchange::victim(board, mv).map_or(0, exchange::value);
-                let rank = match mv.promotion {
-                    None => 32 * gain,
-                    Some(Piece::Queen) => 32 * (gain + exchange::value(Piece::Queen)),
-                    Some(_) => -LOSING_PENALTY,
-                };
-                if Some(mv) != self.remembered {
-                    let rank = rank - 64 * moves.piece as i32 + history.of_capture(board, mv) / 2;
-                    self.ranked.push((rank, mv));
-                }
+            let to = moves.to & loud;
+            if !to.is_empty() {
+                self.rank_captures(board, history, PieceMoves { to, ..moves });
             }
             false
         });
     }
 
-    fn rank_quiets(&mut self, board: &Board, history: &History) {
-        for mut moves in self.quiets.iter().copied() {
-            if self.only_checks {
-                moves.to &= checking_squares(board, moves.piece);
-            }
-            let standing = history.of_quiets(board, moves.piece, self.recent);
-            for mv in moves.into_iter().filter(|&mv| Some(mv) != self.remembered) {
-                let rank = if Some(mv) == self.killer {
-                    KILLER_RANK
-                } else {
-                    standing(mv)
-                };
-                self.ranked.push((rank, mv));
-            }
+    #[inline(never)]
+    fn rank_captures(&mut self, board: &Board, history: &History, moves: PieceMoves) {
+        for mv in moves {
+            let gain = exchange::value(exchange::piece_on(board, mv.to));
+            let rank = match mv.promotion {
+                None => 32 * gain,
+                Some(Piece::Queen) => 32 * (gain + exchange::value(Piece::Queen)),
+                Some(_) => -LOSING_PENALTY,
+            };
+            let rank = rank - 64 * moves.piece as i32 + history.of_capture(board, mv) / 2;
+            self.push(mv, rank);
         }
     }
-}
 
-fn checking_squares(board: &Board, piece: Piece) -> BitBoard {
-    let them = !board.side_to_move();
-    let (king, occupied) = (board.king(them), board.occupied());
-    match piece {
-        Piece::Pawn => get_pawn_attacks(king, them),
-        Piece::Knight => get_knight_moves(king),
-        Piece::Bishop => get_bishop_moves(king, occupied),
-        Piece::Rook => get_rook_moves(king, occupied),
-        Piece::Queen => get_bishop_moves(king, occupied) | get_rook_moves(king, occupied),
-        Piece::King => BitBoard::EMPTY,
+    #[inline(never)]
+    fn rank_quiets(&mut self, board: &Board, history: &History) {
+        for index in 0..self.quiets.len() {
+            let PieceMoves { piece, from, to } = self.quiets[index];
+            let targets = if self.only_checks {
+                to & exchange::checking_squares(board, piece)
+            } else {
+                to
+            };
+            let standing = history.of_quiets(board, piece, self.setting);
+            for to in targets {
+                let mv = Move {
+                    from,
+                    to,
+                    promotion: None,
+                };
+                let is_killer = PackedMove::new(mv) == self.killer;
+                self.push(mv, standing(mv) + KILLER_RANK * i32::from(is_killer));
+            }
+        }
     }
 }
 
@@ -198,8 +213,11 @@ mod tests {
         ] {
             let board: Board = fen.parse().unwrap();
             for remembered in ["e1h1", "a7b8n", "h4h1", "c8c1"] {
-                let mut picker =
-                    Picker::new(remembered.parse().ok(), "a2a3".parse().ok(), [None; 2]);
+                let mut picker = Picker::new(
+                    remembered.parse().ok(),
+                    "a2a3".parse().ok(),
+                    Setting::default(),
+                );
                 let moves: Vec<Move> =
                     std::iter::from_fn(|| picker.next(&board, &history)).collect();
                 let distinct: std::collections::HashSet<_> = moves.iter().collect();

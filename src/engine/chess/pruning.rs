@@ -7,6 +7,9 @@ use cozy_chess::{Board, Move, Piece};
 use super::table::{Bound, Entry};
 use super::{exchange, score};
 
+/// Reductions are summed in fractions of a ply.
+const PLY: i32 = 1024;
+
 /// Natural logarithms, times 32.
 static LOGARITHMS: LazyLock<[i32; 64]> =
     LazyLock::new(|| std::array::from_fn(|n| (32.0 * (n.max(1) as f64).ln()) as i32));
@@ -18,35 +21,66 @@ pub enum Verdict {
     SkipQuiets,
 }
 
+/// What a search of a position is expected to show.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outlook {
+    /// Its exact score is wanted, and not only a bound.
+    Principal,
+    /// One move will be good enough.
+    Cutoff,
+    /// Every move will fail.
+    Failure,
+}
+
+impl Outlook {
+    /// For the position after the first move.
+    pub fn opposite(self) -> Outlook {
+        match self {
+            Outlook::Principal => Outlook::Principal,
+            Outlook::Cutoff => Outlook::Failure,
+            Outlook::Failure => Outlook::Cutoff,
+        }
+    }
+}
+
 /// What is known about a position before its moves are tried.
 pub struct Node {
     pub depth: i32,
     /// None in check.
     pub estimate: Option<i32>,
-    /// Whether its exact score is wanted, and not only a bound.
-    pub is_principal: bool,
+    pub outlook: Outlook,
     /// Whether the mover stands better than on its previous turn.
     pub is_improving: bool,
 }
 
 impl Node {
     pub fn is_far_ahead(&self, lead: i32) -> bool {
-        self.depth <= 3 && lead >= 30 + 150 * (self.depth - i32::from(self.is_improving))
+        self.depth <= 8 && lead >= 20 + 75 * (self.depth - i32::from(self.is_improving))
+    }
+
+    /// Whether only a capture could make up `deficit`.
+    pub fn is_far_behind(&self, deficit: i32) -> bool {
+        self.depth <= 3 && deficit > 100 + 220 * self.depth
     }
 
     /// How much less deeply to search after passing, to test whether the lead survives even that.
     /// With only pawns, having to move is too often the whole problem.
     pub fn pass_reduction(&self, board: &Board, lead: i32) -> Option<i32> {
         (self.depth >= 3 && lead >= 0 && !has_only_pawns(board))
-            .then(|| 3 + self.depth / 4 + (lead / 250).min(2))
+            .then(|| 4 + self.depth / 4 + (lead / 200).min(3))
     }
 
     /// A deep node also has to show that some real move does as well as the pass.
     pub fn zugzwang_test(&self, reduction: i32) -> Option<Node> {
-        (self.depth >= 7).then(|| Node {
+        (self.depth >= 11).then(|| Node {
             depth: (self.depth - reduction).max(2),
             ..*self
         })
+    }
+
+    /// Whether a search with no move to try first costs too much, and should go a ply less deep.
+    pub fn needs_a_first_move(&self) -> bool {
+        self.depth >= 4 && self.outlook != Outlook::Failure
     }
 
     /// Judges the `count`th move. Only a quiet move has a `standing`, from its history.
@@ -56,62 +90,70 @@ impl Node {
         mv: Move,
         count: i32,
         standing: Option<i32>,
-        checks: bool,
         alpha: i32,
     ) -> Verdict {
         let depth = self.depth;
-        let Some(estimate) = self.estimate.filter(|_| depth <= 7 && !checks) else {
+        let Some(estimate) = self.estimate.filter(|_| depth <= 9) else {
             return Verdict::Search;
         };
         let mut affordable = 100 * depth;
         if let Some(standing) = standing {
+            let reduced = (depth - late_move_reduction(depth, count) / PLY).max(0);
             let patience = (4 + depth * depth) / (2 - i32::from(self.is_improving));
-            if count > patience + 1 && !self.is_principal {
+            let hope = 100 + 90 * reduced + standing / 256;
+            let is_futile = estimate + hope <= alpha && !score::is_mate(alpha);
+            let is_spent = count > patience || is_futile || standing < -4000 * depth;
+            if is_spent && !exchange::checks_directly(board, mv) {
                 return Verdict::SkipQuiets;
             }
-            let reduced = (depth - late_move_reduction(depth, count)).max(0);
-            let is_futile = estimate + 120 + 110 * reduced <= alpha && !score::is_mate(alpha);
-            if is_futile || standing < -5000 * depth {
-                return Verdict::Skip;
-            }
-            affordable = 30 * reduced * reduced;
+            affordable = 25 * reduced * reduced;
         }
-        if self.is_principal || exchange::gains_at_least(board, mv, -affordable) {
+        if exchange::gains_at_least(board, mv, -affordable) {
             Verdict::Search
         } else {
             Verdict::Skip
         }
     }
 
-    /// Plies taken off the `count`th move, which is quiet or loses material, and gives no check.
-    pub fn reduction(&self, count: i32, standing: Option<i32>, is_killer: bool) -> i32 {
-        let plies = late_move_reduction(self.depth, count) + i32::from(!self.is_improving)
-            - i32::from(self.is_principal)
-            - i32::from(is_killer)
-            - standing.map_or(1, |standing| standing / 10_000);
-        plies.max(0)
+    /// Plies taken off the `count`th move, which is quiet or loses material.
+    pub fn reduction(&self, count: i32, standing: Option<i32>, is_sharp: bool) -> i32 {
+        let by_outlook = match self.outlook {
+            Outlook::Principal => -PLY,
+            Outlook::Cutoff => PLY,
+            Outlook::Failure => 0,
+        };
+        let fraction = late_move_reduction(self.depth, count)
+            + by_outlook
+            + PLY / 2 * i32::from(!self.is_improving)
+            - PLY * i32::from(is_sharp)
+            - standing.map_or(PLY, |standing| standing / 8);
+        (fraction / PLY).max(0)
     }
 }
 
 fn late_move_reduction(depth: i32, count: i32) -> i32 {
     let log = |n: i32| LOGARITHMS[n.clamp(0, 63) as usize];
-    (1600 + log(depth) * log(count)) / 2400
+    900 + log(depth) * log(count) * 7 / 16
 }
 
 /// The score that all other moves must stay below for `mv` to deserve an extra ply.
 pub fn singular_floor(entry: &Entry, mv: Move, depth: i32) -> Option<i32> {
-    let is_candidate = depth >= 7
+    let is_candidate = depth >= 6
         && entry.best == Some(mv)
         && entry.bound != Bound::Upper
         && entry.depth >= depth - 3
         && !score::is_mate(entry.score);
-    is_candidate.then_some(entry.score - 3 * depth)
+    is_candidate.then_some(entry.score - 2 * depth)
 }
 
 /// Whether `mv` cannot make up `deficit`, even with a generous positional gain.
 pub fn is_futile_capture(board: &Board, mv: Move, deficit: i32) -> bool {
     let gain = exchange::victim(board, mv).map_or(0, exchange::value);
-    mv.promotion.is_none() && 2 * gain + 150 < deficit
+    let margin = deficit - 150;
+    mv.promotion.is_none()
+        && margin > 0
+        && (2 * gain < margin || !exchange::gains_at_least(board, mv, 1))
+        && !exchange::checks_directly(board, mv)
 }
 
 pub fn has_only_pawns(board: &Board) -> bool {

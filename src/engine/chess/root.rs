@@ -2,10 +2,11 @@
 
 use cozy_chess::{Board, Move};
 
-use super::evaluation;
+use super::exchange;
 use super::history::Arrival;
+use super::pruning::Outlook;
 use super::score::{self, INFINITE};
-use super::search::Search;
+use super::search::{Search, Trial};
 
 pub const MAX_DEPTH: i32 = 60;
 const FIRST_WINDOW: i32 = 20;
@@ -27,17 +28,32 @@ pub struct Choice {
     pub score: i32,
 }
 
+/// Where deepening ends, if the budget lasts.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    pub depth: i32,
+    /// No further iteration begins after so many nodes.
+    pub nodes: u64,
+}
+
+impl Reach {
+    pub const FULL: Reach = Reach {
+        depth: MAX_DEPTH,
+        nodes: u64::MAX,
+    };
+}
+
 pub fn deepen(
     search: &mut Search,
     board: &Board,
     mut candidates: Vec<Candidate>,
-    max_depth: i32,
+    reach: Reach,
 ) -> Choice {
     let mut choice = Choice {
         line: candidates.iter().take(1).map(|first| first.mv).collect(),
-        score: evaluation::evaluate(board),
+        score: search.estimate(board),
     };
-    for depth in 1..=max_depth {
+    for depth in 1..=reach.depth {
         search.begin_iteration(board, depth);
         let favour = candidates.first().map_or(0, |first| first.favour);
         let expected = score::shifted(choice.score, favour);
@@ -74,7 +90,9 @@ pub fn deepen(
             }
         }
         // The extra depth gives a shorter mate, hidden by reductions, its chance to show.
-        if score::plies_to_mate(choice.score).is_some_and(|plies| depth >= 2 * plies + 2) {
+        let is_settled =
+            score::plies_to_mate(choice.score).is_some_and(|plies| depth >= 2 * plies + 2);
+        if is_settled || search.meter.nodes() >= reach.nodes {
             break;
         }
     }
@@ -101,8 +119,13 @@ fn compare(
             score::shifted(alpha, -favour),
             score::shifted(beta, -favour),
         );
-        let reduction = (index > 0).then_some(0);
-        let score = search.try_move(&child, Arrival::of(board, mv), window, depth - 1, reduction);
+        let is_late = index >= 3 && child.checkers().is_empty() && exchange::is_quiet(board, mv);
+        let trial = Trial {
+            depth: depth - 1,
+            outlook: Outlook::Principal,
+            reduction: (index > 0).then_some(i32::from(is_late) * (depth / 3).min(2)),
+        };
+        let score = search.try_move(&child, Arrival::of(board, mv), window, trial);
         if search.meter.is_spent() {
             return best;
         }

@@ -2,8 +2,46 @@
 
 use cozy_chess::{Move, Piece, Square};
 
-/// 8 MiB in all.
-const BUCKETS: usize = 1 << 18;
+/// A move in 16 bits, or with 0 none.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct PackedMove(u16);
+
+impl PackedMove {
+    pub fn new(mv: Move) -> PackedMove {
+        let promotion = mv.promotion.map_or(0, |piece| piece as u16);
+        PackedMove(mv.from as u16 | (mv.to as u16) << 6 | promotion << 12)
+    }
+
+    pub fn get(self) -> Option<Move> {
+        (self.0 != 0).then(|| self.unpack())
+    }
+
+    pub fn unpack(self) -> Move {
+        use Piece::{Bishop, Knight, Queen, Rook};
+        const PROMOTIONS: [Option<Piece>; 8] = [
+            None,
+            Some(Knight),
+            Some(Bishop),
+            Some(Rook),
+            Some(Queen),
+            None,
+            None,
+            None,
+        ];
+        let bits = usize::from(self.0);
+        Move {
+            from: Square::ALL[bits & 63],
+            to: Square::ALL[bits >> 6 & 63],
+            promotion: PROMOTIONS[bits >> 12 & 7],
+        }
+    }
+}
+
+impl From<Option<Move>> for PackedMove {
+    fn from(mv: Option<Move>) -> PackedMove {
+        mv.map_or(PackedMove(0), PackedMove::new)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bound {
@@ -33,10 +71,8 @@ impl Entry {
     }
 
     fn pack(self, age: u8) -> u64 {
-        let best = self.best.map_or(0, |mv| {
-            mv.from as u64 | (mv.to as u64) << 6 | mv.promotion.map_or(0, |to| to as u64) << 12
-        });
-        best | u64::from(self.score as u16) << 16
+        u64::from(PackedMove::from(self.best).0)
+            | u64::from(self.score as u16) << 16
             | u64::from(self.estimate as u16) << 32
             | (self.depth.clamp(0, 63) as u64) << 48
             | (self.bound as u64) << 54
@@ -44,14 +80,8 @@ impl Entry {
     }
 
     fn unpack(bits: u64) -> Entry {
-        let square = |shift: u32| Square::ALL[(bits >> shift) as usize & 63];
-        let promotion = Piece::try_index(bits as usize >> 12 & 7);
         Entry {
-            best: (bits as u16 != 0).then(|| Move {
-                from: square(0),
-                to: square(6),
-                promotion: promotion.filter(|&piece| piece != Piece::Pawn),
-            }),
+            best: PackedMove(bits as u16).get(),
             score: i32::from((bits >> 16) as i16),
             estimate: i32::from((bits >> 32) as i16),
             depth: (bits >> 48) as i32 & 63,
@@ -64,17 +94,20 @@ impl Entry {
     }
 }
 
+/// Two slots of a key and a packed entry. Plain integers, so that the system supplies zeroed pages
+/// as they are touched and a first search of a millisecond does not pay for them all.
+type Bucket = [[u64; 2]; 2];
+
 pub struct Table {
-    /// Two slots of a key and a packed entry. Plain integers, so that the system supplies zeroed
-    /// pages as they are touched and a first search of a millisecond does not pay for them all.
-    buckets: Vec<[[u64; 2]; 2]>,
+    buckets: Vec<Bucket>,
     age: u8,
 }
 
 impl Table {
-    pub fn new() -> Table {
+    /// Of so many bytes, which must be a power of two.
+    pub fn new(size: usize) -> Table {
         Table {
-            buckets: vec![[[0; 2]; 2]; BUCKETS],
+            buckets: vec![Bucket::default(); size / size_of::<Bucket>()],
             age: 0,
         }
     }
@@ -84,8 +117,12 @@ impl Table {
         self.age = self.age.wrapping_add(1);
     }
 
+    fn index(&self, key: u64) -> usize {
+        key as usize & (self.buckets.len() - 1)
+    }
+
     pub fn get(&self, key: u64) -> Option<Entry> {
-        let bucket = &self.buckets[key as usize % BUCKETS];
+        let bucket = &self.buckets[self.index(key)];
         let [_, bits] = bucket.iter().find(|[stored, _]| *stored == key)?;
         Some(Entry::unpack(*bits))
     }
@@ -95,7 +132,8 @@ impl Table {
         let worth = |bits: u64| {
             Entry::unpack(bits).depth - 4 * i32::from(age.wrapping_sub((bits >> 56) as u8))
         };
-        let [first, second] = &mut self.buckets[key as usize % BUCKETS];
+        let index = self.index(key);
+        let [first, second] = &mut self.buckets[index];
         let takes_first =
             first[0] == key || second[0] != key && worth(first[1]) <= worth(second[1]);
         let slot = if takes_first { first } else { second };
@@ -122,9 +160,9 @@ mod tests {
             estimate: -412,
             depth: 17,
         };
-        let mut table = Table::new();
+        let mut table = Table::new(1024);
         table.put(7, entry);
         assert_eq!(table.get(7), Some(entry));
-        assert_eq!(table.get(7 + BUCKETS as u64), None);
+        assert_eq!(table.get(7 + 1024), None);
     }
 }

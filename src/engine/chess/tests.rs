@@ -4,6 +4,7 @@ use std::time::Duration;
 use cozy_chess::Board;
 use rand::seq::IndexedRandom;
 
+use super::evaluation::{Evaluator, network};
 use super::*;
 use crate::domain::review::{Judged, Label, Proof};
 use crate::domain::rules::{Reason, Side};
@@ -301,12 +302,51 @@ fn the_evaluation_treats_both_colours_alike() {
         let turn = if rest.starts_with('w') { 'b' } else { 'w' };
         let mirror: Board = format!("{flipped} {turn} - - 0 1").parse().unwrap();
         assert_eq!(
-            evaluation::evaluate(position.board()),
-            evaluation::evaluate(&mirror),
+            Evaluator::default().evaluate(position.board()),
+            Evaluator::default().evaluate(&mirror),
             "{fen}"
         );
         position = position
             .play(*position.legal_moves().choose(&mut random).unwrap())
             .unwrap();
     }
+}
+
+#[test]
+fn an_evaluation_does_not_depend_on_the_ones_before_it() {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(4);
+    let mut used = Evaluator::default();
+    for _ in 0..6 {
+        let mut position = Chess::chess960(random.random());
+        while position.status().outcome().is_none() {
+            assert_eq!(
+                used.evaluate(position.board()),
+                Evaluator::default().evaluate(position.board()),
+                "{}",
+                position.position_text()
+            );
+            let mv = *position.legal_moves().choose(&mut random).unwrap();
+            position = position.play(mv).unwrap();
+        }
+    }
+}
+
+#[test]
+fn each_piece_is_worth_more_than_the_one_below_and_many_do_not_overflow() {
+    let scores = [
+        "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR",
+        "rnbqkbnr/p1pppppp/8/8/8/8/PPPPPPPP/RNBQKBNR",
+        "r1bqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR",
+        "rnb1kbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR",
+        "4k3/pppppppp/8/8/8/8/QQQQQQQQ/QQQQKQQQ",
+    ]
+    .map(|men| Evaluator::default().evaluate(from(&format!("{men} w - - 0 1")).board()));
+    assert!(scores[0].abs() < 80 && scores.is_sorted(), "{scores:?}");
+}
+
+#[test]
+fn the_output_weights_keep_to_their_limit() {
+    let layers = network::NETWORK.outputs.as_flattened().iter();
+    let largest = layers.flat_map(|layer| layer.0).map(i16::abs).max();
+    assert!((1..=network::OUTPUT_LIMIT).contains(&largest.unwrap()));
 }

@@ -1,14 +1,14 @@
-//! Endings that counting misjudges: those that are surely won, and those that a lead cannot win.
+//! Endings that the network misjudges: those that are surely won, and those that a lead cannot win.
 
-use cozy_chess::{BitBoard, Board, Color, File, Piece, Rank, Square};
+use cozy_chess::{BitBoard, Board, Color, File, Piece, Rank, Square, get_king_moves};
 
-use super::geometry::{distance, rank, same_shade, size};
+use super::terms::geometry::{same_shade, size};
 use crate::engine::chess::exchange::value;
 
 pub const FULL_CHANCES: i32 = 64;
 const SURE_WIN: i32 = 800;
 
-/// White's score when one side can force mate on a lone king. It grows as that king is driven to
+/// The mover's score when one side can force mate on a lone king. It grows as that king is driven to
 /// a corner and approached, which is all the guidance that the search needs.
 pub fn against_bare_king(board: &Board) -> Option<i32> {
     let is_bare = |&color: &Color| board.colors(color) == board.king(color).bitboard();
@@ -29,11 +29,11 @@ pub fn against_bare_king(board: &Board) -> Option<i32> {
     let score = SURE_WIN
         + 3 * piece_material(board, strong) / 2
         + pawns
-            .map(|pawn| 100 + 20 * rank(pawn, strong) as i32)
+            .map(|pawn| 100 + 20 * pawn.rank().relative_to(strong) as i32)
             .sum::<i32>()
         - 30 * to_corner
         - 12 * walk(king, prey);
-    Some(if strong == Color::White {
+    Some(if strong == board.side_to_move() {
         score
     } else {
         -score
@@ -43,7 +43,8 @@ pub fn against_bare_king(board: &Board) -> Option<i32> {
 /// How much of `leader`'s lead counts, out of [`FULL_CHANCES`].
 pub fn winning_chances(board: &Board, leader: Color) -> i32 {
     let pawns = board.colored_pieces(leader, Piece::Pawn);
-    if board.occupied().len() > 18 && !pawns.is_empty() {
+    let majors = board.pieces(Piece::Rook) | board.pieces(Piece::Queen);
+    if !pawns.is_empty() && !majors.is_disjoint(board.colors(leader)) {
         return FULL_CHANCES;
     }
     let (ours, theirs) = (
@@ -66,8 +67,6 @@ pub fn winning_chances(board: &Board, leader: Color) -> i32 {
         && size(bishops & BitBoard::LIGHT_SQUARES) == 1
     {
         20 + 4 * size(pawns)
-    } else if ours <= theirs {
-        FULL_CHANCES.min(40 + 6 * size(pawns))
     } else {
         FULL_CHANCES
     }
@@ -81,7 +80,7 @@ fn holds_the_corner(board: &Board, leader: Color) -> bool {
         let evictors = board.pieces(Piece::Knight) | board.pieces(Piece::Bishop) & same_shade(goal);
         pawns.is_subset(file.bitboard())
             && evictors.is_disjoint(board.colors(leader))
-            && distance(board.king(!leader), goal) <= 1
+            && (get_king_moves(goal) | goal.bitboard()).has(board.king(!leader))
     })
 }
 

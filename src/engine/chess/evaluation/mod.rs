@@ -1,86 +1,94 @@
-//! How good a calm position looks: a weighted count of [`terms`], blended between a middlegame and
-//! an endgame value by the material left.
+//! How good a calm position looks: a small network and weighted [`terms`], tapered from middlegame
+//! to endgame by the material left, and rules for the endings that they misjudge.
 
 pub mod endings;
-mod geometry;
-mod kings;
-mod pawns;
-mod pieces;
+pub mod network;
 pub mod terms;
-mod weights;
+pub mod view;
 
-use cozy_chess::{Board, Color, Piece};
+use cozy_chess::{Board, Piece};
 
 use super::score::ESTIMATE_LIMIT;
-use terms::Term;
-pub use weights::WEIGHTS;
+use network::{CENTIPAWNS, HIDDEN_UNIT, MIDDLEGAME, NETWORK, Network, OUTPUT_UNIT, Viewpoint};
+use terms::{Tally, Term};
+use view::{Pieces, View};
 
-/// The [`phase`] of a full set of pieces.
-pub const MIDDLEGAME: i32 = 24;
-
-/// Receives what one side has. The search sums the weights, and the tuner records the counts.
-pub trait Tally {
-    fn add(&mut self, term: Term, index: usize, count: i32);
+/// Its answer depends on the position alone, but comes sooner when the last one was similar.
+pub struct Evaluator {
+    network: &'static Network,
+    /// By side, and by whether the view is mirrored.
+    views: [[View; 2]; 2],
 }
 
-/// The middlegame and endgame totals.
-#[derive(Default)]
-struct Sum([i32; 2]);
+impl Default for Evaluator {
+    fn default() -> Evaluator {
+        Evaluator {
+            network: &NETWORK,
+            views: [[View::empty(&NETWORK); 2]; 2],
+        }
+    }
+}
 
-impl Tally for Sum {
+impl Evaluator {
+    /// Centipawns for the side to move.
+    pub fn evaluate(&mut self, board: &Board) -> i32 {
+        let score = endings::against_bare_king(board).unwrap_or_else(|| {
+            let (lead, mover) = (self.lead(board), board.side_to_move());
+            let leader = if lead > 0 { mover } else { !mover };
+            lead * endings::winning_chances(board, leader) / endings::FULL_CHANCES
+        });
+        score.clamp(-ESTIMATE_LIMIT, ESTIMATE_LIMIT)
+    }
+
+    fn lead(&mut self, board: &Board) -> i32 {
+        let (pieces, phase, mover) = (Pieces::of(board), phase(board), board.side_to_move());
+        let mut sums = [Sum::new(self.network); 2];
+        terms::count(board, &mut sums);
+        let (mut output, mut worth) = (0, [0; 2]);
+        for (index, (side, sign)) in [(mover, 1), (!mover, -1)].into_iter().enumerate() {
+            let viewpoint = Viewpoint::of(board, side);
+            let view = &mut self.views[side as usize][usize::from(viewpoint.is_mirrored)];
+            view.update(self.network, &pieces, viewpoint);
+            output += i64::from(view.output(&self.network.outputs[phase][index]));
+            let counted = sums[side as usize].totals;
+            worth =
+                [0, 1].map(|stage| worth[stage] + sign * (view.placement[stage] + counted[stage]));
+        }
+        let unit = i64::from(HIDDEN_UNIT).pow(2) * i64::from(OUTPUT_UNIT);
+        (output * i64::from(CENTIPAWNS) / unit) as i32 + network::taper(worth, phase)
+    }
+}
+
+/// What one side's terms are worth.
+#[derive(Clone, Copy)]
+struct Sum<'a> {
+    network: &'a Network,
+    /// In the middlegame and the endgame.
+    totals: [i32; 2],
+}
+
+impl Sum<'_> {
+    fn new(network: &Network) -> Sum<'_> {
+        Sum {
+            network,
+            totals: [0; 2],
+        }
+    }
+}
+
+impl Tally for Sum<'_> {
     #[inline(always)]
     fn add(&mut self, Term(start): Term, index: usize, count: i32) {
-        let [middlegame, endgame] = WEIGHTS[start + index];
-        self.0[0] += i32::from(middlegame) * count;
-        self.0[1] += i32::from(endgame) * count;
+        let [middlegame, endgame] = self.network.terms[start + index];
+        self.totals[0] += i32::from(middlegame) * count;
+        self.totals[1] += i32::from(endgame) * count;
     }
-}
-
-/// Centipawns for the side to move.
-pub fn evaluate(board: &Board) -> i32 {
-    let for_white = endings::against_bare_king(board).unwrap_or_else(|| {
-        let [Sum(white), Sum(black)] = count(board);
-        let phase = phase(board);
-        let blended = ((white[0] - black[0]) * phase
-            + (white[1] - black[1]) * (MIDDLEGAME - phase))
-            / MIDDLEGAME;
-        let leader = if blended > 0 {
-            Color::White
-        } else {
-            Color::Black
-        };
-        blended * endings::winning_chances(board, leader) / endings::FULL_CHANCES
-    });
-    let for_mover = if board.side_to_move() == Color::White {
-        for_white
-    } else {
-        -for_white
-    };
-    for_mover.clamp(-ESTIMATE_LIMIT, ESTIMATE_LIMIT)
-}
-
-/// White's tally and black's.
-pub fn count<T: Tally + Default>(board: &Board) -> [T; 2] {
-    let [mut white, mut black] = [T::default(), T::default()];
-    let white_attacks = pieces::count(board, Color::White, &mut white);
-    let black_attacks = pieces::count(board, Color::Black, &mut black);
-    for (us, tally, ours, theirs) in [
-        (Color::White, &mut white, &white_attacks, &black_attacks),
-        (Color::Black, &mut black, &black_attacks, &white_attacks),
-    ] {
-        tally.add(terms::TEMPO, 0, i32::from(board.side_to_move() == us));
-        pawns::count(board, us, theirs, tally);
-        pieces::count_threats(board, us, ours, theirs, tally);
-        kings::count_shelter(board, us, tally);
-        kings::count_attack(board, us, ours, theirs, tally);
-    }
-    [white, black]
 }
 
 /// From 0, with only pawns, to [`MIDDLEGAME`].
-pub fn phase(board: &Board) -> i32 {
+pub fn phase(board: &Board) -> usize {
     let minors = board.pieces(Piece::Knight) | board.pieces(Piece::Bishop);
     let phase =
         minors.len() + 2 * board.pieces(Piece::Rook).len() + 4 * board.pieces(Piece::Queen).len();
-    MIDDLEGAME.min(phase as i32)
+    MIDDLEGAME.min(phase as usize)
 }

@@ -7,10 +7,6 @@ pub struct Term(pub usize);
 macro_rules! terms {
     ($($(#[$doc:meta])* $name:ident: $length:expr,)*) => {
         terms!(@from 0; $($(#[$doc])* $name: $length,)*);
-
-        /// Each term's name and length, in the order of the weights.
-        #[cfg(feature = "internals")]
-        pub const LAYOUT: &[(&str, usize)] = &[$((stringify!($name), $length),)*];
     };
     (@from $start:expr; $(#[$doc:meta])* $name:ident: $length:expr, $($rest:tt)*) => {
         $(#[$doc])*
@@ -23,16 +19,15 @@ macro_rules! terms {
 }
 
 terms! {
-    /// By piece, pawn to queen.
-    MATERIAL: 5,
-    /// By piece and square, seen from the owner's side and mirrored to put its king on the right.
-    PLACEMENT: 6 * 64,
-    TEMPO: 1,
     /// By the number of squares that no enemy pawn guards.
     KNIGHT_MOBILITY: 9,
     BISHOP_MOBILITY: 14,
     ROOK_MOBILITY: 15,
     QUEEN_MOBILITY: 28,
+    /// By piece, knight to queen, and by the files and the ranks between it and the enemy king.
+    BEARING: 4 * 8 * 15,
+    /// By piece, pawn to queen, for the mover's pieces that shield its king.
+    PINNED: 5,
     BISHOP_PAIR: 1,
     /// For each of the owner's pawns on the bishop's colour.
     BISHOP_OBSTACLE: 1,
@@ -47,20 +42,18 @@ terms! {
     /// A weak pawn with no enemy pawn ahead to hide it.
     EXPOSED_PAWN: 1,
     /// By rank, as are the terms down to the kings' distances.
-    ABREAST_PAWN: 8,
-    GUARDED_PAWN: 8,
     PASSER: 8,
     BLOCKED_PASSER: 8,
     /// Its next square is empty and not attacked.
     FREE_PASSER: 8,
+    /// No square ahead of it is taken or attacked.
+    CLEAR_PASSER: 8,
+    /// Its own side attacks its next square.
+    ESCORTED_PASSER: 8,
     PASSER_OWN_KING_DISTANCE: 8,
     PASSER_ENEMY_KING_DISTANCE: 8,
     /// Only the king is left to catch it, and cannot.
     RUNAWAY_PASSER: 1,
-    /// By the rank of the nearest pawn ahead of the king, 0 for none: on its file, then beside it.
-    SHELTER: 2 * 8,
-    /// The same for the enemy's pawns, on any of the three files.
-    STORM: 8,
     /// By the number of squares from which a queen would see the king.
     KING_EXPOSURE: 28,
     /// By piece, knight to queen, for each square it attacks around the enemy king.
@@ -69,16 +62,22 @@ terms! {
     KING_ATTACKERS: 2 * 5,
     /// By the number of attacked squares there that only the king guards, up to four; as above.
     KING_WEAK_SQUARES: 2 * 5,
+    /// By the number of squares that the king could step to, up to four; as above.
+    KING_FLIGHTS: 2 * 5,
+    /// By the number of squares there that are attacked twice, up to four; as above.
+    KING_PRESSURE: 2 * 5,
     /// By piece, knight to queen, for a check from an unguarded square: waiting, then to move.
     SAFE_CHECK: 2 * 4,
     /// By victim, pawn to queen: waiting, then to move.
     PAWN_THREAT: 2 * 5,
     MINOR_THREAT: 2 * 5,
     ROOK_THREAT: 2 * 5,
-    /// An attack on an unguarded piece or pawn: waiting, then to move.
-    HANGING: 2,
-    /// A safe pawn step would attack a piece.
-    PUSH_THREAT: 1,
+    /// The same for a victim that is unguarded, or attacked twice and guarded by one piece.
+    HANGING: 2 * 5,
+    /// A safe pawn step would attack a piece: waiting, then to move.
+    PUSH_THREAT: 2,
+    /// A safe knight's move would attack a rook or the queen; as above.
+    LEAP_THREAT: 2,
     /// For each square that the side attacks and the enemy does not.
     CONTROL: 1,
 }

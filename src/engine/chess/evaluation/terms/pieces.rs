@@ -1,12 +1,15 @@
-//! Where the pieces stand, where they can go and what they threaten.
+//! Where the pieces can go and what they threaten.
 
 use cozy_chess::{
-    BitBoard, Board, Color, File, Piece, Square, get_bishop_moves, get_king_moves,
-    get_knight_moves, get_rook_moves,
+    BitBoard, Board, Color, Piece, get_bishop_moves, get_king_moves, get_knight_moves,
+    get_rook_moves,
 };
 
-use super::geometry::{ahead, beside, forward, pawn_attacks, rank, same_shade, size};
-use super::{Tally, kings, terms};
+use super::geometry::{
+    ahead, beside, forward, knight_attacks, pawn_attacks, rank, same_shade, size,
+};
+use super::{Tally, kings, layout};
+use crate::engine::chess::exchange::piece_on;
 
 /// The squares that one side attacks.
 pub struct Attacks {
@@ -43,26 +46,18 @@ pub fn count(board: &Board, us: Color, tally: &mut impl Tally) -> Attacks {
     attacks.include(Piece::Pawn, pawn_attacks(pawns, us));
     attacks.include(Piece::King, get_king_moves(king));
 
-    let mirror = if king.file() < File::E { 7 } else { 0 };
-    let place =
-        |piece: Piece, at: Square| piece as usize * 64 + (at.relative_to(us) as usize ^ mirror);
-    tally.add(terms::PLACEMENT, place(Piece::King, king), 1);
-    for pawn in pawns {
-        tally.add(terms::MATERIAL, Piece::Pawn as usize, 1);
-        tally.add(terms::PLACEMENT, place(Piece::Pawn, pawn), 1);
-    }
-
     let stuck_pawns = pawns & forward(board.occupied(), !us);
     let open = !(pawn_attacks(their_pawns, !us) | stuck_pawns | king.bitboard());
-    let zone = kings::zone(board.king(!us));
+    let their_king = board.king(!us);
+    let zone = kings::zone(their_king);
     // A piece sees through those of its own side that move along the same line.
     let past_queens = board.occupied() - ours(Piece::Queen);
     let past_majors = past_queens - ours(Piece::Rook);
     for (piece, mobility) in [
-        (Piece::Knight, terms::KNIGHT_MOBILITY),
-        (Piece::Bishop, terms::BISHOP_MOBILITY),
-        (Piece::Rook, terms::ROOK_MOBILITY),
-        (Piece::Queen, terms::QUEEN_MOBILITY),
+        (Piece::Knight, layout::KNIGHT_MOBILITY),
+        (Piece::Bishop, layout::BISHOP_MOBILITY),
+        (Piece::Rook, layout::ROOK_MOBILITY),
+        (Piece::Queen, layout::QUEEN_MOBILITY),
     ] {
         for at in ours(piece) {
             let reach = match piece {
@@ -72,24 +67,29 @@ pub fn count(board: &Board, us: Color, tally: &mut impl Tally) -> Attacks {
                 _ => get_bishop_moves(at, board.occupied()) | get_rook_moves(at, board.occupied()),
             };
             attacks.include(piece, reach);
-            tally.add(terms::MATERIAL, piece as usize, 1);
-            tally.add(terms::PLACEMENT, place(piece, at), 1);
+            let files = (at.file() as usize).abs_diff(their_king.file() as usize);
+            let ranks = 7 + rank(their_king, us) - rank(at, us);
+            tally.add(
+                layout::BEARING,
+                ((piece as usize - 1) * 8 + files) * 15 + ranks,
+                1,
+            );
             tally.add(mobility, (reach & open).len() as usize, 1);
             attacks.king_attackers += usize::from(!reach.is_disjoint(zone));
             tally.add(
-                terms::KING_ZONE_ATTACK,
+                layout::KING_ZONE_ATTACK,
                 piece as usize - 1,
                 size(reach & zone),
             );
         }
     }
     for at in ours(Piece::Bishop) {
-        tally.add(terms::BISHOP_OBSTACLE, 0, size(pawns & same_shade(at)));
+        tally.add(layout::BISHOP_OBSTACLE, 0, size(pawns & same_shade(at)));
     }
     for file in ours(Piece::Rook).iter().map(|at| at.file().bitboard()) {
         if file.is_disjoint(pawns) {
             tally.add(
-                terms::ROOK_FILE,
+                layout::ROOK_FILE,
                 usize::from(!file.is_disjoint(their_pawns)),
                 1,
             );
@@ -99,12 +99,12 @@ pub fn count(board: &Board, us: Color, tally: &mut impl Tally) -> Attacks {
     let minors = ours(Piece::Knight) | ours(Piece::Bishop);
     let secure = attacks.by(Piece::Pawn) - beside(ahead(their_pawns, !us));
     for at in (minors & secure).iter().filter(|&at| rank(at, us) >= 3) {
-        tally.add(terms::OUTPOST, usize::from(ours(Piece::Bishop).has(at)), 1);
+        tally.add(layout::OUTPOST, usize::from(ours(Piece::Bishop).has(at)), 1);
     }
     let screened = minors & forward(board.pieces(Piece::Pawn), !us);
-    tally.add(terms::MINOR_BEHIND_PAWN, 0, size(screened));
+    tally.add(layout::MINOR_BEHIND_PAWN, 0, size(screened));
     tally.add(
-        terms::BISHOP_PAIR,
+        layout::BISHOP_PAIR,
         0,
         i32::from(ours(Piece::Bishop).len() >= 2),
     );
@@ -123,30 +123,41 @@ pub fn count_threats(
     let targets = board.colors(!us) - board.pieces(Piece::King);
     let pieces = targets - board.pieces(Piece::Pawn);
     let loose = targets - theirs.by(Piece::Pawn);
+    let controlled = ours.all - theirs.all;
     for (term, victims) in [
-        (terms::PAWN_THREAT, ours.by(Piece::Pawn) & targets),
         (
-            terms::MINOR_THREAT,
+            layout::HANGING,
+            loose & (controlled | (ours.twice - theirs.twice)),
+        ),
+        (layout::PAWN_THREAT, ours.by(Piece::Pawn) & targets),
+        (
+            layout::MINOR_THREAT,
             (ours.by(Piece::Knight) | ours.by(Piece::Bishop)) & (pieces | loose),
         ),
         (
-            terms::ROOK_THREAT,
+            layout::ROOK_THREAT,
             ours.by(Piece::Rook) & (board.pieces(Piece::Queen) & targets | loose),
         ),
     ] {
-        for victim in victims.iter().filter_map(|at| board.piece_on(at)) {
+        for victim in victims.iter().map(|at| piece_on(board, at)) {
             tally.add(term, to_move * 5 + victim as usize, 1);
         }
     }
-    let controlled = ours.all - theirs.all;
-    tally.add(terms::HANGING, to_move, size(targets & controlled));
-    tally.add(terms::CONTROL, 0, size(controlled));
+    if to_move == 1 {
+        for at in board.pinned() & board.colors(us) {
+            tally.add(layout::PINNED, piece_on(board, at) as usize, 1);
+        }
+    }
+    let majors = targets & (board.pieces(Piece::Rook) | board.pieces(Piece::Queen));
+    let leaps = knight_attacks(majors) & ((ours.by(Piece::Knight) & controlled) - board.colors(us));
+    tally.add(layout::LEAP_THREAT, to_move, i32::from(!leaps.is_empty()));
+    tally.add(layout::CONTROL, 0, size(controlled));
 
     let steps = forward(board.colored_pieces(us, Piece::Pawn), us) - board.occupied();
     let safe_steps = (steps - theirs.by(Piece::Pawn)) & (ours.all | !theirs.all);
     tally.add(
-        terms::PUSH_THREAT,
-        0,
+        layout::PUSH_THREAT,
+        to_move,
         size(pawn_attacks(safe_steps, us) & pieces),
     );
 }

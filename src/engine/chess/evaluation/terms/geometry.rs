@@ -29,6 +29,13 @@ pub fn pawn_attacks(pawns: BitBoard, color: Color) -> BitBoard {
     beside(forward(pawns, color))
 }
 
+pub fn knight_attacks(knights: BitBoard) -> BitBoard {
+    let near = beside(knights).0;
+    let far = (knights - File::G.bitboard() - File::H.bitboard()).0 << 2
+        | (knights - File::A.bitboard() - File::B.bitboard()).0 >> 2;
+    BitBoard(near << 16 | near >> 16 | far << 8 | far >> 8)
+}
+
 /// From 0, where `color`'s pieces start, to 7.
 pub fn rank(square: Square, color: Color) -> usize {
     square.rank().relative_to(color) as usize
