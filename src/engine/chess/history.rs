@@ -25,6 +25,10 @@ impl Arrival {
         )
     }
 
+    pub fn square(self) -> Square {
+        Square::ALL[self.index() % 64]
+    }
+
     pub fn index(self) -> usize {
         usize::from(self.0)
     }
@@ -39,6 +43,24 @@ pub struct Setting {
     pub recent: Recent,
     /// The squares that the opponent attacks.
     pub attacked: BitBoard,
+}
+
+/// Where a quiet move's records are, so that they can be changed from the position after it.
+#[derive(Clone, Copy)]
+pub struct Records {
+    slot: usize,
+    arrival: Arrival,
+    recent: Recent,
+}
+
+impl Records {
+    pub fn of(board: &Board, mv: Move, setting: Setting) -> Records {
+        Records {
+            slot: quiet_slot(board, mv, setting),
+            arrival: Arrival::of(board, mv),
+            recent: setting.recent,
+        }
+    }
 }
 
 pub struct History {
@@ -83,15 +105,26 @@ impl History {
     /// Raises a move's standing, or lowers it if `bonus` is negative.
     pub fn reward(&mut self, board: &Board, mv: Move, setting: Setting, bonus: i32) {
         if exchange::is_quiet(board, mv) {
-            nudge(&mut self.quiets[quiet_slot(board, mv, setting)], bonus);
-            let arrival = Arrival::of(board, mv).index();
-            for earlier in setting.recent.into_iter().flatten() {
-                let slot = earlier.index() * ARRIVALS + arrival;
-                nudge(&mut self.follow_ups[slot], bonus);
-            }
+            self.reward_quiet(Records::of(board, mv, setting), bonus);
         } else {
             nudge(&mut self.captures[capture_slot(board, mv)], bonus);
         }
+    }
+
+    pub fn reward_quiet(&mut self, records: Records, bonus: i32) {
+        nudge(&mut self.quiets[records.slot], bonus);
+        for earlier in records.recent.into_iter().flatten() {
+            let slot = earlier.index() * ARRIVALS + records.arrival.index();
+            nudge(&mut self.follow_ups[slot], bonus);
+        }
+    }
+
+    /// Credits a quiet move with the centipawns by which it changed the evaluation.
+    pub fn note_gain(&mut self, records: Records, gain: i32) {
+        nudge(
+            &mut self.quiets[records.slot],
+            (8 * gain + 400).clamp(-1000, 1000),
+        );
     }
 }
 

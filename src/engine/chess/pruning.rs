@@ -115,8 +115,9 @@ impl Node {
         }
     }
 
-    /// Plies taken off the `count`th move, which is quiet or loses material.
-    pub fn reduction(&self, count: i32, standing: Option<i32>, is_sharp: bool) -> i32 {
+    /// Plies taken off the `count`th move, which is quiet or loses material. `doubts` counts the
+    /// signs that it will fail, less those that it will not.
+    pub fn reduction(&self, count: i32, standing: Option<i32>, doubts: i32) -> i32 {
         let by_outlook = match self.outlook {
             Outlook::Principal => -PLY,
             Outlook::Cutoff => PLY,
@@ -125,7 +126,7 @@ impl Node {
         let fraction = late_move_reduction(self.depth, count)
             + by_outlook
             + PLY / 2 * i32::from(!self.is_improving)
-            - PLY * i32::from(is_sharp)
+            + PLY * doubts
             - standing.map_or(PLY, |standing| standing / 8);
         (fraction / PLY).max(0)
     }
@@ -133,7 +134,7 @@ impl Node {
 
 fn late_move_reduction(depth: i32, count: i32) -> i32 {
     let log = |n: i32| LOGARITHMS[n.clamp(0, 63) as usize];
-    900 + log(depth) * log(count) * 7 / 16
+    750 + log(depth) * log(count) * 7 / 16
 }
 
 /// The score that all other moves must stay below for `mv` to deserve an extra ply.
@@ -146,13 +147,13 @@ pub fn singular_floor(entry: &Entry, mv: Move, depth: i32) -> Option<i32> {
     is_candidate.then_some(entry.score - 2 * depth)
 }
 
-/// Whether `mv` cannot make up `deficit`, even with a generous positional gain.
-pub fn is_futile_capture(board: &Board, mv: Move, deficit: i32) -> bool {
+/// Whether `mv` comes too late in the order to matter, or cannot make up `deficit` even with a
+/// generous positional gain.
+pub fn is_futile_capture(board: &Board, mv: Move, deficit: i32, is_late: bool) -> bool {
     let gain = exchange::victim(board, mv).map_or(0, exchange::value);
     let margin = deficit - 150;
     mv.promotion.is_none()
-        && margin > 0
-        && (2 * gain < margin || !exchange::gains_at_least(board, mv, 1))
+        && (is_late || margin > 0 && (2 * gain < margin || !exchange::gains_at_least(board, mv, 1)))
         && !exchange::checks_directly(board, mv)
 }
 

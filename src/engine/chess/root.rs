@@ -63,6 +63,8 @@ pub fn deepen(
         } else {
             WIDEST_WINDOW
         }; 2];
+        // A move that has beaten the window is confirmed less deeply.
+        let mut relief = 0;
         loop {
             let [alpha, beta] = [(-1, margins[0]), (1, margins[1])].map(|(sign, margin)| {
                 if margin < WIDEST_WINDOW {
@@ -76,14 +78,20 @@ pub fn deepen(
                 board,
                 &mut candidates,
                 (alpha, beta),
-                depth,
+                depth - relief,
                 &mut choice,
             );
             if search.meter.is_spent() {
                 return choice;
             } else if best <= alpha && alpha > -INFINITE {
+                relief = 0;
                 margins[0] = 3 * margins[0].max((expected - best) / 2);
             } else if best >= beta {
+                relief = if score::is_mate(best) {
+                    0
+                } else {
+                    (relief + 1).min(depth / 4)
+                };
                 margins[1] = 3 * margins[1].max((best - expected) / 2);
             } else {
                 break;

@@ -11,7 +11,7 @@ use cozy_chess::{Board, Move};
 use super::corrections::Corrections;
 use super::evaluation::Evaluator;
 use super::exchange;
-use super::history::{History, Setting};
+use super::history::{History, Records, Setting};
 use super::path::Path;
 use super::picker::Picker;
 use super::pruning::{Node, Outlook};
@@ -50,6 +50,10 @@ struct Frame {
     /// None in check.
     estimate: Option<i32>,
     killer: Option<Move>,
+    /// The move being searched, if it is quiet.
+    quiet: Option<Records>,
+    /// How many positions at this ply were refuted since their grandparent's search began.
+    cutoffs: u32,
     /// Left out, to learn whether it is the only good move.
     excluded: Option<Move>,
     line: Vec<Move>,
@@ -146,6 +150,13 @@ impl<'a> Search<'a> {
             .then(|| self.adjusted(board, raw));
         self.frames[ply].estimate = estimate;
         self.frames[ply + 1].killer = None;
+        self.frames[ply + 2].cutoffs = 0;
+        let last_quiet = self.frames[ply - 1].quiet.filter(|_| is_whole);
+        if let (Some(records), Some(ours), Some(theirs)) =
+            (last_quiet, estimate, self.frames[ply - 1].estimate)
+        {
+            self.history.note_gain(records, -ours - theirs);
+        }
         let before = ply.checked_sub(2).and_then(|ply| self.frames[ply].estimate);
         let mut node = Node {
             depth,
@@ -177,6 +188,10 @@ impl<'a> Search<'a> {
                 depth: node.depth,
             };
             self.remember(entry);
+            if let (Some(records), None) = (last_quiet, best) {
+                self.history
+                    .reward_quiet(records, (80 * depth - 40).min(900));
+            }
             if let Some(estimate) = estimate
                 && best.is_none_or(|mv| exchange::is_quiet(board, mv))
             {
@@ -205,6 +220,7 @@ impl<'a> Search<'a> {
             .pass_reduction(board, estimate - beta)
             .filter(|_| !just_passed)?;
         let passed = board.null_move()?;
+        self.frames[self.path.ply()].quiet = None;
         self.path.push(&passed, None);
         let score = -self.search(
             &passed,

@@ -7,7 +7,7 @@ use cozy_chess::{Board, Move};
 
 use super::{Frame, Search};
 use crate::engine::chess::exchange;
-use crate::engine::chess::history::{Arrival, Setting};
+use crate::engine::chess::history::{Arrival, Records, Setting};
 use crate::engine::chess::picker::Picker;
 use crate::engine::chess::pruning::{self, Node, Outlook, Verdict};
 use crate::engine::chess::score::{self, DRAW, INFINITE};
@@ -71,7 +71,9 @@ impl Search<'_> {
         let Frame {
             killer, excluded, ..
         } = self.frames[ply];
-        let mut picker = Picker::new(entry.and_then(|entry| entry.best), killer, setting);
+        let remembered = entry.and_then(|entry| entry.best);
+        let prefers_a_capture = remembered.is_some_and(|mv| !exchange::is_quiet(board, mv));
+        let mut picker = Picker::new(remembered, killer, setting);
         let mut failed = ArrayVec::<Move, 32>::new();
         let (mut best_score, mut best, mut count) = (-INFINITE, None, 0);
         while let Some(mv) = picker.next(board, self.history) {
@@ -106,12 +108,16 @@ impl Search<'_> {
                 outlook: node.outlook,
                 reduction: (count > 1).then(|| {
                     if picker.is_past_good_captures() {
-                        node.reduction(count, standing, checks || Some(mv) == killer)
+                        let is_sharp = checks || Some(mv) == killer;
+                        let doubts = i32::from(prefers_a_capture)
+                            + i32::from(self.frames[ply + 1].cutoffs > 3);
+                        node.reduction(count, standing, doubts - i32::from(is_sharp))
                     } else {
                         0
                     }
                 }),
             };
+            self.frames[ply].quiet = standing.map(|_| Records::of(board, mv, setting));
             let score = self.try_move(&child, Arrival::of(board, mv), (alpha, beta), trial);
             if self.meter.is_spent() {
                 return (DRAW, None);
@@ -193,6 +199,7 @@ impl Search<'_> {
     ) {
         let bonus = (250 * depth - 100).min(2000);
         let is_quiet = exchange::is_quiet(board, mv);
+        self.frames[self.path.ply()].cutoffs += 1;
         if is_quiet {
             self.frames[self.path.ply()].killer = Some(mv);
         }

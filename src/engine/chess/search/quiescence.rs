@@ -37,6 +37,7 @@ impl Search<'_> {
         if best_score < beta {
             let remembered = entry.and_then(|entry| entry.best);
             let mut picker = Picker::new(remembered, None, Setting::default());
+            let (contested, mut tried) = (self.path.recent()[0].map(Arrival::square), 0);
             while best_score < beta {
                 let alpha = alpha.max(best_score);
                 let is_safe = !score::is_loss(best_score);
@@ -46,9 +47,11 @@ impl Search<'_> {
                 let Some(mv) = picker.next(board, self.history) else {
                     break;
                 };
-                if standing_pat
-                    .is_some_and(|score| pruning::is_futile_capture(board, mv, alpha - score))
-                {
+                tried += 1;
+                let is_late = tried > 2 && Some(mv.to) != contested;
+                if standing_pat.is_some_and(|score| {
+                    pruning::is_futile_capture(board, mv, alpha - score, is_late)
+                }) {
                     continue;
                 }
                 let mut child = board.clone();
