@@ -23,7 +23,7 @@ impl Corrections {
     }
 
     pub fn learn(&mut self, board: &Board, recent: Recent, error: i32, depth: i32) {
-        let bonus = (error * depth * 2).clamp(-LIMIT / 4, LIMIT / 4);
+        let bonus = (error * depth * 3).clamp(-LIMIT / 4, LIMIT / 4);
         for slot in slots(board, recent) {
             nudge(&mut self.0[slot], bonus);
         }

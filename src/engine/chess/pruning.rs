@@ -55,7 +55,7 @@ pub struct Node {
 
 impl Node {
     pub fn is_far_ahead(&self, lead: i32) -> bool {
-        self.depth <= 8 && lead >= 20 + 75 * (self.depth - i32::from(self.is_improving))
+        self.depth <= 8 && lead >= 20 + 85 * (self.depth - i32::from(self.is_improving))
     }
 
     /// Whether only a capture could make up `deficit`.
@@ -99,14 +99,14 @@ impl Node {
         let mut affordable = 100 * depth;
         if let Some(standing) = standing {
             let reduced = (depth - late_move_reduction(depth, count) / PLY).max(0);
-            let patience = (4 + depth * depth) / (2 - i32::from(self.is_improving));
-            let hope = 100 + 90 * reduced + standing / 256;
+            let patience = (4 + depth * depth) * 7 / 5 / (2 - i32::from(self.is_improving));
+            let hope = 50 + 80 * reduced + standing / 256;
             let is_futile = estimate + hope <= alpha && !score::is_mate(alpha);
-            let is_spent = count > patience || is_futile || standing < -4000 * depth;
+            let is_spent = count > patience || is_futile || standing < -5500 * depth;
             if is_spent && !exchange::checks_directly(board, mv) {
                 return Verdict::SkipQuiets;
             }
-            affordable = 25 * reduced * reduced;
+            affordable = 32 * reduced * reduced;
         }
         if exchange::gains_at_least(board, mv, -affordable) {
             Verdict::Search
@@ -127,14 +127,14 @@ impl Node {
             + by_outlook
             + PLY / 2 * i32::from(!self.is_improving)
             + PLY * doubts
-            - standing.map_or(PLY, |standing| standing / 8);
+            - standing.map_or(PLY, |standing| standing / 9);
         (fraction / PLY).max(0)
     }
 }
 
 fn late_move_reduction(depth: i32, count: i32) -> i32 {
     let log = |n: i32| LOGARITHMS[n.clamp(0, 63) as usize];
-    750 + log(depth) * log(count) * 7 / 16
+    950 + log(depth) * log(count) * 7 / 16
 }
 
 /// The score that all other moves must stay below for `mv` to deserve an extra ply.

@@ -197,7 +197,7 @@ impl Search<'_> {
         depth: i32,
         setting: Setting,
     ) {
-        let bonus = (250 * depth - 100).min(2000);
+        let bonus = (450 * depth - 180).min(2400);
         let is_quiet = exchange::is_quiet(board, mv);
         self.frames[self.path.ply()].cutoffs += 1;
         if is_quiet {
