@@ -24,7 +24,7 @@ const SLOWEST_BYTES_PER_S: usize = 32 * 1024;
 /// A body this small is never turned away for want of memory, so moves go on during a flood of uploads.
 const ALWAYS_ROOM_FOR: usize = 4096;
 /// Past this much, room is made for the declared length at once: growing by steps doubles the peak.
-const BELIEVED_AFTER: usize = 1 << 20;
+const BELIEVED_AFTER: usize = 256 << 10;
 
 #[derive(Clone, Copy)]
 pub struct Limit {

@@ -1,6 +1,6 @@
 //! Takes games into the archive.
 
-use std::io::{self, BufRead};
+use std::io;
 
 use actix_web::{HttpRequest, HttpResponse, post, web};
 use utoipa::IntoParams;
@@ -8,7 +8,7 @@ use utoipa::IntoParams;
 use super::params::{FromPairs, Pairs, Params};
 use super::{Api, Result, body};
 use crate::domain::game::{Invalid, Moment};
-use crate::formats::{Decoder, Record, pgn};
+use crate::formats::{Decoder, Record, lines, pgn};
 use crate::service::ServiceError;
 use crate::store::Stored;
 use crate::wire::{self, ImportReport, Imported, Rejected};
@@ -58,7 +58,10 @@ pub async fn import_games(
     let (body, _share) = body::read(&api, &request, payload.into_inner(), body::IMPORT).await?;
     let (now, unlisted) = (api.service.now(), params.0.unlisted.unwrap_or(false));
     let read = move |entry: Entry| entry.read(now, unlisted);
-    let fates = api.service.import(move || Ok(cut(&body)?), read).await?;
+    let fates = api
+        .service
+        .import(move |keep| Ok(cut(&body, keep)?), read)
+        .await?;
     let report = web::block(move || serde_json::to_vec(&report(fates)).unwrap_or_default()).await;
     Ok(HttpResponse::Ok()
         .content_type("application/json")
@@ -93,41 +96,46 @@ impl Entry {
     }
 }
 
-/// Cuts the whole body up first, so that one that is refused has stored nothing.
-fn cut(body: &[u8]) -> std::result::Result<Vec<Entry>, Invalid> {
-    let entries = entries(Decoder::new(body))
-        .map_err(|error| Invalid::Request(format!("The body cannot be read: {error}.")))?;
-    if matches!(entries.first(), Some(Entry::Json { text, .. }) if text.trim() == "{") {
-        return Err(Invalid::Request(
-            "The body is JSON spread over many lines. NDJSON has one game on each line, as `jq -c` writes it.".into(),
-        ));
+fn cut(body: &[u8], keep: &mut dyn FnMut(Entry)) -> std::result::Result<(), Invalid> {
+    let unreadable = |error| Invalid::Request(format!("The body cannot be read: {error}."));
+    let mut count = 0;
+    for entry in entries(Decoder::new(body)).map_err(unreadable)? {
+        let entry = entry.map_err(unreadable)?;
+        count += 1;
+        if count == 1 && matches!(&entry, Entry::Json { text, .. } if text.trim() == "{") {
+            return Err(Invalid::Request(
+                "The body is JSON spread over many lines. NDJSON has one game on each line, as `jq -c` writes it.".into(),
+            ));
+        }
+        if count > MAX_GAMES {
+            return Err(Invalid::TooLarge(format!(
+                "An import may hold {MAX_GAMES} games."
+            )));
+        }
+        keep(entry);
     }
-    match entries.len() {
+    match count {
         0 => Err(Invalid::Request(
             "The body holds no game, as PGN or as NDJSON.".into(),
         )),
-        1..=MAX_GAMES => Ok(entries),
-        _ => Err(Invalid::TooLarge(format!(
-            "An import may hold {MAX_GAMES} games."
-        ))),
+        _ => Ok(()),
     }
 }
 
-fn entries(mut text: Decoder<&[u8]>) -> io::Result<Vec<Entry>> {
+fn entries(
+    mut text: Decoder<&[u8]>,
+) -> io::Result<Box<dyn Iterator<Item = io::Result<Entry>> + '_>> {
     if !text.looks_like_ndjson()? {
-        return pgn::Reader::new(text)
-            .map(|game| game.map(Entry::Pgn))
-            .take(MAX_GAMES + 1)
-            .collect();
+        let games = pgn::Reader::new(text).map(|game| game.map(Entry::Pgn));
+        return Ok(Box::new(games));
     }
-    let lines = text
-        .lines()
+    let lines = lines(text, usize::MAX)
+        .map(|line| String::from_utf8(line?).map_err(io::Error::other))
         .zip(1..)
         .filter(|(text, _)| !text.as_ref().is_ok_and(|text| text.trim().is_empty()));
-    lines
-        .map(|(text, line)| Ok(Entry::Json { line, text: text? }))
-        .take(MAX_GAMES + 1)
-        .collect()
+    Ok(Box::new(
+        lines.map(|(text, line)| Ok(Entry::Json { line, text: text? })),
+    ))
 }
 
 fn report(fates: Vec<std::result::Result<Stored, Rejected>>) -> ImportReport {

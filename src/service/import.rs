@@ -1,12 +1,12 @@
 //! Stores imported records in small chunks, which take turns with live moves.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use futures_util::{StreamExt, stream};
 use tokio::sync::mpsc;
-use tokio::task::{JoinError, spawn_blocking};
+use tokio::task::spawn_blocking;
 
 use super::archive::take_turn;
 use super::create::new_id;
@@ -18,7 +18,6 @@ use crate::store::{NewGame, StoreError, Stored};
 
 const GAMES_PER_CHUNK: usize = 64;
 const BYTES_PER_CHUNK: usize = 192 * 1024;
-const READING_THREADS: usize = 2;
 /// What one transaction may take while no live game writes. It is the longest wait for one that does.
 const MOST_CHUNKS_AT_ONCE: usize = 6;
 
@@ -39,7 +38,7 @@ impl Moves {
 }
 
 struct Candidate {
-    game: NewGame,
+    game: Arc<NewGame>,
     /// Set when the game's id is one that the record carried.
     carried: Option<Moves>,
 }
@@ -49,7 +48,7 @@ impl Candidate {
         let own_id = id.unwrap_or_else(|| GameId::in_batch(batch, rand::random()));
         let state = State::at_creation(&setup, end);
         Candidate {
-            game: NewGame::imported(own_id, id, &setup, &state),
+            game: Arc::new(NewGame::imported(own_id, id, &setup, &state)),
             carried: id
                 .map(|_| Moves::new(&setup.header.start, setup.opening.iter().map(|mv| mv.text))),
         }
@@ -59,47 +58,46 @@ impl Candidate {
 impl Service {
     /// Stores each record unless it is already there, and gives what became of each, in order.
     ///
-    /// `cut` gives the text of every game; if it fails, nothing is stored. `read` then runs on other
-    /// threads, a little ahead of the chunk that is being stored.
+    /// `cut` hands over the text of every game; if it fails, nothing is stored. `read` runs a little
+    /// ahead of the chunk that is being stored, on one thread: more would only crowd out the writer.
     pub async fn import<Text, Rejection>(
         &self,
-        cut: impl FnOnce() -> Result<Vec<Text>> + Send + 'static,
-        read: impl Fn(Text) -> Result<Record, Rejection> + Copy + Send + 'static,
+        cut: impl FnOnce(&mut dyn FnMut(Text)) -> Result<()> + Send + 'static,
+        read: impl Fn(Text) -> Result<Record, Rejection> + Send + 'static,
     ) -> Result<Vec<Result<Stored, Rejection>>>
     where
         Text: AsRef<str> + Send + 'static,
         Rejection: Send + 'static,
     {
         let _turn = take_turn(&self.imports, Duration::from_secs(30), "other imports").await?;
-        let mut texts = spawn_blocking(cut).await??.into_iter();
-        let prepare = move |chunk: Vec<Text>| -> Vec<_> {
-            let batch = rand::random();
-            let candidate = |text| read(text).map(|record| Candidate::new(record, batch));
-            chunk.into_iter().map(candidate).collect()
-        };
+        let (sender, texts) = std::sync::mpsc::channel();
+        // A send fails only once the import has been given up.
+        let cutting = spawn_blocking(move || in_chunks(cut, |chunk| drop(sender.send(chunk))));
         let (sender, ready) = mpsc::channel(MOST_CHUNKS_AT_ONCE);
-        let reading = async move {
-            let mut chunks = stream::iter(std::iter::from_fn(|| next_chunk(&mut texts)))
-                .map(|chunk| spawn_blocking(move || prepare(chunk)))
-                .buffered(READING_THREADS);
-            while let Some(chunk) = chunks.next().await
-                && sender.send(chunk).await.is_ok()
-            {}
-        };
-        tokio::join!(reading, self.store_as_read(ready)).1
+        let reading = spawn_blocking(move || {
+            for chunk in texts {
+                let batch = rand::random();
+                let candidate = |text| read(text).map(|record| Candidate::new(record, batch));
+                let candidates = chunk.into_iter().map(candidate).collect();
+                if sender.blocking_send(candidates).is_err() {
+                    break;
+                }
+            }
+        });
+        cutting.await??;
+        let fates = self.store_as_read(ready).await?;
+        reading.await?;
+        Ok(fates)
     }
 
     /// Stores the chunks that are ready together, but one at a time while live games are writing.
     async fn store_as_read<Rejection>(
         &self,
-        mut ready: mpsc::Receiver<Result<Vec<Result<Candidate, Rejection>>, JoinError>>,
+        mut ready: mpsc::Receiver<Vec<Result<Candidate, Rejection>>>,
     ) -> Result<Vec<Result<Stored, Rejection>>> {
         let (mut fates, mut chunks, mut most) = (Vec::new(), Vec::new(), 2);
         while ready.recv_many(&mut chunks, most).await > 0 {
-            let mut games = Vec::new();
-            for chunk in chunks.drain(..) {
-                games.extend(chunk?);
-            }
+            let games: Vec<_> = chunks.drain(..).flatten().collect();
             let batches_before = self.batches.load(Ordering::Relaxed);
             let stored = self.store_chunk(games.iter().flatten().collect()).await?;
             let is_alone = self.batches.load(Ordering::Relaxed) == batches_before;
@@ -145,12 +143,16 @@ impl Service {
     async fn sort_out_carried_ids(
         &self,
         candidates: &[&Candidate],
-    ) -> Result<(Vec<Option<GameId>>, Vec<NewGame>)> {
+    ) -> Result<(Vec<Option<GameId>>, Vec<Arc<NewGame>>)> {
         let carried: Vec<GameId> = candidates
             .iter()
             .filter(|new| new.carried.is_some())
             .map(|new| new.game.id)
             .collect();
+        if carried.is_empty() {
+            let games = candidates.iter().map(|new| new.game.clone()).collect();
+            return Ok((vec![None; candidates.len()], games));
+        }
         let rivals = self.store.games_with_ids(&carried).await?;
         let replay_rivals = move || -> HashMap<GameId, Option<Moves>> {
             let moves_of = |rows: crate::store::GameRows| {
@@ -176,7 +178,7 @@ impl Service {
             }
             let mut game = game.clone();
             if holder.is_some() {
-                game.id = new_id();
+                Arc::make_mut(&mut game).id = new_id();
             } else if carried.is_some() {
                 taken.insert(game.id, carried.clone());
             }
@@ -186,14 +188,19 @@ impl Service {
     }
 }
 
-fn next_chunk<Text: AsRef<str>>(texts: &mut impl Iterator<Item = Text>) -> Option<Vec<Text>> {
+fn in_chunks<Text: AsRef<str>>(
+    cut: impl FnOnce(&mut dyn FnMut(Text)) -> Result<()>,
+    send: impl Fn(Vec<Text>),
+) -> Result<()> {
     let (mut chunk, mut bytes) = (Vec::new(), 0);
-    while chunk.len() < GAMES_PER_CHUNK
-        && bytes < BYTES_PER_CHUNK
-        && let Some(text) = texts.next()
-    {
+    cut(&mut |text| {
+        if chunk.len() == GAMES_PER_CHUNK || bytes >= BYTES_PER_CHUNK {
+            send(std::mem::take(&mut chunk));
+            bytes = 0;
+        }
         bytes += text.as_ref().len();
         chunk.push(text);
-    }
-    (!chunk.is_empty()).then_some(chunk)
+    })?;
+    send(chunk);
+    Ok(())
 }

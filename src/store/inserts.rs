@@ -1,6 +1,7 @@
 //! Stores new games.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::games::id_in;
 use super::shapes::{SetupColumns, date_number, folded, player_term, tag_term, write_state};
@@ -158,7 +159,7 @@ pub struct Stored {
 
 impl Writer {
     /// Stores, in one transaction, each record that no earlier one equals.
-    pub async fn import(&mut self, games: &[NewGame]) -> Result<Vec<Stored>, StoreError> {
+    pub async fn import(&mut self, games: &[Arc<NewGame>]) -> Result<Vec<Stored>, StoreError> {
         if games.is_empty() {
             return Ok(Vec::new());
         }
@@ -169,7 +170,7 @@ impl Writer {
         Ok(stored)
     }
 
-    async fn insert_unknown(&mut self, games: &[NewGame]) -> Result<Vec<Stored>, StoreError> {
+    async fn insert_unknown(&mut self, games: &[Arc<NewGame>]) -> Result<Vec<Stored>, StoreError> {
         let select = Statement::new(
             "SELECT s.fingerprint, g.id FROM setups s JOIN games g ON g.game_key = s.game_key \
              WHERE s.fingerprint IS NOT NULL AND s.fingerprint IN ?",
@@ -187,7 +188,7 @@ impl Writer {
             let earlier = known.get(&game.fingerprint).copied();
             if earlier.is_none() {
                 known.insert(game.fingerprint.clone(), game.id);
-                unknown.push(game);
+                unknown.push(game.as_ref());
             }
             stored.push(Stored {
                 id: earlier.unwrap_or(game.id),
@@ -209,14 +210,14 @@ impl Writer {
         let keys: Vec<GameKey> = (last - count + 1..=last).map(GameKey).collect();
         let keyed: Vec<_> = games.iter().zip(keys.iter().copied()).collect();
         for rows in keyed.chunks(self.rows_at_once(64)) {
-            let insert_games = Statement::new(
-                "INSERT INTO games (game_key, id, block, kind, unlisted, played_on, status, result, winner, reason, \
+            let insert_games = self.insert_into(
+                "games (game_key, id, block, kind, unlisted, played_on, status, result, winner, reason, \
                  first_player, second_player, due_at, state, version) SELECT *, 0 FROM ? AS new",
             );
             self.run(insert_games.table(rows.iter().map(|&(game, key)| game.game_row(key))))
                 .await?;
-            let insert_setups = Statement::new(
-                "INSERT INTO setups (game_key, fingerprint, header, opening, annotations) SELECT * FROM ? AS new",
+            let insert_setups = self.insert_into(
+                "setups (game_key, fingerprint, header, opening, annotations) SELECT * FROM ? AS new",
             );
             self.run(insert_setups.table(rows.iter().map(|&(game, key)| game.setup_row(key))))
                 .await?;
@@ -226,6 +227,16 @@ impl Writer {
             .flat_map(|(game, key)| game.terms.iter().map(move |&term| (term, key)));
         self.insert_terms(terms.collect()).await?;
         Ok(keys)
+    }
+
+    /// An error undoes the whole transaction, so SQLite need not keep the means to undo one statement.
+    fn insert_into(&self, rest: &'static str) -> Statement {
+        let opening = if self.is_postgres() {
+            "INSERT INTO "
+        } else {
+            "INSERT OR FAIL INTO "
+        };
+        Statement::new(opening).sql(rest)
     }
 
     /// SQLite compiles a statement for each number of rows, so it gains by one that comes again.
@@ -245,8 +256,8 @@ impl Writer {
         terms.sort_unstable();
         for terms in terms.chunks(self.rows_at_once(600)) {
             // A game has many terms, and looking it up again costs less than binding more columns.
-            let insert = Statement::new(
-                "INSERT INTO terms (block, term, played_on, game_key) \
+            let insert = self.insert_into(
+                "terms (block, term, played_on, game_key) \
                  SELECT g.block, new.column1, coalesce(g.played_on, -1), g.game_key \
                  FROM ? AS new CROSS JOIN games g WHERE g.game_key = new.column2 ON CONFLICT DO NOTHING",
             );

@@ -1,6 +1,4 @@
-//! Text on its way to and from a terminal.
-
-use std::io::{self, BufRead, Read};
+//! Text on its way to a terminal.
 
 /// One line that a terminal shows and does not obey.
 pub fn printable(text: &str) -> String {
@@ -24,16 +22,6 @@ pub fn games(count: u64) -> String {
     format!("{count} game{}", if count == 1 { "" } else { "s" })
 }
 
-/// The next line, or None at the end. Of a line over `limit` bytes, only `limit + 1` are kept.
-pub fn bounded_line(source: &mut impl BufRead, limit: usize) -> io::Result<Option<Vec<u8>>> {
-    let mut line = Vec::new();
-    let length = source.take(limit as u64 + 1).read_until(b'\n', &mut line)?;
-    if line.pop_if(|last| *last == b'\n').is_none() && length > limit {
-        source.skip_until(b'\n')?;
-    }
-    Ok((length > 0).then_some(line))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -42,12 +30,5 @@ mod tests {
     fn nothing_that_a_terminal_obeys_is_printable() {
         let shown = printable("Zoë\x1b[2J\u{9b}1m\x07\u{202e}\r\n王");
         assert_eq!(shown, "Zoë�[2J�1m��  王");
-    }
-
-    #[test]
-    fn a_long_line_is_cut_and_the_next_is_whole() {
-        let mut source = &b"abc\nabcdefg\n\nxy"[..];
-        let lines: Vec<_> = std::iter::from_fn(|| bounded_line(&mut source, 3).unwrap()).collect();
-        assert_eq!(lines, [&b"abc"[..], b"abcd", b"", b"xy"]);
     }
 }

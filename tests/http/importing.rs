@@ -225,14 +225,18 @@ fn a_line_of_ndjson_is_replayed_and_rejected_alone() {
     let (unfinished, finished) = export.split_once('\n').unwrap();
     let forged = finished.replace("\"g2g4\"", "\"g2g5\"");
     let file = format!("{unfinished}\n\n{forged}{finished}{}", &finished[..100]);
-    Server::start().import(file).has(json!({
-        "imported": [{"index": 3, "duplicate": false}],
-        "rejected": [
-            {"index": 1, "line": 1, "code": "game_not_finished"},
-            {"index": 2, "line": 3, "ply": 3, "code": "piece_cannot_move_that_way"},
-            {"index": 4, "line": 5, "code": "invalid_request"},
-        ],
-    }));
+    for line_end in ["\n", "\r\n", "\r"] {
+        Server::start()
+            .import(file.replace('\n', line_end))
+            .has(json!({
+                "imported": [{"index": 3, "duplicate": false}],
+                "rejected": [
+                    {"index": 1, "line": 1, "code": "game_not_finished"},
+                    {"index": 2, "line": 3, "ply": 3, "code": "piece_cannot_move_that_way"},
+                    {"index": 4, "line": 5, "code": "invalid_request"},
+                ],
+            }));
+    }
 }
 
 #[test]

@@ -4,8 +4,7 @@ use std::io::{self, Read};
 use std::sync::mpsc;
 use std::thread;
 
-use crate::formats::{Decoder, pgn};
-use crate::terminal::text::bounded_line;
+use crate::formats::{Decoder, lines, pgn};
 
 /// Small enough for steady progress and a cheap retry, large enough to keep a server busy.
 const BATCH_BYTES: usize = 4 << 20;
@@ -80,8 +79,7 @@ fn entries<'a>(file: impl Read + 'a) -> io::Result<(Entries<'a>, &'static str)> 
         // PGN skips a line that begins with %. It keeps a first comment from passing for JSON.
         return Ok((Box::new(games), "%\n"));
     }
-    let lines = std::iter::from_fn(move || bounded_line(&mut text, MAX_LINE_BYTES).transpose());
-    let games = (lines.zip(1..))
+    let games = (lines(text, MAX_LINE_BYTES).zip(1..))
         .filter(|(text, _)| !text.as_deref().is_ok_and(is_blank))
         .map(|(text, line)| text.map(checked_json).map(|text| Entry { line, text }));
     Ok((Box::new(games), ""))

@@ -11,8 +11,9 @@ use super::session::{Happening, Inbox, Input, Session};
 use super::table::Played;
 use super::{say, words};
 use crate::domain::rules::Kind;
+use crate::formats;
 use crate::terminal::Error;
-use crate::terminal::text::{bounded_line, capitalised, printable};
+use crate::terminal::text::{capitalised, printable};
 
 const MAX_LINE_BYTES: usize = 1000;
 const WIDTH: usize = 78;
@@ -76,7 +77,7 @@ pub fn run(session: &mut Session) -> Result<(), Error> {
 fn read_lines(inbox: Inbox) -> Sender<()> {
     let (more, asked) = channel();
     thread::spawn(move || {
-        while let Ok(Some(line)) = bounded_line(&mut io::stdin().lock(), MAX_LINE_BYTES) {
+        for line in formats::lines(io::stdin().lock(), MAX_LINE_BYTES).map_while(Result::ok) {
             inbox.put(Input::Line(String::from_utf8_lossy(&line).into()));
             if asked.recv().is_err() {
                 return;
