@@ -47,8 +47,8 @@ impl Line {
         draws_end_play: bool,
     ) -> Result<(Line, Vec<MoveText>), RefusedPly> {
         let mut texts = Vec::with_capacity(moves.size_hint().0);
-        let mut previous = None;
-        for (typed, ply) in moves.zip(1..) {
+        let (mut moves, mut before_last) = (moves.zip(1..).peekable(), None);
+        while let Some((typed, ply)) = moves.next() {
             if draws_end_play && position.status().outcome().is_some() {
                 return Err(RefusedPly {
                     ply,
@@ -56,7 +56,10 @@ impl Line {
                     legal_moves: Vec::new(),
                 });
             }
-            let (text, after) = position.play(typed).map_err(|error| {
+            if moves.peek().is_none() {
+                before_last = Some((position.clone(), ply));
+            }
+            let text = position.advance(typed).map_err(|error| {
                 let legal_moves = position.legal_moves();
                 RefusedPly {
                     ply,
@@ -69,10 +72,10 @@ impl Line {
                 }
             })?;
             texts.push(text);
-            previous = Some((std::mem::replace(&mut position, after), text, ply));
         }
         // Notation is dear, and only the last move's is needed.
-        let last_move = previous.and_then(|(before, text, number)| {
+        let last_move = before_last.and_then(|(before, number)| {
+            let text = *texts.last()?;
             Some(Ply {
                 number,
                 side: before.side_to_move(),

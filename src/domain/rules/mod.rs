@@ -44,6 +44,12 @@ pub trait Rules: Clone {
     /// Judges legality alone, so that a record can go on past an automatic draw.
     fn play(&self, mv: Self::Move) -> Result<Self, MoveError>;
 
+    /// [`Rules::play`] in place. A refused move changes nothing.
+    fn advance(&mut self, mv: Self::Move) -> Result<(), MoveError> {
+        *self = self.play(mv)?;
+        Ok(())
+    }
+
     /// Repeats a move that was accepted earlier, checking only that the board can hold the
     /// result. A later fix to the rules therefore cannot lock out a stored game.
     fn replay(&self, mv: Self::Move) -> Option<Self>;

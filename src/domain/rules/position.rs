@@ -82,6 +82,16 @@ impl Position {
         })
     }
 
+    /// [`Position::play`] in place. A refused move changes nothing.
+    pub fn advance(&mut self, typed: &str) -> Result<MoveText, MoveError> {
+        each_kind!(self, rules => {
+            let mv = rules.read_move(typed)?;
+            let text = rules.move_text(mv);
+            rules.advance(mv)?;
+            Ok(text)
+        })
+    }
+
     /// Repeats a stored move. Gives its notation and the position after it.
     pub fn replay(&self, stored: &str) -> Option<(MoveText, Position)> {
         each_kind!(self, rules, wrap => {

@@ -40,7 +40,23 @@ pub fn command<'a, T>(
 
 /// The clock time in milliseconds, and the other words. A time that cannot be read stays a word.
 pub fn without_clock(text: &str) -> (Option<i64>, String) {
-    let (ms, around) = command(text, "clk", read_clock).unzip();
+    // Most comments in most files are a clock and nothing else.
+    if let [
+        b'[',
+        b'%',
+        b'c',
+        b'l',
+        b'k',
+        b' ' | b'\n',
+        time @ ..,
+        b']',
+        b' ',
+    ] = text.as_bytes()
+        && let Some(ms) = read_clock(time)
+    {
+        return (Some(ms), String::new());
+    }
+    let (ms, around) = command(text, "clk", |time| read_clock(time.as_bytes())).unzip();
     let mut rest = String::new();
     for part in around.unwrap_or([text, ""]) {
         append(&mut rest, part.trim_ascii());
@@ -48,8 +64,7 @@ pub fn without_clock(text: &str) -> (Option<i64>, String) {
     (ms, rest)
 }
 
-fn read_clock(text: &str) -> Option<i64> {
-    let text = text.as_bytes();
+fn read_clock(text: &[u8]) -> Option<i64> {
     let (hours, rest) = text.split_at(text.iter().take_while(|c| c.is_ascii_digit()).count());
     let (minutes, rest) = sixtieths(rest)?;
     let (seconds, rest) = sixtieths(rest)?;

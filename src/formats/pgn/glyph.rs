@@ -8,6 +8,9 @@ pub type Nags = ArrayVec<u8, 2>;
 /// A word with an unknown ending stays whole, for the rules to read or refuse.
 #[inline]
 pub fn split(word: &str) -> (&str, Nags) {
+    if word.as_bytes().last().is_some_and(u8::is_ascii_digit) {
+        return (word, Nags::new());
+    }
     let ends_a_move = |c: char| c.is_alphanumeric() || matches!(c, ')' | '.' | '♔'..='♟');
     let (mv, signs) = word.split_at(word.trim_end_matches(|c| !ends_a_move(c)).len());
     match (mv, nags(signs)) {

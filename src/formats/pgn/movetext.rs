@@ -8,6 +8,8 @@ use crate::domain::excerpt;
 use crate::domain::game::{MAX_NOTE_BYTES, MAX_PLIES, Note, RecordedMove};
 use crate::formats::Cause;
 
+const USUAL_MOST_PLIES: usize = 160;
+
 #[derive(Default)]
 pub struct Movetext<'a> {
     /// The text before the first move.
@@ -29,6 +31,8 @@ pub struct Movetext<'a> {
 impl<'a> Movetext<'a> {
     /// After an error, [`Movetext::written`] holds the moves that came before it.
     pub fn read(&mut self, mut lexer: Lexer<'a>, result_tag: Option<&str>) -> Result<(), Cause> {
+        self.written.reserve(USUAL_MOST_PLIES);
+        self.moves.reserve(USUAL_MOST_PLIES);
         while let Some(next) = lexer.next() {
             match next.token {
                 // Forfeits end in signs such as +/- or 0-0, which mean something else before the end.

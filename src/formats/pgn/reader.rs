@@ -121,6 +121,10 @@ impl<R: BufRead> Reader<R> {
             self.buffer.drain(..std::mem::take(&mut self.at));
         }
         while !self.source_ended && self.buffer.len() - self.at <= WINDOW_BYTES {
+            if self.buffer.len() > STEP_BYTES as usize {
+                // Growing by steps would copy the text many times.
+                (self.buffer).reserve(WINDOW_BYTES.saturating_sub(self.buffer.len()));
+            }
             let mut step = (&mut self.source).take(STEP_BYTES);
             self.source_ended = step.read_to_end(&mut self.partial)? == 0;
             let text = match str::from_utf8(&self.partial) {

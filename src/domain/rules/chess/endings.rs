@@ -41,14 +41,13 @@ impl Chess {
         }
     }
 
-    /// The repetition keys up to and including this position's. Past seventy-five moves that rule
-    /// decides first, so older keys are dropped and a move's cost stays bounded.
-    pub(super) fn keys_so_far(&self) -> Vec<u64> {
-        let kept = &self.earlier[self
-            .earlier
-            .len()
-            .saturating_sub(SEVENTY_FIVE_MOVES as usize)..];
-        [kept, &[repetition_key(&self.board)]].concat()
+    /// Past seventy-five moves that rule decides first, so older repetition keys are dropped and a
+    /// move's cost stays bounded.
+    pub(super) fn remember_position(&mut self) {
+        if self.earlier.len() > SEVENTY_FIVE_MOVES as usize {
+            self.earlier.remove(0);
+        }
+        self.earlier.push(repetition_key(&self.board));
     }
 
     fn occurrences(&self) -> usize {

@@ -136,24 +136,25 @@ impl Chess {
     }
 
     fn after(&self, legal: LegalMove) -> Chess {
-        let mut board = self.board.clone();
-        board.play_unchecked(legal.into());
-        let irreversible = board.halfmove_clock() == 0;
-        Chess {
-            halfmove_clock: if irreversible {
-                0
-            } else {
-                self.halfmove_clock + 1
-            },
-            fullmove_number: self.fullmove_number + u32::from(board.side_to_move() == Color::White),
-            earlier: if irreversible {
-                Vec::new()
-            } else {
-                self.keys_so_far()
-            },
-            board,
-            chess960: self.chess960,
-            auto_claim: self.auto_claim,
+        let mut earlier = Vec::with_capacity(self.earlier.len() + 1);
+        earlier.extend_from_slice(&self.earlier);
+        let mut next = Chess {
+            board: self.board.clone(),
+            earlier,
+            ..*self
+        };
+        next.make(legal);
+        next
+    }
+
+    fn make(&mut self, legal: LegalMove) {
+        self.remember_position();
+        self.board.play_unchecked(legal.into());
+        self.halfmove_clock += 1;
+        self.fullmove_number += u32::from(self.board.side_to_move() == Color::White);
+        if self.board.halfmove_clock() == 0 {
+            self.halfmove_clock = 0;
+            self.earlier.clear();
         }
     }
 }
@@ -193,6 +194,11 @@ impl Rules for Chess {
 
     fn play(&self, mv: ChessMove) -> Result<Chess, MoveError> {
         Ok(self.after(checks::judge(&self.board, mv)?))
+    }
+
+    fn advance(&mut self, mv: ChessMove) -> Result<(), MoveError> {
+        self.make(checks::judge(&self.board, mv)?);
+        Ok(())
     }
 
     fn replay(&self, mv: ChessMove) -> Option<Chess> {

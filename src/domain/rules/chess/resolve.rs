@@ -86,6 +86,13 @@ fn among_candidates(board: &Board, step: WrittenStep) -> Result<ChessMove, Illeg
         Piece::Pawn => candidates,
         _ => candidates & checks::attackers(board, step.to, color, board.occupied()),
     };
+    // With no rival, the move is judged once, when it is played.
+    if let Some(from) = in_reach
+        .next_square()
+        .filter(|from| from.bitboard() == in_reach)
+    {
+        return Ok(moved_from(from));
+    }
     let able: BitBoard = in_reach
         .iter()
         .filter(|&from| checks::judge(board, moved_from(from)).is_ok())

@@ -32,11 +32,19 @@ pub enum Mover {
     SmallB,
 }
 
-type Letters = ArrayVec<u8, 32>;
+const MAX_LETTERS: usize = 32;
+
+type Letters = ArrayVec<u8, MAX_LETTERS>;
 
 pub fn read(text: &str) -> Result<WrittenMove, MoveError> {
-    let letters = plain_letters(text).unwrap_or_default();
-    let core = without_suffixes(without_move_number(&letters));
+    let converted;
+    let letters = if text.len() <= MAX_LETTERS && text.bytes().all(|c| c.is_ascii_graphic()) {
+        text.as_bytes()
+    } else {
+        converted = plain_letters(text).unwrap_or_default();
+        &converted
+    };
+    let core = without_suffixes(without_move_number(letters));
     castle(core)
         .or_else(|| step(core).map(WrittenMove::Step))
         .ok_or_else(|| {
