@@ -208,8 +208,8 @@ impl Writer {
             Statement::new("UPDATE game_counter SET last_key = last_key + ? RETURNING last_key");
         let last: i64 = Row::only(&self.run(take_keys.bind(count)).await?)?.get(0)?;
         let keys: Vec<GameKey> = (last - count + 1..=last).map(GameKey).collect();
-        let keyed: Vec<_> = games.iter().zip(keys.iter().copied()).collect();
-        for rows in keyed.chunks(self.rows_at_once(64)) {
+        let keyed: Vec<_> = games.iter().copied().zip(keys.iter().copied()).collect();
+        for rows in keyed.chunks(self.rows_at_once(1)) {
             let insert_games = self.insert_into(
                 "games (game_key, id, block, kind, unlisted, played_on, status, result, winner, reason, \
                  first_player, second_player, due_at, state, version) SELECT *, 0 FROM ? AS new",
@@ -222,11 +222,28 @@ impl Writer {
             self.run(insert_setups.table(rows.iter().map(|&(game, key)| game.setup_row(key))))
                 .await?;
         }
-        let terms = keyed
-            .into_iter()
-            .flat_map(|(game, key)| game.terms.iter().map(move |&term| (term, key)));
-        self.insert_terms(terms.collect()).await?;
+        self.insert_terms(&keyed).await?;
         Ok(keys)
+    }
+
+    async fn insert_terms(&mut self, games: &[(&NewGame, GameKey)]) -> Result<(), StoreError> {
+        let mut terms = Vec::new();
+        for &(game, key) in games {
+            let played_on = game.played_on.unwrap_or(-1);
+            terms.extend(game.terms.iter().map(|&term| [term, played_on, key.0]));
+        }
+        // In index order, each page is visited once. Both players may have the same name.
+        terms.sort_unstable();
+        terms.dedup();
+        for rows in terms.chunks(self.rows_at_once(9)) {
+            let insert = self.insert_into(
+                "terms (block, term, played_on, game_key) SELECT column3 / ?, * FROM ? AS new",
+            );
+            let rows = rows.iter().map(|row| row.map(Value::from));
+            self.run(insert.bind(GameKey::BLOCK_SIZE).table(rows))
+                .await?;
+        }
+        Ok(())
     }
 
     /// An error undoes the whole transaction, so SQLite need not keep the means to undo one statement.
@@ -239,31 +256,11 @@ impl Writer {
         Statement::new(opening).sql(rest)
     }
 
-    /// SQLite compiles a statement for each number of rows, so it gains by one that comes again.
-    fn rows_at_once(&self, on_sqlite: usize) -> usize {
+    fn rows_at_once(&self, rounds_on_sqlite: usize) -> usize {
         if self.is_postgres() {
             Statement::MAX_ROWS
         } else {
-            on_sqlite
+            rounds_on_sqlite * Statement::ROUND_ROWS
         }
-    }
-
-    pub(super) async fn insert_terms(
-        &mut self,
-        mut terms: Vec<(i64, GameKey)>,
-    ) -> Result<(), StoreError> {
-        // In index order, each page is visited once.
-        terms.sort_unstable();
-        for terms in terms.chunks(self.rows_at_once(600)) {
-            // A game has many terms, and looking it up again costs less than binding more columns.
-            let insert = self.insert_into(
-                "terms (block, term, played_on, game_key) \
-                 SELECT g.block, new.column1, coalesce(g.played_on, -1), g.game_key \
-                 FROM ? AS new CROSS JOIN games g WHERE g.game_key = new.column2 ON CONFLICT DO NOTHING",
-            );
-            let rows = terms.iter().map(|&(term, key)| [term.into(), key.into()]);
-            self.run(insert.table(rows)).await?;
-        }
-        Ok(())
     }
 }

@@ -56,6 +56,9 @@ pub struct Statement {
 impl Statement {
     /// With the widest table's 15 columns, this stays well under SQLite's 32,766 arguments.
     pub const MAX_ROWS: usize = 1000;
+    /// SQLite compiles a statement for each number of rows. It keeps a large one only for a multiple
+    /// of this, since the others would crowd its cache and seldom come again.
+    pub const ROUND_ROWS: usize = 64;
 
     pub fn new(sql: &'static str) -> Statement {
         Statement::default().sql(sql)
@@ -98,9 +101,12 @@ impl Statement {
         self,
         connection: &mut SqliteConnection,
     ) -> Result<Vec<Row>, sqlx::Error> {
-        // Each size of table is a statement of its own, and the large ones would crowd the cache.
-        let is_large = |argument: &Argument| matches!(argument, Argument::Table { cells, .. } if cells.len() > 1200);
-        let worth_caching = !self.arguments.iter().any(is_large);
+        let worth_caching = self.arguments.iter().all(|argument| match argument {
+            Argument::One(_) => true,
+            Argument::Table { width, cells } => {
+                cells.len() <= 1200 || cells.len().is_multiple_of(width * Statement::ROUND_ROWS)
+            }
+        });
         let (text, arguments) = self.render(push_for_sqlite)?;
         let rows = sqlx::query_with(text, arguments)
             .persistent(worth_caching)

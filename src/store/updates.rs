@@ -143,7 +143,16 @@ impl Writer {
             );
             self.run(update.table(rows)).await?;
         }
-        self.insert_terms(terms).await
+        for terms in terms.chunks(Statement::MAX_ROWS) {
+            let insert = Statement::new(
+                "INSERT INTO terms (block, term, played_on, game_key) \
+                 SELECT g.block, new.column1, coalesce(g.played_on, -1), g.game_key \
+                 FROM ? AS new CROSS JOIN games g WHERE g.game_key = new.column2 ON CONFLICT DO NOTHING",
+            );
+            let rows = terms.iter().map(|&(term, key)| [term.into(), key.into()]);
+            self.run(insert.table(rows)).await?;
+        }
+        Ok(())
     }
 
     /// Sets when each game is next due, unless it has left the given version.
