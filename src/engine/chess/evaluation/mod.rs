@@ -7,6 +7,7 @@ pub mod terms;
 pub mod view;
 
 use cozy_chess::{Board, Piece};
+use fearless_simd::{Level, dispatch};
 
 use super::score::ESTIMATE_LIMIT;
 use network::{CENTIPAWNS, HIDDEN_UNIT, MIDDLEGAME, NETWORK, Network, OUTPUT_UNIT, Viewpoint};
@@ -16,6 +17,7 @@ use view::{Pieces, View};
 /// Its answer depends on the position alone, but comes sooner when the last one was similar.
 pub struct Evaluator {
     network: &'static Network,
+    instructions: Level,
     /// By side, and by whether the view is mirrored.
     views: [[View; 2]; 2],
 }
@@ -24,6 +26,7 @@ impl Default for Evaluator {
     fn default() -> Evaluator {
         Evaluator {
             network: &NETWORK,
+            instructions: Level::new(),
             views: [[View::empty(&NETWORK); 2]; 2],
         }
     }
@@ -33,13 +36,16 @@ impl Evaluator {
     /// Centipawns for the side to move.
     pub fn evaluate(&mut self, board: &Board) -> i32 {
         let score = endings::against_bare_king(board).unwrap_or_else(|| {
-            let (lead, mover) = (self.lead(board), board.side_to_move());
+            // All that is inlined here is compiled again for each newer kind of processor.
+            let lead = dispatch!(self.instructions, _ => self.lead(board));
+            let mover = board.side_to_move();
             let leader = if lead > 0 { mover } else { !mover };
             lead * endings::winning_chances(board, leader) / endings::FULL_CHANCES
         });
         score.clamp(-ESTIMATE_LIMIT, ESTIMATE_LIMIT)
     }
 
+    #[inline(always)]
     fn lead(&mut self, board: &Board) -> i32 {
         let (pieces, phase, mover) = (Pieces::of(board), phase(board), board.side_to_move());
         let mut sums = [Sum::new(self.network); 2];
@@ -86,6 +92,7 @@ impl Tally for Sum<'_> {
 }
 
 /// From 0, with only pawns, to [`MIDDLEGAME`].
+#[inline(always)]
 pub fn phase(board: &Board) -> usize {
     let minors = board.pieces(Piece::Knight) | board.pieces(Piece::Bishop);
     let phase =

@@ -14,6 +14,7 @@ pub struct Pieces {
 }
 
 impl Pieces {
+    #[inline(always)]
     pub fn of(board: &Board) -> Pieces {
         let [_, knights, bishops, rooks, queens, kings] =
             Piece::ALL.map(|piece| board.pieces(piece).0);
@@ -25,6 +26,7 @@ impl Pieces {
     }
 
     /// The inputs for the pieces that `other` lacks.
+    #[inline(always)]
     pub fn inputs_beyond(
         &self,
         other: &Pieces,
@@ -60,6 +62,7 @@ impl View {
         }
     }
 
+    #[inline(always)]
     pub fn update(&mut self, network: &Network, pieces: &Pieces, viewpoint: Viewpoint) {
         let before = std::mem::replace(&mut self.pieces, *pieces);
         for input in before.inputs_beyond(pieces, viewpoint) {
@@ -70,6 +73,7 @@ impl View {
         }
     }
 
+    #[inline(always)]
     fn add<const SIGN: i16>(&mut self, network: &Network, input: usize) {
         add_layer::<SIGN>(&mut self.sums, &network.inputs[input]);
         for (sum, worth) in self.placement.iter_mut().zip(network.placement[input]) {
@@ -78,6 +82,7 @@ impl View {
     }
 
     /// The sum of the hidden values, clipped to between 0 and 1 and squared, times `weights`.
+    #[inline(always)]
     pub fn output(&self, weights: &Layer) -> i32 {
         let terms = self.sums.0.iter().zip(&weights.0).map(|(&sum, &weight)| {
             let value = sum.clamp(0, HIDDEN_UNIT);
@@ -87,6 +92,7 @@ impl View {
     }
 }
 
+#[inline(always)]
 fn add_layer<const SIGN: i16>(sums: &mut Layer, weights: &Layer) {
     for (sum, &weight) in sums.0.iter_mut().zip(&weights.0) {
         *sum = sum.wrapping_add(SIGN.wrapping_mul(weight));

@@ -55,6 +55,7 @@ pub fn same_shade(square: Square) -> BitBoard {
     }
 }
 
+#[inline(always)]
 pub fn size(squares: BitBoard) -> i32 {
     squares.len() as i32
 }

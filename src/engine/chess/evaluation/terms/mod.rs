@@ -16,7 +16,7 @@ pub trait Tally {
 }
 
 /// Adds to white's tally and black's.
-#[inline]
+#[inline(always)]
 pub fn count(board: &Board, [white, black]: &mut [impl Tally; 2]) {
     let white_attacks = pieces::count(board, Color::White, white);
     let black_attacks = pieces::count(board, Color::Black, black);
