@@ -63,7 +63,7 @@ impl Service {
 
     pub(super) async fn commit_batches(self: Arc<Self>, mut queue: mpsc::Receiver<Commit>) {
         while let Some(first) = queue.recv().await {
-            self.batches.fetch_add(1, Ordering::Relaxed);
+            self.import_streak.store(0, Ordering::Relaxed);
             let mut writer = self.writer.lock().await;
             let more = std::iter::from_fn(|| queue.try_recv().ok()).take(BATCH_SIZE - 1);
             let mut batches = vec![std::iter::once(first).chain(more).collect::<Vec<_>>()];

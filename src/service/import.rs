@@ -19,7 +19,7 @@ use crate::store::{NewGame, StoreError, Stored};
 const GAMES_PER_CHUNK: usize = 64;
 const BYTES_PER_CHUNK: usize = 192 * 1024;
 /// What one transaction may take while no live game writes. It is the longest wait for one that does.
-const MOST_CHUNKS_AT_ONCE: usize = 6;
+const MOST_CHUNKS_AT_ONCE: usize = 16;
 
 /// What makes two games with one id the same game.
 #[derive(Clone, PartialEq)]
@@ -90,22 +90,25 @@ impl Service {
         Ok(fates)
     }
 
-    /// Stores the chunks that are ready together, but one at a time while live games are writing.
+    /// One while live games are writing, and more the longer none has: a large transaction rewrites
+    /// fewer pages for each game.
+    fn chunks_at_once(&self) -> usize {
+        let streak = self.import_streak.load(Ordering::Relaxed);
+        (2 * streak)
+            .min(6 + streak / 3)
+            .clamp(1, MOST_CHUNKS_AT_ONCE)
+    }
+
+    /// Stores the chunks that are ready together.
     async fn store_as_read<Rejection>(
         &self,
         mut ready: mpsc::Receiver<Vec<Result<Candidate, Rejection>>>,
     ) -> Result<Vec<Result<Stored, Rejection>>> {
-        let (mut fates, mut chunks, mut most) = (Vec::new(), Vec::new(), 2);
-        while ready.recv_many(&mut chunks, most).await > 0 {
+        let (mut fates, mut chunks) = (Vec::new(), Vec::new());
+        while ready.recv_many(&mut chunks, self.chunks_at_once()).await > 0 {
             let games: Vec<_> = chunks.drain(..).flatten().collect();
-            let batches_before = self.batches.load(Ordering::Relaxed);
+            self.import_streak.fetch_add(1, Ordering::Relaxed);
             let stored = self.store_chunk(games.iter().flatten().collect()).await?;
-            let is_alone = self.batches.load(Ordering::Relaxed) == batches_before;
-            most = if is_alone {
-                MOST_CHUNKS_AT_ONCE.min(2 * most)
-            } else {
-                1
-            };
             let mut stored = stored.into_iter();
             let fate = |read: Result<_, _>| read.map(|_| stored.next()).transpose();
             fates.extend(games.into_iter().filter_map(fate));

@@ -17,7 +17,7 @@ mod time;
 mod upkeep;
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
 use tokio::runtime::Handle;
@@ -44,8 +44,8 @@ pub struct Service {
     /// The lock is fair, so batches of moves take turns with imports and upkeep.
     writer: Arc<Mutex<Writer>>,
     commits: mpsc::Sender<commits::Commit>,
-    /// Counts the batches of live writes, so that an import can tell whether any are coming.
-    batches: AtomicU64,
+    /// How many transactions imports have begun since the last live write.
+    import_streak: AtomicUsize,
     cache: games::Cache,
     hub: hub::Hub,
     time: Arc<time::Timekeeper>,
@@ -81,7 +81,7 @@ impl Service {
             store,
             writer: Arc::new(Mutex::new(writer)),
             commits,
-            batches: AtomicU64::new(0),
+            import_streak: AtomicUsize::new(1),
             cache: games::Cache::default(),
             hub: hub::Hub::default(),
             time: Arc::default(),
