@@ -1,4 +1,4 @@
-//! Gradient descent by Adam, with weight decay, on the squared error of the expected score.
+//! Gradient descent by Adam, with weight decay, on the error in the expected score.
 
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -9,9 +9,10 @@ use crate::model::{Model, WEIGHT_LIMIT};
 use crate::samples::{self, Sample};
 
 const BATCH: usize = 4096;
-const FIRST_STEP: f32 = 0.003;
-/// For each unit of step, how far a weight is pulled towards zero, and towards its neighbours.
-const DECAY: f32 = 0.03;
+/// For each of the model's parts, the first step's size, and how far a unit of step pulls a weight
+/// towards zero. The pieces' weights move slowly, since they hold what earlier games taught.
+const PACES: [(f32, f32); 4] = [(0.0003, 0.03), (0.002, 0.3), (0.001, 0.03), (0.0015, 0.03)];
+/// How far a unit of step pulls a piece's weights towards those on the squares around.
 const SMOOTHING: f32 = 0.15;
 /// The last part of each file, and so whole games, is kept out of the fit to check it.
 const HELD_OUT_PART: usize = 50;
@@ -47,9 +48,9 @@ fn descend(samples: &mut [Sample], epochs: u64) -> Model {
         samples.shuffle(&mut random);
         for batch in samples.chunks_exact(BATCH) {
             let mut gradient = gradient(&model, batch);
-            let size = FIRST_STEP * (1.0 - adam.steps as f32 / steps);
-            adam.step(&mut model, &mut gradient, size);
-            model.smooth(size * SMOOTHING);
+            let left = 1.0 - adam.steps as f32 / steps;
+            adam.step(&mut model, &mut gradient, left);
+            model.smooth(left * PACES[0].0 * SMOOTHING);
         }
     }
     model
@@ -59,7 +60,8 @@ fn gradient(model: &Model, batch: &[Sample]) -> Model {
     // Touching them all first lets the processor fetch many from memory at once.
     let ends = batch
         .iter()
-        .flat_map(|sample| [sample.terms.first(), sample.terms.last()]);
+        .flat_map(|sample| &sample.terms)
+        .flat_map(|terms| [terms.first(), terms.last()]);
     std::hint::black_box(ends.flatten().fold(0, |all, &(term, _)| all ^ term));
     let mut gradient = Model::zero();
     for sample in batch {
@@ -84,19 +86,23 @@ impl Adam {
         }
     }
 
-    fn step(&mut self, model: &mut Model, gradient: &mut Model, size: f32) {
+    /// Steps shrink with the part of the fit that is `left`.
+    fn step(&mut self, model: &mut Model, gradient: &mut Model, left: f32) {
         self.steps += 1;
         let warmth = 1.0 / (1.0 - 0.999_f32.powi(self.steps));
         let moments = self.means.parts().into_iter().zip(self.squares.parts());
         let parts = model.parts().into_iter().zip(gradient.parts());
-        for ((weights, slopes), (means, squares)) in parts.zip(moments) {
+        for (((weights, slopes), (means, squares)), (first_step, decay)) in
+            parts.zip(moments).zip(PACES)
+        {
+            let size = first_step * left;
             let moments = means.iter_mut().zip(squares);
             for ((weight, slope), (mean, square)) in weights.iter_mut().zip(slopes).zip(moments) {
                 // The least slope keeps unused weights' means out of the slow subnormal range.
                 let slope = *slope + 1e-12;
                 *mean += 0.1 * (slope - *mean);
                 *square += 0.001 * (slope * slope - *square);
-                let change = *mean / ((*square * warmth).sqrt() + 1e-5) + DECAY * *weight;
+                let change = *mean / ((*square * warmth).sqrt() + 1e-5) + decay * *weight;
                 *weight = (*weight - size * change).clamp(-WEIGHT_LIMIT, WEIGHT_LIMIT);
             }
         }

@@ -15,7 +15,7 @@ use crate::Result;
 
 const MAX_PLIES: usize = 240;
 /// A lead of so many centipawns, held for [`DECISIVE_PLIES`], ends the game.
-const DECISIVE_LEAD: i32 = 1000;
+const DECISIVE_LEAD: i32 = 800;
 const DECISIVE_PLIES: usize = 4;
 /// So many plies without a capture or a pawn move end it as a draw.
 const AIMLESS_PLIES: u32 = 40;

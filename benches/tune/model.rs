@@ -1,7 +1,8 @@
 //! The engine's network in floating point, with its gradient, and the file that the engine reads.
 
 use plyboard::internals::engine::chess::evaluation::network::{
-    self, CENTIPAWNS, HIDDEN, HIDDEN_UNIT, INPUTS, MIDDLEGAME, NETWORK, OUTPUT_LIMIT, OUTPUT_UNIT,
+    self, CENTIPAWNS, HIDDEN, HIDDEN_UNIT, INFORMED, INPUTS, MIDDLEGAME, NETWORK, OUTPUT_LIMIT,
+    OUTPUT_UNIT, TERM_PLACES,
 };
 use plyboard::internals::engine::chess::evaluation::terms;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -14,12 +15,17 @@ const PATH: &str = "src/engine/chess/evaluation/network.bin";
 const SCHOOLBOOK: [f32; 6] = [100.0, 300.0, 300.0, 500.0, 900.0, 0.0];
 /// No weight goes further, so that none overflows the engine's 16 bits.
 pub const WEIGHT_LIMIT: f32 = OUTPUT_LIMIT as f32 / OUTPUT_UNIT as f32;
+/// A larger miss pulls no harder, since it mostly comes from a blunder later in the game.
+const SURPRISE: f32 = 0.1;
+const HINT_UNIT: i16 = HIDDEN_UNIT << TERM_PLACES;
 
 type Layer = [f32; HIDDEN];
 
 pub struct Model {
     /// A row for each input, and then the bias.
     hidden: Vec<Layer>,
+    /// For each term, its weights in the informed units.
+    hints: Vec<[f32; INFORMED]>,
     /// For each input and then each term, in the middlegame and the endgame, beyond the schoolbook.
     worths: Vec<[f32; 2]>,
     /// The mover's and the other side's in the middlegame, and then in the endgame.
@@ -40,6 +46,7 @@ impl Model {
     pub fn zero() -> Model {
         Model {
             hidden: vec![[0.0; HIDDEN]; INPUTS + 1],
+            hints: vec![[0.0; INFORMED]; terms::COUNT],
             worths: vec![[0.0; 2]; INPUTS + terms::COUNT],
             outputs: vec![[0.0; HIDDEN]; 4],
         }
@@ -56,7 +63,6 @@ impl Model {
     }
 
     pub fn built_in() -> Model {
-        let scaled = |layer: &network::Layer, unit| layer.0.map(|n| f32::from(n) / f32::from(unit));
         let worths = NETWORK.placement.iter().chain(&NETWORK.terms).enumerate();
         let beyond_schoolbook = |(index, pair): (usize, &[i16; 2])| {
             pair.map(|worth| f32::from(worth) / CENTIPAWNS as f32 - schoolbook(index))
@@ -64,18 +70,22 @@ impl Model {
         let outputs = [&NETWORK.outputs[MIDDLEGAME], &NETWORK.outputs[0]];
         Model {
             hidden: (NETWORK.inputs.iter().chain([&NETWORK.bias]))
-                .map(|layer| scaled(layer, HIDDEN_UNIT))
+                .map(|layer| fractions(layer, HIDDEN_UNIT))
+                .collect(),
+            hints: (NETWORK.hints.iter())
+                .map(|row| fractions(row, HINT_UNIT))
                 .collect(),
             worths: worths.map(beyond_schoolbook).collect(),
             outputs: (outputs.into_iter().flatten())
-                .map(|layer| scaled(layer, OUTPUT_UNIT))
+                .map(|layer| fractions(layer, OUTPUT_UNIT))
                 .collect(),
         }
     }
 
-    pub fn parts(&mut self) -> [&mut [f32]; 3] {
+    pub fn parts(&mut self) -> [&mut [f32]; 4] {
         [
             self.hidden.as_flattened_mut(),
+            self.hints.as_flattened_mut(),
             self.worths.as_flattened_mut(),
             self.outputs.as_flattened_mut(),
         ]
@@ -107,6 +117,16 @@ impl Model {
                 let [middlegame, endgame] = self.worths[input];
                 lead += sign * (schoolbook(input) + taper(middlegame, endgame));
             }
+            let mut hints = [0.0; INFORMED];
+            for &(term, count) in &sample.terms[view] {
+                let (term, count) = (usize::from(term), f32::from(count));
+                add(&mut hints, &self.hints[term], count);
+                let [middlegame, endgame] = self.worths[INPUTS + term];
+                lead += sign * count * taper(middlegame, endgame);
+            }
+            for (sum, hint) in sums[HIDDEN - INFORMED..].iter_mut().zip(hints) {
+                *sum += hint;
+            }
             let mut terms = [0.0; HIDDEN];
             let (middlegame, endgame) = (&self.outputs[view], &self.outputs[2 + view]);
             for unit in 0..HIDDEN {
@@ -115,10 +135,6 @@ impl Model {
                 terms[unit] = values[view][unit] * values[view][unit] * weights[view][unit];
             }
             lead += sum(&terms);
-        }
-        for &(term, count) in &sample.terms {
-            let [middlegame, endgame] = self.worths[INPUTS + usize::from(term)];
-            lead += f32::from(count) * taper(middlegame, endgame);
         }
         let chances = sample.chances[usize::from(lead <= 0.0)];
         Pass {
@@ -129,16 +145,12 @@ impl Model {
         }
     }
 
-    /// Adds the gradient of the pass's squared error, up to a constant factor, to `self`.
+    /// Adds the gradient of the pass's Huber loss, up to a constant factor, to `self`.
     pub fn add_gradient(&mut self, sample: &Sample, pass: &Pass) {
+        let miss = (pass.prediction - sample.target).clamp(-SURPRISE, SURPRISE);
         let steepness = pass.prediction * (1.0 - pass.prediction);
-        let slope = (pass.prediction - sample.target) * steepness * pass.chances;
+        let slope = miss * steepness * pass.chances;
         let [middlegame, endgame] = [sample.phase, 1.0 - sample.phase].map(|share| share * slope);
-        for &(term, count) in &sample.terms {
-            let pair = &mut self.worths[INPUTS + usize::from(term)];
-            pair[0] += f32::from(count) * middlegame;
-            pair[1] += f32::from(count) * endgame;
-        }
         for (view, sign) in [1.0, -1.0].into_iter().enumerate() {
             let (mut squares, mut slopes) = ([0.0; HIDDEN], [0.0; HIDDEN]);
             for unit in 0..HIDDEN {
@@ -155,18 +167,22 @@ impl Model {
                 self.worths[input][0] += sign * middlegame;
                 self.worths[input][1] += sign * endgame;
             }
+            let informed = std::array::from_fn(|unit| slopes[HIDDEN - INFORMED + unit]);
+            for &(term, count) in &sample.terms[view] {
+                let (term, count) = (usize::from(term), f32::from(count));
+                add(&mut self.hints[term], &informed, count);
+                self.worths[INPUTS + term][0] += sign * count * middlegame;
+                self.worths[INPUTS + term][1] += sign * count * endgame;
+            }
         }
     }
 
     pub fn write(&self) -> Result<()> {
-        let scaled = |layers: &[Layer], unit: i16| -> Vec<f32> {
-            let weights = layers.as_flattened().iter();
-            weights.map(|weight| weight * f32::from(unit)).collect()
-        };
         let worths = self.worths.iter().enumerate().flat_map(|(input, pair)| {
             pair.map(|worth| (schoolbook(input) + worth) * CENTIPAWNS as f32)
         });
-        let bytes: Vec<u8> = (scaled(&self.hidden, HIDDEN_UNIT).into_iter())
+        let bytes: Vec<u8> = scaled(&self.hidden, HIDDEN_UNIT)
+            .chain(scaled(&self.hints, HINT_UNIT))
             .chain(worths)
             .chain(scaled(&self.outputs, OUTPUT_UNIT))
             .flat_map(|number| (number.round() as i16).to_le_bytes())
@@ -180,7 +196,16 @@ fn schoolbook(input: usize) -> f32 {
     SCHOOLBOOK[(input / 64).min(5)] * (1.0 / CENTIPAWNS as f32)
 }
 
-fn add(sums: &mut Layer, layer: &Layer, times: f32) {
+fn fractions<const UNITS: usize>(layer: &network::Layer<UNITS>, unit: i16) -> [f32; UNITS] {
+    layer.0.map(|weight| f32::from(weight) / f32::from(unit))
+}
+
+fn scaled<const UNITS: usize>(layers: &[[f32; UNITS]], unit: i16) -> impl Iterator<Item = f32> {
+    let weights = layers.as_flattened().iter();
+    weights.map(move |weight| weight * f32::from(unit))
+}
+
+fn add<const UNITS: usize>(sums: &mut [f32; UNITS], layer: &[f32; UNITS], times: f32) {
     for (sum, value) in sums.iter_mut().zip(layer) {
         *sum += times * value;
     }

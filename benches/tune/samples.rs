@@ -21,7 +21,8 @@ const FADE: f32 = 0.82;
 /// Every pair is for the mover and then for the other side.
 pub struct Sample {
     pub inputs: [ArrayVec<u16, 32>; 2],
-    pub terms: Box<[(u16, i16)]>,
+    /// Each term that a side has, with its count.
+    pub terms: [Box<[(u16, i16)]>; 2],
     /// The middlegame's share of the value.
     pub phase: f32,
     /// The part of a lead that counts.
@@ -36,25 +37,10 @@ struct Counts(ArrayVec<(u16, i16), 256>);
 
 impl Tally for Counts {
     fn add(&mut self, Term(start): Term, index: usize, count: i32) {
-        self.0.push(((start + index) as u16, count as i16));
-    }
-}
-
-/// The mover's count of each term less the other side's, where they differ.
-fn term_leads(board: &Board) -> Box<[(u16, i16)]> {
-    let mut tallies = [Counts::default(), Counts::default()];
-    terms::count(board, &mut tallies);
-    tallies.rotate_left(board.side_to_move() as usize);
-    let mut leads = [0; terms::COUNT];
-    for (Counts(counts), sign) in tallies.iter().zip([1, -1]) {
-        for &(term, count) in counts {
-            leads[usize::from(term)] += sign * count;
+        if count != 0 {
+            self.0.push(((start + index) as u16, count as i16));
         }
     }
-    let seen = tallies.iter().flat_map(|Counts(counts)| counts);
-    let each_once = seen.map(|&(term, _)| (term, std::mem::take(&mut leads[usize::from(term)])));
-    let differing: ArrayVec<_, 512> = each_once.filter(|&(_, lead)| lead != 0).collect();
-    differing.as_slice().into()
 }
 
 impl Sample {
@@ -71,8 +57,10 @@ impl Sample {
         };
         let chances =
             |side| endings::winning_chances(board, side) as f32 / endings::FULL_CHANCES as f32;
+        let mut tallies = [Counts::default(), Counts::default()];
+        terms::count(board, &mut tallies);
         Some(Sample {
-            terms: term_leads(board),
+            terms: [mover, !mover].map(|side| tallies[side as usize].0.as_slice().into()),
             inputs: [mover, !mover].map(inputs),
             phase: evaluation::phase(board) as f32 / MIDDLEGAME as f32,
             chances: [mover, !mover].map(chances),

@@ -42,8 +42,10 @@ fn slots(board: &Board, recent: Recent) -> [usize; FEATURES] {
         (black - pawns).0.swap_bytes(),
         last << 16 | before,
     ];
-    std::array::from_fn(|feature| {
+    let mut slots = [0; FEATURES];
+    for (feature, slot) in slots.iter_mut().enumerate() {
         let hash = keys[feature].wrapping_mul(ODD) >> (64 - SLOT_BITS);
-        (feature * 2 + board.side_to_move() as usize) << SLOT_BITS | hash as usize
-    })
+        *slot = (feature * 2 + board.side_to_move() as usize) << SLOT_BITS | hash as usize;
+    }
+    slots
 }

@@ -8,7 +8,7 @@ use crate::domain::rules::chess::Chess;
 use crate::engine::Budget;
 
 const TIME_PER_MOVE: Duration = Duration::from_secs(1);
-const OPENING_MOVES: u32 = 6;
+const OPENING_MOVES: u32 = 4;
 /// Enough to vary the opening, too little to choose a bad one.
 const OPENING_WHIM: i32 = 30;
 /// A forced move is searched only to learn how the game stands.

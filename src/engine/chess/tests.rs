@@ -300,7 +300,16 @@ fn the_evaluation_treats_both_colours_alike() {
             .map(swap_case)
             .collect();
         let turn = if rest.starts_with('w') { 'b' } else { 'w' };
-        let mirror: Board = format!("{flipped} {turn} - - 0 1").parse().unwrap();
+        let castling: String = rest
+            .split(' ')
+            .nth(1)
+            .unwrap()
+            .chars()
+            .map(swap_case)
+            .collect();
+        let mirror: Board = format!("{flipped} {turn} {castling} - 0 1")
+            .parse()
+            .unwrap();
         assert_eq!(
             Evaluator::default().evaluate(position.board()),
             Evaluator::default().evaluate(&mirror),

@@ -1,7 +1,8 @@
 //! The weights: a network with one hidden layer, in whole numbers.
 //!
 //! Each side sees the board from its own end, mirrored so that its king is on the queen's wing. An
-//! input is one piece on one square of such a view, and both views share their weights.
+//! input is one piece on one square of such a view, and both views share their weights. A few of
+//! the hidden units are also told that side's [`terms`], and so can weigh them against each other.
 
 use std::sync::LazyLock;
 
@@ -10,7 +11,11 @@ use cozy_chess::{Board, Color, File};
 use super::terms;
 
 pub const INPUTS: usize = 2 * 6 * 64;
-pub const HIDDEN: usize = 128;
+pub const HIDDEN: usize = 160;
+/// How many hidden units, at the layer's end, are told the terms.
+pub const INFORMED: usize = 32;
+/// A term's weights have so many more binary places than a piece's, since a count multiplies them.
+pub const TERM_PLACES: u32 = 3;
 /// What stands for 1 in a hidden sum, and in an output weight.
 pub const HIDDEN_UNIT: i16 = 255;
 pub const OUTPUT_UNIT: i16 = 64;
@@ -30,11 +35,13 @@ pub static NETWORK: LazyLock<Network> = LazyLock::new(Network::read);
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-pub struct Layer(pub [i16; HIDDEN]);
+pub struct Layer<const UNITS: usize = HIDDEN>(pub [i16; UNITS]);
 
 pub struct Network {
     pub inputs: Vec<Layer>,
     pub bias: Layer,
+    /// What each term adds to the informed units.
+    pub hints: Box<[Layer<INFORMED>; terms::COUNT]>,
     /// Each input's own worth in the middlegame and the endgame, in centipawns. It keeps counting
     /// material where the hidden layer has reached its limits.
     pub placement: Vec<[i16; 2]>,
@@ -49,6 +56,7 @@ impl Network {
         let (pairs, _) = FILE.as_chunks();
         let numbers: Vec<i16> = pairs.iter().copied().map(i16::from_le_bytes).collect();
         let (hidden, rest) = numbers.split_at((INPUTS + 1) * HIDDEN);
+        let (hints, rest) = rest.split_at(terms::COUNT * INFORMED);
         let (worths, outputs) = rest.split_at((INPUTS + terms::COUNT) * 2);
         let (placement, terms) = worths.as_chunks().0.split_at(INPUTS);
         let (hidden, outputs) = (hidden.as_chunks().0, outputs.as_chunks::<HIDDEN>().0);
@@ -61,6 +69,7 @@ impl Network {
         Network {
             inputs: hidden[..INPUTS].iter().copied().map(Layer).collect(),
             bias: Layer(hidden[INPUTS]),
+            hints: Box::new(std::array::from_fn(|term| Layer(hints.as_chunks().0[term]))),
             placement: placement.to_vec(),
             terms: std::array::from_fn(|index| terms[index]),
             outputs: (0..=MIDDLEGAME)

@@ -2,8 +2,10 @@
 //! differ, which in a search are few.
 
 use cozy_chess::{BitBoard, Board, Color, Piece};
+use fearless_simd::prelude::*;
+use fearless_simd::{i16x32, i32x16};
 
-use super::network::{HIDDEN_UNIT, Layer, Network, Viewpoint};
+use super::network::{HIDDEN, HIDDEN_UNIT, INFORMED, Layer, Network, TERM_PLACES, Viewpoint};
 
 /// Where the pieces stand, as the binary digits of their kinds, so that reading one needs no branch.
 #[derive(Clone, Copy, Default)]
@@ -63,38 +65,63 @@ impl View {
     }
 
     #[inline(always)]
-    pub fn update(&mut self, network: &Network, pieces: &Pieces, viewpoint: Viewpoint) {
+    pub fn update<S: Simd>(
+        &mut self,
+        simd: S,
+        network: &Network,
+        pieces: &Pieces,
+        viewpoint: Viewpoint,
+    ) -> Sums<S> {
         let before = std::mem::replace(&mut self.pieces, *pieces);
+        let mut sums = Sums([i16x32::splat(simd, 0); HIDDEN / INFORMED]);
+        sums.add::<1>(&self.sums);
         for input in before.inputs_beyond(pieces, viewpoint) {
-            self.add::<-1>(network, input);
+            self.add::<-1, S>(&mut sums, network, input);
         }
         for input in pieces.inputs_beyond(&before, viewpoint) {
-            self.add::<1>(network, input);
+            self.add::<1, S>(&mut sums, network, input);
         }
+        for (sum, kept) in sums.0.iter().zip(self.sums.0.as_chunks_mut().0) {
+            sum.store_array(kept);
+        }
+        sums
     }
 
     #[inline(always)]
-    fn add<const SIGN: i16>(&mut self, network: &Network, input: usize) {
-        add_layer::<SIGN>(&mut self.sums, &network.inputs[input]);
+    fn add<const SIGN: i16, S: Simd>(
+        &mut self,
+        sums: &mut Sums<S>,
+        network: &Network,
+        input: usize,
+    ) {
+        sums.add::<SIGN>(&network.inputs[input]);
         for (sum, worth) in self.placement.iter_mut().zip(network.placement[input]) {
             *sum += i32::from(SIGN * worth);
+        }
+    }
+}
+
+/// The hidden sums in the processor's registers. The informed units are the last vector.
+pub struct Sums<S: Simd>([i16x32<S>; HIDDEN / INFORMED]);
+
+impl<S: Simd> Sums<S> {
+    #[inline(always)]
+    fn add<const SIGN: i16>(&mut self, layer: &Layer) {
+        for (sum, weights) in self.0.iter_mut().zip(layer.0.as_chunks().0) {
+            *sum += i16x32::load_array_ref(sum.simd, weights) * SIGN;
         }
     }
 
     /// The sum of the hidden values, clipped to between 0 and 1 and squared, times `weights`.
     #[inline(always)]
-    pub fn output(&self, weights: &Layer) -> i32 {
-        let terms = self.sums.0.iter().zip(&weights.0).map(|(&sum, &weight)| {
-            let value = sum.clamp(0, HIDDEN_UNIT);
-            i32::from(value.wrapping_mul(weight)) * i32::from(value)
-        });
-        terms.fold(0, i32::wrapping_add)
-    }
-}
-
-#[inline(always)]
-fn add_layer<const SIGN: i16>(sums: &mut Layer, weights: &Layer) {
-    for (sum, &weight) in sums.0.iter_mut().zip(&weights.0) {
-        *sum = sum.wrapping_add(SIGN.wrapping_mul(weight));
+    pub fn output(mut self, hints: i16x32<S>, weights: &Layer) -> i32 {
+        self.0[HIDDEN / INFORMED - 1] += hints >> TERM_PLACES;
+        let mut total = i32x16::splat(hints.simd, 0);
+        for (sum, weights) in self.0.iter().zip(weights.0.as_chunks().0) {
+            let value = sum.max(0).min(HIDDEN_UNIT);
+            let weighted = value * i16x32::load_array_ref(sum.simd, weights);
+            total += weighted.pairwise_dot_product(value);
+        }
+        total.reduce_sum()
     }
 }

@@ -5,6 +5,7 @@ use cozy_chess::{
     get_rook_moves,
 };
 
+use super::geometry::ahead;
 use super::pieces::Attacks;
 use super::{Tally, layout};
 
@@ -42,6 +43,12 @@ pub fn count_attack(
     ] {
         tally.add(term, row + (squares.len() as usize).min(4), 1);
     }
+
+    let pawns = board.colored_pieces(!us, Piece::Pawn);
+    let closed = ahead(pawns, us) | pawns;
+    let open_files = (zone(king) & king.rank().bitboard()) - closed;
+    let index = usize::from(has_queen) * 4 + open_files.len() as usize;
+    tally.add(layout::KING_OPEN_FILES, index, 1);
 
     let safe = (!theirs.all | weak & ours.twice) - board.colors(us);
     let row = usize::from(board.side_to_move() == us) * 4;

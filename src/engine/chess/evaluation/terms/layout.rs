@@ -26,8 +26,6 @@ terms! {
     QUEEN_MOBILITY: 28,
     /// By piece, knight to queen, and by the files and the ranks between it and the enemy king.
     BEARING: 4 * 8 * 15,
-    /// By piece, pawn to queen, for the mover's pieces that shield its king.
-    PINNED: 5,
     BISHOP_PAIR: 1,
     /// For each of the owner's pawns on the bishop's colour.
     BISHOP_OBSTACLE: 1,
@@ -41,6 +39,8 @@ terms! {
     BACKWARD_PAWN: 1,
     /// A weak pawn with no enemy pawn ahead to hide it.
     EXPOSED_PAWN: 1,
+    /// For each pawn that has another beside it, each that one guards, and each that cannot step on.
+    PAWN_BOND: 3,
     /// By rank, as are the terms down to the kings' distances.
     PASSER: 8,
     BLOCKED_PASSER: 8,
@@ -68,16 +68,25 @@ terms! {
     KING_PRESSURE: 2 * 5,
     /// By piece, knight to queen, for a check from an unguarded square: waiting, then to move.
     SAFE_CHECK: 2 * 4,
-    /// By victim, pawn to queen: waiting, then to move.
-    PAWN_THREAT: 2 * 5,
-    MINOR_THREAT: 2 * 5,
-    ROOK_THREAT: 2 * 5,
-    /// The same for a victim that is unguarded, or attacked twice and guarded by one piece.
-    HANGING: 2 * 5,
+    /// By the number of files at the king and beside it that its pawns have left: without a
+    /// queen against it, then with one.
+    KING_OPEN_FILES: 2 * 4,
+    /// For each way that the side may still castle.
+    CASTLING: 1,
+    /// Waiting or to move; by the cheapest attacker; by the victim, pawn to queen; and by its guard:
+    /// none, one piece against two, pieces, a pawn.
+    THREAT: 2 * 6 * 5 * 4,
+    /// Waiting or to move; on a line to the enemy king or queen; by the one piece in the way, the
+    /// enemy's and then the side's own.
+    MASKED_ATTACK: 2 * 2 * 2 * 6,
+    /// For each enemy pawn, and each other enemy piece, that nothing guards.
+    UNGUARDED: 2,
     /// A safe pawn step would attack a piece: waiting, then to move.
     PUSH_THREAT: 2,
     /// A safe knight's move would attack a rook or the queen; as above.
     LEAP_THREAT: 2,
     /// For each square that the side attacks and the enemy does not.
     CONTROL: 1,
+    /// By piece, knight to queen, for each such square that it could move to.
+    SAFE_MOVES: 4,
 }

@@ -5,6 +5,7 @@ mod kings;
 mod layout;
 mod pawns;
 mod pieces;
+mod threats;
 
 use cozy_chess::{Board, Color};
 
@@ -25,7 +26,7 @@ pub fn count(board: &Board, [white, black]: &mut [impl Tally; 2]) {
         (Color::Black, black, &black_attacks, &white_attacks),
     ] {
         pawns::count(board, us, ours, theirs, tally);
-        pieces::count_threats(board, us, ours, theirs, tally);
+        threats::count(board, us, ours, theirs, tally);
         kings::count_attack(board, us, ours, theirs, tally);
     }
 }

@@ -23,6 +23,14 @@ pub fn count(board: &Board, us: Color, own: &Attacks, enemy: &Attacks, tally: &m
         size((isolated | backward) - opposed),
     );
     tally.add(layout::DOUBLED_PAWN, 0, size(ours & behind));
+    let bonds = [
+        beside(ours),
+        own.by(Piece::Pawn),
+        forward(board.occupied(), !us),
+    ];
+    for (index, squares) in bonds.into_iter().enumerate() {
+        tally.add(layout::PAWN_BOND, index, size(ours & squares));
+    }
     for pawn in ours - opposed - beside(opposed) - behind {
         count_passer(board, us, pawn, own, enemy, tally);
     }

@@ -1,15 +1,12 @@
-//! Where the pieces can go and what they threaten.
+//! Where the pieces stand and can go.
 
 use cozy_chess::{
-    BitBoard, Board, Color, Piece, get_bishop_moves, get_king_moves, get_knight_moves,
+    BitBoard, Board, Color, Piece, Square, get_bishop_moves, get_king_moves, get_knight_moves,
     get_rook_moves,
 };
 
-use super::geometry::{
-    ahead, beside, forward, knight_attacks, pawn_attacks, rank, same_shade, size,
-};
+use super::geometry::{ahead, beside, forward, pawn_attacks, rank, same_shade, size};
 use super::{Tally, kings, layout};
-use crate::engine::chess::exchange::piece_on;
 
 /// The squares that one side attacks.
 pub struct Attacks {
@@ -23,6 +20,14 @@ pub struct Attacks {
 impl Attacks {
     pub fn by(&self, piece: Piece) -> BitBoard {
         self.by_piece[piece as usize]
+    }
+
+    /// The index of the least piece that attacks `square`, which some piece must.
+    #[inline(always)]
+    pub fn cheapest(&self, square: Square) -> usize {
+        let bits = self.by_piece.iter().rev();
+        let attackers = bits.fold(0_u32, |found, set| found << 1 | u32::from(set.has(square)));
+        (attackers.trailing_zeros() as usize).min(Piece::King as usize)
     }
 
     fn include(&mut self, piece: Piece, squares: BitBoard) {
@@ -108,56 +113,8 @@ pub fn count(board: &Board, us: Color, tally: &mut impl Tally) -> Attacks {
         0,
         i32::from(ours(Piece::Bishop).len() >= 2),
     );
+    let rights = board.castle_rights(us);
+    let ways = i32::from(rights.short.is_some()) + i32::from(rights.long.is_some());
+    tally.add(layout::CASTLING, 0, ways);
     attacks
-}
-
-#[inline(always)]
-pub fn count_threats(
-    board: &Board,
-    us: Color,
-    ours: &Attacks,
-    theirs: &Attacks,
-    tally: &mut impl Tally,
-) {
-    let to_move = usize::from(board.side_to_move() == us);
-    let targets = board.colors(!us) - board.pieces(Piece::King);
-    let pieces = targets - board.pieces(Piece::Pawn);
-    let loose = targets - theirs.by(Piece::Pawn);
-    let controlled = ours.all - theirs.all;
-    for (term, victims) in [
-        (
-            layout::HANGING,
-            loose & (controlled | (ours.twice - theirs.twice)),
-        ),
-        (layout::PAWN_THREAT, ours.by(Piece::Pawn) & targets),
-        (
-            layout::MINOR_THREAT,
-            (ours.by(Piece::Knight) | ours.by(Piece::Bishop)) & (pieces | loose),
-        ),
-        (
-            layout::ROOK_THREAT,
-            ours.by(Piece::Rook) & (board.pieces(Piece::Queen) & targets | loose),
-        ),
-    ] {
-        for victim in victims.iter().map(|at| piece_on(board, at)) {
-            tally.add(term, to_move * 5 + victim as usize, 1);
-        }
-    }
-    if to_move == 1 {
-        for at in board.pinned() & board.colors(us) {
-            tally.add(layout::PINNED, piece_on(board, at) as usize, 1);
-        }
-    }
-    let majors = targets & (board.pieces(Piece::Rook) | board.pieces(Piece::Queen));
-    let leaps = knight_attacks(majors) & ((ours.by(Piece::Knight) & controlled) - board.colors(us));
-    tally.add(layout::LEAP_THREAT, to_move, i32::from(!leaps.is_empty()));
-    tally.add(layout::CONTROL, 0, size(controlled));
-
-    let steps = forward(board.colored_pieces(us, Piece::Pawn), us) - board.occupied();
-    let safe_steps = (steps - theirs.by(Piece::Pawn)) & (ours.all | !theirs.all);
-    tally.add(
-        layout::PUSH_THREAT,
-        to_move,
-        size(pawn_attacks(safe_steps, us) & pieces),
-    );
 }
