@@ -2,12 +2,12 @@
 
 use cozy_chess::{Board, Color, Piece};
 
-use super::history::{LIMIT, Recent, nudge};
+use super::history::{LIMIT, Recent, SCRAMBLER, nudge};
 
 const FEATURES: usize = 4;
 const SLOT_BITS: u32 = 13;
 /// Corrections are kept in fractions of a centipawn.
-const GRAIN: i32 = 256;
+const GRAIN: i32 = 170;
 
 pub struct Corrections(Vec<i16>);
 
@@ -32,19 +32,18 @@ impl Corrections {
 
 /// For the pawns, each side's other pieces, and the last two moves.
 fn slots(board: &Board, recent: Recent) -> [usize; FEATURES] {
-    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
     let pawns = board.pieces(Piece::Pawn);
     let [white, black] = Color::ALL.map(|color| board.colors(color));
     let [last, before] = recent.map(|arrival| arrival.map_or(0, |arrival| arrival.index() as u64));
     let keys = [
-        (white & pawns).0.wrapping_mul(ODD).rotate_left(32) ^ (black & pawns).0,
+        (white & pawns).0.wrapping_mul(SCRAMBLER).rotate_left(32) ^ (black & pawns).0,
         (white - pawns).0,
         (black - pawns).0.swap_bytes(),
         last << 16 | before,
     ];
     let mut slots = [0; FEATURES];
     for (feature, slot) in slots.iter_mut().enumerate() {
-        let hash = keys[feature].wrapping_mul(ODD) >> (64 - SLOT_BITS);
+        let hash = keys[feature].wrapping_mul(SCRAMBLER) >> (64 - SLOT_BITS);
         *slot = (feature * 2 + board.side_to_move() as usize) << SLOT_BITS | hash as usize;
     }
     slots

@@ -86,15 +86,18 @@ pub fn checking_squares(board: &Board, piece: Piece) -> BitBoard {
     }
 }
 
+pub fn attacked_by_pawns(board: &Board, color: Color) -> BitBoard {
+    let pawns = board.colored_pieces(color, Piece::Pawn);
+    let beside = (pawns - File::H.bitboard()).0 << 1 | (pawns - File::A.bitboard()).0 >> 1;
+    BitBoard(match color {
+        Color::White => beside << 8,
+        Color::Black => beside >> 8,
+    })
+}
+
 pub fn attacked_by(board: &Board, color: Color) -> BitBoard {
     let (occupied, own) = (board.occupied(), |piece| board.colored_pieces(color, piece));
-    let pawns = own(Piece::Pawn);
-    let beside = (pawns - File::H.bitboard()).0 << 1 | (pawns - File::A.bitboard()).0 >> 1;
-    let mut attacked = get_king_moves(board.king(color))
-        | BitBoard(match color {
-            Color::White => beside << 8,
-            Color::Black => beside >> 8,
-        });
+    let mut attacked = get_king_moves(board.king(color)) | attacked_by_pawns(board, color);
     for from in own(Piece::Knight) {
         attacked |= get_knight_moves(from);
     }

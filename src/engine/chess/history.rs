@@ -6,6 +6,9 @@ use super::exchange;
 
 pub const LIMIT: i32 = 16_384;
 pub const ARRIVALS: usize = 2 * 6 * 64;
+/// Multiplying by it mixes every bit of a key into the top ones.
+pub const SCRAMBLER: u64 = 0x9e37_79b9_7f4a_7c15;
+const STRUCTURE_BITS: u32 = 7;
 
 /// A piece of one colour reaching a square.
 #[derive(Clone, Copy)]
@@ -40,9 +43,22 @@ pub type Recent = [Option<Arrival>; 2];
 /// What a quiet move's record is kept under, besides the move.
 #[derive(Clone, Copy, Default)]
 pub struct Setting {
-    pub recent: Recent,
+    recent: Recent,
     /// The squares that the opponent attacks.
     pub attacked: BitBoard,
+    /// A hash of where the pawns stand.
+    structure: usize,
+}
+
+impl Setting {
+    pub fn new(board: &Board, recent: Recent) -> Setting {
+        let pawns = board.pieces(Piece::Pawn).0;
+        Setting {
+            recent,
+            attacked: exchange::attacked_by(board, !board.side_to_move()),
+            structure: (pawns.wrapping_mul(SCRAMBLER) >> (64 - STRUCTURE_BITS)) as usize,
+        }
+    }
 }
 
 /// Where a quiet move's records are, so that they can be changed from the position after it.
@@ -51,6 +67,7 @@ pub struct Records {
     slot: usize,
     arrival: Arrival,
     recent: Recent,
+    structure: usize,
 }
 
 impl Records {
@@ -59,6 +76,7 @@ impl Records {
             slot: quiet_slot(board, mv, setting),
             arrival: Arrival::of(board, mv),
             recent: setting.recent,
+            structure: setting.structure,
         }
     }
 }
@@ -66,6 +84,7 @@ impl Records {
 pub struct History {
     quiets: Vec<i16>,
     follow_ups: Vec<i16>,
+    by_structure: Vec<i16>,
     captures: Vec<i16>,
 }
 
@@ -74,6 +93,7 @@ impl History {
         History {
             quiets: vec![0; 2 * 4 * 64 * 64],
             follow_ups: vec![0; ARRIVALS * ARRIVALS],
+            by_structure: vec![0; ARRIVALS << STRUCTURE_BITS],
             captures: vec![0; ARRIVALS * 6],
         }
     }
@@ -90,11 +110,13 @@ impl History {
             Some(earlier) => &self.follow_ups[earlier.index() * ARRIVALS + first..][..64],
             None => &[0; 64],
         });
+        let by_structure = &self.by_structure[setting.structure * ARRIVALS + first..][..64];
         move |mv| {
             let to = mv.to as usize;
             i32::from(self.quiets[quiet_slot(board, mv, setting)])
                 + i32::from(rows[0][to])
                 + i32::from(rows[1][to])
+                + i32::from(by_structure[to])
         }
     }
 
@@ -113,6 +135,8 @@ impl History {
 
     pub fn reward_quiet(&mut self, records: Records, bonus: i32) {
         nudge(&mut self.quiets[records.slot], bonus);
+        let slot = records.structure * ARRIVALS + records.arrival.index();
+        nudge(&mut self.by_structure[slot], bonus);
         for earlier in records.recent.into_iter().flatten() {
             let slot = earlier.index() * ARRIVALS + records.arrival.index();
             nudge(&mut self.follow_ups[slot], bonus);

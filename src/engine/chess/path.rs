@@ -2,7 +2,7 @@
 
 use cozy_chess::{Board, Color};
 
-use super::history::{Arrival, Recent};
+use super::history::{Arrival, Recent, SCRAMBLER};
 use crate::domain::rules::chess::{Chess, can_mate, repetition_key};
 
 const FIFTY_MOVES: u32 = 100;
@@ -89,7 +89,7 @@ impl Path {
     /// game has repeated itself, and as the fifty moves run out.
     pub fn table_key(&self) -> u64 {
         let lateness = self.current.halfmove_clock.saturating_sub(FIFTY_MOVES - 30) / 2;
-        self.current.key ^ self.repeated ^ u64::from(lateness).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        self.current.key ^ self.repeated ^ u64::from(lateness).wrapping_mul(SCRAMBLER)
     }
 
     /// Whether a mate so many plies away comes before a fifty-move claim could.

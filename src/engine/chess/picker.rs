@@ -12,6 +12,8 @@ const MAX_MOVES: usize = 15 * 27 + 10;
 /// Sixteen pieces, and two pawns that appear again to take en passant.
 const MAX_MOVERS: usize = 18;
 const KILLER_RANK: i32 = 1 << 20;
+/// Raises a safe check, and lowers a move that lets a pawn take the piece.
+const LOOKS_RANK: i32 = 8000;
 /// Takes a capture that loses material below every quiet move.
 const LOSING_PENALTY: i32 = 1 << 22;
 
@@ -103,8 +105,13 @@ impl Picker {
                 .best()
                 .filter(|&best| self.ranked[best].rank > -KILLER_RANK)
             {
-                if exchange::gains_at_least(board, self.ranked[index].mv.unpack(), 0) {
-                    return Some(self.ranked.swap_remove(index).mv.unpack());
+                let mv = self.ranked[index].mv.unpack();
+                // A capture that has often worked may seem to lose a little.
+                let allowance =
+                    i32::from(self.wants_rest) * (40 + history.of_capture(board, mv) / 64);
+                if exchange::gains_at_least(board, mv, -allowance) {
+                    self.ranked.swap_remove(index);
+                    return Some(mv);
                 }
                 self.ranked[index].rank -= LOSING_PENALTY;
             }
@@ -175,12 +182,16 @@ impl Picker {
 
     #[inline(never)]
     fn rank_quiets(&mut self, board: &Board, history: &History) {
+        let by_pawns = exchange::attacked_by_pawns(board, !board.side_to_move());
         for index in 0..self.quiets.len() {
             let PieceMoves { piece, from, to } = self.quiets[index];
-            let targets = if self.only_checks {
-                to & exchange::checking_squares(board, piece)
+            let checks = exchange::checking_squares(board, piece);
+            let targets = if self.only_checks { to & checks } else { to };
+            let safe_checks = checks - self.setting.attacked;
+            let blunders = if piece == Piece::Pawn {
+                BitBoard::EMPTY
             } else {
-                to
+                by_pawns
             };
             let standing = history.of_quiets(board, piece, self.setting);
             for to in targets {
@@ -190,7 +201,11 @@ impl Picker {
                     promotion: None,
                 };
                 let is_killer = PackedMove::new(mv) == self.killer;
-                self.push(mv, standing(mv) + KILLER_RANK * i32::from(is_killer));
+                let looks = i32::from(safe_checks.has(to)) - i32::from(blunders.has(to));
+                self.push(
+                    mv,
+                    standing(mv) + LOOKS_RANK * looks + KILLER_RANK * i32::from(is_killer),
+                );
             }
         }
     }

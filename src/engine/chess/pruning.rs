@@ -49,25 +49,34 @@ pub struct Node {
     /// None in check.
     pub estimate: Option<i32>,
     pub outlook: Outlook,
-    /// Whether the mover stands better than on its previous turn.
+    /// Whether the mover stands better than on its previous turn, or well enough already.
     pub is_improving: bool,
+    /// Whether the evaluation has been far out in positions like this one.
+    pub is_murky: bool,
 }
 
 impl Node {
     pub fn is_far_ahead(&self, lead: i32) -> bool {
-        self.depth <= 8 && lead >= 20 + 85 * (self.depth - i32::from(self.is_improving))
+        let margin =
+            20 + 95 * (self.depth - i32::from(self.is_improving)) + 40 * i32::from(self.is_murky);
+        self.depth <= 8 && lead >= margin
     }
 
     /// Whether only a capture could make up `deficit`.
     pub fn is_far_behind(&self, deficit: i32) -> bool {
-        self.depth <= 3 && deficit > 100 + 220 * self.depth
+        self.depth <= 3 && deficit > 100 + 290 * self.depth
     }
 
     /// How much less deeply to search after passing, to test whether the lead survives even that.
     /// With only pawns, having to move is too often the whole problem.
     pub fn pass_reduction(&self, board: &Board, lead: i32) -> Option<i32> {
         (self.depth >= 3 && lead >= 0 && !has_only_pawns(board))
-            .then(|| 4 + self.depth / 4 + (lead / 200).min(3))
+            .then(|| 4 + (self.depth + 2) / 4 + (lead / 200).min(3))
+    }
+
+    /// By how much a capture has to succeed in a shallow search, to be spared a deep one.
+    pub fn capture_margin(&self) -> i32 {
+        170 - 50 * i32::from(self.is_improving)
     }
 
     /// A deep node also has to show that some real move does as well as the pass.
@@ -100,13 +109,13 @@ impl Node {
         if let Some(standing) = standing {
             let reduced = (depth - late_move_reduction(depth, count) / PLY).max(0);
             let patience = (4 + depth * depth) * 7 / 5 / (2 - i32::from(self.is_improving));
-            let hope = 50 + 80 * reduced + standing / 256;
+            let hope = 30 + 80 * reduced + standing / 256;
             let is_futile = estimate + hope <= alpha && !score::is_mate(alpha);
-            let is_spent = count > patience || is_futile || standing < -5500 * depth;
+            let is_spent = count > patience || is_futile || standing < -3500 * depth;
             if is_spent && !exchange::checks_directly(board, mv) {
                 return Verdict::SkipQuiets;
             }
-            affordable = 32 * reduced * reduced;
+            affordable = 40 * reduced * reduced;
         }
         if exchange::gains_at_least(board, mv, -affordable) {
             Verdict::Search
@@ -120,26 +129,53 @@ impl Node {
     pub fn reduction(&self, count: i32, standing: Option<i32>, doubts: i32) -> i32 {
         let by_outlook = match self.outlook {
             Outlook::Principal => -PLY,
-            Outlook::Cutoff => PLY,
+            Outlook::Cutoff => PLY * 3 / 4,
             Outlook::Failure => 0,
         };
         let fraction = late_move_reduction(self.depth, count)
             + by_outlook
+            + if self.is_murky { -PLY / 3 } else { PLY * 4 / 9 }
             + PLY / 2 * i32::from(!self.is_improving)
             + PLY * doubts
-            - standing.map_or(PLY, |standing| standing / 9);
+            - standing.map_or(PLY, |standing| standing / 11);
         (fraction / PLY).max(0)
     }
 }
 
+fn log(n: i32) -> i32 {
+    LOGARITHMS[n.clamp(0, 63) as usize]
+}
+
 fn late_move_reduction(depth: i32, count: i32) -> i32 {
-    let log = |n: i32| LOGARITHMS[n.clamp(0, 63) as usize];
-    950 + log(depth) * log(count) * 7 / 16
+    1150 + log(depth) * log(count) * 7 / 16
+}
+
+/// Plies taken off a quiet move at the root that has `rank` moves ahead of it.
+pub fn root_reduction(depth: i32, rank: usize) -> i32 {
+    log(depth) * log(rank as i32 + 1) * 7 / 16 / PLY
+}
+
+/// Plies to add once a move that lost `reduction` plies is seen to `gain` in the evaluation.
+pub fn hindsight(reduction: i32, gain: i32, depth: i32) -> i32 {
+    i32::from(reduction >= 3 && gain > 0) - i32::from(reduction >= 1 && depth >= 2 && gain < -90)
+}
+
+/// Whether a move that was expected to fail succeeded by enough to deserve an extra ply.
+pub fn is_surprise(excess: i32, depth: i32) -> bool {
+    excess > 40 + 2 * depth
+}
+
+/// Draws a score beyond `beta` back towards it: the shallower the search, the less it is trusted.
+pub fn tempered(score: i32, beta: i32, depth: i32) -> i32 {
+    if score <= beta || score::is_mate(score) || score::is_mate(beta) {
+        return score;
+    }
+    beta + (score - beta) * depth / (depth + 1)
 }
 
 /// The score that all other moves must stay below for `mv` to deserve an extra ply.
 pub fn singular_floor(entry: &Entry, mv: Move, depth: i32) -> Option<i32> {
-    let is_candidate = depth >= 6
+    let is_candidate = depth >= 5
         && entry.best == Some(mv)
         && entry.bound != Bound::Upper
         && entry.depth >= depth - 3

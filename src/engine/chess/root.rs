@@ -4,12 +4,12 @@ use cozy_chess::{Board, Move};
 
 use super::exchange;
 use super::history::Arrival;
-use super::pruning::Outlook;
+use super::pruning::{self, Outlook};
 use super::score::{self, INFINITE};
 use super::search::{Search, Trial};
 
 pub const MAX_DEPTH: i32 = 60;
-const FIRST_WINDOW: i32 = 20;
+const FIRST_WINDOW: i32 = 25;
 /// Beyond this, scores swing too far for a narrow window to pay.
 const WIDEST_WINDOW: i32 = 1500;
 
@@ -131,7 +131,8 @@ fn compare(
         let trial = Trial {
             depth: depth - 1,
             outlook: Outlook::Principal,
-            reduction: (index > 0).then_some(i32::from(is_late) * (depth / 3).min(2)),
+            reduction: (index > 0)
+                .then_some(i32::from(is_late) * pruning::root_reduction(depth, index)),
         };
         let score = search.try_move(&child, Arrival::of(board, mv), window, trial);
         if search.meter.is_spent() {

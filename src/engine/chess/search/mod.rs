@@ -5,6 +5,7 @@
 
 mod moves;
 mod quiescence;
+mod shortcuts;
 
 use cozy_chess::{Board, Move};
 
@@ -14,7 +15,7 @@ use super::exchange;
 use super::history::{History, Records, Setting};
 use super::path::Path;
 use super::picker::Picker;
-use super::pruning::{Node, Outlook};
+use super::pruning::{self, Node, Outlook};
 use super::score::{self, DRAW, ESTIMATE_LIMIT, MAX_PLY};
 use super::table::{Bound, Entry, Table};
 use crate::domain::rules::chess::Chess;
@@ -23,6 +24,8 @@ pub use moves::Trial;
 
 /// Small enough to stay in the processor's cache: a leaf costs less than a trip to memory.
 const LEAVES_SIZE: usize = 128 << 10;
+/// A position whose evaluation has to be corrected by more centipawns than this is hard to judge.
+const MURKY_CORRECTION: i32 = 60;
 
 /// What is kept from one search to the next.
 pub struct Memory {
@@ -52,6 +55,8 @@ struct Frame {
     killer: Option<Move>,
     /// The move being searched, if it is quiet.
     quiet: Option<Records>,
+    /// The plies taken off the move being searched.
+    reduction: i32,
     /// How many positions at this ply were refuted since their grandparent's search began.
     cutoffs: u32,
     /// Left out, to learn whether it is the only good move.
@@ -104,6 +109,8 @@ impl<'a> Search<'a> {
     pub fn begin_iteration(&mut self, board: &Board, depth: i32) {
         self.extension_limit = 2 * depth as usize;
         self.frames[0].estimate = Some(self.estimate(board));
+        self.frames[1].cutoffs = 0;
+        self.frames[2].cutoffs = 0;
     }
 
     /// The expected replies to the root move that was last searched.
@@ -140,9 +147,13 @@ impl<'a> Search<'a> {
             && entry.depth >= depth
             && entry.settles(alpha, beta)
         {
+            if let Some(mv) = entry.best.filter(|_| entry.score >= beta) {
+                self.credit_remembered(board, mv, depth);
+            }
             return entry.score;
         }
 
+        let entry = entry.or_else(|| self.recall(self.leaves));
         let raw = self.raw_estimate(board, entry);
         let estimate = board
             .checkers()
@@ -152,10 +163,15 @@ impl<'a> Search<'a> {
         self.frames[ply + 1].killer = None;
         self.frames[ply + 2].cutoffs = 0;
         let last_quiet = self.frames[ply - 1].quiet.filter(|_| is_whole);
-        if let (Some(records), Some(ours), Some(theirs)) =
-            (last_quiet, estimate, self.frames[ply - 1].estimate)
+        let mut depth = depth;
+        if let (true, Some(ours), Some(theirs)) =
+            (is_whole, estimate, self.frames[ply - 1].estimate)
         {
-            self.history.note_gain(records, -ours - theirs);
+            let gain = -ours - theirs;
+            depth += pruning::hindsight(self.frames[ply - 1].reduction, gain, depth);
+            if let Some(records) = last_quiet {
+                self.history.note_gain(records, gain);
+            }
         }
         let before = ply.checked_sub(2).and_then(|ply| self.frames[ply].estimate);
         let mut node = Node {
@@ -163,9 +179,11 @@ impl<'a> Search<'a> {
             estimate,
             outlook,
             is_improving: estimate > before,
+            is_murky: estimate.is_some_and(|estimate| (estimate - raw).abs() > MURKY_CORRECTION),
         };
-        if let Some(estimate) = estimate.filter(|_| !is_principal && is_whole)
-            && let Some(score) = self.shortcut(board, &node, refined(estimate, entry), beta)
+        if !is_principal
+            && is_whole
+            && let Some(score) = self.shortcut(board, &node, entry, beta)
         {
             return score;
         }
@@ -173,7 +191,9 @@ impl<'a> Search<'a> {
         if entry.is_none_or(|entry| entry.best.is_none()) && node.needs_a_first_move() {
             node.depth -= 1;
         }
+        node.is_improving |= estimate >= Some(beta);
         let (score, best) = self.search_moves(board, &node, entry, alpha, beta);
+        let score = pruning::tempered(score, beta, node.depth);
         if is_whole && !self.meter.is_spent() {
             let bound = match best {
                 _ if score >= beta => Bound::Lower,
@@ -203,45 +223,17 @@ impl<'a> Search<'a> {
         score
     }
 
-    /// Settles a null-window node without trying its moves, if it stands far from `beta`.
-    fn shortcut(&mut self, board: &Board, node: &Node, estimate: i32, beta: i32) -> Option<i32> {
-        if score::is_mate(beta) {
-            return None;
+    /// A quiet move that refutes a position again from the table has earned it as much as at first.
+    fn credit_remembered(&mut self, board: &Board, mv: Move, depth: i32) {
+        if board.colors(board.side_to_move()).has(mv.from) && exchange::is_quiet(board, mv) {
+            let setting = self.setting(board);
+            self.history
+                .reward(board, mv, setting, (200 * depth - 100).min(1200));
         }
-        if node.is_far_ahead(estimate - beta) {
-            return Some((estimate + beta) / 2);
-        }
-        if node.is_far_behind(beta - estimate) {
-            let score = self.quiesce(board, beta - 1, beta);
-            return (score < beta && !score::is_mate(score)).then_some(score);
-        }
-        let just_passed = self.path.recent()[0].is_none();
-        let reduction = node
-            .pass_reduction(board, estimate - beta)
-            .filter(|_| !just_passed)?;
-        let passed = board.null_move()?;
-        self.frames[self.path.ply()].quiet = None;
-        self.path.push(&passed, None);
-        let score = -self.search(
-            &passed,
-            -beta,
-            1 - beta,
-            node.depth - reduction,
-            node.outlook.opposite(),
-        );
-        self.path.pop();
-        let holds = score >= beta
-            && node
-                .zugzwang_test(reduction)
-                .is_none_or(|test| self.search_moves(board, &test, None, beta - 1, beta).0 >= beta);
-        holds.then_some(if score::is_mate(score) { beta } else { score })
     }
 
     fn setting(&self, board: &Board) -> Setting {
-        Setting {
-            recent: self.path.recent(),
-            attacked: exchange::attacked_by(board, !board.side_to_move()),
-        }
+        Setting::new(board, self.path.recent())
     }
 
     fn raw_estimate(&mut self, board: &Board, entry: Option<Entry>) -> i32 {

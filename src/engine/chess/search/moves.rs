@@ -14,7 +14,7 @@ use crate::engine::chess::score::{self, DRAW, INFINITE};
 use crate::engine::chess::table::Entry;
 
 /// The table's move gains a second ply if every other is this far below the singular floor.
-const FAR_BELOW: i32 = 25;
+const FAR_BELOW: i32 = 18;
 
 /// How a move is to be searched.
 pub struct Trial {
@@ -35,7 +35,8 @@ impl Search<'_> {
         (alpha, beta): (i32, i32),
         trial: Trial,
     ) -> i32 {
-        let (depth, outlook) = (trial.depth, trial.outlook.opposite());
+        let (mut depth, outlook) = (trial.depth, trial.outlook.opposite());
+        let ply = self.path.ply();
         self.path.push(child, Some(arrival));
         let mut score = INFINITE;
         if let Some(reduction) = trial.reduction {
@@ -45,7 +46,11 @@ impl Search<'_> {
                 _ => Outlook::Cutoff,
             };
             if reduced < depth {
+                self.frames[ply].reduction = depth - reduced;
                 score = -self.search(child, -alpha - 1, -alpha, reduced, Outlook::Cutoff);
+                self.frames[ply].reduction = 0;
+                let may_extend = (1..self.extension_limit).contains(&ply);
+                depth += i32::from(may_extend && pruning::is_surprise(score - alpha, depth));
             }
             if score > alpha {
                 score = -self.search(child, -alpha - 1, -alpha, depth, scout);
@@ -145,7 +150,8 @@ impl Search<'_> {
     }
 
     /// Searches the other moves shallowly, if `mv` is the table's. It gains plies when none comes
-    /// close. When another reaches `beta` too, that settles the position.
+    /// close, and loses some when one does. When another reaches `beta` too, that settles the
+    /// position.
     fn singular_extension(
         &mut self,
         board: &Board,
@@ -175,9 +181,9 @@ impl Search<'_> {
         } else if floor >= beta && !is_principal && !score::is_mate(beta) {
             ControlFlow::Break(floor)
         } else {
-            ControlFlow::Continue(-i32::from(
-                !is_principal && entry.is_some_and(|entry| entry.score >= beta),
-            ))
+            let is_one_of_several = node.outlook == Outlook::Cutoff
+                || !is_principal && entry.is_some_and(|entry| entry.score >= beta);
+            ControlFlow::Continue(-2 * i32::from(is_one_of_several))
         }
     }
 
@@ -197,7 +203,7 @@ impl Search<'_> {
         depth: i32,
         setting: Setting,
     ) {
-        let bonus = (450 * depth - 180).min(2400);
+        let bonus = (600 * depth - 180).min(2400);
         let is_quiet = exchange::is_quiet(board, mv);
         self.frames[self.path.ply()].cutoffs += 1;
         if is_quiet {
@@ -206,7 +212,7 @@ impl Search<'_> {
         self.history.reward(board, mv, setting, bonus);
         for &other in failed {
             if is_quiet || !exchange::is_quiet(board, other) {
-                self.history.reward(board, other, setting, -bonus);
+                self.history.reward(board, other, setting, -bonus * 4 / 3);
             }
         }
     }

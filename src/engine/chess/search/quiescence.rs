@@ -68,6 +68,7 @@ impl Search<'_> {
                 }
             }
         }
+        let best_score = pruning::tempered(best_score, beta, 1);
         let bound = if best_score >= beta {
             Bound::Lower
         } else {
