@@ -80,7 +80,7 @@ impl Picker {
         self.ranked.truncate(kept);
     }
 
-    /// Whether the captures that do not lose material have all been given.
+    /// Whether the captures that lose little or nothing have all been given.
     pub fn is_past_good_captures(&self) -> bool {
         self.stage == Stage::Rest
     }
