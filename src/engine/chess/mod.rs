@@ -29,8 +29,8 @@ use levels::Strength;
 use root::{Candidate, Reach};
 use search::{Memory, Search};
 
-/// What a review spends on each position.
-pub const REVIEW_NODES: u64 = 100_000;
+/// What a review spends on each position. Even a slow core reaches it within the time allowed.
+pub const REVIEW_NODES: u64 = 45_000;
 
 const TABLE_SIZE: usize = 8 << 20;
 
