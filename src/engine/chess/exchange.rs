@@ -1,9 +1,11 @@
 //! What a move attacks, and what it wins or loses once the capturing on its square is over.
 
 use cozy_chess::{
-    BitBoard, Board, Color, File, Move, Piece, Square, get_bishop_moves, get_king_moves,
+    BitBoard, Board, Color, Move, Piece, Square, get_bishop_moves, get_king_moves,
     get_knight_moves, get_pawn_attacks, get_rook_moves,
 };
+
+use super::evaluation::terms::geometry::pawn_attacks;
 
 /// The schoolbook values. A king is never taken.
 pub fn value(piece: Piece) -> i32 {
@@ -87,12 +89,7 @@ pub fn checking_squares(board: &Board, piece: Piece) -> BitBoard {
 }
 
 pub fn attacked_by_pawns(board: &Board, color: Color) -> BitBoard {
-    let pawns = board.colored_pieces(color, Piece::Pawn);
-    let beside = (pawns - File::H.bitboard()).0 << 1 | (pawns - File::A.bitboard()).0 >> 1;
-    BitBoard(match color {
-        Color::White => beside << 8,
-        Color::Black => beside >> 8,
-    })
+    pawn_attacks(board.colored_pieces(color, Piece::Pawn), color)
 }
 
 pub fn attacked_by(board: &Board, color: Color) -> BitBoard {

@@ -142,17 +142,19 @@ impl Node {
     }
 }
 
-fn log(n: i32) -> i32 {
-    LOGARITHMS[n.clamp(0, 63) as usize]
+/// The part of a reduction that grows with the depth and with the move's place in the order.
+fn lateness(depth: i32, count: i32) -> i32 {
+    let log = |n: i32| LOGARITHMS[n.clamp(0, 63) as usize];
+    log(depth) * log(count) * 7 / 16
 }
 
 fn late_move_reduction(depth: i32, count: i32) -> i32 {
-    1150 + log(depth) * log(count) * 7 / 16
+    1150 + lateness(depth, count)
 }
 
 /// Plies taken off a quiet move at the root that has `rank` moves ahead of it.
 pub fn root_reduction(depth: i32, rank: usize) -> i32 {
-    log(depth) * log(rank as i32 + 1) * 7 / 16 / PLY
+    lateness(depth, rank as i32 + 1) / PLY
 }
 
 /// Plies to add once a move that lost `reduction` plies is seen to `gain` in the evaluation.
