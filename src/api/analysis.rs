@@ -9,7 +9,8 @@ use super::body::Body;
 use super::params::{FromPairs, Pairs, Params};
 use super::request::game_id;
 use super::{Api, Result};
-use crate::store::ReviewStatus;
+use crate::domain::review::ReviewStatus;
+use crate::service::Opening;
 use crate::wire::{Analysis, AnalysisRequest, Empty, PositionRequest, Review, View};
 
 /// View a position
@@ -26,7 +27,7 @@ use crate::wire::{Analysis, AnalysisRequest, Empty, PositionRequest, Review, Vie
 )]
 #[post("/v1/positions")]
 pub async fn view_position(_none: Params, body: Body<PositionRequest>) -> Result {
-    let line = body.0.read()?.play().await?.line;
+    let line = Opening::play(body.0.read()?).await?.line;
     Ok(HttpResponse::Ok().json(View::new(&line, line.position.status().outcome())))
 }
 
@@ -52,7 +53,8 @@ pub async fn analyse_position(
 ) -> Result {
     let (start, time) = body.0.read()?;
     api.guard.admit(&request)?;
-    Ok(HttpResponse::Ok().json(Analysis::from(api.service.analyse(start, time).await?)))
+    let found = api.service.analyse(start, time).await?;
+    Ok(HttpResponse::Ok().json(Analysis::new(&found.position, found.analysis, found.engine)))
 }
 
 #[derive(IntoParams)]

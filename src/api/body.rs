@@ -15,8 +15,9 @@ use tokio::time::{Instant, timeout_at};
 
 use super::error::ApiError;
 use super::{Api, Result};
+use crate::formats::json::from_json;
 use crate::service::ServiceError;
-use crate::wire::{self, Code};
+use crate::wire::Code;
 
 /// A sender gets this long, and then a second more for each [`SLOWEST_BYTES_PER_S`] that it has sent.
 const HEAD_START: Duration = Duration::from_secs(10);
@@ -129,7 +130,7 @@ impl<T: DeserializeOwned + 'static> FromRequest for Body<T> {
             let text =
                 decode(&bytes).ok_or_else(|| ApiError::invalid("The body is not UTF-8 text."))?;
             let json = if text.trim().is_empty() { "{}" } else { &text };
-            Ok(Body(wire::from_json(json, "body").map_err(ApiError::from)?))
+            Ok(Body(from_json(json, "body").map_err(ApiError::from)?))
         })
     }
 }

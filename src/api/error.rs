@@ -4,6 +4,7 @@ use actix_web::http::StatusCode;
 use actix_web::http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
 use actix_web::{HttpResponse, ResponseError};
 
+use crate::service::ServiceError;
 use crate::wire::{Code, Problem};
 
 pub const PROBLEM_JSON: &str = "application/problem+json";
@@ -48,6 +49,29 @@ impl<T: Into<Problem>> From<T> for ApiError {
             problem: error.into(),
             retry_after_s: 1,
         }
+    }
+}
+
+/// An internal error keeps its cause as the detail, which must be logged and then replaced.
+impl From<ServiceError> for Problem {
+    fn from(error: ServiceError) -> Problem {
+        let code = match error {
+            ServiceError::NoSuchGame | ServiceError::NoReview => Code::NotFound,
+            ServiceError::MissingToken | ServiceError::WrongToken => Code::Unauthorized,
+            ServiceError::KeyReused => Code::IdempotencyKeyReused,
+            ServiceError::Refused { error, version } => {
+                return Problem {
+                    version: Some(version),
+                    ..error.into()
+                };
+            }
+            ServiceError::Invalid(invalid) => return invalid.into(),
+            ServiceError::Start(error) => return error.into(),
+            ServiceError::Ply(refused) => return refused.into(),
+            ServiceError::Unavailable(_) => Code::Unavailable,
+            ServiceError::Internal(_) => Code::Internal,
+        };
+        Problem::new(code, error)
     }
 }
 

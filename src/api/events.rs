@@ -87,7 +87,12 @@ async fn next_frame(mut feed: Feed) -> Option<(Bytes, Feed)> {
     let frame = match feed.next().await {
         Next::Event(stored) => Bytes::from(Frame {
             id: stored.version().to_string(),
-            data: serde_json::to_string(&Event::from(&*stored)).ok()?,
+            data: serde_json::to_string(&Event::new(
+                stored.id,
+                &stored.game,
+                stored.last_event.as_ref(),
+            ))
+            .ok()?,
         }),
         Next::Quiet => KEEP_ALIVE,
         Next::End => return None,

@@ -46,7 +46,9 @@ impl Format {
 
     fn writer(self) -> fn(&mut String, &StoredGame) {
         match self {
-            Format::Ndjson => |out, stored| *out += &json_line(&ExportedGame::from(stored)),
+            Format::Ndjson => {
+                |out, stored| *out += &json_line(&ExportedGame::new(stored.id, &stored.game))
+            }
             Format::Pgn => |out, stored| pgn::write(out, stored.id, &stored.game, None),
         }
     }

@@ -8,8 +8,9 @@ use super::error::ApiError;
 use super::params::{FromPairs, Pairs};
 use crate::domain::game::{GameId, GameStatus, Name};
 use crate::domain::rules::{Kind, Outcome, Reason};
+use crate::formats::json::read_date;
 use crate::store::{Filter, Player, PlayerResult};
-use crate::wire::{Code, read_date};
+use crate::wire::Code;
 
 const MAX_TAGS: usize = 10;
 

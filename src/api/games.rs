@@ -241,7 +241,7 @@ pub fn game_response(stored: &StoredGame) -> HttpResponse {
     HttpResponse::Ok()
         .insert_header((ETAG, etag(stored)))
         .insert_header((CACHE_CONTROL, "no-cache"))
-        .json(Game::from(stored))
+        .json(Game::new(stored.id, &stored.game))
 }
 
 fn with_tokens(
@@ -252,7 +252,7 @@ fn with_tokens(
     response
         .insert_header((ETAG, etag(stored)))
         .insert_header((CACHE_CONTROL, "no-store"))
-        .json(SeatedGame::new(stored, tokens))
+        .json(SeatedGame::new(stored.id, &stored.game, tokens))
 }
 
 /// The key tells a game from its own export, deleted and imported again under the same id.

@@ -14,11 +14,12 @@ use super::params::{FromPairs, Pairs, Params};
 use super::request::game_id;
 use super::{Api, Result};
 use crate::domain::game::Line;
+use crate::domain::review::{ReviewStatus, ReviewedMove};
 use crate::domain::rules::{Kind, Side};
 use crate::formats::pgn::{self, Remark};
 use crate::formats::{svg, text};
-use crate::service::{ReviewedMove, off_thread};
-use crate::store::{ReviewStatus, StoredGame};
+use crate::service::off_thread;
+use crate::store::StoredGame;
 use crate::wire::{Code, MoveList, View};
 
 /// List a game's moves
@@ -181,7 +182,7 @@ async fn remarks(api: &Api, stored: Arc<StoredGame>) -> Result<Vec<Remark>> {
     if review.status != ReviewStatus::Done {
         let detail = format!(
             "This game has no finished review: its status is {}.",
-            review.status.name()
+            review.status
         );
         return Err(ApiError::new(Code::NotFound, detail));
     }

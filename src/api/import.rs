@@ -8,10 +8,10 @@ use utoipa::IntoParams;
 use super::params::{FromPairs, Pairs, Params};
 use super::{Api, Result, body};
 use crate::domain::game::{Invalid, Moment};
-use crate::formats::{Decoder, Record, lines, pgn};
+use crate::formats::{Decoder, Record, lines, ndjson, pgn};
 use crate::service::ServiceError;
 use crate::store::Stored;
-use crate::wire::{self, ImportReport, Imported, Rejected};
+use crate::wire::{ImportReport, Imported, Rejected};
 
 /// The answer has an entry for each game, and 64 MiB of empty games would make it gigabytes.
 const MAX_GAMES: usize = 500_000;
@@ -86,13 +86,11 @@ impl AsRef<str> for Entry {
 impl Entry {
     /// A failure is kept until the import ends, so it keeps only what the answer shows. Its index comes later.
     fn read(self, now: Moment, unlisted: bool) -> std::result::Result<Record, Rejected> {
-        match self {
-            Entry::Pgn(game) => game
-                .record(now, unlisted)
-                .map_err(|rejection| Rejected::new(rejection.line, rejection.into())),
-            Entry::Json { line, text } => wire::read_record(&text, now, unlisted)
-                .map_err(|problem| Rejected::new(line, problem)),
-        }
+        let read = match self {
+            Entry::Pgn(game) => game.record(now, unlisted),
+            Entry::Json { line, text } => ndjson::record(&text, line, now, unlisted),
+        };
+        read.map_err(|rejection| Rejected::new(rejection.line, rejection.into()))
     }
 }
 

@@ -1,7 +1,8 @@
 //! What an engine's figures say about a game: win percent, labels and accuracy, by Lichess's
 //! published method so that figures compare.
 
-use super::rules::{Kind, Outcome, PerSide, Side};
+use super::game::Ply;
+use super::rules::{Kind, MoveText, Outcome, PerSide, Side};
 
 const CENTIPAWN_LIMIT: i32 = 1000;
 
@@ -140,6 +141,34 @@ impl Judged {
     pub fn label(&self) -> Option<Label> {
         Label::of_loss(self.loss())
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum ReviewStatus {
+    Queued,
+    Running,
+    Done,
+    Failed,
+}
+
+pub struct Review {
+    pub kind: Kind,
+    pub status: ReviewStatus,
+    pub detail: Option<String>,
+    pub engine: String,
+    pub total_plies: u32,
+    /// The moves analysed so far.
+    pub moves: Vec<ReviewedMove>,
+    /// Known once the review is done.
+    pub accuracy: PerSide<Option<f64>>,
+}
+
+pub struct ReviewedMove {
+    pub ply: Ply,
+    pub judged: Judged,
+    /// The best choice in its place, as a move and in notation.
+    pub best: (MoveText, MoveText),
 }
 
 fn move_accuracy(loss: f64) -> f64 {

@@ -1,7 +1,9 @@
-//! Games as files and pictures: PGN in and out, and boards as text and SVG.
+//! Games as files and pictures: PGN in and out, NDJSON in, and boards as text and SVG.
 
 mod decoder;
+pub mod json;
 mod lines;
+pub mod ndjson;
 pub mod pgn;
 mod record;
 pub mod svg;

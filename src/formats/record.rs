@@ -1,7 +1,7 @@
 use thiserror::Error;
 
 use crate::domain::game::{GameId, Invalid, Line, Setup};
-use crate::domain::rules::{MoveError, PositionError};
+use crate::domain::rules::{MoveError, PositionError, StartError};
 
 /// A finished game from a file, replayed and ready to store.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,4 +36,8 @@ pub enum Cause {
     Move(#[from] MoveError),
     #[error(transparent)]
     Invalid(#[from] Invalid),
+    #[error(transparent)]
+    Start(#[from] StartError),
+    #[error("Only a finished game can be imported.")]
+    NotFinished,
 }

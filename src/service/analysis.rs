@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use super::create::Opening;
 use super::pool::Urgency;
-use super::{Result, Service, ServiceError, Start};
+use super::{Result, Service, ServiceError};
+use crate::domain::game::Start;
 use crate::domain::review::Evaluation;
 use crate::domain::rules::{Kind, MoveText, Position};
 use crate::engine::uci::{UciEngine, UciError};
@@ -78,7 +79,7 @@ pub struct Analysed {
 
 impl Service {
     pub async fn analyse(&self, start: Start, time: Duration) -> Result<Analysed> {
-        let Opening { start, moves, line } = start.play().await?;
+        let Opening { start, moves, line } = Opening::play(start).await?;
         let analyst = self.analyst(start.kind());
         let work = move |engines: &mut Engines, stop| {
             let budget = Budget {

@@ -4,20 +4,11 @@ use std::sync::Arc;
 
 use super::{Result, Service, off_thread};
 use crate::domain::game::{
-    Game, GameId, Header, Invalid, Level, Line, MAX_PLIES, Name, Occupant, RecordedMove, Seat,
-    Setup, Tags, TimeControl, TokenHash,
+    Game, GameId, GameRequest, Header, Invalid, Line, MAX_PLIES, Occupant, RecordedMove, Seat,
+    SeatRequest, Setup, Start, TokenHash,
 };
-use crate::domain::rules::{Choices, Kind, MoveText, PerSide, Position, PositionError, StartError};
+use crate::domain::rules::{MoveText, PerSide, Position, PositionError, StartError};
 use crate::store::StoredGame;
-
-/// A position as a request describes it.
-#[derive(Clone, Debug)]
-pub struct Start {
-    pub kind: Kind,
-    pub options: Choices,
-    pub position: Option<String>,
-    pub moves: Vec<String>,
-}
 
 /// A start with its moves played.
 pub struct Opening {
@@ -26,38 +17,23 @@ pub struct Opening {
     pub line: Line,
 }
 
-impl Start {
-    pub async fn play(self) -> Result<Opening> {
-        let count = self.moves.len();
+impl Opening {
+    pub async fn play(request: Start) -> Result<Opening> {
+        let count = request.moves.len();
         if count > MAX_PLIES {
             return Err(Invalid::TooLarge(format!(
                 "A list may have {MAX_PLIES} moves, not {count}."
             ))
             .into());
         }
-        let start = self
-            .options
-            .start(self.kind, self.position.as_deref(), rand::random())?;
+        let start =
+            request
+                .options
+                .start(request.kind, request.position.as_deref(), rand::random())?;
         let from = start.clone();
-        let (line, moves) = off_thread(count, move || Line::played(from, &self.moves)).await??;
+        let (line, moves) = off_thread(count, move || Line::played(from, &request.moves)).await??;
         Ok(Opening { start, moves, line })
     }
-}
-
-#[derive(Clone, Debug)]
-pub enum SeatRequest {
-    Person(Option<Name>),
-    Open,
-    Bot(Level, Option<Name>),
-}
-
-#[derive(Clone, Debug)]
-pub struct GameRequest {
-    pub start: Start,
-    pub seats: PerSide<SeatRequest>,
-    pub time_control: Option<TimeControl>,
-    pub unlisted: bool,
-    pub tags: Tags,
 }
 
 pub struct Created {
@@ -68,7 +44,7 @@ pub struct Created {
 
 impl Service {
     pub async fn create(&self, request: GameRequest) -> Result<Created> {
-        let Opening { start, moves, line } = request.start.play().await?;
+        let Opening { start, moves, line } = Opening::play(request.start).await?;
         if let Some(outcome) = line.position.status().outcome() {
             let reason = outcome.reason().name().replace('_', " ");
             let over = PositionError(format!(

@@ -23,14 +23,13 @@ use std::time::Duration;
 use tokio::runtime::Handle;
 use tokio::sync::{Mutex, Notify, OwnedMutexGuard, Semaphore, mpsc};
 
-pub use analysis::{Analysed, ExternalEngine};
+pub use analysis::ExternalEngine;
 pub use archive::{Export, ExportPage};
-pub use create::{Created, GameRequest, SeatRequest, Start};
+pub use create::{Created, Opening};
 pub use error::ServiceError;
 pub use feed::{Feed, Next, Until};
 pub use games::off_thread;
 pub use play::{ActRequest, Joined};
-pub use reviews::{Review, ReviewedMove};
 
 use crate::store::{Store, StoreError, Writer};
 

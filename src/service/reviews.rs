@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use super::analysis::Analyst;
 use super::pool::Urgency;
 use super::{Result, Service, ServiceError, off_thread};
-use crate::domain::game::{Game, GameError, GameId, Ply};
-use crate::domain::review::{Judged, accuracy};
-use crate::domain::rules::{Kind, MoveText, PerSide, Position};
+use crate::domain::game::{Game, GameError, GameId};
+use crate::domain::review::{Judged, Review, ReviewStatus, ReviewedMove, accuracy};
+use crate::domain::rules::{MoveText, PerSide, Position};
 use crate::engine::{Budget, Engines, StopFlag};
-use crate::store::{Finding, GameKey, ReviewProgress, ReviewStatus, StoredGame, StoredReview};
+use crate::store::{Finding, GameKey, ReviewProgress, StoredGame, StoredReview};
 
 /// A slow machine stops short of the node budget here, and a UCI engine is given this long.
 const TIME_PER_POSITION: Duration = Duration::from_millis(100);
@@ -21,25 +21,6 @@ const SLICE: Duration = Duration::from_millis(400);
 /// Another server takes over a review that has not advanced for this long.
 const LEASE_MS: i64 = 5000;
 const LOOK_EVERY: Duration = Duration::from_secs(1);
-
-pub struct Review {
-    pub kind: Kind,
-    pub status: ReviewStatus,
-    pub detail: Option<String>,
-    pub engine: String,
-    pub total_plies: u32,
-    /// The moves analysed so far.
-    pub moves: Vec<ReviewedMove>,
-    /// Known once the review is done.
-    pub accuracy: PerSide<Option<f64>>,
-}
-
-pub struct ReviewedMove {
-    pub ply: Ply,
-    pub judged: Judged,
-    /// The best choice in its place, as a move and in notation.
-    pub best: (MoveText, MoveText),
-}
 
 impl Service {
     /// Queues a review unless there is one already that has not failed. `force` starts again regardless.

@@ -31,7 +31,7 @@ pub use inserts::{NewGame, Stored};
 pub use link::Writer;
 
 pub use open::{OpenError, open};
-pub use reviews::{Finding, ReviewProgress, ReviewStatus, StoredReview};
+pub use reviews::{Finding, ReviewProgress, StoredReview};
 pub use search::{Order, Page};
 pub use shapes::hash64;
 pub use updates::Append;

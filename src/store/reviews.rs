@@ -5,37 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::games::id_in;
 use super::{GameKey, Row, Statement, Store, StoreError, Writer};
 use crate::domain::game::{Damaged, GameId, Moment};
-use crate::domain::review::Evaluation;
+use crate::domain::review::{Evaluation, ReviewStatus};
 use crate::domain::rules::MoveText;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ReviewStatus {
-    Queued,
-    Running,
-    Done,
-    Failed,
-}
-
-impl ReviewStatus {
-    pub fn name(self) -> &'static str {
-        match self {
-            ReviewStatus::Queued => "queued",
-            ReviewStatus::Running => "running",
-            ReviewStatus::Done => "done",
-            ReviewStatus::Failed => "failed",
-        }
-    }
-
-    fn from_name(name: &str) -> Option<ReviewStatus> {
-        let all = [
-            ReviewStatus::Queued,
-            ReviewStatus::Running,
-            ReviewStatus::Done,
-            ReviewStatus::Failed,
-        ];
-        all.into_iter().find(|status| status.name() == name)
-    }
-}
 
 /// What the engine made of one position.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -113,7 +84,7 @@ impl Store {
             .lines()
             .map(|line| serde_json::from_str(line).map_err(|_| unreadable()));
         Ok(Some(StoredReview {
-            status: ReviewStatus::from_name(row.get(0)?).ok_or_else(unreadable)?,
+            status: row.get::<&str>(0)?.parse().map_err(|_| unreadable())?,
             engine: row.get(1)?,
             detail: row.get(2)?,
             findings: findings.collect::<Result<_, _>>()?,
@@ -193,7 +164,7 @@ impl Writer {
             "UPDATE reviews SET status = ?, detail = ?, due_at = ?, findings = findings || ? \
              WHERE game_key = ? AND run = ? RETURNING run",
         )
-        .bind(progress.status.name())
+        .bind(progress.status.to_string())
         .bind(
             progress
                 .detail

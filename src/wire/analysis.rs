@@ -3,9 +3,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{LastMove, by_side};
-use crate::domain::review::{Evaluation, Proof};
-use crate::domain::rules::{Kind, MoveText, PerSide};
-use crate::service::{self, Analysed};
+use crate::domain::review::{self, Evaluation, Proof};
+use crate::domain::rules::{Kind, MoveText, PerSide, Position};
+use crate::engine;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Analysis {
@@ -40,14 +40,8 @@ pub struct Proven {
     pub winner: Option<String>,
 }
 
-impl From<Analysed> for Analysis {
-    fn from(
-        Analysed {
-            position,
-            analysis,
-            engine,
-        }: Analysed,
-    ) -> Analysis {
+impl Analysis {
+    pub fn new(position: &Position, analysis: engine::Analysis, engine: String) -> Analysis {
         let (kind, evaluation, best_move) = (
             position.kind(),
             analysis.evaluation,
@@ -115,10 +109,10 @@ pub struct ReviewedMove {
     pub label: Option<String>,
 }
 
-impl From<service::Review> for Review {
-    fn from(review: service::Review) -> Review {
+impl From<review::Review> for Review {
+    fn from(review: review::Review) -> Review {
         let kind = review.kind;
-        let reviewed = |service::ReviewedMove { ply, judged, best }| ReviewedMove {
+        let reviewed = |review::ReviewedMove { ply, judged, best }| ReviewedMove {
             played: LastMove::new(kind, ply),
             win_percent: win_percent(kind, judged.after),
             centipawns: judged.after.centipawns,
@@ -128,7 +122,7 @@ impl From<service::Review> for Review {
             label: judged.label().map(|label| label.name().into()),
         };
         Review {
-            status: review.status.name().into(),
+            status: review.status.to_string(),
             detail: review.detail,
             analysed_plies: review.moves.len() as u32,
             total_plies: review.total_plies,

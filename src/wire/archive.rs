@@ -3,7 +3,6 @@ use utoipa::ToSchema;
 
 use super::{Game, GameSummary, LastMove, Problem};
 use crate::domain::game;
-use crate::store::StoredGame;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct MoveList {
@@ -71,11 +70,11 @@ pub struct ExportedGame {
     pub moves: Vec<PlayedMove>,
 }
 
-impl From<&StoredGame> for ExportedGame {
-    fn from(stored: &StoredGame) -> ExportedGame {
+impl ExportedGame {
+    pub fn new(id: game::GameId, game: &game::Game) -> ExportedGame {
         ExportedGame {
-            game: stored.into(),
-            moves: MoveList::from(&stored.game).moves,
+            game: Game::new(id, game),
+            moves: MoveList::from(game).moves,
         }
     }
 }

@@ -5,7 +5,6 @@ use utoipa::ToSchema;
 use super::{Options, ViewSummary, by_side};
 use crate::domain::game::{self, Change, GameId, Header, Pace, State, TimeControl};
 use crate::domain::rules::{Kind, MoveText, PerSide};
-use crate::store::StoredGame;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Game {
@@ -52,11 +51,11 @@ pub struct GameSummary {
     pub finished_at: Option<String>,
 }
 
-impl From<&StoredGame> for Game {
-    fn from(StoredGame { id, game, .. }: &StoredGame) -> Game {
+impl Game {
+    pub fn new(id: GameId, game: &game::Game) -> Game {
         let state = game.state();
         Game {
-            summary: GameSummary::new(*id, game.header(), state),
+            summary: GameSummary::new(id, game.header(), state),
             legal_moves: state
                 .turn()
                 .map_or_else(Vec::new, |_| state.line.position.legal_moves()),
@@ -116,10 +115,10 @@ pub struct SeatedGame {
 }
 
 impl SeatedGame {
-    pub fn new(stored: &StoredGame, tokens: PerSide<Option<String>>) -> SeatedGame {
+    pub fn new(id: GameId, game: &game::Game, tokens: PerSide<Option<String>>) -> SeatedGame {
         SeatedGame {
-            game: stored.into(),
-            tokens: by_side(stored.game.kind(), tokens),
+            game: Game::new(id, game),
+            tokens: by_side(game.kind(), tokens),
         }
     }
 }
@@ -209,9 +208,9 @@ pub struct Event {
     pub game: Game,
 }
 
-impl From<&StoredGame> for Event {
-    fn from(stored: &StoredGame) -> Event {
-        let event = stored.last_event.as_ref();
+impl Event {
+    /// `event` is the one that led to `game`: none at version 0.
+    pub fn new(id: GameId, game: &game::Game, event: Option<&game::Event>) -> Event {
         let kind = event.map_or("created", |event| match event.change {
             Change::Joined { .. } => "joined",
             Change::Moved { .. } => "moved",
@@ -222,15 +221,15 @@ impl From<&StoredGame> for Event {
             Change::Ended { .. } => "ended",
         });
         Event {
-            version: stored.version(),
+            version: game.version(),
             kind: kind.into(),
             side: event
                 .and_then(|event| event.change.side())
-                .map(|side| stored.game.kind().side_name(side).into()),
+                .map(|side| game.kind().side_name(side).into()),
             at: event
-                .map_or(stored.game.header().created_at, |event| event.at)
+                .map_or(game.header().created_at, |event| event.at)
                 .to_string(),
-            game: stored.into(),
+            game: Game::new(id, game),
         }
     }
 }

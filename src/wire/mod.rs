@@ -8,11 +8,8 @@ mod archive;
 mod codes;
 mod game;
 mod kinds;
-mod ndjson;
 mod problem;
-mod reading;
 mod requests;
-mod strict;
 mod view;
 
 use indexmap::IndexMap;
@@ -22,9 +19,7 @@ pub use archive::{ExportedGame, GameList, ImportReport, Imported, MoveList, Reje
 pub use codes::Code;
 pub use game::{Event, Game, GameSummary, Offer, Seat, SeatedGame};
 pub use kinds::Kinds;
-pub use ndjson::read_record;
 pub use problem::{Health, Problem, ProblemType};
-pub use reading::{from_json, read_date};
 pub use requests::{
     AnalysisRequest, ClaimRequest, ClockRequest, CreateRequest, Empty, JoinRequest, MoveRequest,
     PositionRequest, SeatRequest,

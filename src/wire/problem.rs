@@ -1,4 +1,4 @@
-//! Problem documents, and the one place where each error gets its code.
+//! Problem documents, and the code of each refusal.
 
 use std::fmt::Display;
 
@@ -10,7 +10,6 @@ use crate::domain::game::{GameError, Invalid, RefusedPly};
 use crate::domain::rules::chess::IllegalMove;
 use crate::domain::rules::{IllegalMark, MoveError, MoveText, StartError};
 use crate::formats::{Cause, Rejection};
-use crate::service::ServiceError;
 
 /// Why a request was refused (RFC 9457).
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -87,29 +86,6 @@ pub struct Health {
     pub status: &'static str,
 }
 
-/// An internal error keeps its cause as the detail, which must be logged and then replaced.
-impl From<ServiceError> for Problem {
-    fn from(error: ServiceError) -> Problem {
-        let code = match error {
-            ServiceError::NoSuchGame | ServiceError::NoReview => Code::NotFound,
-            ServiceError::MissingToken | ServiceError::WrongToken => Code::Unauthorized,
-            ServiceError::KeyReused => Code::IdempotencyKeyReused,
-            ServiceError::Refused { error, version } => {
-                return Problem {
-                    version: Some(version),
-                    ..error.into()
-                };
-            }
-            ServiceError::Invalid(invalid) => return invalid.into(),
-            ServiceError::Start(error) => return error.into(),
-            ServiceError::Ply(refused) => return refused.into(),
-            ServiceError::Unavailable(_) => Code::Unavailable,
-            ServiceError::Internal(_) => Code::Internal,
-        };
-        Problem::new(code, error)
-    }
-}
-
 impl From<GameError> for Problem {
     fn from(error: GameError) -> Problem {
         let code = match error {
@@ -175,6 +151,8 @@ impl From<Rejection> for Problem {
             Cause::Position(_) => Problem::new(Code::InvalidPosition, cause),
             Cause::Move(error) => Problem::new(move_code(&error), error),
             Cause::Invalid(invalid) => invalid.into(),
+            Cause::Start(error) => error.into(),
+            Cause::NotFinished => Problem::new(Code::GameNotFinished, cause),
         };
         Problem { ply, ..problem }
     }

@@ -6,11 +6,13 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Options, strict};
+use super::Options;
 use crate::domain::excerpt;
-use crate::domain::game::{Invalid, Level, Name, Tags, TimeControl};
-use crate::domain::rules::{Kind, PerSide, Side};
-use crate::service::{self, GameRequest, Start};
+use crate::domain::game::{
+    self, GameRequest, Invalid, Level, Name, Start, Tags, TimeControl, read_kind, read_side,
+};
+use crate::domain::rules::PerSide;
+use crate::formats::json::strict;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -52,7 +54,7 @@ impl CreateRequest {
             .flatten()
             .filter_map(|(name, value)| Some((name, value?)));
         let tags = Tags::chosen(tags.collect())?;
-        let mut seats = PerSide::from_fn(|_| service::SeatRequest::Person(None));
+        let mut seats = PerSide::from_fn(|_| game::SeatRequest::Person(None));
         for (side, seat) in self.seats.into_iter().flatten() {
             let Some(seat) = seat.map(SeatRequest::read).transpose()? else {
                 continue;
@@ -84,15 +86,15 @@ pub struct SeatRequest {
 }
 
 impl SeatRequest {
-    fn read(self) -> Result<service::SeatRequest, Invalid> {
+    fn read(self) -> Result<game::SeatRequest, Invalid> {
         let name = self.name.as_deref().map(Name::new).transpose()?;
         match (self.open.unwrap_or(false), self.bot, name) {
-            (true, None, None) => Ok(service::SeatRequest::Open),
+            (true, None, None) => Ok(game::SeatRequest::Open),
             (true, ..) => Err(Invalid::Options(
                 "An open seat has no name or bot: whoever joins brings a name.".into(),
             )),
-            (false, Some(level), name) => Ok(service::SeatRequest::Bot(Level::new(level)?, name)),
-            (false, None, name) => Ok(service::SeatRequest::Person(name)),
+            (false, Some(level), name) => Ok(game::SeatRequest::Bot(Level::new(level)?, name)),
+            (false, None, name) => Ok(game::SeatRequest::Person(name)),
         }
     }
 }
@@ -252,25 +254,4 @@ impl AnalysisRequest {
             time,
         ))
     }
-}
-
-pub(super) fn read_kind(name: &str) -> Result<Kind, Invalid> {
-    Kind::from_name(name).ok_or_else(|| {
-        let known = Kind::ALL.map(Kind::name).join(", ");
-        Invalid::Request(format!(
-            "There is no kind \"{}\"; the kinds are {known}.",
-            excerpt(name)
-        ))
-    })
-}
-
-pub(super) fn read_side(kind: Kind, name: &str) -> Result<Side, Invalid> {
-    kind.side_named(name).ok_or_else(|| {
-        let [first, second] = kind.side_names();
-        Invalid::Options(format!(
-            "The sides of {} are {first} and {second}, not \"{}\".",
-            kind.name(),
-            excerpt(name)
-        ))
-    })
 }

@@ -1,5 +1,7 @@
 //! Reads JSON and dates, with errors that say what is wrong and where.
 
+pub mod strict;
+
 use chrono::NaiveDate;
 use serde::de::DeserializeOwned;
 use serde_json::error::Category;

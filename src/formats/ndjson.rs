@@ -4,27 +4,26 @@
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::requests::{read_kind, read_side};
-use super::{Code, Options, Outcome, Problem, strict};
+use super::json::{from_json, read_date, strict};
+use super::{Cause, Record, Rejection};
 use crate::domain::excerpt;
 use crate::domain::game::{
     Ending, GameId, Header, Invalid, Level, Line, MAX_NOTE_BYTES, MAX_PLIES, Moment, Name, Note,
-    Occupant, RecordedMove, Seat, Setup, Tags, TimeControl,
+    Occupant, RecordedMove, Seat, Setup, Tags, TimeControl, read_kind, read_side,
 };
 use crate::domain::rules::{self, Choices, Kind, PerSide, Reason};
-use crate::formats::Record;
 
 #[derive(Deserialize)]
 struct GameLine {
     id: Option<String>,
     kind: String,
-    options: Option<Options>,
+    options: Option<OptionsEntry>,
     start_position: Option<String>,
     moves: Vec<MoveEntry>,
     ply: Option<usize>,
     status: Option<String>,
     #[serde(default, deserialize_with = "strict::object")]
-    outcome: Option<Outcome>,
+    outcome: Option<OutcomeEntry>,
     #[serde(default, deserialize_with = "strict::map")]
     seats: Option<IndexMap<String, SeatEntry>>,
     #[serde(default, deserialize_with = "strict::object")]
@@ -36,6 +35,23 @@ struct GameLine {
     played_on: Option<String>,
     created_at: Option<String>,
     finished_at: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct OptionsEntry {
+    size: Option<i64>,
+    win_length: Option<i64>,
+    tiebreak: Option<String>,
+    first: Option<String>,
+    chess960: Option<bool>,
+    auto_claim: Option<bool>,
+}
+
+#[derive(Deserialize)]
+struct OutcomeEntry {
+    result: String,
+    winner: Option<String>,
+    reason: String,
 }
 
 #[derive(Deserialize)]
@@ -66,21 +82,47 @@ struct ClockEntry {
     remaining_ms: Option<IndexMap<String, u64>>,
 }
 
-pub fn read_record(json: &str, now: Moment, unlisted: bool) -> Result<Record, Problem> {
-    let game: GameLine = super::from_json(json, "line")?;
+/// Reads line number `line` of a file.
+pub fn record(json: &str, line: u64, now: Moment, unlisted: bool) -> Result<Record, Rejection> {
+    read(json, now, unlisted).map_err(|Fault(ply, cause)| Rejection { line, ply, cause })
+}
+
+/// What is wrong, and at which ply.
+struct Fault(Option<u32>, Cause);
+
+impl<T: Into<Cause>> From<T> for Fault {
+    fn from(cause: T) -> Fault {
+        Fault(None, cause.into())
+    }
+}
+
+fn read(json: &str, now: Moment, unlisted: bool) -> Result<Record, Fault> {
+    let game: GameLine = from_json(json, "line")?;
     let kind = read_kind(&game.kind)?;
     let Some(outcome) = game.outcome.as_ref().filter(|_| {
         game.status
             .as_deref()
             .is_none_or(|status| status == "finished")
     }) else {
-        return Err(Problem::new(
-            Code::GameNotFinished,
-            "Only a finished game can be imported.",
-        ));
+        return Err(Cause::NotFinished.into());
     };
     check_length(&game)?;
-    let options = Choices::from(game.options.unwrap_or_default());
+    let OptionsEntry {
+        size,
+        win_length,
+        tiebreak,
+        first,
+        chess960,
+        auto_claim,
+    } = game.options.unwrap_or_default();
+    let options = Choices {
+        size,
+        win_length,
+        tiebreak,
+        first,
+        chess960,
+        auto_claim,
+    };
     if game.start_position.is_none()
         && (options.chess960 == Some(true) || options.first.as_deref() == Some("random"))
     {
@@ -90,17 +132,17 @@ pub fn read_record(json: &str, now: Moment, unlisted: bool) -> Result<Record, Pr
         .into());
     }
     let start = options.start(kind, game.start_position.as_deref(), 0)?;
-    let (end, texts) = Line::recorded(start.clone(), game.moves.iter().map(|mv| mv.text.as_str()))?;
+    let (end, texts) = Line::recorded(start.clone(), game.moves.iter().map(|mv| mv.text.as_str()))
+        .map_err(|refused| Fault(Some(refused.ply), refused.error.into()))?;
     let opening = game
         .moves
         .into_iter()
         .zip(texts)
         .zip(1..)
         .map(|((entry, text), ply)| {
-            entry.read(text).map_err(|invalid| Problem {
-                ply: Some(ply),
-                ..invalid.into()
-            })
+            entry
+                .read(text)
+                .map_err(|invalid| Fault(Some(ply), invalid.into()))
         });
     let created_at = read_instant("created_at", game.created_at)?.unwrap_or(now);
     let ending = Ending {
@@ -120,7 +162,7 @@ pub fn read_record(json: &str, now: Moment, unlisted: bool) -> Result<Record, Pr
         .and_then(|note| note.comment),
         played_on: game
             .played_on
-            .map(|date| super::read_date("The field played_on", &date))
+            .map(|date| read_date("The field played_on", &date))
             .transpose()?,
         created_at,
     };
@@ -157,7 +199,7 @@ fn check_length(game: &GameLine) -> Result<(), Invalid> {
     }
 }
 
-fn read_outcome(kind: Kind, outcome: &Outcome) -> Result<rules::Outcome, Invalid> {
+fn read_outcome(kind: Kind, outcome: &OutcomeEntry) -> Result<rules::Outcome, Invalid> {
     let winner = outcome
         .winner
         .as_deref()

@@ -1,0 +1,51 @@
+//! A game as someone asks for it, before chance and tokens have their part.
+
+use super::{Invalid, Level, Name, Tags, TimeControl};
+use crate::domain::excerpt;
+use crate::domain::rules::{Choices, Kind, PerSide, Side};
+
+/// A position as a request describes it.
+#[derive(Clone, Debug)]
+pub struct Start {
+    pub kind: Kind,
+    pub options: Choices,
+    pub position: Option<String>,
+    pub moves: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum SeatRequest {
+    Person(Option<Name>),
+    Open,
+    Bot(Level, Option<Name>),
+}
+
+#[derive(Clone, Debug)]
+pub struct GameRequest {
+    pub start: Start,
+    pub seats: PerSide<SeatRequest>,
+    pub time_control: Option<TimeControl>,
+    pub unlisted: bool,
+    pub tags: Tags,
+}
+
+pub fn read_kind(name: &str) -> Result<Kind, Invalid> {
+    Kind::from_name(name).ok_or_else(|| {
+        let known = Kind::ALL.map(Kind::name).join(", ");
+        Invalid::Request(format!(
+            "There is no kind \"{}\"; the kinds are {known}.",
+            excerpt(name)
+        ))
+    })
+}
+
+pub fn read_side(kind: Kind, name: &str) -> Result<Side, Invalid> {
+    kind.side_named(name).ok_or_else(|| {
+        let [first, second] = kind.side_names();
+        Invalid::Options(format!(
+            "The sides of {} are {first} and {second}, not \"{}\".",
+            kind.name(),
+            excerpt(name)
+        ))
+    })
+}
