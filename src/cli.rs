@@ -35,6 +35,8 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch() -> Result<ExitCode, Box<dyn Error>> {
+    // First without `.env`, so that nothing about that file can stop `--help` or `--version`.
+    Cli::command().get_matches();
     let cli = Cli::from_arg_matches(&env_file::apply(Cli::command())?.get_matches())?;
     match cli.command {
         Some(command) => Ok(terminal::run(command, start_local_server)?),

@@ -15,7 +15,7 @@ use crate::api::{Access, RateLimit};
 use crate::domain::excerpt;
 use crate::domain::game::TokenHash;
 
-const USUAL_RATE_LIMIT: u32 = 300;
+const DEFAULT_RATE_LIMIT: u32 = 300;
 
 // Taken as text and checked in `Config::new`, so that an empty value means unset and no message quotes a secret.
 #[derive(Args, Default)]
@@ -115,14 +115,9 @@ impl Config {
             "PLYBOARD_LOG_FORMAT",
             &settings.log_format,
             "text or json",
-            |text| {
-                ["text", "json"]
-                    .iter()
-                    .position(|format| format.eq_ignore_ascii_case(text))
-                    .map(|index| index == 1)
-            },
+            is_json,
         )?;
-        let per_minute = NonZeroU32::new(calls.unwrap_or(USUAL_RATE_LIMIT));
+        let per_minute = NonZeroU32::new(calls.unwrap_or(DEFAULT_RATE_LIMIT));
         Ok(Config {
             database_url: given(&settings.database_url)
                 .unwrap_or("sqlite://plyboard.db")
@@ -174,6 +169,11 @@ fn read_key(name: &'static str, value: &Option<String>) -> Result<Option<TokenHa
         }),
         key => Ok(key.map(TokenHash::of)),
     }
+}
+
+fn is_json(format: &str) -> Option<bool> {
+    let is = |name| format.eq_ignore_ascii_case(name);
+    (is("json") || is("text")).then_some(is("json"))
 }
 
 /// Of a name's addresses, IPv4 is the one that every client tries.

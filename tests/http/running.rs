@@ -79,6 +79,29 @@ fn a_flag_beats_a_variable_which_beats_the_env_file() {
 }
 
 #[test]
+fn only_a_broken_line_of_ours_in_the_env_file_stops_the_start_and_never_the_help() {
+    let database = Database::sqlite();
+    let file = database.folder().join(".env");
+    fs::write(&file, "PEM='\nPLYBOARD_LOG\n'\nPLYBOARD_API_KEY='hush").unwrap();
+    assert_one_line_about(&failed_start(&database, &[]), "line 4 of .env");
+    for flags in [&["--version"][..], &["--help"], &["play", "--help"]] {
+        let output = binary(database.folder()).args(flags).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty());
+    }
+    fs::write(&file, b"\xff\x81 ?\nPEM='\nPLYBOARD_API_KEY=k\n'").unwrap();
+    let mut server = Server::start_on(database, &[]);
+    server.chess();
+    #[cfg(unix)]
+    {
+        // A link to itself is unreadable even for root.
+        fs::remove_file(&file).unwrap();
+        std::os::unix::fs::symlink(&file, &file).unwrap();
+        server.restart();
+        assert!(server.log().contains(".env is not used"));
+    }
+}
+
+#[test]
 fn help_names_every_setting_and_shows_no_secret() {
     let database = Database::sqlite();
     let printed = |flag| {
