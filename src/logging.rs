@@ -1,4 +1,7 @@
 //! Logs go to standard error through a bounded buffer, so that a slow reader cannot stall a move.
+//!
+//! Not tracing-appender: its queue is bounded in lines and not bytes, is allocated whole at the
+//! start, and costs each request an allocation and a thread's wake-up.
 
 use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
@@ -9,6 +12,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 const FLUSH_EVERY: Duration = Duration::from_millis(20);
+const LAST_FLUSH_TIMEOUT: Duration = Duration::from_millis(250);
 /// Lines that would take the buffer past this are dropped, and counted.
 const MAX_BUFFERED_BYTES: usize = 2 << 20;
 
@@ -45,12 +49,8 @@ pub fn start(level: LevelFilter, as_json: bool) {
     } else {
         lines.with_ansi(colours).boxed()
     };
-    if tracing_subscriber::registry()
-        .with(ours)
-        .with(lines)
-        .try_init()
-        .is_ok()
-    {
+    let subscriber = tracing_subscriber::registry().with(ours).with(lines);
+    if subscriber.try_init().is_ok() {
         std::thread::spawn(|| {
             loop {
                 std::thread::sleep(FLUSH_EVERY);
@@ -67,7 +67,7 @@ pub fn finish() {
         flush();
         done.send(())
     });
-    let _ = flushed.recv_timeout(Duration::from_millis(250));
+    let _ = flushed.recv_timeout(LAST_FLUSH_TIMEOUT);
 }
 
 fn flush() {
