@@ -189,9 +189,14 @@ fn behind_a_trusted_proxy_each_client_has_its_own_limit() {
 
 #[test]
 fn a_rate_limit_of_zero_is_off() {
-    let server = Server::start_with(&[("PLYBOARD_RATE_LIMIT", "0")]);
-    for _ in 0..5 {
-        server.get("/v1/games").ok();
+    let server = Server::start_with(&[
+        ("PLYBOARD_RATE_LIMIT", "0"),
+        ("PLYBOARD_TRUSTED_PROXIES", "127.0.0.1"),
+    ]);
+    // Twice the default, and from afar, because the default exempts loopback.
+    for _ in 0..600 {
+        let request = server.request("GET", "/v1/games");
+        request.header("X-Forwarded-For", "203.0.113.1").send().ok();
     }
 }
 
