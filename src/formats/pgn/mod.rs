@@ -6,6 +6,7 @@
 mod comment;
 mod cut;
 mod date;
+mod errors;
 mod flow;
 mod glyph;
 mod import;

@@ -1,9 +1,9 @@
 //! Reads the main line and sorts its annotations by move. The moves themselves are not judged here.
 
-use super::lexer::{FIRST_MOVE, Lexer, Token, swallows_moves};
+use super::errors::{check_comment, misplaced, note_too_large};
+use super::lexer::{FIRST_MOVE, Lexer, Token};
 use super::score::Score;
-use super::variation::{self, note_too_large};
-use super::{comment, glyph, invalid, too_large};
+use super::{comment, glyph, invalid, too_large, variation};
 use crate::domain::excerpt;
 use crate::domain::game::{MAX_NOTE_BYTES, MAX_PLIES, Note, RecordedMove};
 use crate::formats::Cause;
@@ -65,9 +65,9 @@ impl<'a> Movetext<'a> {
                 })?),
                 Token::Open => {
                     let text = variation::read(&mut lexer)?;
-                    self.note
-                        .variations
-                        .extend((!text.is_empty()).then_some(text));
+                    if !text.is_empty() {
+                        self.note.variations.push(text);
+                    }
                 }
                 Token::Result(score) if self.marker.is_none() => self.marker = Some(score),
                 tag @ Token::Tag { .. } => {
@@ -136,35 +136,4 @@ fn within_limit(note_bytes: usize) -> Result<(), Cause> {
         return Err(note_too_large());
     }
     Ok(())
-}
-
-pub fn check_comment(text: &str) -> Result<&str, Cause> {
-    if swallows_moves(text) {
-        return Err(invalid(format!(
-            "The comment \"{}\" is not closed before the next one opens.",
-            excerpt(text.trim())
-        )));
-    }
-    Ok(text)
-}
-
-/// The error for a token that cannot stand where it does.
-pub fn misplaced(token: Token) -> Cause {
-    invalid(match token {
-        Token::UnclosedComment => "A comment is opened with { and never closed.".into(),
-        Token::Close => "A variation is closed with ) that was never opened.".into(),
-        Token::Result(_) => "The game has more than one result after its moves.".into(),
-        Token::Word(word) if word.starts_with('}') => {
-            "A comment is closed with } that was never opened.".into()
-        }
-        Token::BrokenTag(text) | Token::Word(text) => format!(
-            "\"{}\" is not a whole tag, which looks like [Name \"value\"].",
-            excerpt(text)
-        ),
-        Token::Tag { name, .. } => format!(
-            "Text that is no tag stands before the tag {}.",
-            excerpt(name)
-        ),
-        _ => "The moves cannot be read.".into(),
-    })
 }

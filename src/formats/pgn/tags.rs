@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use super::errors::{check_comment, misplaced};
 use super::lexer::{Lexer, Token};
-use super::movetext::{Movetext, check_comment, misplaced};
+use super::movetext::Movetext;
 use super::{invalid, too_large};
 use crate::domain::excerpt;
 use crate::domain::game::{GameId, ID_TAG, Invalid, Name, Tags};

@@ -1,9 +1,9 @@
 //! Variations are kept as text and never replayed. Their spacing is made regular, so that the
 //! same variation is the same text however it was wrapped.
 
+use super::errors::{check_comment, misplaced, note_too_large};
 use super::flow::Flow;
 use super::lexer::{Lexer, Token};
-use super::movetext::{check_comment, misplaced};
 use super::{comment, invalid, too_large};
 use crate::domain::game::MAX_NOTE_BYTES;
 use crate::formats::Cause;
@@ -84,10 +84,4 @@ fn copy(lexer: &mut Lexer, flow: &mut Flow) -> Result<(), Cause> {
         }
     }
     Err(invalid("A variation is opened with ( and never closed."))
-}
-
-pub fn note_too_large() -> Cause {
-    too_large(format!(
-        "One move's comment and variations may take {MAX_NOTE_BYTES} bytes, and no more."
-    ))
 }

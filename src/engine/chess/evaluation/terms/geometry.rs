@@ -1,6 +1,6 @@
 //! Sets of squares, moved and measured. Forward is the way that `color`'s pawns go.
 
-use cozy_chess::{BitBoard, Color, File, Square};
+use cozy_chess::{BitBoard, Color, File, Square, get_king_moves};
 
 pub fn forward(squares: BitBoard, color: Color) -> BitBoard {
     BitBoard(match color {
@@ -34,6 +34,11 @@ pub fn knight_attacks(knights: BitBoard) -> BitBoard {
     let far = (knights - File::G.bitboard() - File::H.bitboard()).0 << 2
         | (knights - File::A.bitboard() - File::B.bitboard()).0 >> 2;
     BitBoard(near << 16 | near >> 16 | far << 8 | far >> 8)
+}
+
+/// The squares on which an attack troubles a king.
+pub fn king_zone(king: Square) -> BitBoard {
+    get_king_moves(king) | king.bitboard()
 }
 
 /// From 0, where `color`'s pieces start, to 7.

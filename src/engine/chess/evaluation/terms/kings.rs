@@ -1,18 +1,10 @@
 //! The safety of the kings.
 
-use cozy_chess::{
-    BitBoard, Board, Color, Piece, Square, get_bishop_moves, get_king_moves, get_knight_moves,
-    get_rook_moves,
-};
+use cozy_chess::{Board, Color, Piece, get_bishop_moves, get_knight_moves, get_rook_moves};
 
-use super::geometry::ahead;
+use super::geometry::{ahead, king_zone};
 use super::pieces::Attacks;
 use super::{Tally, layout};
-
-/// The squares on which an attack troubles a king.
-pub fn zone(king: Square) -> BitBoard {
-    get_king_moves(king) | king.bitboard()
-}
 
 /// Counts `us`'s chances against the enemy king.
 #[inline(always)]
@@ -46,7 +38,7 @@ pub fn count_attack(
 
     let pawns = board.colored_pieces(!us, Piece::Pawn);
     let closed = ahead(pawns, us) | pawns;
-    let open_files = (zone(king) & king.rank().bitboard()) - closed;
+    let open_files = (king_zone(king) & king.rank().bitboard()) - closed;
     let index = usize::from(has_queen) * 4 + open_files.len() as usize;
     tally.add(layout::KING_OPEN_FILES, index, 1);
 

@@ -11,7 +11,7 @@ use cozy_chess::{Board, Color};
 
 pub use layout::{COUNT, Term};
 
-/// Receives what one side has. The search sums the weights, and the tuner records the counts.
+/// Receives what one side has. The search sums the weights, and the trainer records the counts.
 pub trait Tally {
     fn add(&mut self, term: Term, index: usize, count: i32);
 }

@@ -5,8 +5,8 @@ use cozy_chess::{
     get_rook_moves,
 };
 
-use super::geometry::{ahead, beside, forward, pawn_attacks, rank, same_shade, size};
-use super::{Tally, kings, layout};
+use super::geometry::{ahead, beside, forward, king_zone, pawn_attacks, rank, same_shade, size};
+use super::{Tally, layout};
 
 /// The squares that one side attacks.
 pub struct Attacks {
@@ -54,7 +54,7 @@ pub fn count(board: &Board, us: Color, tally: &mut impl Tally) -> Attacks {
     let stuck_pawns = pawns & forward(board.occupied(), !us);
     let open = !(pawn_attacks(their_pawns, !us) | stuck_pawns | king.bitboard());
     let their_king = board.king(!us);
-    let zone = kings::zone(their_king);
+    let zone = king_zone(their_king);
     // A piece sees through those of its own side that move along the same line.
     let past_queens = board.occupied() - ours(Piece::Queen);
     let past_majors = past_queens - ours(Piece::Rook);

@@ -1,0 +1,44 @@
+//! What can be wrong alike among the tags, in the main line and in a variation.
+
+use super::lexer::{Token, swallows_moves};
+use super::{invalid, too_large};
+use crate::domain::excerpt;
+use crate::domain::game::MAX_NOTE_BYTES;
+use crate::formats::Cause;
+
+pub fn check_comment(text: &str) -> Result<&str, Cause> {
+    if swallows_moves(text) {
+        return Err(invalid(format!(
+            "The comment \"{}\" is not closed before the next one opens.",
+            excerpt(text.trim())
+        )));
+    }
+    Ok(text)
+}
+
+/// The error for a token that cannot stand where it does.
+pub fn misplaced(token: Token) -> Cause {
+    invalid(match token {
+        Token::UnclosedComment => "A comment is opened with { and never closed.".into(),
+        Token::Close => "A variation is closed with ) that was never opened.".into(),
+        Token::Result(_) => "The game has more than one result after its moves.".into(),
+        Token::Word(word) if word.starts_with('}') => {
+            "A comment is closed with } that was never opened.".into()
+        }
+        Token::BrokenTag(text) | Token::Word(text) => format!(
+            "\"{}\" is not a whole tag, which looks like [Name \"value\"].",
+            excerpt(text)
+        ),
+        Token::Tag { name, .. } => format!(
+            "Text that is no tag stands before the tag {}.",
+            excerpt(name)
+        ),
+        _ => "The moves cannot be read.".into(),
+    })
+}
+
+pub fn note_too_large() -> Cause {
+    too_large(format!(
+        "One move's comment and variations may take {MAX_NOTE_BYTES} bytes, and no more."
+    ))
+}
