@@ -108,10 +108,10 @@ impl Node {
         let mut affordable = 100 * depth;
         if let Some(standing) = standing {
             let reduced = (depth - late_move_reduction(depth, count) / PLY).max(0);
-            let patience = (4 + depth * depth) * 7 / 5 / (2 - i32::from(self.is_improving));
-            let hope = 30 + 80 * reduced + standing / 256;
-            let is_futile = estimate + hope <= alpha && !score::is_mate(alpha);
-            let is_spent = count > patience || is_futile || standing < -3500 * depth;
+            let move_limit = (4 + depth * depth) * 7 / 5 / (2 - i32::from(self.is_improving));
+            let futility_margin = 30 + 80 * reduced + standing / 256;
+            let is_futile = estimate + futility_margin <= alpha && !score::is_mate(alpha);
+            let is_spent = count > move_limit || is_futile || standing < -3500 * depth;
             if is_spent && !exchange::checks_directly(board, mv) {
                 return Verdict::SkipQuiets;
             }

@@ -19,9 +19,9 @@ use super::{Analysis, Budget};
 use crate::domain::review::Evaluation;
 use crate::domain::rules::chess::Chess;
 use crate::domain::rules::{Kind, MoveText, Rules};
-use session::{Patience, Session};
+use session::{Session, Timeouts};
 
-const PATIENCE: Patience = Patience {
+const TIMEOUTS: Timeouts = Timeouts {
     handshake: Duration::from_secs(10),
     overrun: Duration::from_secs(2),
 };
@@ -33,43 +33,38 @@ const LONGEST_SEARCH: Duration = Duration::from_secs(60);
 pub struct UciEngine {
     path: PathBuf,
     settings: Vec<(String, String)>,
-    patience: Patience,
+    timeouts: Timeouts,
     name: String,
     session: Option<Session>,
 }
 
 impl UciEngine {
     pub fn start(path: &Path) -> Result<UciEngine, UciError> {
-        UciEngine::launch(path, &[], PATIENCE)
+        UciEngine::launch(path, &[], TIMEOUTS)
     }
 
     /// Also sets options, each of which the engine must have.
     #[cfg(feature = "internals")]
     pub fn with_options(path: &Path, options: &[(&str, &str)]) -> Result<UciEngine, UciError> {
-        UciEngine::launch(path, options, PATIENCE)
+        UciEngine::launch(path, options, TIMEOUTS)
     }
 
     fn launch(
         path: &Path,
         options: &[(&str, &str)],
-        patience: Patience,
+        timeouts: Timeouts,
     ) -> Result<UciEngine, UciError> {
         let settings: Vec<_> = options
             .iter()
             .map(|&(name, value)| (name.into(), value.into()))
             .collect();
-        let mut session = Session::open(path, &settings, patience)?;
-        let file_name = || {
-            path.file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned()
-        };
+        let mut session = Session::open(path, &settings, timeouts)?;
+        let file_name = path.file_name().unwrap_or_default().display().to_string();
         Ok(UciEngine {
             path: path.to_owned(),
             settings,
-            patience,
-            name: session.name.take().unwrap_or_else(file_name),
+            timeouts,
+            name: session.name.take().unwrap_or(file_name),
             session: Some(session),
         })
     }
@@ -100,12 +95,8 @@ impl UciEngine {
         moves: &[MoveText],
         depth: u8,
     ) -> Result<Analysis, UciError> {
-        self.search(
-            start,
-            moves,
-            &Budget::time(LONGEST_SEARCH),
-            &format!(" depth {depth}"),
-        )
+        let budget = Budget::time(LONGEST_SEARCH);
+        self.search(start, moves, &budget, &format!(" depth {depth}"))
     }
 
     fn search(
@@ -127,7 +118,7 @@ impl UciEngine {
         self.session.take_if(|session| !session.is_running());
         let session = match &mut self.session {
             Some(session) => session,
-            none => none.insert(Session::open(&self.path, &self.settings, self.patience)?),
+            none => none.insert(Session::open(&self.path, &self.settings, self.timeouts)?),
         };
         session.set_chess960(position.is_chess960())?;
         let time = budget.time.clamp(SHORTEST_SEARCH, LONGEST_SEARCH);
@@ -153,10 +144,8 @@ fn position_command(start: &Chess, moves: &[MoveText]) -> Result<(Chess, String)
         }
     }
     let keyword = if since.is_empty() { "" } else { " moves" };
-    Ok((
-        position,
-        format!("position fen {}{keyword}{since}", fen(&base)),
-    ))
+    let command = format!("position fen {}{keyword}{since}", fen(&base));
+    Ok((position, command))
 }
 
 /// For Chess960, UCI names each castling right by its rook's file.

@@ -22,7 +22,7 @@ const STOP_FLAG_INTERVAL: Duration = Duration::from_millis(10);
 
 /// How long an engine may keep silent before it counts as hung.
 #[derive(Clone, Copy)]
-pub struct Patience {
+pub struct Timeouts {
     pub handshake: Duration,
     /// Allowed once past the move time, and once more after `stop`.
     pub overrun: Duration,
@@ -30,7 +30,7 @@ pub struct Patience {
 
 pub struct Session {
     process: Process,
-    patience: Patience,
+    timeouts: Timeouts,
     pub name: Option<String>,
     options: Vec<String>,
     chess960: bool,
@@ -40,14 +40,14 @@ impl Session {
     pub fn open(
         path: &Path,
         settings: &[(String, String)],
-        patience: Patience,
+        timeouts: Timeouts,
     ) -> Result<Session, UciError> {
         let process = Process::spawn(path).map_err(|source| UciError::Start {
             path: path.to_owned(),
             source,
         })?;
         let (mut name, mut options) = (None, Vec::new());
-        let deadline = Instant::now() + patience.handshake;
+        let deadline = Instant::now() + timeouts.handshake;
         process.send("uci");
         read_until(&process, "uciok", deadline, |words| match words {
             ["id", "name", rest @ ..] if !rest.is_empty() => name = Some(tidy_name(rest)),
@@ -58,16 +58,15 @@ impl Session {
         })?;
         let session = Session {
             process,
-            patience,
+            timeouts,
             name,
             options,
             chess960: false,
         };
-        for (option, value) in PREFERENCES
-            .into_iter()
-            .filter(|(option, _)| session.has(option))
-        {
-            session.set(option, value)?;
+        for (option, value) in PREFERENCES {
+            if session.has(option) {
+                session.set(option, value)?;
+            }
         }
         for (option, value) in settings {
             session.set(option, value)?;
@@ -98,7 +97,7 @@ impl Session {
         stop: &StopFlag,
     ) -> Result<Report, UciError> {
         // This also clears away anything said since the last search.
-        self.synchronise(Instant::now() + self.patience.handshake)?;
+        self.synchronise(Instant::now() + self.timeouts.handshake)?;
         self.process.send(position);
         self.process.send(go);
         let mut report = Report::default();
@@ -107,7 +106,7 @@ impl Session {
                 report.note(words)
             })
         };
-        let overdue = Instant::now() + time + self.patience.overrun;
+        let overdue = Instant::now() + time + self.timeouts.overrun;
         while !stop.is_raised() && Instant::now() < overdue {
             match follow(Instant::now() + STOP_FLAG_INTERVAL) {
                 Err(UciError::Hung { .. }) => {}
@@ -115,7 +114,7 @@ impl Session {
             }
         }
         self.process.send("stop");
-        follow(Instant::now() + self.patience.overrun).map(|()| report)
+        follow(Instant::now() + self.timeouts.overrun).map(|()| report)
     }
 
     fn has(&self, option: &str) -> bool {

@@ -7,8 +7,8 @@ use tempfile::TempDir;
 use super::*;
 use crate::domain::rules::Side;
 
-const IMPATIENT: Patience = Patience {
-    handshake: PATIENCE.handshake,
+const SHORT_OVERRUN: Timeouts = Timeouts {
+    handshake: TIMEOUTS.handshake,
     overrun: Duration::from_millis(100),
 };
 const ANSWER: &str = "echo info score cp 5 pv e2e4; echo bestmove e2e4";
@@ -50,9 +50,9 @@ impl Fake {
         std::fs::read_to_string(self.0.path().join(file)).unwrap()
     }
 
-    fn start(&self, patience: Patience) -> Result<UciEngine, UciError> {
+    fn start(&self, timeouts: Timeouts) -> Result<UciEngine, UciError> {
         loop {
-            match UciEngine::launch(&self.path(), &[], patience) {
+            match UciEngine::launch(&self.path(), &[], timeouts) {
                 // Another test's child can briefly hold the script open for writing.
                 Err(UciError::Start { source, .. })
                     if source.kind() == ErrorKind::ExecutableFileBusy => {}
@@ -90,7 +90,7 @@ fn ask(engine: &mut UciEngine, start: &Chess, played: &str) -> Result<Analysis, 
 fn hearing(lines: &[&str], played: &str) -> Result<Analysis, UciError> {
     let fake = Fake::engine(&format!("echo '{}'", lines.join("\n")));
     ask(
-        &mut fake.start(PATIENCE).unwrap(),
+        &mut fake.start(TIMEOUTS).unwrap(),
         &Chess::standard(),
         played,
     )
@@ -100,7 +100,7 @@ fn hearing(lines: &[&str], played: &str) -> Result<Analysis, UciError> {
 fn an_engine_is_named_and_told_the_moves_since_the_last_pawn_move() {
     let fake =
         Fake::engine("echo info nodes 77 score cp 5 pv g8f6 b1c3; echo bestmove g8f6 ponder b1c3");
-    let mut engine = fake.start(PATIENCE).unwrap();
+    let mut engine = fake.start(TIMEOUTS).unwrap();
     let found = ask(&mut engine, &Chess::standard(), "e2e4 e7e5 g1f3").unwrap();
     assert_eq!(
         (engine.name(), found.line, found.nodes),
@@ -208,7 +208,7 @@ fn a_finished_game_is_judged_without_the_engine() {
 #[test]
 fn chess960_is_switched_on_and_off_and_its_rights_name_files() {
     let fake = Fake::engine("echo info score mate 1; echo bestmove e1h1");
-    let mut engine = fake.start(PATIENCE).unwrap();
+    let mut engine = fake.start(TIMEOUTS).unwrap();
     for (chess960, right, castling) in [(true, "H", "e1h1"), (false, "K", "e1g1")] {
         let found = ask(
             &mut engine,
@@ -225,7 +225,7 @@ fn chess960_is_switched_on_and_off_and_its_rights_name_files() {
 #[test]
 fn an_engine_without_chess960_is_not_asked_to_play_it() {
     let fake = Fake::script("read -r _; echo uciok; read -r _; echo readyok; read -r _");
-    let mut engine = fake.start(PATIENCE).unwrap();
+    let mut engine = fake.start(TIMEOUTS).unwrap();
     let error = ask(&mut engine, &Chess::chess960(0), "").unwrap_err();
     assert_eq!(
         error.to_string(),
@@ -245,12 +245,12 @@ fn a_program_that_is_missing_or_no_engine_does_not_start() {
             .contains("/no/such/engine could not be started")
     );
     assert!(matches!(
-        Fake::script("exit").start(PATIENCE),
+        Fake::script("exit").start(TIMEOUTS),
         Err(UciError::Died { awaited: "uciok" })
     ));
-    let brief = Patience {
-        handshake: IMPATIENT.overrun,
-        ..IMPATIENT
+    let brief = Timeouts {
+        handshake: SHORT_OVERRUN.overrun,
+        ..SHORT_OVERRUN
     };
     assert!(matches!(
         Fake::script("exec cat").start(brief),
@@ -260,32 +260,32 @@ fn a_program_that_is_missing_or_no_engine_does_not_start() {
 
 #[test]
 fn an_engine_that_dies_hangs_or_babbles_fails_once_and_is_replaced() {
-    for (fault, patience, message) in [
-        ("exit", PATIENCE, "ended before it sent \"bestmove\""),
+    for (fault, timeouts, message) in [
+        ("exit", TIMEOUTS, "ended before it sent \"bestmove\""),
         (
             "exec sleep 60",
-            IMPATIENT,
+            SHORT_OVERRUN,
             "did not send \"bestmove\" in time",
         ),
         (
             "exec yes info nodes 1",
-            IMPATIENT,
+            SHORT_OVERRUN,
             "did not send \"bestmove\" in time",
         ),
         (
             "exec cat /dev/zero",
-            IMPATIENT,
+            SHORT_OVERRUN,
             "did not send \"bestmove\" in time",
         ),
     ] {
         let fake = Fake::engine(&format!(
             "[ -e obedient ] || {{ : > obedient; {fault}; }}; {ANSWER}"
         ));
-        let mut engine = fake.start(patience).unwrap();
+        let mut engine = fake.start(timeouts).unwrap();
         let error = ask(&mut engine, &Chess::standard(), "").unwrap_err();
         assert!(error.to_string().contains(message), "{fault}: {error}");
         assert!(!fake.is_running(), "{fault}");
-        engine.patience = PATIENCE;
+        engine.timeouts = TIMEOUTS;
         assert_eq!(
             ask(&mut engine, &Chess::standard(), "").unwrap().line,
             moves("e2e4")
@@ -299,7 +299,7 @@ fn a_raised_flag_stops_the_engine_and_keeps_its_answer() {
     let budget = Budget::nodes(1000);
     budget.stop.raise();
     let found = fake
-        .start(PATIENCE)
+        .start(TIMEOUTS)
         .unwrap()
         .analyse(&Chess::standard(), &[], &budget);
     assert_eq!(found.unwrap().line, moves("e2e4"));
@@ -312,7 +312,7 @@ fn a_raised_flag_stops_the_engine_and_keeps_its_answer() {
 #[test]
 fn dropping_an_engine_ends_it_even_if_it_ignores_quit() {
     let fake = Fake::engine(ANSWER);
-    let engine = fake.start(PATIENCE).unwrap();
+    let engine = fake.start(TIMEOUTS).unwrap();
     assert!(fake.is_running());
     drop(engine);
     assert!(!fake.is_running());
