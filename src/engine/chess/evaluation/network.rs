@@ -27,7 +27,7 @@ pub const CENTIPAWNS: i32 = 272;
 /// The phase of a full set of pieces. With only pawns it is 0.
 pub const MIDDLEGAME: usize = 24;
 
-/// Written by `cargo bench --bench tune`: the fields of [`Network`] in order, as little-endian
+/// Written by the trainer in `tools/tune`: the fields of [`Network`] in order, as little-endian
 /// 16-bit numbers, with the middlegame's and the endgame's output weights last.
 const FILE: &[u8] = include_bytes!("network.bin");
 

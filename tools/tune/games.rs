@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 
 use plyboard::internals::domain::rules::chess::Chess;
-use plyboard::internals::domain::rules::{Details, Rules, Side};
+use plyboard::internals::domain::rules::{Rules, Side};
 use plyboard::internals::engine::chess::ChessSearch;
 use rand::rngs::Xoshiro256PlusPlus as Random;
 use rand::seq::IndexedRandom;
@@ -77,8 +77,8 @@ fn play_one(
             return Ok((calm, Some(if white_leads { Side::One } else { Side::Two })));
         }
         let mv = position.read_move(&analysis.line[0])?;
-        let is_calm = position.details() == Details::Chess { check: false }
-            && !position.notation(mv).contains(['x', '=']);
+        let is_calm =
+            position.board().checkers().is_empty() && !position.notation(mv).contains(['x', '=']);
         if let Some(centipawns) = centipawns.filter(|_| is_calm) {
             calm.push(format!("{};{centipawns}", position.position_text()));
         }

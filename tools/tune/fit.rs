@@ -17,7 +17,7 @@ const SMOOTHING: f32 = 0.15;
 /// The last part of each file, and so whole games, is kept out of the fit to check it.
 const HELD_OUT_PART: usize = 50;
 
-pub fn fit(epochs: u64, paths: &[&str]) -> Result<Model> {
+pub fn fit(epochs: u64, paths: &[String]) -> Result<Model> {
     let (mut training, mut held_out) = (Vec::new(), Vec::new());
     for path in paths {
         let mut samples = samples::read(path)?;

@@ -11,7 +11,10 @@ use rand::{RngExt, SeedableRng};
 use crate::Result;
 use crate::samples::{Sample, expected};
 
-const PATH: &str = "src/engine/chess/evaluation/network.bin";
+const PATH: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/src/engine/chess/evaluation/network.bin"
+);
 const SCHOOLBOOK: [f32; 6] = [100.0, 300.0, 300.0, 500.0, 900.0, 0.0];
 /// No weight goes further, so that none overflows the engine's 16 bits.
 pub const WEIGHT_LIMIT: f32 = OUTPUT_LIMIT as f32 / OUTPUT_UNIT as f32;
