@@ -66,6 +66,13 @@ use_venv() {
     PATH=$venv/bin:$PATH
 }
 
+# Unless PLYBOARD_TEST_DATA is set, sets it to ../shared/data where that exists.
+find_test_data() {
+    if [[ -z ${PLYBOARD_TEST_DATA:-} && -d ${ROOT%/*}/shared/data ]]; then
+        export PLYBOARD_TEST_DATA=${ROOT%/*}/shared/data
+    fi
+}
+
 target_folder() {
     cargo metadata --manifest-path "$ROOT/Cargo.toml" --format-version 1 --no-deps | jq -r .target_directory
 }

@@ -5,11 +5,11 @@ use std::time::Instant;
 use crate::games::{Archive, PLAYERS, player};
 use crate::import::import;
 use crate::moves::{ROUNDS, Work, speed};
-use crate::report::Target::{AtLeast, Under};
-use crate::report::{figure, judged, median, ms};
+use crate::report::{Report, median, ms};
 use crate::rig::{Database, Engine, Server};
 
 const GAMES: u64 = 1_000_000;
+const DEPTHS: [&str; 3] = ["first page", "half way", "near the end"];
 
 fn queries() -> Vec<String> {
     let plain = [
@@ -35,28 +35,21 @@ fn queries() -> Vec<String> {
         "until=2016-01-01",
         "since=2018-03-03&until=2018-03-03",
     ];
-    let of_player = [player(0), player(100), player(PLAYERS - 1)]
-        .into_iter()
-        .flat_map(|name| {
-            [
-                format!("player={name}"),
-                format!("player={name}&player_side=black&player_result=loss&since=2025-03-01"),
-            ]
-        });
-    plain
-        .into_iter()
-        .map(String::from)
-        .chain(of_player)
-        .collect()
+    let mut queries = Vec::from(plain.map(String::from));
+    for name in [0, 100, PLAYERS - 1].map(player) {
+        let losses = "player_side=black&player_result=loss&since=2025-03-01";
+        queries.extend([format!("player={name}"), format!("player={name}&{losses}")]);
+    }
+    queries
 }
 
 pub async fn measure() {
     for engine in Engine::BOTH {
-        let (database, name) = (Database::fresh(engine), engine.name());
+        let (database, report) = (Database::fresh(engine), Report::about(engine));
         let began = Instant::now();
         seed(&database.serve()).await;
-        figure(
-            &format!("{name}: seeding a million games"),
+        report.figure(
+            "seeding a million games",
             began.elapsed().as_secs_f64(),
             "s",
         );
@@ -67,15 +60,10 @@ pub async fn measure() {
             database.serve().connect().await.get("/readyz").await;
             starts.push(began.elapsed().as_secs_f64());
         }
-        judged(
-            &format!("{name}: start to ready"),
-            median(starts),
-            "s",
-            Under(1.0),
-        );
+        report.under(1.0, "s", "start to ready", median(starts));
         let server = database.serve();
-        export(&server, name).await;
-        lists(&server, name).await;
+        export(&server, &report).await;
+        lists(&server, &report).await;
 
         let (work, mut shares) = (Work::nine_move_draw(), Vec::new());
         for _ in 0..3 {
@@ -83,12 +71,8 @@ pub async fn measure() {
             let when_empty = speed(&empty.serve(), &work, ROUNDS).await.per_s;
             shares.push(100.0 * speed(&server, &work, ROUNDS).await.per_s / when_empty);
         }
-        judged(
-            &format!("{name}: moves a second, of an empty database's"),
-            median(shares),
-            "%",
-            AtLeast(80.0),
-        );
+        let name = "moves a second, of an empty database's";
+        report.at_least(80.0, "%", name, median(shares));
     }
 }
 
@@ -102,7 +86,7 @@ async fn seed(server: &Server) {
     assert_eq!(stored, GAMES);
 }
 
-async fn export(server: &Server, name: &str) {
+async fn export(server: &Server, report: &Report) {
     let (mut connection, began) = (server.connect().await, Instant::now());
     connection.start_stream("/v1/export").await;
     let (mut lines, mut bytes) = (0, 0);
@@ -111,24 +95,14 @@ async fn export(server: &Server, name: &str) {
         bytes += chunk.len();
     }
     assert_eq!(lines, GAMES);
-    figure(
-        &format!(
-            "{name}: full export, {:.1} GB of NDJSON",
-            bytes as f64 / 1e9
-        ),
-        began.elapsed().as_secs_f64(),
-        "s",
-    );
-    judged(
-        &format!("{name}: the server's peak memory in it"),
-        server.peak_memory_mb(),
-        "MB",
-        Under(100.0),
-    );
+    let name = format!("full export, {:.1} GB of NDJSON", bytes as f64 / 1e9);
+    report.figure(&name, began.elapsed().as_secs_f64(), "s");
+    let peak = server.peak_memory_mb();
+    report.under(100.0, "MB", "the server's peak memory in it", peak);
 }
 
 /// Each query's first page and two deep ones. A cursor is only a place in the order, so one fits any filter.
-async fn lists(server: &Server, name: &str) {
+async fn lists(server: &Server, report: &Report) {
     let mut connection = server.connect().await;
     let mut cursors = vec![String::new()];
     for board in [GAMES / 2, GAMES / 50] {
@@ -148,14 +122,8 @@ async fn lists(server: &Server, name: &str) {
         .filter_map(|game| game["id"].as_str())
         .collect();
     let mut pages = Vec::new();
-    for query in queries()
-        .into_iter()
-        .chain([format!("ids={}", ids.join(","))])
-    {
-        for (cursor, depth) in cursors
-            .iter()
-            .zip(["first page", "half way", "near the end"])
-        {
+    for query in [queries(), vec![format!("ids={}", ids.join(","))]].concat() {
+        for (cursor, depth) in cursors.iter().zip(DEPTHS) {
             let mut runs = Vec::new();
             for _ in 0..3 {
                 let began = Instant::now();
@@ -168,17 +136,9 @@ async fn lists(server: &Server, name: &str) {
         }
     }
     pages.sort_by(|a, b| b.0.total_cmp(&a.0));
-    figure(
-        &format!("{name}: the median of {} list pages", pages.len()),
-        median(pages.iter().map(|page| page.0)),
-        "ms",
-    );
+    let name = format!("the median of {} list pages", pages.len());
+    report.figure(&name, median(pages.iter().map(|page| page.0)), "ms");
     for (time, query) in &pages[..3] {
-        judged(
-            &format!("{name}: slowest: {query}"),
-            *time,
-            "ms",
-            Under(20.0),
-        );
+        report.under(20.0, "ms", &format!("slowest: {query}"), *time);
     }
 }

@@ -6,8 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::games::Archive;
 use crate::live::{p99_of_moves, steady_load};
-use crate::report::Target::{AtLeast, Under};
-use crate::report::{figure, judged, median, ms};
+use crate::report::{Report, median, ms};
 use crate::rig::{Database, Engine, Server, folder_on_disk, output_of, setting};
 
 const READ_GAME_LOOP: &str = "
@@ -24,16 +23,10 @@ pub async fn import(server: &Server, text: &str) -> (Instant, Instant, usize) {
     let sent = Instant::now();
     let report = connection.call("POST", "/v1/import", "", text).await;
     let answered = Instant::now();
-    assert!(
-        report.ends_with("\"rejected\":[]}"),
-        "{}",
-        &report[report.len().saturating_sub(300)..]
-    );
-    (
-        sent,
-        answered,
-        report.matches("\"duplicate\":false").count(),
-    )
+    let end = &report[report.len().saturating_sub(300)..];
+    assert!(end.ends_with("\"rejected\":[]}"), "{end}");
+    let stored = report.matches("\"duplicate\":false").count();
+    (sent, answered, stored)
 }
 
 pub async fn measure() {
@@ -61,27 +54,18 @@ async fn against_python_chess() {
         }
     }
     let (python, [sqlite, postgres]) = (median(python_ms), ours_ms.map(median));
-    figure(
-        "masters-ecc2018.pgn: python-chess reads it in",
-        python,
-        "ms",
-    );
-    figure("masters-ecc2018.pgn: SQLite stores it in", sqlite, "ms");
-    figure("masters-ecc2018.pgn: Postgres stores it in", postgres, "ms");
-    judged(
-        "SQLite against python-chess",
-        python / sqlite,
-        "times",
-        AtLeast(25.0),
-    );
-    figure("Postgres against python-chess", python / postgres, "times");
+    let report = Report::about("masters-ecc2018.pgn");
+    report.figure("python-chess reads it in", python, "ms");
+    report.figure("SQLite stores it in", sqlite, "ms");
+    report.figure("Postgres stores it in", postgres, "ms");
+    let (report, lead) = (Report::default(), python / sqlite);
+    report.at_least(25.0, "times", "SQLite against python-chess", lead);
+    report.figure("Postgres against python-chess", python / postgres, "times");
 }
 
 async fn beside_live_games(engine: Engine) {
-    let (database, text) = (
-        Database::fresh(engine),
-        Archive::chess(200_000).pgn(64 << 20),
-    );
+    let database = Database::fresh(engine);
+    let text = Archive::chess(200_000).pgn(64 << 20);
     let server = database.serve();
     let importing = async {
         tokio::time::sleep(Duration::from_secs(5)).await;
@@ -91,20 +75,10 @@ async fn beside_live_games(engine: Engine) {
     let meanwhile = samples
         .iter()
         .filter(|sample| sample.answered > sent && sample.sent < answered);
-    figure(
-        &format!(
-            "{}: 64 MiB, {games} games, under the steady load",
-            engine.name()
-        ),
-        (answered - sent).as_secs_f64(),
-        "s",
-    );
-    judged(
-        &format!("{}: p99 of moves meanwhile", engine.name()),
-        p99_of_moves(meanwhile),
-        "ms",
-        Under(100.0),
-    );
+    let (report, p99) = (Report::about(engine), p99_of_moves(meanwhile));
+    let name = format!("64 MiB, {games} games, under the steady load");
+    report.figure(&name, (answered - sent).as_secs_f64(), "s");
+    report.under(100.0, "ms", "p99 of moves meanwhile", p99);
 }
 
 /// Each large import is compared with ten small ones, five before it and five after, so that both
@@ -125,21 +99,16 @@ fn as_the_file_grows(engine: Engine) {
         let mean = |measure: usize| small.iter().map(|run| run[measure]).sum::<f64>() / 10.0;
         [0, 1].map(|measure| [mean(measure), large[measure]])
     });
+    let report = Report::about(engine);
     for (measure, (name, unit)) in [("time", "s"), ("memory", "MB")].into_iter().enumerate() {
-        let (pairs, name) = (
-            rounds.map(|round| round[measure]),
-            format!("{}: {name} for", engine.name()),
-        );
+        let pairs = rounds.map(|round| round[measure]);
         for (size, games) in ["10,000", "100,000"].into_iter().enumerate() {
             let typical = median(pairs.map(|pair| pair[size]));
-            figure(&format!("{name} {games} games"), typical, unit);
+            report.figure(&format!("{name} for {games} games"), typical, unit);
         }
-        judged(
-            &format!("{name} ten times the games"),
-            median(pairs.map(|[small, large]| large / small)),
-            "times",
-            Under(10.0),
-        );
+        let name = format!("{name} for ten times the games");
+        let growth = median(pairs.map(|[small, large]| large / small));
+        report.under(10.0, "times", &name, growth);
     }
 }
 

@@ -10,8 +10,7 @@ use tokio::time::{sleep, sleep_until};
 
 use crate::games::unfinished;
 use crate::http::Table;
-use crate::report::Target::Under;
-use crate::report::{figure, judged, median, ms, quantile};
+use crate::report::{Report, median, ms, quantile};
 use crate::rig::{Database, Engine, Server};
 
 const GAMES: u32 = 100;
@@ -42,17 +41,14 @@ pub async fn steady_load(movers: &Server, watchers: &Server) -> Vec<Sample> {
     let start = Instant::now() + Duration::from_millis(500);
     let game = async |(moves, number): (&Vec<MoveText>, u32)| {
         let (mut mover, mut watcher) = (movers.connect().await, watchers.connect().await);
-        let mut table = Table::create(
-            &mut mover,
-            &json!({"kind": "chess", "clock": {"initial_ms": 300_000}}),
-        )
-        .await;
+        let request = json!({"kind": "chess", "clock": {"initial_ms": 300_000}});
+        let mut table = Table::create(&mut mover, &request).await;
         watcher
             .start_stream(&format!("/v1/games/{}/events?after_version=0", table.id))
             .await;
         let mut samples = Vec::new();
-        for (mv, turn) in moves.iter().zip(0..) {
-            sleep_until((start + PACE * turn + PACE * number / GAMES).into()).await;
+        for (mv, ply) in moves.iter().zip(0..) {
+            sleep_until((start + PACE * ply + PACE * number / GAMES).into()).await;
             let sent = Instant::now();
             let (answered, heard) = tokio::join!(
                 async {
@@ -62,7 +58,7 @@ pub async fn steady_load(movers: &Server, watchers: &Server) -> Vec<Sample> {
                 async {
                     assert_eq!(
                         watcher.event().await.map(|(version, _)| version),
-                        Some(turn as usize + 1)
+                        Some(ply as usize + 1)
                     );
                     Instant::now()
                 },
@@ -87,11 +83,8 @@ async fn flag_falls(movers: &Server, watchers: &Server) -> Vec<f64> {
     let flag_fall = async |number: u32| {
         sleep(Duration::from_millis(530) * number).await;
         let (mut mover, mut watcher) = (movers.connect().await, watchers.connect().await);
-        let mut table = Table::create(
-            &mut mover,
-            &json!({"kind": "tic_tac_toe", "clock": {"initial_ms": 1500}}),
-        )
-        .await;
+        let request = json!({"kind": "tic_tac_toe", "clock": {"initial_ms": 1500}});
+        let mut table = Table::create(&mut mover, &request).await;
         table.play(&mut mover, "a1").await;
         let game: Value = serde_json::from_str(table.play(&mut mover, "b2").await).expect("JSON");
         let deadline = game["clock"]["deadline"]
@@ -114,10 +107,8 @@ pub async fn measure() {
         (Engine::Postgres, "two servers on Postgres", 25.0),
     ] {
         let database = Database::fresh(engine);
-        let (movers, second) = (
-            database.serve(),
-            (engine == Engine::Postgres).then(|| database.serve()),
-        );
+        let movers = database.serve();
+        let second = (engine == Engine::Postgres).then(|| database.serve());
         let watchers = second.as_ref().unwrap_or(&movers);
         let (samples, flags) = tokio::join!(
             steady_load(&movers, watchers),
@@ -126,68 +117,37 @@ pub async fn measure() {
         let lags = samples
             .iter()
             .map(|sample| ms(sample.heard.saturating_duration_since(sample.answered)));
-        figure(
-            &format!("{name}: p99 of moves"),
-            p99_of_moves(&samples),
-            "ms",
-        );
-        judged(
-            &format!("{name}: a watcher after the mover, p99"),
-            quantile(lags, 0.99),
-            "ms",
-            Under(most_ms),
-        );
-        judged(
-            &format!("{name}: the latest of 100 flag falls"),
-            quantile(flags, 1.0),
-            "ms",
-            Under(100.0),
-        );
+        let (report, lag) = (Report::about(name), quantile(lags, 0.99));
+        report.figure("p99 of moves", p99_of_moves(&samples), "ms");
+        report.under(most_ms, "ms", "a watcher after the mover, p99", lag);
+        let latest = quantile(flags, 1.0);
+        report.under(100.0, "ms", "the latest of 100 flag falls", latest);
     }
 }
 
 pub async fn measure_beside_bots() {
     let database = Database::fresh(Engine::Sqlite);
     let server = database.serve();
-    judged(
-        "review of an 80-ply chess game",
-        review_time(&server).await,
-        "s",
-        Under(10.0),
-    );
+    let seconds = review_time(&server).await;
+    Report::default().under(10.0, "s", "review of an 80-ply chess game", seconds);
     let mut connection = server.connect().await;
+    let request = json!({"kind": "chess", "seats": {"white": {"bot": 8}, "black": {"bot": 8}}});
     for _ in 0..50 {
-        Table::create(
-            &mut connection,
-            &json!({"kind": "chess", "seats": {"white": {"bot": 8}, "black": {"bot": 8}}}),
-        )
-        .await;
+        Table::create(&mut connection, &request).await;
     }
     let (samples, answers) =
         tokio::join!(steady_load(&server, &server), answers_of_level_8(&server));
-    judged(
-        "beside 50 bot-against-bot games: p99 of moves",
-        p99_of_moves(&samples),
-        "ms",
-        Under(50.0),
-    );
-    judged(
-        "beside 50 bot-against-bot games: level 8's slowest answer",
-        quantile(answers, 1.0),
-        "s",
-        Under(3.0),
-    );
+    let report = Report::about("beside 50 bot-against-bot games");
+    report.under(50.0, "ms", "p99 of moves", p99_of_moves(&samples));
+    report.under(3.0, "s", "level 8's slowest answer", quantile(answers, 1.0));
 }
 
 async fn answers_of_level_8(server: &Server) -> Vec<f64> {
     let mut connection = server.connect().await;
     let mut answers = Vec::new();
     for _ in 0..5 {
-        let table = Table::create(
-            &mut connection,
-            &json!({"kind": "chess", "seats": {"black": {"bot": 8}}}),
-        )
-        .await;
+        let request = json!({"kind": "chess", "seats": {"black": {"bot": 8}}});
+        let table = Table::create(&mut connection, &request).await;
         let mut mv = json!("e4");
         for _ in 0..5 {
             sleep(Duration::from_secs(1)).await;
@@ -208,11 +168,8 @@ async fn review_time(server: &Server) -> f64 {
     let mut connection = server.connect().await;
     let mut seconds = Vec::new();
     for seed in 0..3 {
-        let moves = unfinished(Kind::Chess, 80, seed)
-            .moves
-            .iter()
-            .map(|mv| format!("{mv} "))
-            .collect::<String>();
+        let moves = unfinished(Kind::Chess, 80, seed).moves;
+        let moves: String = moves.iter().map(|mv| format!("{mv} ")).collect();
         let report = connection
             .post("/v1/import", &format!("[Event \"Review\"]\n\n{moves}*"))
             .await;

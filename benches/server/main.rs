@@ -22,21 +22,14 @@ async fn main() -> ExitCode {
         .skip(1)
         .filter(|word| word != "--bench")
         .collect();
-    if asked.is_empty()
-        || asked
-            .iter()
-            .any(|part| part != "all" && !PARTS.contains(&part.as_str()))
-    {
-        println!(
-            "usage: benches/run [all | PART...], where the parts are {}",
-            PARTS.join(", ")
-        );
+    let is_known = |word: &String| word == "all" || PARTS.contains(&word.as_str());
+    if asked.is_empty() || !asked.iter().all(is_known) {
+        let parts = PARTS.join(", ");
+        println!("usage: benches/run [all | PART...], where the parts are {parts}");
         return ExitCode::from(u8::from(!asked.is_empty()));
     }
-    for part in PARTS
-        .into_iter()
-        .filter(|&part| asked.iter().any(|word| word == "all" || word == part))
-    {
+    let is_asked = |part: &&str| asked.iter().any(|word| word == "all" || word == part);
+    for part in PARTS.into_iter().filter(is_asked) {
         println!("\n## {part}");
         match part {
             "moves" => moves::measure().await,

@@ -6,8 +6,7 @@ use serde_json::json;
 
 use crate::http::Table;
 use crate::moves::{ROUNDS, Work, speed};
-use crate::report::Target::Under;
-use crate::report::{figure, judged, median};
+use crate::report::{Report, median};
 use crate::rig::{Database, Engine};
 
 const STREAMS: usize = 10_000;
@@ -35,42 +34,27 @@ pub async fn measure() {
             }
             streaming.push(server.memory_mb());
         }
-        judged(
-            &format!("{}: idle", engine.name()),
-            median(idle),
-            "MB",
-            Under(30.0),
-        );
-        judged(
-            &format!("{}: 10,000 streams, each on its own game", engine.name()),
-            median(streaming),
-            "MB",
-            Under(300.0),
-        );
+        let report = Report::about(engine);
+        report.under(30.0, "MB", "idle", median(idle));
+        let name = "10,000 streams, each on its own game";
+        report.under(300.0, "MB", name, median(streaming));
     }
 }
 
 pub async fn soak() {
     let (database, work) = (Database::fresh(Engine::Sqlite), Work::nine_move_draw());
     let (server, began) = (database.serve(), Instant::now());
-    let mut by_minute = Vec::new();
+    let (report, mut by_minute) = (Report::default(), Vec::new());
     for minute in 1..=10 {
         let mut readings = Vec::new();
         while began.elapsed() < Duration::from_secs(60 * minute) {
             speed(&server, &work, ROUNDS / 4).await;
             readings.push(server.memory_mb());
         }
-        by_minute.push(median(readings));
-        figure(
-            &format!("under full load, minute {minute}"),
-            by_minute[by_minute.len() - 1],
-            "MB",
-        );
+        let memory = median(readings);
+        report.figure(&format!("under full load, minute {minute}"), memory, "MB");
+        by_minute.push(memory);
     }
-    judged(
-        "growth from the second minute to the tenth",
-        100.0 * (by_minute[9] / by_minute[1] - 1.0),
-        "%",
-        Under(10.0),
-    );
+    let name = "growth from the second minute to the tenth";
+    report.under(10.0, "%", name, 100.0 * (by_minute[9] / by_minute[1] - 1.0));
 }

@@ -5,14 +5,13 @@ use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use plyboard::internals::domain::rules::{Kind, MoveText};
+use serde::Deserialize;
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
 use crate::games::unfinished;
 use crate::http::{Connection, Table};
-use crate::report::Target::{AtLeast, Under};
-use crate::report::{figure, judged, median, ms, quantile};
-use crate::rig::{Database, Engine, Server, folder_on_disk, output_of, setting};
+use crate::report::{Report, median, ms, quantile};
+use crate::rig::{Database, Engine, Server, output_of};
 
 const CONNECTIONS: usize = 64;
 const DRAW: [&str; 9] = ["a3", "b3", "c3", "b2", "a2", "c2", "b1", "a1", "c1"];
@@ -64,7 +63,7 @@ impl Work {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Deserialize)]
 pub struct Speed {
     pub per_s: f64,
     p50_ms: f64,
@@ -82,14 +81,11 @@ impl Speed {
     }
 
     fn report(self, name: &str) -> Speed {
-        figure(
-            name,
-            self.per_s,
-            &format!(
-                "moves/s, p50 {:.1} ms, p99 {:.1} ms",
-                self.p50_ms, self.p99_ms
-            ),
+        let unit = format!(
+            "moves/s, p50 {:.1} ms, p99 {:.1} ms",
+            self.p50_ms, self.p99_ms
         );
+        Report::default().figure(name, self.per_s, &unit);
         self
     }
 }
@@ -127,12 +123,8 @@ pub async fn speed(server: &Server, work: &Work, rounds: usize) -> Speed {
 }
 
 pub async fn measure() {
-    let peer = Peer::install();
-    let (draw, chess, ultimate) = (
-        Work::nine_move_draw(),
-        Work::random_game(Kind::Chess, 40),
-        Work::random_game(Kind::Ultimate, 40),
-    );
+    let draw = Work::nine_move_draw();
+    let [chess, ultimate] = [Kind::Chess, Kind::Ultimate].map(|kind| Work::random_game(kind, 40));
     let ours = [
         ("tic-tac-toe, SQLite", Engine::Sqlite, &draw),
         ("tic-tac-toe, Postgres", Engine::Postgres, &draw),
@@ -141,60 +133,33 @@ pub async fn measure() {
     ];
     let (mut peer_runs, mut our_runs) = (Vec::new(), ours.map(|_| Vec::new()));
     for _ in 0..3 {
-        peer_runs.push(peer.speed());
+        peer_runs.push(peer_speed());
         for ((_, engine, work), runs) in ours.iter().zip(&mut our_runs) {
             let database = Database::fresh(*engine);
-            runs.push(
-                speed(
-                    &database.serve(),
-                    work,
-                    ROUNDS * DRAW.len() / work.moves.len(),
-                )
-                .await,
-            );
+            let rounds = ROUNDS * DRAW.len() / work.moves.len();
+            runs.push(speed(&database.serve(), work, rounds).await);
         }
     }
     let peer = Speed::median_of(&peer_runs).report("boardgame.io, tic-tac-toe, in memory");
     let [sqlite, postgres, chess, _] =
         [0, 1, 2, 3].map(|index| Speed::median_of(&our_runs[index]).report(ours[index].0));
-    judged(
-        "SQLite against the peer",
-        sqlite.per_s / peer.per_s,
-        "times",
-        AtLeast(5.0),
-    );
-    judged(
-        "Postgres against the peer",
-        postgres.per_s / peer.per_s,
-        "times",
-        AtLeast(3.0),
-    );
-    judged(
-        "p99 on SQLite, of the peer's",
-        100.0 * sqlite.p99_ms / peer.p99_ms,
-        "%",
-        Under(33.3),
-    );
-    judged(
-        "chess, of tic-tac-toe",
-        100.0 * chess.per_s / sqlite.per_s,
-        "%",
-        AtLeast(70.0),
-    );
-    judged(
-        "a chess move at ply 1,000 against one at ply 10",
-        late_against_early().await,
-        "times",
-        Under(2.0),
-    );
+    let report = Report::default();
+    for (engine, ours, least) in [("SQLite", sqlite, 5.0), ("Postgres", postgres, 3.0)] {
+        let name = format!("{engine} against the peer");
+        report.at_least(least, "times", &name, ours.per_s / peer.per_s);
+    }
+    let p99_share = 100.0 * sqlite.p99_ms / peer.p99_ms;
+    report.under(33.3, "%", "p99 on SQLite, of the peer's", p99_share);
+    let chess_share = 100.0 * chess.per_s / sqlite.per_s;
+    report.at_least(70.0, "%", "chess, of tic-tac-toe", chess_share);
+    let name = "a chess move at ply 1,000 against one at ply 10";
+    report.under(2.0, "times", name, late_against_early().await);
 }
 
 /// Every move is played over HTTP, so the late ones come after a log of a thousand events.
 async fn late_against_early() -> f64 {
-    let (database, work) = (
-        Database::fresh(Engine::Sqlite),
-        Work::random_game(Kind::Chess, 1010),
-    );
+    let database = Database::fresh(Engine::Sqlite);
+    let work = Work::random_game(Kind::Chess, 1010);
     let server = database.serve();
     let mut connection = server.connect().await;
     let (mut early, mut late) = (Vec::new(), Vec::new());
@@ -207,39 +172,8 @@ async fn late_against_early() -> f64 {
     median(late) / median(early)
 }
 
-/// A copy of the boardgame.io driver, with its packages installed.
-struct Peer(TempDir);
-
-impl Peer {
-    fn install() -> Peer {
-        let folder = folder_on_disk();
-        for file in std::fs::read_dir(setting("PLYBOARD_PEER"))
-            .expect("the peer's folder")
-            .flatten()
-        {
-            let content = std::fs::read(file.path()).expect("the peer's files");
-            std::fs::write(folder.path().join(file.file_name()), content).expect("a copy");
-        }
-        output_of(
-            Command::new("npm")
-                .args(["install", "--no-audit", "--no-fund"])
-                .current_dir(folder.path()),
-        );
-        Peer(folder)
-    }
-
-    fn speed(&self) -> Speed {
-        let line = output_of(
-            Command::new("bash")
-                .args(["run.sh", PEER_ROUNDS, "moves"])
-                .current_dir(self.0.path()),
-        );
-        let figures: Value = serde_json::from_str(&line).expect("the driver's line of JSON");
-        let figure = |name: &str| figures[name].as_f64().expect("a figure");
-        Speed {
-            per_s: figure("per_s"),
-            p50_ms: figure("p50_ms"),
-            p99_ms: figure("p99_ms"),
-        }
-    }
+/// `benches/run` installs the driver's packages.
+fn peer_speed() -> Speed {
+    let line = output_of(Command::new("node").args(["benches/peer/driver.js", PEER_ROUNDS]));
+    serde_json::from_str(&line).expect("the driver's line of JSON")
 }

@@ -1,31 +1,39 @@
 //! Figures, and how they stand against their targets.
 
+use std::fmt::Display;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 static MISSED: AtomicUsize = AtomicUsize::new(0);
 
-pub enum Target {
-    AtLeast(f64),
-    Under(f64),
+/// Prints figures, with its subject before each name. The default has none.
+#[derive(Default)]
+pub struct Report(String);
+
+impl Report {
+    pub fn about(subject: impl Display) -> Report {
+        Report(format!("{subject}: "))
+    }
+
+    pub fn figure(&self, name: &str, value: f64, unit: &str) {
+        println!("{:<66}{value:>10.2} {unit}", self.0.clone() + name);
+    }
+
+    pub fn at_least(&self, least: f64, unit: &str, name: &str, value: f64) {
+        let mark = mark(value >= least);
+        self.figure(name, value, &format!("{unit:<8}at least {least}{mark}"));
+    }
+
+    pub fn under(&self, most: f64, unit: &str, name: &str, value: f64) {
+        let mark = mark(value < most);
+        self.figure(name, value, &format!("{unit:<8}under {most}{mark}"));
+    }
 }
 
-pub fn figure(name: &str, value: f64, unit: &str) {
-    println!("{name:<66}{value:>10.2} {unit}");
-}
-
-pub fn judged(name: &str, value: f64, unit: &str, target: Target) {
-    let (met, wanted) = match target {
-        Target::AtLeast(least) => (value >= least, format!("at least {least}")),
-        Target::Under(most) => (value < most, format!("under {most}")),
-    };
-    MISSED.fetch_add(usize::from(!met), Ordering::Relaxed);
-    figure(
-        name,
-        value,
-        &format!("{unit:<8}{wanted}{}", if met { "" } else { "  MISSED" }),
-    );
+fn mark(is_met: bool) -> &'static str {
+    MISSED.fetch_add(usize::from(!is_met), Ordering::Relaxed);
+    if is_met { "" } else { "  MISSED" }
 }
 
 pub fn verdict() -> ExitCode {

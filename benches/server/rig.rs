@@ -18,21 +18,15 @@ pub fn folder_on_disk() -> TempDir {
     TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).expect("a temporary folder")
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum Engine {
+    #[strum(to_string = "SQLite")]
     Sqlite,
     Postgres,
 }
 
 impl Engine {
     pub const BOTH: [Engine; 2] = [Engine::Sqlite, Engine::Postgres];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Engine::Sqlite => "SQLite",
-            Engine::Postgres => "Postgres",
-        }
-    }
 }
 
 pub struct Database {
@@ -71,12 +65,8 @@ impl Database {
     }
 
     pub fn serve(&self) -> Server {
-        let log = File::create(
-            self.folder
-                .path()
-                .join(format!("{:x}.log", rand::random::<u32>())),
-        )
-        .expect("a log file");
+        let log_name = format!("{:x}.log", rand::random::<u32>());
+        let log = File::create(self.folder.path().join(log_name)).expect("a log file");
         let mut process = Command::new(env!("CARGO_BIN_EXE_plyboard"))
             .args(["--database-url", &self.url, "--listen", "127.0.0.1:0"])
             .current_dir(self.folder.path())
@@ -88,23 +78,19 @@ impl Database {
         BufReader::new(process.stdout.take().expect("a pipe"))
             .read_line(&mut line)
             .expect("a first line");
-        let address = line
-            .trim()
-            .rsplit('/')
-            .next()
-            .and_then(|address| address.parse().ok());
+        let (_, address) = line.trim().rsplit_once('/').expect("the server starts");
         Server {
             process,
-            address: address.expect("the server starts"),
+            address: address.parse().expect("an address"),
         }
     }
 }
 
 impl Drop for Database {
     fn drop(&mut self) {
-        self.postgres_name
-            .iter()
-            .for_each(|name| drop(psql(&format!("DROP DATABASE {name} WITH (FORCE)"))));
+        if let Some(name) = &self.postgres_name {
+            psql(&format!("DROP DATABASE {name} WITH (FORCE)"));
+        }
     }
 }
 
@@ -113,15 +99,12 @@ fn psql(sql: &str) -> String {
 }
 
 pub fn output_of(command: &mut Command) -> String {
+    let program = command.get_program().to_owned();
     let output = command
         .output()
-        .unwrap_or_else(|error| panic!("{:?}: {error}", command.get_program()));
-    assert!(
-        output.status.success(),
-        "{:?}: {}",
-        command.get_program(),
-        String::from_utf8_lossy(&output.stderr)
-    );
+        .unwrap_or_else(|error| panic!("{program:?}: {error}"));
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{program:?}: {complaint}");
     String::from_utf8_lossy(&output.stdout).into()
 }
 
@@ -146,14 +129,9 @@ impl Server {
     fn status_mb(&self, field: &str) -> f64 {
         let status = fs::read_to_string(format!("/proc/{}/status", self.process.id()))
             .expect("Linux's /proc");
-        let kb = status.lines().find_map(|line| {
-            line.strip_prefix(field)?
-                .trim_end_matches("kB")
-                .trim()
-                .parse::<f64>()
-                .ok()
-        });
-        kb.expect("a memory figure") / 1024.0
+        let (_, rest) = status.split_once(field).expect("a memory figure");
+        let (kb, _) = rest.split_once("kB").expect("a unit");
+        kb.trim().parse::<f64>().expect("a number") / 1024.0
     }
 }
 

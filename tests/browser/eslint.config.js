@@ -29,6 +29,10 @@ export default [
     },
   },
   {
+    files: ["benches/peer/**"],
+    languageOptions: { sourceType: "commonjs", globals: globals.node },
+  },
+  {
     files: ["tests/browser/**"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
