@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use plyboard::internals::domain::rules::chess::Chess;
 use plyboard::internals::domain::rules::ultimate::Ultimate;
-use plyboard::internals::domain::rules::{Choices, Kind, Position, Rules, perft};
+use plyboard::internals::domain::rules::{Choices, Rules, perft};
 use rand::prelude::*;
 
 const CHESS: [u64; 6] = [20, 400, 8902, 197_281, 4_865_609, 119_060_324];
@@ -23,9 +23,7 @@ const RANDOM_PLAY: [f64; 4] = [41.2, 36.7, 22.2, 58.9];
 const TOLERANCE: f64 = 0.33;
 
 fn main() {
-    let Ok(Position::Ultimate(ultimate)) = Choices::default().start(Kind::Ultimate, None, 0) else {
-        panic!("Ultimate has a default start");
-    };
+    let ultimate = Ultimate::start(&Choices::default(), None, 0).expect("a default start");
     for (file, most_leaves) in suite::FILES.into_iter().zip(MOST_LEAVES_PER_POSITION) {
         let checked = suite::check(file, most_leaves);
         assert_eq!(checked.too_deep, 0);

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use plyboard::internals::domain::game::Level;
 use plyboard::internals::domain::rules::tic_tac_toe::TicTacToe;
 use plyboard::internals::domain::rules::ultimate::Ultimate;
-use plyboard::internals::domain::rules::{Choices, Kind, Position, Rules};
+use plyboard::internals::domain::rules::{Choices, Rules};
 use plyboard::internals::engine::Searcher;
 use plyboard::internals::engine::tic_tac_toe::{self, TicTacToeSearch};
 use plyboard::internals::engine::ultimate::{self, UltimateSearch};
@@ -78,22 +78,16 @@ fn run(arguments: &[String]) -> Fallible<()> {
 }
 
 fn ultimate() -> Fallible<Ultimate> {
-    match Choices::default().start(Kind::Ultimate, None, 0)? {
-        Position::Ultimate(start) => Ok(start),
-        _ => Err("The start is of another kind.".into()),
-    }
+    Ok(Ultimate::start(&Choices::default(), None, 0)?)
 }
 
 fn grid(size: i64, win_length: i64) -> Fallible<TicTacToe> {
-    let choices = Choices {
-        size: Some(size),
-        win_length: Some(win_length),
-        ..Choices::default()
-    };
-    match choices.start(Kind::TicTacToe, None, 0)? {
-        Position::TicTacToe(start) => Ok(start),
-        _ => Err("The start is of another kind.".into()),
-    }
+    let choices = Choices::default().with("size", size);
+    Ok(TicTacToe::start(
+        &choices.with("win_length", win_length),
+        None,
+        0,
+    )?)
 }
 
 fn against_open_spiel<S: Searcher<Position: Rules>>(

@@ -78,7 +78,7 @@ impl FromPairs for FilterParams {
             since: date("since")?,
             until: date("until")?,
             kind: pairs.choice("kind", &Kind::ALL, Kind::name)?,
-            status: pairs.choice("status", &GameStatus::ALL, GameStatus::name)?,
+            status: pairs.choice("status", GameStatus::ALL, GameStatus::name)?,
             result: pairs.choice("result", &Outcome::RESULTS, |name| name)?,
             winner: pairs.choice("winner", &sides, |name| name)?,
             reason: pairs.choice("reason", Reason::ALL, Reason::name)?,

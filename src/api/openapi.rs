@@ -168,8 +168,8 @@ fn describe_error(status: &str, response: &mut Value) {
     response["content"] =
         json!({PROBLEM_JSON: {"schema": {"$ref": "#/components/schemas/Problem"}}});
     if response["description"].as_str().is_none_or(str::is_empty) {
-        let codes = Code::ALL
-            .iter()
+        let codes = Code::all()
+            .into_iter()
             .filter(|code| code.status().to_string() == status);
         response["description"] = codes
             .map(|code| format!("`{}`", code.name()))

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{Call, Client, Error};
 use crate::wire::ImportReport;
 
-/// An import waits its turn behind others, and an export may search long for its next game.
+/// An import queues behind others, and an export may search long for its next game.
 const ARCHIVE_SILENCE: Duration = Duration::from_secs(300);
 
 impl Client {
@@ -31,7 +31,7 @@ impl Client {
             Some("application/x-ndjson" | "application/x-chess-pgn") => {
                 Ok(answer.into_body().into_reader())
             }
-            _ => Err(Error::stranger(&server, "its answer is not an export")),
+            _ => Err(Error::not_plyboard(&server, "its answer is not an export")),
         }
     }
 }

@@ -27,7 +27,7 @@ pub enum Error {
         retry_after: Option<Duration>,
     },
     #[error("{server} does not answer as a Plyboard server does: {how}")]
-    Stranger { server: ServerUrl, how: String },
+    NotPlyboard { server: ServerUrl, how: String },
     #[error("cannot start the local server: {0}")]
     NoLocalServer(String),
 }
@@ -40,8 +40,8 @@ impl Error {
         }
     }
 
-    pub(super) fn stranger(server: &ServerUrl, how: impl Into<String>) -> Error {
-        Error::Stranger {
+    pub(super) fn not_plyboard(server: &ServerUrl, how: impl Into<String>) -> Error {
+        Error::NotPlyboard {
             server: server.clone(),
             how: how.into(),
         }
@@ -63,7 +63,7 @@ impl Error {
         match self {
             Error::Refused { problem, .. } => matches!(problem.status, 429 | 503),
             Error::Silence { .. } | Error::Unavailable { .. } => true,
-            Error::Stranger { .. } | Error::NoLocalServer(_) => false,
+            Error::NotPlyboard { .. } | Error::NoLocalServer(_) => false,
         }
     }
 
@@ -72,7 +72,7 @@ impl Error {
             Error::Refused { problem, .. } => problem.status >= 500,
             Error::Silence { cause, .. } => !is_refused_connection(cause),
             Error::Unavailable { status, .. } => status.is_server_error(),
-            Error::Stranger { .. } | Error::NoLocalServer(_) => false,
+            Error::NotPlyboard { .. } | Error::NoLocalServer(_) => false,
         }
     }
 

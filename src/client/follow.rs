@@ -70,8 +70,9 @@ impl<F: FnMut(News) -> ControlFlow<()>> Follower<F> {
             let Some(data) = line.strip_prefix(b"data:") else {
                 continue;
             };
-            let event: Box<Event> = serde_json::from_slice(data)
-                .map_err(|_| Error::stranger(&server, "it sent an event that cannot be read"))?;
+            let event: Box<Event> = serde_json::from_slice(data).map_err(|_| {
+                Error::not_plyboard(&server, "it sent an event that cannot be read")
+            })?;
             self.version = event.version;
             let is_last = event.game.summary.view.outcome.is_some();
             if (self.tell)(News::Event(event)).is_break() || is_last {

@@ -32,7 +32,7 @@ const USUAL_SILENCE: Duration = Duration::from_secs(30);
 /// Says where a server that may move is now, or why there is none.
 pub type Locate = Box<dyn Fn() -> Result<ServerUrl, String> + Send + Sync>;
 
-enum Whereabouts {
+enum Location {
     Fixed(ServerUrl),
     Moving(Locate),
 }
@@ -43,7 +43,7 @@ pub struct Client(Arc<Shared>);
 
 struct Shared {
     agent: Agent,
-    whereabouts: Whereabouts,
+    location: Location,
     key: Option<String>,
     /// Until it is known that there is a server, silence is a wrong address and not an outage.
     server_exists: AtomicBool,
@@ -84,16 +84,16 @@ impl<'a> Call<'a> {
 impl Client {
     /// `key` is sent only with the calls that a server's API key guards.
     pub fn new(server: ServerUrl, key: Option<String>) -> Client {
-        Client::build(Whereabouts::Fixed(server), key)
+        Client::build(Location::Fixed(server), key)
     }
 
     /// For a server on this machine. `locate` is asked before each request.
     pub fn local(locate: Locate) -> Client {
-        Client::build(Whereabouts::Moving(locate), None)
+        Client::build(Location::Moving(locate), None)
     }
 
-    fn build(whereabouts: Whereabouts, key: Option<String>) -> Client {
-        let is_far = matches!(&whereabouts, Whereabouts::Fixed(url) if !url.is_loopback());
+    fn build(location: Location, key: Option<String>) -> Client {
+        let is_far = matches!(&location, Location::Fixed(url) if !url.is_loopback());
         #[allow(
             deprecated,
             reason = "it lacks post-quantum key exchange, but sqlx brings it already"
@@ -112,8 +112,8 @@ impl Client {
             .timeout_connect(Some(Duration::from_secs(10)));
         Client(Arc::new(Shared {
             agent: config.build().new_agent(),
-            server_exists: matches!(whereabouts, Whereabouts::Moving(_)).into(),
-            whereabouts,
+            server_exists: matches!(location, Location::Moving(_)).into(),
+            location,
             key,
             server_clock_lead_ms: 0.into(),
         }))
@@ -121,9 +121,9 @@ impl Client {
 
     /// None for a local server, whose address is of no lasting use.
     pub fn server(&self) -> Option<&ServerUrl> {
-        match &self.0.whereabouts {
-            Whereabouts::Fixed(url) => Some(url),
-            Whereabouts::Moving(_) => None,
+        match &self.0.location {
+            Location::Fixed(url) => Some(url),
+            Location::Moving(_) => None,
         }
     }
 
@@ -140,15 +140,15 @@ impl Client {
                 .read_to_vec()
                 .map_err(|cause| Error::silence(&server, cause))?;
             serde_json::from_slice(&bytes)
-                .map_err(|_| Error::stranger(&server, "its answer is not the JSON expected"))
+                .map_err(|_| Error::not_plyboard(&server, "its answer is not the JSON expected"))
         })
     }
 
     /// One attempt. Any answer but a success is an error.
     fn send(&self, call: &Call) -> Result<(ServerUrl, Response<Body>), Error> {
-        let server = match &self.0.whereabouts {
-            Whereabouts::Fixed(url) => url.clone(),
-            Whereabouts::Moving(locate) => locate().map_err(Error::NoLocalServer)?,
+        let server = match &self.0.location {
+            Location::Fixed(url) => url.clone(),
+            Location::Moving(locate) => locate().map_err(Error::NoLocalServer)?,
         };
         let answer = self
             .exchange(&server, call)
@@ -210,8 +210,10 @@ fn refusal(server: &ServerUrl, mut answer: Response<Body>) -> Error {
             status,
             retry_after,
         },
-        (300..=399, Some(target)) => Error::stranger(server, format!("it redirects to {target}")),
-        _ => Error::stranger(server, format!("it answers {status}")),
+        (300..=399, Some(target)) => {
+            Error::not_plyboard(server, format!("it redirects to {target}"))
+        }
+        _ => Error::not_plyboard(server, format!("it answers {status}")),
     }
 }
 

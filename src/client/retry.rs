@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use super::{Call, Client, Error};
 
 /// Long enough for a server to restart.
-const OUTAGE_PATIENCE: Duration = Duration::from_secs(30);
+const OUTAGE_TIMEOUT: Duration = Duration::from_secs(30);
 /// Rate limits are counted by the minute.
-const RATE_LIMIT_PATIENCE: Duration = Duration::from_secs(150);
+const RATE_LIMIT_TIMEOUT: Duration = Duration::from_secs(150);
 
 /// Pauses that grow from a moment to two seconds.
 #[derive(Default)]
@@ -37,17 +37,17 @@ impl Client {
                 Ok(answer) => return Ok(answer),
                 Err(error) => error,
             };
-            let patience = if error.has_code("rate_limited") {
-                RATE_LIMIT_PATIENCE
+            let timeout = if error.has_code("rate_limited") {
+                RATE_LIMIT_TIMEOUT
             } else {
-                OUTAGE_PATIENCE
+                OUTAGE_TIMEOUT
             };
             let waited = first_failure.get_or_insert_with(Instant::now).elapsed();
             let pause = backoff.pause_after(&error);
             let is_worth_it = error.is_passing()
                 && self.0.server_exists.load(Relaxed)
                 && (call.repeatable || !error.may_have_acted())
-                && waited.saturating_add(pause) < patience;
+                && waited.saturating_add(pause) < timeout;
             if !is_worth_it {
                 return Err(error);
             }

@@ -14,3 +14,14 @@ pub fn excerpt(text: &str) -> String {
     }
     shown
 }
+
+/// Words as a sentence lists them: "x, o or random", where `conjunction` is "or".
+pub fn listed(words: impl IntoIterator<Item: ToString>, conjunction: &str) -> String {
+    let words = Vec::from_iter(words.into_iter().map(|word| word.to_string()));
+    match &words[..] {
+        [rest @ .., last] if !rest.is_empty() => {
+            format!("{} {conjunction} {last}", rest.join(", "))
+        }
+        _ => words.concat(),
+    }
+}

@@ -13,7 +13,7 @@ pub enum Proof {
     Draw,
 }
 
-/// How a position stands. Every figure is from the side of white or x.
+/// How a position stands. Every figure is from the side of [`Side::One`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Evaluation {
     pub win_percent: f64,
@@ -46,7 +46,7 @@ impl Evaluation {
         }
     }
 
-    /// A grid position in which x expects `score`: 1 for a win, a half for a draw.
+    /// A position in which the first side expects `score`: 1 for a win, a half for a draw.
     pub fn expected(score: f64) -> Evaluation {
         Evaluation {
             win_percent: 100.0 * score,
@@ -56,7 +56,7 @@ impl Evaluation {
         }
     }
 
-    /// A grid position that is solved.
+    /// A position that is solved.
     pub fn solved(proof: Proof) -> Evaluation {
         let score = match proof {
             Proof::Win(Side::One) => 1.0,
@@ -71,15 +71,13 @@ impl Evaluation {
 
     /// A position that itself ends the game.
     pub fn finished(kind: Kind, outcome: Outcome) -> Evaluation {
-        match (kind, outcome.winner()) {
-            (Kind::Chess, Some(winner)) => Evaluation::mate(winner, 0),
-            (Kind::Chess, None) => Evaluation {
+        match (kind.facts().has_centipawns, outcome.winner()) {
+            (true, Some(winner)) => Evaluation::mate(winner, 0),
+            (true, None) => Evaluation {
                 proven: Some(Proof::Draw),
                 ..Evaluation::centipawns(0)
             },
-            (Kind::TicTacToe | Kind::Ultimate, winner) => {
-                Evaluation::solved(winner.map_or(Proof::Draw, Proof::Win))
-            }
+            (false, winner) => Evaluation::solved(winner.map_or(Proof::Draw, Proof::Win)),
         }
     }
 
@@ -91,7 +89,8 @@ impl Evaluation {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "snake_case")]
 pub enum Label {
     Inaccuracy,
     Mistake,
@@ -110,14 +109,6 @@ impl Label {
             .into_iter()
             .find(|&(floor, _)| loss >= floor)
             .map(|(_, label)| label)
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Label::Inaccuracy => "inaccuracy",
-            Label::Mistake => "mistake",
-            Label::Blunder => "blunder",
-        }
     }
 }
 
@@ -204,12 +195,8 @@ pub fn accuracy(moves: &[Judged]) -> PerSide<Option<f64>> {
 fn standard_deviation(values: &[f64]) -> f64 {
     let count = values.len() as f64;
     let mean = values.iter().sum::<f64>() / count;
-    (values
-        .iter()
-        .map(|value| (value - mean).powi(2))
-        .sum::<f64>()
-        / count)
-        .sqrt()
+    let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
+    (squares / count).sqrt()
 }
 
 #[cfg(test)]

@@ -4,20 +4,20 @@
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::json::{from_json, read_date, strict};
+use super::json::{Options, from_json, read_date, strict};
 use super::{Cause, Record, Rejection};
 use crate::domain::excerpt;
 use crate::domain::game::{
     Ending, GameId, Header, Invalid, Level, Line, MAX_NOTE_BYTES, MAX_PLIES, Moment, Name, Note,
     Occupant, RecordedMove, Seat, Setup, Tags, TimeControl, read_kind, read_side,
 };
-use crate::domain::rules::{self, Choices, Kind, PerSide, Reason};
+use crate::domain::rules::{self, Kind, PerSide, Reason};
 
 #[derive(Deserialize)]
 struct GameLine {
     id: Option<String>,
     kind: String,
-    options: Option<OptionsEntry>,
+    options: Option<Options>,
     start_position: Option<String>,
     moves: Vec<MoveEntry>,
     ply: Option<usize>,
@@ -35,16 +35,6 @@ struct GameLine {
     played_on: Option<String>,
     created_at: Option<String>,
     finished_at: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-struct OptionsEntry {
-    size: Option<i64>,
-    win_length: Option<i64>,
-    tiebreak: Option<String>,
-    first: Option<String>,
-    chess960: Option<bool>,
-    auto_claim: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -99,51 +89,20 @@ impl<T: Into<Cause>> From<T> for Fault {
 fn read(json: &str, now: Moment, unlisted: bool) -> Result<Record, Fault> {
     let game: GameLine = from_json(json, "line")?;
     let kind = read_kind(&game.kind)?;
-    let Some(outcome) = game.outcome.as_ref().filter(|_| {
-        game.status
-            .as_deref()
-            .is_none_or(|status| status == "finished")
-    }) else {
+    let (Some(outcome), None | Some("finished")) = (&game.outcome, game.status.as_deref()) else {
         return Err(Cause::NotFinished.into());
     };
     check_length(&game)?;
-    let OptionsEntry {
-        size,
-        win_length,
-        tiebreak,
-        first,
-        chess960,
-        auto_claim,
-    } = game.options.unwrap_or_default();
-    let options = Choices {
-        size,
-        win_length,
-        tiebreak,
-        first,
-        chess960,
-        auto_claim,
-    };
-    if game.start_position.is_none()
-        && (options.chess960 == Some(true) || options.first.as_deref() == Some("random"))
-    {
-        return Err(Invalid::Request(
-            "These options leave the start to chance, so start_position is needed.".into(),
-        )
-        .into());
+    let options = game.options.unwrap_or_default().choices;
+    if game.start_position.is_none() && options.leave_start_to_chance() {
+        let why = "These options leave the start to chance, so start_position is needed.";
+        return Err(Invalid::Request(why.into()).into());
     }
     let start = options.start(kind, game.start_position.as_deref(), 0)?;
     let (end, texts) = Line::recorded(start.clone(), game.moves.iter().map(|mv| mv.text.as_str()))
         .map_err(|refused| Fault(Some(refused.ply), refused.error.into()))?;
-    let opening = game
-        .moves
-        .into_iter()
-        .zip(texts)
-        .zip(1..)
-        .map(|((entry, text), ply)| {
-            entry
-                .read(text)
-                .map_err(|invalid| Fault(Some(ply), invalid.into()))
-        });
+    let opening = (game.moves.into_iter().zip(texts).zip(1..))
+        .map(|((entry, text), ply)| entry.read(text).map_err(|why| Fault(Some(ply), why.into())));
     let created_at = read_instant("created_at", game.created_at)?.unwrap_or(now);
     let ending = Ending {
         outcome: read_outcome(kind, outcome)?,
@@ -205,13 +164,10 @@ fn read_outcome(kind: Kind, outcome: &OutcomeEntry) -> Result<rules::Outcome, In
         .as_deref()
         .map(|name| read_side(kind, name))
         .transpose()?;
-    let unknown = || {
-        Invalid::Request(format!(
-            "There is no reason \"{}\".",
-            excerpt(&outcome.reason)
-        ))
-    };
-    let reason = Reason::from_name(&outcome.reason).ok_or_else(unknown)?;
+    let reason: Reason = outcome.reason.parse().map_err(|_| {
+        let reason = excerpt(&outcome.reason);
+        Invalid::Request(format!("There is no reason \"{reason}\"."))
+    })?;
     rules::Outcome::from_parts(&outcome.result, winner, reason).ok_or_else(|| {
         Invalid::Request("A result is win, with a winner, or draw or none, without one.".into())
     })
@@ -243,18 +199,14 @@ fn duration(ms: u64) -> i64 {
 
 impl MoveEntry {
     fn read(self, text: rules::MoveText) -> Result<RecordedMove, Invalid> {
-        let (nags, variations) = (
-            self.nags.unwrap_or_default(),
-            self.variations.unwrap_or_default(),
-        );
         Ok(RecordedMove {
             text,
             played_at: read_instant("played_at", self.played_at)?,
             remaining_ms: self.remaining_ms.map(duration),
             note: read_note(Note {
                 comment: self.comment,
-                nags,
-                variations,
+                nags: self.nags.unwrap_or_default(),
+                variations: self.variations.unwrap_or_default(),
             })?,
         })
     }
@@ -285,13 +237,8 @@ impl ClockEntry {
     }
 
     fn remaining(&self, kind: Kind) -> Option<PerSide<i64>> {
-        let of = |side| {
-            self.remaining_ms
-                .as_ref()?
-                .get(kind.side_name(side))
-                .copied()
-                .map(duration)
-        };
+        let by_side = self.remaining_ms.as_ref()?;
+        let of = |side| by_side.get(kind.side_name(side)).copied().map(duration);
         Some(PerSide([of(rules::Side::One)?, of(rules::Side::Two)?]))
     }
 }

@@ -1,22 +1,25 @@
 //! A board as plain text.
 
 use crate::domain::game::Line;
-use crate::domain::rules::{Kind, Side};
+use crate::domain::rules::{Facts, Side};
 
-/// The board with its coordinates. Seen by black, a chess board is turned round.
+/// The board with its coordinates, as the side `viewpoint` sees it.
 pub fn board(line: &Line, viewpoint: Side) -> String {
-    let kind = line.position.kind();
-    let rows = line.position.board_rows();
-    let size = rows.len();
-    let flipped = kind == Kind::Chess && viewpoint == Side::Two;
-    let order: Vec<usize> = (0..size)
-        .map(|place| if flipped { size - 1 - place } else { place })
-        .collect();
-    let opens_a_block = |place| kind == Kind::Ultimate && matches!(place, 3 | 6);
-    let margin = size.to_string().len();
+    let (position, facts) = (&line.position, line.position.kind().facts());
+    diagram(facts, &position.board_rows(), viewpoint, 0)
+}
+
+/// Draws `rows`, which are ASCII and of one length, with at least `margin` places for their numbers.
+pub fn diagram(facts: &Facts, rows: &[String], viewpoint: Side, margin: usize) -> String {
+    let (height, width) = (rows.len(), rows.first().map_or(0, String::len));
+    let flipped = facts.board_turns && viewpoint == Side::Two;
+    let in_order = |count| (0..count).map(move |at| if flipped { count - 1 - at } else { at });
+    let opens_a_block =
+        |at: usize| at > 0 && facts.block_size.is_some_and(|size| at.is_multiple_of(size));
+    let margin = margin.max(height.to_string().len());
     let across = |label: &str, cells: &[u8], divider: &str| {
         let mut text = format!("{label:>margin$}");
-        for (place, &column) in order.iter().enumerate() {
+        for (place, column) in in_order(width).enumerate() {
             text.push_str(if opens_a_block(place) { divider } else { " " });
             text.push(cells[column].into());
         }
@@ -24,11 +27,12 @@ pub fn board(line: &Line, viewpoint: Side) -> String {
     };
 
     let mut text = String::new();
-    for (place, &row) in order.iter().enumerate() {
+    for (place, row) in in_order(height).enumerate() {
         if opens_a_block(place) {
-            text += "  ------+-------+------\n";
+            let rule = across("", &vec![b'-'; width], " | ").replace(" | ", "-+-");
+            text += &(rule[..=margin].to_owned() + &rule[margin + 1..].replace(' ', "-"));
         }
-        text += &across(&(size - row).to_string(), rows[row].as_bytes(), " | ");
+        text += &across(&(height - row).to_string(), rows[row].as_bytes(), " | ");
     }
     let letters: Vec<u8> = (b'a'..=b'z').collect();
     text + &across("", &letters, "   ")
@@ -37,14 +41,13 @@ pub fn board(line: &Line, viewpoint: Side) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::domain::rules::Choices;
+    use crate::domain::rules::{Choices, Kind};
 
     fn after(kind: Kind, size: Option<i64>, mv: &str, viewpoint: Side) -> String {
-        let choices = Choices {
-            size,
-            ..Choices::default()
-        };
-        let start = choices.start(kind, None, 0).unwrap();
+        let start = Choices::default()
+            .with("size", size)
+            .start(kind, None, 0)
+            .unwrap();
         board(&Line::played(start, &[mv.into()]).unwrap().0, viewpoint)
     }
 
@@ -71,6 +74,13 @@ mod tests {
         let text = after(Kind::TicTacToe, Some(10), "j10", Side::One);
         assert!(text.starts_with("10 . . . . . . . . . x\n 9 ."), "{text}");
         assert!(text.ends_with("\n   a b c d e f g h i j\n"), "{text}");
+    }
+
+    #[test]
+    fn a_board_need_not_be_square() {
+        let rows = ["K..".into(), "..k".into()];
+        let text = diagram(Kind::Chess.facts(), &rows, Side::Two, 0);
+        assert_eq!(text, "1 k . .\n2 . . K\n  c b a\n");
     }
 
     #[test]

@@ -3,6 +3,7 @@
 mod archive;
 mod data_folder;
 mod error;
+mod kinds;
 mod local;
 pub mod play;
 mod target;

@@ -19,10 +19,10 @@ pub struct Analysis {
     pub line: Vec<MoveText>,
     /// By side, from 0 to 100.
     pub win_percent: IndexMap<String, f64>,
-    /// From white's side. Null in the grid games, and when there is a mate.
+    /// From the first side's point of view. Null in a kind without centipawns, and when there is a mate.
     #[schema(required)]
     pub centipawns: Option<i32>,
-    /// In moves, negative when black mates. Null in the grid games.
+    /// In moves, negative when the second side mates. Null in a kind without mates.
     #[schema(required)]
     pub mate_in: Option<i32>,
     /// The result that best play forces, where the search has proved it.
@@ -42,11 +42,8 @@ pub struct Proven {
 
 impl Analysis {
     pub fn new(position: &Position, analysis: engine::Analysis, engine: String) -> Analysis {
-        let (kind, evaluation, best_move) = (
-            position.kind(),
-            analysis.evaluation,
-            analysis.line.first().copied(),
-        );
+        let (kind, evaluation) = (position.kind(), analysis.evaluation);
+        let best_move = analysis.line.first().copied();
         Analysis {
             best_move,
             best_notation: best_move.and_then(|best| Some(position.replay(&best)?.0)),
@@ -93,10 +90,10 @@ pub struct ReviewedMove {
     pub played: LastMove,
     /// By side, from 0 to 100.
     pub win_percent: IndexMap<String, f64>,
-    /// From white's side. Null in the grid games, and when there is a mate.
+    /// From the first side's point of view. Null in a kind without centipawns, and when there is a mate.
     #[schema(required)]
     pub centipawns: Option<i32>,
-    /// In moves, negative when black mates, 0 after the mate. Null in the grid games.
+    /// In moves, negative when the second side mates, 0 after the mate. Null in a kind without mates.
     #[schema(required)]
     pub mate_in: Option<i32>,
     /// The best choice in this move's place: the move itself when nothing was better.
@@ -119,23 +116,16 @@ impl From<review::Review> for Review {
             mate_in: judged.after.mate_in,
             best_move: best.0,
             best_notation: best.1,
-            label: judged.label().map(|label| label.name().into()),
+            label: judged.label().map(|label| label.to_string()),
         };
+        let accuracy = PerSide::from_fn(|side| Some(review.accuracy[side].map(to_hundredths)));
         Review {
             status: review.status.to_string(),
             detail: review.detail,
             analysed_plies: review.moves.len() as u32,
             total_plies: review.total_plies,
             engine: review.engine,
-            accuracy: by_side(
-                kind,
-                PerSide(
-                    review
-                        .accuracy
-                        .0
-                        .map(|accuracy| Some(accuracy.map(to_hundredths))),
-                ),
-            ),
+            accuracy: by_side(kind, accuracy),
             moves: review.moves.into_iter().map(reviewed).collect(),
         }
     }
@@ -143,10 +133,8 @@ impl From<review::Review> for Review {
 
 fn win_percent(kind: Kind, evaluation: Evaluation) -> IndexMap<String, f64> {
     let first = to_hundredths(evaluation.win_percent);
-    by_side(
-        kind,
-        PerSide([Some(first), Some(to_hundredths(100.0 - first))]),
-    )
+    let second = to_hundredths(100.0 - first);
+    by_side(kind, PerSide([Some(first), Some(second)]))
 }
 
 fn to_hundredths(figure: f64) -> f64 {

@@ -32,20 +32,16 @@ pub struct PlayedMove {
 
 impl From<&game::Game> for MoveList {
     fn from(game: &game::Game) -> MoveList {
-        let played_move = |turn: game::Turn| {
-            let game::Note {
-                comment,
-                nags,
-                variations,
-            } = turn.note.cloned().unwrap_or_default();
+        let played_move = |mv: game::PlayedMove| {
+            let note = mv.note.cloned().unwrap_or_default();
             PlayedMove {
-                played: LastMove::new(game.kind(), turn.ply),
-                position: turn.position.text(),
-                played_at: turn.played_at.map(|at| at.to_string()),
-                remaining_ms: turn.remaining_ms,
-                comment,
-                nags,
-                variations,
+                played: LastMove::new(game.kind(), mv.ply),
+                position: mv.position.text(),
+                played_at: mv.played_at.map(|at| at.to_string()),
+                remaining_ms: mv.remaining_ms,
+                comment: note.comment,
+                nags: note.nags,
+                variations: note.variations,
             }
         };
         MoveList {

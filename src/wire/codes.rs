@@ -1,18 +1,23 @@
+use crate::domain::rules::{Kind, Refusal};
+
 macro_rules! codes {
     ($($variant:ident $name:literal $status:literal $title:literal $explanation:literal,)*) => {
         /// Every kind of refusal. Clients switch on the names, so they never change.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Code {
             $($variant,)*
+            /// A move that breaks a rule of its kind.
+            Illegal(&'static Refusal),
         }
 
         impl Code {
-            pub const ALL: &[Code] = &[$(Code::$variant,)*];
+            const GENERAL: &[Code] = &[$(Code::$variant,)*];
 
             /// The name, HTTP status, title and explanation.
             pub(super) fn facts(self) -> (&'static str, u16, &'static str, &'static str) {
                 match self {
                     $(Code::$variant => ($name, $status, $title, $explanation),)*
+                    Code::Illegal(rule) => (rule.code, 422, rule.title, rule.explanation),
                 }
             }
         }
@@ -62,34 +67,6 @@ codes! {
         "This seat has used the key for another route or body. A retry repeats both; a new request needs a new key.",
     UnreadableMove "unreadable_move" 422 "Unreadable move"
         "The text is not a move: a square in the grid games, or SAN, UCI or long algebraic in chess.",
-    OffBoard "off_board" 422 "Off the board"
-        "The square is outside the board. The letter is the column from the left, the number the row from the bottom.",
-    BoardClosed "board_closed" 422 "Board closed"
-        "In Ultimate, a small board that is won or full takes no more marks.",
-    WrongBoard "wrong_board" 422 "Wrong board"
-        "In Ultimate, the cell last played picks the small board of the next move.",
-    CellTaken "cell_taken" 422 "Cell taken"
-        "The square already holds a mark.",
-    NoPiece "no_piece" 422 "No piece"
-        "The piece that the move names is not there.",
-    NotYourPiece "not_your_piece" 422 "Not your piece"
-        "The piece belongs to the other side.",
-    OwnPieceOnTarget "own_piece_on_target" 422 "Own piece on target"
-        "A piece cannot move onto one of its own side.",
-    PieceCannotMoveThatWay "piece_cannot_move_that_way" 422 "Piece cannot move that way"
-        "That kind of piece does not go from the one square to the other.",
-    PathBlocked "path_blocked" 422 "Path blocked"
-        "Another piece is in the way. Only a knight jumps.",
-    PromotionRequired "promotion_required" 422 "Promotion required"
-        "A pawn that reaches the last rank must name its new piece, as in e8=Q or e7e8q.",
-    InvalidPromotion "invalid_promotion" 422 "Invalid promotion"
-        "Only a pawn that reaches the last rank promotes, and only to a queen, rook, bishop or knight.",
-    KingInCheck "king_in_check" 422 "King in check"
-        "The move would leave the mover's own king in check.",
-    CastlingNotAllowed "castling_not_allowed" 422 "Castling not allowed"
-        "The right is lost, a piece is in the way, or the king is in check or would cross or land on an attacked square.",
-    AmbiguousMove "ambiguous_move" 422 "Ambiguous move"
-        "More than one piece can make this move. Add the file or rank that it starts from.",
     InvalidPgn "invalid_pgn" 422 "Invalid PGN"
         "In an import: the game's text is broken or cut short. The other games are still stored.",
     UnsupportedVariant "unsupported_variant" 422 "Unsupported variant"
@@ -104,6 +81,18 @@ codes! {
 }
 
 impl Code {
+    /// The general codes, then those of the kinds, each once.
+    pub fn all() -> Vec<Code> {
+        let mut all = Code::GENERAL.to_vec();
+        let lists = Kind::ALL.into_iter().flat_map(|kind| kind.facts().refusals);
+        for code in lists.copied().flatten().map(Code::Illegal) {
+            if !all.contains(&code) {
+                all.push(code);
+            }
+        }
+        all
+    }
+
     pub fn name(self) -> &'static str {
         self.facts().0
     }
@@ -113,6 +102,18 @@ impl Code {
     }
 
     pub fn from_name(name: &str) -> Option<Code> {
-        Code::ALL.iter().copied().find(|code| code.name() == name)
+        Code::all().into_iter().find(|code| code.name() == name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_two_codes_share_a_name() {
+        for code in Code::all() {
+            assert_eq!(Code::from_name(code.name()), Some(code));
+        }
     }
 }

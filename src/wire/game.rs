@@ -86,10 +86,10 @@ impl GameSummary {
                 kind: offer.kind.name().into(),
                 by: kind.side_name(offer.by).into(),
             }),
-            clock: header
-                .time_control
-                .zip(state.clock.as_ref())
-                .map(|(control, clock)| Clock::new(kind, control, clock)),
+            clock: match (header.time_control, &state.clock) {
+                (Some(control), Some(clock)) => Some(Clock::new(kind, control, clock)),
+                _ => None,
+            },
             unlisted: header.unlisted,
             tags: header
                 .tags

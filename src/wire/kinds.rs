@@ -3,8 +3,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::domain::game::Level;
-use crate::domain::rules::Kind;
-use crate::domain::rules::tic_tac_toe::SIZES;
+use crate::domain::rules::{Kind, OptionSpec, Values};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Kinds {
@@ -21,7 +20,7 @@ struct KindInfo {
     bot_levels: LevelRange,
 }
 
-#[derive(Clone, Debug, Default, Serialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 struct OptionInfo {
     name: &'static str,
     /// `integer`, `boolean` or `string`.
@@ -55,55 +54,11 @@ impl Kinds {
 
 impl KindInfo {
     fn new(kind: Kind) -> KindInfo {
-        let first =
-            || OptionInfo::choice("first", "The side that moves first.", &["x", "o", "random"]);
-        let (title, options) = match kind {
-            Kind::TicTacToe => (
-                "Tic-tac-toe",
-                vec![
-                    OptionInfo::length(
-                        "size",
-                        "The number of rows and of columns.",
-                        (*SIZES.start()).into(),
-                    ),
-                    OptionInfo::length(
-                        "win_length",
-                        "The marks in a row that win: at most, and by default, the size.",
-                        Value::Null,
-                    ),
-                    first(),
-                ],
-            ),
-            Kind::Ultimate => (
-                "Ultimate tic-tac-toe",
-                vec![
-                    OptionInfo::choice(
-                        "tiebreak",
-                        "What decides when all boards close without a line.",
-                        &["draw", "most_boards"],
-                    ),
-                    first(),
-                ],
-            ),
-            Kind::Chess => (
-                "Chess",
-                vec![
-                    OptionInfo::switch(
-                        "chess960",
-                        "Chess960: without a position, one of the 960 starts is drawn.",
-                    ),
-                    OptionInfo::switch(
-                        "auto_claim",
-                        "Ends the game at threefold repetition or fifty moves with no claim.",
-                    ),
-                ],
-            ),
-        };
         KindInfo {
             kind: kind.name(),
-            title,
+            title: kind.facts().title,
             sides: kind.side_names().into(),
-            options,
+            options: kind.facts().options.iter().map(OptionInfo::new).collect(),
             bot_levels: LevelRange {
                 minimum: *Level::RANGE.start(),
                 maximum: *Level::RANGE.end(),
@@ -113,43 +68,20 @@ impl KindInfo {
 }
 
 impl OptionInfo {
-    fn length(name: &'static str, description: &'static str, default: Value) -> OptionInfo {
-        let (minimum, maximum) = (Some(*SIZES.start()), Some(*SIZES.end()));
+    fn new(spec: &OptionSpec) -> OptionInfo {
+        let (value_type, minimum, maximum, values) = match spec.values {
+            Values::Integer { least, most, .. } => ("integer", Some(least), Some(most), None),
+            Values::Switch { .. } => ("boolean", None, None, None),
+            Values::OneOf(names) => ("string", None, None, Some(names.into())),
+        };
         OptionInfo {
-            name,
-            value_type: "integer",
-            description,
-            default,
+            name: spec.name,
+            value_type,
+            description: spec.description,
+            default: spec.default_value(),
             minimum,
             maximum,
-            values: None,
-        }
-    }
-
-    /// The first value is the default.
-    fn choice(
-        name: &'static str,
-        description: &'static str,
-        values: &[&'static str],
-    ) -> OptionInfo {
-        let (default, values) = (values.first().copied().into(), Some(values.into()));
-        OptionInfo {
-            name,
-            value_type: "string",
-            description,
-            default,
             values,
-            ..OptionInfo::default()
-        }
-    }
-
-    fn switch(name: &'static str, description: &'static str) -> OptionInfo {
-        OptionInfo {
-            name,
-            value_type: "boolean",
-            description,
-            default: false.into(),
-            ..OptionInfo::default()
         }
     }
 }

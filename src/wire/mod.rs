@@ -10,6 +10,7 @@ mod game;
 mod kinds;
 mod problem;
 mod requests;
+mod schemas;
 mod view;
 
 use indexmap::IndexMap;

@@ -7,8 +7,7 @@ use utoipa::ToSchema;
 
 use super::Code;
 use crate::domain::game::{GameError, Invalid, RefusedPly};
-use crate::domain::rules::chess::IllegalMove;
-use crate::domain::rules::{IllegalMark, MoveError, MoveText, StartError};
+use crate::domain::rules::{MoveError, MoveText, StartError};
 use crate::formats::{Cause, Rejection};
 
 /// Why a request was refused (RFC 9457).
@@ -129,16 +128,10 @@ impl From<StartError> for Problem {
 }
 
 impl From<RefusedPly> for Problem {
-    fn from(
-        RefusedPly {
-            ply,
-            error,
-            legal_moves,
-        }: RefusedPly,
-    ) -> Problem {
+    fn from(refused: RefusedPly) -> Problem {
         Problem {
-            ply: Some(ply),
-            ..Problem::of_move(&error, legal_moves)
+            ply: Some(refused.ply),
+            ..Problem::of_move(&refused.error, refused.legal_moves)
         }
     }
 }
@@ -162,29 +155,6 @@ fn move_code(error: &MoveError) -> Code {
     match error {
         MoveError::Unreadable { .. } => Code::UnreadableMove,
         MoveError::GameOver => Code::GameOver,
-        MoveError::Grid(illegal) => match illegal {
-            IllegalMark::OffBoard { .. } => Code::OffBoard,
-            IllegalMark::BoardClosed { .. } => Code::BoardClosed,
-            IllegalMark::WrongBoard { .. } => Code::WrongBoard,
-            IllegalMark::CellTaken { .. } => Code::CellTaken,
-        },
-        MoveError::Chess(illegal) => match illegal {
-            IllegalMove::EmptySquare { .. }
-            | IllegalMove::NoSuchPiece { .. }
-            | IllegalMove::AnotherPiece { .. } => Code::NoPiece,
-            IllegalMove::NotYourPiece { .. } => Code::NotYourPiece,
-            IllegalMove::OwnPieceOnTarget { .. } => Code::OwnPieceOnTarget,
-            IllegalMove::CannotMoveThatWay { .. } | IllegalMove::NothingToCapture { .. } => {
-                Code::PieceCannotMoveThatWay
-            }
-            IllegalMove::PathBlocked { .. } => Code::PathBlocked,
-            IllegalMove::PromotionRequired { .. } => Code::PromotionRequired,
-            IllegalMove::CannotPromoteTo { .. } | IllegalMove::DoesNotPromote { .. } => {
-                Code::InvalidPromotion
-            }
-            IllegalMove::KingInCheck { .. } => Code::KingInCheck,
-            IllegalMove::CastlingNotAllowed { .. } => Code::CastlingNotAllowed,
-            IllegalMove::Ambiguous { .. } => Code::AmbiguousMove,
-        },
+        MoveError::Illegal(refusal, _) => Code::Illegal(refusal),
     }
 }

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Options;
+use super::{Options, schemas};
 use crate::domain::excerpt;
 use crate::domain::game::{
     self, GameRequest, Invalid, Level, Name, Start, Tags, TimeControl, read_kind, read_side,
@@ -18,7 +18,7 @@ use crate::formats::json::strict;
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"kind": "chess", "seats": {"white": {"name": "Ada"}}})))]
 pub struct CreateRequest {
-    /// `tic_tac_toe`, `ultimate` or `chess`.
+    #[schema(schema_with = schemas::kind)]
     pub kind: String,
     pub options: Option<Options>,
     /// Where to start, in the form of a game's `position`.
@@ -41,13 +41,7 @@ pub struct CreateRequest {
 
 impl CreateRequest {
     pub fn read(self) -> Result<GameRequest, Invalid> {
-        let start = PositionRequest {
-            kind: self.kind,
-            options: self.options,
-            position: self.position,
-            moves: self.moves,
-        }
-        .read()?;
+        let start = read_start(&self.kind, self.options, self.position, self.moves)?;
         let tags = self
             .tags
             .into_iter()
@@ -158,7 +152,7 @@ impl JoinRequest {
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"move": "e4"})))]
 pub struct MoveRequest {
-    /// SAN, UCI or long algebraic in chess; a square such as `b2` in the grid games.
+    #[schema(schema_with = schemas::a_move)]
     #[serde(rename = "move")]
     pub text: String,
 }
@@ -181,7 +175,7 @@ pub struct Empty {}
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"kind": "chess", "moves": ["e4", "e5", "Nf3"]})))]
 pub struct PositionRequest {
-    /// `tic_tac_toe`, `ultimate` or `chess`.
+    #[schema(schema_with = schemas::kind)]
     pub kind: String,
     pub options: Option<Options>,
     /// Where to start, in the form of a game's `position`.
@@ -193,27 +187,36 @@ pub struct PositionRequest {
 
 impl PositionRequest {
     pub fn read(self) -> Result<Start, Invalid> {
-        let (kind, options) = (read_kind(&self.kind)?, self.options.unwrap_or_default());
-        if let Some(name) = options.unknown.keys().next() {
-            return Err(Invalid::Request(format!(
-                "There is no option \"{}\"; GET /v1/kinds lists them.",
-                excerpt(name)
-            )));
-        }
-        Ok(Start {
-            kind,
-            options: options.into(),
-            position: self.position,
-            moves: self.moves.unwrap_or_default(),
-        })
+        read_start(&self.kind, self.options, self.position, self.moves)
     }
+}
+
+fn read_start(
+    kind: &str,
+    options: Option<Options>,
+    position: Option<String>,
+    moves: Option<Vec<String>>,
+) -> Result<Start, Invalid> {
+    let (kind, Options(options)) = (read_kind(kind)?, options.unwrap_or_default());
+    if let Some(name) = options.unknown.iter().min() {
+        return Err(Invalid::Request(format!(
+            "There is no option \"{}\"; GET /v1/kinds lists them.",
+            excerpt(name)
+        )));
+    }
+    Ok(Start {
+        kind,
+        options: options.choices,
+        position,
+        moves: moves.unwrap_or_default(),
+    })
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"kind": "tic_tac_toe", "moves": ["b2", "b1"], "time_ms": 100})))]
 pub struct AnalysisRequest {
-    /// `tic_tac_toe`, `ultimate` or `chess`.
+    #[schema(schema_with = schemas::kind)]
     pub kind: String,
     pub options: Option<Options>,
     /// Where to start, in the form of a game's `position`.
@@ -228,30 +231,12 @@ pub struct AnalysisRequest {
 
 impl AnalysisRequest {
     pub fn read(self) -> Result<(Start, Duration), Invalid> {
-        let AnalysisRequest {
-            kind,
-            options,
-            position,
-            moves,
-            time_ms,
-        } = self;
-        let time = match time_ms.unwrap_or(200) {
-            ms @ 1..=5000 => Duration::from_millis(ms.unsigned_abs()),
-            ms => {
-                return Err(Invalid::Request(format!(
-                    "The field time_ms must be from 1 to 5000, not {ms}."
-                )));
-            }
-        };
-        Ok((
-            PositionRequest {
-                kind,
-                options,
-                position,
-                moves,
-            }
-            .read()?,
-            time,
-        ))
+        let ms = self.time_ms.unwrap_or(200);
+        if !(1..=5000).contains(&ms) {
+            let why = format!("The field time_ms must be from 1 to 5000, not {ms}.");
+            return Err(Invalid::Request(why));
+        }
+        let start = read_start(&self.kind, self.options, self.position, self.moves)?;
+        Ok((start, Duration::from_millis(ms.unsigned_abs())))
     }
 }

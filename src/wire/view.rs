@@ -1,8 +1,14 @@
-use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::Value;
 use utoipa::ToSchema;
 
+use super::schemas;
 use crate::domain::game::{Line, Ply};
-use crate::domain::rules::{self, Choices, Kind, MoveText, Reason, Side};
+use crate::domain::rules::{self, Choices, Detail, DetailValue, Kind, MoveText, Reason, Side};
+use crate::formats::json;
 
 /// A position with all that is needed to draw it and to move in it.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -17,12 +23,11 @@ pub struct View {
 /// A view without its legal moves.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ViewSummary {
-    /// `tic_tac_toe`, `ultimate` or `chess`; more may come.
+    #[schema(schema_with = schemas::kind)]
     pub kind: String,
     /// The number of moves made.
     pub ply: u32,
-    /// FEN in chess. In the grid games, rows from the top joined by `/`, then the side to move and,
-    /// in Ultimate, the board to play in or `-`.
+    #[schema(schema_with = schemas::position)]
     pub position: String,
     /// A string for each row from the top, with `.` for an empty square.
     pub board: Vec<String>,
@@ -62,7 +67,7 @@ impl ViewSummary {
             board: position.board_rows(),
             turn: turn.map(|side| kind.side_name(side).into()),
             last_move: line.last_move.map(|ply| LastMove::new(kind, ply)),
-            details: Details::new(position.details(), claimable_draw),
+            details: Details::new(position.details(claimable_draw)),
             outcome: outcome.map(|outcome| Outcome::new(kind, outcome)),
         }
     }
@@ -73,91 +78,42 @@ pub struct LastMove {
     /// Counts from 1.
     pub ply: u32,
     pub side: String,
-    /// UCI in chess; the square in the grid games.
     #[serde(rename = "move")]
-    #[schema(value_type = String)]
+    #[schema(schema_with = schemas::a_move)]
     pub text: MoveText,
-    /// SAN in chess; the square in the grid games.
+    /// As a score sheet shows it. It is the same as `move` unless the kind has a notation.
     #[schema(value_type = String)]
     pub notation: MoveText,
 }
 
 impl LastMove {
-    pub(super) fn new(
-        kind: Kind,
-        Ply {
-            number,
-            side,
-            text,
-            notation,
-        }: Ply,
-    ) -> LastMove {
+    pub(super) fn new(kind: Kind, ply: Ply) -> LastMove {
         LastMove {
-            ply: number,
-            side: kind.side_name(side).into(),
-            text,
-            notation,
+            ply: ply.number,
+            side: kind.side_name(ply.side).into(),
+            text: ply.text,
+            notation: ply.notation,
         }
     }
 }
 
-/// Only the fields of the game's own kind are present.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
-pub struct Details {
-    /// Tic-tac-toe: the squares of one straight line.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<Vec<String>>)]
-    pub winning_line: Option<Option<Vec<String>>>,
-    /// Ultimate: the small board that must be played, from `nw` to `se`; null for a free choice.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<String>)]
-    pub active_board: Option<Option<String>>,
-    /// Ultimate: three rows of small boards, each `x`, `o`, `d` for drawn or `.` for open.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub boards: Option<Vec<String>>,
-    /// Ultimate: the three small boards that won the game.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<Vec<String>>)]
-    pub winning_boards: Option<Option<Vec<String>>>,
-    /// Chess: whether the side to move is in check.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub check: Option<bool>,
-    /// Chess: `threefold_repetition` or `fifty_moves`, for the position as it stands.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Option<String>)]
-    pub claimable_draw: Option<Option<String>>,
-}
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Details(IndexMap<Cow<'static, str>, Value>);
 
 impl Details {
-    fn new(details: rules::Details, claimable_draw: Option<Reason>) -> Details {
-        fn names(items: &[impl ToString]) -> Vec<String> {
-            items.iter().map(ToString::to_string).collect()
-        }
-        let none = Details::default();
-        match details {
-            rules::Details::TicTacToe { winning_line } => Details {
-                winning_line: Some(winning_line.map(|squares| names(&squares))),
-                ..none
-            },
-            rules::Details::Ultimate {
-                active_board,
-                boards,
-                winning_boards,
-            } => Details {
-                active_board: Some(active_board.map(|board| board.name().into())),
-                boards: Some(boards.chunks(3).map(String::from_iter).collect()),
-                winning_boards: Some(winning_boards.map(|boards| names(&boards))),
-                ..none
-            },
-            rules::Details::Chess { check } => {
-                let claimable_draw = Some(claimable_draw.map(|reason| reason.name().into()));
-                Details {
-                    check: Some(check),
-                    claimable_draw,
-                    ..none
-                }
-            }
-        }
+    fn new(details: Vec<Detail>) -> Details {
+        let field = |Detail(name, _, value)| match value {
+            DetailValue::Flag(flag) => (name.into(), flag.into()),
+            DetailValue::Text(text) => (name.into(), text.into()),
+            DetailValue::List(items) => (name.into(), items.into()),
+        };
+        Details(details.into_iter().map(field).collect())
+    }
+
+    /// Null if the kind has no such detail.
+    pub fn get(&self, name: &str) -> &Value {
+        self.0.get(name).unwrap_or(&Value::Null)
     }
 }
 
@@ -167,9 +123,7 @@ pub struct Outcome {
     pub result: String,
     #[schema(required)]
     pub winner: Option<String>,
-    /// `line`, `board_full`, `most_boards`, `checkmate`, `stalemate`, `insufficient_material`,
-    /// `threefold_repetition`, `fivefold_repetition`, `fifty_moves`, `seventy_five_moves`, `resignation`,
-    /// `agreement`, `timeout`, `timeout_vs_insufficient_material`, `aborted` or `recorded`; more may come.
+    #[schema(schema_with = schemas::reason)]
     pub reason: String,
 }
 
@@ -183,74 +137,19 @@ impl Outcome {
     }
 }
 
-/// Each kind takes only its own options, and an answer fills in all of those.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
-pub struct Options {
-    /// Tic-tac-toe: the board's side, from 3 (the default) to 19.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub size: Option<i64>,
-    /// Tic-tac-toe: from 3 to `size` (the default). A longer line wins too.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub win_length: Option<i64>,
-    /// Ultimate: what decides when all boards close without a line, `draw` (the default) or `most_boards`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub tiebreak: Option<String>,
-    /// The grid games: `x` (the default), `o` or, in a request, `random`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub first: Option<String>,
-    /// Chess: without a `position`, one of the 960 starts is drawn.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub chess960: Option<bool>,
-    /// Chess: ends the game at threefold repetition or fifty moves with no claim.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub auto_claim: Option<bool>,
-    /// Kept so that a request can be refused by name, while an answer may gain options.
-    #[serde(flatten, skip_serializing)]
-    #[schema(ignore)]
-    pub unknown: std::collections::BTreeMap<String, serde::de::IgnoredAny>,
-}
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(transparent)]
+pub struct Options(pub json::Options);
 
-impl From<rules::Options> for Options {
-    fn from(options: rules::Options) -> Options {
-        let Choices {
-            size,
-            win_length,
-            first,
-            tiebreak,
-            chess960,
-            auto_claim,
-        } = options.into();
-        Options {
-            size,
-            win_length,
-            first,
-            tiebreak,
-            chess960,
-            auto_claim,
-            unknown: Default::default(),
-        }
+impl Serialize for Options {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_map(self.0.choices.iter())
     }
 }
 
-impl From<Options> for Choices {
-    fn from(
-        Options {
-            size,
-            win_length,
-            first,
-            tiebreak,
-            chess960,
-            auto_claim,
-            ..
-        }: Options,
-    ) -> Choices {
-        Choices {
-            size,
-            win_length,
-            first,
-            tiebreak,
-            chess960,
-            auto_claim,
-        }
+impl From<Choices> for Options {
+    fn from(choices: Choices) -> Options {
+        let unknown = Vec::new();
+        Options(json::Options { choices, unknown })
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use plyboard::internals::domain::rules::chess::Chess;
-use plyboard::internals::domain::rules::{Choices, Kind, Position, perft};
+use plyboard::internals::domain::rules::{Choices, Rules, perft};
 
 /// Each file, with how many of its positions cannot arise in play and so may be refused.
 pub const FILES: [(&str, usize); 3] = [
@@ -48,14 +48,7 @@ pub fn check((file, impossible): (&str, usize), most_leaves: u64) -> Checked {
 
 fn position(fen: &str) -> Option<Chess> {
     [false, true].into_iter().find_map(|chess960| {
-        let choices = Choices {
-            chess960: Some(chess960),
-            ..Choices::default()
-        };
-        match choices.start(Kind::Chess, Some(fen), 0) {
-            Ok(Position::Chess(chess)) => Some(chess),
-            _ => None,
-        }
+        Chess::start(&Choices::default().with("chess960", chess960), Some(fen), 0).ok()
     })
 }
 

@@ -77,8 +77,7 @@ fn play_one(
             return Ok((calm, Some(if white_leads { Side::One } else { Side::Two })));
         }
         let mv = position.read_move(&analysis.line[0])?;
-        let is_calm =
-            position.board().checkers().is_empty() && !position.notation(mv).contains(['x', '=']);
+        let is_calm = !position.is_check() && !position.notation(mv).contains(['x', '=']);
         if let Some(centipawns) = centipawns.filter(|_| is_calm) {
             calm.push(format!("{};{centipawns}", position.position_text()));
         }

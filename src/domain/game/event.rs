@@ -1,5 +1,3 @@
-use std::fmt;
-
 use super::{Moment, Name, TokenHash};
 use crate::domain::rules::{MoveText, Outcome, Side};
 
@@ -63,7 +61,10 @@ pub struct Offer {
     pub by: Side,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "snake_case")]
 pub enum OfferKind {
     Draw,
     Takeback,
@@ -71,21 +72,6 @@ pub enum OfferKind {
 
 impl OfferKind {
     pub fn name(self) -> &'static str {
-        match self {
-            OfferKind::Draw => "draw",
-            OfferKind::Takeback => "takeback",
-        }
-    }
-
-    pub fn from_name(name: &str) -> Option<OfferKind> {
-        [OfferKind::Draw, OfferKind::Takeback]
-            .into_iter()
-            .find(|kind| kind.name() == name)
-    }
-}
-
-impl fmt::Display for OfferKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
+        self.into()
     }
 }

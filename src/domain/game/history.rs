@@ -146,7 +146,7 @@ fn misfit(stored: &str, ply: u32) -> Damaged {
 
 /// A move of a game with all that is known about it.
 #[derive(Clone, Debug)]
-pub struct Turn<'a> {
+pub struct PlayedMove<'a> {
     pub ply: Ply,
     /// The position after the move.
     pub position: Position,
@@ -158,7 +158,7 @@ pub struct Turn<'a> {
 
 impl Game {
     /// Every move from the start, without those that were taken back.
-    pub fn history(&self) -> impl Iterator<Item = Turn<'_>> {
+    pub fn history(&self) -> impl Iterator<Item = PlayedMove<'_>> {
         let opening = self
             .setup
             .opening
@@ -178,7 +178,7 @@ impl Game {
             .chain(played)
             .map_while(move |(text, played_at, remaining_ms, note)| {
                 let ply = line.replay(&text).ok()?;
-                Some(Turn {
+                Some(PlayedMove {
                     ply,
                     position: line.position.clone(),
                     played_at,
@@ -194,10 +194,10 @@ impl Game {
             _ if ply == self.state.line.ply() => Some(self.state.line.clone()),
             None => Some(Line::new(self.header().start.clone())),
             Some(index) => {
-                let turn = self.history().nth(index as usize)?;
+                let played = self.history().nth(index as usize)?;
                 Some(Line {
-                    position: turn.position,
-                    last_move: Some(turn.ply),
+                    position: played.position,
+                    last_move: Some(played.ply),
                 })
             }
         }

@@ -27,7 +27,7 @@ pub use clock::{Clock, Outage, Pace, TimeControl};
 pub use decide::{Action, Command};
 pub use error::{Damaged, GameError, Invalid};
 pub use event::{Change, Event, Offer, OfferKind};
-pub use history::{Line, RefusedPly, Turn};
+pub use history::{Line, PlayedMove, RefusedPly};
 pub use id::GameId;
 pub use moment::Moment;
 pub use request::{GameRequest, SeatRequest, Start, read_kind, read_side};
@@ -114,9 +114,9 @@ impl Game {
                 outcome,
             } => {
                 self.record_move(*side, text, *remaining_ms, event.at)?;
-                outcome
-                    .iter()
-                    .for_each(|&outcome| self.finish(outcome, event.at));
+                if let Some(outcome) = *outcome {
+                    self.finish(outcome, event.at);
+                }
             }
             Change::Offered(offer) => {
                 self.state.offer = Some(*offer);
@@ -125,10 +125,9 @@ impl Game {
             Change::Declined { .. } => self.state.offer = None,
             Change::TookBack { plies, .. } => self.take_back(*plies, event.at)?,
             Change::ClockAdjusted { credit_ms } => {
-                self.state
-                    .clock
-                    .iter_mut()
-                    .for_each(|clock| clock.credit(*credit_ms, event.at));
+                if let Some(clock) = &mut self.state.clock {
+                    clock.credit(*credit_ms, event.at);
+                }
             }
             Change::Ended { outcome, .. } => self.finish(*outcome, event.at),
         }

@@ -1,9 +1,12 @@
 use std::sync::Arc;
 
+use strum::{IntoStaticStr, VariantArray};
+
 use super::{Clock, Line, Moment, Occupant, Offer, Seat, Setup, TokenHash};
 use crate::domain::rules::{MoveText, Outcome, PerSide, Reason, Side};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
 pub enum GameStatus {
     Waiting,
     Active,
@@ -11,18 +14,10 @@ pub enum GameStatus {
 }
 
 impl GameStatus {
-    pub const ALL: [GameStatus; 3] = [
-        GameStatus::Waiting,
-        GameStatus::Active,
-        GameStatus::Finished,
-    ];
+    pub const ALL: &[GameStatus] = GameStatus::VARIANTS;
 
     pub fn name(self) -> &'static str {
-        match self {
-            GameStatus::Waiting => "waiting",
-            GameStatus::Active => "active",
-            GameStatus::Finished => "finished",
-        }
+        self.into()
     }
 }
 

@@ -1,9 +1,26 @@
-//! What the two grid games share: squares, marks and the text of a position.
+//! What the two grid games share: squares, marks, who begins and the text of a position.
 
 use std::fmt;
 
-use super::{IllegalMark, MoveError, PositionError, Side};
+use super::options::RANDOM;
+use super::{MoveError, OptionSpec, PositionError, Refusal, Side, Values};
 use crate::domain::excerpt;
+
+pub(super) const SIDES: [&str; 2] = ["x", "o"];
+pub(super) const MOVE_FORMAT: &str = "A square, such as `b2`.";
+pub(super) const FIRST: OptionSpec = OptionSpec {
+    name: super::FIRST,
+    values: Values::OneOf(&[SIDES[0], SIDES[1], RANDOM]),
+    description: "The side that moves first.",
+    help: "who begins",
+};
+
+refusals! {
+    OFF_BOARD "off_board" "Off the board"
+        "The square is outside the board. The letter is the column from the left, the number the row from the bottom.",
+    CELL_TAKEN "cell_taken" "Cell taken"
+        "The square already holds a mark.",
+}
 
 /// A square of a grid. Both coordinates count from 0 at the bottom left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -81,11 +98,14 @@ fn is_number(digits: &[u8]) -> bool {
 }
 
 fn off_board(square: String, size: u8) -> MoveError {
-    IllegalMark::OffBoard {
-        square,
-        corner: Square::at(size - 1, size - 1),
-    }
-    .into()
+    let corner = Square::at(size - 1, size - 1);
+    let why = format!("{square} is off the board, which runs from a1 to {corner}.");
+    MoveError::Illegal(&OFF_BOARD, why)
+}
+
+pub(super) fn taken(square: Square, by: Side) -> MoveError {
+    let why = format!("{square} is already taken by {}.", mark(by));
+    MoveError::Illegal(&CELL_TAKEN, why)
 }
 
 pub(super) fn mark(side: Side) -> char {

@@ -1,21 +1,87 @@
-use super::Side;
+//! The register of kinds.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
-    TicTacToe,
-    Ultimate,
-    Chess,
+use super::{Choices, Facts, OptionSpec, Rules, Side, StartError};
+
+/// Makes all that lists the kinds. `$d` is a dollar sign, which a macro needs to define another.
+macro_rules! kinds {
+    ($d:tt $($module:ident::$kind:ident,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Kind {
+            $($kind,)*
+        }
+
+        /// A position of a kind chosen at run time. Its moves are text.
+        #[derive(Clone, Debug, PartialEq, Eq)]
+        pub enum Position {
+            $($kind(super::$module::$kind),)*
+        }
+
+        impl Kind {
+            pub const ALL: [Kind; [$(Kind::$kind),*].len()] = [$(Kind::$kind),*];
+
+            pub const fn facts(self) -> &'static Facts {
+                match self {
+                    $(Kind::$kind => &super::$module::$kind::FACTS,)*
+                }
+            }
+
+            pub(super) fn start(self, options: &Choices, text: Option<&str>, dice: u32) -> Result<Position, StartError> {
+                match self {
+                    $(Kind::$kind => Rules::start(options, text, dice).map(Position::$kind),)*
+                }
+            }
+
+            /// Reads a position that was accepted earlier, without judging it again.
+            pub fn restore(self, options: &Choices, text: &str) -> Option<Position> {
+                match self {
+                    $(Kind::$kind => Rules::restore(options, text).map(Position::$kind),)*
+                }
+            }
+        }
+
+        impl Position {
+            pub fn kind(&self) -> Kind {
+                match self {
+                    $(Position::$kind(_) => Kind::$kind,)*
+                }
+            }
+        }
+
+        /// Expands `body` for each kind, with `wrap` as the way back into a [`Position`].
+        macro_rules! each_kind {
+            ($d position:expr, $d rules:ident $d(, $d wrap:ident)? => $d body:expr) => {
+                match $d position {
+                    $(Position::$kind($d rules) => {
+                        $d(let $d wrap = Position::$kind;)?
+                        $d body
+                    })*
+                }
+            };
+        }
+    };
 }
 
-impl Kind {
-    pub const ALL: [Kind; 3] = [Kind::TicTacToe, Kind::Ultimate, Kind::Chess];
+kinds! { $
+    tic_tac_toe::TicTacToe,
+    ultimate::Ultimate,
+    chess::Chess,
+}
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Kind::TicTacToe => "tic_tac_toe",
-            Kind::Ultimate => "ultimate",
-            Kind::Chess => "chess",
+/// The bytes of the longest move of any kind.
+pub(super) const LONGEST_MOVE: usize = {
+    let (mut longest, mut kinds) = (0, Kind::ALL.as_slice());
+    while let [kind, rest @ ..] = kinds {
+        if kind.facts().longest_move > longest {
+            longest = kind.facts().longest_move;
         }
+        kinds = rest;
+    }
+    longest
+};
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        self.facts().name
     }
 
     /// Reads a kind's name, with hyphens in place of underscores too.
@@ -25,10 +91,7 @@ impl Kind {
     }
 
     pub fn side_names(self) -> [&'static str; 2] {
-        match self {
-            Kind::TicTacToe | Kind::Ultimate => ["x", "o"],
-            Kind::Chess => ["white", "black"],
-        }
+        self.facts().sides
     }
 
     pub fn side_name(self, side: Side) -> &'static str {
@@ -39,5 +102,9 @@ impl Kind {
         Side::BOTH
             .into_iter()
             .find(|&side| self.side_name(side) == name)
+    }
+
+    pub fn option(self, name: &str) -> Option<&'static OptionSpec> {
+        self.facts().options.iter().find(|spec| spec.name == name)
     }
 }

@@ -1,44 +1,35 @@
 //! What holds for every kind and option, under seeded random play.
 
 use rand::prelude::*;
+use serde_json::Value;
 
-use super::{Choices, Kind, MoveText, Position, Side, Square, StartError, Status};
+use super::{Choices, FIRST, Kind, MoveText, OptionSpec, Position, Side, Square, Status};
 
 /// No game of chess outlasts this under the seventy-five-move rule, and the grids fill sooner.
 const LONGEST_GAME: usize = 17_697;
 
 /// Every option of every kind. The match stops a new kind from being left out.
 fn choices_for(kind: Kind) -> Vec<Choices> {
-    let none = Choices::default;
-    let firsts = ["x", "o", "random"].map(|first| Some(first.to_owned()));
+    let with = |name, value: Value| Choices::default().with(name, value);
+    let firsts = ["x", "o", "random"];
     match kind {
         Kind::TicTacToe => [(3, 3), (4, 3), (4, 4), (5, 4), (9, 5), (10, 10), (19, 3)]
             .into_iter()
-            .zip(firsts.iter().cycle())
-            .map(|((size, win_length), first)| Choices {
-                size: Some(size),
-                win_length: Some(win_length),
-                first: first.clone(),
-                ..none()
+            .zip(firsts.into_iter().cycle())
+            .map(|((size, length), first)| {
+                with(FIRST, first.into())
+                    .with("size", size)
+                    .with("win_length", length)
             })
             .collect(),
         Kind::Ultimate => ["draw", "most_boards"]
-            .into_iter()
-            .flat_map(|tiebreak| firsts.iter().map(move |first| (tiebreak, first)))
-            .map(|(tiebreak, first)| Choices {
-                tiebreak: Some(tiebreak.into()),
-                first: first.clone(),
-                ..none()
+            .map(|tiebreak| {
+                firsts.map(|first| with(FIRST, first.into()).with("tiebreak", tiebreak))
             })
-            .collect(),
+            .concat(),
         Kind::Chess => [(false, false), (false, true), (true, false), (true, true)]
-            .into_iter()
-            .map(|(chess960, auto_claim)| Choices {
-                chess960: Some(chess960),
-                auto_claim: Some(auto_claim),
-                ..none()
-            })
-            .collect(),
+            .map(|(chess960, claims)| with("chess960", chess960.into()).with("auto_claim", claims))
+            .into(),
     }
 }
 
@@ -146,21 +137,21 @@ fn notation_reads_back_as_the_same_move() {
 fn position_text_round_trips() {
     for position in random_positions(5) {
         let text = position.text();
-        let choices = Choices::from(position.options());
+        let choices = position.options();
         let typed = choices.start(position.kind(), Some(&text), 0).unwrap();
-        let stored = Position::restore(position.options(), &text).unwrap();
+        let stored = position.restore(&text).unwrap();
         assert_eq!(typed, stored);
         assert_eq!(typed.text(), text);
         assert_eq!(typed.options(), position.options());
         assert_eq!(typed.legal_moves(), position.legal_moves(), "{text}");
-        assert_eq!(typed.details(), position.details(), "{text}");
+        assert_eq!(typed.details(None), position.details(None), "{text}");
     }
 }
 
 #[test]
 fn replaying_the_stored_moves_gives_the_same_positions() {
     for RandomGame { moves, positions } in random_games(6) {
-        let mut at = Position::restore(positions[0].options(), &positions[0].text()).unwrap();
+        let mut at = positions[0].restore(&positions[0].text()).unwrap();
         for (mv, expected) in moves.iter().zip(&positions[1..]) {
             at = at.replay(mv).unwrap().1;
             assert_eq!(&at, expected);
@@ -169,7 +160,7 @@ fn replaying_the_stored_moves_gives_the_same_positions() {
 }
 
 #[test]
-fn a_game_is_over_exactly_when_no_move_is_legal_or_chess_is_drawn_by_rule() {
+fn a_game_is_over_exactly_when_no_move_is_legal_or_it_is_drawn_by_rule() {
     use super::Reason::*;
     for position in random_positions(7) {
         let has_moves = !position.legal_moves().is_empty();
@@ -177,7 +168,7 @@ fn a_game_is_over_exactly_when_no_move_is_legal_or_chess_is_drawn_by_rule() {
             Status::ToMove(side) => assert!(has_moves && side == position.side_to_move()),
             Status::Over(outcome) => match outcome.reason() {
                 InsufficientMaterial | SeventyFiveMoves | FivefoldRepetition | FiftyMoves
-                | ThreefoldRepetition => assert_eq!(position.kind(), Kind::Chess),
+                | ThreefoldRepetition => assert_eq!(outcome.winner(), None),
                 _ => assert!(!has_moves, "{}", position.text()),
             },
         }
@@ -203,16 +194,17 @@ fn a_damaged_position_is_refused_or_playable() {
     for position in random_positions(12) {
         let mut text: Vec<char> = position.text().chars().collect();
         *text.choose_mut(&mut rng).unwrap() = *letters.choose(&mut rng).unwrap();
-        let choices = Choices {
-            first: None,
-            ..Choices::from(position.options())
-        };
+        let choices = (position.options().iter())
+            .filter(|&(name, _)| name != FIRST)
+            .fold(Choices::default(), |rest, (name, value)| {
+                rest.with(name, value.clone())
+            });
         match choices.start(position.kind(), Some(&String::from_iter(text)), 0) {
             Ok(read) => {
                 let playable = |mv: &MoveText| read.play(mv).is_ok();
                 assert!(read.legal_moves().iter().all(playable), "{}", read.text());
             }
-            Err(StartError::Position(_) | StartError::Options(_)) => refused += 1,
+            Err(_) => refused += 1,
         }
     }
     assert!(refused > 100);
@@ -220,12 +212,41 @@ fn a_damaged_position_is_refused_or_playable() {
 
 #[test]
 fn a_random_first_side_follows_the_dice() {
-    let choices = Choices {
-        first: Some("random".into()),
-        ..Choices::default()
-    };
-    for kind in [Kind::TicTacToe, Kind::Ultimate] {
+    let choices = Choices::default().with(FIRST, "random");
+    for kind in Kind::ALL
+        .into_iter()
+        .filter(|kind| kind.option(FIRST).is_some())
+    {
         let first = |dice| choices.start(kind, None, dice).unwrap().side_to_move();
         assert_eq!([first(0), first(1)], Side::BOTH);
     }
+}
+
+#[test]
+fn a_kind_reports_the_options_that_it_declares_and_the_laws_vary_each() {
+    let type_of = |spec: &OptionSpec| std::mem::discriminant(&spec.values);
+    for kind in Kind::ALL {
+        let usual = Choices::default().start(kind, None, 0).unwrap().options();
+        let declared = kind.facts().options;
+        assert!(
+            usual
+                .iter()
+                .map(|(name, _)| name)
+                .eq(declared.iter().map(|spec| spec.name))
+        );
+        for spec in declared {
+            let (name, default) = (spec.name, spec.default_value());
+            assert!(default.is_null() || default == *usual.get(name), "{name}");
+            let varies =
+                |tried: &Choices| ![&Value::Null, usual.get(name)].contains(&tried.get(name));
+            assert!(choices_for(kind).iter().any(varies), "{name}");
+            assert!(OptionSpec::all().all(|it| it.name != name || type_of(it) == type_of(spec)));
+        }
+    }
+}
+
+#[test]
+#[should_panic(expected = "longest_move")]
+fn a_move_that_is_too_long_is_never_cut() {
+    super::short_text("x".repeat(MoveText::new().capacity() + 1));
 }

@@ -1,9 +1,13 @@
 //! The rules of each kind of game, behind one trait.
 
-pub mod chess;
+#[macro_use]
 mod error;
-mod grid;
+#[macro_use]
 mod kind;
+
+pub mod chess;
+mod facts;
+mod grid;
 mod options;
 mod outcome;
 mod position;
@@ -14,20 +18,31 @@ pub mod ultimate;
 #[cfg(test)]
 mod laws;
 
-pub use error::{IllegalMark, MoveError, PositionError, StartError};
+pub use error::{MoveError, PositionError, Refusal, StartError};
+pub use facts::{Detail, DetailValue, Facts};
 pub use grid::Square;
-pub use kind::Kind;
-pub use options::{Choices, Options};
+pub use kind::{Kind, Position};
+pub use options::{Choices, FIRST, OptionSpec, Values};
 pub use outcome::{Outcome, Reason, Status};
-pub use position::{Details, Position};
 pub use side::{PerSide, Side};
 
-/// A move as text. The longest is a chess move such as `Qa1xb2#`.
-pub type MoveText = arrayvec::ArrayString<8>;
+/// A move as text, without spaces. It is kept inline because an import holds millions.
+pub type MoveText = arrayvec::ArrayString<{ kind::LONGEST_MOVE }>;
 
 /// A position in one kind of game. Values are immutable: a move returns a new one.
 pub trait Rules: Clone {
     type Move: Copy + PartialEq + std::fmt::Debug;
+
+    const FACTS: Facts;
+
+    /// The position in `text`, or the usual start. `dice` settles whatever is left to chance.
+    fn start(options: &Choices, text: Option<&str>, dice: u32) -> Result<Self, StartError>;
+
+    /// Reads a position that was accepted earlier, without judging it again.
+    fn restore(options: &Choices, text: &str) -> Option<Self>;
+
+    /// Every option of a game that starts here, with defaults and chance resolved.
+    fn options(&self) -> Choices;
 
     /// The side that moves next, or would if the game were not over.
     fn side_to_move(&self) -> Side;
@@ -67,7 +82,8 @@ pub trait Rules: Clone {
     /// One string per row from the top, one character per square, `.` when empty.
     fn board_rows(&self) -> Vec<String>;
 
-    fn details(&self) -> Details;
+    /// The same names in every position. The draw is given because it may rest on earlier ones.
+    fn details(&self, claimable_draw: Option<Reason>) -> Vec<Detail>;
 
     /// A draw that the side to move may claim.
     fn claimable_draw(&self) -> Option<Reason> {
@@ -90,10 +106,7 @@ pub fn perft<R: Rules>(position: &R, depth: u32) -> Result<u64, MoveError> {
     moves.map(|mv| perft(&position.play(mv)?, depth - 1)).sum()
 }
 
+/// Panics if the kind understates its longest move: a move that was cut would be stored as another.
 fn short_text(value: impl std::fmt::Display) -> MoveText {
-    use std::fmt::Write;
-    let mut text = MoveText::new();
-    // Every move of every kind fits; the laws check that each one reads back.
-    let _ = write!(text, "{value}");
-    text
+    MoveText::try_from(format_args!("{value}")).expect("a move is within its kind's longest_move")
 }

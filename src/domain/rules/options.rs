@@ -1,71 +1,89 @@
-use super::chess::Chess;
-use super::tic_tac_toe::{SIZES, TicTacToe};
-use super::ultimate::{Tiebreak, Ultimate};
-use super::{Kind, Position, Rules, Side, StartError};
-use crate::domain::excerpt;
+//! The options that a kind offers, and the values chosen for them.
 
-/// A game's options with every default and random choice resolved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Options {
-    TicTacToe {
-        size: u8,
-        win_length: u8,
-        first: Side,
-    },
-    Ultimate {
-        tiebreak: Tiebreak,
-        first: Side,
-    },
-    Chess {
-        chess960: bool,
-        auto_claim: bool,
-    },
+use serde_json::Value;
+
+use super::{Kind, Position, Side, StartError};
+use crate::domain::{excerpt, listed};
+
+/// The option that names the side to begin. Its values are the kind's two sides, then [`RANDOM`].
+pub const FIRST: &str = "first";
+pub(super) const RANDOM: &str = "random";
+
+pub struct OptionSpec {
+    /// Kinds may share a name, if they give it the same type.
+    pub name: &'static str,
+    pub values: Values,
+    /// A sentence for the API.
+    pub description: &'static str,
+    /// A few words for the terminal's flag.
+    pub help: &'static str,
 }
 
-/// Options as they were asked for, not yet checked against a kind.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Choices {
-    pub size: Option<i64>,
-    pub win_length: Option<i64>,
-    pub first: Option<String>,
-    pub tiebreak: Option<String>,
-    pub chess960: Option<bool>,
-    pub auto_claim: Option<bool>,
+/// A stored game leaves out an option that is at its default, so a default never changes.
+#[derive(Clone, Copy)]
+pub enum Values {
+    /// It has no default where that follows from another option.
+    Integer {
+        least: u8,
+        most: u8,
+        default: Option<u8>,
+    },
+    /// Off by default. When on, it may leave the start to chance.
+    Switch { is_random: bool },
+    /// The first is the default.
+    OneOf(&'static [&'static str]),
 }
 
-impl From<Options> for Choices {
-    fn from(options: Options) -> Choices {
-        let mark = |side| Some(Kind::TicTacToe.side_name(side).to_owned());
-        let none = Choices::default();
-        match options {
-            Options::TicTacToe {
-                size,
-                win_length,
-                first,
-            } => Choices {
-                size: Some(size.into()),
-                win_length: Some(win_length.into()),
-                first: mark(first),
-                ..none
-            },
-            Options::Ultimate { tiebreak, first } => Choices {
-                tiebreak: Some(tiebreak.name().into()),
-                first: mark(first),
-                ..none
-            },
-            Options::Chess {
-                chess960,
-                auto_claim,
-            } => Choices {
-                chess960: Some(chess960),
-                auto_claim: Some(auto_claim),
-                ..none
-            },
+impl OptionSpec {
+    /// The options of every kind; a shared one comes once for each.
+    pub fn all() -> impl Iterator<Item = &'static OptionSpec> {
+        Kind::ALL.into_iter().flat_map(|kind| kind.facts().options)
+    }
+
+    pub fn default_value(&self) -> Value {
+        match self.values {
+            Values::Integer { default, .. } => default.into(),
+            Values::Switch { .. } => false.into(),
+            Values::OneOf(names) => names.first().copied().into(),
         }
     }
 }
 
+/// Values by option name. Whoever reads them from outside checks their types; the kind, the rest.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Choices(Vec<(&'static str, Value)>);
+
 impl Choices {
+    /// Adds a value for an option that has none yet. Null means absent.
+    pub fn with(mut self, name: &'static str, value: impl Into<Value>) -> Choices {
+        self.0.push((name, value.into()));
+        self
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&'static str, &Value)> {
+        let all = self.0.iter().map(|(name, value)| (*name, value));
+        all.filter(|(_, value)| !value.is_null())
+    }
+
+    /// Whether the option is there at all, even as null.
+    pub fn mention(&self, name: &str) -> bool {
+        self.0.iter().any(|(given, _)| *given == name)
+    }
+
+    /// Null if it was not chosen.
+    pub fn get(&self, name: &str) -> &Value {
+        let found = self.iter().find(|(chosen, _)| *chosen == name);
+        found.map_or(&Value::Null, |(_, value)| value)
+    }
+
+    pub fn leave_start_to_chance(&self) -> bool {
+        OptionSpec::all().any(|spec| match spec.values {
+            Values::Integer { .. } => false,
+            Values::Switch { is_random } => is_random && self.is_on(spec),
+            Values::OneOf(names) => names.contains(&RANDOM) && self.get(spec.name) == RANDOM,
+        })
+    }
+
     /// The position that a game of `kind` starts from. `dice` settles whatever is left to chance.
     pub fn start(
         &self,
@@ -73,158 +91,64 @@ impl Choices {
         position: Option<&str>,
         dice: u32,
     ) -> Result<Position, StartError> {
-        self.refuse_foreign_options(kind)?;
-        let start = match kind {
-            Kind::TicTacToe => Position::TicTacToe(self.tic_tac_toe(position, dice)?),
-            Kind::Ultimate => Position::Ultimate(self.ultimate(position, dice)?),
-            Kind::Chess => Position::Chess(self.chess(position, dice)?),
-        };
-        if let Some(asked) = self.first.as_deref().and_then(|name| kind.side_named(name))
-            && asked != start.side_to_move()
-        {
-            let (asked, actual) = (kind.side_name(asked), kind.side_name(asked.opponent()));
+        let is_foreign = |name: &&str| !self.get(name).is_null() && kind.option(name).is_none();
+        if let Some(name) = OptionSpec::all().map(|spec| spec.name).find(is_foreign) {
+            let own = Vec::from_iter(kind.facts().options.iter().map(|spec| spec.name));
+            let (kind, own) = (kind.name(), own.join(", "));
             return refuse(format!(
-                "The option first is {asked}, but the position has {actual} to move."
+                "{kind} has no option {name}; its options are {own}."
+            ));
+        }
+        let start = kind.start(self, position, dice)?;
+        let [actual, other] = [start.side_to_move(), start.side_to_move().opponent()];
+        let (actual, other) = (kind.side_name(actual), kind.side_name(other));
+        if self.get(FIRST) == other {
+            return refuse(format!(
+                "The option first is {other}, but the position has {actual} to move."
             ));
         }
         Ok(start)
     }
 
-    fn refuse_foreign_options(&self, kind: Kind) -> Result<(), StartError> {
-        let own: &[&str] = match kind {
-            Kind::TicTacToe => &["size", "win_length", "first"],
-            Kind::Ultimate => &["tiebreak", "first"],
-            Kind::Chess => &["chess960", "auto_claim"],
+    pub(super) fn is_on(&self, spec: &OptionSpec) -> bool {
+        self.get(spec.name) == true
+    }
+
+    /// The number chosen, if any. It must be in its range, and not over `ceiling`.
+    pub(super) fn integer(&self, spec: &OptionSpec, ceiling: u8) -> Result<Option<u8>, StartError> {
+        let (name, value) = (spec.name, self.get(spec.name).as_i64());
+        let (Some(value), Values::Integer { least, most, .. }) = (value, spec.values) else {
+            return Ok(None);
         };
-        let given = [
-            ("size", self.size.is_some()),
-            ("win_length", self.win_length.is_some()),
-            ("first", self.first.is_some()),
-            ("tiebreak", self.tiebreak.is_some()),
-            ("chess960", self.chess960.is_some()),
-            ("auto_claim", self.auto_claim.is_some()),
-        ];
-        match given.iter().find(|(name, set)| *set && !own.contains(name)) {
-            Some((name, _)) => refuse(format!(
-                "{} has no option {name}; its options are {}.",
-                kind.name(),
-                own.join(", ")
-            )),
-            None => Ok(()),
-        }
-    }
-
-    fn tic_tac_toe(&self, position: Option<&str>, dice: u32) -> Result<TicTacToe, StartError> {
-        let asked = self
-            .size
-            .map(|size| within("size", size, *SIZES.end()))
-            .transpose()?;
-        let first = self.first_side(dice)?;
-        let drawn = position.map(TicTacToe::size_of).transpose()?;
-        if let (Some(asked), Some(drawn)) = (asked, drawn)
-            && asked != drawn
-        {
-            return refuse(format!(
-                "The option size is {asked}, but the position is {drawn} by {drawn}."
-            ));
-        }
-        let size = asked.or(drawn).unwrap_or(*SIZES.start());
-        let win_length = within("win_length", self.win_length.unwrap_or(size.into()), size)?;
-        Ok(match position {
-            Some(text) => TicTacToe::from_text(text, win_length)?.checked()?,
-            None => TicTacToe::empty(size, win_length, first),
-        })
-    }
-
-    fn ultimate(&self, position: Option<&str>, dice: u32) -> Result<Ultimate, StartError> {
-        let name = self.tiebreak.as_deref().unwrap_or(Tiebreak::Draw.name());
-        let Some(tiebreak) = Tiebreak::from_name(name) else {
-            return refuse(format!(
-                "The option tiebreak is draw or most_boards, not \"{}\".",
-                excerpt(name)
-            ));
-        };
-        let first = self.first_side(dice)?;
-        Ok(match position {
-            Some(text) => Ultimate::from_text(text, tiebreak)?.checked()?,
-            None => Ultimate::empty(tiebreak, first),
-        })
-    }
-
-    fn chess(&self, position: Option<&str>, dice: u32) -> Result<Chess, StartError> {
-        let chess960 = self.chess960.unwrap_or(false);
-        let start = match position {
-            Some(text) => Chess::from_fen(text, chess960)?.checked()?,
-            None if chess960 => Chess::chess960(dice),
-            None => Chess::standard(),
-        };
-        Ok(start.with_auto_claim(self.auto_claim.unwrap_or(false)))
-    }
-
-    fn first_side(&self, dice: u32) -> Result<Side, StartError> {
-        match self.first.as_deref() {
-            None | Some("x") => Ok(Side::One),
-            Some("o") => Ok(Side::Two),
-            Some("random") => Ok(Side::BOTH[dice as usize % 2]),
-            Some(other) => refuse(format!(
-                "The option first is x, o or random, not \"{}\".",
-                excerpt(other)
+        let most = most.min(ceiling);
+        match u8::try_from(value) {
+            Ok(value) if (least..=most).contains(&value) => Ok(Some(value)),
+            _ => refuse(format!(
+                "The option {name} must be from {least} to {most}, not {value}."
             )),
         }
     }
-}
 
-impl Position {
-    /// The options of a game that starts here.
-    pub fn options(&self) -> Options {
-        match self {
-            Position::TicTacToe(grid) => Options::TicTacToe {
-                size: grid.size(),
-                win_length: grid.win_length(),
-                first: grid.side_to_move(),
-            },
-            Position::Ultimate(grid) => Options::Ultimate {
-                tiebreak: grid.tiebreak(),
-                first: grid.side_to_move(),
-            },
-            Position::Chess(chess) => Options::Chess {
-                chess960: chess.is_chess960(),
-                auto_claim: chess.auto_claims(),
-            },
-        }
-    }
-
-    /// Reads a position that was accepted earlier, without judging it again.
-    pub fn restore(options: Options, text: &str) -> Option<Position> {
-        Some(match options {
-            Options::TicTacToe { win_length, .. } => {
-                Position::TicTacToe(TicTacToe::from_text(text, win_length).ok()?)
-            }
-            Options::Ultimate { tiebreak, .. } => {
-                Position::Ultimate(Ultimate::from_text(text, tiebreak).ok()?)
-            }
-            Options::Chess {
-                chess960,
-                auto_claim,
-            } => Position::Chess(
-                Chess::from_fen(text, chess960)
-                    .ok()?
-                    .with_auto_claim(auto_claim),
-            ),
+    /// The place of the chosen value among the option's values.
+    pub(super) fn one_of(&self, spec: &OptionSpec) -> Result<usize, StartError> {
+        let (name, value) = (spec.name, self.get(spec.name).as_str());
+        let (Some(value), Values::OneOf(names)) = (value, spec.values) else {
+            return Ok(0);
+        };
+        let place = names.iter().position(|&known| known == value);
+        place.ok_or_else(|| {
+            let (names, value) = (listed(names, "or"), excerpt(value));
+            StartError::Options(format!("The option {name} is {names}, not \"{value}\"."))
         })
     }
-}
 
-fn within(name: &str, value: i64, most: u8) -> Result<u8, StartError> {
-    let least = *SIZES.start();
-    match u8::try_from(value) {
-        Ok(value) if (least..=most).contains(&value) => Ok(value),
-        _ => refuse(format!(
-            "The option {name} must be from {least} to {most}, not {value}."
-        )),
+    /// Reads the kind's [`FIRST`] option.
+    pub(super) fn first_side(&self, spec: &OptionSpec, dice: u32) -> Result<Side, StartError> {
+        let named = Side::BOTH.get(self.one_of(spec)?).copied();
+        Ok(named.unwrap_or(Side::BOTH[dice as usize % 2]))
     }
 }
 
-fn refuse<T>(detail: String) -> Result<T, StartError> {
+pub(super) fn refuse<T>(detail: String) -> Result<T, StartError> {
     Err(StartError::Options(detail))
 }

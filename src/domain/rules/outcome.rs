@@ -1,3 +1,5 @@
+use strum::{EnumString, IntoStaticStr, VariantArray};
+
 use super::Side;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,50 +60,32 @@ impl Outcome {
     }
 }
 
-macro_rules! reasons {
-    ($($variant:ident $name:literal,)*) => {
-        /// Why a game ended. The names are sent and stored, so they never change.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Reason {
-            $($variant,)*
-        }
-
-        impl Reason {
-            pub const ALL: &[Reason] = &[$(Reason::$variant,)*];
-
-            pub fn name(self) -> &'static str {
-                match self {
-                    $(Reason::$variant => $name,)*
-                }
-            }
-        }
-    };
-}
-
-reasons! {
-    Line "line",
-    BoardFull "board_full",
-    MostBoards "most_boards",
-    Checkmate "checkmate",
-    Stalemate "stalemate",
-    InsufficientMaterial "insufficient_material",
-    ThreefoldRepetition "threefold_repetition",
-    FivefoldRepetition "fivefold_repetition",
-    FiftyMoves "fifty_moves",
-    SeventyFiveMoves "seventy_five_moves",
-    Resignation "resignation",
-    Agreement "agreement",
-    Timeout "timeout",
-    TimeoutVsInsufficientMaterial "timeout_vs_insufficient_material",
-    Aborted "aborted",
-    Recorded "recorded",
+/// Why a game ended. The names are sent and stored, so they never change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Reason {
+    Line,
+    BoardFull,
+    MostBoards,
+    Checkmate,
+    Stalemate,
+    InsufficientMaterial,
+    ThreefoldRepetition,
+    FivefoldRepetition,
+    FiftyMoves,
+    SeventyFiveMoves,
+    Resignation,
+    Agreement,
+    Timeout,
+    TimeoutVsInsufficientMaterial,
+    Aborted,
+    Recorded,
 }
 
 impl Reason {
-    pub fn from_name(name: &str) -> Option<Reason> {
-        Reason::ALL
-            .iter()
-            .copied()
-            .find(|reason| reason.name() == name)
+    pub const ALL: &[Reason] = Reason::VARIANTS;
+
+    pub fn name(self) -> &'static str {
+        self.into()
     }
 }

@@ -1,63 +1,16 @@
-use super::chess::Chess;
-use super::tic_tac_toe::TicTacToe;
-use super::ultimate::{SmallBoard, Ultimate};
-use super::{Kind, MoveError, MoveText, Reason, Rules, Side, Square, Status};
+//! [`Rules`] for a kind chosen at run time.
 
-/// A position of a kind chosen at run time. Its moves are text.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Position {
-    TicTacToe(TicTacToe),
-    Ultimate(Ultimate),
-    Chess(Chess),
-}
-
-/// What a client needs, beyond the board, to draw a position.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Details {
-    TicTacToe {
-        winning_line: Option<Vec<Square>>,
-    },
-    Ultimate {
-        active_board: Option<SmallBoard>,
-        /// The small boards in reading order: `x`, `o`, `d` for drawn or `.` for open.
-        boards: [char; 9],
-        winning_boards: Option<[SmallBoard; 3]>,
-    },
-    Chess {
-        check: bool,
-    },
-}
-
-/// Expands `$body` for each kind, with `$wrap` as the way back into a [`Position`].
-macro_rules! each_kind {
-    ($position:expr, $rules:ident => $body:expr) => {
-        each_kind!($position, $rules, _wrap => $body)
-    };
-    ($position:expr, $rules:ident, $wrap:ident => $body:expr) => {
-        match $position {
-            Position::TicTacToe($rules) => {
-                let $wrap = Position::TicTacToe;
-                $body
-            }
-            Position::Ultimate($rules) => {
-                let $wrap = Position::Ultimate;
-                $body
-            }
-            Position::Chess($rules) => {
-                let $wrap = Position::Chess;
-                $body
-            }
-        }
-    };
-}
+use super::{Choices, Detail, MoveError, MoveText, Position, Reason, Rules, Side, Status};
 
 impl Position {
-    pub fn kind(&self) -> Kind {
-        match self {
-            Position::TicTacToe(_) => Kind::TicTacToe,
-            Position::Ultimate(_) => Kind::Ultimate,
-            Position::Chess(_) => Kind::Chess,
-        }
+    /// The options of a game that starts here.
+    pub fn options(&self) -> Choices {
+        each_kind!(self, rules => rules.options())
+    }
+
+    /// Reads another position of the same game, without judging it again.
+    pub fn restore(&self, text: &str) -> Option<Position> {
+        self.kind().restore(&self.options(), text)
     }
 
     pub fn side_to_move(&self) -> Side {
@@ -114,8 +67,8 @@ impl Position {
         each_kind!(self, rules => rules.board_rows())
     }
 
-    pub fn details(&self) -> Details {
-        each_kind!(self, rules => rules.details())
+    pub fn details(&self, claimable_draw: Option<Reason>) -> Vec<Detail> {
+        each_kind!(self, rules => rules.details(claimable_draw))
     }
 
     /// Grounds for a draw claim, even where an automatic ending has got there first.

@@ -1,6 +1,6 @@
 use std::ops::{Index, IndexMut};
 
-/// One of the two players: x or white is `One`. [`super::Kind`] knows their names.
+/// One of the two players: `One` usually begins. [`super::Kind`] knows their names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
     One,

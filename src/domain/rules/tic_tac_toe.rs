@@ -2,14 +2,36 @@
 
 use std::ops::RangeInclusive;
 
+use super::options::refuse;
 use super::{
-    Details, IllegalMark, MoveError, MoveText, Outcome, PerSide, PositionError, Reason, Rules,
-    Side, Square, Status, grid, short_text,
+    Choices, Detail, DetailValue, Facts, MoveError, MoveText, OptionSpec, Outcome, PerSide,
+    PositionError, Reason, Rules, Side, Square, StartError, Status, Values, grid, short_text,
 };
 
 pub const SIZES: RangeInclusive<u8> = 3..=19;
 const DIRECTIONS: [(i32, i32); 4] = [(1, 0), (0, 1), (1, 1), (1, -1)];
 const SHAPE: &str = "rows joined by /, then the side to move, as in \"x.o/.x./... o\"";
+
+const SIZE: OptionSpec = OptionSpec {
+    name: "size",
+    values: length(Some(*SIZES.start())),
+    description: "The number of rows and of columns.",
+    help: "the board's side, from 3 to 19",
+};
+const WIN_LENGTH: OptionSpec = OptionSpec {
+    name: "win_length",
+    values: length(None),
+    description: "The marks in a row that win: at most, and by default, the size.",
+    help: "the line that wins [default: the size]",
+};
+
+const fn length(default: Option<u8>) -> Values {
+    Values::Integer {
+        least: *SIZES.start(),
+        most: *SIZES.end(),
+        default,
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TicTacToe {
@@ -22,7 +44,7 @@ pub struct TicTacToe {
 }
 
 impl TicTacToe {
-    pub(super) fn empty(size: u8, win_length: u8, first: Side) -> TicTacToe {
+    fn empty(size: u8, win_length: u8, first: Side) -> TicTacToe {
         TicTacToe {
             marks: PerSide::default(),
             size,
@@ -33,7 +55,7 @@ impl TicTacToe {
     }
 
     /// The size of the board that `text` draws.
-    pub(super) fn size_of(text: &str) -> Result<u8, PositionError> {
+    fn size_of(text: &str) -> Result<u8, PositionError> {
         let [rows, _] = grid::fields(text, SHAPE)?;
         let count = rows.split('/').count();
         let size = u8::try_from(count).ok().filter(|size| SIZES.contains(size));
@@ -46,7 +68,7 @@ impl TicTacToe {
         })
     }
 
-    pub(super) fn from_text(text: &str, win_length: u8) -> Result<TicTacToe, PositionError> {
+    fn from_text(text: &str, win_length: u8) -> Result<TicTacToe, PositionError> {
         let [rows, turn] = grid::fields(text, SHAPE)?;
         let mut position = TicTacToe::empty(
             TicTacToe::size_of(text)?,
@@ -60,7 +82,7 @@ impl TicTacToe {
     }
 
     /// Refuses a position that contradicts itself.
-    pub(super) fn checked(self) -> Result<TicTacToe, PositionError> {
+    fn checked(self) -> Result<TicTacToe, PositionError> {
         if Side::BOTH.iter().all(|&side| self.line_of(side).is_some()) {
             return Err(PositionError("Both x and o have a winning line.".into()));
         }
@@ -79,6 +101,10 @@ impl TicTacToe {
         Side::BOTH
             .into_iter()
             .find(|&side| self.holds(side, square))
+    }
+
+    pub fn winning_line(&self) -> Option<Vec<Square>> {
+        self.line_of(self.winner?)
     }
 
     fn holds(&self, side: Side, square: Square) -> bool {
@@ -145,6 +171,50 @@ impl TicTacToe {
 impl Rules for TicTacToe {
     type Move = Square;
 
+    const FACTS: Facts = Facts {
+        name: "tic_tac_toe",
+        title: "Tic-tac-toe",
+        sides: grid::SIDES,
+        options: &[SIZE, WIN_LENGTH, grid::FIRST],
+        refusals: &[grid::REFUSALS],
+        longest_move: "s19".len(),
+        move_format: grid::MOVE_FORMAT,
+        position_format: "Rows from the top joined by `/`, then the side to move.",
+        board_turns: false,
+        block_size: None,
+        has_centipawns: false,
+    };
+
+    fn start(options: &Choices, text: Option<&str>, dice: u32) -> Result<Self, StartError> {
+        let asked = options.integer(&SIZE, *SIZES.end())?;
+        let first = options.first_side(&grid::FIRST, dice)?;
+        let drawn = text.map(TicTacToe::size_of).transpose()?;
+        if let (Some(asked), Some(drawn)) = (asked, drawn)
+            && asked != drawn
+        {
+            return refuse(format!(
+                "The option size is {asked}, but the position is {drawn} by {drawn}."
+            ));
+        }
+        let size = asked.or(drawn).unwrap_or(*SIZES.start());
+        let win_length = options.integer(&WIN_LENGTH, size)?.unwrap_or(size);
+        Ok(match text {
+            Some(text) => TicTacToe::from_text(text, win_length)?.checked()?,
+            None => TicTacToe::empty(size, win_length, first),
+        })
+    }
+
+    fn restore(options: &Choices, text: &str) -> Option<Self> {
+        TicTacToe::from_text(text, options.integer(&WIN_LENGTH, *SIZES.end()).ok()??).ok()
+    }
+
+    fn options(&self) -> Choices {
+        Choices::default()
+            .with(SIZE.name, self.size)
+            .with(WIN_LENGTH.name, self.win_length)
+            .with(grid::FIRST.name, grid::SIDES[self.turn as usize])
+    }
+
     fn side_to_move(&self) -> Side {
         self.turn
     }
@@ -175,11 +245,7 @@ impl Rules for TicTacToe {
             return Err(MoveError::GameOver);
         }
         match self.mark_at(square.on_board(self.size)?) {
-            Some(side) => Err(IllegalMark::CellTaken {
-                square,
-                mark: grid::mark(side),
-            }
-            .into()),
+            Some(side) => Err(grid::taken(square, side)),
             None => Ok(self.after(square)),
         }
     }
@@ -202,10 +268,13 @@ impl Rules for TicTacToe {
         grid::rows(self.size, |square| self.mark_at(square))
     }
 
-    fn details(&self) -> Details {
-        Details::TicTacToe {
-            winning_line: self.winner.and_then(|side| self.line_of(side)),
-        }
+    fn details(&self, _: Option<Reason>) -> Vec<Detail> {
+        let line = DetailValue::list(self.winning_line());
+        vec![Detail(
+            "winning_line",
+            "The squares of one straight line.",
+            line,
+        )]
     }
 }
 
@@ -216,17 +285,10 @@ mod tests {
     use super::*;
 
     fn winning_line(text: &str, win_length: u8) -> Option<String> {
-        let Details::TicTacToe { winning_line } =
-            TicTacToe::from_text(text, win_length).unwrap().details()
-        else {
-            panic!("details of another kind");
-        };
-        winning_line.map(|line| {
-            line.iter()
-                .map(Square::to_string)
-                .collect::<Vec<_>>()
-                .join(" ")
-        })
+        let line = TicTacToe::from_text(text, win_length)
+            .unwrap()
+            .winning_line()?;
+        Some(Vec::from_iter(line.iter().map(Square::to_string)).join(" "))
     }
 
     #[test]
@@ -238,9 +300,9 @@ mod tests {
                     results[outcome.winner().map_or(2, |side| side as usize)] += 1
                 }
                 Status::ToMove(_) => {
-                    at.legal_moves()
-                        .into_iter()
-                        .for_each(|mv| walk(&at.play(mv).unwrap(), results, seen));
+                    for mv in at.legal_moves() {
+                        walk(&at.play(mv).unwrap(), results, seen);
+                    }
                 }
             }
         }
@@ -292,11 +354,9 @@ mod tests {
     fn squares_beyond_the_edge_are_off_the_board_and_the_rest_unreadable() {
         let empty = TicTacToe::empty(3, 3, Side::One);
         for text in ["d1", "a4", "a0", "z99999999999999999999"] {
+            let read = empty.read_move(text);
             assert!(
-                matches!(
-                    empty.read_move(text),
-                    Err(MoveError::Grid(IllegalMark::OffBoard { .. }))
-                ),
+                matches!(read, Err(MoveError::Illegal(&grid::OFF_BOARD, _))),
                 "{text}"
             );
         }

@@ -3,9 +3,12 @@
 use std::cmp::Ordering;
 use std::fmt;
 
+use strum::{VariantArray, VariantNames};
+
 use super::{
-    Details, IllegalMark, MoveError, MoveText, Outcome, PerSide, PositionError, Reason, Rules,
-    Side, Square, Status, grid, short_text,
+    Choices, Detail, DetailValue, Facts, MoveError, MoveText, OptionSpec, Outcome, PerSide,
+    PositionError, Reason, Refusal, Rules, Side, Square, StartError, Status, Values, grid,
+    short_text,
 };
 use crate::domain::excerpt;
 
@@ -24,25 +27,31 @@ const LINES: [[u8; 3]; 8] = [
 ];
 const SHAPE: &str = "nine rows joined by /, the side to move, and the board to play in or -";
 
+const TIEBREAK: OptionSpec = OptionSpec {
+    name: "tiebreak",
+    values: Values::OneOf(<Tiebreak as VariantNames>::VARIANTS),
+    description: "What decides when all boards close without a line.",
+    help: "what decides if there is no line",
+};
+
+refusals! {
+    BOARD_CLOSED "board_closed" "Board closed"
+        "In Ultimate, a small board that is won or full takes no more marks.",
+    WRONG_BOARD "wrong_board" "Wrong board"
+        "In Ultimate, the cell last played picks the small board of the next move.",
+}
+
 /// What decides a game in which all nine boards close without a line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, VariantArray, VariantNames)]
+#[strum(serialize_all = "snake_case")]
 pub enum Tiebreak {
     Draw,
     MostBoards,
 }
 
 impl Tiebreak {
-    pub fn name(self) -> &'static str {
-        match self {
-            Tiebreak::Draw => "draw",
-            Tiebreak::MostBoards => "most_boards",
-        }
-    }
-
-    pub fn from_name(name: &str) -> Option<Tiebreak> {
-        [Tiebreak::Draw, Tiebreak::MostBoards]
-            .into_iter()
-            .find(|tiebreak| tiebreak.name() == name)
+    fn chosen(options: &Choices) -> Result<Tiebreak, StartError> {
+        Ok(<Tiebreak as VariantArray>::VARIANTS[options.one_of(&TIEBREAK)?])
     }
 }
 
@@ -103,7 +112,7 @@ fn line_in(set: u16) -> Option<[u8; 3]> {
 }
 
 impl Ultimate {
-    pub(super) fn empty(tiebreak: Tiebreak, first: Side) -> Ultimate {
+    fn empty(tiebreak: Tiebreak, first: Side) -> Ultimate {
         Ultimate {
             cells: PerSide::default(),
             won: PerSide::default(),
@@ -114,7 +123,7 @@ impl Ultimate {
         }
     }
 
-    pub(super) fn from_text(text: &str, tiebreak: Tiebreak) -> Result<Ultimate, PositionError> {
+    fn from_text(text: &str, tiebreak: Tiebreak) -> Result<Ultimate, PositionError> {
         let [rows, turn, forced] = grid::fields(text, SHAPE)?;
         let mut position = Ultimate::empty(tiebreak, grid::read_turn(turn)?);
         for (square, side) in grid::read_marks(rows, SIZE)? {
@@ -131,7 +140,7 @@ impl Ultimate {
     }
 
     /// Refuses a position that contradicts itself.
-    pub(super) fn checked(mut self) -> Result<Ultimate, PositionError> {
+    fn checked(mut self) -> Result<Ultimate, PositionError> {
         let won_twice = self.won[Side::One] & self.won[Side::Two];
         if let Some(board) = SmallBoard::all().find(|board| won_twice >> board.0 & 1 == 1) {
             return Err(PositionError(format!(
@@ -164,6 +173,20 @@ impl Ultimate {
     /// The cells that `side` holds in `board`, a bit for each in reading order.
     pub fn cells(&self, side: Side, board: SmallBoard) -> u16 {
         self.cells[side][board.index()]
+    }
+
+    /// The small boards in reading order: `x`, `o`, `d` for drawn or `.` for open.
+    pub fn boards(&self) -> [char; 9] {
+        let letter = |board| match self.owner(board) {
+            Some(side) => grid::mark(side),
+            None if self.is_closed(board) => 'd',
+            None => '.',
+        };
+        std::array::from_fn(|index| letter(SmallBoard(index as u8)))
+    }
+
+    pub fn winning_boards(&self) -> Option<[SmallBoard; 3]> {
+        self.winning_line().map(|(_, line)| line.map(SmallBoard))
     }
 
     fn mark_at(&self, square: Square) -> Option<Side> {
@@ -220,6 +243,39 @@ impl Ultimate {
 impl Rules for Ultimate {
     type Move = Square;
 
+    const FACTS: Facts = Facts {
+        name: "ultimate",
+        title: "Ultimate tic-tac-toe",
+        sides: grid::SIDES,
+        options: &[TIEBREAK, grid::FIRST],
+        refusals: &[grid::REFUSALS, REFUSALS],
+        longest_move: "i9".len(),
+        move_format: grid::MOVE_FORMAT,
+        position_format: "Rows from the top joined by `/`, the side to move, and the board to play in or `-`.",
+        board_turns: false,
+        block_size: Some(3),
+        has_centipawns: false,
+    };
+
+    fn start(options: &Choices, text: Option<&str>, dice: u32) -> Result<Self, StartError> {
+        let tiebreak = Tiebreak::chosen(options)?;
+        let first = options.first_side(&grid::FIRST, dice)?;
+        Ok(match text {
+            Some(text) => Ultimate::from_text(text, tiebreak)?.checked()?,
+            None => Ultimate::empty(tiebreak, first),
+        })
+    }
+
+    fn restore(options: &Choices, text: &str) -> Option<Self> {
+        Ultimate::from_text(text, Tiebreak::chosen(options).ok()?).ok()
+    }
+
+    fn options(&self) -> Choices {
+        Choices::default()
+            .with(TIEBREAK.name, <&str>::from(self.tiebreak))
+            .with(grid::FIRST.name, grid::SIDES[self.turn as usize])
+    }
+
     fn side_to_move(&self) -> Side {
         self.turn
     }
@@ -272,27 +328,19 @@ impl Rules for Ultimate {
         }
         let (board, _) = SmallBoard::locate(square.on_board(SIZE)?);
         if self.is_closed(board) {
-            return Err(IllegalMark::BoardClosed {
-                square,
-                board,
-                won: self.owner(board).is_some(),
-            }
-            .into());
+            let state = self.owner(board).map_or("full", |_| "won");
+            let why = format!("{square} is in the {board} board, which is closed: it is {state}.");
+            return Err(MoveError::Illegal(&BOARD_CLOSED, why));
         }
         if let Some(forced) = self.forced.filter(|&forced| forced != board) {
-            return Err(IllegalMark::WrongBoard {
-                square,
-                board,
-                forced,
-            }
-            .into());
+            let (from, to) = (forced.square(6), forced.square(2));
+            let why = format!(
+                "{square} is in the {board} board, but this move must be in the {forced} board, {from} to {to}."
+            );
+            return Err(MoveError::Illegal(&WRONG_BOARD, why));
         }
         match self.mark_at(square) {
-            Some(side) => Err(IllegalMark::CellTaken {
-                square,
-                mark: grid::mark(side),
-            }
-            .into()),
+            Some(side) => Err(grid::taken(square, side)),
             None => Ok(self.after(square)),
         }
     }
@@ -320,17 +368,26 @@ impl Rules for Ultimate {
         grid::rows(SIZE, |square| self.mark_at(square))
     }
 
-    fn details(&self) -> Details {
-        let letter = |board| match self.owner(board) {
-            Some(side) => grid::mark(side),
-            None if self.is_closed(board) => 'd',
-            None => '.',
-        };
-        Details::Ultimate {
-            active_board: self.forced,
-            boards: std::array::from_fn(|index| letter(SmallBoard(index as u8))),
-            winning_boards: self.winning_line().map(|(_, line)| line.map(SmallBoard)),
-        }
+    fn details(&self, _: Option<Reason>) -> Vec<Detail> {
+        vec![
+            Detail(
+                "active_board",
+                "The small board that must be played, from `nw` to `se`; null for a free choice.",
+                DetailValue::Text(self.forced.map(SmallBoard::name)),
+            ),
+            Detail(
+                "boards",
+                "Three rows of small boards, each `x`, `o`, `d` for drawn or `.` for open.",
+                DetailValue::List(Some(
+                    self.boards().chunks(3).map(String::from_iter).collect(),
+                )),
+            ),
+            Detail(
+                "winning_boards",
+                "The three small boards that won the game.",
+                DetailValue::list(self.winning_boards()),
+            ),
+        ]
     }
 }
 
@@ -396,7 +453,7 @@ mod tests {
             assert_eq!((free.forced_board(), free.legal_moves().len()), (None, 62));
             assert!(matches!(
                 play(&free, "a7"),
-                Err(MoveError::Grid(IllegalMark::BoardClosed { won: true, .. }))
+                Err(MoveError::Illegal(&BOARD_CLOSED, why)) if why.ends_with("it is won.")
             ));
         }
     }

@@ -1,18 +1,16 @@
 use std::collections::{HashMap, HashSet};
 
 use super::*;
-use crate::domain::rules::{Choices, Kind, Position, Side, Square};
+use crate::domain::rules::{Choices, Side, Square};
+
+fn options(size: u8, win_length: u8) -> Choices {
+    Choices::default()
+        .with("size", size)
+        .with("win_length", win_length)
+}
 
 fn start(size: u8, win_length: u8, text: Option<&str>) -> TicTacToe {
-    let choices = Choices {
-        size: Some(size.into()),
-        win_length: Some(win_length.into()),
-        ..Choices::default()
-    };
-    match choices.start(Kind::TicTacToe, text, 0).unwrap() {
-        Position::TicTacToe(position) => position,
-        other => panic!("{other:?}"),
-    }
+    TicTacToe::start(&options(size, win_length), text, 0).unwrap()
 }
 
 /// Five in a row on 15×15, with x to move.
@@ -41,13 +39,8 @@ fn strewn(size: u8, win_length: u8, empty: f64, rng: &mut SmallRng) -> Option<Ti
         .map(|_| (0..size).map(|_| mark(empty)).collect())
         .collect();
     let text = format!("{} {}", rows.join("/"), mark(0.0));
-    match Position::restore(
-        Position::TicTacToe(start(size, win_length, None)).options(),
-        &text,
-    )? {
-        Position::TicTacToe(position) if position.status().outcome().is_none() => Some(position),
-        _ => None,
-    }
+    TicTacToe::restore(&options(size, win_length), &text)
+        .filter(|position| position.status().outcome().is_none())
 }
 
 fn level(number: u8) -> Level {

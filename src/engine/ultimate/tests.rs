@@ -2,19 +2,13 @@ use std::collections::HashSet;
 
 use super::*;
 use crate::domain::rules::ultimate::Tiebreak;
-use crate::domain::rules::{Choices, Kind, MoveText, Position, Square};
+use crate::domain::rules::{Choices, Kind, MoveText, Square};
 
 const TIEBREAKS: [Tiebreak; 2] = [Tiebreak::Draw, Tiebreak::MostBoards];
 
 fn start(tiebreak: Tiebreak, text: Option<&str>) -> Ultimate {
-    let choices = Choices {
-        tiebreak: Some(tiebreak.name().into()),
-        ..Choices::default()
-    };
-    match choices.start(Kind::Ultimate, text, 0).unwrap() {
-        Position::Ultimate(position) => position,
-        other => panic!("{other:?}"),
-    }
+    let choices = Choices::default().with("tiebreak", <&str>::from(tiebreak));
+    Ultimate::start(&choices, text, 0).unwrap()
 }
 
 fn level(number: u8) -> Level {

@@ -1,10 +1,13 @@
 //! Reads JSON and dates, with errors that say what is wrong and where.
 
+mod options;
 pub mod strict;
 
 use chrono::NaiveDate;
 use serde::de::DeserializeOwned;
 use serde_json::error::Category;
+
+pub use options::Options;
 
 use crate::domain::excerpt;
 use crate::domain::game::Invalid;

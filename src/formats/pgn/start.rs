@@ -1,7 +1,7 @@
 //! The position that a record starts from, by its `Variant` and `FEN` tags.
 
 use crate::domain::excerpt;
-use crate::domain::rules::chess::Chess;
+use crate::domain::rules::chess::{CHESS960, Chess};
 use crate::domain::rules::{Choices, Kind, Position, PositionError};
 use crate::formats::Cause;
 
@@ -18,11 +18,8 @@ pub fn read(variant: Option<&str>, fen: Option<&str>) -> Result<Position, Cause>
 }
 
 fn from_fen(fen: &str, chess960: bool) -> Result<Position, PositionError> {
-    let choices = Choices {
-        chess960: Some(chess960),
-        ..Choices::default()
-    };
-    choices
+    Choices::default()
+        .with(CHESS960.name, chess960)
         .start(Kind::Chess, Some(fen), 0)
         .map_err(|error| PositionError(error.to_string()))
 }

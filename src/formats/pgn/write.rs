@@ -7,7 +7,7 @@ use super::flow::{self, EXPORT_WIDTH, Flow};
 use super::score::{self, Score};
 use super::tags::{self, meant};
 use super::{comment, date, start, variation};
-use crate::domain::game::{Game, GameId, ID_TAG, Name, Pace, Seat, Turn};
+use crate::domain::game::{Game, GameId, ID_TAG, Name, Pace, PlayedMove, Seat};
 use crate::domain::review::{Evaluation, Label};
 use crate::domain::rules::chess::Chess;
 use crate::domain::rules::{MoveText, Position, Rules, Side};
@@ -132,22 +132,22 @@ fn write_moves(out: &mut String, game: &Game, start: &Chess, review: &[Remark]) 
     flow.comment(game.header().comment.as_deref().unwrap_or_default());
     let (mut number, mut interrupted) = (start.fullmove_number(), true);
     let mut scratch = String::new();
-    for (index, turn) in game.history().enumerate() {
-        let side = turn.ply.side;
+    for (index, played) in game.history().enumerate() {
+        let side = played.ply.side;
         if side == Side::One || interrupted {
             flow.word(move_number(&mut scratch, number, side));
         }
-        flow.word(&turn.ply.notation);
+        flow.word(&played.ply.notation);
 
         let remark = review.get(index);
-        write_nags(&mut flow, &turn, remark);
-        interrupted = write_comment(&mut flow, &mut scratch, &turn, remark);
-        if let Some(better) = remark.and_then(|remark| better_move(remark, &turn)) {
+        write_nags(&mut flow, &played, remark);
+        interrupted = write_comment(&mut flow, &mut scratch, &played, remark);
+        if let Some(better) = remark.and_then(|remark| better_move(remark, &played)) {
             let number = move_number(&mut scratch, number, side);
             variation::write(&mut flow, &format!("{number} {better}"));
             interrupted = true;
         }
-        for stored in turn.note.iter().flat_map(|note| &note.variations) {
+        for stored in played.note.iter().flat_map(|note| &note.variations) {
             interrupted |= variation::write(&mut flow, stored);
         }
         number += u32::from(side == Side::Two);
@@ -164,8 +164,8 @@ fn move_number(scratch: &mut String, number: u32, side: Side) -> &str {
 }
 
 /// An annotator's own verdict on the move, `$1` to `$6`, is not doubled by the review's.
-fn write_nags(flow: &mut Flow, turn: &Turn, remark: Option<&Remark>) {
-    let own = turn.note.map_or(&[][..], |note| &note.nags);
+fn write_nags(flow: &mut Flow, played: &PlayedMove, remark: Option<&Remark>) {
+    let own = played.note.map_or(&[][..], |note| &note.nags);
     let verdict = remark
         .and_then(|remark| remark.label)
         .filter(|_| !own.iter().any(|nag| (1..=6).contains(nag)))
@@ -180,8 +180,13 @@ fn write_nags(flow: &mut Flow, turn: &Turn, remark: Option<&Remark>) {
 }
 
 /// Writes the commands and then the words. False if there are neither.
-fn write_comment(flow: &mut Flow, text: &mut String, turn: &Turn, remark: Option<&Remark>) -> bool {
-    let own = turn.note.and_then(|note| note.comment.as_deref());
+fn write_comment(
+    flow: &mut Flow,
+    text: &mut String,
+    played: &PlayedMove,
+    remark: Option<&Remark>,
+) -> bool {
+    let own = played.note.and_then(|note| note.comment.as_deref());
     let mut own = own.unwrap_or_default().to_owned();
     text.clear();
     if let Some(eval) = remark.and_then(|remark| eval(remark.evaluation)) {
@@ -191,7 +196,7 @@ fn write_comment(flow: &mut Flow, text: &mut String, turn: &Turn, remark: Option
         }
     }
     // A time that came as a comment's text goes where it would after an import.
-    let (remaining_ms, own) = match turn.remaining_ms {
+    let (remaining_ms, own) = match played.remaining_ms {
         None => comment::without_clock(&own),
         known => (known, own),
     };
@@ -218,9 +223,9 @@ fn eval(evaluation: Evaluation) -> Option<String> {
     }
 }
 
-fn better_move(remark: &Remark, turn: &Turn) -> Option<MoveText> {
+fn better_move(remark: &Remark, played: &PlayedMove) -> Option<MoveText> {
     remark
         .label
         .and(remark.best_notation)
-        .filter(|best| *best != turn.ply.notation)
+        .filter(|best| *best != played.ply.notation)
 }

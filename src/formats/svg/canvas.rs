@@ -1,8 +1,7 @@
 use std::fmt::{Arguments, Write};
 
 use super::lettering;
-use crate::domain::game::Line;
-use crate::domain::rules::Square;
+use crate::domain::rules::{Position, Side, Square};
 
 /// The side of a square, in the picture's units.
 pub const CELL: i32 = 100;
@@ -11,29 +10,31 @@ pub const NAMESPACE: &str = "http://www.w3.org/2000/svg";
 const FRAME: &str = "#2f3640";
 const COORDINATES: &str = "#d9dee5";
 
-/// A square picture whose origin is the top left corner of the board, inside its frame.
+/// A picture whose origin is the top left corner of the board, inside its frame.
 pub struct Canvas {
     svg: String,
-    size: u8,
+    rows: Vec<String>,
     flipped: bool,
 }
 
 impl Canvas {
-    /// Starts with the frame and its coordinates. `position` is the title, for those who cannot see.
-    pub fn new(size: u8, flipped: bool, position: &str) -> Canvas {
+    /// Starts with the frame and its coordinates. The position is the title, for those who cannot see.
+    pub fn new(position: &Position, viewpoint: Side) -> Canvas {
         let mut canvas = Canvas {
             svg: String::with_capacity(16 * 1024),
-            size,
-            flipped,
+            rows: position.board_rows(),
+            flipped: position.kind().facts().board_turns && viewpoint == Side::Two,
         };
         // The frame grows with the board, so that coordinates stay legible on a large one.
-        let margin = 14 + 4 * i32::from(size);
-        let whole = canvas.side() + 2 * margin;
-        let pixels = (whole * 3 / 5).clamp(360, 760);
+        let margin = 14 + 4 * i32::from(canvas.size());
+        let (position, (width, height)) = (position.text(), canvas.extent());
+        let (width, height) = (width + 2 * margin, height + 2 * margin);
+        let across = (width * 3 / 5).clamp(360, 760);
+        let down = across * height / width;
         canvas.add(format_args!(
-            r#"<svg xmlns="{NAMESPACE}" viewBox="-{margin} -{margin} {whole} {whole}" width="{pixels}" height="{pixels}" role="img" stroke-linecap="round" stroke-linejoin="round">
+            r#"<svg xmlns="{NAMESPACE}" viewBox="-{margin} -{margin} {width} {height}" width="{across}" height="{down}" role="img" stroke-linecap="round" stroke-linejoin="round">
 <title>{position}</title>
-<rect x="-{margin}" y="-{margin}" width="{whole}" height="{whole}" rx="{}" fill="{FRAME}"/>"#,
+<rect x="-{margin}" y="-{margin}" width="{width}" height="{height}" rx="{}" fill="{FRAME}"/>"#,
             margin / 4
         ));
         canvas.coordinates(margin);
@@ -45,46 +46,51 @@ impl Canvas {
             r#"<g class="coordinates" fill="none" stroke="{COORDINATES}" stroke-width="{}">"#,
             lettering::STROKE
         ));
-        let (height, below) = (margin * 2 / 5, self.side() + margin / 2);
-        for square in Square::all(self.size).filter(|square| square.column() == square.row()) {
+        let (tall, (width, height)) = (margin * 2 / 5, self.extent());
+        for square in Square::all(self.size()).filter(|square| square.column() == square.row()) {
             let (name, (x, y)) = (square.to_string(), self.centre(square));
             let (letter, number) = name.split_at(1);
-            lettering::write(&mut self.svg, letter, (x, below), height);
-            lettering::write(&mut self.svg, number, (-margin / 2, y), height);
+            if (0..width).contains(&x) {
+                lettering::write(&mut self.svg, letter, (x, height + margin / 2), tall);
+            }
+            if (0..height).contains(&y) {
+                lettering::write(&mut self.svg, number, (-margin / 2, y), tall);
+            }
         }
         self.add(format_args!("</g>"));
     }
 
+    /// The number of squares along the board's longer side.
     pub fn size(&self) -> u8 {
-        self.size
+        let (width, height) = self.extent();
+        (width.max(height) / CELL) as u8
     }
 
-    /// The length of the board's side.
-    pub fn side(&self) -> i32 {
-        CELL * i32::from(self.size)
+    /// The board's width and height.
+    pub fn extent(&self) -> (i32, i32) {
+        let columns = self.rows.first().map_or(0, String::len);
+        (CELL * columns as i32, CELL * self.rows.len() as i32)
     }
 
     pub fn centre(&self, square: Square) -> (i32, i32) {
         let middle = |index: u8| CELL * i32::from(index) + CELL / 2;
         let (across, up) = (middle(square.column()), middle(square.row()));
+        let (width, height) = self.extent();
         if self.flipped {
-            (self.side() - across, up)
+            (width - across, up)
         } else {
-            (across, self.side() - up)
+            (across, height - up)
         }
     }
 
     /// Each square that is not empty, with its letter.
-    pub fn occupied(&self, line: &Line) -> Vec<(Square, char)> {
-        let rows = line.position.board_rows();
-        let letter = |square: Square| {
-            let row = &rows[usize::from(self.size - 1 - square.row())];
-            char::from(row.as_bytes()[usize::from(square.column())])
+    pub fn occupied(&self) -> Vec<(Square, char)> {
+        let occupant = |square: Square| {
+            let row = self.rows.iter().nth_back(square.row().into())?;
+            let letter = row.chars().nth(square.column().into())?;
+            (letter != '.').then_some((square, letter))
         };
-        Square::all(self.size)
-            .map(|square| (square, letter(square)))
-            .filter(|&(_, letter)| letter != '.')
-            .collect()
+        Square::all(self.size()).filter_map(occupant).collect()
     }
 
     pub fn add(&mut self, element: Arguments) {
@@ -92,9 +98,9 @@ impl Canvas {
     }
 
     pub fn background(&mut self, colour: &str) {
-        let side = self.side();
+        let (width, height) = self.extent();
         self.add(format_args!(
-            r#"<rect width="{side}" height="{side}" fill="{colour}"/>"#
+            r#"<rect width="{width}" height="{height}" fill="{colour}"/>"#
         ));
     }
 

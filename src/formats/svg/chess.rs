@@ -1,14 +1,15 @@
 use super::canvas::{CELL, Canvas};
 use super::pieces;
-use crate::domain::game::{Line, Ply};
-use crate::domain::rules::{Side, Square};
+use crate::domain::game::Ply;
+use crate::domain::rules::chess::Chess;
+use crate::domain::rules::{Rules, Side, Square};
 
 const LIGHT: &str = "#eee4cf";
 const DARK: &str = "#8aa58f";
 const LAST_MOVE: &str = "#f2c83c";
 const CHECK: &str = "#e0362c";
 
-pub fn draw(canvas: &mut Canvas, line: &Line, check: bool) {
+pub fn draw(canvas: &mut Canvas, position: &Chess, last: Option<Ply>) {
     canvas.background(LIGHT);
     let dark: String = Square::all(8)
         .filter(|square| (square.column() + square.row()) % 2 == 0)
@@ -17,16 +18,16 @@ pub fn draw(canvas: &mut Canvas, line: &Line, check: bool) {
         .collect();
     canvas.add(format_args!(r#"<path fill="{DARK}" d="{dark}"/>"#));
 
-    for square in line.last_move.iter().flat_map(squares_of) {
+    for square in last.iter().flat_map(squares_of) {
         canvas.shade("last-move", square, 1, LAST_MOVE, 0.55);
     }
-    let king_to_move = match line.position.side_to_move() {
+    let king_to_move = match position.side_to_move() {
         Side::One => 'K',
         Side::Two => 'k',
     };
-    for (square, letter) in canvas.occupied(line) {
+    for (square, letter) in canvas.occupied() {
         let (x, y) = canvas.centre(square);
-        if check && letter == king_to_move {
+        if position.is_check() && letter == king_to_move {
             canvas.add(format_args!(
                 r#"<circle class="check" cx="{x}" cy="{y}" r="48" fill="{CHECK}" fill-opacity="0.85"/>"#
             ));

@@ -1,9 +1,10 @@
 //! Tic-tac-toe and Ultimate.
 
 use super::canvas::{CELL, Canvas};
-use crate::domain::game::Line;
-use crate::domain::rules::ultimate::SmallBoard;
-use crate::domain::rules::{Side, Square};
+use crate::domain::game::Ply;
+use crate::domain::rules::tic_tac_toe::TicTacToe;
+use crate::domain::rules::ultimate::{SmallBoard, Ultimate};
+use crate::domain::rules::{Rules, Side, Square};
 
 const PAPER: &str = "#faf6ec";
 const FINE_LINE: &str = "#b9b4a6";
@@ -15,27 +16,22 @@ const ACTIVE: &str = "#5fb878";
 const WINNING: &str = "#f0a020";
 const DRAWN: &str = "#c9c7c0";
 
-pub fn tic_tac_toe(canvas: &mut Canvas, line: &Line, winning_line: Option<&[Square]>) {
+pub fn tic_tac_toe(canvas: &mut Canvas, position: &TicTacToe, last: Option<Ply>) {
     canvas.background(PAPER);
     rule(canvas, 1, FINE_LINE, 3);
-    last_move(canvas, line);
-    if let Some([first, .., last]) = winning_line {
+    last_move(canvas, last);
+    if let Some([first, .., last]) = position.winning_line().as_deref() {
         highlight(canvas, *first, *last, 1);
     }
-    for (square, letter) in canvas.occupied(line) {
+    for (square, letter) in canvas.occupied() {
         mark(canvas, letter, square, 1);
     }
 }
 
-pub fn ultimate(
-    canvas: &mut Canvas,
-    line: &Line,
-    active: Option<SmallBoard>,
-    states: [char; 9],
-    winning_boards: Option<[SmallBoard; 3]>,
-) {
-    let boards = || SmallBoard::all().zip(states);
-    let is_over = line.position.status().outcome().is_some();
+pub fn ultimate(canvas: &mut Canvas, position: &Ultimate, last: Option<Ply>) {
+    let active = position.forced_board();
+    let boards = || SmallBoard::all().zip(position.boards());
+    let is_over = position.status().outcome().is_some();
     canvas.background(PAPER);
     for (board, state) in boards() {
         if !is_over && state == '.' && active.is_none_or(|active| active == board) {
@@ -43,7 +39,7 @@ pub fn ultimate(
         }
     }
     rule(canvas, 1, FINE_LINE, 3);
-    for (square, letter) in canvas.occupied(line) {
+    for (square, letter) in canvas.occupied() {
         mark(canvas, letter, square, 1);
     }
     for (board, state) in boards() {
@@ -54,11 +50,11 @@ pub fn ultimate(
         }
     }
     // Drawn again, so that it stands out in a board that it has just closed.
-    if let Some((square, letter)) = last_move(canvas, line) {
+    if let Some((square, letter)) = last_move(canvas, last) {
         mark(canvas, letter, square, 1);
     }
     rule(canvas, 3, INK, 9);
-    if let Some([first, _, last]) = winning_boards {
+    if let Some([first, _, last]) = position.winning_boards() {
         highlight(canvas, middle(first), middle(last), 3);
     }
     for (board, winner) in boards().filter(|(_, state)| matches!(state, 'x' | 'o')) {
@@ -71,8 +67,8 @@ fn middle(board: SmallBoard) -> Square {
 }
 
 /// Shades the last move's square, and gives it with its mark.
-fn last_move(canvas: &mut Canvas, line: &Line) -> Option<(Square, char)> {
-    let ply = line.last_move?;
+fn last_move(canvas: &mut Canvas, last: Option<Ply>) -> Option<(Square, char)> {
+    let ply = last?;
     let square = Square::read(&ply.text, canvas.size()).ok()?;
     canvas.shade("last-move", square, 1, LAST_MOVE, 0.55);
     Some((square, if ply.side == Side::One { 'x' } else { 'o' }))
@@ -80,7 +76,7 @@ fn last_move(canvas: &mut Canvas, line: &Line) -> Option<(Square, char)> {
 
 /// Draws the lines between blocks of so many cells.
 fn rule(canvas: &mut Canvas, cells: usize, colour: &str, width: i32) {
-    let side = canvas.side();
+    let (side, _) = canvas.extent();
     let lines: String = (0..side)
         .step_by(cells * CELL as usize)
         .skip(1)

@@ -11,27 +11,18 @@ mod pieces;
 mod tests;
 
 use crate::domain::game::Line;
-use crate::domain::rules::{Details, Side};
+use crate::domain::rules::{Position, Side};
 use canvas::Canvas;
 
 pub use pieces::piece;
 
-/// The board with its coordinates and last move. Seen by black, a chess board is turned round.
+/// The board with its coordinates and last move, as the side `viewpoint` sees it.
 pub fn board(line: &Line, viewpoint: Side) -> String {
-    let rows = line.position.board_rows();
-    let details = line.position.details();
-    let flipped = matches!(details, Details::Chess { .. }) && viewpoint == Side::Two;
-    let mut canvas = Canvas::new(rows.len() as u8, flipped, &line.position.text());
-    match details {
-        Details::TicTacToe { winning_line } => {
-            grid::tic_tac_toe(&mut canvas, line, winning_line.as_deref());
-        }
-        Details::Ultimate {
-            active_board,
-            boards,
-            winning_boards,
-        } => grid::ultimate(&mut canvas, line, active_board, boards, winning_boards),
-        Details::Chess { check } => chess::draw(&mut canvas, line, check),
+    let mut canvas = Canvas::new(&line.position, viewpoint);
+    match &line.position {
+        Position::TicTacToe(position) => grid::tic_tac_toe(&mut canvas, position, line.last_move),
+        Position::Ultimate(position) => grid::ultimate(&mut canvas, position, line.last_move),
+        Position::Chess(position) => chess::draw(&mut canvas, position, line.last_move),
     }
     canvas.finish()
 }

@@ -28,7 +28,10 @@ fn corners(svg: &str, class: &str) -> Vec<(i32, i32)> {
 
 #[test]
 fn a_picture_needs_no_font_style_or_script() {
-    let boards = Kind::ALL.map(|kind| picture(kind, None, "a3"));
+    let boards = Kind::ALL.map(|kind| {
+        let start = line(kind, Choices::default(), None, "").position;
+        picture(kind, None, &start.legal_moves()[0])
+    });
     let pieces = "KQRBNPkqrbnp".chars().map(|letter| piece(letter).unwrap());
     for svg in boards.into_iter().chain(pieces) {
         assert!(svg.starts_with("<svg xmlns=") && svg.ends_with("</svg>\n"));
@@ -60,10 +63,7 @@ fn the_last_move_and_a_check_are_marked_from_either_side() {
 
 #[test]
 fn castling_in_chess960_marks_where_the_king_went() {
-    let choices = Choices {
-        chess960: Some(true),
-        ..Choices::default()
-    };
+    let choices = Choices::default().with("chess960", true);
     let fen = Some("4k3/8/8/8/8/8/8/1K1R4 w K - 0 1");
     let svg = board(&line(Kind::Chess, choices, fen, "O-O"), Side::One);
     assert_eq!(corners(&svg, "last-move"), [(100, 700), (600, 700)]);
@@ -100,10 +100,7 @@ fn ultimate_marks_the_boards_that_are_open_to_play_and_those_that_are_won() {
 
 #[test]
 fn the_largest_board_has_every_coordinate() {
-    let choices = Choices {
-        size: Some(19),
-        ..Choices::default()
-    };
+    let choices = Choices::default().with("size", 19);
     let svg = board(&line(Kind::TicTacToe, choices, None, ""), Side::One);
     let (_, rest) = svg.split_once("class=\"coordinates\"").unwrap();
     let (coordinates, _) = rest.split_once("</g>").unwrap();

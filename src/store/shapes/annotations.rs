@@ -34,16 +34,12 @@ pub fn write(moves: &[RecordedMove]) -> Option<String> {
         None => Vec::new(),
     };
     let note = |(mv, ply): (&RecordedMove, usize)| {
-        let Note {
-            comment,
-            nags,
-            variations,
-        } = mv.note.as_deref()?.clone();
+        let note = mv.note.as_deref()?.clone();
         Some(NoteShape {
             ply,
-            comment,
-            nags,
-            variations,
+            comment: note.comment,
+            nags: note.nags,
+            variations: note.variations,
         })
     };
     let shape = AnnotationsShape {
@@ -60,20 +56,14 @@ pub fn read_into(moves: &mut [RecordedMove], json: &str) -> Result<(), Damaged> 
         mv.played_at = shape.played_at.get(index).copied().flatten().map(Moment);
         mv.remaining_ms = shape.remaining_ms.get(index).copied().flatten();
     }
-    for NoteShape {
-        ply,
-        comment,
-        nags,
-        variations,
-    } in shape.notes
-    {
+    for note in shape.notes {
         let mv = moves
-            .get_mut(ply.wrapping_sub(1))
+            .get_mut(note.ply.wrapping_sub(1))
             .ok_or_else(|| bad("annotation"))?;
         mv.note = Some(Box::new(Note {
-            comment,
-            nags,
-            variations,
+            comment: note.comment,
+            nags: note.nags,
+            variations: note.variations,
         }));
     }
     Ok(())

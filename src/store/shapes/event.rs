@@ -1,9 +1,7 @@
 use serde::{Deserialize, Serialize};
 
-use super::{
-    OutcomeShape, bad, from_json, hex, numbered_side, read_token_hash, side_number, to_json,
-};
-use crate::domain::game::{Change, Damaged, Event, Moment, Name, Offer, OfferKind};
+use super::{OutcomeShape, bad, from_json, numbered_side, read_token_hash, side_number, to_json};
+use crate::domain::game::{Change, Damaged, Event, Moment, Name, Offer};
 use crate::domain::rules::MoveText;
 
 /// An event as the columns of its row.
@@ -40,7 +38,7 @@ impl EventColumns<'_> {
         let kind = match &event.change {
             Change::Joined { name, token, .. } => {
                 details.name = name.as_ref().map(|name| name.as_str().into());
-                details.token_hash = Some(hex(&token.0));
+                details.token_hash = Some(hex::encode(token.0));
                 "joined"
             }
             Change::Moved {
@@ -110,7 +108,7 @@ impl EventColumns<'_> {
                     }
                 }
                 "offered" => Change::Offered(Offer {
-                    kind: OfferKind::from_name(&details.offer?)?,
+                    kind: details.offer?.parse().ok()?,
                     by: side?,
                 }),
                 "declined" => Change::Declined { side: side? },

@@ -3,6 +3,7 @@
 
 mod annotations;
 mod event;
+mod options;
 mod setup;
 mod state;
 
@@ -18,7 +19,7 @@ pub use setup::{SetupColumns, read_header};
 pub use state::{read_state, write_state};
 
 use crate::domain::game::{Damaged, Level, Name, Occupant, Seat, TokenHash};
-use crate::domain::rules::{Outcome, PerSide, Reason, Side};
+use crate::domain::rules::{Outcome, PerSide, Side};
 
 /// A hash that is the same in every release. Each part is hashed with its length.
 pub fn hash64(parts: &[&str]) -> i64 {
@@ -82,21 +83,9 @@ fn numbered_side(number: i64) -> Result<Side, Damaged> {
         .ok_or_else(|| bad("side"))
 }
 
-fn hex(bytes: &[u8]) -> String {
-    let digit = |nibble: u8| char::from(b"0123456789abcdef"[usize::from(nibble)]);
-    bytes
-        .iter()
-        .flat_map(|byte| [digit(byte >> 4), digit(byte & 15)])
-        .collect()
-}
-
 fn read_token_hash(text: &str) -> Result<TokenHash, Damaged> {
-    let byte = |index: usize| u8::from_str_radix(text.get(2 * index..2 * index + 2)?, 16).ok();
-    let bytes: Option<Vec<u8>> = (0..32).map(byte).collect();
-    bytes
-        .and_then(|bytes| bytes.try_into().ok())
-        .map(TokenHash)
-        .ok_or_else(|| bad("token hash"))
+    let bytes = hex::FromHex::from_hex(text).map_err(|_| bad("token hash"))?;
+    Ok(TokenHash(bytes))
 }
 
 #[derive(Serialize, Deserialize)]
@@ -118,7 +107,10 @@ impl OutcomeShape {
 
     fn read(self) -> Result<Outcome, Damaged> {
         let winner = self.winner.map(numbered_side).transpose()?;
-        let outcome = Reason::from_name(&self.reason)
+        let outcome = self
+            .reason
+            .parse()
+            .ok()
             .and_then(|why| Outcome::from_parts(&self.result, winner, why));
         outcome.ok_or_else(|| bad("outcome"))
     }
@@ -148,10 +140,9 @@ impl SeatShape {
     }
 
     fn whole(seat: &Seat) -> SeatShape {
-        let token_hash = if let Occupant::Person(hash) = seat.occupant {
-            Some(hex(&hash.0))
-        } else {
-            None
+        let token_hash = match seat.occupant {
+            Occupant::Person(hash) => Some(hex::encode(hash.0)),
+            _ => None,
         };
         SeatShape {
             token_hash,

@@ -1,14 +1,11 @@
 use serde::{Deserialize, Serialize};
 
-use super::{
-    OutcomeShape, SeatShape, annotations, bad, digest, from_json, hex, numbered_side, side_number,
-    to_json,
-};
+use super::options::OptionsShape;
+use super::{OutcomeShape, SeatShape, annotations, bad, digest, from_json, side_number, to_json};
 use crate::domain::game::{
     Damaged, Ending, GameId, Header, Moment, Pace, RecordedMove, Setup, Tags, TimeControl,
 };
-use crate::domain::rules::ultimate::Tiebreak;
-use crate::domain::rules::{MoveText, Options, PerSide, Position};
+use crate::domain::rules::{MoveText, PerSide};
 
 /// A setup as the columns of its row.
 #[derive(Clone, Debug)]
@@ -36,24 +33,6 @@ struct HeaderShape {
     created_at: i64,
     #[serde(skip_serializing_if = "Option::is_none")]
     ending: Option<EndingShape>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum OptionsShape {
-    TicTacToe {
-        size: u8,
-        win_length: u8,
-        first: i64,
-    },
-    Ultimate {
-        tiebreak: String,
-        first: i64,
-    },
-    Chess {
-        chess960: bool,
-        auto_claim: bool,
-    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -106,7 +85,7 @@ impl SetupColumns {
         });
         let facts = to_json(&(
             carried_id.as_ref().map(GameId::as_str),
-            OptionsShape::new(header.start.options()),
+            OptionsShape::new(&header.start),
             header.start.text(),
             result,
             setup.seats.0.each_ref().map(SeatShape::public),
@@ -116,7 +95,7 @@ impl SetupColumns {
             header.unlisted,
         ));
         let annotations = self.annotations.as_deref().unwrap_or("");
-        let hash = hex(&digest(&[&facts, &self.opening, annotations])[..16]);
+        let hash = hex::encode(&digest(&[&facts, &self.opening, annotations])[..16]);
         format!(
             "{:08}{hash}",
             header.played_on.map_or(0, super::date_number)
@@ -144,18 +123,12 @@ pub fn read_header(json: &str) -> Result<Header, Damaged> {
 }
 
 impl HeaderShape {
-    fn new(
-        Setup {
-            header,
-            seats,
-            ending,
-            ..
-        }: &Setup,
-    ) -> HeaderShape {
+    fn new(setup: &Setup) -> HeaderShape {
+        let header = &setup.header;
         HeaderShape {
-            options: OptionsShape::new(header.start.options()),
+            options: OptionsShape::new(&header.start),
             start: header.start.text(),
-            seats: seats.0.each_ref().map(SeatShape::whole),
+            seats: setup.seats.0.each_ref().map(SeatShape::whole),
             clock: header.time_control.map(ClockShape::new),
             unlisted: header.unlisted,
             tags: header
@@ -166,7 +139,7 @@ impl HeaderShape {
             comment: header.comment.clone(),
             played_on: header.played_on.map(|date| date.to_string()),
             created_at: header.created_at.0,
-            ending: ending.map(|ending| EndingShape {
+            ending: setup.ending.map(|ending| EndingShape {
                 outcome: OutcomeShape::new(ending.outcome),
                 at: ending.at.0,
                 remaining_ms: ending.remaining_ms.map(|clocks| clocks.0),
@@ -177,7 +150,9 @@ impl HeaderShape {
     /// A setup that still lacks its opening.
     fn read(self) -> Result<Setup, Damaged> {
         let header = Header {
-            start: Position::restore(self.options.read()?, &self.start)
+            start: self
+                .options
+                .restore(&self.start)
                 .ok_or_else(|| bad("start position"))?,
             time_control: self.clock.map(ClockShape::read),
             unlisted: self.unlisted,
@@ -190,19 +165,13 @@ impl HeaderShape {
                 .map_err(|_| bad("date"))?,
             created_at: Moment(self.created_at),
         };
-        let ending = self.ending.map(
-            |EndingShape {
-                 outcome,
-                 at,
-                 remaining_ms,
-             }| {
-                outcome.read().map(|outcome| Ending {
-                    outcome,
-                    at: Moment(at),
-                    remaining_ms: remaining_ms.map(PerSide),
-                })
-            },
-        );
+        let ending = self.ending.map(|ending| {
+            Ok(Ending {
+                outcome: ending.outcome.read()?,
+                at: Moment(ending.at),
+                remaining_ms: ending.remaining_ms.map(PerSide),
+            })
+        });
         Ok(Setup {
             header,
             seats: SeatShape::read_both(self.seats)?,
@@ -212,66 +181,10 @@ impl HeaderShape {
     }
 }
 
-impl OptionsShape {
-    fn new(options: Options) -> OptionsShape {
-        match options {
-            Options::TicTacToe {
-                size,
-                win_length,
-                first,
-            } => OptionsShape::TicTacToe {
-                size,
-                win_length,
-                first: side_number(first),
-            },
-            Options::Ultimate { tiebreak, first } => OptionsShape::Ultimate {
-                tiebreak: tiebreak.name().into(),
-                first: side_number(first),
-            },
-            Options::Chess {
-                chess960,
-                auto_claim,
-            } => OptionsShape::Chess {
-                chess960,
-                auto_claim,
-            },
-        }
-    }
-
-    fn read(self) -> Result<Options, Damaged> {
-        Ok(match self {
-            OptionsShape::TicTacToe {
-                size,
-                win_length,
-                first,
-            } => Options::TicTacToe {
-                size,
-                win_length,
-                first: numbered_side(first)?,
-            },
-            OptionsShape::Ultimate { tiebreak, first } => Options::Ultimate {
-                tiebreak: Tiebreak::from_name(&tiebreak).ok_or_else(|| bad("tiebreak"))?,
-                first: numbered_side(first)?,
-            },
-            OptionsShape::Chess {
-                chess960,
-                auto_claim,
-            } => Options::Chess {
-                chess960,
-                auto_claim,
-            },
-        })
-    }
-}
-
 impl ClockShape {
-    fn new(
-        TimeControl {
-            pace,
-            first_move_ms,
-        }: TimeControl,
-    ) -> ClockShape {
-        match pace {
+    fn new(control: TimeControl) -> ClockShape {
+        let first_move_ms = control.first_move_ms;
+        match control.pace {
             Pace::Increment {
                 initial_ms,
                 increment_ms,
@@ -307,6 +220,43 @@ impl ClockShape {
                 pace: Pace::PerMove { per_move_ms },
                 first_move_ms,
             },
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::formats::ndjson;
+
+    /// The figures are the first release's. If they change, imported games are no longer duplicates.
+    #[test]
+    fn a_stored_game_of_each_kind_keeps_its_options_and_fingerprint() {
+        for (game, options, fingerprint) in [
+            (
+                r#""tic_tac_toe","options":{"size":4,"first":"o"}"#,
+                r#"{"tic_tac_toe":{"size":4,"win_length":4,"first":2}}"#,
+                "FP0",
+            ),
+            (
+                r#""ultimate""#,
+                r#"{"ultimate":{"tiebreak":"draw","first":1}}"#,
+                "FP1",
+            ),
+            (
+                r#""chess","options":{"auto_claim":true}"#,
+                r#"{"chess":{"chess960":false,"auto_claim":true}}"#,
+                "FP2",
+            ),
+        ] {
+            let played =
+                r#""moves":[{"move":"a3"}],"outcome":{"result":"draw","reason":"agreement"}"#;
+            let line = format!(r#"{{"kind":{game},{played}}}"#);
+            let setup = ndjson::record(&line, 1, Moment(0), false).unwrap().setup;
+            let columns = SetupColumns::new(&setup);
+            assert!(columns.header.contains(options), "{}", columns.header);
+            assert_eq!(columns.fingerprint(&setup, None), fingerprint);
+            assert_eq!(columns.read(), Ok(setup));
         }
     }
 }

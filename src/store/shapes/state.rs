@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{OutcomeShape, SeatShape, bad, from_json, numbered_side, side_number, to_json};
-use crate::domain::game::{Clock, Damaged, Header, Line, Moment, Offer, OfferKind, Ply, State};
-use crate::domain::rules::{MoveText, PerSide, Position, Reason};
+use crate::domain::game::{Clock, Damaged, Header, Line, Moment, Offer, Ply, State};
+use crate::domain::rules::{MoveText, PerSide};
 
 #[derive(Serialize, Deserialize)]
 struct StateShape {
@@ -54,7 +54,9 @@ pub fn write_state(state: &State) -> String {
 /// The result is for showing only: it has no tokens and no repetition history to judge by.
 pub fn read_state(json: &str, version: u32, header: &Header) -> Result<State, Damaged> {
     let shape: StateShape = from_json("state", json)?;
-    let position = Position::restore(header.start.options(), &shape.position)
+    let position = header
+        .start
+        .restore(&shape.position)
         .ok_or_else(|| bad("position"))?;
     let last_move = shape.last_move.map(|(number, side, text, notation)| {
         numbered_side(side).map(|side| Ply {
@@ -66,7 +68,7 @@ pub fn read_state(json: &str, version: u32, header: &Header) -> Result<State, Da
     });
     let offer = shape.offer.map(|(kind, by)| {
         Ok(Offer {
-            kind: OfferKind::from_name(&kind).ok_or_else(|| bad("offer"))?,
+            kind: kind.parse().map_err(|_| bad("offer"))?,
             by: numbered_side(by)?,
         })
     });
@@ -78,7 +80,7 @@ pub fn read_state(json: &str, version: u32, header: &Header) -> Result<State, Da
             position,
             last_move: last_move.transpose()?,
         },
-        claimable_draw: shape.claimable_draw.as_deref().and_then(Reason::from_name),
+        claimable_draw: shape.claimable_draw.and_then(|name| name.parse().ok()),
         finished_at: shape.outcome.is_some().then_some(updated_at),
         outcome: shape.outcome.map(OutcomeShape::read).transpose()?,
         offer: offer.transpose()?,

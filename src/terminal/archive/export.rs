@@ -9,6 +9,9 @@ use clap::{Args, ValueEnum};
 use indicatif::ProgressBar;
 
 use super::{Archive, progress_bar};
+use crate::domain::listed;
+use crate::domain::rules::Kind;
+use crate::terminal::kinds::{kind_names, side_names};
 use crate::terminal::text::{games, printable};
 use crate::terminal::{Error, Starter};
 
@@ -33,7 +36,8 @@ pub struct Arguments {
     archive: Archive,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 enum Format {
     Ndjson,
     Pgn,
@@ -43,8 +47,7 @@ enum Format {
 #[derive(Args)]
 #[command(next_help_heading = "Filters")]
 struct Filters {
-    /// tic-tac-toe, ultimate or chess
-    #[arg(long)]
+    #[arg(long, help = listed(kind_names(), "or"))]
     kind: Option<String>,
     /// waiting, active or finished
     #[arg(long)]
@@ -52,8 +55,7 @@ struct Filters {
     /// win, draw or none
     #[arg(long)]
     result: Option<String>,
-    /// white, black, x or o
-    #[arg(long, value_name = "SIDE")]
+    #[arg(long, value_name = "SIDE", help = listed(side_names(Kind::ALL.into_iter().rev()), "or"))]
     winner: Option<String>,
     /// How the game ended, such as checkmate
     #[arg(long)]
@@ -115,13 +117,6 @@ impl Format {
         }
     }
 
-    fn name(self) -> &'static str {
-        match self {
-            Format::Ndjson => "ndjson",
-            Format::Pgn => "pgn",
-        }
-    }
-
     fn game_opening(self) -> &'static [u8] {
         match self {
             Format::Ndjson => b"{",
@@ -142,7 +137,7 @@ pub fn run(arguments: Arguments, starter: Starter) -> Result<ExitCode, Error> {
     let output = arguments.output.filter(|path| path.as_os_str() != "-");
     let format = (arguments.format).unwrap_or_else(|| Format::of_file(output.as_deref()));
     let mut query = arguments.filters.query();
-    query.push(("format", format.name()));
+    query.push(("format", format.into()));
     let connection = arguments.archive.connect(starter)?;
     let download = Download {
         stream: connection.client.export(&query)?,

@@ -1,10 +1,14 @@
 use clap::{ArgGroup, Args};
+use indexmap::IndexSet;
 
 use super::new_game::NewGame;
 use crate::client::GameLink;
-use crate::domain::rules::Kind;
+use crate::domain::listed;
+use crate::domain::rules::{Kind, Side};
+use crate::terminal::kinds::{kind_names, side_names};
 use crate::terminal::target::Target;
 
+pub const USUAL_KIND: Kind = Kind::TicTacToe;
 const EXAMPLES: &str = "Examples:
   plyboard play chess --bot 5 --side black --clock 5+3
   plyboard play tic-tac-toe --size 15 --win-length 5 --two-players
@@ -15,8 +19,7 @@ const EXAMPLES: &str = "Examples:
 #[command(after_help = EXAMPLES)]
 #[command(group = ArgGroup::new("what").args(["subject", "join", "resume", "watch", "list"]))]
 pub struct Arguments {
-    /// tic-tac-toe (the default), ultimate or chess; or a game to join
-    #[arg(value_name = "KIND", value_parser = subject)]
+    #[arg(value_name = "KIND", value_parser = subject, help = subject_help())]
     pub(super) subject: Option<Subject>,
 
     /// Take the open seat of a game, by its link or id
@@ -35,7 +38,7 @@ pub struct Arguments {
     #[arg(long)]
     pub(super) list: bool,
 
-    /// Your side: x, o, white, black or random [default: x or white]
+    #[arg(help = side_help())]
     #[arg(long, value_parser = |side: &str| Ok::<_, String>(side.trim().to_lowercase()))]
     pub(super) side: Option<String>,
 
@@ -66,10 +69,30 @@ impl Arguments {
     }
 }
 
-fn subject(text: &str) -> Result<Subject, &'static str> {
+fn subject(text: &str) -> Result<Subject, String> {
     let letters = |text: &str| text.to_lowercase().replace(['-', '_', ' '], "");
     let is_meant = |kind: &Kind| letters(kind.name()) == letters(text);
     (Kind::ALL.into_iter().find(is_meant).map(Subject::New))
         .or_else(|| text.parse().ok().map(Subject::Existing))
-        .ok_or("give tic-tac-toe, ultimate or chess, or a game's link or id")
+        .ok_or_else(|| {
+            format!(
+                "give {}, or a game's link or id",
+                listed(kind_names(), "or")
+            )
+        })
+}
+
+fn subject_help() -> String {
+    let mut names = kind_names();
+    names[USUAL_KIND as usize] += " (the default)";
+    listed(names, "or") + "; or a game to join"
+}
+
+fn side_help() -> String {
+    let sides = Vec::from_iter(side_names(Kind::ALL.into_iter())).join(", ");
+    let firsts = IndexSet::from(Kind::ALL.map(|kind| kind.side_name(Side::One)));
+    format!(
+        "Your side: {sides} or random [default: {}]",
+        listed(firsts, "or")
+    )
 }

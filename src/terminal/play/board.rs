@@ -68,7 +68,7 @@ impl<'a> Board<'a> {
 
     /// The square that is drawn at this place.
     pub fn seen_at(&self, column: usize, row: usize, from_black: bool) -> Square {
-        let turned = |index| match from_black && self.kind == Kind::Chess {
+        let turned = |index| match from_black && self.kind.facts().board_turns {
             true => self.size - 1 - index,
             false => index,
         };
@@ -92,7 +92,10 @@ impl<'a> Board<'a> {
 
     /// `.` if it is empty.
     pub fn at(&self, square: Square) -> char {
-        cell(&self.view.board, square.column, square.row)
+        cell(
+            self.view.board.get(square.row).map(String::as_str),
+            square.column,
+        )
     }
 
     pub fn was_just_played(&self, square: Square) -> bool {
@@ -101,12 +104,12 @@ impl<'a> Board<'a> {
         };
         match self.kind {
             Kind::Chess => last.text.contains(&self.name(square)),
-            _ => last.text.as_str() == self.name(square),
+            Kind::TicTacToe | Kind::Ultimate => last.text.as_str() == self.name(square),
         }
     }
 
     pub fn is_check(&self) -> bool {
-        self.view.details.check == Some(true)
+        self.view.details.get("check") == true
     }
 
     pub fn holds_checked_king(&self, square: Square) -> bool {
@@ -115,21 +118,25 @@ impl<'a> Board<'a> {
     }
 
     pub fn is_in_winning_line(&self, square: Square) -> bool {
-        let details = &self.view.details;
-        let mut squares = details.winning_line.iter().flatten().flatten();
-        let mut blocks = details.winning_boards.iter().flatten().flatten();
-        squares.any(|name| *name == self.name(square))
-            || blocks.any(|name| Block::named(name) == Some(Block::of(square)))
+        self.list("winning_line")
+            .any(|name| name == self.name(square))
+            || self
+                .list("winning_boards")
+                .any(|name| Block::named(name) == Some(Block::of(square)))
     }
 
     pub fn forced_block(&self) -> Option<Block> {
-        Block::named(self.view.details.active_board.as_ref()?.as_deref()?)
+        Block::named(self.view.details.get("active_board").as_str()?)
     }
 
     /// `x`, `o`, `d` if it is drawn, or `.` while it is open.
     pub fn owner(&self, block: Block) -> char {
-        let rows = self.view.details.boards.as_deref().unwrap_or_default();
-        cell(rows, block.0 % 3, block.0 / 3)
+        cell(self.list("boards").nth(block.0 / 3), block.0 % 3)
+    }
+
+    fn list(&self, detail: &str) -> impl Iterator<Item = &str> {
+        let items = self.view.details.get(detail).as_array();
+        items.into_iter().flatten().filter_map(|item| item.as_str())
     }
 
     pub fn is_playable(&self, block: Block) -> bool {
@@ -138,7 +145,7 @@ impl<'a> Board<'a> {
     }
 }
 
-fn cell(rows: &[String], column: usize, row: usize) -> char {
-    let found = rows.get(row).and_then(|row| row.as_bytes().get(column));
+fn cell(row: Option<&str>, column: usize) -> char {
+    let found = row.and_then(|row| row.as_bytes().get(column));
     (found.filter(|byte| byte.is_ascii_alphabetic())).map_or('.', |&byte| byte.into())
 }

@@ -2,7 +2,7 @@
 
 /// Something done in the game.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Deed {
+pub enum Intent {
     Move(String),
     /// Accepts or claims a draw where that can be done, and else offers one.
     Draw,
@@ -25,7 +25,7 @@ pub enum Step {
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Command {
-    Do(Deed),
+    Do(Intent),
     Step(Step),
     /// These two answer whatever was asked: an offer, or whether to play again.
     Yes,
@@ -45,7 +45,7 @@ impl Command {
     pub fn read(line: &str) -> Command {
         let line = line.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}');
         let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        let as_move = || Command::Do(Deed::Move(line.into()));
+        let as_move = || Command::Do(Intent::Move(line.into()));
         match (word.to_lowercase().as_str(), rest.trim()) {
             ("", _) => Command::Nothing,
             ("quit" | "exit" | "q", "") => Command::Quit,
@@ -62,14 +62,14 @@ impl Command {
             ("first", "") => Command::Step(Step::First),
             ("last", "") => Command::Step(Step::Last),
             ("goto", ply) => (ply.parse()).map_or(Command::Help, |to| Command::Step(Step::To(to))),
-            ("draw", "") => Command::Do(Deed::Draw),
-            ("takeback" | "undo", "") => Command::Do(Deed::Takeback),
-            ("accept", "") => Command::Do(Deed::Accept),
-            ("decline" | "withdraw", "") => Command::Do(Deed::Decline),
-            ("resign", "") => Command::Do(Deed::Resign),
-            ("abort", "") => Command::Do(Deed::Abort),
-            ("claim", "") => Command::Do(Deed::Claim(None)),
-            ("claim", text) => Command::Do(Deed::Claim(Some(text.into()))),
+            ("draw", "") => Command::Do(Intent::Draw),
+            ("takeback" | "undo", "") => Command::Do(Intent::Takeback),
+            ("accept", "") => Command::Do(Intent::Accept),
+            ("decline" | "withdraw", "") => Command::Do(Intent::Decline),
+            ("resign", "") => Command::Do(Intent::Resign),
+            ("abort", "") => Command::Do(Intent::Abort),
+            ("claim", "") => Command::Do(Intent::Claim(None)),
+            ("claim", text) => Command::Do(Intent::Claim(Some(text.into()))),
             _ => as_move(),
         }
     }

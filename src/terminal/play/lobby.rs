@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::arguments::{Arguments, Subject};
+use super::arguments::{Arguments, Subject, USUAL_KIND};
 use super::new_game::NewGame;
 use super::seats::{Kept, Seats};
 use super::session::Session;
@@ -38,7 +38,7 @@ pub fn enter(arguments: &Arguments, starter: Starter) -> Result<(Connection, Ses
         _ => match (&arguments.resume, &arguments.watch) {
             (Some(link), _) => lobby.visit(Wish::Resume, link.as_ref()),
             (_, Some(link)) => lobby.visit(Wish::Watch, link.as_ref()),
-            _ => lobby.create(Kind::TicTacToe),
+            _ => lobby.create(USUAL_KIND),
         },
     }
 }

@@ -1,11 +1,11 @@
 //! The flags that describe a new game, and the request that they make.
 
-use clap::builder::PossibleValue;
 use clap::{ArgGroup, Args, value_parser};
 
 use crate::domain::rules::{Kind, Side};
 use crate::terminal::Error;
-use crate::wire::{ClockRequest, CreateRequest, GameSummary, Options, SeatRequest};
+use crate::terminal::kinds::OptionFlags;
+use crate::wire::{ClockRequest, CreateRequest, GameSummary, SeatRequest};
 
 const USUAL_BOT: i64 = 3;
 const SECOND_MS: f64 = 1000.0;
@@ -44,30 +44,8 @@ pub struct NewGame {
     #[arg(long, visible_alias = "fen")]
     position: Option<String>,
 
-    /// Tic-tac-toe: the board's side, from 3 to 19
-    #[arg(long)]
-    size: Option<i64>,
-
-    /// Tic-tac-toe: the line that wins [default: the size]
-    #[arg(long, value_name = "LENGTH")]
-    win_length: Option<i64>,
-
-    /// Tic-tac-toe and Ultimate: who begins
-    #[arg(long, value_parser = ["x", "o", "random"], ignore_case = true)]
-    first: Option<String>,
-
-    /// Ultimate: what decides if there is no line
-    #[arg(long, ignore_case = true)]
-    #[arg(value_parser = [PossibleValue::new("draw"), PossibleValue::new("most-boards").alias("most_boards")])]
-    tiebreak: Option<String>,
-
-    /// Chess: one of the 960 starts
-    #[arg(long)]
-    chess960: bool,
-
-    /// Chess: draw at threefold repetition or fifty moves with no claim
-    #[arg(long)]
-    auto_claim: bool,
+    #[command(flatten)]
+    options: OptionFlags,
 }
 
 impl NewGame {
@@ -91,18 +69,9 @@ impl NewGame {
         };
         let seats = [(side, own), (side.opponent(), other)]
             .map(|(side, seat)| (kind.side_name(side).into(), Some(seat)));
-        let spelled = |value: &String| value.to_lowercase().replace('-', "_");
         Ok(CreateRequest {
             kind: kind.name().into(),
-            options: Some(Options {
-                size: self.size,
-                win_length: self.win_length,
-                first: self.first.as_ref().map(spelled),
-                tiebreak: self.tiebreak.as_ref().map(spelled),
-                chess960: self.chess960.then_some(true),
-                auto_claim: self.auto_claim.then_some(true),
-                ..Options::default()
-            }),
+            options: Some(self.options.0.clone().into()),
             position: self.position.clone(),
             seats: Some(seats.into()),
             clock: (self.clock.is_some() || self.per_move.is_some()).then(|| ClockRequest {

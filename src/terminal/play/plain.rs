@@ -5,13 +5,14 @@ use std::sync::mpsc::{Sender, channel};
 use std::thread;
 use std::time::Duration;
 
-use super::board::{Block, Board};
-use super::command::{Command, Deed, Step};
+use super::board::{Block, Board, Square};
+use super::command::{Command, Intent, Step};
 use super::session::{Happening, Inbox, Input, Session};
 use super::table::Played;
 use super::{say, words};
-use crate::domain::rules::Kind;
+use crate::domain::rules::Side;
 use crate::formats;
+use crate::formats::text;
 use crate::terminal::Error;
 use crate::terminal::text::{capitalised, printable};
 
@@ -100,7 +101,7 @@ impl Plain<'_> {
         let is_early = !table.is_our_turn() && !table.is_finished() && !table.tokens.is_empty();
         match Command::read(line) {
             Command::Quit if self.is_typed => true,
-            Command::Do(Deed::Move(_)) if is_early => self.is_typed,
+            Command::Do(Intent::Move(_)) if is_early => self.is_typed,
             _ => !self.session.is_busy(),
         }
     }
@@ -122,10 +123,10 @@ impl Plain<'_> {
             Command::No if is_over => return Ok(false),
             Command::Yes if is_over => self.session.play_again(),
             Command::Again => self.session.play_again(),
-            Command::Yes => self.session.act(Deed::Accept),
-            Command::No => self.session.act(Deed::Decline),
+            Command::Yes => self.session.act(Intent::Accept),
+            Command::No => self.session.act(Intent::Decline),
             Command::Do(_) if is_over => Err("The game is over."),
-            Command::Do(deed) => self.session.act(deed),
+            Command::Do(intent) => self.session.act(intent),
             other => Ok(self.show(other)?),
         };
         say(done.err()).map(|()| true)
@@ -255,22 +256,18 @@ fn flowed(label: &str, items: impl Iterator<Item = String>) -> Vec<String> {
 
 /// With coordinates, and in Ultimate with who has won which small board.
 fn drawn(board: Board, from_black: bool) -> Vec<String> {
-    let opens_block = |index| board.kind == Kind::Ultimate && matches!(index, 3 | 6);
-    let (mut lines, mut letters) = (Vec::new(), String::from("   "));
-    for row in 0..board.size {
-        let squares = (0..board.size).map(|column| board.seen_at(column, row, from_black));
-        let mut line = format!("{:>3}", board.number(board.seen_at(0, row, from_black)));
-        for (column, square) in squares.enumerate() {
-            let gap = if opens_block(column) { " | " } else { " " };
-            line += &format!("{gap}{}", board.at(square));
-            if row == 0 {
-                letters += &format!("{}{}", gap.replace('|', " "), board.letter(square));
-            }
-        }
-        lines.extend(opens_block(row).then(|| "    ------+-------+------".into()));
-        lines.push(line);
-    }
-    lines.push(letters);
+    let places = || 0..board.size;
+    let row = |row| {
+        places()
+            .map(|column| board.at(Square { column, row }))
+            .collect()
+    };
+    let (rows, viewpoint) = (
+        Vec::from_iter(places().map(row)),
+        Side::BOTH[usize::from(from_black)],
+    );
+    let diagram = text::diagram(board.kind.facts(), &rows, viewpoint, 3);
+    let mut lines = Vec::from_iter(diagram.lines().map(String::from));
     for (owner, label) in [('x', "Won by X"), ('o', "Won by O"), ('d', "Drawn")] {
         let owned = Block::all().filter(|&block| board.owner(block) == owner);
         let names = Vec::from_iter(owned.map(Block::name)).join(", ");

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use ratatui::crossterm::event::KeyEvent;
 
-use super::command::{Deed, Step};
+use super::command::{Intent, Step};
 use super::seats::Seats;
 use super::table::Table;
 use super::words;
@@ -125,8 +125,8 @@ impl Session {
         self.past().unwrap_or(self.table.view())
     }
 
-    pub(super) fn act(&mut self, deed: Deed) -> Result<(), &'static str> {
-        let (action, token) = self.table.action_for(deed)?;
+    pub(super) fn act(&mut self, intent: Intent) -> Result<(), &'static str> {
+        let (action, token) = self.table.action_for(intent)?;
         let game = &self.table.game.summary;
         let (id, version) = (game.id.clone(), game.version);
         self.call(move |client| {
@@ -169,8 +169,8 @@ impl Session {
         }
     }
 
-    pub(super) fn next(&mut self, patience: Duration) -> Result<Happening, Error> {
-        let Ok(message) = self.messages.recv_timeout(patience) else {
+    pub(super) fn next(&mut self, timeout: Duration) -> Result<Happening, Error> {
+        let Ok(message) = self.messages.recv_timeout(timeout) else {
             return Ok(Happening::Nothing);
         };
         Ok(match message {

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::command::Deed;
+use super::command::Intent;
 use super::new_game;
 use crate::client::{Action, Client, ServerUrl};
 use crate::domain::game::Moment;
@@ -128,7 +128,7 @@ impl Table {
     }
 
     pub fn claimable_draw(&self) -> Option<&str> {
-        let reason = self.view().details.claimable_draw.as_ref()?.as_deref();
+        let reason = self.view().details.get("claimable_draw").as_str();
         reason.filter(|_| self.is_our_turn())
     }
 
@@ -161,23 +161,23 @@ impl Table {
     }
 
     /// The action, and the token to do it with. At one keyboard that is the side whose place it is.
-    pub fn action_for(&self, deed: Deed) -> Result<(Action, String), &'static str> {
+    pub fn action_for(&self, intent: Intent) -> Result<(Action, String), &'static str> {
         let to_move = self.view().turn.as_deref().unwrap_or(self.sides()[0]);
         let offer = || self.offer().ok_or("There is no offer to answer.");
         let answerer = || offer().map(|offer| self.opponent_of(&offer.by));
         let is_offered = |kind| self.offer_to_us().is_some_and(|offer| offer.kind == kind);
-        let (action, side) = match deed {
+        let (action, side) = match intent {
             _ if self.tokens.is_empty() => return Err("You are only watching this game."),
-            Deed::Draw if is_offered("draw") => return self.action_for(Deed::Accept),
-            Deed::Draw if self.claimable_draw().is_some() => (Action::Claim(None), to_move),
-            Deed::Draw => (Action::Offer("draw"), to_move),
-            Deed::Takeback => (Action::Offer("takeback"), self.opponent_of(to_move)),
-            Deed::Accept => (Action::Accept(offer()?.kind.clone()), answerer()?),
-            Deed::Decline => (Action::Decline(offer()?.kind.clone()), answerer()?),
-            Deed::Move(text) => (Action::Move(text), to_move),
-            Deed::Claim(text) => (Action::Claim(text), to_move),
-            Deed::Resign => (Action::Resign, to_move),
-            Deed::Abort => (Action::Abort, to_move),
+            Intent::Draw if is_offered("draw") => return self.action_for(Intent::Accept),
+            Intent::Draw if self.claimable_draw().is_some() => (Action::Claim(None), to_move),
+            Intent::Draw => (Action::Offer("draw"), to_move),
+            Intent::Takeback => (Action::Offer("takeback"), self.opponent_of(to_move)),
+            Intent::Accept => (Action::Accept(offer()?.kind.clone()), answerer()?),
+            Intent::Decline => (Action::Decline(offer()?.kind.clone()), answerer()?),
+            Intent::Move(text) => (Action::Move(text), to_move),
+            Intent::Claim(text) => (Action::Claim(text), to_move),
+            Intent::Resign => (Action::Resign, to_move),
+            Intent::Abort => (Action::Abort, to_move),
         };
         let token = self.tokens.get(self.own_side().unwrap_or(side));
         Ok((action, token.cloned().unwrap_or_default()))

@@ -11,15 +11,17 @@ use crate::wire::{Event, GameSummary, Outcome, ViewSummary};
 pub const OFFLINE: &str = "The connection is lost. Trying again…";
 
 pub fn title(table: &Table) -> String {
-    let options = &table.game.summary.options;
-    match (table.kind, options.size, options.win_length) {
+    let options = &table.game.summary.options.0.choices;
+    let (size, length) = (
+        options.get("size").as_i64(),
+        options.get("win_length").as_i64(),
+    );
+    match (table.kind, size, length) {
         (Kind::TicTacToe, Some(size @ 4..), Some(length)) => {
             format!("Tic-tac-toe {size}×{size}, {length} in a row")
         }
-        (Kind::TicTacToe, ..) => "Tic-tac-toe".into(),
-        (Kind::Ultimate, ..) => "Ultimate tic-tac-toe".into(),
-        (Kind::Chess, ..) if options.chess960 == Some(true) => "Chess960".into(),
-        (Kind::Chess, ..) => "Chess".into(),
+        (Kind::Chess, ..) if options.get("chess960") == true => "Chess960".into(),
+        (kind, ..) => kind.facts().title.into(),
     }
 }
 

@@ -6,11 +6,8 @@ mod laws;
 use plyboard::internals::domain::rules::{Choices, Kind};
 
 libfuzzer_sys::fuzz_target!(|fen: &str| {
-    for chess960 in [Some(false), Some(true)] {
-        let choices = Choices {
-            chess960,
-            ..Choices::default()
-        };
+    for chess960 in [false, true] {
+        let choices = Choices::default().with("chess960", chess960);
         if let Ok(position) = choices.start(Kind::Chess, Some(fen), 0) {
             laws::check(&position);
         }

@@ -6,17 +6,15 @@ mod laws;
 use plyboard::internals::domain::rules::{Choices, Kind};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    for (kind, win_length, tiebreak) in [
-        (Kind::TicTacToe, None, None),
-        (Kind::TicTacToe, Some(3), None),
-        (Kind::Ultimate, None, None),
-        (Kind::Ultimate, None, Some("most_boards".into())),
+    for (kind, choices) in [
+        (Kind::TicTacToe, Choices::default()),
+        (Kind::TicTacToe, Choices::default().with("win_length", 3)),
+        (Kind::Ultimate, Choices::default()),
+        (
+            Kind::Ultimate,
+            Choices::default().with("tiebreak", "most_boards"),
+        ),
     ] {
-        let choices = Choices {
-            win_length,
-            tiebreak,
-            ..Choices::default()
-        };
         if let Ok(position) = choices.start(kind, Some(text), 0) {
             laws::check(&position);
         }

@@ -19,11 +19,9 @@ static STARTS: LazyLock<[Position; 5]> = LazyLock::new(|| {
         (Kind::Chess, None, Some(true), Some(BUSY_960)),
     ]
     .map(|(kind, size, chess960, position)| {
-        let choices = Choices {
-            size,
-            chess960,
-            ..Choices::default()
-        };
+        let choices = Choices::default()
+            .with("size", size)
+            .with("chess960", chess960);
         choices.start(kind, position, 0).unwrap()
     })
 });

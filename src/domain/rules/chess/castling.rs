@@ -1,14 +1,13 @@
 //! Castling, by the Chess960 rules, of which standard castling is one case.
 
-use std::fmt;
-
 use cozy_chess::{Board, Color, File, Move, Rank, Square, get_between_rays};
 
 use super::IllegalMove;
-use super::checks::{attackers, first_placed};
+use super::attacks::{attackers, first_placed};
 use super::illegal::Hindrance;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Wing {
     Kingside,
     Queenside,
@@ -44,15 +43,6 @@ impl Wing {
             Wing::Kingside => File::F,
             Wing::Queenside => File::D,
         }
-    }
-}
-
-impl fmt::Display for Wing {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Wing::Kingside => "kingside",
-            Wing::Queenside => "queenside",
-        })
     }
 }
 

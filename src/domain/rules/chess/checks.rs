@@ -1,10 +1,8 @@
 //! The chain of checks that a move passes. The first failure is the answer.
 
-use cozy_chess::{
-    BitBoard, Board, Color, Move, Piece, Rank, Square, get_between_rays, get_bishop_rays,
-    get_king_moves, get_knight_moves, get_pawn_attacks, get_pawn_quiets, get_rook_rays,
-};
+use cozy_chess::{BitBoard, Board, Move, Piece, Rank, Square, get_between_rays};
 
+use super::attacks::{attackers, first_placed, placed, reach_on_empty_board};
 use super::illegal::{Danger, Placed};
 use super::{ChessMove, IllegalMove, castling};
 
@@ -28,26 +26,18 @@ impl From<LegalMove> for Move {
 type Check = Result<(), IllegalMove>;
 
 pub fn judge(board: &Board, mv: ChessMove) -> Result<LegalMove, IllegalMove> {
-    let (from, to, promotion) = match mv {
-        ChessMove::Step {
-            from,
-            to,
-            promotion,
-        } => (from, to, promotion),
+    let mv = match mv {
+        ChessMove::Step(mv) => mv,
         ChessMove::Castle(wing) => return castling::judge(board, wing).map(LegalMove),
     };
-    let mover = a_piece_is_there(board, from)?;
+    let (mover, to) = (a_piece_is_there(board, mv.from)?, mv.to);
     it_is_yours(board, mover)?;
     the_target_is_not_yours(board, mover, to)?;
     it_moves_that_way(board, mover, to)?;
     the_path_is_clear(board, mover, to)?;
-    the_promotion_is_right(mover, to, promotion)?;
+    the_promotion_is_right(mover, to, mv.promotion)?;
     the_king_is_safe(board, mover, to)?;
-    Ok(LegalMove(Move {
-        from,
-        to,
-        promotion,
-    }))
+    Ok(LegalMove(mv))
 }
 
 fn a_piece_is_there(board: &Board, square: Square) -> Result<Placed, IllegalMove> {
@@ -139,58 +129,4 @@ fn taken_en_passant(board: &Board, mover: Placed, to: Square) -> Option<Square> 
     let takes =
         mover.piece == Piece::Pawn && to == Square::new(file, Rank::Sixth.relative_to(mover.color));
     takes.then(|| Square::new(file, Rank::Fifth.relative_to(mover.color)))
-}
-
-fn reach_on_empty_board(
-    Placed {
-        piece,
-        color,
-        square,
-    }: Placed,
-) -> BitBoard {
-    match piece {
-        Piece::Pawn => {
-            get_pawn_quiets(square, color, BitBoard::EMPTY) | get_pawn_attacks(square, color)
-        }
-        Piece::Knight => get_knight_moves(square),
-        Piece::Bishop => get_bishop_rays(square),
-        Piece::Rook => get_rook_rays(square),
-        Piece::Queen => get_bishop_rays(square) | get_rook_rays(square),
-        Piece::King => get_king_moves(square),
-    }
-}
-
-/// Whether the piece on `from` could reach `to` if nothing else were on the board.
-pub fn aims_at(board: &Board, from: Square, to: Square) -> bool {
-    placed(board, from).is_some_and(|mover| reach_on_empty_board(mover).has(to))
-}
-
-/// The pieces of `by` that attack `square` when only the `occupied` squares block lines.
-pub fn attackers(board: &Board, square: Square, by: Color, occupied: BitBoard) -> BitBoard {
-    let queens = board.pieces(Piece::Queen);
-    let aligned = (get_bishop_rays(square) & (board.pieces(Piece::Bishop) | queens))
-        | (get_rook_rays(square) & (board.pieces(Piece::Rook) | queens));
-    // Few pieces are in line, and the tables of sliding moves are too large to stay in the cache.
-    let is_unblocked = |&from: &Square| get_between_rays(from, square).is_disjoint(occupied);
-    let sliders: BitBoard = (aligned & board.colors(by))
-        .iter()
-        .filter(is_unblocked)
-        .collect();
-    let attacking = sliders
-        | (get_knight_moves(square) & board.pieces(Piece::Knight))
-        | (get_king_moves(square) & board.pieces(Piece::King))
-        | (get_pawn_attacks(square, !by) & board.pieces(Piece::Pawn));
-    attacking & board.colors(by)
-}
-
-pub fn placed(board: &Board, square: Square) -> Option<Placed> {
-    Some(Placed {
-        color: board.color_on(square)?,
-        piece: board.piece_on(square)?,
-        square,
-    })
-}
-
-pub fn first_placed(board: &Board, squares: BitBoard) -> Option<Placed> {
-    placed(board, squares.next_square()?)
 }

@@ -6,6 +6,30 @@ use cozy_chess::{BitBoard, Color, File, Piece, Rank, Square};
 use thiserror::Error;
 
 use super::Wing;
+use crate::domain::rules::{MoveError, Refusal};
+
+refusals! {
+    NO_PIECE "no_piece" "No piece"
+        "The piece that the move names is not there.",
+    NOT_YOUR_PIECE "not_your_piece" "Not your piece"
+        "The piece belongs to the other side.",
+    OWN_PIECE_ON_TARGET "own_piece_on_target" "Own piece on target"
+        "A piece cannot move onto one of its own side.",
+    PIECE_CANNOT_MOVE_THAT_WAY "piece_cannot_move_that_way" "Piece cannot move that way"
+        "That kind of piece does not go from the one square to the other.",
+    PATH_BLOCKED "path_blocked" "Path blocked"
+        "Another piece is in the way. Only a knight jumps.",
+    PROMOTION_REQUIRED "promotion_required" "Promotion required"
+        "A pawn that reaches the last rank must name its new piece, as in e8=Q or e7e8q.",
+    INVALID_PROMOTION "invalid_promotion" "Invalid promotion"
+        "Only a pawn that reaches the last rank promotes, and only to a queen, rook, bishop or knight.",
+    KING_IN_CHECK "king_in_check" "King in check"
+        "The move would leave the mover's own king in check.",
+    CASTLING_NOT_ALLOWED "castling_not_allowed" "Castling not allowed"
+        "The right is lost, a piece is in the way, or the king is in check or would cross or land on an attacked square.",
+    AMBIGUOUS_MOVE "ambiguous_move" "Ambiguous move"
+        "More than one piece can make this move. Add the file or rank that it starts from.",
+}
 
 #[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
 pub enum IllegalMove {
@@ -63,21 +87,37 @@ pub enum IllegalMove {
     },
 }
 
+impl From<IllegalMove> for MoveError {
+    fn from(illegal: IllegalMove) -> MoveError {
+        use IllegalMove::*;
+        let refusal = match illegal {
+            EmptySquare { .. } | NoSuchPiece { .. } | AnotherPiece { .. } => &NO_PIECE,
+            NotYourPiece { .. } => &NOT_YOUR_PIECE,
+            OwnPieceOnTarget { .. } => &OWN_PIECE_ON_TARGET,
+            CannotMoveThatWay { .. } | NothingToCapture { .. } => &PIECE_CANNOT_MOVE_THAT_WAY,
+            PathBlocked { .. } => &PATH_BLOCKED,
+            PromotionRequired { .. } => &PROMOTION_REQUIRED,
+            CannotPromoteTo { .. } | DoesNotPromote { .. } => &INVALID_PROMOTION,
+            KingInCheck { .. } => &KING_IN_CHECK,
+            CastlingNotAllowed { .. } => &CASTLING_NOT_ALLOWED,
+            Ambiguous { .. } => &AMBIGUOUS_MOVE,
+        };
+        MoveError::Illegal(refusal, illegal.to_string())
+    }
+}
+
 impl IllegalMove {
     /// How far along the chain the move came before it was refused.
     pub(super) fn checks_passed(&self) -> u8 {
+        use IllegalMove::*;
         match self {
-            Self::EmptySquare { .. } | Self::NoSuchPiece { .. } | Self::AnotherPiece { .. } => 0,
-            Self::NotYourPiece { .. } => 1,
-            Self::OwnPieceOnTarget { .. } => 2,
-            Self::CannotMoveThatWay { .. } | Self::NothingToCapture { .. } => 3,
-            Self::PathBlocked { .. } => 4,
-            Self::PromotionRequired { .. }
-            | Self::CannotPromoteTo { .. }
-            | Self::DoesNotPromote { .. } => 5,
-            Self::KingInCheck { .. } | Self::CastlingNotAllowed { .. } | Self::Ambiguous { .. } => {
-                6
-            }
+            EmptySquare { .. } | NoSuchPiece { .. } | AnotherPiece { .. } => 0,
+            NotYourPiece { .. } => 1,
+            OwnPieceOnTarget { .. } => 2,
+            CannotMoveThatWay { .. } | NothingToCapture { .. } => 3,
+            PathBlocked { .. } => 4,
+            PromotionRequired { .. } | CannotPromoteTo { .. } | DoesNotPromote { .. } => 5,
+            KingInCheck { .. } | CastlingNotAllowed { .. } | Ambiguous { .. } => 6,
         }
     }
 }
@@ -158,16 +198,9 @@ fn place(file: Option<File>, rank: Option<Rank>) -> String {
 }
 
 fn listed(squares: BitBoard) -> String {
-    squares
-        .iter()
-        .map(|square| square.to_string())
-        .collect::<Vec<_>>()
-        .join(" and ")
+    Vec::from_iter(squares.iter().map(|square| square.to_string())).join(" and ")
 }
 
 fn example(from: BitBoard, to: Square) -> String {
-    from.iter()
-        .map(|from| format!("{from}{to}"))
-        .collect::<Vec<_>>()
-        .join(" or ")
+    Vec::from_iter(from.iter().map(|from| format!("{from}{to}"))).join(" or ")
 }

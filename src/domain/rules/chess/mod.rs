@@ -4,6 +4,7 @@
 //! [`castling`]; then come the [`endings`]. `cozy_chess` supplies the board and the move generator,
 //! and never sees unchecked input.
 
+mod attacks;
 mod castling;
 mod checks;
 mod endings;
@@ -15,14 +16,30 @@ mod written;
 #[cfg(test)]
 mod tests;
 
-use cozy_chess::{Board, Color, File, Move, Piece, Square};
+use cozy_chess::{Board, Color, File, Move, Square};
 
 pub use castling::Wing;
 pub use endings::{can_mate, repetition_key};
-pub use illegal::IllegalMove;
+use illegal::IllegalMove;
 
-use super::{Details, MoveError, MoveText, Reason, Rules, Side, Status, short_text};
+use super::{
+    Choices, Detail, DetailValue, Facts, MoveError, MoveText, OptionSpec, Reason, Rules, Side,
+    StartError, Status, Values, short_text,
+};
 use checks::LegalMove;
+
+pub const CHESS960: OptionSpec = OptionSpec {
+    name: "chess960",
+    values: Values::Switch { is_random: true },
+    description: "Chess960: without a position, one of the 960 starts is drawn.",
+    help: "one of the 960 starts",
+};
+const AUTO_CLAIM: OptionSpec = OptionSpec {
+    name: "auto_claim",
+    values: Values::Switch { is_random: false },
+    description: "Ends the game at threefold repetition or fifty moves with no claim.",
+    help: "draw at threefold repetition or fifty moves with no claim",
+};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Chess {
@@ -38,32 +55,18 @@ pub struct Chess {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ChessMove {
-    Step {
-        from: Square,
-        to: Square,
-        promotion: Option<Piece>,
-    },
+    /// Any move but castling.
+    Step(Move),
     Castle(Wing),
 }
 
 impl ChessMove {
     /// Converts a move from the generator, which writes castling as the king taking its rook.
-    pub fn generated(
-        board: &Board,
-        Move {
-            from,
-            to,
-            promotion,
-        }: Move,
-    ) -> ChessMove {
-        if board.colors(board.side_to_move()).has(to) {
-            ChessMove::Castle(Wing::towards(from.file(), to.file()))
+    pub fn generated(board: &Board, mv: Move) -> ChessMove {
+        if board.colors(board.side_to_move()).has(mv.to) {
+            ChessMove::Castle(Wing::towards(mv.from.file(), mv.to.file()))
         } else {
-            ChessMove::Step {
-                from,
-                to,
-                promotion,
-            }
+            ChessMove::Step(mv)
         }
     }
 }
@@ -89,12 +92,16 @@ impl Chess {
         }
     }
 
-    pub(super) fn with_auto_claim(self, auto_claim: bool) -> Chess {
+    fn with_auto_claim(self, auto_claim: bool) -> Chess {
         Chess { auto_claim, ..self }
     }
 
     pub fn board(&self) -> &Board {
         &self.board
+    }
+
+    pub fn is_check(&self) -> bool {
+        !self.board.checkers().is_empty()
     }
 
     pub fn is_chess960(&self) -> bool {
@@ -122,15 +129,7 @@ impl Chess {
     /// The generator's form of `mv`; none for castling without the right.
     fn board_move(&self, mv: ChessMove) -> Option<Move> {
         match mv {
-            ChessMove::Step {
-                from,
-                to,
-                promotion,
-            } => Some(Move {
-                from,
-                to,
-                promotion,
-            }),
+            ChessMove::Step(mv) => Some(mv),
             ChessMove::Castle(wing) => castling::king_takes_rook(&self.board, wing),
         }
     }
@@ -162,6 +161,40 @@ impl Chess {
 impl Rules for Chess {
     type Move = ChessMove;
 
+    const FACTS: Facts = Facts {
+        name: "chess",
+        title: "Chess",
+        sides: ["white", "black"],
+        options: &[CHESS960, AUTO_CLAIM],
+        refusals: &[illegal::REFUSALS],
+        longest_move: "Qa1xb2#".len(),
+        move_format: "UCI, with SAN as its notation; a request may have either, or long algebraic.",
+        position_format: "FEN.",
+        board_turns: true,
+        block_size: None,
+        has_centipawns: true,
+    };
+
+    fn start(options: &Choices, text: Option<&str>, dice: u32) -> Result<Self, StartError> {
+        let start = match (text, options.is_on(&CHESS960)) {
+            (Some(text), chess960) => Chess::from_fen(text, chess960)?.checked()?,
+            (None, true) => Chess::chess960(dice),
+            (None, false) => Chess::standard(),
+        };
+        Ok(start.with_auto_claim(options.is_on(&AUTO_CLAIM)))
+    }
+
+    fn restore(options: &Choices, text: &str) -> Option<Self> {
+        let position = Chess::from_fen(text, options.is_on(&CHESS960)).ok()?;
+        Some(position.with_auto_claim(options.is_on(&AUTO_CLAIM)))
+    }
+
+    fn options(&self) -> Choices {
+        Choices::default()
+            .with(CHESS960.name, self.chess960)
+            .with(AUTO_CLAIM.name, self.auto_claim)
+    }
+
     fn side_to_move(&self) -> Side {
         Side::BOTH[self.board.side_to_move() as usize]
     }
@@ -185,11 +218,8 @@ impl Rules for Chess {
     }
 
     fn read_move(&self, text: &str) -> Result<ChessMove, MoveError> {
-        Ok(resolve::resolve(
-            &self.board,
-            self.chess960,
-            written::read(text)?,
-        )?)
+        let written = written::read(text)?;
+        Ok(resolve::resolve(&self.board, self.chess960, written)?)
     }
 
     fn play(&self, mv: ChessMove) -> Result<Chess, MoveError> {
@@ -206,25 +236,20 @@ impl Rules for Chess {
     }
 
     fn move_text(&self, mv: ChessMove) -> MoveText {
-        let Some(Move {
-            from,
-            mut to,
-            promotion,
-        }) = self.board_move(mv)
-        else {
+        let Some(mut step) = self.board_move(mv) else {
             return MoveText::new();
         };
         if let (ChessMove::Castle(wing), false) = (mv, self.chess960) {
-            to = Square::new(wing.king_file(), to.rank());
+            step.to = Square::new(wing.king_file(), step.to.rank());
         }
         let mut text = MoveText::new();
-        for square in [from, to] {
+        for square in [step.from, step.to] {
             text.push(square.file().into());
             text.push(square.rank().into());
         }
-        promotion
-            .into_iter()
-            .for_each(|piece| text.push(piece.into()));
+        if let Some(piece) = step.promotion {
+            text.push(piece.into());
+        }
         text
     }
 
@@ -246,10 +271,19 @@ impl Rules for Chess {
         cozy_chess::Rank::ALL.iter().rev().map(row).collect()
     }
 
-    fn details(&self) -> Details {
-        Details::Chess {
-            check: !self.board.checkers().is_empty(),
-        }
+    fn details(&self, claimable_draw: Option<Reason>) -> Vec<Detail> {
+        vec![
+            Detail(
+                "check",
+                "Whether the side to move is in check.",
+                DetailValue::Flag(self.is_check()),
+            ),
+            Detail(
+                "claimable_draw",
+                "`threefold_repetition` or `fifty_moves`, for the position as it stands.",
+                DetailValue::Text(claimable_draw.map(Reason::name)),
+            ),
+        ]
     }
 
     fn claimable_draw(&self) -> Option<Reason> {

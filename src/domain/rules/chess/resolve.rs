@@ -1,8 +1,9 @@
 //! Finds the piece that a written move means. Nothing is guessed.
 
-use cozy_chess::{BitBoard, Board, File, Piece, Square, get_pawn_attacks};
+use cozy_chess::{BitBoard, Board, File, Move, Piece, Square, get_pawn_attacks};
 
-use super::checks::{self, placed};
+use super::attacks::{aims_at, attackers, placed};
+use super::checks;
 use super::written::{Mover, WrittenMove, WrittenStep};
 use super::{ChessMove, IllegalMove, Wing};
 
@@ -13,14 +14,10 @@ pub fn resolve(
 ) -> Result<ChessMove, IllegalMove> {
     match written {
         WrittenMove::Castle(wing) => Ok(ChessMove::Castle(wing)),
-        WrittenMove::Step(
-            step @ WrittenStep {
-                from_file: Some(file),
-                from_rank: Some(rank),
-                ..
-            },
-        ) => from_square(board, chess960, Square::new(file, rank), step),
-        WrittenMove::Step(step) => among_candidates(board, step),
+        WrittenMove::Step(step) => match (step.from_file, step.from_rank) {
+            (Some(file), Some(rank)) => from_square(board, chess960, Square::new(file, rank), step),
+            _ => among_candidates(board, step),
+        },
     }
 }
 
@@ -38,11 +35,15 @@ fn from_square(
     }
     Ok(match castling_wing(board, chess960, from, step.to) {
         Some(wing) if step.promotion.is_none() => ChessMove::Castle(wing),
-        _ => ChessMove::Step {
-            from,
-            to: step.to,
-            promotion: step.promotion,
-        },
+        _ => moved(from, step),
+    })
+}
+
+fn moved(from: Square, step: WrittenStep) -> ChessMove {
+    ChessMove::Step(Move {
+        from,
+        to: step.to,
+        promotion: step.promotion,
     })
 }
 
@@ -76,29 +77,24 @@ fn among_candidates(board: &Board, step: WrittenStep) -> Result<ChessMove, Illeg
         & step
             .from_rank
             .map_or(BitBoard::FULL, cozy_chess::Rank::bitboard);
-    let moved_from = |from| ChessMove::Step {
-        from,
-        to: step.to,
-        promotion: step.promotion,
-    };
     // A refusal is dear to make, so pieces that plainly cannot get there are not tried.
     let in_reach = match piece {
         Piece::Pawn => candidates,
-        _ => candidates & checks::attackers(board, step.to, color, board.occupied()),
+        _ => candidates & attackers(board, step.to, color, board.occupied()),
     };
     // With no rival, the move is judged once, when it is played.
     if let Some(from) = in_reach
         .next_square()
         .filter(|from| from.bitboard() == in_reach)
     {
-        return Ok(moved_from(from));
+        return Ok(moved(from, step));
     }
     let able: BitBoard = in_reach
         .iter()
-        .filter(|&from| checks::judge(board, moved_from(from)).is_ok())
+        .filter(|&from| checks::judge(board, moved(from, step)).is_ok())
         .collect();
     match able.next_square() {
-        Some(from) if able.len() == 1 => Ok(moved_from(from)),
+        Some(from) if able.len() == 1 => Ok(moved(from, step)),
         Some(_) => Err(IllegalMove::Ambiguous {
             piece,
             from: able,
@@ -107,13 +103,8 @@ fn among_candidates(board: &Board, step: WrittenStep) -> Result<ChessMove, Illeg
         // The piece that came nearest to making the move is the one that the player meant.
         None => Err(candidates
             .iter()
-            .filter_map(|from| Some((from, checks::judge(board, moved_from(from)).err()?)))
-            .max_by_key(|(from, refusal)| {
-                (
-                    refusal.checks_passed(),
-                    checks::aims_at(board, *from, step.to),
-                )
-            })
+            .filter_map(|from| Some((from, checks::judge(board, moved(from, step)).err()?)))
+            .max_by_key(|(from, refusal)| (refusal.checks_passed(), aims_at(board, *from, step.to)))
             .map_or(
                 IllegalMove::NoSuchPiece {
                     color,

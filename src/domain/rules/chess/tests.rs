@@ -4,7 +4,7 @@ use cozy_chess::{Move, Piece, Square};
 use rand::prelude::*;
 use serde_json::Value;
 
-use super::{Chess, ChessMove, IllegalMove, Wing, checks};
+use super::{Chess, ChessMove, Wing, checks, illegal};
 use crate::domain::rules::{MoveError, Outcome, Reason, Rules, Side, Status, perft};
 
 const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
@@ -95,7 +95,7 @@ fn the_move_cases_are_accepted_or_refused_as_recorded() {
                 assert_reached(&reached, &case);
             }
             Err(error) => {
-                let ambiguous = matches!(error, MoveError::Chess(IllegalMove::Ambiguous { .. }));
+                let ambiguous = matches!(error, MoveError::Illegal(&illegal::AMBIGUOUS_MOVE, _));
                 assert_eq!(ambiguous, expect["reason"] == "ambiguous", "{id}");
             }
         }
@@ -162,10 +162,12 @@ fn assert_chain_agrees_with_generator(at: &Chess) {
     let steps = Square::ALL.into_iter().flat_map(|from| {
         let promotions = promotions.clone();
         promotions.flat_map(move |promotion| {
-            Square::ALL.map(|to| ChessMove::Step {
-                from,
-                to,
-                promotion,
+            Square::ALL.map(|to| {
+                ChessMove::Step(Move {
+                    from,
+                    to,
+                    promotion,
+                })
             })
         })
     });

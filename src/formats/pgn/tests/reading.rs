@@ -1,5 +1,5 @@
 use super::*;
-use crate::domain::rules::{Options, Reason, Side};
+use crate::domain::rules::{Reason, Side};
 
 const FOOLS_MATE: &str = "1. f3 e5 2. g4 Qh4#";
 
@@ -291,14 +291,7 @@ fn chess960_is_known_by_its_name_or_by_its_castling_rights() {
         ("[Variant \"Standard\"][FEN \"\"]", false),
     ] {
         let options = record(&format!("{tags} *")).setup.header.start.options();
-        let auto_claim = false;
-        assert_eq!(
-            options,
-            Options::Chess {
-                chess960,
-                auto_claim
-            },
-            "{tags}"
-        );
+        assert_eq!(*options.get("chess960"), chess960, "{tags}");
+        assert_eq!(*options.get("auto_claim"), false, "{tags}");
     }
 }

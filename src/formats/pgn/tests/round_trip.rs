@@ -74,7 +74,7 @@ prop_compose! {
         ][..]),
     ) -> Setup {
         let mut setup = created(None, &[]);
-        let choices = Choices { chess960: Some(chess960.is_some()), ..Choices::default() };
+        let choices = Choices::default().with("chess960", chess960.is_some());
         let mut position = choices.start(Kind::Chess, None, chess960.unwrap_or(0)).unwrap();
         setup.header.start = position.clone();
         for (choice, (remaining_ms, note)) in plies {

@@ -11,7 +11,7 @@ use super::theme::{self, span};
 use super::{Mode, Screen};
 use crate::domain::rules::Kind;
 use crate::terminal::play::board::Board;
-use crate::terminal::play::command::Deed;
+use crate::terminal::play::command::Intent;
 use crate::terminal::play::words;
 
 const PANEL_WIDTHS: [u16; 2] = [19, 34];
@@ -123,7 +123,7 @@ impl Screen<'_> {
         let text = match (&self.mode, self.session.past()) {
             (Mode::Typing(text), _) => format!("> {text}"),
             (Mode::Promoting(_), _) => "Promote to: q queen, r rook, b bishop, n knight".into(),
-            (Mode::Confirming(Deed::Abort), _) => "Abort the game? y or n".into(),
+            (Mode::Confirming(Intent::Abort), _) => "Abort the game? y or n".into(),
             (Mode::Confirming(_), _) => "Resign? y or n".into(),
             (_, Some(past)) => words::past(table, past),
             (_, None) => words::standing(table),

@@ -14,7 +14,7 @@ use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 pub use tty::run;
 
-use super::command::{Command, Deed, Step};
+use super::command::{Command, Intent, Step};
 use super::session::{Happening, Input, Session};
 use crate::terminal::Error;
 use cursor::{Choice, Cursor};
@@ -30,7 +30,7 @@ enum Mode {
     Typing(String),
     /// The pawn's move, still without its piece.
     Promoting(String),
-    Confirming(Deed),
+    Confirming(Intent),
     Help,
 }
 
@@ -74,8 +74,8 @@ impl<'a> Screen<'a> {
     }
 
     /// Takes in the next thing that happens, if one does in time.
-    pub fn wait(&mut self, patience: Duration) -> Result<(), Error> {
-        match self.session.next(patience)? {
+    pub fn wait(&mut self, timeout: Duration) -> Result<(), Error> {
+        match self.session.next(timeout)? {
             Happening::Input(Input::Key(key)) => self.press(key),
             Happening::Input(Input::Ended(code)) => self.exit_code = Some(code),
             Happening::Changed { said, moved } => self.catch_up(said, moved),
@@ -123,7 +123,7 @@ impl<'a> Screen<'a> {
             (Mode::Typing(text), code) => self.type_on(text, code),
             (Mode::Promoting(_), KeyCode::Esc) => {}
             (Mode::Promoting(text), code) => self.promote(text, code),
-            (Mode::Confirming(deed), KeyCode::Char('y' | 'Y')) => self.act(deed),
+            (Mode::Confirming(intent), KeyCode::Char('y' | 'Y')) => self.act(intent),
             (Mode::Confirming(_) | Mode::Help, _) => {}
         }
     }
@@ -154,12 +154,12 @@ impl<'a> Screen<'a> {
             KeyCode::Char(_) if !can_act => {}
             KeyCode::Char('y') => self.obey(Command::Yes),
             KeyCode::Char('n') if table.offer_to_us().is_some() => self.obey(Command::No),
-            KeyCode::Char('=') => self.act(Deed::Draw),
-            KeyCode::Char('u') => self.act(Deed::Takeback),
+            KeyCode::Char('=') => self.act(Intent::Draw),
+            KeyCode::Char('u') => self.act(Intent::Takeback),
             KeyCode::Char('x') if table.both_have_moved() => {
-                self.mode = Mode::Confirming(Deed::Resign);
+                self.mode = Mode::Confirming(Intent::Resign);
             }
-            KeyCode::Char('x') => self.mode = Mode::Confirming(Deed::Abort),
+            KeyCode::Char('x') => self.mode = Mode::Confirming(Intent::Abort),
             KeyCode::Char(_) => self.type_on(String::new(), code),
             _ => {}
         }
@@ -187,7 +187,7 @@ impl<'a> Screen<'a> {
     fn select(&mut self) {
         match self.cursor.select(&self.session.table) {
             Choice::Unfinished => {}
-            Choice::Move(text) => self.act(Deed::Move(text)),
+            Choice::Move(text) => self.act(Intent::Move(text)),
             Choice::Promotion(text) => self.mode = Mode::Promoting(text),
             Choice::Refused(why) => self.refuse(why),
         }
@@ -195,7 +195,9 @@ impl<'a> Screen<'a> {
 
     fn promote(&mut self, text: String, code: KeyCode) {
         match code.as_char().map(|letter| letter.to_ascii_lowercase()) {
-            Some(piece @ ('q' | 'r' | 'b' | 'n')) => self.act(Deed::Move(format!("{text}{piece}"))),
+            Some(piece @ ('q' | 'r' | 'b' | 'n')) => {
+                self.act(Intent::Move(format!("{text}{piece}")))
+            }
             _ => self.mode = Mode::Promoting(text),
         }
     }
@@ -213,9 +215,9 @@ impl<'a> Screen<'a> {
 
     fn obey(&mut self, command: Command) {
         match command {
-            Command::Do(deed) => self.act(deed),
-            Command::Yes => self.act(Deed::Accept),
-            Command::No => self.act(Deed::Decline),
+            Command::Do(intent) => self.act(intent),
+            Command::Yes => self.act(Intent::Accept),
+            Command::No => self.act(Intent::Decline),
             Command::Step(step) => self.session.step(step),
             Command::Again => (self.session.play_again()).unwrap_or_else(|why| self.refuse(why)),
             Command::Flip => self.is_flipped ^= true,
@@ -226,8 +228,8 @@ impl<'a> Screen<'a> {
         }
     }
 
-    fn act(&mut self, deed: Deed) {
-        (self.session.act(deed)).unwrap_or_else(|why| self.refuse(why));
+    fn act(&mut self, intent: Intent) {
+        (self.session.act(intent)).unwrap_or_else(|why| self.refuse(why));
     }
 
     fn refuse(&mut self, why: &str) {

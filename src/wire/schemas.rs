@@ -1,0 +1,123 @@
+//! The parts of the OpenAPI document that the kinds supply.
+
+use indexmap::IndexMap;
+use utoipa::openapi::RefOr;
+use utoipa::openapi::schema::{
+    ArrayBuilder, KnownFormat, Object, ObjectBuilder, Schema, SchemaFormat, SchemaType, Type,
+};
+use utoipa::{PartialSchema, ToSchema};
+
+use super::view::{Details, Options};
+use crate::domain::listed;
+use crate::domain::rules::{Choices, Detail, DetailValue, Facts, Kind, Reason, Values};
+
+pub fn kind() -> Object {
+    growing_list(Kind::ALL.map(Kind::name))
+}
+
+pub fn reason() -> Object {
+    growing_list(Reason::ALL.iter().map(|reason| reason.name()))
+}
+
+pub fn position() -> Object {
+    text(by_kind(|facts| facts.position_format))
+}
+
+pub fn a_move() -> Object {
+    text(by_kind(|facts| facts.move_format))
+}
+
+fn growing_list(names: impl IntoIterator<Item = &'static str>) -> Object {
+    let quoted = names.into_iter().map(|name| format!("`{name}`"));
+    text(listed(quoted, "or") + "; more may come.")
+}
+
+fn by_kind(fact: fn(&Facts) -> &'static str) -> String {
+    Kind::ALL
+        .map(|kind| about(kind, fact(kind.facts())))
+        .join("\n")
+}
+
+fn about(kind: Kind, sentence: &str) -> String {
+    format!("{}: {sentence}", kind.facts().title)
+}
+
+fn text(description: String) -> Object {
+    let text = ObjectBuilder::new().schema_type(Type::String);
+    text.description(Some(description)).build()
+}
+
+/// A field's type, and what each kind that has the field says of it.
+type Fields = IndexMap<&'static str, (Type, Vec<String>)>;
+
+/// Any field may be absent or null. An array holds strings.
+fn object(description: &str, fields: Fields) -> RefOr<Schema> {
+    let mut object = ObjectBuilder::new().description(Some(description));
+    for (name, (of, lines)) in fields {
+        let nullable = SchemaType::from_iter([of.clone(), Type::Null]);
+        let description = Some(lines.join("\n"));
+        let format = (of == Type::Integer).then_some(SchemaFormat::KnownFormat(KnownFormat::Int64));
+        object = if of == Type::Array {
+            let array = ArrayBuilder::new().items(String::schema());
+            object.property(name, array.schema_type(nullable).description(description))
+        } else {
+            let value = ObjectBuilder::new().format(format);
+            object.property(name, value.schema_type(nullable).description(description))
+        };
+    }
+    object.into()
+}
+
+impl ToSchema for Options {}
+
+impl PartialSchema for Options {
+    fn schema() -> RefOr<Schema> {
+        let mut fields = Fields::new();
+        for kind in Kind::ALL {
+            for spec in kind.facts().options {
+                let (of, mut values) = match spec.values {
+                    Values::Integer { least, most, .. } => {
+                        (Type::Integer, format!("From {least} to {most}"))
+                    }
+                    Values::Switch { .. } => (Type::Boolean, "True or false".into()),
+                    Values::OneOf(names) => (Type::String, format!("`{}`", names.join("` or `"))),
+                };
+                if !spec.default_value().is_null() {
+                    values += &format!(", by default {}", spec.default_value());
+                }
+                let (_, lines) = fields.entry(spec.name).or_insert((of, Vec::new()));
+                lines.push(about(kind, &format!("{} {values}.", spec.description)));
+            }
+        }
+        object(
+            "Each kind takes only its own options, and an answer fills in all of those.",
+            fields,
+        )
+    }
+}
+
+impl ToSchema for Details {}
+
+impl PartialSchema for Details {
+    fn schema() -> RefOr<Schema> {
+        let mut fields = Fields::new();
+        for start in Kind::ALL
+            .into_iter()
+            .flat_map(|kind| Choices::default().start(kind, None, 0))
+        {
+            for Detail(name, description, value) in start.details(None) {
+                let of = match value {
+                    DetailValue::Flag(_) => Type::Boolean,
+                    DetailValue::Text(_) => Type::String,
+                    DetailValue::List(_) => Type::Array,
+                };
+                let (_, lines) = fields.entry(name).or_insert((of, Vec::new()));
+                lines.push(about(start.kind(), description));
+            }
+        }
+        object(
+            "Only the fields of the game's own kind are present.",
+            fields,
+        )
+    }
+}
