@@ -8,6 +8,7 @@ mod domain;
 mod engine;
 mod formats;
 mod logging;
+mod runtime;
 mod server;
 mod service;
 mod store;

@@ -14,8 +14,8 @@ use tokio::runtime::Runtime;
 use crate::api;
 use crate::config::Config;
 use crate::engine::uci::UciError;
-use crate::service::{ExternalEngine, Service, ServiceError};
-use crate::store::{self, OpenError};
+use crate::service::{ExternalEngine, ServiceError, Services};
+use crate::store::{Db, OpenError};
 
 /// Requests in flight get this long to finish, and the database a second more to close.
 const GRACE_S: u64 = 3;
@@ -37,7 +37,7 @@ pub enum StartError {
 /// A running server. Dropping it stops it gracefully.
 pub struct Server {
     address: SocketAddr,
-    service: Arc<Service>,
+    services: Arc<Services>,
     http: ServerHandle,
     /// For storage and upkeep; requests have threads of their own. None only once stopped.
     runtime: Option<Runtime>,
@@ -51,10 +51,10 @@ impl Server {
             .thread_name("upkeep")
             .enable_all()
             .build()?;
-        let (address, service, http) = runtime.block_on(launch(config))?;
+        let (address, services, http) = runtime.block_on(launch(config))?;
         Ok(Server {
             address,
-            service,
+            services,
             http,
             runtime: Some(runtime),
         })
@@ -78,19 +78,20 @@ impl Drop for Server {
             return;
         };
         runtime.block_on(async {
-            self.service.wind_down();
+            self.services.wind_down();
             // Streams end first: the HTTP server waits a whole second if it finds one still open.
             tokio::time::sleep(Duration::from_millis(20)).await;
             let stopped = self.http.stop(true);
             let _ =
                 tokio::time::timeout(Duration::from_millis(GRACE_S * 1000 + 300), stopped).await;
-            let _ = tokio::time::timeout(Duration::from_secs(1), self.service.close()).await;
+            let _ =
+                tokio::time::timeout(Duration::from_secs(1), self.services.runtime.close()).await;
         });
         runtime.shutdown_timeout(Duration::from_millis(100));
     }
 }
 
-async fn launch(config: Config) -> Result<(SocketAddr, Arc<Service>, ServerHandle), StartError> {
+async fn launch(config: Config) -> Result<(SocketAddr, Arc<Services>, ServerHandle), StartError> {
     // What can fail without touching the database comes first.
     let listener =
         listen(config.listen).map_err(|error| StartError::Listen(config.listen, error))?;
@@ -100,9 +101,9 @@ async fn launch(config: Config) -> Result<(SocketAddr, Arc<Service>, ServerHandl
         .as_deref()
         .map(ExternalEngine::check)
         .transpose()?;
-    let (store, writer) = store::open(&config.database_url).await?;
-    let service = Service::start(store, writer, engine).await?;
-    let state = api::State::new(service.clone(), config.access);
+    let db = Db::open(&config.database_url).await?;
+    let services = Arc::new(Services::start(db, engine).await?);
+    let state = api::State::new(&services, config.access);
     let workers = std::thread::available_parallelism().map_or(2, usize::from);
     let http = HttpServer::new(move || api::app(state.clone()))
         .workers(workers)
@@ -116,7 +117,7 @@ async fn launch(config: Config) -> Result<(SocketAddr, Arc<Service>, ServerHandl
         .run();
     let handle = http.handle();
     tokio::spawn(http);
-    Ok((address, service, handle))
+    Ok((address, services, handle))
 }
 
 /// Raises the limit on open files as far as it goes, and keeps some back for the database and engines.

@@ -1,31 +1,30 @@
 //! The layers of the crate, checked on its source text.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 /// A module may use only those after it.
-const LAYERS: [&str; 14] = [
-    "cli", "server", "config", "logging", "terminal", "client", "api", "web", "wire", "service",
-    "store", "engine", "formats", "domain",
-];
+const LAYERS: &str = "cli server config logging terminal client api web wire service runtime \
+    store engine formats domain";
 
-const IMPURE: [&str; 16] = [
-    "actix",
-    "sqlx",
-    "tokio",
-    "ureq",
-    "rand::",
-    "RandomState",
-    "SystemTime",
-    "Instant",
-    "::now",
-    "std::env",
-    "std::fs",
-    "std::io",
-    "std::net",
-    "std::process",
-    "std::thread",
-    "std::time",
+/// A folder, the part of it that is exempt, and the words that its code may not have.
+const FORBIDDEN: [(&str, &str, &str); 6] = [
+    (
+        "domain",
+        "-",
+        "actix sqlx tokio ureq rand:: RandomState SystemTime Instant ::now \
+         std::env std::fs std::io std::net std::process std::thread std::time",
+    ),
+    ("wire", "-", "service:: runtime:: store::"),
+    ("runtime", "-", "Game Review Bot games:: reviews:: rules::"),
+    ("store/db", "-", "Game Review games:: reviews:: rules::"),
+    (
+        "store",
+        "store/db",
+        "column1 column2 [Value; Vec<Value> try_get enable_ _cost plan_cache",
+    ),
+    ("api", "-", r#"sqlx query("id") get("id") path().starts_with path().ends_with"#),
 ];
 
 fn source_folder() -> PathBuf {
@@ -57,8 +56,8 @@ fn product_code(module: &str) -> Vec<(PathBuf, String)> {
     files.into_iter().map(read).collect()
 }
 
-/// The first name of every path that starts at the crate's root, those in `crate::{..}` too.
-fn top_modules_named(code: &str) -> Vec<String> {
+/// The first name of every path that starts with `root`, those in `root::{..}` too.
+fn names_under(root: &str, code: &str) -> Vec<String> {
     let first_name = |path: &str| -> String {
         let letters = path.trim_start().chars();
         letters
@@ -66,7 +65,7 @@ fn top_modules_named(code: &str) -> Vec<String> {
             .collect()
     };
     let mut names = Vec::new();
-    for path in code.split("crate::").skip(1) {
+    for path in code.split(&format!("{root}::")).skip(1) {
         let mut depth = 0;
         for (at, letter) in path.char_indices() {
             depth += i32::from(letter == '{') - i32::from(letter == '}');
@@ -83,22 +82,39 @@ fn top_modules_named(code: &str) -> Vec<String> {
 }
 
 #[test]
-fn the_domain_has_no_framework_time_randomness_or_input_and_output() {
-    let files = product_code("domain");
-    assert!(!files.is_empty());
-    for (file, code) in files {
-        for word in IMPURE {
-            assert!(!code.contains(word), "{} uses {word}", file.display());
+fn each_layer_keeps_clear_of_what_is_not_its_job() {
+    for (folder, exempt, words) in FORBIDDEN {
+        let mut files = product_code(folder);
+        files.retain(|(file, _)| !file.starts_with(source_folder().join(exempt)));
+        assert!(!files.is_empty());
+        for (file, code) in files {
+            for word in words.split(' ') {
+                assert!(!code.contains(word), "{} uses {word}", file.display());
+            }
+        }
+    }
+}
+
+#[test]
+fn no_two_files_import_each_other() {
+    let mut imports = HashSet::new();
+    for (file, code) in LAYERS.split(' ').flat_map(product_code) {
+        for name in names_under("super", &code) {
+            let other = file.with_file_name(name).with_extension("rs");
+            let is_mutual = imports.contains(&(other.clone(), file.clone()));
+            assert!(!is_mutual, "{} and {}", file.display(), other.display());
+            imports.insert((file.clone(), other));
         }
     }
 }
 
 #[test]
 fn a_module_uses_only_the_layers_below_it() {
-    for (level, module) in LAYERS.iter().enumerate() {
+    let layers = Vec::from_iter(LAYERS.split(' '));
+    for (level, module) in layers.iter().enumerate() {
         for (file, code) in product_code(module) {
-            for used in top_modules_named(&code) {
-                let below = LAYERS[level..].contains(&used.as_str());
+            for used in names_under("crate", &code) {
+                let below = layers[level..].contains(&used.as_str());
                 assert!(below, "{} uses crate::{used}", file.display());
             }
         }
@@ -109,7 +125,7 @@ fn a_module_uses_only_the_layers_below_it() {
 fn every_folder_of_the_source_is_a_layer() {
     for entry in fs::read_dir(source_folder()).unwrap() {
         let path = entry.unwrap().path();
-        let listed = LAYERS.iter().any(|layer| path.ends_with(layer));
+        let listed = LAYERS.split(' ').any(|layer| path.ends_with(layer));
         assert!(listed || path.is_file(), "add {} to LAYERS", path.display());
     }
 }
@@ -117,5 +133,5 @@ fn every_folder_of_the_source_is_a_layer() {
 #[test]
 fn grouped_imports_are_seen() {
     let code = "use crate::{api::{self, Problem}, store};\nlet x = crate::wire::Game { a, b };";
-    assert_eq!(top_modules_named(code), ["api", "store", "wire"]);
+    assert_eq!(names_under("crate", code), ["api", "store", "wire"]);
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use actix_web::dev::Payload;
 use actix_web::http::header::{CONTENT_ENCODING, CONTENT_LENGTH};
+use actix_web::web::Data;
 use actix_web::{FromRequest, HttpRequest};
 use futures_util::StreamExt;
 use futures_util::future::LocalBoxFuture;
@@ -13,8 +14,8 @@ use serde::de::DeserializeOwned;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, timeout_at};
 
+use super::Result;
 use super::error::ApiError;
-use super::{Api, Result};
 use crate::formats::json::from_json;
 use crate::service::ServiceError;
 use crate::wire::Code;
@@ -43,6 +44,7 @@ pub const IMPORT: Limit = Limit {
 };
 
 /// The memory that all large bodies share.
+#[derive(Clone)]
 pub struct Allowance(Arc<Semaphore>);
 
 impl Default for Allowance {
@@ -68,7 +70,7 @@ impl Share {
 }
 
 pub async fn read(
-    api: &Api,
+    allowance: &Allowance,
     request: &HttpRequest,
     mut payload: Payload,
     limit: Limit,
@@ -105,7 +107,7 @@ pub async fn read(
         })?;
         match body.len() + chunk.len() {
             total if total > limit.bytes => return Err(too_large()),
-            total if total > ALWAYS_ROOM_FOR => share.grow(&api.uploads, chunk.len())?,
+            total if total > ALWAYS_ROOM_FOR => share.grow(allowance, chunk.len())?,
             _ => {}
         }
         if let Some(declared) = declared.filter(|_| body.len() > BELIEVED_AFTER) {
@@ -125,8 +127,8 @@ impl<T: DeserializeOwned + 'static> FromRequest for Body<T> {
     fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
         let (request, payload) = (request.clone(), payload.take());
         Box::pin(async move {
-            let (bytes, _share) =
-                read(&Api::extract(&request).await?, &request, payload, JSON).await?;
+            let allowance = Data::<Allowance>::extract(&request).await?;
+            let (bytes, _share) = read(&allowance, &request, payload, JSON).await?;
             let text =
                 decode(&bytes).ok_or_else(|| ApiError::invalid("The body is not UTF-8 text."))?;
             let json = if text.trim().is_empty() { "{}" } else { &text };

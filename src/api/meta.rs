@@ -1,12 +1,17 @@
 //! What the server says about itself.
 
 use actix_web::http::header::ALLOW;
-use actix_web::{HttpRequest, HttpResponse, get};
+use actix_web::web::Data;
+use actix_web::{HttpMessage, HttpRequest, HttpResponse, get};
 
+use super::Result;
 use super::error::ApiError;
+use super::metrics::Metrics;
+use super::observe::WasHead;
+use super::openapi::Spec;
 use super::params::Params;
-use super::{Api, Result};
 use crate::domain::excerpt;
+use crate::service::Services;
 use crate::wire::{Code, Health, Kinds, ProblemType};
 
 /// List the kinds of game
@@ -40,8 +45,8 @@ pub async fn check_health(_none: Params) -> HttpResponse {
 /// Check that the server can store moves
 #[utoipa::path(tag = "Server", responses((status = 200, description = "The database answers and takes writes", body = Health), (status = 503)))]
 #[get("/readyz")]
-pub async fn check_readiness(api: Api, _none: Params) -> Result {
-    api.service.ready().await?;
+pub async fn check_readiness(services: Data<Services>, _none: Params) -> Result {
+    services.check().await?;
     Ok(HttpResponse::Ok().json(Health { status: "ok" }))
 }
 
@@ -51,30 +56,34 @@ pub async fn check_readiness(api: Api, _none: Params) -> Result {
     responses((status = 200, description = "OpenMetrics text", content_type = "application/openmetrics-text", body = String)),
 )]
 #[get("/metrics")]
-pub async fn get_metrics(api: Api, _none: Params) -> HttpResponse {
-    let text = api.metrics.encode(api.service.load());
+pub async fn get_metrics(
+    metrics: Data<Metrics>,
+    services: Data<Services>,
+    _none: Params,
+) -> HttpResponse {
+    let text = metrics.encode(services.load());
     HttpResponse::Ok()
         .content_type("application/openmetrics-text; version=1.0.0; charset=utf-8")
         .body(text)
 }
 
-pub async fn no_route(api: Api, request: HttpRequest) -> HttpResponse {
+pub async fn no_route(spec: Data<Spec>, request: HttpRequest) -> HttpResponse {
     let (path, allowed) = (
         excerpt(request.path()),
-        api.spec.methods_of(request.path()).join(", "),
+        spec.methods_of(request.path()).join(", "),
     );
     if allowed.is_empty() {
         let detail = format!("There is no route {path}. The routes are listed at /docs.");
         return HttpResponse::from_error(ApiError::new(Code::NotFound, detail));
     }
-    let detail = format!(
-        "This route takes {allowed}, not {}.",
-        excerpt(request.method().as_str())
-    );
+    let method = match request.extensions().contains::<WasHead>() {
+        true => "HEAD".into(),
+        false => excerpt(request.method().as_str()),
+    };
+    let detail = format!("This route takes {allowed}, not {method}.");
     let mut response = HttpResponse::from_error(ApiError::new(Code::MethodNotAllowed, detail));
-    allowed
-        .try_into()
-        .into_iter()
-        .for_each(|value| drop(response.headers_mut().insert(ALLOW, value)));
+    if let Ok(allowed) = allowed.try_into() {
+        response.headers_mut().insert(ALLOW, allowed);
+    }
     response
 }

@@ -1,17 +1,9 @@
-//! HTTP: a file for each resource. A handler takes typed input, calls the service and returns a
-//! wire type; registering it also documents it.
+//! HTTP. A handler takes typed input and the parts that it uses, calls them and returns a wire type;
+//! registering it also documents it.
 
-mod actions;
-mod analysis;
 mod body;
+mod caller;
 mod error;
-mod events;
-mod export;
-mod filter;
-mod games;
-mod guard;
-mod history;
-mod import;
 mod meta;
 mod metrics;
 mod observe;
@@ -19,6 +11,7 @@ mod openapi;
 mod page;
 mod params;
 mod request;
+mod v1;
 
 use std::sync::Arc;
 
@@ -26,39 +19,40 @@ use actix_cors::Cors;
 use actix_web::body::MessageBody;
 use actix_web::dev::{ServiceFactory, ServiceRequest, ServiceResponse};
 use actix_web::middleware::from_fn;
+use actix_web::web::Data;
 use actix_web::{App, web};
 use utoipa_actix_web::service_config::ServiceConfig;
 
-pub use guard::{Access, RateLimit};
+pub use caller::{Access, RateLimit};
 
-use crate::service::Service;
+use crate::service::Services;
 
 type Result<T = actix_web::HttpResponse> = std::result::Result<T, error::ApiError>;
-type Api = web::Data<State>;
 
-/// What every request shares.
+/// What the threads that answer requests share.
+#[derive(Clone)]
 pub struct State {
-    service: Arc<Service>,
-    guard: guard::Guard,
-    metrics: metrics::Metrics,
-    spec: openapi::Spec,
+    services: Arc<Services>,
+    guard: Data<caller::Guard>,
+    metrics: Data<metrics::Metrics>,
+    spec: Data<openapi::Spec>,
     uploads: body::Allowance,
 }
 
 impl State {
-    pub fn new(service: Arc<Service>, access: Access) -> web::Data<State> {
-        web::Data::new(State {
-            service,
-            guard: guard::Guard::new(access),
-            metrics: metrics::Metrics::new(),
-            spec: openapi::Spec::new(routes),
+    pub fn new(services: &Arc<Services>, access: Access) -> State {
+        State {
+            services: services.clone(),
+            guard: Data::new(caller::Guard::new(access)),
+            metrics: Data::new(metrics::Metrics::new()),
+            spec: Data::new(openapi::Spec::new(routes)),
             uploads: body::Allowance::default(),
-        })
+        }
     }
 }
 
 pub fn app(
-    state: web::Data<State>,
+    state: State,
 ) -> App<
     impl ServiceFactory<
         ServiceRequest,
@@ -76,7 +70,17 @@ pub fn app(
         .allow_any_header()
         .max_age(7200);
     App::new()
-        .app_data(state)
+        .app_data(Data::from(state.services.games.clone()))
+        .app_data(Data::from(state.services.archive.clone()))
+        .app_data(Data::from(state.services.importer.clone()))
+        .app_data(Data::from(state.services.analyser.clone()))
+        .app_data(Data::from(state.services.reviews.clone()))
+        .app_data(Data::from(state.services.runtime.clock.clone()))
+        .app_data(Data::from(state.services))
+        .app_data(state.guard)
+        .app_data(state.metrics)
+        .app_data(state.spec)
+        .app_data(Data::new(state.uploads))
         .configure(|config| routes(&mut ServiceConfig::new(config)))
         .configure(page::routes)
         .configure(openapi::routes)
@@ -91,36 +95,9 @@ pub fn app(
         .wrap(from_fn(observe::observe))
 }
 
-/// Routes are tried in order, so the busiest come first.
 fn routes(config: &mut ServiceConfig) {
     config
-        .service(actions::play_move)
-        .service(games::create_game)
-        .service(games::get_game)
-        .service(games::join_game)
-        .service(events::follow_game)
-        .service(actions::resign)
-        .service(actions::abort)
-        .service(actions::offer_draw)
-        .service(actions::accept_draw)
-        .service(actions::decline_draw)
-        .service(actions::claim_draw)
-        .service(actions::offer_takeback)
-        .service(actions::accept_takeback)
-        .service(actions::decline_takeback)
-        .service(history::get_moves)
-        .service(history::get_position)
-        .service(history::get_board_text)
-        .service(history::get_board_svg)
-        .service(history::get_pgn)
-        .service(games::list_games)
-        .service(export::export_games)
-        .service(import::import_games)
-        .service(games::delete_game)
-        .service(analysis::view_position)
-        .service(analysis::analyse_position)
-        .service(analysis::start_review)
-        .service(analysis::get_review)
+        .configure(v1::routes)
         .service(meta::list_kinds)
         .service(meta::explain_problem)
         .service(meta::check_health)

@@ -2,21 +2,34 @@
 
 use std::time::Instant;
 
+use actix_web::HttpMessage;
 use actix_web::body::MessageBody;
 use actix_web::dev::{ServiceRequest, ServiceResponse};
+use actix_web::guard::GuardContext;
 use actix_web::http::Method;
 use actix_web::http::header::{HeaderName, HeaderValue, X_CONTENT_TYPE_OPTIONS};
 use actix_web::middleware::Next;
+use actix_web::web::Data;
 use tracing::Level;
 
-use super::Api;
+use super::caller::Guard;
 use super::error::ApiError;
+use super::metrics::Metrics;
+use crate::runtime::Clock;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const SERVER_TIME: HeaderName = HeaderName::from_static("server-time");
 
+/// Marks a HEAD request, which is answered as a GET.
+pub struct WasHead;
+
+/// The guard of a route that streams, whose answer to HEAD would never finish.
+pub fn is_not_head(request: &GuardContext) -> bool {
+    !request.req_data().contains::<WasHead>()
+}
+
 pub async fn observe(
-    api: Api,
+    (metrics, guard, clock): (Data<Metrics>, Data<Guard>, Data<Clock>),
     mut request: ServiceRequest,
     next: Next<impl MessageBody>,
 ) -> actix_web::Result<ServiceResponse<impl MessageBody>> {
@@ -25,18 +38,15 @@ pub async fn observe(
         request_id(&request),
         request.method().clone(),
     );
-    // The HTTP layer has seen the real method, and drops the body. A stream would never finish.
-    if method == Method::HEAD
-        && !["/events", "/export"]
-            .iter()
-            .any(|stream| request.path().ends_with(stream))
-    {
+    // The HTTP layer has seen the real method, and drops the body.
+    if method == Method::HEAD {
         request.head_mut().method = Method::GET;
+        request.extensions_mut().insert(WasHead);
     }
     let mut response = next.call(request).await?;
     let elapsed = began.elapsed();
     let (request, status) = (response.request(), response.status().as_u16());
-    api.metrics.count(request.match_name(), status, elapsed);
+    metrics.count(request.match_name(), status, elapsed);
 
     let problem = response
         .response()
@@ -49,7 +59,7 @@ pub async fn observe(
             tracing::event!(
                 $level,
                 request_id = id,
-                client = api.guard.client(request).map(tracing::field::display),
+                client = guard.client(request).map(tracing::field::display),
                 method = method.as_str(),
                 path = request.path().get(..200).unwrap_or(request.path()),
                 status,
@@ -61,23 +71,19 @@ pub async fn observe(
             )
         };
     }
-    match (status, request.path()) {
+    match (status, request.match_name()) {
         (500, _) => log!(Level::ERROR),
         (501.., _) => log!(Level::WARN),
-        (_, "/healthz" | "/readyz" | "/metrics") => log!(Level::DEBUG),
+        (_, Some("check_health" | "check_readiness" | "get_metrics")) => log!(Level::DEBUG),
         _ => log!(Level::INFO),
     }
 
     let headers = response.headers_mut();
     headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    for (name, value) in [
-        (REQUEST_ID, id),
-        (SERVER_TIME, api.service.now().to_string()),
-    ] {
-        value
-            .try_into()
-            .into_iter()
-            .for_each(|value| drop(headers.insert(name.clone(), value)));
+    for (name, value) in [(REQUEST_ID, id), (SERVER_TIME, clock.now().to_string())] {
+        if let Ok(value) = value.try_into() {
+            headers.insert(name, value);
+        }
     }
     Ok(response)
 }

@@ -5,12 +5,11 @@ use actix_web::http::StatusCode;
 use actix_web::middleware::{ErrorHandlerResponse, ErrorHandlers};
 use actix_web::{App, HttpResponse, get, web};
 use serde_json::{Map, Value, json};
-use utoipa::OpenApi;
+use utoipa::{IntoResponses, OpenApi};
 use utoipa_actix_web::AppExt;
 use utoipa_actix_web::service_config::ServiceConfig;
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
-use super::Api;
 use super::error::{ApiError, PROBLEM_JSON};
 use crate::wire::{Code, Event, ExportedGame, Problem};
 
@@ -59,7 +58,7 @@ impl Spec {
             .collect();
         for (path, item) in entries(&mut spec["paths"]) {
             for (method, operation) in entries(item) {
-                add_what_routes_share(path, method, operation);
+                add_what_routes_share(method, operation);
                 operations.push((ResourceDef::new(path.as_str()), method.to_uppercase()));
             }
         }
@@ -104,10 +103,10 @@ fn no_such_file<B>(response: ServiceResponse<B>) -> actix_web::Result<ErrorHandl
 }
 
 #[get("/openapi.json")]
-async fn get_openapi(api: Api) -> HttpResponse {
+async fn get_openapi(spec: web::Data<Spec>) -> HttpResponse {
     HttpResponse::Ok()
         .content_type("application/json")
-        .body(api.spec.json.clone())
+        .body(spec.json.clone())
 }
 
 #[get("/docs")]
@@ -119,39 +118,31 @@ fn entries(object: &mut Value) -> impl Iterator<Item = (&String, &mut Value)> {
     object.as_object_mut().into_iter().flatten()
 }
 
-/// Adds the parameters and errors that follow from a route's shape, so that no handler repeats them.
-fn add_what_routes_share(path: &str, method: &str, operation: &mut Value) {
-    let mut parameters = operation["parameters"]
+/// The errors of a route that needs the database.
+#[derive(IntoResponses)]
+#[expect(dead_code, reason = "it only documents")]
+pub enum UsesDatabase {
+    #[response(status = 500, description = "")]
+    Failed,
+    #[response(status = 503, description = "")]
+    Unavailable,
+}
+
+/// Adds the errors that follow from what a route takes, so that no handler repeats them.
+fn add_what_routes_share(method: &str, operation: &mut Value) {
+    let parameters = operation["parameters"]
         .as_array()
         .cloned()
         .unwrap_or_default();
-    parameters.retain(|parameter| parameter["name"] != "id");
-    if path.contains("{id}") {
-        let id = json!({"name": "id", "in": "path", "required": true, "description": "The game's id", "schema": {"type": "string"}});
-        parameters.insert(0, id);
-    }
-    if parameters
-        .iter()
-        .any(|parameter| parameter["name"] == "expected_version")
-    {
-        parameters.push(json!({
-            "name": "Idempotency-Key",
-            "in": "header",
-            "required": false,
-            "description": "A repeat with the same key returns the game as the first request left it, and does not act again.",
-            "schema": {"type": "string", "minLength": 1, "maxLength": 255},
-        }));
-    }
-    operation["parameters"] = parameters.into();
-
-    let uses_store = path.starts_with("/v1/") && !["/v1/kinds", "/v1/positions"].contains(&path);
     let shared = [
         ("400", true),
-        ("404", path.contains("{id}")),
+        (
+            "404",
+            parameters.iter().any(|parameter| parameter["in"] == "path"),
+        ),
         ("413", method == "post"),
-        ("500", uses_store),
-        ("503", uses_store),
     ];
+    operation["parameters"] = parameters.into();
     for (status, _) in shared.into_iter().filter(|&(_, applies)| applies) {
         if operation["responses"][status].is_null() {
             operation["responses"][status] = json!({});
@@ -209,11 +200,9 @@ fn gather_fields(
     {
         return gather_fields(&schemas[name], schemas, properties, required);
     }
-    schema["allOf"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .for_each(|part| gather_fields(part, schemas, properties, required));
+    for part in schema["allOf"].as_array().into_iter().flatten() {
+        gather_fields(part, schemas, properties, required);
+    }
     properties.extend(
         schema["properties"]
             .as_object()

@@ -1,141 +1,120 @@
-//! Query parameters. One that no handler takes is refused by name.
+//! Query parameters, read by serde. One that no handler takes is refused by name.
+//!
+//! The functions are for `deserialize_with`. Their errors complete "The parameter NAME".
 
 use std::future::{Ready, ready};
-use std::ops::RangeInclusive;
-use std::time::Duration;
 
 use actix_web::dev::Payload;
 use actix_web::{FromRequest, HttpRequest};
+use serde::de::{DeserializeOwned, Error};
+use serde::{Deserialize, Deserializer};
 
 use super::Result;
 use super::error::ApiError;
 use crate::domain::excerpt;
 
-const MAX_WAIT_MS: i64 = 60_000;
+pub const NO_LIMIT: i64 = i64::MAX;
+pub const MAX_WAIT_MS: i64 = 60_000;
 
-/// The parameters that have not been taken yet.
-pub struct Pairs(Vec<(String, String)>);
+#[derive(Deserialize)]
+pub struct NoParams {}
 
-impl Pairs {
-    pub fn all(&mut self, name: &str) -> Vec<String> {
-        self.0
-            .extract_if(.., |(found, _)| found == name)
-            .map(|(_, value)| value)
-            .collect()
-    }
+/// Up to two sets of parameters, since routes share some.
+pub struct Params<A = NoParams, B = NoParams>(pub A, pub B);
 
-    pub fn text(&mut self, name: &str) -> Result<Option<String>> {
-        let mut values = self.all(name);
-        if values.len() > 1 {
-            return Err(ApiError::invalid(format_args!(
-                "The parameter {name} is given more than once."
-            )));
-        }
-        Ok(values.pop())
-    }
-
-    /// `expected` completes "must be", for a value that `read` does not take.
-    pub fn read<T>(
-        &mut self,
-        name: &str,
-        expected: impl Fn() -> String,
-        read: impl Fn(&str) -> Option<T>,
-    ) -> Result<Option<T>> {
-        let refuse = |text: &str| {
-            ApiError::invalid(format_args!(
-                "The parameter {name} must be {}, not \"{}\".",
-                expected(),
-                excerpt(text)
-            ))
-        };
-        self.text(name)?
-            .map(|text| read(text.trim()).ok_or_else(|| refuse(&text)))
-            .transpose()
-    }
-
-    pub fn number(&mut self, name: &str, range: RangeInclusive<i64>) -> Result<Option<i64>> {
-        let expected = || match *range.end() {
-            i64::MAX => format!("a whole number from {}", range.start()),
-            most => format!("a whole number from {} to {most}", range.start()),
-        };
-        self.read(name, expected, |text| {
-            text.parse().ok().filter(|number| range.contains(number))
-        })
-    }
-
-    /// The one of `choices` that is named, in any letter case and with hyphens for underscores.
-    pub fn choice<T: Copy>(
-        &mut self,
-        name: &str,
-        choices: &[T],
-        name_of: impl Fn(T) -> &'static str,
-    ) -> Result<Option<T>> {
-        let expected = || {
-            format!(
-                "one of {}",
-                choices
-                    .iter()
-                    .map(|&choice| name_of(choice))
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            )
-        };
-        let named = |text: &str| {
-            choices
-                .iter()
-                .copied()
-                .find(|&choice| name_of(choice).eq_ignore_ascii_case(&text.replace('-', "_")))
-        };
-        self.read(name, expected, named)
-    }
-
-    pub fn flag(&mut self, name: &str) -> Result<Option<bool>> {
-        self.choice(name, &[true, false], |on| if on { "true" } else { "false" })
-    }
-
-    pub fn wait_ms(&mut self) -> Result<Option<Duration>> {
-        Ok(self
-            .number("wait_ms", 0..=MAX_WAIT_MS)?
-            .map(|ms| Duration::from_millis(ms.unsigned_abs())))
-    }
-}
-
-pub trait FromPairs: Sized {
-    fn from_pairs(pairs: &mut Pairs) -> Result<Self>;
-}
-
-impl FromPairs for () {
-    fn from_pairs(_: &mut Pairs) -> Result<()> {
-        Ok(())
-    }
-}
-
-impl<A: FromPairs, B: FromPairs> FromPairs for (A, B) {
-    fn from_pairs(pairs: &mut Pairs) -> Result<(A, B)> {
-        Ok((A::from_pairs(pairs)?, B::from_pairs(pairs)?))
-    }
-}
-
-pub struct Params<T = ()>(pub T);
-
-impl<T: FromPairs> FromRequest for Params<T> {
+impl<A: DeserializeOwned, B: DeserializeOwned> FromRequest for Params<A, B> {
     type Error = ApiError;
     type Future = Ready<Result<Self>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
-        let mut pairs = Pairs(
-            form_urlencoded::parse(request.query_string().as_bytes())
-                .into_owned()
-                .collect(),
-        );
-        ready(
-            T::from_pairs(&mut pairs).and_then(|params| match pairs.0.first() {
-                Some((name, _)) => Err(ApiError::invalid(format_args!(
-                    "This route has no parameter \"{}\".",
-                    excerpt(name)
-                ))),
-                None => Ok(Params(params)),
-            }),
-        )
+        ready(Params::read(request.query_string()))
     }
+}
+
+impl<A: DeserializeOwned, B: DeserializeOwned> Params<A, B> {
+    fn read(query: &str) -> Result<Self> {
+        let ((first, left), (second, also_left)) = (read_set(query)?, read_set(query)?);
+        // What the second set takes is all that can be left by one and not the other, so this ends soon.
+        match left.iter().find(|name| also_left.contains(name)) {
+            Some(name) => Err(ApiError::invalid(format_args!(
+                "This route has no parameter \"{}\".",
+                excerpt(name)
+            ))),
+            None => Ok(Params(first, second)),
+        }
+    }
+}
+
+/// Also gives the names that the set does not take.
+fn read_set<T: DeserializeOwned>(query: &str) -> Result<(T, Vec<String>)> {
+    let mut left = Vec::new();
+    let mut leave = |name: serde_ignored::Path| left.push(name.to_string());
+    let pairs = serde_html_form::Deserializer::from_bytes(query.as_bytes());
+    match serde_path_to_error::deserialize(serde_ignored::Deserializer::new(pairs, &mut leave)) {
+        Ok(set) => Ok((set, left)),
+        Err(error) => Err(ApiError::invalid(format_args!(
+            "The parameter {} {}",
+            error.path(),
+            error.inner()
+        ))),
+    }
+}
+
+pub fn text<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, String> {
+    let mut values = Vec::deserialize(from)?;
+    if values.len() > 1 {
+        return Err(Error::custom("is given more than once."));
+    }
+    Ok(values.pop())
+}
+
+pub type Parsed<'de, D, T> = std::result::Result<Option<T>, <D as Deserializer<'de>>::Error>;
+
+/// `expected` completes "must be", for a value that `read` does not take.
+pub fn parsed<'de, D: Deserializer<'de>, T>(
+    from: D,
+    expected: &str,
+    read: impl Fn(&str) -> Option<T>,
+) -> Parsed<'de, D, T> {
+    let refuse = |text| Error::custom(format!("must be {expected}, not \"{text}\"."));
+    let read = |text: String| read(text.trim()).ok_or_else(|| refuse(excerpt(&text)));
+    text(from)?.map(read).transpose()
+}
+
+pub fn number<'de, D: Deserializer<'de>, const LEAST: i64, const MOST: i64>(
+    from: D,
+) -> Parsed<'de, D, i64> {
+    let expected = match MOST {
+        NO_LIMIT => format!("a whole number from {LEAST}"),
+        _ => format!("a whole number from {LEAST} to {MOST}"),
+    };
+    parsed(from, &expected, |text| {
+        text.parse()
+            .ok()
+            .filter(|number| (LEAST..=MOST).contains(number))
+    })
+}
+
+/// The one of `choices` that is named, in any letter case and with hyphens for underscores.
+pub fn choice<'de, D: Deserializer<'de>, T: Copy>(
+    from: D,
+    choices: &[T],
+    name_of: impl Fn(T) -> &'static str,
+) -> Parsed<'de, D, T> {
+    let names: Vec<_> = choices.iter().map(|&choice| name_of(choice)).collect();
+    parsed(from, &format!("one of {}", names.join(", ")), |text| {
+        let is_named = |name: &&str| name.eq_ignore_ascii_case(&text.replace('-', "_"));
+        names.iter().position(is_named).map(|index| choices[index])
+    })
+}
+
+pub fn variant<'de, D: Deserializer<'de>, T>(from: D) -> Parsed<'de, D, T>
+where
+    T: strum::VariantArray + Into<&'static str> + Copy,
+{
+    choice(from, T::VARIANTS, T::into)
+}
+
+pub fn flag<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, bool> {
+    choice(from, &[true, false], |on| if on { "true" } else { "false" })
 }

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::create::Opening;
-use super::pool::Urgency;
-use super::{Result, Service, ServiceError};
+use super::games::create::Opening;
+use super::{Result, ServiceError};
 use crate::domain::game::Start;
 use crate::domain::review::Evaluation;
 use crate::domain::rules::{Kind, MoveText, Position};
 use crate::engine::uci::{UciEngine, UciError};
 use crate::engine::{self, Analysis, Budget, Engines};
+use crate::runtime::{Priority, SearchPool};
 
 /// A UCI engine that has been seen to start.
 #[derive(Clone, Debug)]
@@ -29,8 +29,8 @@ impl ExternalEngine {
 }
 
 /// Whichever engine analyses one kind of game.
-#[derive(Clone, Debug)]
-pub(super) struct Analyst(pub Option<ExternalEngine>);
+#[derive(Clone, Debug, Default)]
+pub(super) struct Analyst(Option<ExternalEngine>);
 
 impl Analyst {
     pub fn name(&self) -> &str {
@@ -77,7 +77,19 @@ pub struct Analysed {
     pub engine: String,
 }
 
-impl Service {
+pub struct Analyser {
+    pub(super) searches: SearchPool,
+    external_engine: Option<ExternalEngine>,
+}
+
+impl Analyser {
+    pub(super) fn new(searches: SearchPool, external_engine: Option<ExternalEngine>) -> Analyser {
+        Analyser {
+            searches,
+            external_engine,
+        }
+    }
+
     pub async fn analyse(&self, start: Start, time: Duration) -> Result<Analysed> {
         let Opening { start, moves, line } = Opening::play(start).await?;
         let analyst = self.analyst(start.kind());
@@ -93,7 +105,7 @@ impl Service {
                 engine: analyst.name().into(),
             })
         };
-        self.pool.run(Urgency::Analysis, work).await?
+        self.searches.run(Priority::Request, work).await?
     }
 
     pub(super) fn analyst(&self, kind: Kind) -> Analyst {

@@ -2,6 +2,7 @@ use thiserror::Error;
 
 use crate::domain::game::{Damaged, GameError, Invalid, RefusedPly};
 use crate::domain::rules::StartError;
+use crate::runtime::RuntimeError;
 use crate::store::StoreError;
 
 #[derive(Clone, Debug, Error)]
@@ -51,9 +52,23 @@ impl From<StoreError> for ServiceError {
                 "The database is unavailable: {cause}. Try again shortly."
             )),
             StoreError::Clash => ServiceError::busy("other changes to the same games"),
-            StoreError::Damaged(_) | StoreError::Failed(_) => {
+            StoreError::Duplicate(_) | StoreError::Damaged(_) | StoreError::Failed(_) => {
                 ServiceError::Internal(error.to_string())
             }
+        }
+    }
+}
+
+impl From<RuntimeError> for ServiceError {
+    fn from(error: RuntimeError) -> ServiceError {
+        match error {
+            RuntimeError::Busy(with) => ServiceError::busy(with),
+            RuntimeError::Stopping => ServiceError::stopping(),
+            RuntimeError::Panicked => ServiceError::Internal(error.to_string()),
+            RuntimeError::Failing(_) => {
+                ServiceError::Unavailable(format!("The server is not ready: {error}."))
+            }
+            RuntimeError::Store(error) => error.into(),
         }
     }
 }

@@ -1,21 +1,24 @@
-//! Stores imported records in small chunks, which take turns with live moves.
+//! Stores imported records in small chunks, which leave room for live moves.
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use tokio::sync::mpsc;
+use parking_lot::Mutex;
+use tokio::sync::{Semaphore, mpsc};
 use tokio::task::spawn_blocking;
 
-use super::archive::take_turn;
-use super::create::new_id;
-use super::{CLASH_ATTEMPTS, Result, Service};
+use super::games::create::new_id;
+use super::{Games, Result, StoredGame, permit};
 use crate::domain::game::{GameId, State};
 use crate::domain::rules::{MoveText, Position};
 use crate::formats::Record;
-use crate::store::{NewGame, StoreError, Stored};
+use crate::store::games::{self, GameRows, Imported, NewGame};
+use crate::store::{Db, Lane, StoreError};
 
+const IMPORTS_AT_ONCE: usize = 2;
+/// Another import may take an id or store a record between our look and our write.
+const ATTEMPTS: usize = 3;
 const GAMES_PER_CHUNK: usize = 64;
 const BYTES_PER_CHUNK: usize = 192 * 1024;
 /// What one transaction may take while no live game writes. It is the longest wait for one that does.
@@ -55,7 +58,32 @@ impl Candidate {
     }
 }
 
-impl Service {
+/// The size of the last transaction, and the count of live games' batches at that time.
+struct Pace {
+    chunks: usize,
+    live_batches: u64,
+}
+
+pub struct Importer {
+    db: Arc<Db>,
+    games: Arc<Games>,
+    imports: Semaphore,
+    pace: Mutex<Pace>,
+}
+
+impl Importer {
+    pub(super) fn new(db: Arc<Db>, games: Arc<Games>) -> Importer {
+        Importer {
+            db,
+            games,
+            imports: Semaphore::new(IMPORTS_AT_ONCE),
+            pace: Mutex::new(Pace {
+                chunks: 2,
+                live_batches: 0,
+            }),
+        }
+    }
+
     /// Stores each record unless it is already there, and gives what became of each, in order.
     ///
     /// `cut` hands over the text of every game; if it fails, nothing is stored. `read` runs a little
@@ -64,12 +92,12 @@ impl Service {
         &self,
         cut: impl FnOnce(&mut dyn FnMut(Text)) -> Result<()> + Send + 'static,
         read: impl Fn(Text) -> Result<Record, Rejection> + Send + 'static,
-    ) -> Result<Vec<Result<Stored, Rejection>>>
+    ) -> Result<Vec<Result<Imported, Rejection>>>
     where
         Text: AsRef<str> + Send + 'static,
         Rejection: Send + 'static,
     {
-        let _turn = take_turn(&self.imports, Duration::from_secs(30), "other imports").await?;
+        let _permit = permit(&self.imports, Duration::from_secs(30), "other imports").await?;
         let (sender, texts) = std::sync::mpsc::channel();
         // A send fails only once the import has been given up.
         let cutting = spawn_blocking(move || in_chunks(cut, |chunk| drop(sender.send(chunk))));
@@ -85,61 +113,72 @@ impl Service {
             }
         });
         cutting.await??;
-        let fates = self.store_as_read(ready).await?;
+        let results = self.store_as_read(ready).await?;
         reading.await?;
-        Ok(fates)
+        Ok(results)
     }
 
     /// One while live games are writing, and more the longer none has: a large transaction rewrites
     /// fewer pages for each game.
     fn chunks_at_once(&self) -> usize {
-        let streak = self.import_streak.load(Ordering::Relaxed);
-        (2 * streak)
-            .min(6 + streak / 3)
-            .clamp(1, MOST_CHUNKS_AT_ONCE)
+        let (mut pace, live_batches) = (self.pace.lock(), self.games.batches());
+        let was_quiet = std::mem::replace(&mut pace.live_batches, live_batches) == live_batches;
+        pace.chunks = if was_quiet {
+            (pace.chunks + 1).min(MOST_CHUNKS_AT_ONCE)
+        } else {
+            1
+        };
+        pace.chunks
     }
 
     /// Stores the chunks that are ready together.
     async fn store_as_read<Rejection>(
         &self,
         mut ready: mpsc::Receiver<Vec<Result<Candidate, Rejection>>>,
-    ) -> Result<Vec<Result<Stored, Rejection>>> {
-        let (mut fates, mut chunks) = (Vec::new(), Vec::new());
+    ) -> Result<Vec<Result<Imported, Rejection>>> {
+        let (mut results, mut chunks) = (Vec::new(), Vec::new());
         while ready.recv_many(&mut chunks, self.chunks_at_once()).await > 0 {
             let games: Vec<_> = chunks.drain(..).flatten().collect();
-            self.import_streak.fetch_add(1, Ordering::Relaxed);
             let stored = self.store_chunk(games.iter().flatten().collect()).await?;
             let mut stored = stored.into_iter();
-            let fate = |read: Result<_, _>| read.map(|_| stored.next()).transpose();
-            fates.extend(games.into_iter().filter_map(fate));
+            let result = |read: Result<_, _>| read.map(|_| stored.next()).transpose();
+            results.extend(games.into_iter().filter_map(result));
         }
-        Ok(fates)
+        Ok(results)
     }
 
-    async fn store_chunk(&self, candidates: Vec<&Candidate>) -> Result<Vec<Stored>> {
-        // Another import may take a carried id between our look and our write.
-        for _ in 0..CLASH_ATTEMPTS {
+    async fn store_chunk(&self, candidates: Vec<&Candidate>) -> Result<Vec<Imported>> {
+        for _ in 0..ATTEMPTS {
             let (known, games) = self.sort_out_carried_ids(&candidates).await?;
-            let written = self.write(|mut writer| async move {
-                match writer.import(&games).await {
-                    Err(StoreError::Clash) => Ok(None),
-                    written => written.map(Some),
+            let mut written = match self.insert(&games).await {
+                Err(error) if error.violates(games::ID) || error.violates(games::FINGERPRINT) => {
+                    continue;
                 }
-            });
-            if let Some(written) = written.await? {
-                let mut written = written.into_iter();
-                let fate = |known: Option<GameId>| {
-                    known
-                        .map(|id| Stored {
-                            id,
-                            duplicate: true,
-                        })
-                        .or_else(|| written.next())
-                };
-                return Ok(known.into_iter().filter_map(fate).collect());
-            }
+                Err(StoreError::Clash) => continue,
+                written => written?.into_iter(),
+            };
+            let result = |known: Option<GameId>| match known {
+                Some(id) => Some(Imported {
+                    id,
+                    duplicate: true,
+                }),
+                None => written.next(),
+            };
+            return Ok(known.into_iter().filter_map(result).collect());
         }
         Err(StoreError::Clash.into())
+    }
+
+    async fn insert(&self, new: &[Arc<NewGame>]) -> Result<Vec<Imported>, StoreError> {
+        if new.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut tx = self.db.begin(Lane::General).await?;
+        let imported = games::import(&mut tx, new).await?;
+        tx.commit().await?;
+        self.db
+            .note_import(imported.iter().filter(|game| !game.duplicate).count());
+        Ok(imported)
     }
 
     /// For each candidate, the stored game that has its id and moves; and the others, with free ids.
@@ -156,13 +195,13 @@ impl Service {
             let games = candidates.iter().map(|new| new.game.clone()).collect();
             return Ok((vec![None; candidates.len()], games));
         }
-        let rivals = self.store.games_with_ids(&carried).await?;
+        let rivals = games::with_ids(&self.db, carried).await?;
         let replay_rivals = move || -> HashMap<GameId, Option<Moves>> {
-            let moves_of = |rows: crate::store::GameRows| {
-                let game = rows.replay(u32::MAX).ok()?.game;
+            let moves_of = |rows: GameRows| {
+                let game = StoredGame::replay(rows, u32::MAX).ok()?.game;
                 Some(Moves::new(
                     &game.header().start,
-                    game.history().map(|turn| turn.ply.text),
+                    game.history().map(|played| played.ply.text),
                 ))
             };
             rivals

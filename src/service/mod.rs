@@ -1,62 +1,42 @@
-//! What the server does, apart from how it is asked: load, authorise, decide, commit, publish.
+//! What the server does, apart from how it is asked. Each part holds only what it uses.
 
 mod analysis;
 mod archive;
 mod bots;
-mod commits;
-mod create;
 mod error;
-mod feed;
-mod games;
-mod hub;
+pub mod games;
 mod import;
-mod play;
-mod pool;
+mod jobs;
 mod reviews;
-mod time;
-mod upkeep;
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
-use tokio::runtime::Handle;
-use tokio::sync::{Mutex, Notify, OwnedMutexGuard, Semaphore, mpsc};
+use tokio::sync::{Semaphore, SemaphorePermit};
 
-pub use analysis::ExternalEngine;
-pub use archive::{Export, ExportPage};
-pub use create::{Created, Opening};
+pub use analysis::{Analyser, ExternalEngine};
+pub use archive::{Archive, Export, ExportPage};
 pub use error::ServiceError;
-pub use feed::{Feed, Next, Until};
-pub use games::off_thread;
-pub use play::{ActRequest, Joined};
+pub use games::{Games, StoredGame};
+pub use import::Importer;
+pub use reviews::Reviews;
 
-use crate::store::{Store, StoreError, Writer};
+use crate::runtime::Runtime;
+use crate::store::{self, Db};
 
 pub type Result<T, E = ServiceError> = std::result::Result<T, E>;
 
-/// How often a write is tried when the database turns it down because of another.
-const CLASH_ATTEMPTS: usize = 3;
+/// Work on more moves than this would hold up the other requests on its thread.
+const MOVES_ON_REQUEST_THREAD: usize = 500;
 
-pub struct Service {
-    store: Store,
-    /// The lock is fair, so batches of moves take turns with imports and upkeep.
-    writer: Arc<Mutex<Writer>>,
-    commits: mpsc::Sender<commits::Commit>,
-    /// How many transactions imports have begun since the last live write.
-    import_streak: AtomicUsize,
-    cache: games::Cache,
-    hub: hub::Hub,
-    time: Arc<time::Timekeeper>,
-    pool: pool::SearchPool,
-    external_engine: Option<ExternalEngine>,
-    bots: bots::Roster,
-    review_queued: Notify,
-    /// Fewer than the store has connections, so that lists and exports cannot hold up live games.
-    archive_reads: Semaphore,
-    imports: Semaphore,
-    /// Where background work runs. A request's own runtime may end first.
-    runtime: Handle,
+/// The parts of a running server.
+pub struct Services {
+    pub runtime: Runtime,
+    pub games: Arc<Games>,
+    pub archive: Arc<Archive>,
+    pub importer: Arc<Importer>,
+    pub analyser: Arc<Analyser>,
+    pub reviews: Arc<Reviews>,
 }
 
 /// What a server is doing at one moment.
@@ -68,74 +48,64 @@ pub struct Load {
     pub queued_searches: usize,
 }
 
-impl Service {
-    /// Starts the background work on the current runtime.
-    pub async fn start(
-        store: Store,
-        writer: Writer,
-        external_engine: Option<ExternalEngine>,
-    ) -> Result<Arc<Service>> {
-        let (commits, queue) = mpsc::channel(commits::QUEUE_LENGTH);
-        let service = Arc::new(Service {
-            store,
-            writer: Arc::new(Mutex::new(writer)),
-            commits,
-            import_streak: AtomicUsize::new(1),
-            cache: games::Cache::default(),
-            hub: hub::Hub::default(),
-            time: Arc::default(),
-            pool: pool::SearchPool::new(),
-            external_engine,
-            bots: bots::Roster::default(),
-            review_queued: Notify::new(),
-            archive_reads: Semaphore::new(3),
-            imports: Semaphore::new(2),
-            runtime: Handle::current(),
-        });
-        // The time since the last server stopped must be on record before any clock is judged.
-        service.beat(service.now()).await?;
-        tokio::spawn(service.clone().commit_batches(queue));
-        tokio::spawn(service.clone().run_reviews());
-        service.start_upkeep();
-        Ok(service)
+impl Services {
+    /// Starts the background work on the current Tokio runtime.
+    pub async fn start(db: Arc<Db>, external_engine: Option<ExternalEngine>) -> Result<Services> {
+        let runtime = Runtime::start(db.clone()).await?;
+        let games = Games::start(&runtime);
+        let analyser = Arc::new(Analyser::new(runtime.searches.clone(), external_engine));
+        bots::start(&runtime, games.clone());
+        Ok(Services {
+            archive: Arc::new(Archive::new(db.clone())),
+            importer: Arc::new(Importer::new(db, games.clone())),
+            reviews: Reviews::start(&runtime, games.clone(), analyser.clone()),
+            runtime,
+            games,
+            analyser,
+        })
     }
 
     /// Answers every wait, ends every stream and stops the searches. Other requests still work.
     pub fn wind_down(&self) {
-        self.hub.close();
-        self.pool.close();
+        self.games.hub().close();
+        self.runtime.searches.close();
     }
 
-    pub async fn close(&self) {
-        self.store.close().await;
-        self.writer.lock().await.close().await;
-    }
-
-    /// Fails unless the database answers and has lately taken a write.
-    pub async fn ready(&self) -> Result<()> {
-        self.store.ping().await?;
-        self.beat(self.now().plus_ms(-time::FRESH_FOR_MS)).await
+    /// Fails unless the database takes reads and writes, and the background work runs.
+    pub async fn check(&self) -> Result<()> {
+        store::games::last_key(&self.runtime.db).await?;
+        Ok(self.runtime.check().await?)
     }
 
     pub fn load(&self) -> Load {
         Load {
-            cached_games: self.cache.len(),
-            watchers: self.hub.watchers(),
-            queued_writes: commits::QUEUE_LENGTH - self.commits.capacity(),
-            queued_searches: self.pool.queued(),
+            cached_games: self.games.cached(),
+            watchers: self.games.hub().watchers(),
+            queued_writes: self.games.queued_writes(),
+            queued_searches: self.runtime.searches.queued(),
         }
     }
+}
 
-    /// Runs `work` in a task of its own, so that a dropped request cannot leave a transaction open.
-    async fn write<T, Work>(&self, work: impl FnOnce(OwnedMutexGuard<Writer>) -> Work) -> Result<T>
-    where
-        Work: Future<Output = Result<T, StoreError>> + Send + 'static,
-        T: Send + 'static,
-    {
-        let turn =
-            tokio::time::timeout(Duration::from_secs(3), self.writer.clone().lock_owned()).await;
-        let writer =
-            turn.map_err(|_| StoreError::Unavailable("it is too busy or cannot be reached"))?;
-        Ok(self.runtime.spawn(work(writer)).await??)
+/// Runs `work`, which goes through about `moves` moves, where it holds nobody up.
+pub async fn off_thread<T: Send + 'static>(
+    moves: usize,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
+    if moves <= MOVES_ON_REQUEST_THREAD {
+        return Ok(work());
+    }
+    Ok(tokio::task::spawn_blocking(work).await?)
+}
+
+/// `rivals` names those who hold the permits, for the refusal.
+async fn permit<'a>(
+    permits: &'a Semaphore,
+    timeout: Duration,
+    rivals: &str,
+) -> Result<SemaphorePermit<'a>> {
+    match tokio::time::timeout(timeout, permits.acquire()).await {
+        Ok(Ok(permit)) => Ok(permit),
+        _ => Err(ServiceError::busy(rivals)),
     }
 }

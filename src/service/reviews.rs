@@ -4,48 +4,73 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::analysis::Analyst;
-use super::pool::Urgency;
-use super::{Result, Service, ServiceError, off_thread};
+use super::{Analyser, Games, Result, ServiceError, StoredGame, jobs, off_thread};
 use crate::domain::game::{Game, GameError, GameId};
 use crate::domain::review::{Judged, Review, ReviewStatus, ReviewedMove, accuracy};
 use crate::domain::rules::{MoveText, PerSide, Position};
 use crate::engine::{Budget, Engines, StopFlag};
-use crate::store::{Finding, GameKey, ReviewProgress, StoredGame, StoredReview};
+use crate::runtime::{Priority, Runtime, Scheduler};
+use crate::store::jobs::Job;
+use crate::store::reviews::{self, Finding, Progress, Run, StoredReview};
+use crate::store::{self, Db, Lane};
 
 /// A slow machine stops short of the node budget here, and a UCI engine is given this long.
 const TIME_PER_POSITION: Duration = Duration::from_millis(100);
 /// A longer game shares the budget of this many positions: a minute at most.
 const POSITIONS_IN_BUDGET: usize = 600;
-/// Progress is stored, and more urgent searches get their turn, this often.
+/// Progress is stored, and more urgent searches get a thread, this often.
 const SLICE: Duration = Duration::from_millis(400);
-/// Another server takes over a review that has not advanced for this long.
-const LEASE_MS: i64 = 5000;
-const LOOK_EVERY: Duration = Duration::from_secs(1);
 
-impl Service {
+pub struct Reviews {
+    db: Arc<Db>,
+    scheduler: Arc<Scheduler>,
+    games: Arc<Games>,
+    analyser: Arc<Analyser>,
+}
+
+impl Reviews {
+    pub(super) fn start(
+        runtime: &Runtime,
+        games: Arc<Games>,
+        analyser: Arc<Analyser>,
+    ) -> Arc<Reviews> {
+        let reviews = Arc::new(Reviews {
+            db: runtime.db.clone(),
+            scheduler: runtime.scheduler.clone(),
+            games,
+            analyser,
+        });
+        jobs::register(runtime, jobs::REVIEW, &reviews, Reviews::carry_out);
+        reviews
+    }
+
     /// Queues a review unless there is one already that has not failed. `force` starts again regardless.
-    pub async fn start_review(&self, stored: Arc<StoredGame>, force: bool) -> Result<Review> {
-        if stored.game.state().outcome.is_none() {
+    pub async fn queue(&self, stored: Arc<StoredGame>, force: bool) -> Result<Review> {
+        if !stored.is_over() {
             return Err(ServiceError::Refused {
                 error: GameError::NotFinished,
                 version: stored.version(),
             });
         }
-        let (key, analyst, now) = (stored.key, self.analyst(stored.game.kind()), self.now());
-        self.write(|mut writer| async move {
-            writer.queue_review(key, analyst.name(), now, force).await
-        })
-        .await?;
+        let analyst = self.analyser.analyst(stored.game.kind());
+        let job = Job::new(
+            jobs::REVIEW.name,
+            stored.id.as_str(),
+            self.games.clock.now(),
+        );
+        let mut tx = self.db.begin(Lane::General).await?;
+        if reviews::queue(&mut tx, stored.key, analyst.name(), force).await? {
+            store::jobs::put(&mut tx, &[&job]).await?;
+        }
+        tx.commit().await?;
         // Read first, so that the answer shows the review that this call queued and not one already done.
-        let review = self.review(stored).await;
-        self.review_queued.notify_one();
+        let review = self.get(stored).await;
+        self.scheduler.notify(&job);
         review
     }
 
-    pub async fn review(&self, stored: Arc<StoredGame>) -> Result<Review> {
-        let review = self
-            .store
-            .review(stored.key)
+    pub async fn get(&self, stored: Arc<StoredGame>) -> Result<Review> {
+        let review = reviews::load(&self.db, stored.key)
             .await?
             .ok_or(ServiceError::NoReview)?;
         off_thread(review.findings.len(), move || {
@@ -54,45 +79,23 @@ impl Service {
         .await
     }
 
-    pub(super) async fn run_reviews(self: Arc<Self>) {
-        loop {
-            let carried_out = match self.store.due_review(self.now()).await {
-                Ok(Some((id, key))) => self.carry_out_review(id, key).await.is_ok(),
-                _ => false,
-            };
-            if !carried_out {
-                let _ = tokio::time::timeout(LOOK_EVERY, self.review_queued.notified()).await;
-            }
-        }
-    }
-
-    /// An error leaves the review to be taken up again when its lease ends.
-    async fn carry_out_review(&self, id: GameId, key: GameKey) -> Result<()> {
-        let loaded = match self.load_game(id).await {
+    async fn carry_out(self: Arc<Self>, id: GameId) -> Result<()> {
+        let key = self.games.key_of(id).await?;
+        let loaded = match self.games.load(id).await {
             Err(error @ ServiceError::Unavailable(_)) => return Err(error),
             loaded => loaded,
         };
-        let analyst = loaded
-            .as_ref()
-            .map_or(Analyst(None), |stored| self.analyst(stored.game.kind()));
-        let (engine, now) = (analyst.name().to_owned(), self.now());
-        let claim = self.write(|mut writer| async move {
-            writer
-                .claim_review(key, &engine, now, now.plus_ms(LEASE_MS))
-                .await
-        });
-        let Some(run) = claim.await? else {
+        let kind = loaded.as_ref().map(|stored| stored.game.kind());
+        let analyst = kind
+            .map(|kind| self.analyser.analyst(kind))
+            .unwrap_or_default();
+        let mut tx = self.db.begin(Lane::General).await?;
+        let run = reviews::begin_run(&mut tx, key, analyst.name()).await?;
+        tx.commit().await?;
+        let Some(run) = run else {
             return Ok(());
         };
-        let progress = ReviewProgress {
-            key,
-            run,
-            status: ReviewStatus::Failed,
-            detail: None,
-            new_findings: Vec::new(),
-            due_at: None,
-        };
-        let failure = match async { self.analyse_game(loaded?, analyst, &progress).await }.await {
+        let detail = match async { self.analyse(loaded?, analyst, run).await }.await {
             Ok(None) => return Ok(()),
             Ok(Some(engine_failure)) => engine_failure.to_string(),
             Err(ServiceError::Internal(error)) => {
@@ -101,55 +104,49 @@ impl Service {
             }
             Err(error) => return Err(error),
         };
-        self.advance_review(ReviewProgress {
-            detail: Some(failure),
-            ..progress
-        })
-        .await
-        .map(drop)
+        let failed = Progress {
+            status: ReviewStatus::Failed,
+            detail: Some(detail),
+            new_findings: Vec::new(),
+        };
+        self.advance(run, failed).await.map(drop)
     }
 
     /// Gives the engine's failure, if it failed.
-    async fn analyse_game(
+    async fn analyse(
         &self,
         stored: Arc<StoredGame>,
         analyst: Analyst,
-        claimed: &ReviewProgress,
+        run: Run,
     ) -> Result<Option<ServiceError>> {
-        let _place = self.pool.keep_place_for_review();
-        let mut done = self
-            .store
-            .review(stored.key)
-            .await?
-            .map_or(0, |review| review.findings.len());
+        let searches = &self.analyser.searches;
+        let _place = searches.keep_place();
+        let so_far = reviews::load(&self.db, stored.key).await?;
+        let mut done = so_far.map_or(0, |review| review.findings.len());
         let plies = stored.game.state().line.ply() as usize;
-        let course = Arc::new(off_thread(plies, move || Course::new(&stored.game, analyst)).await?);
+        let plan = Arc::new(off_thread(plies, move || Plan::new(&stored.game, analyst)).await?);
         loop {
-            let slice = course.clone();
-            let new_findings = match self
-                .pool
-                .run(Urgency::Review, move |engines, stop| {
-                    slice.analyse(engines, done, stop)
-                })
-                .await?
-            {
+            let plan = plan.clone();
+            let slice = move |engines: &mut Engines, stop| plan.analyse(engines, done, stop);
+            let new_findings = match searches.run(Priority::Background, slice).await? {
                 Ok(findings) => findings,
                 Err(failure) => return Ok(Some(failure)),
             };
             done += new_findings.len();
-            let due_at = (done <= plies).then(|| self.now().plus_ms(LEASE_MS));
-            let status = if due_at.is_some() {
-                ReviewStatus::Running
-            } else {
+            let status = if done > plies {
                 ReviewStatus::Done
+            } else {
+                ReviewStatus::Running
             };
             let is_ours = self
-                .advance_review(ReviewProgress {
-                    status,
-                    new_findings,
-                    due_at,
-                    ..claimed.clone()
-                })
+                .advance(
+                    run,
+                    Progress {
+                        status,
+                        detail: None,
+                        new_findings,
+                    },
+                )
                 .await?;
             if !is_ours || status == ReviewStatus::Done {
                 return Ok(None);
@@ -157,14 +154,16 @@ impl Service {
         }
     }
 
-    async fn advance_review(&self, progress: ReviewProgress) -> Result<bool> {
-        self.write(|mut writer| async move { writer.advance_review(&progress).await })
-            .await
+    async fn advance(&self, run: Run, progress: Progress) -> Result<bool> {
+        let mut tx = self.db.begin(Lane::General).await?;
+        let is_ours = reviews::advance(&mut tx, run, progress).await?;
+        tx.commit().await?;
+        Ok(is_ours)
     }
 }
 
 /// A game laid out for analysis.
-struct Course {
+struct Plan {
     analyst: Analyst,
     moves: Vec<MoveText>,
     /// The start, and the position after each move.
@@ -172,18 +171,18 @@ struct Course {
     budget: Budget,
 }
 
-impl Course {
-    fn new(game: &Game, analyst: Analyst) -> Course {
+impl Plan {
+    fn new(game: &Game, analyst: Analyst) -> Plan {
         let (moves, later): (Vec<_>, Vec<_>) = game
             .history()
-            .map(|turn| (turn.ply.text, turn.position))
+            .map(|played| (played.ply.text, played.position))
             .unzip();
         let share = (POSITIONS_IN_BUDGET as f64 / (moves.len() + 1) as f64).min(1.0);
         let budget = Budget::new(
             (Engines::review_nodes(game.kind()) as f64 * share) as u64,
             TIME_PER_POSITION.mul_f64(share),
         );
-        Course {
+        Plan {
             analyst,
             moves,
             positions: [game.header().start.clone()]
@@ -220,19 +219,11 @@ impl Course {
     }
 }
 
-fn summarise(
-    game: &Game,
-    StoredReview {
-        status,
-        engine,
-        detail,
-        findings,
-    }: StoredReview,
-) -> Review {
+fn summarise(game: &Game, review: StoredReview) -> Review {
     let mut position = game.header().start.clone();
     let mut moves = Vec::new();
-    for (turn, pair) in game.history().zip(findings.windows(2)) {
-        let (ply, before, after) = (turn.ply, pair[0].evaluation(), pair[1].evaluation());
+    for (played, pair) in game.history().zip(review.findings.windows(2)) {
+        let (ply, before, after) = (played.ply, pair[0].evaluation(), pair[1].evaluation());
         let rival = pair[0].best_move.filter(|&best| best != ply.text);
         let judged = Judged {
             side: ply.side,
@@ -247,19 +238,19 @@ fn summarise(
             judged,
             best: best.unwrap_or((ply.text, ply.notation)),
         });
-        position = turn.position;
+        position = played.position;
     }
     let judged: Vec<Judged> = moves.iter().map(|mv| mv.judged).collect();
-    let accuracy = if status == ReviewStatus::Done {
+    let accuracy = if review.status == ReviewStatus::Done {
         accuracy(&judged)
     } else {
         PerSide::default()
     };
     Review {
         kind: game.kind(),
-        status,
-        detail,
-        engine,
+        status: review.status,
+        detail: review.detail,
+        engine: review.engine,
         total_plies: game.state().line.ply(),
         moves,
         accuracy,

@@ -10,15 +10,34 @@ pub enum StoreError {
     /// Another transaction got in the way, and trying again at once should work.
     #[error("the transaction clashed with another")]
     Clash,
+    /// Holds the constraint, as this database names it.
+    #[error("the unique constraint {0} was violated")]
+    Duplicate(String),
     #[error(transparent)]
     Damaged(#[from] Damaged),
     #[error("the database failed: {0}")]
     Failed(String),
 }
 
+/// A unique constraint, by its name in each database.
+#[derive(Clone, Copy)]
+pub struct Constraint {
+    pub sqlite: &'static str,
+    pub postgres: &'static str,
+}
+
 impl StoreError {
-    pub(super) fn is_full_disk(&self) -> bool {
-        *self == StoreError::Unavailable(DISK_FULL)
+    pub const TOO_BUSY: StoreError = StoreError::Unavailable("it is too busy or cannot be reached");
+    pub(super) const UNREACHABLE: StoreError = StoreError::Unavailable(UNREACHABLE);
+    pub(super) const TIMED_OUT: StoreError = StoreError::Unavailable("it did not answer in time");
+    pub(super) const DISK_FULL: StoreError = StoreError::Unavailable(DISK_FULL);
+
+    pub fn violates(&self, Constraint { sqlite, postgres }: Constraint) -> bool {
+        matches!(self, StoreError::Duplicate(name) if name == sqlite || name == postgres)
+    }
+
+    pub(super) fn is_unreachable(&self) -> bool {
+        [StoreError::UNREACHABLE, StoreError::TIMED_OUT].contains(self)
     }
 }
 
@@ -26,14 +45,15 @@ impl From<sqlx::Error> for StoreError {
     fn from(error: sqlx::Error) -> StoreError {
         use sqlx::Error::*;
         let known = match &error {
-            Io(_) | Tls(_) | Protocol(_) | PoolClosed | WorkerCrashed => {
-                Some(StoreError::Unavailable(UNREACHABLE))
+            Io(_) | Tls(_) | Protocol(_) | PoolTimedOut | WorkerCrashed => {
+                Some(StoreError::UNREACHABLE)
             }
-            PoolTimedOut => Some(StoreError::Unavailable(
-                "it is too busy or cannot be reached",
-            )),
             ColumnDecode { .. } => Some(Damaged(error.to_string()).into()),
-            Database(cause) if cause.is_unique_violation() => Some(StoreError::Clash),
+            Database(cause) if cause.is_unique_violation() => {
+                // SQLite's message is "UNIQUE constraint failed: table.column".
+                let name = cause.constraint().or(cause.message().split(": ").nth(1));
+                name.map(|name| StoreError::Duplicate(name.into()))
+            }
             Database(cause) => cause.code().and_then(|code| {
                 match cause.try_downcast_ref::<sqlx::sqlite::SqliteError>() {
                     Some(_) => from_sqlite_code(code.parse().ok()?),

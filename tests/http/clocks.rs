@@ -174,7 +174,7 @@ fn a_game_left_waiting_for_seven_days_is_aborted() {
     );
     server.database.execute(&format!(
         "UPDATE setups SET header = replace(header, '{created}', '{}');
-         UPDATE games SET due_at = due_at - {week}",
+         UPDATE jobs SET due_at = due_at - {week}",
         created - week
     ));
     server.restart();

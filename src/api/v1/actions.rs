@@ -1,0 +1,188 @@
+//! The calls that are made with a seat's token.
+
+use std::time::Duration;
+
+use actix_web::web::Data;
+use actix_web::{HttpRequest, post};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::games::game_response;
+use super::{GamePath, InGame};
+use crate::api::Result;
+use crate::api::body::Body;
+use crate::api::caller::Caller;
+use crate::api::error::ApiError;
+use crate::api::openapi::UsesDatabase;
+use crate::api::params::{self, MAX_WAIT_MS, NO_LIMIT, Params};
+use crate::api::request::header;
+use crate::domain::game::Action;
+use crate::domain::game::OfferKind::{Draw, Takeback};
+use crate::service::Games;
+use crate::service::games::play::{self, ActRequest};
+use crate::wire::{ClaimRequest, Empty, Game, MoveRequest};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Expectation {
+    /// Refuse a move if the position has changed since this version, and anything else unless the
+    /// game is at exactly this version.
+    #[param(minimum = 0)]
+    #[serde(default, deserialize_with = "params::number::<_, 0, NO_LIMIT>")]
+    expected_version: Option<i64>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Wait {
+    /// Hold the answer for up to this long, until it is your turn again, the other side has an offer
+    /// open or the game is over.
+    #[param(minimum = 0, maximum = 60000)]
+    #[serde(default, deserialize_with = "params::number::<_, 0, MAX_WAIT_MS>")]
+    wait_ms: Option<i64>,
+}
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Header, names("Idempotency-Key"))]
+struct IdempotencyKey(
+    /// A repeat with the same key returns the game as the first request left it, and does not act again.
+    #[param(min_length = 1, max_length = 255, nullable = false)]
+    Option<String>,
+);
+
+impl IdempotencyKey {
+    fn of(request: &HttpRequest) -> Result<IdempotencyKey> {
+        let key = header(request, "Idempotency-Key")?;
+        let is_fit =
+            |key: &str| (1..=255).contains(&key.chars().count()) && !key.contains(char::is_control);
+        if !key.is_none_or(is_fit) {
+            return Err(ApiError::invalid(
+                "An Idempotency-Key has 1 to 255 characters, and no control characters.",
+            ));
+        }
+        Ok(IdempotencyKey(key.map(String::from)))
+    }
+}
+
+/// What every action takes from its request.
+type Context = (Data<Games>, GamePath, Caller, HttpRequest);
+
+async fn act(
+    (games, path, caller, request): Context,
+    expected: Expectation,
+    action: Action,
+    wait_ms: Option<i64>,
+) -> Result {
+    let act = ActRequest {
+        token: caller.token,
+        action,
+        expected_version: expected.expected_version.map(i64::unsigned_abs),
+        idempotency_key: IdempotencyKey::of(&request)?.0,
+        wait: wait_ms.map(|ms| Duration::from_millis(ms.unsigned_abs())),
+    };
+    Ok(game_response(&*play::act(&games, path.id()?, act).await?))
+}
+
+/// Make a move
+#[utoipa::path(
+    tag = "Playing",
+    security(("bearer" = [])),
+    params(InGame, Expectation, Wait, IdempotencyKey),
+    request_body = MoveRequest,
+    responses(
+        (status = 200, description = "The game, once the move is stored", body = Game),
+        (status = 401),
+        (status = 409, description = "`stale_version`, `game_over`, `game_not_started` or `not_your_turn`"),
+        (status = 422, description = "`idempotency_key_reused`, or why the move is refused, with `legal_moves`: \
+            `unreadable_move`; in the grid games `off_board`, `board_closed`, `wrong_board` or `cell_taken`; in chess \
+            `no_piece`, `not_your_piece`, `own_piece_on_target`, `piece_cannot_move_that_way`, `path_blocked`, \
+            `promotion_required`, `invalid_promotion`, `king_in_check`, `castling_not_allowed` or `ambiguous_move`"),
+        UsesDatabase,
+    ),
+)]
+#[post("/v1/games/{id}/moves")]
+pub async fn play_move(
+    context: Context,
+    params: Params<Expectation, Wait>,
+    body: Body<MoveRequest>,
+) -> Result {
+    let Params(expected, wait) = params;
+    act(context, expected, Action::Move(body.0.text), wait.wait_ms).await
+}
+
+/// Claim a draw
+///
+/// By the side to move in chess, for threefold repetition or fifty moves, on the position as it
+/// stands or after `move`.
+#[utoipa::path(
+    tag = "Offers",
+    security(("bearer" = [])),
+    params(InGame, Expectation, IdempotencyKey),
+    request_body = Option<ClaimRequest>,
+    responses(
+        (status = 200, description = "The drawn game", body = Game),
+        (status = 401),
+        (status = 409, description = "`stale_version`, `game_over`, `game_not_started`, `not_your_turn` or `draw_not_claimable`"),
+        (status = 422, description = "`idempotency_key_reused`, or a move's code with `legal_moves`"),
+        UsesDatabase,
+    ),
+)]
+#[post("/v1/games/{id}/draw/claim")]
+pub async fn claim_draw(
+    context: Context,
+    params: Params<Expectation>,
+    body: Body<ClaimRequest>,
+) -> Result {
+    act(context, params.0, Action::ClaimDraw(body.0.text), None).await
+}
+
+/// Declares the handler of an action that takes no body.
+macro_rules! plain_actions {
+    ($($name:ident: $path:tt => $action:expr, $tag:tt, $summary:tt, $description:tt, $conflicts:tt;)*) => {$(
+        #[utoipa::path(
+            tag = $tag,
+            summary = $summary,
+            description = $description,
+            security(("bearer" = [])),
+            params(InGame, Expectation, IdempotencyKey),
+            responses(
+                (status = 200, description = "The game", body = Game),
+                (status = 401),
+                (status = 409, description = concat!("`stale_version`, `game_over`", $conflicts)),
+                (status = 422, description = "`idempotency_key_reused`"),
+                UsesDatabase,
+            ),
+        )]
+        #[post($path)]
+        pub async fn $name(context: Context, params: Params<Expectation>, _empty: Body<Empty>) -> Result {
+            act(context, params.0, $action, None).await
+        }
+    )*};
+}
+
+plain_actions! {
+    resign: "/v1/games/{id}/resign" => Action::Resign, "Playing",
+        "Resign", "The other side wins.",
+        " or `game_not_started`";
+    abort: "/v1/games/{id}/abort" => Action::Abort, "Playing",
+        "Abort", "Ends the game with no result. Open to either seat until both have moved.",
+        " or `too_late_to_abort`";
+    offer_draw: "/v1/games/{id}/draw/offer" => Action::Offer(Draw), "Offers",
+        "Offer a draw", "The offer lapses when the other side moves.",
+        ", `game_not_started`, `offer_pending` or `too_many_offers`";
+    accept_draw: "/v1/games/{id}/draw/accept" => Action::Accept(Draw), "Offers",
+        "Accept a draw", "Only the seat that did not offer it can.",
+        ", `game_not_started` or `no_offer`";
+    decline_draw: "/v1/games/{id}/draw/decline" => Action::Decline(Draw), "Offers",
+        "Decline a draw", "From the seat that made the offer, this withdraws it.",
+        ", `game_not_started` or `no_offer`";
+    offer_takeback: "/v1/games/{id}/takeback/offer" => Action::Offer(Takeback), "Offers",
+        "Ask for a takeback", "The request lapses when anyone moves.",
+        ", `game_not_started`, `offer_pending`, `too_many_offers` or `nothing_to_take_back`";
+    accept_takeback: "/v1/games/{id}/takeback/accept" => Action::Accept(Takeback), "Offers",
+        "Accept a takeback", "Undoes the asker's last move and any reply, and puts the clocks back.",
+        ", `game_not_started` or `no_offer`";
+    decline_takeback: "/v1/games/{id}/takeback/decline" => Action::Decline(Takeback), "Offers",
+        "Decline a takeback", "From the seat that asked, this withdraws the request.",
+        ", `game_not_started` or `no_offer`";
+}

@@ -1,0 +1,100 @@
+//! Listing and deleting games.
+
+use actix_web::web::Data;
+use actix_web::{HttpResponse, delete, get};
+use serde::{Deserialize, Deserializer};
+use utoipa::IntoParams;
+
+use super::filter::FilterParams;
+use super::{GamePath, InGame};
+use crate::api::Result;
+use crate::api::caller::Caller;
+use crate::api::openapi::UsesDatabase;
+use crate::api::params::{self, Params, Parsed};
+use crate::service::{Archive, Games};
+use crate::store::games::GameKey;
+use crate::wire::{GameList, GameSummary};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct PageParams {
+    /// The most games on a page; 50 by default.
+    #[param(minimum = 1, maximum = 200)]
+    #[serde(default, deserialize_with = "params::number::<_, 1, 200>")]
+    limit: Option<i64>,
+    /// The `next_cursor` of the page before.
+    #[param(value_type = Option<String>)]
+    #[serde(default, deserialize_with = "read_cursor")]
+    cursor: Option<GameKey>,
+}
+
+fn read_cursor<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, GameKey> {
+    params::parsed(from, "the next_cursor of an earlier page", |text| {
+        let key = GameKey(i64::from_str_radix(text.strip_prefix('c')?, 16).ok()?);
+        (key.0 > 0 && cursor(key) == text).then_some(key)
+    })
+}
+
+fn cursor(key: GameKey) -> String {
+    format!("c{:012x}", key.0)
+}
+
+/// List games
+///
+/// Newest first, in the order that they were stored. Unlisted games appear only through `ids` or
+/// for the admin key.
+#[utoipa::path(
+    tag = "Archive",
+    security((), ("bearer" = [])),
+    params(FilterParams, PageParams),
+    responses(
+        (status = 200, description = "A page of games", body = GameList),
+        (status = 401),
+        (status = 413, description = "`too_large`: too many `ids` or tags"),
+        (status = 429),
+        UsesDatabase,
+    ),
+)]
+#[get("/v1/games")]
+pub async fn list_games(
+    archive: Data<Archive>,
+    caller: Caller,
+    Params(filter, page): Params<FilterParams, PageParams>,
+) -> Result {
+    let mut filter = filter.into_filter()?;
+    filter.with_unlisted = caller.admit_reader()?;
+    let (games, next) = archive
+        .list(&filter, page.cursor, page.limit.unwrap_or(50) as u32)
+        .await?;
+    let games = games
+        .iter()
+        .map(|game| GameSummary::new(game.id, &game.header, &game.state))
+        .collect();
+    Ok(HttpResponse::Ok().json(GameList {
+        games,
+        next_cursor: next.map(cursor),
+    }))
+}
+
+/// Delete a game
+///
+/// Needs the admin key. The game's streams close.
+#[utoipa::path(
+    tag = "Archive",
+    security(("bearer" = [])),
+    params(InGame),
+    responses((status = 204, description = "The game is gone"), (status = 401), UsesDatabase),
+)]
+#[delete("/v1/games/{id}")]
+pub async fn delete_game(
+    games: Data<Games>,
+    path: GamePath,
+    caller: Caller,
+    _none: Params,
+) -> Result {
+    let id = path.id()?;
+    let key = games.key_of(id).await?;
+    caller.admit_admin()?;
+    games.into_inner().delete(id, key).await?;
+    Ok(HttpResponse::NoContent().finish())
+}

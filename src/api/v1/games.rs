@@ -1,0 +1,177 @@
+//! Creating, reading and joining games.
+
+use std::time::Duration;
+
+use actix_web::http::header::{CACHE_CONTROL, ETAG, LOCATION};
+use actix_web::web::Data;
+use actix_web::{HttpRequest, HttpResponse, HttpResponseBuilder, get, post};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::{GamePath, InGame};
+use crate::api::Result;
+use crate::api::body::Body;
+use crate::api::caller::Caller;
+use crate::api::error::ApiError;
+use crate::api::openapi::UsesDatabase;
+use crate::api::params::{self, MAX_WAIT_MS, NO_LIMIT, Params};
+use crate::api::request::has_etag;
+use crate::domain::game::Name;
+use crate::domain::rules::PerSide;
+use crate::service::games::create::{self, Created};
+use crate::service::games::feed::{self, Until};
+use crate::service::games::play::{self, Joined};
+use crate::service::{Games, StoredGame};
+use crate::wire::{CreateRequest, Game, JoinRequest, SeatedGame};
+
+/// Create a game
+#[utoipa::path(
+    tag = "Playing",
+    security((), ("bearer" = [])),
+    request_body = CreateRequest,
+    responses(
+        (status = 201, description = "The game and the creator's tokens", body = SeatedGame,
+            headers(("Location" = String, description = "The game's path"))),
+        (status = 401),
+        (status = 409, description = "`game_over`: the opening goes on past the end of the game"),
+        (status = 422, description = "`invalid_options`, `invalid_position`, or a move's code with its `ply`"),
+        (status = 429),
+        UsesDatabase,
+    ),
+)]
+#[post("/v1/games")]
+pub async fn create_game(
+    games: Data<Games>,
+    caller: Caller,
+    _none: Params,
+    body: Body<CreateRequest>,
+) -> Result {
+    caller.admit()?;
+    let Created { stored, tokens } = create::create(&games, body.0.read()?).await?;
+    let mut response = HttpResponse::Created();
+    response.insert_header((LOCATION, format!("/v1/games/{}", stored.id)));
+    Ok(with_tokens(response, &stored, tokens))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct WaitParams {
+    /// Hold the answer for up to this long, until `turn` or `after_version` is met or the game is over.
+    #[param(minimum = 0, maximum = 60000)]
+    #[serde(default, deserialize_with = "params::number::<_, 0, MAX_WAIT_MS>")]
+    wait_ms: Option<i64>,
+    /// Wait until this side is to move or has an offer to answer.
+    #[serde(default, deserialize_with = "params::text")]
+    turn: Option<String>,
+    /// Wait until the game's version is above this.
+    #[param(minimum = -1)]
+    #[serde(default, deserialize_with = "params::number::<_, -1, NO_LIMIT>")]
+    after_version: Option<i64>,
+}
+
+impl WaitParams {
+    fn wait(self) -> Result<Option<(Until, Duration)>> {
+        let wait = self
+            .wait_ms
+            .map(|ms| Duration::from_millis(ms.unsigned_abs()));
+        match (wait, self.turn, self.after_version) {
+            (None, None, None) => Ok(None),
+            (Some(wait), Some(side), None) => Ok(Some((Until::Turn(side), wait))),
+            (Some(wait), None, Some(version)) => Ok(Some((Until::AfterVersion(version), wait))),
+            _ => Err(ApiError::invalid(
+                "To wait, give wait_ms together with either turn or after_version.",
+            )),
+        }
+    }
+}
+
+/// Read a game
+///
+/// With `wait_ms`, the answer is held until there is something to see. When the time is up it is
+/// the game as it stands.
+#[utoipa::path(
+    tag = "Playing",
+    params(InGame, WaitParams, ("If-None-Match" = Option<String>, Header, description = "The `ETag` of a copy that you have")),
+    responses(
+        (status = 200, description = "The game", body = Game,
+            headers(("ETag" = String, description = "Changes with the version"))),
+        (status = 304, description = "Your copy is current"),
+        UsesDatabase,
+    ),
+)]
+#[get("/v1/games/{id}")]
+pub async fn get_game(
+    games: Data<Games>,
+    path: GamePath,
+    request: HttpRequest,
+    params: Params<WaitParams>,
+) -> Result {
+    let stored = match params.0.wait()? {
+        Some((until, longest)) => feed::wait(&games, path.id()?, until, longest).await?,
+        None => games.get(path.id()?).await?,
+    };
+    if has_etag(&request, &etag(&stored)) {
+        return Ok(HttpResponse::NotModified()
+            .insert_header((ETAG, etag(&stored)))
+            .finish());
+    }
+    Ok(game_response(&stored))
+}
+
+/// Take an open seat
+#[utoipa::path(
+    tag = "Playing",
+    params(InGame),
+    request_body = Option<JoinRequest>,
+    responses(
+        (status = 200, description = "The game and the seat's token", body = SeatedGame),
+        (status = 409, description = "`seat_taken` or `game_over`"),
+        (status = 422, description = "`invalid_options`: the game has no such side"),
+        UsesDatabase,
+    ),
+)]
+#[post("/v1/games/{id}/join")]
+pub async fn join_game(
+    games: Data<Games>,
+    path: GamePath,
+    _none: Params,
+    body: Body<JoinRequest>,
+) -> Result {
+    let (name, token) = (
+        body.0.name.as_deref().map(Name::new).transpose()?,
+        body.0.checked_token()?,
+    );
+    let Joined {
+        stored,
+        side,
+        token,
+    } = play::join(&games, path.id()?, body.0.side.as_deref(), name, token).await?;
+    Ok(with_tokens(
+        HttpResponse::Ok(),
+        &stored,
+        PerSide::from_fn(|seat| (seat == side).then(|| token.clone())),
+    ))
+}
+
+pub fn game_response(stored: &StoredGame) -> HttpResponse {
+    HttpResponse::Ok()
+        .insert_header((ETAG, etag(stored)))
+        .insert_header((CACHE_CONTROL, "no-cache"))
+        .json(Game::new(stored.id, &stored.game))
+}
+
+fn with_tokens(
+    mut response: HttpResponseBuilder,
+    stored: &StoredGame,
+    tokens: PerSide<Option<String>>,
+) -> HttpResponse {
+    response
+        .insert_header((ETAG, etag(stored)))
+        .insert_header((CACHE_CONTROL, "no-store"))
+        .json(SeatedGame::new(stored.id, &stored.game, tokens))
+}
+
+/// The key tells a game from its own export, deleted and imported again under the same id.
+fn etag(stored: &StoredGame) -> String {
+    format!("\"{:x}-{}\"", stored.key.0, stored.version())
+}

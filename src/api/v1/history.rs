@@ -1,0 +1,220 @@
+//! A game's moves, and any of its positions as JSON, text, a picture or PGN.
+
+use std::sync::Arc;
+
+use actix_web::http::header::{
+    CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, ContentType,
+};
+use actix_web::web::Data;
+use actix_web::{HttpRequest, HttpResponse, get};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::export::PGN;
+use super::{GamePath, InGame};
+use crate::api::Result;
+use crate::api::error::ApiError;
+use crate::api::openapi::UsesDatabase;
+use crate::api::params::{self, NO_LIMIT, Params};
+use crate::domain::game::Line;
+use crate::domain::review::{ReviewStatus, ReviewedMove};
+use crate::domain::rules::{Kind, Side};
+use crate::formats::pgn::{self, Remark};
+use crate::formats::{svg, text};
+use crate::service::{Games, Reviews, StoredGame, off_thread};
+use crate::wire::{Code, MoveList, View};
+
+/// List a game's moves
+///
+/// Moves that were taken back are left out.
+#[utoipa::path(tag = "Reviewing", params(InGame), responses((status = 200, description = "The moves in order", body = MoveList), UsesDatabase))]
+#[get("/v1/games/{id}/moves")]
+pub async fn get_moves(games: Data<Games>, path: GamePath, _none: Params) -> Result {
+    let stored = games.get(path.id()?).await?;
+    let moves = off_thread(plies(&stored), move || MoveList::from(&stored.game)).await?;
+    Ok(HttpResponse::Ok()
+        .insert_header((CACHE_CONTROL, "no-cache"))
+        .json(moves))
+}
+
+/// View a position of a game
+///
+/// Only the last can have an outcome.
+#[utoipa::path(
+    tag = "Reviewing",
+    params(InGame, ("ply" = u32, Path, description = "The number of moves made; 0 is the start", example = 0)),
+    responses((status = 200, description = "The view after that ply", body = View), UsesDatabase),
+)]
+#[get("/v1/games/{id}/positions/{ply}")]
+pub async fn get_position(
+    games: Data<Games>,
+    path: GamePath,
+    request: HttpRequest,
+    _none: Params,
+) -> Result {
+    let ply = request.match_info().query("ply").parse();
+    let ply =
+        ply.map_err(|_| ApiError::invalid("The ply in the path must be a whole number from 0."))?;
+    let stored = games.get(path.id()?).await?;
+    let state = stored.game.state();
+    let outcome = state.outcome.filter(|_| ply == u64::from(state.line.ply()));
+    let view = View::new(&line_at(stored, ply).await?, outcome);
+    Ok(HttpResponse::Ok()
+        .insert_header((CACHE_CONTROL, "no-cache"))
+        .json(view))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct BoardParams {
+    /// The number of moves made; by default all.
+    #[param(minimum = 0)]
+    #[serde(default, deserialize_with = "params::number::<_, 0, NO_LIMIT>")]
+    ply: Option<i64>,
+    /// `black` turns a chess board round.
+    #[serde(default, deserialize_with = "params::text")]
+    side: Option<String>,
+}
+
+impl BoardParams {
+    async fn draw(
+        self,
+        games: &Games,
+        path: GamePath,
+        draw: fn(&Line, Side) -> String,
+    ) -> Result<String> {
+        let stored = games.get(path.id()?).await?;
+        let kind = stored.game.kind();
+        let viewpoint = self
+            .side
+            .map_or(Some(Side::One), |name| kind.side_named(&name))
+            .ok_or_else(|| {
+                let [first, second] = kind.side_names();
+                ApiError::invalid(format_args!(
+                    "The parameter side is {first} or {second} in this game."
+                ))
+            })?;
+        let ply = self.ply.map_or(plies(&stored) as u64, i64::unsigned_abs);
+        Ok(draw(&line_at(stored, ply).await?, viewpoint))
+    }
+}
+
+/// Draw the board as text
+#[utoipa::path(
+    tag = "Reviewing",
+    params(InGame, BoardParams),
+    responses((status = 200, description = "The board with coordinates", content_type = "text/plain", body = String), UsesDatabase),
+)]
+#[get("/v1/games/{id}/board.txt")]
+pub async fn get_board_text(
+    games: Data<Games>,
+    path: GamePath,
+    params: Params<BoardParams>,
+) -> Result {
+    let board = params.0.draw(&games, path, text::board).await?;
+    Ok(HttpResponse::Ok()
+        .content_type(ContentType::plaintext())
+        .insert_header((CACHE_CONTROL, "no-cache"))
+        .body(board))
+}
+
+/// Draw the board as a picture
+///
+/// It shows the last move, check, the winning line and Ultimate's boards, and needs no font.
+#[utoipa::path(
+    tag = "Reviewing",
+    params(InGame, BoardParams),
+    responses((status = 200, description = "The board with coordinates", content_type = "image/svg+xml", body = String), UsesDatabase),
+)]
+#[get("/v1/games/{id}/board.svg")]
+pub async fn get_board_svg(
+    games: Data<Games>,
+    path: GamePath,
+    params: Params<BoardParams>,
+) -> Result {
+    Ok(HttpResponse::Ok()
+        .content_type("image/svg+xml")
+        .insert_header((CACHE_CONTROL, "no-cache"))
+        .insert_header((CONTENT_SECURITY_POLICY, "default-src 'none'"))
+        .body(params.0.draw(&games, path, svg::board).await?))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct PgnParams {
+    /// Adds the game's finished review as `%eval`, NAGs and the better moves.
+    #[serde(default, deserialize_with = "params::flag")]
+    review: Option<bool>,
+}
+
+/// Get a chess game as PGN
+#[utoipa::path(
+    tag = "Reviewing",
+    params(InGame, PgnParams),
+    responses((status = 200, description = "PGN in export format", content_type = "application/x-chess-pgn", body = String), UsesDatabase),
+)]
+#[get("/v1/games/{id}/pgn")]
+pub async fn get_pgn(
+    games: Data<Games>,
+    path: GamePath,
+    reviews: Data<Reviews>,
+    params: Params<PgnParams>,
+) -> Result {
+    let stored = games.get(path.id()?).await?;
+    if stored.game.kind() != Kind::Chess {
+        return Err(ApiError::invalid(
+            "Only a chess game has PGN. The export gives every kind as NDJSON.",
+        ));
+    }
+    let remarks = if params.0.review == Some(true) {
+        Some(remarks(&reviews, stored.clone()).await?)
+    } else {
+        None
+    };
+    let file_name = format!("inline; filename=\"{}.pgn\"", stored.id);
+    let written = off_thread(plies(&stored), move || {
+        let mut text = String::new();
+        pgn::write(&mut text, stored.id, &stored.game, remarks.as_deref());
+        text
+    });
+    Ok(HttpResponse::Ok()
+        .content_type(PGN)
+        .insert_header((CONTENT_DISPOSITION, file_name))
+        .body(written.await?))
+}
+
+async fn remarks(reviews: &Reviews, stored: Arc<StoredGame>) -> Result<Vec<Remark>> {
+    let review = reviews.get(stored).await?;
+    if review.status != ReviewStatus::Done {
+        let detail = format!(
+            "This game has no finished review: its status is {}.",
+            review.status
+        );
+        return Err(ApiError::new(Code::NotFound, detail));
+    }
+    let remark = |ReviewedMove {
+                      ply,
+                      judged,
+                      best: (best, notation),
+                  }| Remark {
+        evaluation: judged.after,
+        label: judged.label(),
+        best_notation: (best != ply.text).then_some(notation),
+    };
+    Ok(review.moves.into_iter().map(remark).collect())
+}
+
+fn plies(stored: &StoredGame) -> usize {
+    stored.game.state().line.ply() as usize
+}
+
+async fn line_at(stored: Arc<StoredGame>, ply: u64) -> Result<Line> {
+    let last = plies(&stored);
+    let line = off_thread(last, move || stored.game.line_at(ply.try_into().ok()?)).await?;
+    line.ok_or_else(|| {
+        ApiError::new(
+            Code::NotFound,
+            format_args!("This game has plies 0 to {last}, and no ply {ply}."),
+        )
+    })
+}

@@ -1,0 +1,68 @@
+//! Plyboard's own API, a file for each resource.
+
+mod actions;
+mod analysis;
+mod archive;
+mod events;
+mod export;
+mod filter;
+mod games;
+mod history;
+mod import;
+
+use actix_web::web;
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_actix_web::service_config::ServiceConfig;
+
+use super::Result;
+use crate::domain::game::GameId;
+use crate::service::ServiceError;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct InGame {
+    /// The game's id
+    id: String,
+}
+
+type GamePath = web::Path<InGame>;
+
+impl InGame {
+    /// A malformed id is one more that no game has.
+    fn id(&self) -> Result<GameId> {
+        Ok(GameId::parse(&self.id).ok_or(ServiceError::NoSuchGame)?)
+    }
+}
+
+/// Routes are tried in order, so the busiest come first.
+pub fn routes(config: &mut ServiceConfig) {
+    config
+        .service(actions::play_move)
+        .service(games::create_game)
+        .service(games::get_game)
+        .service(games::join_game)
+        .service(events::follow_game)
+        .service(actions::resign)
+        .service(actions::abort)
+        .service(actions::offer_draw)
+        .service(actions::accept_draw)
+        .service(actions::decline_draw)
+        .service(actions::claim_draw)
+        .service(actions::offer_takeback)
+        .service(actions::accept_takeback)
+        .service(actions::decline_takeback)
+        .service(history::get_moves)
+        .service(history::get_position)
+        .service(history::get_board_text)
+        .service(history::get_board_svg)
+        .service(history::get_pgn)
+        .service(archive::list_games)
+        .service(export::export_games)
+        .service(import::import_games)
+        .service(archive::delete_game)
+        .service(analysis::view_position)
+        .service(analysis::analyse_position)
+        .service(analysis::start_review)
+        .service(analysis::get_review);
+}

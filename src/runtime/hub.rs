@@ -1,0 +1,194 @@
+//! Tells whoever watches a topic about its latest version.
+//!
+//! Each topic has one slot, not a queue for each watcher, so a slow watcher holds up nobody and
+//! costs nothing more. It reads what it missed from the store.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use super::{Result, RuntimeError};
+
+const MAX_WATCHERS: usize = 50_000;
+
+pub trait Versioned {
+    type Topic: Copy + Eq + Hash;
+
+    fn topic(&self) -> Self::Topic;
+
+    fn version(&self) -> u32;
+}
+
+struct News<T> {
+    latest: Option<Arc<T>>,
+    /// The topic was deleted, or the server is stopping.
+    over: bool,
+}
+
+struct Slots<T: Versioned> {
+    by_topic: HashMap<T::Topic, watch::Sender<News<T>>>,
+    watchers: usize,
+    closed: bool,
+}
+
+pub struct Hub<T: Versioned>(Arc<Mutex<Slots<T>>>);
+
+impl<T: Versioned> Hub<T> {
+    pub fn new() -> Hub<T> {
+        Hub(Arc::new(Mutex::new(Slots {
+            by_topic: HashMap::new(),
+            watchers: 0,
+            closed: false,
+        })))
+    }
+
+    /// Watch first and load afterwards, so that nothing can fall between the two.
+    pub fn watch(&self, topic: T::Topic) -> Result<Watch<T>> {
+        let mut slots = self.0.lock();
+        if slots.watchers >= MAX_WATCHERS {
+            return Err(RuntimeError::Busy("other streams and waits"));
+        }
+        slots.watchers += 1;
+        let over = slots.closed;
+        let slot = slots.by_topic.entry(topic);
+        let slot = slot.or_insert_with(|| watch::Sender::new(News { latest: None, over }));
+        Ok(Watch {
+            news: slot.subscribe(),
+            slots: self.0.clone(),
+            topic,
+        })
+    }
+
+    /// A version that is not newer than the last is ignored.
+    pub fn publish(&self, value: &Arc<T>) {
+        if let Some(slot) = self.slot(value.topic()) {
+            slot.send_if_modified(|news| {
+                let is_newer = news.latest.as_deref().map(T::version) < Some(value.version());
+                if is_newer {
+                    news.latest = Some(value.clone());
+                }
+                is_newer
+            });
+        }
+    }
+
+    pub fn publish_deletion(&self, topic: T::Topic) {
+        if let Some(slot) = self.slot(topic) {
+            slot.send_modify(|news| news.over = true);
+        }
+    }
+
+    pub fn close(&self) {
+        let mut slots = self.0.lock();
+        slots.closed = true;
+        for slot in slots.by_topic.values() {
+            slot.send_modify(|news| news.over = true);
+        }
+    }
+
+    pub fn is_watched(&self, topic: T::Topic) -> bool {
+        self.slot(topic).is_some()
+    }
+
+    /// The latest known version of every watched topic.
+    pub fn watched(&self) -> Vec<Arc<T>> {
+        let latest = |slot: &watch::Sender<News<T>>| slot.borrow().latest.clone();
+        self.0.lock().by_topic.values().filter_map(latest).collect()
+    }
+
+    pub fn watchers(&self) -> usize {
+        self.0.lock().watchers
+    }
+
+    fn slot(&self, topic: T::Topic) -> Option<watch::Sender<News<T>>> {
+        self.0.lock().by_topic.get(&topic).cloned()
+    }
+}
+
+pub struct Watch<T: Versioned> {
+    slots: Arc<Mutex<Slots<T>>>,
+    topic: T::Topic,
+    news: watch::Receiver<News<T>>,
+}
+
+impl<T: Versioned> Watch<T> {
+    /// The latest version once it passes `test`; none if the topic is deleted or the server stops first.
+    pub async fn until(&mut self, test: impl Fn(&T) -> bool) -> Option<Arc<T>> {
+        let ends_wait = |news: &News<T>| news.over || news.latest.as_deref().is_some_and(&test);
+        let news = self.news.wait_for(ends_wait).await.ok()?;
+        news.latest.clone().filter(|_| !news.over)
+    }
+
+    pub fn latest(&self) -> Option<Arc<T>> {
+        self.news.borrow().latest.clone()
+    }
+}
+
+impl<T: Versioned> Drop for Watch<T> {
+    fn drop(&mut self) {
+        let mut slots = self.slots.lock();
+        slots.watchers -= 1;
+        // The receiver goes under the lock, or two watchers leaving at once could each count the other.
+        self.news = watch::channel(News {
+            latest: None,
+            over: true,
+        })
+        .1;
+        if slots
+            .by_topic
+            .get(&self.topic)
+            .is_some_and(watch::Sender::is_closed)
+        {
+            slots.by_topic.remove(&self.topic);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    impl Versioned for (char, u32) {
+        type Topic = char;
+
+        fn topic(&self) -> char {
+            self.0
+        }
+
+        fn version(&self) -> u32 {
+            self.1
+        }
+    }
+
+    #[test]
+    fn a_watcher_sees_the_newest_version_of_its_own_topic_until_that_is_deleted() {
+        let hub = Hub::new();
+        let mut watch = hub.watch('a').unwrap();
+        for value in [('a', 2), ('a', 1), ('b', 3)] {
+            hub.publish(&Arc::new(value));
+        }
+        assert_eq!(
+            watch.until(|_| true).now_or_never(),
+            Some(Some(('a', 2).into()))
+        );
+        assert_eq!(watch.until(|value| value.1 > 2).now_or_never(), None);
+        hub.publish_deletion('a');
+        assert_eq!(watch.until(|_| true).now_or_never(), Some(None));
+    }
+
+    #[test]
+    fn watchers_are_limited_and_a_slot_goes_with_the_last() {
+        let hub = Hub::<(char, u32)>::new();
+        let mut watches: Vec<_> = std::iter::from_fn(|| hub.watch('a').ok()).collect();
+        assert_eq!(watches.len(), MAX_WATCHERS);
+        watches.truncate(1);
+        assert!(hub.is_watched('a'));
+        watches.clear();
+        assert!(!hub.is_watched('a') && hub.watchers() == 0);
+    }
+}

@@ -1,0 +1,276 @@
+//! The threads that search, kept apart from those that answer requests.
+
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
+use strum::VariantArray;
+use tokio::sync::oneshot;
+
+use super::{Result, RuntimeError};
+use crate::engine::{Engines, StopFlag};
+
+const MAX_CORES: usize = 8;
+const MAX_QUEUED_REQUESTS: usize = 16;
+/// A thread that is idle this long ends, and gives its tables back.
+const IDLE_FOR: Duration = Duration::from_secs(30);
+const STACK_BYTES: usize = 16 << 20;
+
+/// Most urgent first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
+pub enum Priority {
+    /// A few milliseconds, for a deadline that cannot wait for a thread.
+    Hurried,
+    /// Someone waits, and so does a clock.
+    Live,
+    /// Someone waits. These are turned away when too many do.
+    Request,
+    /// A job that comes in slices.
+    Background,
+    /// Nobody waits.
+    Spare,
+}
+
+const PRIORITIES: usize = Priority::VARIANTS.len();
+
+struct Search {
+    stop: StopFlag,
+    work: Box<dyn FnOnce(&mut Engines) + Send>,
+}
+
+#[derive(Default)]
+struct Queue {
+    waiting: [VecDeque<Search>; PRIORITIES],
+    running: [usize; PRIORITIES],
+    /// One for each background job, so that spare searches do not get between its slices.
+    kept_places: usize,
+    /// Ends the requests in progress early when the server stops, so that they are still answered.
+    requests: Vec<StopFlag>,
+    threads: usize,
+    idle: usize,
+    closed: bool,
+}
+
+struct Shared {
+    queue: Mutex<Queue>,
+    changed: Condvar,
+    cores: usize,
+}
+
+#[derive(Clone)]
+pub struct SearchPool(Arc<Shared>);
+
+impl SearchPool {
+    pub fn new() -> SearchPool {
+        let cores = std::thread::available_parallelism()
+            .map_or(2, usize::from)
+            .clamp(2, MAX_CORES);
+        SearchPool(Arc::new(Shared {
+            queue: Mutex::default(),
+            changed: Condvar::new(),
+            cores,
+        }))
+    }
+
+    /// Runs `work` in its turn. Dropping the future raises the flag that `work` is given, but its
+    /// thread is not free until `work` returns.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        priority: Priority,
+        work: impl FnOnce(&mut Engines, StopFlag) -> T + Send + 'static,
+    ) -> Result<T> {
+        let (answer, answered) = oneshot::channel();
+        let stop = RaiseOnDrop(StopFlag::default());
+        let flag = stop.0.clone();
+        let work = Box::new(move |engines: &mut Engines| drop(answer.send(work(engines, flag))));
+        self.enqueue(
+            priority,
+            Search {
+                stop: stop.0.clone(),
+                work,
+            },
+        )?;
+        answered
+            .await
+            .map_err(|_| match self.0.queue.lock().closed {
+                true => RuntimeError::Stopping,
+                false => RuntimeError::Panicked,
+            })
+    }
+
+    fn enqueue(&self, priority: Priority, search: Search) -> Result<()> {
+        let mut queue = self.0.queue.lock();
+        if queue.closed {
+            return Err(RuntimeError::Stopping);
+        }
+        let waiting = &mut queue.waiting[priority as usize];
+        waiting.retain(|search| !search.stop.is_raised());
+        if priority == Priority::Request && waiting.len() >= MAX_QUEUED_REQUESTS {
+            return Err(RuntimeError::Busy("other searches"));
+        }
+        let stop = search.stop.clone();
+        waiting.push_back(search);
+        if priority == Priority::Request {
+            queue.requests.retain(|earlier| !earlier.is_raised());
+            queue.requests.push(stop);
+        }
+        if queue.idle < queue.queued() && queue.threads < self.0.cores + 2 {
+            let shared = self.0.clone();
+            let thread = std::thread::Builder::new()
+                .name("search".into())
+                .stack_size(STACK_BYTES);
+            thread
+                .spawn(move || shared.serve())
+                .map_err(|_| RuntimeError::Busy("other searches"))?;
+            queue.threads += 1;
+        }
+        self.0.changed.notify_one();
+        Ok(())
+    }
+
+    /// Holds back one spare search for as long as the guard lives.
+    pub fn keep_place(&self) -> impl Drop + use<> {
+        self.0.queue.lock().kept_places += 1;
+        KeptPlace(self.0.clone())
+    }
+
+    pub fn queued(&self) -> usize {
+        self.0.queue.lock().queued()
+    }
+
+    pub fn close(&self) {
+        let mut queue = self.0.queue.lock();
+        queue.closed = true;
+        queue.requests.iter().for_each(StopFlag::raise);
+        queue.waiting.iter_mut().for_each(VecDeque::clear);
+        self.0.changed.notify_all();
+    }
+}
+
+impl Queue {
+    fn queued(&self) -> usize {
+        self.waiting.iter().map(VecDeque::len).sum()
+    }
+
+    fn may_start(&self, priority: Priority, cores: usize) -> bool {
+        let [hurried, live, requests, background, spare] = self.running;
+        // One thread is kept for live searches, and one more for hurried ones.
+        let has_thread = live + requests + background + spare <= cores;
+        let has_core = has_thread && requests + background + spare < cores;
+        let leaves_core_for_requests =
+            |background: usize| has_core && background + spare < cores - 1;
+        match priority {
+            Priority::Hurried => hurried == 0,
+            Priority::Live => has_thread,
+            Priority::Request => has_core,
+            Priority::Background => leaves_core_for_requests(background),
+            Priority::Spare => leaves_core_for_requests(background.max(self.kept_places)),
+        }
+    }
+
+    /// Takes the most urgent search that may start, and counts it as running.
+    fn next(&mut self, cores: usize) -> Option<(Priority, Search)> {
+        let is_next = |&&priority: &&Priority| {
+            !self.waiting[priority as usize].is_empty() && self.may_start(priority, cores)
+        };
+        let &priority = Priority::VARIANTS.iter().find(is_next)?;
+        self.running[priority as usize] += 1;
+        Some((priority, self.waiting[priority as usize].pop_front()?))
+    }
+}
+
+impl Shared {
+    fn serve(&self) {
+        let mut engines = Engines::default();
+        let mut queue = self.queue.lock();
+        while !queue.closed {
+            let Some((priority, search)) = queue.next(self.cores) else {
+                queue.idle += 1;
+                let timed_out = self.changed.wait_for(&mut queue, IDLE_FOR).timed_out();
+                queue.idle -= 1;
+                if timed_out && queue.queued() == 0 {
+                    break;
+                }
+                continue;
+            };
+            MutexGuard::unlocked(&mut queue, || {
+                if !search.stop.is_raised()
+                    && catch_unwind(AssertUnwindSafe(|| (search.work)(&mut engines))).is_err()
+                {
+                    engines = Engines::default();
+                }
+            });
+            queue.running[priority as usize] -= 1;
+            // This thread may now take a more urgent search and leave the freed place to another.
+            if queue.queued() > 1 {
+                self.changed.notify_one();
+            }
+        }
+        queue.threads -= 1;
+    }
+}
+
+struct RaiseOnDrop(StopFlag);
+
+impl Drop for RaiseOnDrop {
+    fn drop(&mut self) {
+        self.0.raise();
+    }
+}
+
+struct KeptPlace(Arc<Shared>);
+
+impl Drop for KeptPlace {
+    fn drop(&mut self) {
+        self.0.queue.lock().kept_places -= 1;
+        self.0.changed.notify_one();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Priority::*;
+    use super::*;
+
+    /// Queues these searches, and gives those that start.
+    fn started(queue: &mut Queue, cores: usize, priorities: &[Priority]) -> Vec<Priority> {
+        for &priority in priorities {
+            queue.waiting[priority as usize].push_back(Search {
+                stop: StopFlag::default(),
+                work: Box::new(|_| ()),
+            });
+        }
+        std::iter::from_fn(|| Some(queue.next(cores)?.0)).collect()
+    }
+
+    #[test]
+    fn searches_start_in_order_of_priority() {
+        let order = started(
+            &mut Queue::default(),
+            8,
+            &[Spare, Background, Request, Live],
+        );
+        assert_eq!(order, [Live, Request, Background, Spare]);
+    }
+
+    #[test]
+    fn spare_searches_leave_a_core_free_and_wait_for_a_kept_place() {
+        let mut queue = Queue {
+            kept_places: 1,
+            ..Queue::default()
+        };
+        assert_eq!(started(&mut queue, 2, &[Spare; 5]), []);
+        queue.kept_places = 0;
+        assert_eq!(started(&mut queue, 2, &[]), [Spare]);
+    }
+
+    #[test]
+    fn a_thread_is_kept_for_live_searches_and_another_for_hurried_ones() {
+        let mut queue = Queue::default();
+        assert_eq!(started(&mut queue, 2, &[Request; 5]), [Request; 2]);
+        assert_eq!(started(&mut queue, 2, &[Live; 9]), [Live]);
+        assert_eq!(started(&mut queue, 2, &[Hurried; 2]), [Hurried]);
+    }
+}

@@ -1,0 +1,97 @@
+//! The latest versions that this server knows of. No answer trusts one without a look at the store.
+
+use std::sync::Arc;
+
+use quick_cache::Weighter;
+
+use super::StoredGame;
+use crate::domain::game::GameId;
+use crate::runtime::Hub;
+
+const CACHE_BYTES: u64 = 32 << 20;
+const EXPECTED_GAMES: usize = 4096;
+const BYTES_PER_GAME: usize = 2048;
+const BYTES_PER_OPENING_MOVE: usize = 64;
+const BYTES_PER_EVENT: usize = 256;
+
+#[derive(Clone)]
+pub struct Cached {
+    pub game: Arc<StoredGame>,
+    /// Another server has said that it changed the game.
+    pub outdated: bool,
+}
+
+#[derive(Clone)]
+struct ByBytes;
+
+impl Weighter<GameId, Cached> for ByBytes {
+    fn weight(&self, _: &GameId, cached: &Cached) -> u64 {
+        let game = &cached.game.game;
+        (BYTES_PER_GAME
+            + 2 * game.header().tags.bytes()
+            + BYTES_PER_OPENING_MOVE * game.setup().opening.len()
+            + BYTES_PER_EVENT * game.version() as usize) as u64
+    }
+}
+
+/// Unfinished games in bounded memory, and the games that someone watches.
+pub struct Cache {
+    games: quick_cache::sync::Cache<GameId, Cached, ByBytes>,
+    pub hub: Hub<StoredGame>,
+}
+
+impl Cache {
+    pub fn new() -> Cache {
+        Cache {
+            games: quick_cache::sync::Cache::with_weighter(EXPECTED_GAMES, CACHE_BYTES, ByBytes),
+            hub: Hub::new(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.games.len()
+    }
+
+    pub fn get(&self, id: GameId) -> Option<Cached> {
+        self.games.get(&id)
+    }
+
+    pub fn mark_outdated(&self, id: GameId) {
+        if let Some(Cached { game, .. }) = self.games.peek(&id) {
+            let _ = self.games.replace(
+                id,
+                Cached {
+                    game,
+                    outdated: true,
+                },
+                true,
+            );
+        }
+    }
+
+    /// Makes a stored version known here and to its watchers.
+    pub fn publish(&self, stored: &Arc<StoredGame>) {
+        if stored.is_over() {
+            self.evict(stored.id);
+        } else {
+            let game = stored.clone();
+            self.games.insert(
+                stored.id,
+                Cached {
+                    game,
+                    outdated: false,
+                },
+            );
+        }
+        self.hub.publish(stored);
+    }
+
+    pub fn publish_deletion(&self, id: GameId) {
+        self.evict(id);
+        self.hub.publish_deletion(id);
+    }
+
+    pub fn evict(&self, id: GameId) {
+        self.games.remove(&id);
+    }
+}

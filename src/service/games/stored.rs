@@ -1,0 +1,81 @@
+use crate::domain::game::{Chain, Damaged, Event, Game, GameId};
+use crate::domain::rules::Side;
+use crate::runtime::Versioned;
+use crate::store::StoreError;
+use crate::store::games::{GameKey, GameRows, Receipt, StoredEvent};
+
+/// A game as of one stored version. Cloning costs the same however long it is.
+#[derive(Clone, Debug)]
+pub struct StoredGame {
+    pub id: GameId,
+    pub key: GameKey,
+    pub game: Game,
+    /// None at version 0.
+    pub last_event: Option<Event>,
+    receipts: Chain<(Option<Side>, Receipt, u32)>,
+}
+
+impl StoredGame {
+    /// `game` must be at version 0.
+    pub(super) fn new(id: GameId, key: GameKey, game: Game) -> StoredGame {
+        StoredGame {
+            id,
+            key,
+            game,
+            last_event: None,
+            receipts: Chain::default(),
+        }
+    }
+
+    /// The game as of version `until`, or as it stands if that is earlier.
+    pub fn replay(rows: GameRows, until: u32) -> Result<StoredGame, StoreError> {
+        let (id, key) = (rows.id, rows.key);
+        let (setup, events) = rows.read(until)?;
+        let mut stored = StoredGame::new(id, key, Game::new(setup)?);
+        for event in events {
+            stored.apply(event)?;
+        }
+        Ok(stored)
+    }
+
+    pub fn version(&self) -> u32 {
+        self.game.version()
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.game.state().outcome.is_some()
+    }
+
+    pub(super) fn apply(
+        &mut self,
+        StoredEvent { event, receipt }: StoredEvent,
+    ) -> Result<(), Damaged> {
+        self.game.apply(&event)?;
+        if let Some(receipt) = receipt {
+            self.receipts = self
+                .receipts
+                .push((event.change.side(), receipt, self.version()));
+        }
+        self.last_event = Some(event);
+        Ok(())
+    }
+
+    /// The receipt that `side` has under `key`, and the version that its request made.
+    pub(super) fn receipt(&self, side: Side, key: &str) -> Option<(&Receipt, u32)> {
+        let mut receipts = self.receipts.newest_first();
+        let found = receipts.find(|(by, receipt, _)| *by == Some(side) && receipt.key == key);
+        found.map(|(_, receipt, version)| (receipt, *version))
+    }
+}
+
+impl Versioned for StoredGame {
+    type Topic = GameId;
+
+    fn topic(&self) -> GameId {
+        self.id
+    }
+
+    fn version(&self) -> u32 {
+        self.game.version()
+    }
+}

@@ -1,0 +1,129 @@
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use super::pool::{Lease, Pool};
+use super::{Db, Record, Row, Statement};
+use crate::store::{Result, StoreError};
+
+/// What [`Statement::by_index`] asks of Postgres. A plan that it is kept from looks so dear that it
+/// would also compile the query.
+const BY_INDEX: &str = "SELECT set_config(name, value, true) FROM (VALUES ('enable_seqscan', 'off'), \
+    ('enable_hashjoin', 'off'), ('enable_mergejoin', 'off'), ('jit', 'off'), ('random_page_cost', '1.1'), \
+    ('plan_cache_mode', 'force_custom_plan')) AS settings (name, value)";
+
+/// Changes that are stored together or not at all. Dropping it rolls them back.
+pub struct Transaction<'a> {
+    pub(in crate::store) db: &'a Db,
+    lease: Lease,
+    is_by_index: bool,
+}
+
+impl<'a> Transaction<'a> {
+    pub(super) async fn begin(db: &'a Db, pool: &Arc<Pool>) -> Result<Transaction<'a>> {
+        let begin = if db.is_postgres() {
+            "BEGIN"
+        } else {
+            "BEGIN IMMEDIATE"
+        };
+        let (mut lease, _) = pool.lease(Statement::new(begin)).await?;
+        lease.is_clean = false;
+        Ok(Transaction {
+            db,
+            lease,
+            is_by_index: false,
+        })
+    }
+
+    pub async fn commit(mut self) -> Result<()> {
+        self.run(Statement::new("COMMIT")).await?;
+        self.lease.is_clean = true;
+        Ok(())
+    }
+
+    /// After an error the transaction can only be dropped.
+    pub(in crate::store) async fn run(&mut self, statement: Statement) -> Result<Vec<Row>> {
+        if statement.is_by_index() && self.db.is_postgres() && !self.is_by_index {
+            self.lease.run(Statement::new(BY_INDEX)).await?;
+            self.is_by_index = true;
+        }
+        let rows = self.lease.run(statement).await;
+        if let Err(StoreError::DISK_FULL) = rows {
+            self.db.disk_was_full.store(true, Ordering::Relaxed);
+        }
+        rows
+    }
+
+    /// Runs `sql`, whose one `?` stands for a table, on as many `rows` as there are.
+    pub(in crate::store) async fn run_on<R: Record>(
+        &mut self,
+        sql: Statement,
+        rows: &[R],
+    ) -> Result<Vec<Row>> {
+        let at_once = if self.db.is_postgres() {
+            Statement::MAX_ROWS
+        } else {
+            Statement::rows_on_sqlite::<R>()
+        };
+        let mut returned = Vec::new();
+        for rows in rows.chunks(at_once) {
+            returned.extend(self.run(sql.clone().table(rows)).await?);
+        }
+        Ok(returned)
+    }
+
+    pub(in crate::store) async fn insert<R: Record>(
+        &mut self,
+        table: &'static str,
+        rows: &[R],
+    ) -> Result<()> {
+        let insert = self.insert_into(table).sql(" (").columns::<R>();
+        self.run_on(insert.sql(") SELECT * FROM ? AS new"), rows)
+            .await
+            .map(drop)
+    }
+
+    /// An error undoes the whole transaction, so SQLite need not keep the means to undo one statement.
+    pub(in crate::store) fn insert_into(&self, table: &'static str) -> Statement {
+        Statement::new(self.dialect("INSERT OR FAIL INTO ", "INSERT INTO ")).sql(table)
+    }
+
+    pub(in crate::store) fn dialect(
+        &self,
+        sqlite: &'static str,
+        postgres: &'static str,
+    ) -> &'static str {
+        if self.db.is_postgres() {
+            postgres
+        } else {
+            sqlite
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::store::db::{Statement, testing};
+    use crate::store::{Constraint, Lane, StoreError};
+
+    const INSERT: &str = "INSERT INTO outages (began_at, ended_at) VALUES (1, 2)";
+
+    #[tokio::test]
+    async fn a_dropped_transaction_rolls_back_and_a_duplicate_names_its_constraint() {
+        for (db, _home) in testing::databases().await {
+            let mut dropped = db.begin(Lane::General).await.unwrap();
+            dropped.run(Statement::new(INSERT)).await.unwrap();
+            drop(dropped);
+            let mut next = db.begin(Lane::General).await.unwrap();
+            next.run(Statement::new(INSERT)).await.unwrap();
+            let error = next.run(Statement::new(INSERT)).await.err().unwrap();
+            let constraint = Constraint {
+                sqlite: "outages.ended_at",
+                postgres: "outages_pkey",
+            };
+            assert!(
+                error.violates(constraint) && error != StoreError::Clash,
+                "{error}"
+            );
+        }
+    }
+}

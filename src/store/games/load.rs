@@ -1,0 +1,258 @@
+//! Reads games back.
+
+use std::collections::HashMap;
+
+use super::{EventRow, GameKey, Receipt, StoredEvent};
+use crate::domain::game::{Damaged, GameId, Header, Setup, State};
+use crate::store::Result;
+use crate::store::db::{Db, FromRow, Row, Statement};
+use crate::store::shapes::{EventColumns, SetupColumns, read_header, read_state};
+
+/// A move in an opening, with its space.
+const STORED_MOVE_BYTES: usize = 5;
+/// A move in an export. Reading this much of an annotation also costs about what a move does.
+const WRITTEN_MOVE_BYTES: usize = 200;
+
+const FROM_GAMES: &str = " FROM games g LEFT JOIN setups s ON s.game_key = g.game_key WHERE ";
+
+records! {
+    struct LogRow {
+        version: u32,
+        header: String,
+        opening: String,
+        annotations: Option<String>,
+    }
+
+    struct ListedRow {
+        id: GameId,
+        version: u32,
+        state: String,
+        header: String,
+    }
+}
+
+/// A game's rows, not yet read. That is left to the caller because it can take a while, and so that
+/// a damaged game fails alone.
+pub struct GameRows {
+    pub id: GameId,
+    pub key: GameKey,
+    log: Result<LogRow>,
+    events: Vec<Row>,
+}
+
+impl GameRows {
+    /// The work of reading and replaying them, as a number of moves.
+    pub fn size(&self) -> usize {
+        let setup = self.log.as_ref().map_or(0, |log| {
+            let annotations = log.annotations.as_ref().map_or(0, String::len);
+            log.opening.len() / STORED_MOVE_BYTES + annotations / WRITTEN_MOVE_BYTES
+        });
+        setup + self.events.len()
+    }
+
+    /// The setup, and the events up to version `until` or the last.
+    pub fn read(self, until: u32) -> Result<(Setup, Vec<StoredEvent>)> {
+        let log = self.log?;
+        let setup = SetupColumns {
+            header: log.header,
+            opening: log.opening,
+            annotations: log.annotations,
+        };
+        Ok((
+            setup.read()?,
+            read_events(&self.events, 0, log.version.min(until))?,
+        ))
+    }
+}
+
+fn select_games(with_annotations: bool) -> Statement {
+    let annotations = match with_annotations {
+        true => "s.annotations",
+        false => "CAST(NULL AS TEXT) AS annotations",
+    };
+    let select = Statement::new("SELECT g.game_key, g.id, g.version, s.header, s.opening, ");
+    select.sql(annotations).sql(FROM_GAMES)
+}
+
+fn select_events() -> Statement {
+    Statement::new("SELECT ")
+        .columns::<EventRow>()
+        .sql(" FROM events WHERE ")
+}
+
+pub async fn with_id(db: &Db, id: GameId) -> Result<Option<GameRows>> {
+    let select = select_games(true).sql("g.id = ?").bind(id);
+    Ok(with_logs(db, select).await?.pop())
+}
+
+/// Without their annotations, which can be large. `ids` is not empty.
+pub async fn with_ids(db: &Db, ids: Vec<GameId>) -> Result<Vec<GameRows>> {
+    with_logs(
+        db,
+        select_games(false).sql("g.id IN ?").list(ids).by_index(),
+    )
+    .await
+}
+
+/// Oldest first. `keys` is not empty.
+pub async fn with_keys(db: &Db, keys: Vec<GameKey>) -> Result<Vec<GameRows>> {
+    let select = select_games(true).sql("g.game_key IN ? ORDER BY g.game_key + 0");
+    with_logs(db, select.list(keys).by_index()).await
+}
+
+async fn with_logs(db: &Db, select: Statement) -> Result<Vec<GameRows>> {
+    let (mut games, mut played) = (Vec::new(), HashMap::new());
+    for row in db.rows(select).await? {
+        let (key, log) = (row.get("game_key")?, LogRow::read(&row));
+        if log.as_ref().is_ok_and(|log| log.version > 0) {
+            played.insert(key, games.len());
+        }
+        games.push(GameRows {
+            id: row.get("id")?,
+            key,
+            log,
+            events: Vec::new(),
+        });
+    }
+    let select = match played.keys().copied().collect::<Vec<GameKey>>()[..] {
+        [] => return Ok(games),
+        [key] => select_events().sql("game_key = ?").bind(key),
+        ref keys => select_events()
+            .sql("game_key IN ?")
+            .list(keys.to_vec())
+            .by_index(),
+    };
+    for row in db.rows(select.sql(" ORDER BY game_key, version")).await? {
+        if let Some(&index) = played.get(&row.get("game_key")?) {
+            games[index].events.push(row);
+        }
+    }
+    // A game with no log was deleted between the two reads, or else is damaged.
+    played.retain(|_, &mut index| games[index].events.is_empty());
+    let remaining = versions(db, &played.keys().copied().collect::<Vec<_>>()).await?;
+    games.retain(|game| !played.contains_key(&game.key) || remaining.contains_key(&game.key));
+    Ok(games)
+}
+
+/// About how many bytes each game takes when written out, oldest first. `keys` is not empty.
+pub async fn written_sizes(db: &Db, keys: Vec<GameKey>) -> Result<Vec<(GameKey, usize)>> {
+    let select = Statement::new(
+        "SELECT g.game_key, (g.version + octet_length(s.opening) / ?) * ? + octet_length(s.header) \
+         + coalesce(octet_length(s.annotations), 0) AS bytes",
+    );
+    let select = select
+        .bind(STORED_MOVE_BYTES as i64)
+        .bind(WRITTEN_MOVE_BYTES as i64);
+    let select = select
+        .sql(FROM_GAMES)
+        .sql("g.game_key IN ? ORDER BY g.game_key + 0");
+    let rows = db.rows(select.list(keys).by_index()).await?;
+    let size = |row: &Row| {
+        Ok((
+            row.get("game_key")?,
+            row.get("bytes").unwrap_or(0_u32) as usize,
+        ))
+    };
+    rows.iter().map(size).collect()
+}
+
+/// The events that lead from version `after` to version `until`; none if the game was deleted.
+pub async fn events(
+    db: &Db,
+    key: GameKey,
+    after: u32,
+    until: u32,
+) -> Result<Option<Vec<StoredEvent>>> {
+    let select =
+        select_events().sql("game_key = ? AND version > ? AND version <= ? ORDER BY version");
+    let rows = db.rows(select.bind(key).bind(after).bind(until)).await?;
+    if rows.is_empty() && version(db, key).await?.is_none() {
+        return Ok(None);
+    }
+    read_events(&rows, after, until).map(Some)
+}
+
+fn read_events(rows: &[Row], after: u32, until: u32) -> Result<Vec<StoredEvent>> {
+    let mut rows = rows.iter().map(EventRow::read);
+    let read = |version: u32| {
+        let row = rows
+            .next()
+            .transpose()?
+            .filter(|row| row.version == version);
+        let row = row.ok_or_else(|| Damaged(format!("event {version} is missing")))?;
+        let columns = EventColumns {
+            at: row.at,
+            kind: &row.r#type,
+            side: row.side,
+            mv: row.r#move.as_deref(),
+            details: row.details,
+        };
+        let receipt = row.idempotency_key.zip(row.request_hash);
+        Ok(StoredEvent {
+            event: columns.read()?,
+            receipt: receipt.map(|(key, request_hash)| Receipt { key, request_hash }),
+        })
+    };
+    (after + 1..=until).map(read).collect()
+}
+
+pub async fn version(db: &Db, key: GameKey) -> Result<Option<u32>> {
+    let select = Statement::new("SELECT version FROM games WHERE game_key = ?");
+    let rows = db.rows(select.bind(key)).await?;
+    rows.first().map(|row| row.get("version")).transpose()
+}
+
+/// The version of each of these games that still exists.
+pub async fn versions(db: &Db, keys: &[GameKey]) -> Result<HashMap<GameKey, u32>> {
+    let mut versions = HashMap::new();
+    for keys in keys.chunks(Statement::MAX_ROWS) {
+        let select = Statement::new("SELECT game_key, version FROM games WHERE game_key IN ?");
+        for row in db.rows(select.list(keys.to_vec()).by_index()).await? {
+            versions.insert(row.get("game_key")?, row.get("version").unwrap_or(u32::MAX));
+        }
+    }
+    Ok(versions)
+}
+
+pub async fn key_of(db: &Db, id: GameId) -> Result<Option<GameKey>> {
+    let select = Statement::new("SELECT game_key FROM games WHERE id = ?");
+    let rows = db.rows(select.bind(id)).await?;
+    rows.first().map(|row| row.get("game_key")).transpose()
+}
+
+/// A game as a list shows it.
+#[derive(Clone, Debug)]
+pub struct Listed {
+    pub id: GameId,
+    pub header: Header,
+    pub state: State,
+}
+
+/// Newest first. A damaged game is left out, so that it fails alone.
+pub async fn listed(db: &Db, keys: Vec<GameKey>) -> Result<Vec<Listed>> {
+    if keys.is_empty() {
+        return Ok(Vec::new());
+    }
+    let select = Statement::new("SELECT g.id, g.version, g.state, s.header").sql(FROM_GAMES);
+    let select = select.sql("g.game_key IN ? ORDER BY g.game_key + 0 DESC");
+    let read = |row: &Row| -> Result<Listed> {
+        let row = ListedRow::read(row)?;
+        let header = read_header(&row.header)?;
+        Ok(Listed {
+            id: row.id,
+            state: read_state(&row.state, row.version, &header)?,
+            header,
+        })
+    };
+    let mut games = Vec::new();
+    for row in db.rows(select.list(keys).by_index()).await? {
+        match read(&row) {
+            Ok(game) => games.push(game),
+            Err(error) => {
+                let game: String = row.get("id").unwrap_or_default();
+                tracing::error!(game, %error, "left out of a list");
+            }
+        }
+    }
+    Ok(games)
+}

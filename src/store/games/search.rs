@@ -1,0 +1,94 @@
+//! Finds a page of the games that pass a filter.
+
+use super::filter::Lead;
+use super::{Filter, GameKey, last_key};
+use crate::store::Result;
+use crate::store::db::{Db, Statement};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    NewestFirst,
+    OldestFirst,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Page {
+    pub order: Order,
+    /// The last game of the page before. Keys never change, so games added since cause no repeat or gap.
+    pub after: Option<GameKey>,
+    pub size: u32,
+}
+
+pub async fn search(db: &Db, filter: &Filter, page: Page) -> Result<Vec<GameKey>> {
+    let (after, beyond, direction) = match page.order {
+        Order::NewestFirst => (page.after.unwrap_or(GameKey(i64::MAX)), " < ?", " DESC"),
+        Order::OldestFirst => (page.after.unwrap_or(GameKey(0)), " > ?", ""),
+    };
+    // With `+ 0` the planner cannot choose to read the whole table in key order.
+    let conditions = Statement::new(" AND g.game_key + 0")
+        .sql(beyond)
+        .bind(after)
+        .append(&filter.conditions());
+    let in_order = " ORDER BY g.game_key + 0";
+    let select = match (&filter.ids, filter.lead()) {
+        (Some(ids), _) if ids.is_empty() => return Ok(Vec::new()),
+        (Some(ids), _) => Statement::new("SELECT g.game_key FROM games g WHERE g.id IN ?")
+            .list(ids.iter().copied())
+            .append(&conditions)
+            .sql(in_order),
+        (None, Some(lead)) => {
+            let last = last_key(db).await?;
+            let blocks = match page.order {
+                Order::NewestFirst => (after.min(last).block(), -1, 0),
+                Order::OldestFirst => (after.min(last).block(), 1, last.block()),
+            };
+            walk(blocks, &lead, &conditions, page.size).sql(in_order)
+        }
+        (None, None) => Statement::new("SELECT g.game_key FROM games g WHERE g.game_key")
+            .sql(beyond)
+            .bind(after)
+            .append(&filter.conditions())
+            .sql(" ORDER BY g.game_key"),
+    };
+    let select = select.sql(direction).sql(" LIMIT ?").bind(page.size);
+    let rows = db.rows(select.by_index()).await?;
+    rows.iter().map(|row| row.get("game_key")).collect()
+}
+
+/// Steps from block to block, counting matches until there are enough, then selects from the blocks
+/// that had any. A rare value costs one index probe a block, and a common one ends in the first.
+fn walk(
+    (first, step, last): (i64, i64, i64),
+    lead: &Lead,
+    conditions: &Statement,
+    size: u32,
+) -> Statement {
+    let matches_in = |block: &Statement| {
+        match lead {
+            Lead::Term(condition) => {
+                Statement::new("terms t CROSS JOIN games g WHERE g.game_key = t.game_key AND ")
+                    .append(condition)
+                    .sql(" AND t.block = ")
+            }
+            Lead::Column(condition) => Statement::new("games g WHERE ")
+                .append(condition)
+                .sql(" AND g.block = "),
+        }
+        .append(block)
+        .append(conditions)
+    };
+    Statement::new("WITH RECURSIVE walk (block, found_before, found) AS (SELECT ?, ?, ?")
+        .bind(first - step)
+        .bind(0_i64)
+        .bind(0_i64)
+        .sql(" UNION ALL SELECT walk.block + ?, walk.found, walk.found + (SELECT count(*) FROM (SELECT 1 FROM ")
+        .bind(step)
+        .append(&matches_in(&Statement::new("walk.block + ?").bind(step)))
+        .sql(" LIMIT ?) AS hits) FROM walk WHERE walk.block <> ? AND walk.found < ?)")
+        .bind(size)
+        .bind(last)
+        .bind(size)
+        .sql(" SELECT g.game_key FROM walk CROSS JOIN ")
+        .append(&matches_in(&Statement::new("walk.block")))
+        .sql(" AND walk.found > walk.found_before")
+}

@@ -1,0 +1,158 @@
+//! Changes stored games. A game's version is its lock.
+
+use std::collections::HashSet;
+
+use super::{EventRow, Facets, GameKey, Key, StoredEvent};
+use crate::domain::game::{Change, Game, GameId, Moment};
+use crate::store::Result;
+use crate::store::db::{Db, FromRow, Statement, Transaction};
+use crate::store::shapes::{EventColumns, player_term, write_state};
+
+records! {
+    /// When a server must next look at a game's clock, unless the game has left this version.
+    pub struct Due {
+        pub id: GameId,
+        pub game_key: GameKey,
+        pub version: u32,
+        pub due_at: Option<Moment>,
+    }
+
+    struct StateRow {
+        state: String,
+    }
+
+    struct PlayerRow {
+        game_key: GameKey,
+        term: i64,
+    }
+}
+
+/// One more event for a game, to be stored only if the game has not moved on.
+#[derive(Clone, Debug)]
+pub struct Append {
+    due: Due,
+    state: StateRow,
+    event: EventRow,
+    /// Set only when they change, which spares most moves the indexes.
+    facets: Option<Facets>,
+    joined: bool,
+}
+
+impl Append {
+    /// `after` is the game with the event applied.
+    pub fn new(id: GameId, game_key: GameKey, stored: &StoredEvent, after: &Game) -> Append {
+        let (state, version) = (after.state(), after.version());
+        let (event, receipt) = (EventColumns::new(&stored.event), stored.receipt.as_ref());
+        let joined = matches!(stored.event.change, Change::Joined { .. });
+        let due_at = state.clock.as_ref().and_then(|clock| clock.deadline);
+        Append {
+            due: Due {
+                id,
+                game_key,
+                version,
+                due_at,
+            },
+            state: StateRow {
+                state: write_state(state),
+            },
+            event: EventRow {
+                game_key,
+                version,
+                at: event.at,
+                r#type: event.kind.into(),
+                side: event.side,
+                r#move: event.mv.map(String::from),
+                details: event.details,
+                idempotency_key: receipt.map(|receipt| receipt.key.clone()),
+                request_hash: receipt.map(|receipt| receipt.request_hash),
+            },
+            facets: (joined || state.outcome.is_some()).then(|| Facets::new(after.kind(), state)),
+            joined,
+        }
+    }
+}
+
+/// Tells which appends won. Of several to one game, only the first can.
+pub async fn append(tx: &mut Transaction<'_>, appends: &[&Append]) -> Result<Vec<bool>> {
+    // In key order, two servers take their locks the same way round and cannot deadlock.
+    let mut firsts = appends.to_vec();
+    firsts.sort_by_key(|append| append.due.game_key);
+    firsts.dedup_by_key(|append| append.due.game_key);
+    let update = Statement::new(
+        "UPDATE games SET version = new.version, due_at = new.due_at, state = new.state FROM ? AS new \
+         WHERE games.game_key = new.game_key AND games.version = new.version - 1 RETURNING games.game_key",
+    );
+    let rows: Vec<_> = firsts
+        .iter()
+        .map(|append| (&append.due, &append.state))
+        .collect();
+    let updated = tx.run_on(update.by_index(), &rows).await?;
+    let won = updated.iter().map(|row| row.get("game_key"));
+    let mut won = won.collect::<Result<HashSet<GameKey>>>()?;
+    firsts.retain(|append| won.contains(&append.due.game_key));
+
+    let events: Vec<_> = firsts.iter().map(|append| &append.event).collect();
+    tx.insert("events", &events).await?;
+    update_facets(tx, &firsts).await?;
+    let ids: Vec<_> = firsts.iter().map(|append| append.due.id.as_str()).collect();
+    tx.announce(&ids).await?;
+    Ok(appends
+        .iter()
+        .map(|append| won.remove(&append.due.game_key))
+        .collect())
+}
+
+async fn update_facets(tx: &mut Transaction<'_>, appends: &[&Append]) -> Result<()> {
+    let (mut rows, mut players) = (Vec::new(), Vec::new());
+    for append in appends {
+        let (game_key, Some(facets)) = (append.due.game_key, &append.facets) else {
+            continue;
+        };
+        rows.push((Key { game_key }, facets));
+        if append.joined {
+            let terms = facets.players().map(|name| player_term(name));
+            players.extend(terms.map(|term| PlayerRow { game_key, term }));
+        }
+    }
+    let update = Statement::new(
+        "UPDATE games SET status = new.status, result = new.result, winner = new.winner, reason = new.reason, \
+         first_player = new.first_player, second_player = new.second_player \
+         FROM ? AS new WHERE games.game_key = new.game_key",
+    );
+    tx.run_on(update.by_index(), &rows).await?;
+    let insert = Statement::new(
+        "INSERT INTO terms (block, term, played_on, game_key) \
+         SELECT g.block, new.term, coalesce(g.played_on, -1), g.game_key \
+         FROM ? AS new CROSS JOIN games g WHERE g.game_key = new.game_key ON CONFLICT DO NOTHING",
+    );
+    tx.run_on(insert.by_index(), &players).await.map(drop)
+}
+
+/// The games whose clocks have been due the longest.
+pub async fn due(db: &Db, now: Moment, most: u32) -> Result<Vec<Due>> {
+    let select = Statement::new("SELECT ").columns::<Due>();
+    let select = select.sql(" FROM games WHERE due_at <= ? ORDER BY due_at LIMIT ?");
+    let rows = db.rows(select.bind(now).bind(most)).await?;
+    Ok(rows.iter().filter_map(|row| Due::read(row).ok()).collect())
+}
+
+pub async fn reschedule(tx: &mut Transaction<'_>, games: &[Due]) -> Result<()> {
+    let update = Statement::new(
+        "UPDATE games SET due_at = new.due_at FROM ? AS new \
+         WHERE games.game_key = new.game_key AND games.version = new.version",
+    );
+    tx.run_on(update.by_index(), games).await.map(drop)
+}
+
+/// Removes every trace of a game, a damaged one too.
+pub async fn delete(tx: &mut Transaction<'_>, id: GameId, key: GameKey) -> Result<()> {
+    for table in ["games", "setups", "events", "reviews"] {
+        let delete = Statement::new("DELETE FROM ").sql(table);
+        tx.run(delete.sql(" WHERE game_key = ?").bind(key)).await?;
+    }
+    let terms = Statement::new("DELETE FROM terms WHERE block = ? AND game_key = ?");
+    tx.run(terms.bind(key.block()).bind(key)).await?;
+    tx.run(Statement::new("DELETE FROM jobs WHERE subject = ?").bind(id))
+        .await?;
+    tx.announce(&[id.as_str()]).await
+}
