@@ -24,7 +24,11 @@ const FORBIDDEN: [(&str, &str, &str); 6] = [
         "store/db",
         "column1 column2 [Value; Vec<Value> try_get enable_ _cost plan_cache",
     ),
-    ("api", "-", r#"sqlx query("id") get("id") path().starts_with path().ends_with"#),
+    (
+        "api",
+        "-",
+        r#"sqlx query("id") get("id") path().starts_with path().ends_with"#,
+    ),
 ];
 
 fn source_folder() -> PathBuf {

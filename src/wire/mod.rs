@@ -5,18 +5,19 @@
 
 mod analysis;
 mod archive;
+mod by_kind;
 mod codes;
 mod game;
 mod kinds;
 mod problem;
 mod requests;
-mod schemas;
 mod view;
 
 use indexmap::IndexMap;
 
 pub use analysis::{Analysis, Review};
 pub use archive::{ExportedGame, GameList, ImportReport, Imported, MoveList, Rejected};
+pub use by_kind::Options;
 pub use codes::Code;
 pub use game::{Event, Game, GameSummary, Offer, Seat, SeatedGame};
 pub use kinds::Kinds;
@@ -25,7 +26,7 @@ pub use requests::{
     AnalysisRequest, ClaimRequest, ClockRequest, CreateRequest, Empty, JoinRequest, MoveRequest,
     PositionRequest, SeatRequest,
 };
-pub use view::{LastMove, Options, Outcome, View, ViewSummary};
+pub use view::{LastMove, Outcome, View, ViewSummary};
 
 use crate::domain::rules::{Kind, PerSide};
 

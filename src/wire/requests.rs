@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Options, schemas};
+use super::{Options, by_kind};
 use crate::domain::excerpt;
 use crate::domain::game::{
     self, GameRequest, Invalid, Level, Name, Start, Tags, TimeControl, read_kind, read_side,
@@ -18,7 +18,7 @@ use crate::formats::json::strict;
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"kind": "chess", "seats": {"white": {"name": "Ada"}}})))]
 pub struct CreateRequest {
-    #[schema(schema_with = schemas::kind)]
+    #[schema(schema_with = by_kind::kind)]
     pub kind: String,
     pub options: Option<Options>,
     /// Where to start, in the form of a game's `position`.
@@ -152,7 +152,7 @@ impl JoinRequest {
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"move": "e4"})))]
 pub struct MoveRequest {
-    #[schema(schema_with = schemas::a_move)]
+    #[schema(schema_with = by_kind::a_move)]
     #[serde(rename = "move")]
     pub text: String,
 }
@@ -175,7 +175,7 @@ pub struct Empty {}
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"kind": "chess", "moves": ["e4", "e5", "Nf3"]})))]
 pub struct PositionRequest {
-    #[schema(schema_with = schemas::kind)]
+    #[schema(schema_with = by_kind::kind)]
     pub kind: String,
     pub options: Option<Options>,
     /// Where to start, in the form of a game's `position`.
@@ -216,7 +216,7 @@ fn read_start(
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"kind": "tic_tac_toe", "moves": ["b2", "b1"], "time_ms": 100})))]
 pub struct AnalysisRequest {
-    #[schema(schema_with = schemas::kind)]
+    #[schema(schema_with = by_kind::kind)]
     pub kind: String,
     pub options: Option<Options>,
     /// Where to start, in the form of a game's `position`.

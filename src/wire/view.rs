@@ -1,14 +1,9 @@
-use std::borrow::Cow;
-
-use indexmap::IndexMap;
-use serde::{Deserialize, Serialize, Serializer};
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::schemas;
+use super::by_kind::{self, Details};
 use crate::domain::game::{Line, Ply};
-use crate::domain::rules::{self, Choices, Detail, DetailValue, Kind, MoveText, Reason, Side};
-use crate::formats::json;
+use crate::domain::rules::{self, Kind, MoveText, Reason, Side};
 
 /// A position with all that is needed to draw it and to move in it.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -23,11 +18,11 @@ pub struct View {
 /// A view without its legal moves.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ViewSummary {
-    #[schema(schema_with = schemas::kind)]
+    #[schema(schema_with = by_kind::kind)]
     pub kind: String,
     /// The number of moves made.
     pub ply: u32,
-    #[schema(schema_with = schemas::position)]
+    #[schema(schema_with = by_kind::position)]
     pub position: String,
     /// A string for each row from the top, with `.` for an empty square.
     pub board: Vec<String>,
@@ -79,7 +74,7 @@ pub struct LastMove {
     pub ply: u32,
     pub side: String,
     #[serde(rename = "move")]
-    #[schema(schema_with = schemas::a_move)]
+    #[schema(schema_with = by_kind::a_move)]
     pub text: MoveText,
     /// As a score sheet shows it. It is the same as `move` unless the kind has a notation.
     #[schema(value_type = String)]
@@ -97,33 +92,13 @@ impl LastMove {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Details(IndexMap<Cow<'static, str>, Value>);
-
-impl Details {
-    fn new(details: Vec<Detail>) -> Details {
-        let field = |Detail(name, _, value)| match value {
-            DetailValue::Flag(flag) => (name.into(), flag.into()),
-            DetailValue::Text(text) => (name.into(), text.into()),
-            DetailValue::List(items) => (name.into(), items.into()),
-        };
-        Details(details.into_iter().map(field).collect())
-    }
-
-    /// Null if the kind has no such detail.
-    pub fn get(&self, name: &str) -> &Value {
-        self.0.get(name).unwrap_or(&Value::Null)
-    }
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Outcome {
     /// `win`, `draw` or `none`.
     pub result: String,
     #[schema(required)]
     pub winner: Option<String>,
-    #[schema(schema_with = schemas::reason)]
+    #[schema(schema_with = by_kind::reason)]
     pub reason: String,
 }
 
@@ -134,22 +109,5 @@ impl Outcome {
             winner: outcome.winner().map(|side| kind.side_name(side).into()),
             reason: outcome.reason().name().into(),
         }
-    }
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(transparent)]
-pub struct Options(pub json::Options);
-
-impl Serialize for Options {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        to.collect_map(self.0.choices.iter())
-    }
-}
-
-impl From<Choices> for Options {
-    fn from(choices: Choices) -> Options {
-        let unknown = Vec::new();
-        Options(json::Options { choices, unknown })
     }
 }

@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use crate::harness::{Database, Game, Json, Server, Value, json};
+use crate::harness::{Database, Game, Json, Server, Value, eventually, json};
 
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
 const ADMIN_KEY: &str = "fixture-admin-key";
 
 /// A server on a restored dump, and the lines that its writer recorded.
@@ -14,16 +15,16 @@ struct Fixture {
 }
 
 fn fixtures() -> Vec<Fixture> {
-    let entries = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures")).unwrap();
+    let entries = fs::read_dir(FIXTURES).unwrap();
     let paths = entries.map(|entry| entry.unwrap().path());
     let versions = paths.filter(|path| path.is_dir());
-    let fixtures: Vec<Fixture> = versions.map(|folder| Fixture::open(&folder)).collect();
+    let fixtures: Vec<Fixture> = versions.map(|folder| Fixture::open(&folder, "")).collect();
     assert!(!fixtures.is_empty());
     fixtures
 }
 
 impl Fixture {
-    fn open(folder: &Path) -> Fixture {
+    fn open(folder: &Path, more_sql: &str) -> Fixture {
         let database = Database::fresh();
         let engine = if database.url.starts_with("sqlite:") {
             fs::write(database.sqlite_file(), "").unwrap();
@@ -33,6 +34,7 @@ impl Fixture {
         };
         let read = |ending| fs::read_to_string(folder.join(format!("{engine}.{ending}"))).unwrap();
         database.execute(&read("sql"));
+        database.execute(more_sql);
         let parse = |line| serde_json::from_str(line).unwrap();
         Fixture {
             server: Server::start_on(database, &[("PLYBOARD_ADMIN_KEY", ADMIN_KEY)]),
@@ -111,4 +113,23 @@ fn an_earlier_database_is_played_on_with_its_tokens_keys_and_clocks() {
         let newest = fixture.server.chess();
         assert_eq!(fixture.server.list("")[0]["id"], newest.id());
     }
+}
+
+#[test]
+fn work_that_the_first_release_left_undone_is_carried_on() {
+    let undone = include_str!("../data/unfinished-work.sql");
+    let server = Fixture::open(&Path::new(FIXTURES).join("0.1.0"), undone).server;
+    // A list shows what is stored, and sets nothing off.
+    for (id, field, value) in [
+        ("mfvazf2w629hw70x", "status", json!("finished")),
+        ("z0xv3pyghfp78fz7", "ply", json!(1)),
+        ("6tk9ndrnje635a9a", "status", json!("finished")),
+    ] {
+        let is_done = || server.list(&format!("ids={id}"))[0][field] == value;
+        eventually(id, || is_done().then_some(()));
+    }
+    let review = || server.game("4fz44zzj8hdg7574").get("/review").ok();
+    eventually("the review", || {
+        (review()["status"] == "done").then_some(())
+    });
 }

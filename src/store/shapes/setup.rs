@@ -236,17 +236,17 @@ mod tests {
             (
                 r#""tic_tac_toe","options":{"size":4,"first":"o"}"#,
                 r#"{"tic_tac_toe":{"size":4,"win_length":4,"first":2}}"#,
-                "FP0",
+                "00000000fc04c195a1c1ecb715a713d10afc0b9b",
             ),
             (
                 r#""ultimate""#,
                 r#"{"ultimate":{"tiebreak":"draw","first":1}}"#,
-                "FP1",
+                "0000000013b003df4c915325c6a843c15f641bdc",
             ),
             (
                 r#""chess","options":{"auto_claim":true}"#,
                 r#"{"chess":{"chess960":false,"auto_claim":true}}"#,
-                "FP2",
+                "00000000524aa3055f4555a6ee4e6b7f48046952",
             ),
         ] {
             let played =

@@ -1,15 +1,19 @@
-//! The parts of the OpenAPI document that the kinds supply.
+//! The fields that differ by kind, and the parts of the OpenAPI document that the kinds supply.
+
+use std::borrow::Cow;
 
 use indexmap::IndexMap;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::Value;
 use utoipa::openapi::RefOr;
 use utoipa::openapi::schema::{
     ArrayBuilder, KnownFormat, Object, ObjectBuilder, Schema, SchemaFormat, SchemaType, Type,
 };
 use utoipa::{PartialSchema, ToSchema};
 
-use super::view::{Details, Options};
 use crate::domain::listed;
 use crate::domain::rules::{Choices, Detail, DetailValue, Facts, Kind, Reason, Values};
+use crate::formats::json;
 
 pub fn kind() -> Object {
     growing_list(Kind::ALL.map(Kind::name))
@@ -20,11 +24,11 @@ pub fn reason() -> Object {
 }
 
 pub fn position() -> Object {
-    text(by_kind(|facts| facts.position_format))
+    text(for_each_kind(|facts| facts.position_format))
 }
 
 pub fn a_move() -> Object {
-    text(by_kind(|facts| facts.move_format))
+    text(for_each_kind(|facts| facts.move_format))
 }
 
 fn growing_list(names: impl IntoIterator<Item = &'static str>) -> Object {
@@ -32,7 +36,7 @@ fn growing_list(names: impl IntoIterator<Item = &'static str>) -> Object {
     text(listed(quoted, "or") + "; more may come.")
 }
 
-fn by_kind(fact: fn(&Facts) -> &'static str) -> String {
+fn for_each_kind(fact: fn(&Facts) -> &'static str) -> String {
     Kind::ALL
         .map(|kind| about(kind, fact(kind.facts())))
         .join("\n")
@@ -68,6 +72,23 @@ fn object(description: &str, fields: Fields) -> RefOr<Schema> {
     object.into()
 }
 
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(transparent)]
+pub struct Options(pub json::Options);
+
+impl Serialize for Options {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_map(self.0.choices.iter())
+    }
+}
+
+impl From<Choices> for Options {
+    fn from(choices: Choices) -> Options {
+        let unknown = Vec::new();
+        Options(json::Options { choices, unknown })
+    }
+}
+
 impl ToSchema for Options {}
 
 impl PartialSchema for Options {
@@ -93,6 +114,26 @@ impl PartialSchema for Options {
             "Each kind takes only its own options, and an answer fills in all of those.",
             fields,
         )
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Details(IndexMap<Cow<'static, str>, Value>);
+
+impl Details {
+    pub(super) fn new(details: Vec<Detail>) -> Details {
+        let field = |Detail(name, _, value)| match value {
+            DetailValue::Flag(flag) => (name.into(), flag.into()),
+            DetailValue::Text(text) => (name.into(), text.into()),
+            DetailValue::List(items) => (name.into(), items.into()),
+        };
+        Details(details.into_iter().map(field).collect())
+    }
+
+    /// Null if the kind has no such detail.
+    pub fn get(&self, name: &str) -> &Value {
+        self.0.get(name).unwrap_or(&Value::Null)
     }
 }
 
