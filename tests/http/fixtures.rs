@@ -128,7 +128,8 @@ fn work_that_the_first_release_left_undone_is_carried_on() {
         let is_done = || server.list(&format!("ids={id}"))[0][field] == value;
         eventually(id, || is_done().then_some(()));
     }
-    let review = || server.game("4fz44zzj8hdg7574").get("/review").ok();
+    let reviewed = server.game(server.list("reason=line&player=ada")[0]["id"].text());
+    let review = || reviewed.get("/review").ok();
     eventually("the review", || {
         (review()["status"] == "done").then_some(())
     });

@@ -108,10 +108,6 @@ impl Chess {
         self.chess960
     }
 
-    pub fn auto_claims(&self) -> bool {
-        self.auto_claim
-    }
-
     /// Plies since the last capture or pawn move.
     pub fn halfmove_clock(&self) -> u32 {
         self.halfmove_clock
