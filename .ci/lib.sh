@@ -37,7 +37,7 @@ apt_install() {
 need() {
     local tool missing=()
     for tool in "$@"; do
-        PATH=$PATH:/usr/games command -v "${tool%:*}" >/dev/null || missing+=("${tool#*:}")
+        PATH=$PATH:/usr/games:/usr/sbin command -v "${tool%:*}" >/dev/null || missing+=("${tool#*:}")
     done
     ((${#missing[@]} == 0)) || apt_install "${missing[@]}"
 }

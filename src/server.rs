@@ -110,6 +110,10 @@ async fn launch(config: Config) -> Result<(SocketAddr, Arc<Services>, ServerHand
         .max_connections(most_connections().div_ceil(workers))
         .keep_alive(Duration::from_secs(75))
         .client_request_timeout(Duration::from_secs(10))
+        // A caller who hangs up ends their request, and with it any wait or search.
+        .h1_allow_half_closed(false)
+        // A body that was refused early is read to its end, so that its sender gets to see the answer.
+        .client_disconnect_timeout(Duration::from_secs(30))
         .tcp_nodelay(true)
         .shutdown_timeout(GRACE_S)
         .disable_signals()

@@ -12,8 +12,21 @@ CREATE INDEX jobs_by_due_at ON jobs (sort, due_at);
 -- Each server's last heartbeat, which renews its lease on all of its jobs at once.
 CREATE TABLE servers (
     server INTEGER PRIMARY KEY,
-    seen_at INTEGER NOT NULL
+    seen_at INTEGER NOT NULL,
+    clear_until INTEGER NOT NULL -- it holds no move that reached it before this
 );
+
+INSERT INTO servers SELECT 0, beat_at, beat_at FROM heartbeat WHERE beat_at IS NOT NULL;
+DROP TABLE heartbeat;
+
+-- Logical replication refuses to update a table that has no primary key.
+ALTER TABLE game_counter RENAME TO old_counter;
+CREATE TABLE game_counter (last_key INTEGER NOT NULL, only_row INTEGER PRIMARY KEY);
+INSERT INTO game_counter SELECT last_key, 1 FROM old_counter;
+DROP TABLE old_counter;
+
+-- The time of the last event. After a restore, it tells a version from another of the same number.
+ALTER TABLE games ADD COLUMN changed_at INTEGER;
 
 INSERT INTO jobs (subject, sort, due_at)
 SELECT g.id, 'review', r.due_at FROM reviews r JOIN games g ON g.game_key = r.game_key WHERE r.due_at IS NOT NULL;
@@ -24,9 +37,9 @@ DROP INDEX reviews_by_due_at;
 INSERT INTO jobs (subject, sort, due_at)
 SELECT id, 'expiry', due_at FROM games WHERE due_at IS NOT NULL AND status = 'waiting';
 
-UPDATE games SET due_at = NULL WHERE due_at IS NOT NULL AND status = 'waiting';
-
 -- Where a person is to move, the job finds nothing to do and ends.
 INSERT INTO jobs (subject, sort, due_at)
 SELECT id, CASE WHEN state LIKE '%"bot":%"bot":%' THEN 'bot_game' ELSE 'bot_turn' END, 0
 FROM games WHERE due_at IS NOT NULL AND state LIKE '%"bot":%';
+
+UPDATE games SET due_at = NULL WHERE due_at IS NOT NULL AND state NOT LIKE '%"deadline":%';

@@ -25,8 +25,6 @@ const HEAD_START: Duration = Duration::from_secs(10);
 const SLOWEST_BYTES_PER_S: usize = 32 * 1024;
 /// A body this small is never turned away for want of memory, so moves go on during a flood of uploads.
 const ALWAYS_ROOM_FOR: usize = 4096;
-/// Past this much, room is made for the declared length at once: growing by steps doubles the peak.
-const BELIEVED_AFTER: usize = 256 << 10;
 
 #[derive(Clone, Copy)]
 pub struct Limit {
@@ -105,13 +103,17 @@ pub async fn read(
         let chunk = chunk.map_err(|error| {
             ApiError::invalid(format_args!("The body did not arrive whole: {error}."))
         })?;
-        match body.len() + chunk.len() {
-            total if total > limit.bytes => return Err(too_large()),
-            total if total > ALWAYS_ROOM_FOR => share.grow(allowance, chunk.len())?,
-            _ => {}
+        let total = body.len() + chunk.len();
+        if total > limit.bytes {
+            return Err(too_large());
         }
-        if let Some(declared) = declared.filter(|_| body.len() > BELIEVED_AFTER) {
-            body.reserve_exact(declared.saturating_sub(body.len()));
+        // The share pays for the buffer, and not just for what is in it.
+        if total > body.capacity() {
+            let capacity = (2 * total).min(declared.unwrap_or(limit.bytes)).max(total);
+            if total > ALWAYS_ROOM_FOR {
+                share.grow(allowance, capacity - body.capacity())?;
+            }
+            body.reserve_exact(capacity - body.len());
         }
         body.extend_from_slice(&chunk);
     }

@@ -58,6 +58,7 @@ impl From<ServiceError> for Problem {
         let code = match error {
             ServiceError::NoSuchGame | ServiceError::NoReview => Code::NotFound,
             ServiceError::MissingToken | ServiceError::WrongToken => Code::Unauthorized,
+            ServiceError::Changed => Code::PreconditionFailed,
             ServiceError::KeyReused => Code::IdempotencyKeyReused,
             ServiceError::Refused { error, version } => {
                 return Problem {

@@ -1,6 +1,7 @@
 //! HTTP. A handler takes typed input and the parts that it uses, calls them and returns a wire type;
 //! registering it also documents it.
 
+mod answers;
 mod body;
 mod caller;
 mod error;
@@ -37,6 +38,7 @@ pub struct State {
     metrics: Data<metrics::Metrics>,
     spec: Data<openapi::Spec>,
     uploads: body::Allowance,
+    answers: answers::Answers,
 }
 
 impl State {
@@ -47,6 +49,7 @@ impl State {
             metrics: Data::new(metrics::Metrics::new()),
             spec: Data::new(openapi::Spec::new(routes)),
             uploads: body::Allowance::default(),
+            answers: answers::Answers::default(),
         }
     }
 }
@@ -81,6 +84,7 @@ pub fn app(
         .app_data(state.metrics)
         .app_data(state.spec)
         .app_data(Data::new(state.uploads))
+        .app_data(Data::new(state.answers))
         .configure(|config| routes(&mut ServiceConfig::new(config)))
         .configure(page::routes)
         .configure(openapi::routes)

@@ -37,6 +37,9 @@ use crate::wire::{Code, Event, ExportedGame, Problem};
 )]
 struct Outline;
 
+/// A route that answers with one of these takes no HEAD.
+const STREAMS: [&str; 2] = ["text/event-stream", "application/x-ndjson"];
+
 pub struct Spec {
     json: web::Bytes,
     /// Each path with a method that it takes.
@@ -54,12 +57,16 @@ impl Spec {
         let pages = ["/", "/static/{path:.*}", "/docs", "/openapi.json"];
         let mut operations: Vec<_> = pages
             .iter()
-            .map(|&path| (ResourceDef::new(path), "GET".into()))
+            .flat_map(|&path| ["GET", "HEAD"].map(|method| (ResourceDef::new(path), method.into())))
             .collect();
         for (path, item) in entries(&mut spec["paths"]) {
             for (method, operation) in entries(item) {
                 add_what_routes_share(method, operation);
                 operations.push((ResourceDef::new(path.as_str()), method.to_uppercase()));
+                let content = &(&*operation)["responses"]["200"]["content"];
+                if method == "get" && STREAMS.iter().all(|streamed| content[streamed].is_null()) {
+                    operations.push((ResourceDef::new(path.as_str()), "HEAD".into()));
+                }
             }
         }
         spec["components"]["securitySchemes"]["bearer"] = json!({
@@ -139,6 +146,12 @@ fn add_what_routes_share(method: &str, operation: &mut Value) {
         (
             "404",
             parameters.iter().any(|parameter| parameter["in"] == "path"),
+        ),
+        (
+            "412",
+            parameters
+                .iter()
+                .any(|parameter| parameter["name"] == "If-Match"),
         ),
         ("413", method == "post"),
     ];

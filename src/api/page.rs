@@ -31,6 +31,7 @@ fn serve(request: &HttpRequest, path: &str) -> Result {
     if has_etag(request, &file.etag) {
         return Ok(HttpResponse::NotModified()
             .insert_header((ETAG, file.etag))
+            .insert_header((CACHE_CONTROL, "no-cache"))
             .finish());
     }
     Ok(HttpResponse::Ok()

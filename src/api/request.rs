@@ -1,9 +1,11 @@
 //! What a request says in its headers.
 
 use actix_web::HttpRequest;
+use utoipa::IntoParams;
 
 use super::Result;
 use super::error::ApiError;
+use crate::service::games::play::Precondition;
 
 /// A header that may come at most once.
 pub fn header<'a>(request: &'a HttpRequest, name: &'static str) -> Result<Option<&'a str>> {
@@ -22,12 +24,32 @@ pub fn header<'a>(request: &'a HttpRequest, name: &'static str) -> Result<Option
 
 /// Whether the client already has what `etag` stands for.
 pub fn has_etag(request: &HttpRequest, etag: &str) -> bool {
+    etags(request, "if-none-match").any(|tag| tag.trim_start_matches("W/") == etag || tag == "*")
+}
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Header, names("If-Match"))]
+#[expect(dead_code, reason = "the field only documents")]
+pub struct IfMatch(
+    /// Refuse with 412 unless the game has this `ETag`.
+    #[param(nullable = false)]
+    Option<String>,
+);
+
+impl IfMatch {
+    /// A proxy that compresses marks an `ETag` as weak, though it stands for the same version.
+    pub fn of(request: &HttpRequest) -> Precondition {
+        let tags = etags(request, "if-match").map(|tag| tag.trim_start_matches("W/").into());
+        let tags: Vec<String> = tags.collect();
+        let is_any = !request.headers().contains_key("if-match") || tags.contains(&"*".into());
+        Precondition((!is_any).then_some(tags))
+    }
+}
+
+fn etags<'a>(request: &'a HttpRequest, name: &'static str) -> impl Iterator<Item = &'a str> {
     let lists = request
         .headers()
-        .get_all("if-none-match")
+        .get_all(name)
         .filter_map(|value| value.to_str().ok());
-    lists
-        .flat_map(|list| list.split(','))
-        .map(|tag| tag.trim().trim_start_matches("W/"))
-        .any(|tag| tag == etag || tag == "*")
+    lists.flat_map(|list| list.split(',')).map(str::trim)
 }

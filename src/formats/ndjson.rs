@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::json::{Options, from_json, read_date, strict};
+use super::pgn::MAX_GAME_BYTES;
 use super::{Cause, Record, Rejection};
 use crate::domain::excerpt;
 use crate::domain::game::{
@@ -12,6 +13,9 @@ use crate::domain::game::{
     Occupant, RecordedMove, Seat, Setup, Tags, TimeControl, read_kind, read_side,
 };
 use crate::domain::rules::{self, Kind, PerSide, Reason};
+
+/// Room for the longest game's moves as an export writes them, and for its notes with their escapes.
+pub const MAX_LINE_BYTES: usize = 16 << 20;
 
 #[derive(Deserialize)]
 struct GameLine {
@@ -87,6 +91,11 @@ impl<T: Into<Cause>> From<T> for Fault {
 }
 
 fn read(json: &str, now: Moment, unlisted: bool) -> Result<Record, Fault> {
+    if json.len() > MAX_LINE_BYTES {
+        return Err(
+            Invalid::TooLarge(format!("One game's line may take {MAX_LINE_BYTES} bytes.")).into(),
+        );
+    }
     let game: GameLine = from_json(json, "line")?;
     let kind = read_kind(&game.kind)?;
     let (Some(outcome), None | Some("finished")) = (&game.outcome, game.status.as_deref()) else {
@@ -138,6 +147,16 @@ fn read(json: &str, now: Moment, unlisted: bool) -> Result<Record, Fault> {
         opening: opening.collect::<Result<_, _>>()?,
         ending: Some(ending),
     };
+    let notes = setup.opening.iter().flat_map(|mv| &mv.note);
+    // As in PGN, where each variation has its brackets, so that empty ones are not free.
+    if notes
+        .map(|note| note.bytes() + 2 * note.variations.len())
+        .sum::<usize>()
+        > MAX_GAME_BYTES
+    {
+        let why = format!("One game's comments and variations may take {MAX_GAME_BYTES} bytes.");
+        return Err(Invalid::TooLarge(why).into());
+    }
     Ok(Record {
         id: game.id.as_deref().and_then(GameId::parse),
         setup,

@@ -1,30 +1,61 @@
 //! The database's time, which all servers judge by, and the outages in it.
+//!
+//! A move is judged at its arrival, however long it then waits. So a flag may fall only when the
+//! heartbeats show that no server still holds a move from before the deadline.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use parking_lot::{RwLock, RwLockReadGuard};
-use tokio::sync::Mutex;
+use parking_lot::{Mutex, RwLock, RwLockReadGuard};
+use tokio::sync::{Notify, watch};
 use tokio::time::{sleep, timeout};
 
-use crate::domain::game::{Moment, Outage};
-use crate::store::heartbeat::{self, Beat, OUTAGE_AFTER_MS, system_time};
+use crate::domain::game::{Moment, Outage, Outages};
+use crate::store::heartbeat::{self, Beat, LONGEST_STALL_MS, OUTAGE_AFTER_MS, Report, system_time};
 use crate::store::{Db, StoreError};
 
 const BEAT_EVERY: Duration = Duration::from_secs(1);
+const LEAST_BETWEEN_BEATS: Duration = Duration::from_millis(10);
+const RETRY_AFTER: Duration = Duration::from_millis(100);
 /// No outage can have ended within this long after one of our own beats.
 const FRESH_FOR_MS: i64 = OUTAGE_AFTER_MS - 500;
 const LONGEST_WAIT_FOR_BEAT: Duration = Duration::from_secs(3);
+/// A server that is held up for this long has stalled, and every clock gets the time back.
+const STALL_MS: i64 = 500;
+const TICK_EVERY: Duration = Duration::from_millis(100);
+/// A caller who is told to retry needs the second of `Retry-After`, and a round trip.
+const TIME_TO_RETRY_MS: i64 = 1500;
 
 pub struct Clock {
     db: Arc<Db>,
     /// From this machine's time to the database's.
     offset_ms: AtomicI64,
-    last_beat_ms: AtomicI64,
-    outages: RwLock<Vec<Outage>>,
-    /// Lets one beat serve all who wait for one.
-    beating: Mutex<()>,
+    outages: RwLock<Outages>,
+    local: Mutex<Local>,
+    heard: watch::Sender<Heard>,
+    beat_wanted: Notify,
+}
+
+/// What this server has to report.
+struct Local {
+    /// When each move that it holds arrived, in order.
+    holds: BTreeMap<u64, Moment>,
+    holds_so_far: u64,
+    /// Not yet on record, or not all of it.
+    stall: Option<Outage>,
+    last_tick: Instant,
+}
+
+/// What the heartbeat has brought so far.
+#[derive(Default)]
+struct Heard {
+    last_beat: Option<Moment>,
+    settled: Option<Moment>,
+    failure: Option<StoreError>,
+    /// By the last two that worked.
+    took_ms: [i64; 2],
 }
 
 impl Clock {
@@ -32,9 +63,15 @@ impl Clock {
         Clock {
             db,
             offset_ms: AtomicI64::default(),
-            last_beat_ms: AtomicI64::default(),
             outages: RwLock::default(),
-            beating: Mutex::default(),
+            local: Mutex::new(Local {
+                holds: BTreeMap::new(),
+                holds_so_far: 0,
+                stall: None,
+                last_tick: Instant::now(),
+            }),
+            heard: watch::Sender::default(),
+            beat_wanted: Notify::new(),
         }
     }
 
@@ -42,32 +79,112 @@ impl Clock {
         system_time().plus_ms(self.offset_ms.load(Ordering::Relaxed))
     }
 
-    /// Those known so far, oldest first.
-    pub fn outages(&self) -> RwLockReadGuard<'_, Vec<Outage>> {
+    /// Those known so far.
+    pub fn outages(&self) -> RwLockReadGuard<'_, Outages> {
         self.outages.read()
     }
 
-    /// Makes sure that every outage up to now is known.
-    pub async fn learn_outages(&self) -> Result<(), StoreError> {
-        self.beat(self.now().plus_ms(-FRESH_FOR_MS)).await
+    /// Marks a move's arrival. No flag that is due later falls for as long as the hold lives.
+    pub fn hold(&self) -> Hold<'_> {
+        self.notice_pause();
+        let mut local = self.local.lock();
+        local.holds_so_far += 1;
+        let (number, arrived) = (local.holds_so_far, self.now());
+        local.holds.insert(number, arrived);
+        Hold {
+            clock: self,
+            number,
+            arrived,
+        }
     }
 
-    /// Makes sure that this server has advanced the heartbeat at or after `since`.
-    pub async fn beat(&self, since: Moment) -> Result<(), StoreError> {
-        let is_done = || self.last_beat_ms.load(Ordering::Acquire) >= since.0;
-        if is_done() {
-            return Ok(());
+    /// Counts the time since `from` as an outage, if it is long enough to be one.
+    pub fn note_stall(&self, from: Moment) {
+        let until = self.now();
+        // A database that is always slow must not stop the clocks for good.
+        let usual_ms = || self.heard.borrow().took_ms.into_iter().min().unwrap_or(0);
+        if until.ms_since(from) >= STALL_MS && until.ms_since(from) >= STALL_MS + usual_ms() {
+            self.add_stall(Outage { from, until });
         }
-        let beating = timeout(LONGEST_WAIT_FOR_BEAT, self.beating.lock()).await;
-        let _beating = beating.map_err(|_| StoreError::TOO_BUSY)?;
-        if !is_done() {
-            let known_until = self.outages().last().map_or(Moment(0), |last| last.until);
-            self.learn(heartbeat::beat(&self.db, known_until).await?);
+    }
+
+    fn add_stall(&self, mut stall: Outage) {
+        let mut local = self.local.lock();
+        if let Some(earlier) = local.stall {
+            stall.from = stall.from.min(earlier.from);
+            stall.until = stall.until.max(earlier.until);
+        }
+        // If every server was out for longer, the gap in the heartbeats shows it.
+        stall.from = stall.from.max(stall.until.plus_ms(-LONGEST_STALL_MS));
+        local.stall = Some(stall);
+        self.outages.write().add(stall);
+        self.beat_wanted.notify_one();
+    }
+
+    /// A request that came while the process was stopped seems to arrive only afterwards.
+    fn notice_pause(&self) {
+        let paused_ms = self.local.lock().last_tick.elapsed().as_millis() as i64;
+        self.note_stall(self.now().plus_ms(-paused_ms));
+    }
+
+    /// Makes sure that every long outage up to now is known.
+    pub async fn learn_outages(&self) -> Result<(), StoreError> {
+        let since = Some(self.now().plus_ms(-FRESH_FOR_MS));
+        let fresh = self.beat_until(|heard| heard.last_beat >= since);
+        (timeout(LONGEST_WAIT_FOR_BEAT, fresh).await).map_err(|_| StoreError::TOO_BUSY)?
+    }
+
+    /// Waits until no server holds a move from before `moment`, and every outage before it is known.
+    /// A silent server is waited for, but for no more than [`LONGEST_STALL_MS`].
+    pub async fn settle(&self, moment: Moment) -> Result<(), StoreError> {
+        self.beat_until(|heard| heard.settled >= Some(moment)).await
+    }
+
+    async fn beat_until(&self, is_done: impl Fn(&Heard) -> bool) -> Result<(), StoreError> {
+        let mut heard = self.heard.subscribe();
+        while !is_done(&heard.borrow_and_update()) {
+            self.beat_wanted.notify_one();
+            let _ = heard.changed().await;
+            if let Some(failure) = &heard.borrow().failure {
+                return Err(failure.clone());
+            }
         }
         Ok(())
     }
 
-    fn learn(&self, beat: Beat) {
+    pub(super) async fn beat(&self) -> Result<(), StoreError> {
+        self.notice_pause();
+        let (began, report) = (Instant::now(), self.report());
+        let beat = heartbeat::beat(&self.db, report).await;
+        if let Ok(beat) = &beat {
+            self.learn(beat, report);
+        }
+        // Moves cannot have been stored or read meanwhile either.
+        let took_ms = began.elapsed().as_millis() as i64;
+        self.note_stall(self.now().plus_ms(-took_ms));
+        self.heard.send_modify(|heard| {
+            heard.failure = beat.as_ref().err().cloned();
+            if let Ok(beat) = &beat {
+                heard.last_beat = Some(beat.at);
+                heard.settled = Some(beat.settled);
+                heard.took_ms = [took_ms, heard.took_ms[0]];
+            }
+        });
+        beat.map(drop)
+    }
+
+    fn report(&self) -> Report {
+        let (last_beat, local) = (self.heard.borrow().last_beat, self.local.lock());
+        // Before its first beat a server does not know the time, and holds nothing.
+        let now = last_beat.map_or(Moment(i64::MAX), |_| self.now());
+        Report {
+            clear_until: local.holds.values().next().copied().unwrap_or(now),
+            stall: local.stall.filter(|_| last_beat.is_some()),
+            last_beat,
+        }
+    }
+
+    fn learn(&self, beat: &Beat, report: Report) {
         // The offset moves only as far as this reading demands, so a slow round trip does not jolt it.
         let (before, after) = beat.local;
         let (least, most) = (
@@ -76,26 +193,93 @@ impl Clock {
         );
         let offset_ms = self.offset_ms.load(Ordering::Relaxed).clamp(least, most);
         self.offset_ms.store(offset_ms, Ordering::Relaxed);
-        for outage in &beat.new_outages {
-            tracing::debug!(from = %outage.from, until = %outage.until, "outage on record");
+        let is_stored = |stall: &mut Outage| Some(*stall) == report.stall && stall.until <= beat.at;
+        self.local.lock().stall.take_if(is_stored);
+        let mut outages = self.outages.write();
+        for &outage in &beat.outages {
+            outages.add(outage);
         }
-        self.outages.write().extend(beat.new_outages);
-        self.last_beat_ms.store(beat.at.0, Ordering::Release);
     }
 
     /// The one place that logs an outage, once at each end.
     pub(super) async fn keep_beating(self: Arc<Self>) {
-        let mut was_reachable = true;
+        let mut failing_since = None;
         loop {
-            sleep(BEAT_EVERY).await;
-            // Unconditionally: if this machine's clock was set back, only a beat puts it right.
-            let beat = self.beat(Moment(i64::MAX)).await;
-            match (&beat, was_reachable) {
-                (Err(error), true) => tracing::error!(%error, "cannot write to the database"),
-                (Ok(()), false) => tracing::info!("the database takes writes again"),
-                _ => {}
+            if failing_since.is_some() {
+                sleep(RETRY_AFTER).await;
+            } else {
+                sleep(LEAST_BETWEEN_BEATS).await;
+                let _ = timeout(BEAT_EVERY, self.beat_wanted.notified()).await;
             }
-            was_reachable = beat.is_ok();
+            let began = self.now();
+            match (self.beat().await, failing_since) {
+                (Err(error), None) => {
+                    tracing::error!(%error, "cannot write to the database");
+                    failing_since = Some(began);
+                }
+                (Err(_), Some(since)) => self.note_stall(since),
+                (Ok(()), Some(_)) => {
+                    tracing::info!("the database takes writes again");
+                    failing_since = None;
+                }
+                (Ok(()), None) => {}
+            }
+        }
+    }
+
+    pub(super) async fn keep_ticking(self: Arc<Self>) {
+        loop {
+            self.notice_pause();
+            self.local.lock().last_tick = Instant::now();
+            sleep(TICK_EVERY).await;
+        }
+    }
+}
+
+/// A move that has reached this server and is not yet stored or refused.
+pub struct Hold<'a> {
+    clock: &'a Clock,
+    number: u64,
+    pub arrived: Moment,
+}
+
+impl Hold<'_> {
+    /// The move must be sent again, and no clock may run until it can have been.
+    pub fn turn_away(self) {
+        self.clock.add_stall(Outage {
+            from: self.arrived,
+            until: self.clock.now().plus_ms(TIME_TO_RETRY_MS),
+        });
+    }
+}
+
+impl Drop for Hold<'_> {
+    fn drop(&mut self) {
+        self.clock.local.lock().holds.remove(&self.number);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::testing;
+
+    #[tokio::test]
+    async fn time_is_settled_only_up_to_the_oldest_held_move() {
+        for (db, _home) in testing::databases().await {
+            let clock = Clock::new(db);
+            clock.beat().await.unwrap();
+            let hold = clock.hold();
+            let arrived = Some(hold.arrived);
+            while clock.heard.borrow().last_beat <= arrived {
+                clock.beat().await.unwrap();
+            }
+            assert!(clock.heard.borrow().settled <= arrived);
+            drop(hold);
+            let clock = Arc::new(clock);
+            tokio::spawn(clock.clone().keep_ticking());
+            tokio::spawn(clock.clone().keep_beating());
+            clock.settle(clock.now()).await.unwrap();
         }
     }
 }

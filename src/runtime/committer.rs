@@ -19,8 +19,6 @@ pub trait Batch: Send + Sync + 'static {
     type Write: Send + Sync;
     type Stored: Send;
 
-    const LANE: Lane;
-
     /// Gives what became of each write. It may be called again if the transaction fails.
     fn store(
         &self,
@@ -39,6 +37,7 @@ struct Queued<B: Batch> {
 
 pub struct Committer<B: Batch> {
     db: Arc<Db>,
+    lane: Lane,
     batch: B,
     sender: mpsc::Sender<Queued<B>>,
     /// Kept here so that it outlives a panic of the task.
@@ -47,10 +46,11 @@ pub struct Committer<B: Batch> {
 }
 
 impl<B: Batch> Committer<B> {
-    pub fn new(db: Arc<Db>, batch: B) -> Arc<Self> {
+    pub fn new(db: Arc<Db>, lane: Lane, batch: B) -> Arc<Self> {
         let (sender, queue) = mpsc::channel(QUEUE_LENGTH);
         Arc::new(Committer {
             db,
+            lane,
             batch,
             sender,
             queue: Mutex::new(queue),
@@ -79,7 +79,7 @@ impl<B: Batch> Committer<B> {
         while let Some(first) = queue.recv().await {
             self.batches.fetch_add(1, Ordering::Relaxed);
             // What arrives during the wait for the database joins this batch.
-            let mut begun = Some(self.db.begin(B::LANE).await);
+            let mut begun = Some(self.db.begin(self.lane).await);
             let mut waiting = std::iter::from_fn(|| queue.try_recv().ok());
             let batch = std::iter::once(first)
                 .chain(waiting.by_ref())
@@ -111,7 +111,7 @@ impl<B: Batch> Committer<B> {
         for _ in 0..CLASH_ATTEMPTS {
             let mut tx = match begun.take() {
                 Some(tx) => tx?,
-                None => self.db.begin(B::LANE).await?,
+                None => self.db.begin(self.lane).await?,
             };
             let committed = match self.batch.store(&mut tx, &writes).await {
                 Ok(stored) => tx.commit().await.map(|()| stored),
@@ -153,8 +153,6 @@ mod tests {
         type Write = Write;
         type Stored = usize;
 
-        const LANE: Lane = Lane::Moves;
-
         async fn store(
             &self,
             _: &mut Transaction<'_>,
@@ -173,7 +171,7 @@ mod tests {
 
     async fn commit_all(writes: Vec<Write>) -> Vec<Result<usize>> {
         let (db, _folder) = testing::sqlite().await;
-        let committer = Committer::new(db, Sizes(AtomicU64::new(0)));
+        let committer = Committer::new(db, Lane::Moves, Sizes(AtomicU64::new(0)));
         assert_eq!(committer.submit(Ok(())).now_or_never(), None);
         tokio::spawn(committer.clone().run());
         let answers = join_all(writes.into_iter().map(|write| committer.submit(write))).await;

@@ -45,21 +45,26 @@ impl<T: Versioned> Hub<T> {
         })))
     }
 
-    /// Watch first and load afterwards, so that nothing can fall between the two.
-    pub fn watch(&self, topic: T::Topic) -> Result<Watch<T>> {
-        let mut slots = self.0.lock();
-        if slots.watchers >= MAX_WATCHERS {
+    /// As [`Hub::watch`], unless there are too many already.
+    pub fn spectate(&self, topic: T::Topic) -> Result<Watch<T>> {
+        if self.watchers() >= MAX_WATCHERS {
             return Err(RuntimeError::Busy("other streams and waits"));
         }
+        Ok(self.watch(topic))
+    }
+
+    /// Watch first and load afterwards, so that nothing can fall between the two.
+    pub fn watch(&self, topic: T::Topic) -> Watch<T> {
+        let mut slots = self.0.lock();
         slots.watchers += 1;
         let over = slots.closed;
         let slot = slots.by_topic.entry(topic);
         let slot = slot.or_insert_with(|| watch::Sender::new(News { latest: None, over }));
-        Ok(Watch {
+        Watch {
             news: slot.subscribe(),
             slots: self.0.clone(),
             topic,
-        })
+        }
     }
 
     /// A version that is not newer than the last is ignored.
@@ -75,8 +80,9 @@ impl<T: Versioned> Hub<T> {
         }
     }
 
+    /// Whoever watches the topic from now on starts afresh.
     pub fn publish_deletion(&self, topic: T::Topic) {
-        if let Some(slot) = self.slot(topic) {
+        if let Some(slot) = self.0.lock().by_topic.remove(&topic) {
             slot.send_modify(|news| news.over = true);
         }
     }
@@ -91,6 +97,10 @@ impl<T: Versioned> Hub<T> {
 
     pub fn is_watched(&self, topic: T::Topic) -> bool {
         self.slot(topic).is_some()
+    }
+
+    pub fn latest(&self, topic: T::Topic) -> Option<Arc<T>> {
+        self.slot(topic)?.borrow().latest.clone()
     }
 
     /// The latest known version of every watched topic.
@@ -168,7 +178,7 @@ mod tests {
     #[test]
     fn a_watcher_sees_the_newest_version_of_its_own_topic_until_that_is_deleted() {
         let hub = Hub::new();
-        let mut watch = hub.watch('a').unwrap();
+        let mut watch = hub.watch('a');
         for value in [('a', 2), ('a', 1), ('b', 3)] {
             hub.publish(&Arc::new(value));
         }
@@ -184,8 +194,9 @@ mod tests {
     #[test]
     fn watchers_are_limited_and_a_slot_goes_with_the_last() {
         let hub = Hub::<(char, u32)>::new();
-        let mut watches: Vec<_> = std::iter::from_fn(|| hub.watch('a').ok()).collect();
+        let mut watches: Vec<_> = std::iter::from_fn(|| hub.spectate('a').ok()).collect();
         assert_eq!(watches.len(), MAX_WATCHERS);
+        watches.push(hub.watch('b'));
         watches.truncate(1);
         assert!(hub.is_watched('a'));
         watches.clear();

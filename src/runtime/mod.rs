@@ -8,6 +8,7 @@ mod scheduler;
 mod supervisor;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use thiserror::Error;
 
@@ -51,7 +52,9 @@ impl Runtime {
     pub async fn start(db: Arc<Db>) -> Result<Runtime> {
         let (clock, supervisor) = (Arc::new(Clock::new(db.clone())), Supervisor::default());
         // The time since the last server stopped must be on record before any deadline is judged.
-        clock.beat(clock.now()).await?;
+        clock.beat().await?;
+        supervisor.spawn("ticks", &clock, Clock::keep_ticking);
+        supervisor.spawn("log", &db, keep_trimming_log);
         supervisor.spawn("heartbeat", &clock, Clock::keep_beating);
         Ok(Runtime {
             scheduler: Scheduler::new(db.clone(), clock.clone()),
@@ -71,5 +74,12 @@ impl Runtime {
     pub async fn close(&self) {
         self.scheduler.close();
         self.db.close().await;
+    }
+}
+
+async fn keep_trimming_log(db: Arc<Db>) {
+    loop {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        db.trim_log().await;
     }
 }

@@ -1,6 +1,6 @@
 //! The threads that search, kept apart from those that answer requests.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,6 +14,8 @@ use crate::engine::{Engines, StopFlag};
 
 const MAX_CORES: usize = 8;
 const MAX_QUEUED_REQUESTS: usize = 16;
+/// A search that someone waits for and that takes no longer than this is a quick one.
+const QUICK: Duration = Duration::from_millis(100);
 /// A thread that is idle this long ends, and gives its tables back.
 const IDLE_FOR: Duration = Duration::from_secs(30);
 const STACK_BYTES: usize = 16 << 20;
@@ -27,6 +29,8 @@ pub enum Priority {
     Live,
     /// Someone waits. These are turned away when too many do.
     Request,
+    /// What the pool makes of a short search of those two sorts. The shortest goes first.
+    Quick,
     /// A job that comes in slices.
     Background,
     /// Nobody waits.
@@ -40,14 +44,18 @@ struct Search {
     work: Box<dyn FnOnce(&mut Engines) + Send>,
 }
 
+/// A quick search's expected time, and then the order of arrival.
+type Place = (Duration, u64);
+
 #[derive(Default)]
 struct Queue {
-    waiting: [VecDeque<Search>; PRIORITIES],
+    waiting: [BTreeMap<Place, Search>; PRIORITIES],
+    arrivals: u64,
     running: [usize; PRIORITIES],
     /// One for each background job, so that spare searches do not get between its slices.
     kept_places: usize,
     /// Ends the requests in progress early when the server stops, so that they are still answered.
-    requests: Vec<StopFlag>,
+    requests: HashMap<Place, StopFlag>,
     threads: usize,
     idle: usize,
     closed: bool,
@@ -74,49 +82,48 @@ impl SearchPool {
         }))
     }
 
-    /// Runs `work` in its turn. Dropping the future raises the flag that `work` is given, but its
-    /// thread is not free until `work` returns.
+    /// Runs `work`, which takes about `expected`, in its turn. Dropping the future raises the flag
+    /// that `work` is given, but its thread is not free until `work` returns.
     pub async fn run<T: Send + 'static>(
         &self,
         priority: Priority,
+        expected: Duration,
         work: impl FnOnce(&mut Engines, StopFlag) -> T + Send + 'static,
     ) -> Result<T> {
-        let (answer, answered) = oneshot::channel();
-        let stop = RaiseOnDrop(StopFlag::default());
-        let flag = stop.0.clone();
+        let ((answer, answered), stop) = (oneshot::channel(), StopFlag::default());
+        let flag = stop.clone();
         let work = Box::new(move |engines: &mut Engines| drop(answer.send(work(engines, flag))));
-        self.enqueue(
-            priority,
-            Search {
-                stop: stop.0.clone(),
-                work,
-            },
-        )?;
-        answered
-            .await
-            .map_err(|_| match self.0.queue.lock().closed {
-                true => RuntimeError::Stopping,
-                false => RuntimeError::Panicked,
-            })
+        let _ticket = self.enqueue(priority, expected, Search { stop, work })?;
+        answered.await.map_err(|_| match self.is_closed() {
+            true => RuntimeError::Stopping,
+            false => RuntimeError::Panicked,
+        })
     }
 
-    fn enqueue(&self, priority: Priority, search: Search) -> Result<()> {
+    /// The part of its usual time that a search may take, so that all those waiting get a turn in
+    /// half of that time.
+    pub fn share(&self, priority: Priority) -> f64 {
+        let threads = match priority {
+            Priority::Hurried => 1,
+            Priority::Spare | Priority::Background => self.0.cores - 1,
+            Priority::Live | Priority::Request | Priority::Quick => self.0.cores,
+        };
+        match self.0.queue.lock().waiting[priority as usize].len() {
+            waiting if waiting <= threads => 1.0,
+            waiting => threads as f64 / (2 * waiting) as f64,
+        }
+    }
+
+    fn enqueue(&self, asked: Priority, expected: Duration, search: Search) -> Result<Ticket<'_>> {
         let mut queue = self.0.queue.lock();
         if queue.closed {
             return Err(RuntimeError::Stopping);
         }
-        let waiting = &mut queue.waiting[priority as usize];
-        waiting.retain(|search| !search.stop.is_raised());
-        if priority == Priority::Request && waiting.len() >= MAX_QUEUED_REQUESTS {
+        let is_request = asked == Priority::Request;
+        if is_request && queue.requests.len() >= self.0.cores + MAX_QUEUED_REQUESTS {
             return Err(RuntimeError::Busy("other searches"));
         }
-        let stop = search.stop.clone();
-        waiting.push_back(search);
-        if priority == Priority::Request {
-            queue.requests.retain(|earlier| !earlier.is_raised());
-            queue.requests.push(stop);
-        }
-        if queue.idle < queue.queued() && queue.threads < self.0.cores + 2 {
+        if queue.idle <= queue.queued() && queue.threads < self.0.cores + 3 {
             let shared = self.0.clone();
             let thread = std::thread::Builder::new()
                 .name("search".into())
@@ -126,8 +133,22 @@ impl SearchPool {
                 .map_err(|_| RuntimeError::Busy("other searches"))?;
             queue.threads += 1;
         }
+        let (priority, rank) = match asked {
+            Priority::Live | Priority::Request if expected <= QUICK => (Priority::Quick, expected),
+            _ => (asked, Duration::ZERO),
+        };
+        let stop = search.stop.clone();
+        let place = queue.push(priority, rank, search);
+        if is_request {
+            queue.requests.insert(place, stop.clone());
+        }
         self.0.changed.notify_one();
-        Ok(())
+        Ok(Ticket {
+            pool: &self.0,
+            priority,
+            place,
+            stop,
+        })
     }
 
     /// Holds back one spare search for as long as the guard lives.
@@ -140,23 +161,35 @@ impl SearchPool {
         self.0.queue.lock().queued()
     }
 
+    pub fn is_closed(&self) -> bool {
+        self.0.queue.lock().closed
+    }
+
     pub fn close(&self) {
         let mut queue = self.0.queue.lock();
         queue.closed = true;
-        queue.requests.iter().for_each(StopFlag::raise);
-        queue.waiting.iter_mut().for_each(VecDeque::clear);
+        queue.requests.values().for_each(StopFlag::raise);
+        queue.waiting.iter_mut().for_each(BTreeMap::clear);
         self.0.changed.notify_all();
     }
 }
 
 impl Queue {
+    fn push(&mut self, priority: Priority, expected: Duration, search: Search) -> Place {
+        self.arrivals += 1;
+        let place = (expected, self.arrivals);
+        self.waiting[priority as usize].insert(place, search);
+        place
+    }
+
     fn queued(&self) -> usize {
-        self.waiting.iter().map(VecDeque::len).sum()
+        self.waiting.iter().map(BTreeMap::len).sum()
     }
 
     fn may_start(&self, priority: Priority, cores: usize) -> bool {
-        let [hurried, live, requests, background, spare] = self.running;
-        // One thread is kept for live searches, and one more for hurried ones.
+        let [hurried, live, requests, quick, background, spare] = self.running;
+        // Live, hurried and quick searches each have a thread kept for them.
+        let requests = requests + quick.saturating_sub(1);
         let has_thread = live + requests + background + spare <= cores;
         let has_core = has_thread && requests + background + spare < cores;
         let leaves_core_for_requests =
@@ -165,6 +198,7 @@ impl Queue {
             Priority::Hurried => hurried == 0,
             Priority::Live => has_thread,
             Priority::Request => has_core,
+            Priority::Quick => quick == 0 || has_core,
             Priority::Background => leaves_core_for_requests(background),
             Priority::Spare => leaves_core_for_requests(background.max(self.kept_places)),
         }
@@ -177,7 +211,7 @@ impl Queue {
         };
         let &priority = Priority::VARIANTS.iter().find(is_next)?;
         self.running[priority as usize] += 1;
-        Some((priority, self.waiting[priority as usize].pop_front()?))
+        Some((priority, self.waiting[priority as usize].pop_first()?.1))
     }
 }
 
@@ -212,11 +246,20 @@ impl Shared {
     }
 }
 
-struct RaiseOnDrop(StopFlag);
+/// A search's place. Dropping it takes the search out of the queue, or stops it.
+struct Ticket<'a> {
+    pool: &'a Shared,
+    priority: Priority,
+    place: Place,
+    stop: StopFlag,
+}
 
-impl Drop for RaiseOnDrop {
+impl Drop for Ticket<'_> {
     fn drop(&mut self) {
-        self.0.raise();
+        self.stop.raise();
+        let mut queue = self.pool.queue.lock();
+        queue.requests.remove(&self.place);
+        queue.waiting[self.priority as usize].remove(&self.place);
     }
 }
 
@@ -237,10 +280,8 @@ mod tests {
     /// Queues these searches, and gives those that start.
     fn started(queue: &mut Queue, cores: usize, priorities: &[Priority]) -> Vec<Priority> {
         for &priority in priorities {
-            queue.waiting[priority as usize].push_back(Search {
-                stop: StopFlag::default(),
-                work: Box::new(|_| ()),
-            });
+            let (stop, work) = (StopFlag::default(), Box::new(|_: &mut Engines| ()));
+            queue.push(priority, Duration::ZERO, Search { stop, work });
         }
         std::iter::from_fn(|| Some(queue.next(cores)?.0)).collect()
     }
@@ -267,10 +308,11 @@ mod tests {
     }
 
     #[test]
-    fn a_thread_is_kept_for_live_searches_and_another_for_hurried_ones() {
+    fn live_hurried_and_quick_searches_each_have_a_thread_kept_for_them() {
         let mut queue = Queue::default();
         assert_eq!(started(&mut queue, 2, &[Request; 5]), [Request; 2]);
         assert_eq!(started(&mut queue, 2, &[Live; 9]), [Live]);
         assert_eq!(started(&mut queue, 2, &[Hurried; 2]), [Hurried]);
+        assert_eq!(started(&mut queue, 2, &[Quick; 2]), [Quick]);
     }
 }

@@ -105,7 +105,7 @@ impl Analyser {
                 engine: analyst.name().into(),
             })
         };
-        self.searches.run(Priority::Request, work).await?
+        self.searches.run(Priority::Request, time, work).await?
     }
 
     pub(super) fn analyst(&self, kind: Kind) -> Analyst {

@@ -6,8 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::Semaphore;
 
-use super::{Result, StoredGame, permit};
-use crate::domain::game::GameId;
+use super::{Result, StoredGame, off_thread, permit};
 use crate::store::Db;
 use crate::store::games::{self, Filter, GameKey, GameRows, Listed, Order, Page};
 
@@ -15,7 +14,7 @@ use crate::store::games::{self, Filter, GameKey, GameRows, Listed, Order, Page};
 const KEYS_PER_SEARCH: u32 = 1000;
 /// A page has games up to about this size, and at least one.
 const PAGE_BYTES: usize = 768 * 1024;
-/// Fewer than the store has connections, so that lists and exports cannot hold up live games.
+/// As many as the store has connections for them.
 const READS_AT_ONCE: usize = 3;
 const RIVALS: &str = "other lists and exports";
 
@@ -75,18 +74,15 @@ pub struct Export {
 pub struct ExportPage {
     pub text: String,
     /// The games that had to be left out.
-    pub damaged: Vec<GameId>,
+    pub damaged: Vec<String>,
 }
 
 impl Export {
-    /// The next few games as `write` puts them; none after the last.
-    pub async fn next_page(
-        &mut self,
-        write: fn(&mut String, &StoredGame),
-    ) -> Result<Option<ExportPage>> {
+    /// About how many bytes the next page takes; none after the last.
+    pub async fn next_size(&mut self) -> Result<Option<usize>> {
         let Archive { db, reads } = &*self.archive;
-        let _permit = permit(reads, Duration::from_secs(30), RIVALS).await?;
         while self.found.is_empty() {
+            let _permit = permit(reads, Duration::from_secs(30), RIVALS).await?;
             let page = Page {
                 order: Order::OldestFirst,
                 after: self.after,
@@ -99,28 +95,38 @@ impl Export {
             self.after = Some(last);
             self.found = games::written_sizes(db, keys).await?.into();
         }
-        let (mut keys, mut bytes) = (Vec::new(), 0);
+        Ok(Some(self.page().1))
+    }
+
+    /// The number of games on the next page, and their size.
+    fn page(&self) -> (usize, usize) {
+        let (mut count, mut bytes) = (0, 0);
         while bytes < PAGE_BYTES
-            && let Some((key, size)) = self.found.pop_front()
+            && let Some(&(_, size)) = self.found.get(count)
         {
-            keys.push(key);
-            bytes = size.saturating_add(bytes);
+            (count, bytes) = (count + 1, size.saturating_add(bytes));
         }
-        let games = games::with_keys(db, keys).await?;
-        Ok(Some(
-            tokio::task::spawn_blocking(move || write_page(games, write)).await?,
-        ))
+        (count, bytes)
+    }
+
+    /// The page that [`Export::next_size`] found, as `write` puts its games.
+    pub async fn next_page(&mut self, write: fn(&mut String, &StoredGame)) -> Result<ExportPage> {
+        let (count, _) = self.page();
+        let keys = self.found.drain(..count).map(|(key, _)| key).collect();
+        let _permit = permit(&self.archive.reads, Duration::from_secs(30), RIVALS).await?;
+        let games = games::with_keys(&self.archive.db, keys).await?;
+        off_thread(usize::MAX, move || write_page(games, write)).await
     }
 }
 
 fn write_page(games: Vec<GameRows>, write: fn(&mut String, &StoredGame)) -> ExportPage {
     let mut page = ExportPage::default();
     for rows in games {
-        let id = rows.id;
+        let id = rows.id.clone();
         match StoredGame::replay(rows, u32::MAX) {
             Ok(stored) => write(&mut page.text, &stored),
             Err(error) => {
-                tracing::error!(game = %id, %error, "left out of an export");
+                tracing::error!(game = id, %error, "left out of an export");
                 page.damaged.push(id);
             }
         }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::games::play::{Intent, change};
 use super::jobs::{self, BotTurn, is_between_bots};
 use super::{Games, Result, ServiceError, StoredGame};
 use crate::domain::game::{Action, Command, Game, GameId, Line, Moment, OfferKind, Pace};
@@ -16,6 +17,10 @@ const WORSE_BELOW_PERCENT: f64 = 35.0;
 const TIME_TO_WEIGH_A_DRAW: Duration = Duration::from_millis(150);
 /// What a bot searches for when its time went on waiting for a thread.
 const HURRIED_SEARCH: Duration = Duration::from_millis(4);
+/// Enough to find a legal move and see a capture, however many bots are waiting.
+const SHORTEST_SEARCH: Duration = Duration::from_micros(200);
+/// On the slow side, to tell a short search from a long one.
+const NANOSECONDS_PER_NODE: u64 = 2000;
 
 struct Bots {
     games: Arc<Games>,
@@ -33,7 +38,7 @@ pub fn start(runtime: &Runtime, games: Arc<Games>) {
 impl Bots {
     /// Acts until no bot has anything to do in this game.
     async fn play(self: Arc<Self>, id: GameId) -> Result<()> {
-        let mut watch = self.games.hub().watch(id)?;
+        let mut watch = self.games.hub().watch(id);
         // Kept across offers, so that making them does not eat the bot's clock.
         let mut plan: Option<(Line, Action)> = None;
         let mut stored = self.games.get(id).await?;
@@ -67,17 +72,18 @@ impl Bots {
         side: Side,
         action: Action,
     ) -> Result<Arc<StoredGame>> {
-        let (now, overdue) = self.games.overdue_for_move(&stored.game).await?;
         let command = Command::Act {
             side,
             action,
             expected_version: None,
         };
-        let event = overdue.map_or_else(|| stored.game.decide(&command, now), Ok);
-        let refused = |error| ServiceError::Internal(format!("its choice was refused: {error}"));
-        self.games
-            .append_or_reload(stored, event.map_err(refused)?)
-            .await
+        let acted = change(&self.games, stored.id, |latest| {
+            Ok(match latest.version() == stored.version() {
+                true => Intent::Do(command.clone(), None),
+                false => Intent::Done(latest.version()),
+            })
+        });
+        acted.await
     }
 
     async fn choose_move(
@@ -113,6 +119,7 @@ impl Bots {
     }
 
     /// Searches within `usual` and within what the clock affords, the wait for a thread included.
+    /// The more bots are waiting, the less each thinks.
     async fn search_in_time(
         &self,
         game: &Game,
@@ -120,13 +127,19 @@ impl Bots {
         search: impl Fn(&mut Engines, &Position, &Budget) -> Analysis + Copy + Send + 'static,
     ) -> Result<Analysis> {
         let (asked, allowed) = (Instant::now(), affordable(game, self.games.clock.now()));
+        let nodes_take = Duration::from_nanos(usual.nodes.saturating_mul(NANOSECONDS_PER_NODE));
         let run = |priority| {
             let (position, usual) = (game.state().line.position.clone(), usual.clone());
-            self.searches.run(priority, move |engines, stop| {
-                let time = allowed
-                    .saturating_sub(asked.elapsed())
-                    .max(HURRIED_SEARCH)
-                    .min(usual.time);
+            let (searches, expected) = (
+                self.searches.clone(),
+                nodes_take.min(usual.time).min(allowed),
+            );
+            self.searches.run(priority, expected, move |engines, stop| {
+                let left = allowed.saturating_sub(asked.elapsed()).max(HURRIED_SEARCH);
+                let time = left
+                    .min(usual.time)
+                    .mul_f64(searches.share(priority))
+                    .max(SHORTEST_SEARCH);
                 search(
                     engines,
                     &position,

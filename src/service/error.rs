@@ -17,6 +17,8 @@ pub enum ServiceError {
     WrongToken,
     #[error("This seat has already used this Idempotency-Key for a different request.")]
     KeyReused,
+    #[error("The game has changed, and If-Match does not name its present ETag.")]
+    Changed,
     #[error("{error}")]
     Refused { error: GameError, version: u32 },
     #[error(transparent)]
@@ -52,6 +54,7 @@ impl From<StoreError> for ServiceError {
                 "The database is unavailable: {cause}. Try again shortly."
             )),
             StoreError::Clash => ServiceError::busy("other changes to the same games"),
+            StoreError::Unencodable => Invalid::Request(error.to_string()).into(),
             StoreError::Duplicate(_) | StoreError::Damaged(_) | StoreError::Failed(_) => {
                 ServiceError::Internal(error.to_string())
             }

@@ -86,11 +86,12 @@ impl Importer {
 
     /// Stores each record unless it is already there, and gives what became of each, in order.
     ///
-    /// `cut` hands over the text of every game; if it fails, nothing is stored. `read` runs a little
+    /// `cut` hands over the text of every game, until told that no more are wanted; if it fails, nothing is stored.
+    /// `read` runs a little
     /// ahead of the chunk that is being stored, on one thread: more would only crowd out the writer.
     pub async fn import<Text, Rejection>(
         &self,
-        cut: impl FnOnce(&mut dyn FnMut(Text)) -> Result<()> + Send + 'static,
+        cut: impl FnOnce(&mut dyn FnMut(Text) -> bool) -> Result<()> + Send + 'static,
         read: impl Fn(Text) -> Result<Record, Rejection> + Send + 'static,
     ) -> Result<Vec<Result<Imported, Rejection>>>
     where
@@ -100,7 +101,7 @@ impl Importer {
         let _permit = permit(&self.imports, Duration::from_secs(30), "other imports").await?;
         let (sender, texts) = std::sync::mpsc::channel();
         // A send fails only once the import has been given up.
-        let cutting = spawn_blocking(move || in_chunks(cut, |chunk| drop(sender.send(chunk))));
+        let cutting = spawn_blocking(move || in_chunks(cut, |chunk| sender.send(chunk).is_ok()));
         let (sender, ready) = mpsc::channel(MOST_CHUNKS_AT_ONCE);
         let reading = spawn_blocking(move || {
             for chunk in texts {
@@ -176,8 +177,8 @@ impl Importer {
         let mut tx = self.db.begin(Lane::General).await?;
         let imported = games::import(&mut tx, new).await?;
         tx.commit().await?;
-        self.db
-            .note_import(imported.iter().filter(|game| !game.duplicate).count());
+        let new = imported.iter().filter(|game| !game.duplicate).count();
+        self.db.note_import(new).await;
         Ok(imported)
     }
 
@@ -206,7 +207,7 @@ impl Importer {
             };
             rivals
                 .into_iter()
-                .map(|rows| (rows.id, moves_of(rows)))
+                .filter_map(|rows| Some((GameId::parse(&rows.id)?, moves_of(rows))))
                 .collect()
         };
         let mut taken = spawn_blocking(replay_rivals).await?;
@@ -231,17 +232,20 @@ impl Importer {
 }
 
 fn in_chunks<Text: AsRef<str>>(
-    cut: impl FnOnce(&mut dyn FnMut(Text)) -> Result<()>,
-    send: impl Fn(Vec<Text>),
+    cut: impl FnOnce(&mut dyn FnMut(Text) -> bool) -> Result<()>,
+    send: impl Fn(Vec<Text>) -> bool,
 ) -> Result<()> {
     let (mut chunk, mut bytes) = (Vec::new(), 0);
     cut(&mut |text| {
         if chunk.len() == GAMES_PER_CHUNK || bytes >= BYTES_PER_CHUNK {
-            send(std::mem::take(&mut chunk));
+            if !send(std::mem::take(&mut chunk)) {
+                return false;
+            }
             bytes = 0;
         }
         bytes += text.as_ref().len();
         chunk.push(text);
+        true
     })?;
     send(chunk);
     Ok(())

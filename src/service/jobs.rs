@@ -71,6 +71,14 @@ pub fn called_for(db: &Db, id: GameId, game: &Game) -> Option<Job> {
     Some(Job::new(sort.name, id.as_str(), game.state().updated_at).held_by(db))
 }
 
+/// The most jobs of this sort that new games may bring about, on all servers together.
+pub fn most_of(job: &Job) -> Option<usize> {
+    let sort = [BOT_TURN, BOT_GAME]
+        .into_iter()
+        .find(|sort| sort.name == job.sort);
+    sort.map(|sort| sort.budget)
+}
+
 pub fn is_between_bots(game: &Game) -> bool {
     game.state().seats.0.iter().all(|seat| seat.bot().is_some())
 }

@@ -9,7 +9,7 @@ mod import;
 mod jobs;
 mod reviews;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use tokio::sync::{Semaphore, SemaphorePermit};
@@ -22,7 +22,7 @@ pub use import::Importer;
 pub use reviews::Reviews;
 
 use crate::runtime::Runtime;
-use crate::store::{self, Db};
+use crate::store::{self, Db, Readers};
 
 pub type Result<T, E = ServiceError> = std::result::Result<T, E>;
 
@@ -56,7 +56,7 @@ impl Services {
         let analyser = Arc::new(Analyser::new(runtime.searches.clone(), external_engine));
         bots::start(&runtime, games.clone());
         Ok(Services {
-            archive: Arc::new(Archive::new(db.clone())),
+            archive: Arc::new(Archive::new(db.through(Readers::Searches))),
             importer: Arc::new(Importer::new(db, games.clone())),
             reviews: Reviews::start(&runtime, games.clone(), analyser.clone()),
             runtime,
@@ -87,14 +87,24 @@ impl Services {
     }
 }
 
+fn is_long(moves: usize) -> bool {
+    moves > MOVES_ON_REQUEST_THREAD
+}
+
 /// Runs `work`, which goes through about `moves` moves, where it holds nobody up.
 pub async fn off_thread<T: Send + 'static>(
     moves: usize,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T> {
-    if moves <= MOVES_ON_REQUEST_THREAD {
+    if !is_long(moves) {
         return Ok(work());
     }
+    static THREADS: LazyLock<Semaphore> = LazyLock::new(|| {
+        Semaphore::new(std::thread::available_parallelism().map_or(2, |cores| cores.get().max(2)))
+    });
+    // The wait is here and not in a thread's queue, so that work is not begun for a caller who has left.
+    let thread = permit(&THREADS, Duration::from_secs(30), "other long games").await?;
+    let work = move || (work(), thread).0;
     Ok(tokio::task::spawn_blocking(work).await?)
 }
 

@@ -20,6 +20,8 @@ const TIME_PER_POSITION: Duration = Duration::from_millis(100);
 const POSITIONS_IN_BUDGET: usize = 600;
 /// Progress is stored, and more urgent searches get a thread, this often.
 const SLICE: Duration = Duration::from_millis(400);
+/// The signal that stops the server may reach its engine first, which is no failure of the review.
+const TIME_TO_HEAR_OF_STOP: Duration = Duration::from_millis(500);
 
 pub struct Reviews {
     db: Arc<Db>,
@@ -59,7 +61,7 @@ impl Reviews {
             self.games.clock.now(),
         );
         let mut tx = self.db.begin(Lane::General).await?;
-        if reviews::queue(&mut tx, stored.key, analyst.name(), force).await? {
+        if reviews::queue(&mut tx, stored.id, analyst.name(), force).await? {
             store::jobs::put(&mut tx, &[&job]).await?;
         }
         tx.commit().await?;
@@ -70,7 +72,7 @@ impl Reviews {
     }
 
     pub async fn get(&self, stored: Arc<StoredGame>) -> Result<Review> {
-        let review = reviews::load(&self.db, stored.key)
+        let review = reviews::load(&self.db, stored.id)
             .await?
             .ok_or(ServiceError::NoReview)?;
         off_thread(review.findings.len(), move || {
@@ -80,9 +82,10 @@ impl Reviews {
     }
 
     async fn carry_out(self: Arc<Self>, id: GameId) -> Result<()> {
-        let key = self.games.key_of(id).await?;
         let loaded = match self.games.load(id).await {
-            Err(error @ ServiceError::Unavailable(_)) => return Err(error),
+            Err(error @ (ServiceError::Unavailable(_) | ServiceError::NoSuchGame)) => {
+                return Err(error);
+            }
             loaded => loaded,
         };
         let kind = loaded.as_ref().map(|stored| stored.game.kind());
@@ -90,7 +93,7 @@ impl Reviews {
             .map(|kind| self.analyser.analyst(kind))
             .unwrap_or_default();
         let mut tx = self.db.begin(Lane::General).await?;
-        let run = reviews::begin_run(&mut tx, key, analyst.name()).await?;
+        let run = reviews::begin_run(&mut tx, id, analyst.name()).await?;
         tx.commit().await?;
         let Some(run) = run else {
             return Ok(());
@@ -121,16 +124,22 @@ impl Reviews {
     ) -> Result<Option<ServiceError>> {
         let searches = &self.analyser.searches;
         let _place = searches.keep_place();
-        let so_far = reviews::load(&self.db, stored.key).await?;
+        let so_far = reviews::load(&self.db, stored.id).await?;
         let mut done = so_far.map_or(0, |review| review.findings.len());
         let plies = stored.game.state().line.ply() as usize;
         let plan = Arc::new(off_thread(plies, move || Plan::new(&stored.game, analyst)).await?);
         loop {
             let plan = plan.clone();
             let slice = move |engines: &mut Engines, stop| plan.analyse(engines, done, stop);
-            let new_findings = match searches.run(Priority::Background, slice).await? {
+            let new_findings = match searches.run(Priority::Background, SLICE, slice).await? {
                 Ok(findings) => findings,
-                Err(failure) => return Ok(Some(failure)),
+                Err(failure) => {
+                    tokio::time::sleep(TIME_TO_HEAR_OF_STOP).await;
+                    return match searches.is_closed() {
+                        true => Err(ServiceError::stopping()),
+                        false => Ok(Some(failure)),
+                    };
+                }
             };
             done += new_findings.len();
             let status = if done > plies {

@@ -1,6 +1,33 @@
+use std::fmt::Display;
+
 use thiserror::Error;
 
 use crate::domain::game::Damaged;
+
+/// No variant holds the URL, which may have a password in it.
+#[derive(Debug, Error)]
+pub enum OpenError {
+    #[error("DATABASE_URL must be sqlite://FILE or postgres://USER:PASSWORD@HOST/DATABASE: {0}")]
+    Url(String),
+    #[error("another Plyboard server is using {0}; several servers need Postgres")]
+    InUse(String),
+    #[error(
+        "{database} has schema version {found}, newer than this Plyboard knows; run a newer release"
+    )]
+    NewerSchema { database: String, found: i64 },
+    #[error("cannot open {database} (DATABASE_URL): {cause}")]
+    Failed { database: String, cause: String },
+}
+
+impl OpenError {
+    /// Makes failures of the database that is described so.
+    pub(super) fn about(database: &str) -> impl Fn(&dyn Display) -> OpenError {
+        move |cause| OpenError::Failed {
+            database: database.into(),
+            cause: cause.to_string().replace('\n', " "),
+        }
+    }
+}
 
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
 pub enum StoreError {
@@ -13,6 +40,10 @@ pub enum StoreError {
     /// Holds the constraint, as this database names it.
     #[error("the unique constraint {0} was violated")]
     Duplicate(String),
+    #[error(
+        "The database's encoding cannot hold some of this text. Its operator must move it to UTF8."
+    )]
+    Unencodable,
     #[error(transparent)]
     Damaged(#[from] Damaged),
     #[error("the database failed: {0}")]
@@ -29,7 +60,7 @@ pub struct Constraint {
 impl StoreError {
     pub const TOO_BUSY: StoreError = StoreError::Unavailable("it is too busy or cannot be reached");
     pub(super) const UNREACHABLE: StoreError = StoreError::Unavailable(UNREACHABLE);
-    pub(super) const TIMED_OUT: StoreError = StoreError::Unavailable("it did not answer in time");
+    pub const TIMED_OUT: StoreError = StoreError::Unavailable("it did not answer in time");
     pub(super) const DISK_FULL: StoreError = StoreError::Unavailable(DISK_FULL);
 
     pub fn violates(&self, Constraint { sqlite, postgres }: Constraint) -> bool {
@@ -85,10 +116,11 @@ fn from_sqlite_code(extended: u32) -> Option<StoreError> {
 fn from_sqlstate(code: &str) -> Option<StoreError> {
     Some(StoreError::Unavailable(match (code, code.get(..2)?) {
         ("40001" | "40P01", _) => return Some(StoreError::Clash),
+        ("22P05", _) => return Some(StoreError::Unencodable),
         ("53100", _) => DISK_FULL,
         ("25006", _) => READ_ONLY,
         ("57014" | "55P03", _) | (_, "53") => "it is too busy",
-        (_, "08" | "25" | "28" | "3D" | "55" | "57" | "58") => UNREACHABLE,
+        (_, "08" | "25" | "57" | "58") => UNREACHABLE,
         _ => return None,
     }))
 }

@@ -1,20 +1,31 @@
-//! The row that servers advance each second. It gives them one time, and its gaps are the outages.
+//! Each server's sign of life. It gives them one time, and tells them when a flag may fall.
 
 use std::sync::atomic::Ordering;
 
 use super::Result;
-use super::db::{Db, Lane, Row, Statement, Transaction};
+use super::db::{Db, FromRow, Lane, Row, Statement, Transaction};
 use crate::domain::game::{Moment, Outage};
 
 /// A longer gap between heartbeats is an outage.
 pub const OUTAGE_AFTER_MS: i64 = 3000;
-/// Running clocks are credited as soon as an outage ends, so old ones are of no use.
+/// How long the others keep their clocks for a server that is connected but silent.
+pub const LONGEST_STALL_MS: i64 = 10_000;
+/// Three times the longest that a clock can be set to.
 const OUTAGES_KEPT_MS: i64 = 90 * 24 * 60 * 60 * 1000;
-/// Longer than any lease on a job.
-const SERVERS_KEPT_MS: i64 = 60_000;
 
 pub fn system_time() -> Moment {
     Moment(chrono::Utc::now().timestamp_millis())
+}
+
+/// What a server says of itself.
+#[derive(Clone, Copy, Debug)]
+pub struct Report {
+    /// It holds no move that reached it before this.
+    pub clear_until: Moment,
+    /// A time in which it could not take moves.
+    pub stall: Option<Outage>,
+    /// None at its start.
+    pub last_beat: Option<Moment>,
 }
 
 #[derive(Clone, Debug)]
@@ -23,47 +34,105 @@ pub struct Beat {
     pub at: Moment,
     /// This machine's time just before and just after the database read its own.
     pub local: (Moment, Moment),
-    /// Oldest first.
-    pub new_outages: Vec<Outage>,
+    /// No server holds a move from before this, and every outage before it is on record.
+    pub settled: Moment,
+    /// At least all those recorded since the last beat.
+    pub outages: Vec<Outage>,
 }
 
-/// Advances the heartbeat, and gives the outages that ended after `known_until`.
-pub async fn beat(db: &Db, known_until: Moment) -> Result<Beat> {
+records! {
+    struct ServerRow {
+        server: i64,
+        seen_at: Moment,
+        clear_until: Moment,
+        /// 1 if it has no connection. Its callers were cut off too, and could go to another.
+        is_gone: i64,
+    }
+}
+
+pub async fn beat(db: &Db, report: Report) -> Result<Beat> {
     if db.disk_was_full.load(Ordering::Relaxed) {
         check_for_room(db).await?;
     }
-    let mut tx = db.begin(Lane::Heartbeat).await?;
-    let lock = Statement::new("UPDATE heartbeat SET beat_at = beat_at RETURNING beat_at");
-    let previous: Option<Moment> = Row::only(&tx.run(lock).await?)?.get("beat_at")?;
+    let mut tx = db.begin(Lane::Clocks).await?;
     let asked = system_time();
     let at = database_time(&mut tx).await?;
     let local = (asked, system_time());
-    tx.run(Statement::new("UPDATE heartbeat SET beat_at = ?").bind(at))
-        .await?;
-    let forget = Statement::new("DELETE FROM servers WHERE server = ? OR seen_at < ?");
-    tx.run(forget.bind(db.server).bind(at.plus_ms(-SERVERS_KEPT_MS)))
-        .await?;
-    let renew = Statement::new("INSERT INTO servers (server, seen_at) VALUES (?, ?)");
-    tx.run(renew.bind(db.server).bind(at)).await?;
-    if let Some(from) = previous
-        && at.ms_since(from) > OUTAGE_AFTER_MS
-    {
-        record(&mut tx, Outage { from, until: at }).await?;
-    }
-    let select = Statement::new(
-        "SELECT began_at, ended_at FROM outages WHERE ended_at > ? ORDER BY ended_at",
+    let servers = servers(&mut tx).await?;
+    let clear_until = report.clear_until.min(at);
+    let renew = Statement::new(
+        "INSERT INTO servers (server, seen_at, clear_until) VALUES (?, ?, ?) \
+         ON CONFLICT (server) DO UPDATE SET seen_at = excluded.seen_at, clear_until = excluded.clear_until",
     );
-    let mut new_outages = Vec::new();
-    for row in tx.run(select.bind(known_until)).await? {
-        let (from, until) = (row.get("began_at")?, row.get("ended_at")?);
-        new_outages.push(Outage { from, until });
+    tx.run(renew.bind(db.server).bind(at).bind(clear_until))
+        .await?;
+
+    let mut outages = Vec::from_iter(report.stall);
+    // A restart counts however short it was.
+    let is_restart = report.last_beat.is_none() && servers.iter().all(|row| row.is_gone == 1);
+    if let Some(from) = servers.iter().map(|row| row.seen_at).max()
+        && (is_restart || at.ms_since(from) > OUTAGE_AFTER_MS)
+    {
+        outages.push(Outage { from, until: at });
     }
+    let mut settled = clear_until;
+    for other in servers.iter().filter(|row| row.server != db.server) {
+        let (from, behind_ms) = (other.clear_until, at.ms_since(other.clear_until));
+        if other.is_gone == 0 && behind_ms <= LONGEST_STALL_MS {
+            settled = settled.min(from);
+            continue;
+        }
+        if behind_ms > OUTAGE_AFTER_MS {
+            let until = at.min(from.plus_ms(LONGEST_STALL_MS));
+            outages.push(Outage { from, until });
+        }
+        forget(&mut tx, other).await?;
+    }
+    for Outage { from, until } in outages {
+        record(&mut tx, from, until.min(at)).await?;
+    }
+    // An outage may be recorded a while after it ended.
+    let known_until = report
+        .last_beat
+        .map_or(Moment(0), |last| last.plus_ms(-3 * LONGEST_STALL_MS));
+    let outages = outages_since(&mut tx, known_until).await?;
     tx.commit().await?;
     Ok(Beat {
         at,
         local,
-        new_outages,
+        settled,
+        outages,
     })
+}
+
+async fn servers(tx: &mut Transaction<'_>) -> Result<Vec<ServerRow>> {
+    // Each connection to Postgres holds a share of its server's lock. SQLite has one server at a time.
+    let select = Statement::new(
+        "SELECT server, seen_at, clear_until, CAST(CASE WHEN server = ? THEN 0 WHEN ",
+    )
+    .sql(tx.dialect("true", "pg_try_advisory_xact_lock(server)"))
+    .sql(" THEN 1 ELSE 0 END AS BIGINT) AS is_gone FROM servers");
+    let rows = tx.run(select.bind(tx.db.server)).await?;
+    rows.iter().map(ServerRow::read).collect()
+}
+
+async fn forget(tx: &mut Transaction<'_>, other: &ServerRow) -> Result<()> {
+    let delete = Statement::new("DELETE FROM servers WHERE server IN (SELECT server FROM servers WHERE server = ? AND seen_at = ?")
+        .sql(tx.dialect(")", " FOR UPDATE SKIP LOCKED)"));
+    tx.run(delete.bind(other.server).bind(other.seen_at))
+        .await
+        .map(drop)
+}
+
+async fn outages_since(tx: &mut Transaction<'_>, since: Moment) -> Result<Vec<Outage>> {
+    let select = Statement::new(
+        "SELECT began_at, ended_at FROM outages WHERE ended_at > ? ORDER BY ended_at",
+    );
+    let read = |row: &Row| {
+        let (from, until) = (row.get("began_at")?, row.get("ended_at")?);
+        Ok(Outage { from, until })
+    };
+    tx.run(select.bind(since)).await?.iter().map(read).collect()
 }
 
 /// The heartbeat rewrites rows in place, which can work on a disk that has no room for a move.
@@ -72,7 +141,7 @@ async fn check_for_room(db: &Db) -> Result<()> {
     let fill = Statement::new(
         "INSERT INTO events (game_key, version, at, type) SELECT 0, item, 0, 'probe' FROM ? AS new",
     );
-    let mut tx = db.begin(Lane::Heartbeat).await?;
+    let mut tx = db.begin(Lane::Clocks).await?;
     tx.run(fill.list(0..Statement::MAX_ROWS as u32)).await?;
     tx.run(Statement::new("DELETE FROM events WHERE game_key = 0"))
         .await?;
@@ -90,16 +159,17 @@ async fn database_time(tx: &mut Transaction<'_>) -> Result<Moment> {
     Row::only(&tx.run(select).await?)?.get("now")
 }
 
-/// Also makes every running clock due, so that it is credited with nobody asking.
-async fn record(tx: &mut Transaction<'_>, Outage { from, until }: Outage) -> Result<()> {
+async fn record(tx: &mut Transaction<'_>, from: Moment, until: Moment) -> Result<()> {
+    if from >= until {
+        return Ok(());
+    }
     let insert = Statement::new(
-        "INSERT INTO outages (began_at, ended_at) VALUES (?, ?) ON CONFLICT DO NOTHING",
+        "INSERT INTO outages (began_at, ended_at) VALUES (?, ?) ON CONFLICT (ended_at) \
+         DO UPDATE SET began_at = excluded.began_at WHERE excluded.began_at < outages.began_at",
     );
     tx.run(insert.bind(from).bind(until)).await?;
     let forget = Statement::new("DELETE FROM outages WHERE ended_at < ?");
-    tx.run(forget.bind(until.plus_ms(-OUTAGES_KEPT_MS))).await?;
-    let credit = Statement::new("UPDATE games SET due_at = ? WHERE due_at > ?");
-    tx.run(credit.bind(until).bind(until).by_index())
+    tx.run(forget.bind(until.plus_ms(-OUTAGES_KEPT_MS)))
         .await
         .map(drop)
 }

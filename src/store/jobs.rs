@@ -2,7 +2,7 @@
 //! that only waits costs no writes.
 
 use super::Result;
-use super::db::{Db, FromRow, Statement, Transaction};
+use super::db::{Db, FromRow, Row, Statement, Transaction};
 use crate::domain::game::Moment;
 
 records! {
@@ -56,6 +56,12 @@ pub async fn remove(tx: &mut Transaction<'_>, jobs: &[&Job]) -> Result<()> {
         "DELETE FROM jobs WHERE (subject, sort) IN (SELECT subject, sort FROM ? AS old)",
     );
     tx.run_on(delete.by_index(), jobs).await.map(drop)
+}
+
+pub async fn count(tx: &mut Transaction<'_>, sort: &str) -> Result<usize> {
+    let select = Statement::new("SELECT count(*) AS jobs FROM jobs WHERE sort = ?");
+    let count: u32 = Row::only(&tx.run(select.bind(sort)).await?)?.get("jobs")?;
+    Ok(count as usize)
 }
 
 /// Which jobs a server may run: those that are due, unless another server holds them.

@@ -11,8 +11,8 @@ mod shapes;
 
 #[cfg(test)]
 pub use db::testing;
-pub use db::{Db, Lane, OpenError, Transaction};
-pub use error::{Constraint, StoreError};
+pub use db::{Db, Lane, Readers, Transaction};
+pub use error::{Constraint, OpenError, StoreError};
 pub use shapes::hash64;
 
 type Result<T, E = StoreError> = std::result::Result<T, E>;

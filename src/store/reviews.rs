@@ -4,10 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use super::Result;
 use super::db::{Db, FromRow, Statement, Transaction};
-use super::games::GameKey;
-use crate::domain::game::Damaged;
+use crate::domain::game::{Damaged, GameId};
 use crate::domain::review::{Evaluation, ReviewStatus};
 use crate::domain::rules::MoveText;
+
+/// By the id, because after a restore the key may be another game's.
+const OF_GAME: &str = " WHERE game_key = (SELECT game_key FROM games WHERE id = ?)";
 
 /// What the engine made of one position.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,14 +72,14 @@ records! {
 /// One server's go at a review. A later one shuts it out.
 #[derive(Clone, Copy, Debug)]
 pub struct Run {
-    key: GameKey,
+    id: GameId,
     number: i64,
 }
 
-pub async fn load(db: &Db, key: GameKey) -> Result<Option<StoredReview>> {
+pub async fn load(db: &Db, id: GameId) -> Result<Option<StoredReview>> {
     let select = Statement::new("SELECT ").columns::<ReviewRow>();
     let rows = db
-        .rows(select.sql(" FROM reviews WHERE game_key = ?").bind(key))
+        .rows(select.sql(" FROM reviews").sql(OF_GAME).bind(id))
         .await?;
     let Some(row) = rows.first().map(ReviewRow::read).transpose()? else {
         return Ok(None);
@@ -98,37 +100,34 @@ pub async fn load(db: &Db, key: GameKey) -> Result<Option<StoredReview>> {
 /// Tells whether it did.
 pub async fn queue(
     tx: &mut Transaction<'_>,
-    key: GameKey,
+    id: GameId,
     engine: &str,
     force: bool,
 ) -> Result<bool> {
     let upsert = Statement::new(
         "INSERT INTO reviews (game_key, run, status, engine, findings) \
-         SELECT game_key, 0, 'queued', ?, '' FROM games WHERE game_key = ? \
+         SELECT game_key, 0, 'queued', ?, '' FROM games WHERE id = ? \
          ON CONFLICT (game_key) DO UPDATE SET run = reviews.run + 1, status = 'queued', \
          engine = excluded.engine, detail = NULL, findings = '' WHERE reviews.status = 'failed' OR ? = 1 RETURNING run",
     );
     let queued = tx
-        .run(upsert.bind(engine).bind(key).bind(i64::from(force)))
+        .run(upsert.bind(engine).bind(id).bind(i64::from(force)))
         .await?;
     Ok(!queued.is_empty())
 }
 
 /// Takes a review on, unless it is over. Findings by another engine are dropped, because their
 /// figures would not compare.
-pub async fn begin_run(
-    tx: &mut Transaction<'_>,
-    key: GameKey,
-    engine: &str,
-) -> Result<Option<Run>> {
+pub async fn begin_run(tx: &mut Transaction<'_>, id: GameId, engine: &str) -> Result<Option<Run>> {
     let update = Statement::new(
         "UPDATE reviews SET run = run + 1, status = 'running', engine = ?, \
-         findings = CASE WHEN engine = ? THEN findings ELSE '' END \
-         WHERE game_key = ? AND status IN ('queued', 'running') RETURNING run",
-    );
-    let rows = tx.run(update.bind(engine).bind(engine).bind(key)).await?;
+         findings = CASE WHEN engine = ? THEN findings ELSE '' END",
+    )
+    .sql(OF_GAME)
+    .sql(" AND status IN ('queued', 'running') RETURNING run");
+    let rows = tx.run(update.bind(engine).bind(engine).bind(id)).await?;
     let number = rows.first().map(|row| row.get("run")).transpose()?;
-    Ok(number.map(|number| Run { key, number }))
+    Ok(number.map(|number| Run { id, number }))
 }
 
 /// A step forward in a run.
@@ -141,14 +140,14 @@ pub struct Progress {
 /// Tells whether `run` is still the latest.
 pub async fn advance(tx: &mut Transaction<'_>, run: Run, progress: Progress) -> Result<bool> {
     let line = |finding| serde_json::to_string(finding).unwrap_or_default() + "\n";
-    let update = Statement::new(
-        "UPDATE reviews SET status = ?, detail = ?, findings = findings || ? \
-         WHERE game_key = ? AND run = ? RETURNING run",
-    )
-    .bind(progress.status.to_string())
-    .bind(progress.detail.map(|detail| detail.replace('\0', "")))
-    .bind(progress.new_findings.iter().map(line).collect::<String>())
-    .bind(run.key)
-    .bind(run.number);
+    let update =
+        Statement::new("UPDATE reviews SET status = ?, detail = ?, findings = findings || ?")
+            .sql(OF_GAME)
+            .sql(" AND run = ? RETURNING run")
+            .bind(progress.status.to_string())
+            .bind(progress.detail.map(|detail| detail.replace('\0', "")))
+            .bind(progress.new_findings.iter().map(line).collect::<String>())
+            .bind(run.id)
+            .bind(run.number);
     Ok(!tx.run(update).await?.is_empty())
 }

@@ -57,6 +57,8 @@ codes! {
         "This seat has made no move. The opening that a game was created with cannot be taken back.",
     TooLateToAbort "too_late_to_abort" 409 "Too late to abort"
         "A game can be aborted only until both sides have moved.",
+    PreconditionFailed "precondition_failed" 412 "Precondition failed"
+        "The game's ETag is not one of those in the If-Match header. Read it again before deciding what to do.",
     TooLarge "too_large" 413 "Too large"
         "The body, or something in it, is past a limit. The detail gives the limit.",
     InvalidOptions "invalid_options" 422 "Invalid options"

@@ -7,11 +7,16 @@ import sys
 import time
 import traceback
 
+import chaos  # noqa: F401
+import clocks  # noqa: F401
+import costs  # noqa: F401
 import crashes  # noqa: F401
 import crowding  # noqa: F401
 import damage  # noqa: F401
+import failover  # noqa: F401
 import limits  # noqa: F401
 import outages  # noqa: F401
+import setups  # noqa: F401
 import tls  # noqa: F401
 from harness.scene import FAULTS, Scene, Skip
 

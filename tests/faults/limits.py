@@ -1,25 +1,16 @@
 """Far past each limit, the refusal is quick and costs little memory. tests/http has the edges."""
 
 import json
-import time
 from contextlib import closing, suppress
 
 from crowding import MIB, SHUFFLE, peak_under, readable
 from harness.client import head, read_reply
 from harness.databases import Postgres, Sqlite
-from harness.scene import fault
+from harness.scene import fault, timed
 
 # For a debug build.
 REFUSAL_S = 5
 IMPORT_REFUSAL_S = 30
-
-
-def timed(cap_s, request, *arguments, **options):
-    began = time.monotonic()
-    reply = request(*arguments, **options)
-    took = time.monotonic() - began
-    assert took < cap_s, f"{took:.1f} s for {reply}"
-    return reply
 
 
 def pour(server, start, piece):
@@ -168,3 +159,23 @@ def an_export_of_huge_games_reads_a_few_at_a_time(scene):
     with server.open("GET", "/v1/export") as export:
         assert export.read().count(b"\n") == 20
     return peak_under(server, 100)
+
+
+@fault(Sqlite)
+def an_ndjson_record_is_held_to_the_size_of_a_pgn_one(scene):
+    server = scene.server()
+
+    def record(notes):
+        moves = [{"move": move, **notes} for move in SHUFFLE.split() * 25]
+        outcome = {"result": "draw", "reason": "recorded"}
+        game = {"kind": "chess", "outcome": outcome, "moves": moves}
+        return json.dumps(game, separators=(",", ":")).encode()
+
+    for notes in (
+        {"comment": "x" * 60_000},
+        {"variations": [""] * 30_000},
+        {"variations": [""] * 200_000},
+    ):
+        report = timed(IMPORT_REFUSAL_S, server.post, "/v1/import", record(notes)).ok()
+        assert [entry["code"] for entry in report["rejected"]] == ["too_large"], report
+    return peak_under(server, 400)

@@ -4,7 +4,6 @@ import shutil
 
 from harness.databases import Postgres, run
 from harness.scene import fault
-from harness.server import NoStart
 
 PASSWORD = "not-for-the-log"
 
@@ -52,26 +51,49 @@ def verify_full_accepts_the_right_certificate_and_no_other(scene):
     database = scene.database
     ours, another = (certificate(scene.folder, name) for name in ("ours", "another"))
     require_tls(database, ours)
-    port = (database.folder / "port").read_text().strip()
 
-    def start(host, options):
-        url = f"postgres://plyboard:{PASSWORD}@{host}:{port}/plyboard?{options}"
-        return scene.server(DATABASE_URL=url)
+    def url(host, options):
+        return f"postgres://plyboard:{PASSWORD}@{host}:{database.port}/plyboard?{options}"
 
     for host, options, cause in (
         ("localhost", f"sslmode=verify-full&sslrootcert={another}", "certificate"),
+        ("localhost", f"sslmode=require&sslrootcert={another}", "certificate"),
         ("127.0.0.1", f"sslmode=verify-full&sslrootcert={ours}", "certificate"),
         ("localhost", "sslmode=disable", "no encryption"),
+        ("localhost", "ssl_mode=verify-full", "ssl_mode"),
     ):
-        try:
-            start(host, options)
-        except NoStart as said:
-            assert cause in str(said) and PASSWORD not in str(said), said
-        else:
-            raise AssertionError(f"the server started with {host} and {options}")
+        said = scene.refusal(url(host, options))
+        assert cause in said and PASSWORD not in said, said
 
-    start("localhost", f"sslmode=verify-full&sslrootcert={ours}").plays_promptly()
+    verified = url("localhost", f"sslmode=verify-full&sslrootcert={ours}")
+    scene.server(DATABASE_URL=verified).plays_promptly()
     sessions = (
         "pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE usename = 'plyboard'"
     )
     assert database.sql(f"SELECT DISTINCT ssl FROM {sessions}") == "t"
+
+
+@fault(Postgres)
+def ssl_true_never_falls_back_to_plain_text(scene):
+    assert "TLS" in scene.refusal(f"{scene.database.url}?ssl=true")
+
+
+@fault(Postgres)
+def a_certificate_that_cannot_be_verified_is_refused_with_the_remedy(scene):
+    database, data = scene.database, scene.database.folder / "data"
+    authority = certificate(scene.folder, "authority")
+
+    def signed_without_extensions():
+        request = scene.folder / "server.csr"
+        run("openssl", "req", "-new", "-key", data / "server.key", "-subj", "/CN=localhost", "-out", request)
+        signer = ("-CA", authority, "-CAkey", authority.with_suffix(".key"))
+        run("openssl", "x509", "-req", "-in", request, *signer, "-out", data / "server.crt")
+        return authority
+
+    for make in (lambda: certificate(data, "server"), signed_without_extensions):
+        trusted = shutil.copy(make(), scene.folder / "trusted.crt")
+        shutil.chown(data / "server.key", data.owner())
+        database.stop("fast")
+        database.start("ssl=on")
+        said = scene.refusal(f"{database.url}?sslmode=verify-full&sslrootcert={trusted}")
+        assert "basicConstraints=CA:FALSE" in said, said

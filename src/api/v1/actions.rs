@@ -15,7 +15,7 @@ use crate::api::caller::Caller;
 use crate::api::error::ApiError;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, MAX_WAIT_MS, NO_LIMIT, Params};
-use crate::api::request::header;
+use crate::api::request::{IfMatch, header};
 use crate::domain::game::Action;
 use crate::domain::game::OfferKind::{Draw, Takeback};
 use crate::service::Games;
@@ -77,6 +77,7 @@ async fn act(
         token: caller.token,
         action,
         expected_version: expected.expected_version.map(i64::unsigned_abs),
+        precondition: IfMatch::of(&request),
         idempotency_key: IdempotencyKey::of(&request)?.0,
         wait: wait_ms.map(|ms| Duration::from_millis(ms.unsigned_abs())),
     };
@@ -87,7 +88,7 @@ async fn act(
 #[utoipa::path(
     tag = "Playing",
     security(("bearer" = [])),
-    params(InGame, Expectation, Wait, IdempotencyKey),
+    params(InGame, Expectation, Wait, IdempotencyKey, IfMatch),
     request_body = MoveRequest,
     responses(
         (status = 200, description = "The game, once the move is stored", body = Game),
@@ -117,7 +118,7 @@ pub async fn play_move(
 #[utoipa::path(
     tag = "Offers",
     security(("bearer" = [])),
-    params(InGame, Expectation, IdempotencyKey),
+    params(InGame, Expectation, IdempotencyKey, IfMatch),
     request_body = Option<ClaimRequest>,
     responses(
         (status = 200, description = "The drawn game", body = Game),
@@ -144,7 +145,7 @@ macro_rules! plain_actions {
             summary = $summary,
             description = $description,
             security(("bearer" = [])),
-            params(InGame, Expectation, IdempotencyKey),
+            params(InGame, Expectation, IdempotencyKey, IfMatch),
             responses(
                 (status = 200, description = "The game", body = Game),
                 (status = 401),

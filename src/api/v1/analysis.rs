@@ -1,7 +1,8 @@
 //! Positions without a stored game, and what the engine makes of positions and games.
 
+use actix_web::body::BoxBody;
 use actix_web::http::StatusCode;
-use actix_web::http::header::CACHE_CONTROL;
+use actix_web::http::header::{CACHE_CONTROL, ContentType};
 use actix_web::web::Data;
 use actix_web::{HttpResponse, get, post};
 use serde::Deserialize;
@@ -9,13 +10,15 @@ use utoipa::IntoParams;
 
 use super::{GamePath, InGame};
 use crate::api::Result;
+use crate::api::answers::{Answers, to_json};
 use crate::api::body::Body;
 use crate::api::caller::Caller;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Params};
-use crate::domain::review::ReviewStatus;
+use crate::domain::review::{self, ReviewStatus};
 use crate::service::games::create::Opening;
-use crate::service::{Analyser, Games, Reviews};
+use crate::service::{self, Analyser, Games, Reviews, StoredGame, off_thread};
+use crate::store::games::WRITTEN_MOVE_BYTES;
 use crate::wire::{Analysis, AnalysisRequest, Empty, PositionRequest, Review, View};
 
 /// View a position
@@ -91,22 +94,22 @@ struct ReviewParams {
 pub async fn start_review(
     games: Data<Games>,
     path: GamePath,
-    reviews: Data<Reviews>,
+    (reviews, answers): (Data<Reviews>, Data<Answers>),
     caller: Caller,
     params: Params<ReviewParams>,
     _empty: Body<Empty>,
 ) -> Result {
     let stored = games.get(path.id()?).await?;
     caller.admit()?;
-    let review = reviews
-        .queue(stored, params.0.force.unwrap_or(false))
-        .await?;
-    let status = if review.status == ReviewStatus::Done {
-        StatusCode::OK
-    } else {
-        StatusCode::ACCEPTED
+    let queued = reviews.queue(stored.clone(), params.0.force.unwrap_or(false));
+    let (status, body) = written(&answers, &stored, queued).await?;
+    let status = match status {
+        ReviewStatus::Done => StatusCode::OK,
+        _ => StatusCode::ACCEPTED,
     };
-    Ok(HttpResponse::build(status).json(Review::from(review)))
+    Ok(HttpResponse::build(status)
+        .content_type(ContentType::json())
+        .body(body))
 }
 
 /// Read a review
@@ -115,11 +118,31 @@ pub async fn start_review(
 pub async fn get_review(
     games: Data<Games>,
     path: GamePath,
-    reviews: Data<Reviews>,
+    (reviews, answers): (Data<Reviews>, Data<Answers>),
     _none: Params,
 ) -> Result {
-    let review = reviews.get(games.get(path.id()?).await?).await?;
+    let stored = games.get(path.id()?).await?;
+    let (_, body) = written(&answers, &stored, reviews.get(stored.clone())).await?;
     Ok(HttpResponse::Ok()
+        .content_type(ContentType::json())
         .insert_header((CACHE_CONTROL, "no-cache"))
-        .json(Review::from(review)))
+        .body(body))
+}
+
+async fn written(
+    answers: &Answers,
+    stored: &StoredGame,
+    review: impl Future<Output = service::Result<review::Review>>,
+) -> Result<(ReviewStatus, BoxBody)> {
+    let (plies, mut status) = (
+        stored.game.state().line.ply() as usize,
+        ReviewStatus::Queued,
+    );
+    let written = answers.write(None, plies * WRITTEN_MOVE_BYTES, async {
+        let review = review.await?;
+        status = review.status;
+        Ok(off_thread(plies, || to_json(&Review::from(review))).await?)
+    });
+    let body = written.await?.into_body();
+    Ok((status, body))
 }

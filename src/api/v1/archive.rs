@@ -1,18 +1,21 @@
 //! Listing and deleting games.
 
+use actix_web::http::header::ContentType;
 use actix_web::web::Data;
-use actix_web::{HttpResponse, delete, get};
+use actix_web::{HttpRequest, HttpResponse, delete, get};
 use serde::{Deserialize, Deserializer};
 use utoipa::IntoParams;
 
 use super::filter::FilterParams;
 use super::{GamePath, InGame};
 use crate::api::Result;
+use crate::api::answers::{Answers, to_json};
 use crate::api::caller::Caller;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Params, Parsed};
+use crate::api::request::IfMatch;
 use crate::service::{Archive, Games};
-use crate::store::games::GameKey;
+use crate::store::games::{GameKey, Listed};
 use crate::wire::{GameList, GameSummary};
 
 #[derive(Deserialize, IntoParams)]
@@ -58,6 +61,7 @@ fn cursor(key: GameKey) -> String {
 #[get("/v1/games")]
 pub async fn list_games(
     archive: Data<Archive>,
+    answers: Data<Answers>,
     caller: Caller,
     Params(filter, page): Params<FilterParams, PageParams>,
 ) -> Result {
@@ -66,14 +70,14 @@ pub async fn list_games(
     let (games, next) = archive
         .list(&filter, page.cursor, page.limit.unwrap_or(50) as u32)
         .await?;
-    let games = games
-        .iter()
-        .map(|game| GameSummary::new(game.id, &game.header, &game.state))
-        .collect();
-    Ok(HttpResponse::Ok().json(GameList {
-        games,
+    let summary = |game: Listed| GameSummary::new(game.id, &game.header, &game.state);
+    let text = to_json(&GameList {
+        games: games.into_iter().map(summary).collect(),
         next_cursor: next.map(cursor),
-    }))
+    });
+    Ok(HttpResponse::Ok()
+        .content_type(ContentType::json())
+        .body(answers.keep(text)?.into_body()))
 }
 
 /// Delete a game
@@ -82,7 +86,7 @@ pub async fn list_games(
 #[utoipa::path(
     tag = "Archive",
     security(("bearer" = [])),
-    params(InGame),
+    params(InGame, IfMatch),
     responses((status = 204, description = "The game is gone"), (status = 401), UsesDatabase),
 )]
 #[delete("/v1/games/{id}")]
@@ -90,11 +94,18 @@ pub async fn delete_game(
     games: Data<Games>,
     path: GamePath,
     caller: Caller,
+    request: HttpRequest,
     _none: Params,
 ) -> Result {
-    let id = path.id()?;
-    let key = games.key_of(id).await?;
+    let (id, precondition) = (path.id()?, IfMatch::of(&request));
+    games.check_exists(id).await?;
     caller.admit_admin()?;
-    games.into_inner().delete(id, key).await?;
+    let mut version = None;
+    if precondition.0.is_some() {
+        let stored = games.get(id).await?;
+        precondition.check(&stored)?;
+        version = Some(stored.version());
+    }
+    games.into_inner().delete(id, version).await?;
     Ok(HttpResponse::NoContent().finish())
 }

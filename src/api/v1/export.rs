@@ -1,24 +1,22 @@
 //! Streams games out of the archive.
 
-use std::io;
 use std::time::Duration;
 
 use actix_web::http::header::CONTENT_DISPOSITION;
-use actix_web::web::Bytes;
 use actix_web::web::Data;
 use actix_web::{HttpResponse, get};
-use futures_util::{Stream, stream};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::filter::FilterParams;
 use crate::api::Result;
+use crate::api::answers::{self, Answers, Pieces, Sending};
 use crate::api::caller::Caller;
 use crate::api::error::ApiError;
 use crate::api::observe::is_not_head;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Params};
-use crate::domain::game::GameId;
+use crate::domain::excerpt;
 use crate::domain::rules::Kind;
 use crate::formats::pgn;
 use crate::service::{Archive, Export, ExportPage, StoredGame};
@@ -93,6 +91,7 @@ struct FormatParams {
 #[get("/v1/export", guard = "is_not_head")]
 pub async fn export_games(
     archive: Data<Archive>,
+    answers: Data<Answers>,
     caller: Caller,
     params: Params<FormatParams, FilterParams>,
 ) -> Result {
@@ -106,79 +105,77 @@ pub async fn export_games(
         ));
     }
     filter.with_unlisted = caller.admit_reader()?;
-    let mut export = archive.into_inner().export(filter);
+    let mut download = Download {
+        export: archive.into_inner().export(filter),
+        answers: answers.get_ref().clone(),
+        format,
+        damaged: Vec::new(),
+    };
     // Until the first page is read, a failure can still be a proper problem.
-    let first = export.next_page(format.writer()).await?;
+    let first = download.next_page().await?;
+    let (sender, body) = answers::pieces();
+    actix_web::rt::spawn(async move {
+        tokio::select! {
+            () = download.send(first, &sender) => {}
+            () = sender.closed() => {}
+        }
+    });
+    let file_name = format!("attachment; filename=\"plyboard.{}\"", <&str>::from(format));
     Ok(HttpResponse::Ok()
         .content_type(format.content_type())
-        .insert_header((
-            CONTENT_DISPOSITION,
-            format!("attachment; filename=\"plyboard.{}\"", <&str>::from(format)),
-        ))
-        .streaming(
-            Download {
-                export,
-                format,
-                ready: first,
-                damaged: Vec::new(),
-                has_failed: false,
-            }
-            .into_stream(),
-        ))
+        .insert_header((CONTENT_DISPOSITION, file_name))
+        .streaming(body))
 }
 
 struct Download {
     export: Export,
+    answers: Answers,
     format: Format,
-    ready: Option<ExportPage>,
-    damaged: Vec<GameId>,
-    has_failed: bool,
+    damaged: Vec<String>,
 }
 
 impl Download {
-    fn into_stream(self) -> impl Stream<Item = io::Result<Bytes>> {
-        stream::unfold(self, |mut download| async move {
-            Some((download.next().await?.map(Bytes::from), download))
-        })
+    async fn next_page(&mut self) -> Result<Option<Sending>> {
+        let Some(bytes) = self.export.next_size().await? else {
+            return Ok(None);
+        };
+        let page = self.answers.write(None, bytes, async {
+            let ExportPage { text, damaged } = self.export.next_page(self.format.writer()).await?;
+            self.damaged.extend(damaged.iter().map(|id| excerpt(id)));
+            self.damaged.truncate(DAMAGED_GAMES_NAMED);
+            Ok(text.into_bytes())
+        });
+        page.await.map(Some)
     }
 
-    async fn next(&mut self) -> Option<io::Result<String>> {
-        if self.has_failed {
-            // An error drops what is still buffered, so the warning is given time to leave.
-            tokio::time::sleep(Duration::from_millis(500)).await;
-            return Some(Err(io::Error::other("the export is incomplete")));
-        }
+    async fn send(mut self, first: Option<Sending>, sender: &Pieces) {
+        let mut next: Result<_> = Ok(first);
         let missing = loop {
-            let page = match self.ready.take() {
-                Some(page) => Ok(Some(page)),
-                None => self.export.next_page(self.format.writer()).await,
-            };
-            match page {
-                Ok(Some(ExportPage { text, damaged })) => {
-                    self.damaged.extend(
-                        damaged
-                            .into_iter()
-                            .take(DAMAGED_GAMES_NAMED - self.damaged.len()),
-                    );
-                    if !text.is_empty() {
-                        return Some(Ok(text));
+            match next {
+                Ok(Some(page)) => {
+                    if !page.send(sender).await {
+                        return;
                     }
                 }
-                Ok(None) if self.damaged.is_empty() => return None,
+                Ok(None) if self.damaged.is_empty() => return drop(sender.send(None).await),
                 Ok(None) => {
-                    let ids: Vec<&str> = self.damaged.iter().map(GameId::as_str).collect();
+                    let ids = self.damaged.join(", ");
                     break format!(
-                        "It has every game but those that are damaged in the database: {}.",
-                        ids.join(", ")
+                        "It has every game but those that are damaged in the database: {ids}."
                     );
                 }
                 Err(error) => {
                     tracing::error!(%error, "an export failed");
-                    break ApiError::from(error).public_detail().into();
+                    break error.public_detail().into();
                 }
             }
+            next = self.next_page().await;
         };
-        self.has_failed = true;
-        Some(Ok(self.format.warning(&missing)))
+        let _ = sender
+            .send(Some(self.format.warning(&missing).into()))
+            .await;
+        let _ = sender.reserve().await;
+        // Breaking off drops what is still buffered, so the warning is given time to leave.
+        tokio::time::sleep(Duration::from_millis(500)).await;
     }
 }

@@ -15,7 +15,7 @@ use crate::api::caller::Caller;
 use crate::api::error::ApiError;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, MAX_WAIT_MS, NO_LIMIT, Params};
-use crate::api::request::has_etag;
+use crate::api::request::{IfMatch, has_etag};
 use crate::domain::game::Name;
 use crate::domain::rules::PerSide;
 use crate::service::games::create::{self, Created};
@@ -91,7 +91,7 @@ impl WaitParams {
 /// the game as it stands.
 #[utoipa::path(
     tag = "Playing",
-    params(InGame, WaitParams, ("If-None-Match" = Option<String>, Header, description = "The `ETag` of a copy that you have")),
+    params(InGame, WaitParams, IfMatch, ("If-None-Match" = Option<String>, Header, description = "The `ETag` of a copy that you have")),
     responses(
         (status = 200, description = "The game", body = Game,
             headers(("ETag" = String, description = "Changes with the version"))),
@@ -110,9 +110,11 @@ pub async fn get_game(
         Some((until, longest)) => feed::wait(&games, path.id()?, until, longest).await?,
         None => games.get(path.id()?).await?,
     };
-    if has_etag(&request, &etag(&stored)) {
+    IfMatch::of(&request).check(&stored)?;
+    if has_etag(&request, &stored.etag()) {
         return Ok(HttpResponse::NotModified()
-            .insert_header((ETAG, etag(&stored)))
+            .insert_header((ETAG, stored.etag()))
+            .insert_header((CACHE_CONTROL, "no-cache"))
             .finish());
     }
     Ok(game_response(&stored))
@@ -121,7 +123,7 @@ pub async fn get_game(
 /// Take an open seat
 #[utoipa::path(
     tag = "Playing",
-    params(InGame),
+    params(InGame, IfMatch),
     request_body = Option<JoinRequest>,
     responses(
         (status = 200, description = "The game and the seat's token", body = SeatedGame),
@@ -134,6 +136,7 @@ pub async fn get_game(
 pub async fn join_game(
     games: Data<Games>,
     path: GamePath,
+    request: HttpRequest,
     _none: Params,
     body: Body<JoinRequest>,
 ) -> Result {
@@ -145,7 +148,15 @@ pub async fn join_game(
         stored,
         side,
         token,
-    } = play::join(&games, path.id()?, body.0.side.as_deref(), name, token).await?;
+    } = play::join(
+        &games,
+        path.id()?,
+        body.0.side.as_deref(),
+        name,
+        token,
+        IfMatch::of(&request),
+    )
+    .await?;
     Ok(with_tokens(
         HttpResponse::Ok(),
         &stored,
@@ -155,7 +166,7 @@ pub async fn join_game(
 
 pub fn game_response(stored: &StoredGame) -> HttpResponse {
     HttpResponse::Ok()
-        .insert_header((ETAG, etag(stored)))
+        .insert_header((ETAG, stored.etag()))
         .insert_header((CACHE_CONTROL, "no-cache"))
         .json(Game::new(stored.id, &stored.game))
 }
@@ -166,12 +177,7 @@ fn with_tokens(
     tokens: PerSide<Option<String>>,
 ) -> HttpResponse {
     response
-        .insert_header((ETAG, etag(stored)))
+        .insert_header((ETAG, stored.etag()))
         .insert_header((CACHE_CONTROL, "no-store"))
         .json(SeatedGame::new(stored.id, &stored.game, tokens))
-}
-
-/// The key tells a game from its own export, deleted and imported again under the same id.
-fn etag(stored: &StoredGame) -> String {
-    format!("\"{:x}-{}\"", stored.key.0, stored.version())
 }

@@ -13,6 +13,7 @@ use utoipa::IntoParams;
 use super::export::PGN;
 use super::{GamePath, InGame};
 use crate::api::Result;
+use crate::api::answers::{Answers, to_json};
 use crate::api::error::ApiError;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, NO_LIMIT, Params};
@@ -22,6 +23,7 @@ use crate::domain::rules::{Kind, Side};
 use crate::formats::pgn::{self, Remark};
 use crate::formats::{svg, text};
 use crate::service::{Games, Reviews, StoredGame, off_thread};
+use crate::store::games::WRITTEN_MOVE_BYTES;
 use crate::wire::{Code, MoveList, View};
 
 /// List a game's moves
@@ -29,12 +31,28 @@ use crate::wire::{Code, MoveList, View};
 /// Moves that were taken back are left out.
 #[utoipa::path(tag = "Reviewing", params(InGame), responses((status = 200, description = "The moves in order", body = MoveList), UsesDatabase))]
 #[get("/v1/games/{id}/moves")]
-pub async fn get_moves(games: Data<Games>, path: GamePath, _none: Params) -> Result {
+pub async fn get_moves(
+    games: Data<Games>,
+    answers: Data<Answers>,
+    path: GamePath,
+    _none: Params,
+) -> Result {
     let stored = games.get(path.id()?).await?;
-    let moves = off_thread(plies(&stored), move || MoveList::from(&stored.game)).await?;
+    let (name, bytes) = (
+        format!("moves {} {}", stored.id, stored.etag()),
+        stored.written_bytes(),
+    );
+    let moves = answers.write(Some(name), bytes, async {
+        let stored = games.annotated(stored).await?;
+        Ok(off_thread(work(&stored), move || {
+            to_json(&MoveList::from(&stored.game))
+        })
+        .await?)
+    });
     Ok(HttpResponse::Ok()
+        .content_type(ContentType::json())
         .insert_header((CACHE_CONTROL, "no-cache"))
-        .json(moves))
+        .body(moves.await?.into_body()))
 }
 
 /// View a position of a game
@@ -158,6 +176,7 @@ pub async fn get_pgn(
     games: Data<Games>,
     path: GamePath,
     reviews: Data<Reviews>,
+    answers: Data<Answers>,
     params: Params<PgnParams>,
 ) -> Result {
     let stored = games.get(path.id()?).await?;
@@ -166,21 +185,26 @@ pub async fn get_pgn(
             "Only a chess game has PGN. The export gives every kind as NDJSON.",
         ));
     }
-    let remarks = if params.0.review == Some(true) {
-        Some(remarks(&reviews, stored.clone()).await?)
-    } else {
-        None
-    };
     let file_name = format!("inline; filename=\"{}.pgn\"", stored.id);
-    let written = off_thread(plies(&stored), move || {
-        let mut text = String::new();
-        pgn::write(&mut text, stored.id, &stored.game, remarks.as_deref());
-        text
+    let with_review = params.0.review == Some(true);
+    let name = (!with_review).then(|| format!("pgn {} {}", stored.id, stored.etag()));
+    let written = answers.write(name, stored.written_bytes(), async {
+        let remarks = match with_review {
+            true => Some(remarks(&reviews, stored.clone()).await?),
+            false => None,
+        };
+        let stored = games.annotated(stored).await?;
+        let written = off_thread(work(&stored), move || {
+            let mut text = String::new();
+            pgn::write(&mut text, stored.id, &stored.game, remarks.as_deref());
+            text.into_bytes()
+        });
+        Ok(written.await?)
     });
     Ok(HttpResponse::Ok()
         .content_type(PGN)
         .insert_header((CONTENT_DISPOSITION, file_name))
-        .body(written.await?))
+        .body(written.await?.into_body()))
 }
 
 async fn remarks(reviews: &Reviews, stored: Arc<StoredGame>) -> Result<Vec<Remark>> {
@@ -202,6 +226,11 @@ async fn remarks(reviews: &Reviews, stored: Arc<StoredGame>) -> Result<Vec<Remar
         best_notation: (best != ply.text).then_some(notation),
     };
     Ok(review.moves.into_iter().map(remark).collect())
+}
+
+/// Of writing a game out, as a number of moves.
+fn work(stored: &StoredGame) -> usize {
+    stored.written_bytes() / WRITTEN_MOVE_BYTES
 }
 
 fn plies(stored: &StoredGame) -> usize {

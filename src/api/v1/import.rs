@@ -95,7 +95,7 @@ impl Entry {
     }
 }
 
-fn cut(body: &[u8], keep: &mut dyn FnMut(Entry)) -> std::result::Result<(), Invalid> {
+fn cut(body: &[u8], keep: &mut dyn FnMut(Entry) -> bool) -> std::result::Result<(), Invalid> {
     let unreadable = |error| Invalid::Request(format!("The body cannot be read: {error}."));
     let mut count = 0;
     for entry in entries(Decoder::new(body)).map_err(unreadable)? {
@@ -111,7 +111,9 @@ fn cut(body: &[u8], keep: &mut dyn FnMut(Entry)) -> std::result::Result<(), Inva
                 "An import may hold {MAX_GAMES} games."
             )));
         }
-        keep(entry);
+        if !keep(entry) {
+            break;
+        }
     }
     match count {
         0 => Err(Invalid::Request(
@@ -128,8 +130,8 @@ fn entries(
         let games = pgn::Reader::new(text).map(|game| game.map(Entry::Pgn));
         return Ok(Box::new(games));
     }
-    let lines = lines(text, usize::MAX)
-        .map(|line| String::from_utf8(line?).map_err(io::Error::other))
+    let lines = lines(text, ndjson::MAX_LINE_BYTES)
+        .map(|line| io::Result::Ok(String::from_utf8_lossy(&line?).into_owned()))
         .zip(1..)
         .filter(|(text, _)| !text.as_ref().is_ok_and(|text| text.trim().is_empty()));
     Ok(Box::new(

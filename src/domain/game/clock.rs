@@ -78,11 +78,45 @@ fn within(name: &str, ms: i64, range: RangeInclusive<i64>) -> Result<i64, Invali
     )))
 }
 
-/// A stretch of time in which no server could reach the database.
+/// A stretch of time in which a player may have been unable to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Outage {
     pub from: Moment,
     pub until: Moment,
+}
+
+/// Outages in order, with those that overlap made one, so that no time is given back twice.
+#[derive(Clone, Debug, Default)]
+pub struct Outages(Vec<Outage>);
+
+impl Outages {
+    pub fn add(&mut self, mut new: Outage) {
+        let first = self.0.partition_point(|known| known.until < new.from);
+        let end = first + self.0[first..].partition_point(|known| known.from <= new.until);
+        for known in &self.0[first..end] {
+            new.from = new.from.min(known.from);
+            new.until = new.until.max(known.until);
+        }
+        self.0.splice(first..end, [new]);
+    }
+
+    /// The parts that lie between these moments.
+    fn between(&self, from: Moment, until: Moment) -> impl Iterator<Item = Outage> {
+        let recent = self.0[self.0.partition_point(|known| known.until <= from)..].iter();
+        let part = move |known: &Outage| Outage {
+            from: known.from.max(from),
+            until: known.until.min(until),
+        };
+        recent.map(part).take_while(|part| part.from < part.until)
+    }
+}
+
+/// The time that a turn has lost to outages and not yet got back.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Owed {
+    pub ms: i64,
+    /// The end of the last of them.
+    pub until: Option<Moment>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -106,20 +140,16 @@ impl Clock {
         self.credited_until = at;
     }
 
-    /// The time that this turn has lost to `outages`, oldest first, and not yet got back.
-    pub(super) fn owed_ms(&self, outages: &[Outage]) -> i64 {
-        let Some(deadline) = self.deadline else {
-            return 0;
-        };
-        let recent =
-            &outages[outages.partition_point(|outage| outage.until <= self.credited_until)..];
-        recent.iter().fold(0, |owed, outage| {
-            let had_already_fallen = deadline.plus_ms(owed) <= outage.from;
-            if had_already_fallen {
-                owed
-            } else {
-                owed + outage.until.ms_since(outage.from.max(self.credited_until))
+    pub(super) fn owed(&self, outages: &Outages, now: Moment) -> Owed {
+        let mut owed = Owed::default();
+        for Outage { from, until } in outages.between(self.credited_until, now) {
+            let was_running = |deadline: Moment| from < deadline.plus_ms(owed.ms);
+            if !self.deadline.is_some_and(was_running) {
+                break;
             }
-        })
+            owed.ms += until.ms_since(from);
+            owed.until = Some(until);
+        }
+        owed
     }
 }

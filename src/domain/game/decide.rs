@@ -1,11 +1,16 @@
 //! What a command, or the passing of time, does to a game.
 
+use super::clock::Owed;
 use super::{
-    Change, Event, Game, GameError, GameStatus, Moment, Name, Offer, OfferKind, Outage, TokenHash,
+    Change, Event, Game, GameError, GameStatus, Moment, Name, Offer, OfferKind, Outages, TokenHash,
 };
 use crate::domain::rules::{MoveText, Outcome, Position, Reason, Side};
 
 const MAX_OFFERS: u32 = 200;
+/// A turn that has lost this much gets it back by an event. Less is allowed for without one.
+const ANNOUNCED_CREDIT_MS: i64 = 3000;
+/// No clock feels a delay of under a hundredth of its time, unless it is as long as this.
+const NOTICEABLE_DELAY_MS: i64 = 250;
 const WAITING_LIMIT_MS: i64 = 7 * 24 * 60 * 60 * 1000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,7 +43,12 @@ pub enum Action {
 
 impl Game {
     /// Judges `command` at `now`. Whatever [`Game::overdue`] gives must be applied first.
-    pub fn decide(&self, command: &Command, now: Moment) -> Result<Event, GameError> {
+    pub fn decide(
+        &self,
+        command: &Command,
+        now: Moment,
+        outages: &Outages,
+    ) -> Result<Event, GameError> {
         // Servers' clocks differ a little, and a game's time must not run backwards.
         let at = now.max(self.state.updated_at);
         if let Command::Act {
@@ -49,7 +59,12 @@ impl Game {
         {
             self.check_version(action, *expected)?;
         }
-        if let Some(outcome) = self.state.outcome.or_else(|| self.outcome_of_delay(at)) {
+        let deadline = self.true_deadline(at, outages);
+        if let Some(outcome) = self
+            .state
+            .outcome
+            .or_else(|| self.outcome_of_delay(deadline, at))
+        {
             return Err(GameError::GameOver(outcome.reason()));
         }
         let change = match command {
@@ -58,35 +73,32 @@ impl Game {
                 name: name.clone(),
                 token: *token,
             },
-            Command::Act { side, action, .. } => self.act(*side, action, at)?,
+            Command::Act { side, action, .. } => self.act(
+                *side,
+                action,
+                deadline.map(|deadline| deadline.ms_since(at)),
+            )?,
         };
-        Ok(Event { at, change })
+        Ok(Event::new(at, change))
     }
 
     /// The event that time alone has brought about by `now`. Lost time comes back before a deadline is judged.
-    pub fn overdue(&self, now: Moment, outages: &[Outage]) -> Option<Event> {
-        let at = now.max(self.state.updated_at);
-        match self
-            .state
-            .clock
-            .as_ref()
-            .map_or(0, |clock| clock.owed_ms(outages))
-        {
-            0 => Some(Event {
-                at,
-                change: Change::Ended {
-                    side: None,
-                    outcome: self.outcome_of_delay(at)?,
-                },
-            }),
-            credit_ms => {
-                let at = outages.last().map_or(at, |outage| at.max(outage.until));
-                Some(Event {
-                    at,
-                    change: Change::ClockAdjusted { credit_ms },
-                })
-            }
+    pub fn overdue(&self, now: Moment, outages: &Outages) -> Option<Event> {
+        let (changed_at, at) = (self.state.updated_at, now.max(self.state.updated_at));
+        let Owed { ms, until } = self.owed(at, outages);
+        if ms >= ANNOUNCED_CREDIT_MS {
+            // Dated at the outage's end, so that one that another server reports later still counts.
+            let credit = Change::ClockAdjusted { credit_ms: ms };
+            return Some(Event::new(until?.max(changed_at), credit));
         }
+        let outcome = self.outcome_of_delay(self.true_deadline(at, outages), at)?;
+        Some(Event::new(
+            at,
+            Change::Ended {
+                side: None,
+                outcome,
+            },
+        ))
     }
 
     /// When the game ends if nobody does anything.
@@ -98,8 +110,25 @@ impl Game {
         }
     }
 
-    fn outcome_of_delay(&self, now: Moment) -> Option<Outcome> {
-        self.deadline().filter(|&deadline| now >= deadline)?;
+    /// The deadline, put off by what the outages before `now` have taken.
+    pub fn true_deadline(&self, now: Moment, outages: &Outages) -> Option<Moment> {
+        Some(self.deadline()?.plus_ms(self.owed(now, outages).ms))
+    }
+
+    /// The time from the last change until `stored_at`, if the clock that it started would feel that.
+    pub fn noticeable_delay(&self, stored_at: Moment) -> Option<i64> {
+        let began = self.state.updated_at;
+        let allowed_ms = self.state.clock.as_ref()?.deadline?.ms_since(began);
+        Some(stored_at.ms_since(began)).filter(|&ms| ms > NOTICEABLE_DELAY_MS.min(allowed_ms / 100))
+    }
+
+    fn owed(&self, now: Moment, outages: &Outages) -> Owed {
+        let clock = self.state.clock.as_ref();
+        clock.map_or_else(Owed::default, |clock| clock.owed(outages, now))
+    }
+
+    fn outcome_of_delay(&self, deadline: Option<Moment>, now: Moment) -> Option<Outcome> {
+        deadline.filter(|&deadline| now >= deadline)?;
         let position = &self.state.line.position;
         let opponent = position.side_to_move().opponent();
         Some(if !self.both_have_moved() {
@@ -139,7 +168,7 @@ impl Game {
         }
     }
 
-    fn act(&self, side: Side, action: &Action, at: Moment) -> Result<Change, GameError> {
+    fn act(&self, side: Side, action: &Action, left_ms: Option<i64>) -> Result<Change, GameError> {
         let end = |outcome| {
             Ok(Change::Ended {
                 side: Some(side),
@@ -152,7 +181,7 @@ impl Game {
             _ if self.state.status() == GameStatus::Waiting => Err(GameError::NotStarted),
             Action::Move(typed) => {
                 let (text, after) = self.judge_move(side, typed)?;
-                Ok(self.moved(side, text, after.status().outcome(), at))
+                Ok(self.moved(side, text, after.status().outcome(), left_ms))
             }
             Action::Resign => end(Outcome::Win(side.opponent(), Reason::Resignation)),
             Action::Offer(kind) => self.offer(Offer {
@@ -185,7 +214,7 @@ impl Game {
                     side,
                     text,
                     after.status().outcome().or(Some(Outcome::Draw(reason))),
-                    at,
+                    left_ms,
                 ))
             }
         }
@@ -209,11 +238,17 @@ impl Game {
         })
     }
 
-    fn moved(&self, side: Side, text: MoveText, outcome: Option<Outcome>, at: Moment) -> Change {
+    fn moved(
+        &self,
+        side: Side,
+        text: MoveText,
+        outcome: Option<Outcome>,
+        left_ms: Option<i64>,
+    ) -> Change {
         let timed = self.header().time_control.zip(self.state.clock.as_ref());
-        let remaining_ms = timed.map(|(control, clock)| match clock.deadline {
-            Some(deadline) if self.both_have_moved() => {
-                control.after_move(deadline.ms_since(at).min(clock.remaining_ms[side]))
+        let remaining_ms = timed.map(|(control, clock)| match left_ms {
+            Some(left_ms) if self.both_have_moved() => {
+                control.after_move(left_ms.min(clock.remaining_ms[side]))
             }
             _ => clock.remaining_ms[side],
         });

@@ -6,6 +6,18 @@ use crate::domain::rules::{MoveText, Outcome, Side};
 pub struct Event {
     pub at: Moment,
     pub change: Change,
+    /// How long it waited to be stored. The turn that it starts runs from the end of that wait.
+    pub held_ms: i64,
+}
+
+impl Event {
+    pub fn new(at: Moment, change: Change) -> Event {
+        Event {
+            at,
+            change,
+            held_ms: 0,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,6 +53,13 @@ pub enum Change {
 }
 
 impl Change {
+    pub fn starts_turn(&self) -> bool {
+        matches!(
+            self,
+            Change::Joined { .. } | Change::Moved { .. } | Change::TookBack { .. }
+        )
+    }
+
     /// The seat that caused this.
     pub fn side(&self) -> Option<Side> {
         match *self {

@@ -190,16 +190,12 @@ impl Game {
 
     /// The game after `ply` moves, if it has that many.
     pub fn line_at(&self, ply: u32) -> Option<Line> {
-        match ply.checked_sub(1) {
-            _ if ply == self.state.line.ply() => Some(self.state.line.clone()),
-            None => Some(Line::new(self.header().start.clone())),
-            Some(index) => {
-                let played = self.history().nth(index as usize)?;
-                Some(Line {
-                    position: played.position,
-                    last_move: Some(played.ply),
-                })
-            }
+        if ply >= self.state.line.ply() {
+            return (ply == self.state.line.ply()).then(|| self.state.line.clone());
         }
+        let opening = self.setup.opening.iter().map(|mv| &mv.text);
+        let moves = opening.chain(self.played.oldest_first().map(|played| &played.ply.text));
+        let start = Line::new(self.header().start.clone());
+        start.extended(moves.take(ply as usize)).ok()
     }
 }

@@ -23,7 +23,7 @@ mod tests;
 use std::sync::Arc;
 
 pub use chain::Chain;
-pub use clock::{Clock, Outage, Pace, TimeControl};
+pub use clock::{Clock, Outage, Outages, Pace, TimeControl};
 pub use decide::{Action, Command};
 pub use error::{Damaged, GameError, Invalid};
 pub use event::{Change, Event, Offer, OfferKind};
@@ -38,6 +38,9 @@ pub use tags::{ID_TAG, Tags};
 
 use super::rules::{Kind, Outcome, PerSide, Reason, Side};
 
+/// A takeback replays at most this many moves.
+const PLIES_BETWEEN_SNAPSHOTS: u32 = 16;
+
 /// A move made by a seat, as opposed to one in the opening.
 #[derive(Clone, Debug)]
 struct Played {
@@ -45,6 +48,8 @@ struct Played {
     at: Moment,
     /// Both clocks after the move, which is what a takeback goes back to.
     remaining_ms: Option<PerSide<i64>>,
+    /// The line after the move, now and then.
+    snapshot: Option<Box<Line>>,
 }
 
 /// Cloning costs the same however long the game is.
@@ -64,15 +69,26 @@ impl Game {
     pub fn new(setup: Setup) -> Result<Game, Damaged> {
         let opening = setup.opening.iter().map(|recorded| &recorded.text);
         let line = Line::new(setup.header.start.clone()).extended(opening)?;
+        Ok(Game::opened(setup, line))
+    }
+
+    fn opened(setup: Setup, line: Line) -> Game {
         let state = State::at_creation(&setup, line);
-        Ok(Game {
+        Game {
             setup: Arc::new(setup),
             created: Arc::new(state.clone()),
             state,
             played: Chain::default(),
             offers_made: PerSide::default(),
             position_version: 0,
-        })
+        }
+    }
+
+    /// This game, which is at version 0, as if it had been created at another moment.
+    pub fn created_at(&self, moment: Moment) -> Game {
+        let mut setup = Setup::clone(&self.setup);
+        setup.header.created_at = moment;
+        Game::opened(setup, self.state.line.clone())
     }
 
     pub fn setup(&self) -> &Setup {
@@ -131,6 +147,9 @@ impl Game {
             }
             Change::Ended { outcome, .. } => self.finish(*outcome, event.at),
         }
+        if let (Some(clock), 1..) = (&mut self.state.clock, event.held_ms) {
+            clock.credit(event.held_ms, event.at.plus_ms(event.held_ms));
+        }
         Ok(())
     }
 
@@ -146,10 +165,12 @@ impl Game {
             clock.remaining_ms[side] = remaining_ms;
         }
         let remaining_ms = self.state.clock.as_ref().map(|clock| clock.remaining_ms);
+        let is_kept = ply.number.is_multiple_of(PLIES_BETWEEN_SNAPSHOTS);
         self.played = self.played.push(Played {
             ply,
             at,
             remaining_ms,
+            snapshot: is_kept.then(|| Box::new(self.state.line.clone())),
         });
         self.state.offer = self
             .state
@@ -166,8 +187,15 @@ impl Game {
                 .pop()
                 .ok_or_else(|| Damaged("a takeback reaches into the opening".into()))?;
         }
-        let kept = self.played.oldest_first().map(|played| &played.ply.text);
-        self.state.line = self.created.line.extended(kept)?;
+        let (mut base, mut since) = (&self.created.line, Vec::new());
+        for played in self.played.newest_first() {
+            if let Some(snapshot) = &played.snapshot {
+                base = snapshot;
+                break;
+            }
+            since.push(&played.ply.text);
+        }
+        self.state.line = base.extended(since.into_iter().rev())?;
         self.state.clock.clone_from(&self.created.clock);
         if let (Some(clock), Some(last)) = (&mut self.state.clock, self.played.last()) {
             clock.remaining_ms = last.remaining_ms.unwrap_or(clock.remaining_ms);

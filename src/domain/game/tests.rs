@@ -15,6 +15,7 @@ struct Table {
     game: Game,
     log: Vec<Event>,
     now: i64,
+    outages: Outages,
 }
 
 fn chess(fen: Option<&str>, time_control: Option<TimeControl>) -> Setup {
@@ -58,6 +59,7 @@ impl Table {
             game: Game::new(setup).unwrap(),
             log: Vec::new(),
             now: 0,
+            outages: Outages::default(),
         }
     }
 
@@ -89,7 +91,9 @@ impl Table {
     }
 
     fn command(&mut self, command: Command) -> Result<(), GameError> {
-        let event = self.game.decide(&command, Moment(self.now))?;
+        let event = self
+            .game
+            .decide(&command, Moment(self.now), &self.outages)?;
         self.record(event);
         Ok(())
     }
@@ -134,7 +138,8 @@ impl Table {
     /// Moves time on and records all that this brings about.
     fn sweep(&mut self, now: i64, outages: &[Outage]) {
         self.now = now;
-        while let Some(event) = self.game.overdue(Moment(now), outages) {
+        outages.iter().for_each(|&outage| self.outages.add(outage));
+        while let Some(event) = self.game.overdue(Moment(now), &self.outages) {
             self.record(event);
         }
     }
@@ -353,6 +358,56 @@ fn outages_in_one_turn_add_up() {
 }
 
 #[test]
+fn outages_that_overlap_are_given_back_once() {
+    let mut table = Table::running(increment(10_000, 0));
+    table.sweep(20_000, &[outage(6000, 20_000), outage(4000, 9000)]);
+    table.sweep(21_000, &[outage(5000, 19_000)]);
+    assert_eq!(table.deadline(), Some(26_000));
+}
+
+#[test]
+fn a_short_outage_is_allowed_for_without_an_event() {
+    let mut table = Table::running(increment(10_000, 0));
+    table.sweep(10_500, &[outage(4000, 5000)]);
+    table.play("Nf3");
+    assert_eq!((table.remaining(), table.log.len()), ([500, 10_000], 3));
+}
+
+#[test]
+fn a_turn_runs_from_when_the_move_before_it_was_stored() {
+    let mut table = Table::running(increment(1000, 0));
+    let command = Command::Act {
+        side: WHITE,
+        action: mv("Nf3"),
+        expected_version: None,
+    };
+    let event = table.game.decide(&command, Moment(100), &table.outages);
+    table.record(Event {
+        held_ms: 1400,
+        ..event.unwrap()
+    });
+    table.sweep(1600, &[outage(100, 1500)]);
+    assert_eq!(table.deadline(), Some(2500));
+    table.play("Nc6");
+    assert_eq!(table.remaining(), [900, 900]);
+}
+
+#[test]
+fn takebacks_deep_in_a_game_keep_its_repetitions() {
+    let mut table = Table::untimed();
+    let opening = "a3 a6 b3 b6 c3 c6 d3 d6 e3 e6 g3 g6 h3 h6";
+    table.play(&format!("{opening} {OUT_AND_BACK}"));
+    table.take_back(WHITE);
+    table.take_back(WHITE);
+    assert_eq!(table.score_sheet(), opening);
+    table.play(&format!("{OUT_AND_BACK} {OUT_AND_BACK}"));
+    table.take_back(BLACK);
+    assert_eq!(table.state().claimable_draw, None);
+    table.play("Ng8");
+    assert!(table.state().claimable_draw.is_some());
+}
+
+#[test]
 fn an_outage_does_not_save_a_flag_that_had_already_fallen() {
     let mut table = Table::running(increment(10_000, 0));
     table.sweep(60_000, &[outage(10_000, 60_000)]);
@@ -365,7 +420,9 @@ fn an_outage_leaves_untimed_and_finished_games_alone() {
     let mut finished = Table::running(increment(10_000, 0));
     finished.act(WHITE, Resign).unwrap();
     for table in [finished, Table::running(None)] {
-        let event = table.game.overdue(Moment(9000), &[outage(1, 9000)]);
+        let mut outages = Outages::default();
+        outages.add(outage(1, 9000));
+        let event = table.game.overdue(Moment(9000), &outages);
         assert_eq!(event, None);
     }
 }
@@ -498,6 +555,7 @@ fn a_claim_whose_move_mates_wins() {
 #[test]
 fn a_stored_ending_is_not_judged_again_and_a_damaged_log_is_an_error() {
     let moved = |text: &str, outcome| Event {
+        held_ms: 0,
         at: Moment(1),
         change: Change::Moved {
             side: WHITE,

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use quick_cache::Weighter;
+use quick_cache::{OptionsBuilder, Weighter};
 
 use super::StoredGame;
 use crate::domain::game::GameId;
 use crate::runtime::Hub;
+use crate::service::is_long;
 
 const CACHE_BYTES: u64 = 32 << 20;
 const EXPECTED_GAMES: usize = 4096;
@@ -17,7 +18,7 @@ const BYTES_PER_EVENT: usize = 256;
 #[derive(Clone)]
 pub struct Cached {
     pub game: Arc<StoredGame>,
-    /// Another server has said that it changed the game.
+    /// Another server may have changed the game.
     pub outdated: bool,
 }
 
@@ -34,7 +35,7 @@ impl Weighter<GameId, Cached> for ByBytes {
     }
 }
 
-/// Unfinished games in bounded memory, and the games that someone watches.
+/// Unfinished games and long ones in bounded memory, and the games that someone watches.
 pub struct Cache {
     games: quick_cache::sync::Cache<GameId, Cached, ByBytes>,
     pub hub: Hub<StoredGame>,
@@ -42,8 +43,20 @@ pub struct Cache {
 
 impl Cache {
     pub fn new() -> Cache {
+        // One shard, because a game must fit in its shard and the longest take megabytes.
+        let mut options = OptionsBuilder::new();
+        let options = options.shards(1).estimated_items_capacity(EXPECTED_GAMES);
+        let options = options
+            .weight_capacity(CACHE_BYTES)
+            .build()
+            .expect("the options are fixed");
         Cache {
-            games: quick_cache::sync::Cache::with_weighter(EXPECTED_GAMES, CACHE_BYTES, ByBytes),
+            games: quick_cache::sync::Cache::with_options(
+                options,
+                ByBytes,
+                <_>::default(),
+                <_>::default(),
+            ),
             hub: Hub::new(),
         }
     }
@@ -53,7 +66,14 @@ impl Cache {
     }
 
     pub fn get(&self, id: GameId) -> Option<Cached> {
-        self.games.get(&id)
+        let watched = || {
+            let game = self.hub.latest(id)?;
+            Some(Cached {
+                game,
+                outdated: true,
+            })
+        };
+        self.games.get(&id).or_else(watched)
     }
 
     pub fn mark_outdated(&self, id: GameId) {
@@ -71,7 +91,7 @@ impl Cache {
 
     /// Makes a stored version known here and to its watchers.
     pub fn publish(&self, stored: &Arc<StoredGame>) {
-        if stored.is_over() {
+        if stored.is_over() && !is_long(stored.size()) {
             self.evict(stored.id);
         } else {
             let game = stored.clone();
@@ -91,7 +111,7 @@ impl Cache {
         self.hub.publish_deletion(id);
     }
 
-    pub fn evict(&self, id: GameId) {
+    fn evict(&self, id: GameId) {
         self.games.remove(&id);
     }
 }

@@ -30,7 +30,7 @@ pub async fn wait(
     until: Until,
     longest: Duration,
 ) -> Result<Arc<StoredGame>> {
-    let mut watch = games.hub().watch(id)?;
+    let mut watch = games.hub().spectate(id)?;
     let kind = games.get(id).await?.game.kind();
     let reached = match until {
         Until::Turn(name) => {
@@ -61,7 +61,7 @@ pub async fn wait(
 
 /// Every event after version `seen`, or from the latest one. None if the last has been seen.
 pub async fn follow(games: &Games, id: GameId, seen: Option<i64>) -> Result<Option<Feed>> {
-    let watch = games.hub().watch(id)?;
+    let watch = games.hub().spectate(id)?;
     let latest = games.get(id).await?;
     let version = latest.version();
     let (from, unsent) = match seen.map(u32::try_from) {

@@ -6,20 +6,36 @@ use std::time::Duration;
 use super::create::new_token;
 use super::{Games, StoredGame};
 use crate::domain::excerpt;
-use crate::domain::game::{Action, Command, GameId, Invalid, Name, TokenHash};
+use crate::domain::game::{Action, Command, GameId, Invalid, Moment, Name, TokenHash};
 use crate::domain::rules::Side;
 use crate::service::{Result, ServiceError};
 use crate::store::games::Receipt;
-use crate::store::hash64;
+use crate::store::{StoreError, hash64};
 
-/// Each lost race means that someone else's change went in, so more than a few is a flood.
-const ATTEMPTS: usize = 32;
+/// Whatever the database does, a change is answered within this time.
+const LONGEST_CHANGE: Duration = Duration::from_millis(4500);
+/// For a game whose row another transaction has locked.
+const RETRY_AFTER: Duration = Duration::from_millis(20);
+
+/// The `ETag`s of which the game must have one, if the caller named any.
+#[derive(Clone, Debug, Default)]
+pub struct Precondition(pub Option<Vec<String>>);
+
+impl Precondition {
+    pub fn check(&self, stored: &StoredGame) -> Result<()> {
+        match &self.0 {
+            Some(etags) if !etags.contains(&stored.etag()) => Err(ServiceError::Changed),
+            _ => Ok(()),
+        }
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct ActRequest {
     pub token: Option<TokenHash>,
     pub action: Action,
     pub expected_version: Option<u64>,
+    pub precondition: Precondition,
     pub idempotency_key: Option<String>,
     /// How long to hold the answer until the game calls for this seat again.
     pub wait: Option<Duration>,
@@ -32,7 +48,7 @@ pub struct Joined {
 }
 
 /// What a request amounts to, given the game as it stands.
-enum Intent {
+pub(in crate::service) enum Intent {
     Do(Command, Option<Receipt>),
     /// It was carried out before, and made this version.
     Done(u32),
@@ -44,6 +60,7 @@ pub async fn join(
     side: Option<&str>,
     name: Option<Name>,
     token: Option<String>,
+    precondition: Precondition,
 ) -> Result<Joined> {
     let token = token.unwrap_or_else(new_token);
     let hash = TokenHash::of(&token);
@@ -61,14 +78,11 @@ pub async fn join(
         };
         let side = side.map(named).transpose()?;
         match stored.game.state().seat_of(hash) {
-            None => Ok(Intent::Do(
-                Command::Join {
-                    side,
-                    name: name.clone(),
-                    token: hash,
-                },
-                None,
-            )),
+            None => {
+                precondition.check(stored)?;
+                let (name, token) = (name.clone(), hash);
+                Ok(Intent::Do(Command::Join { side, name, token }, None))
+            }
             Some(held) if side.is_none_or(|side| side == held) => {
                 Ok(Intent::Done(stored.version()))
             }
@@ -95,10 +109,11 @@ pub async fn act(games: &Games, id: GameId, request: ActRequest) -> Result<Arc<S
         token,
         action,
         expected_version,
+        precondition,
         idempotency_key,
         wait,
     } = request;
-    let watch = wait.map(|_| games.hub().watch(id)).transpose()?;
+    let watch = wait.map(|_| games.hub().watch(id));
     let receipt = idempotency_key.map(|key| Receipt {
         key,
         request_hash: request_hash(&action),
@@ -120,14 +135,15 @@ pub async fn act(games: &Games, id: GameId, request: ActRequest) -> Result<Arc<S
                 Ok(Intent::Done(version))
             }
             Some(_) => Err(ServiceError::KeyReused),
-            None => Ok(Intent::Do(
-                Command::Act {
+            None => {
+                precondition.check(stored)?;
+                let command = Command::Act {
                     side,
                     action: action.clone(),
                     expected_version,
-                },
-                receipt.clone(),
-            )),
+                };
+                Ok(Intent::Do(command, receipt.clone()))
+            }
         }
     });
     let stored = stored.await?;
@@ -155,22 +171,49 @@ pub async fn act(games: &Games, id: GameId, request: ActRequest) -> Result<Arc<S
     })
 }
 
-async fn change(
+/// Carries out what `intend` makes of the game, as of this moment, however long that then takes.
+pub(in crate::service) async fn change(
     games: &Games,
     id: GameId,
     intend: impl Fn(&StoredGame) -> Result<Intent>,
 ) -> Result<Arc<StoredGame>> {
+    let hold = games.clock.hold();
+    let changed = tokio::time::timeout(LONGEST_CHANGE, change_at(games, id, hold.arrived, intend));
+    let changed = changed.await.unwrap_or(Err(StoreError::TIMED_OUT.into()));
+    if let Err(ServiceError::Unavailable(_)) = changed {
+        hold.turn_away();
+    }
+    changed
+}
+
+async fn change_at(
+    games: &Games,
+    id: GameId,
+    now: Moment,
+    intend: impl Fn(&StoredGame) -> Result<Intent>,
+) -> Result<Arc<StoredGame>> {
     // A cached copy is good for trying a write, which the version lock then checks.
     let cached = games.cache.get(id).filter(|cached| !cached.outdated);
-    let mut unchecked = cached.map(|cached| cached.game);
-    for _ in 0..ATTEMPTS {
+    let (mut unchecked, mut last_read) = (cached.map(|cached| cached.game), None);
+    loop {
         let is_checked = unchecked.is_none();
         let stored = match unchecked.take() {
             Some(cached) => cached,
             None => games.load(id).await?,
         };
-        let (now, overdue) = games.overdue_for_move(&stored.game).await?;
-        if let Some(event) = overdue {
+        if is_checked && last_read.replace(stored.version()) == Some(stored.version()) {
+            tokio::time::sleep(RETRY_AFTER).await;
+        }
+        if stored
+            .game
+            .state()
+            .clock
+            .as_ref()
+            .is_some_and(|clock| clock.deadline.is_some())
+        {
+            games.clock.learn_outages().await?;
+        }
+        if let Some(event) = games.overdue(&stored.game, now).await? {
             unchecked = games.append(&stored, event, None).await?;
             continue;
         }
@@ -185,7 +228,7 @@ async fn change(
             Ok(Intent::Done(_)) => continue,
             Ok(Intent::Do(command, receipt)) => stored
                 .game
-                .decide(&command, now)
+                .decide(&command, now, &games.clock.outages())
                 .map(|event| (event, receipt))
                 .map_err(refused),
             Err(error) => Err(error),
@@ -201,7 +244,6 @@ async fn change(
             Err(_) => {}
         }
     }
-    Err(ServiceError::busy("other changes to this game"))
 }
 
 /// Stands for the route and the body. It is stored, so these words never change.

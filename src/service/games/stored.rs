@@ -2,14 +2,16 @@ use crate::domain::game::{Chain, Damaged, Event, Game, GameId};
 use crate::domain::rules::Side;
 use crate::runtime::Versioned;
 use crate::store::StoreError;
-use crate::store::games::{GameKey, GameRows, Receipt, StoredEvent};
+use crate::store::games::{GameKey, GameRows, Receipt, Stamp, StoredEvent, WRITTEN_MOVE_BYTES};
 
 /// A game as of one stored version. Cloning costs the same however long it is.
 #[derive(Clone, Debug)]
 pub struct StoredGame {
     pub id: GameId,
     pub key: GameKey,
+    /// Without its moves' annotations, unless they were asked for.
     pub game: Game,
+    pub annotation_bytes: usize,
     /// None at version 0.
     pub last_event: Option<Event>,
     receipts: Chain<(Option<Side>, Receipt, u32)>,
@@ -22,6 +24,7 @@ impl StoredGame {
             id,
             key,
             game,
+            annotation_bytes: 0,
             last_event: None,
             receipts: Chain::default(),
         }
@@ -29,9 +32,11 @@ impl StoredGame {
 
     /// The game as of version `until`, or as it stands if that is earlier.
     pub fn replay(rows: GameRows, until: u32) -> Result<StoredGame, StoreError> {
-        let (id, key) = (rows.id, rows.key);
+        let id = GameId::parse(&rows.id).ok_or_else(|| Damaged("its id is malformed".into()))?;
+        let (key, annotation_bytes) = (rows.key, rows.annotation_bytes());
         let (setup, events) = rows.read(until)?;
         let mut stored = StoredGame::new(id, key, Game::new(setup)?);
+        stored.annotation_bytes = annotation_bytes;
         for event in events {
             stored.apply(event)?;
         }
@@ -40,6 +45,28 @@ impl StoredGame {
 
     pub fn version(&self) -> u32 {
         self.game.version()
+    }
+
+    /// The work of replaying it, as a number of moves.
+    pub fn size(&self) -> usize {
+        self.game.setup().opening.len() + self.version() as usize
+    }
+
+    /// About how long its moves are when written out.
+    pub fn written_bytes(&self) -> usize {
+        self.game.state().line.ply() as usize * WRITTEN_MOVE_BYTES + self.annotation_bytes
+    }
+
+    /// Tells the game from its own export, deleted and imported again under the same id.
+    pub fn etag(&self) -> String {
+        format!("\"{:x}-{}\"", self.key.0, self.version())
+    }
+
+    /// Whether the store has just this version.
+    pub(super) fn is_at(&self, stamp: &Stamp) -> bool {
+        let changed_at = self.game.state().updated_at;
+        (stamp.game_key, stamp.version) == (self.key, self.version())
+            && stamp.changed_at.is_none_or(|at| at == changed_at)
     }
 
     pub fn is_over(&self) -> bool {

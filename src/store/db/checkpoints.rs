@@ -1,18 +1,32 @@
-//! Copies SQLite's log into its file beside an import, so that the writer seldom stops to do it.
+//! Keeps SQLite's log short.
 //!
-//! The writer's own checkpoint stays: only one that finishes between two transactions lets the log
-//! start again. It then finds little left to copy.
+//! Beside an import it is copied into the file, so that the writer seldom stops to do it. The writer's
+//! own checkpoint stays: only one that finishes between two transactions lets the log start again.
+
+use std::path::PathBuf;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, Connection, Executor};
 use tokio::task::JoinHandle;
 
+use super::pool::Pool;
+
+/// The writer's own checkpoints keep it to a third of this, unless searches are in their way.
+const LONGEST_LOG_BYTES: u64 = 48 << 20;
+/// Moves wait meanwhile, and another program's read may last for minutes.
+const LONGEST_WAIT_FOR_READERS: Duration = Duration::from_millis(50);
 /// About 2 MB of log.
 const GAMES_BETWEEN: usize = 1000;
+const COPY: &str = "PRAGMA wal_checkpoint(PASSIVE)";
+const EMPTY: &str = "PRAGMA wal_checkpoint(TRUNCATE)";
 
-#[derive(Default)]
-pub struct Checkpoints(Mutex<Progress>);
+pub struct Checkpoints {
+    options: SqliteConnectOptions,
+    log: PathBuf,
+    progress: Mutex<Progress>,
+}
 
 #[derive(Default)]
 struct Progress {
@@ -21,9 +35,17 @@ struct Progress {
 }
 
 impl Checkpoints {
+    pub fn new(options: SqliteConnectOptions, log: PathBuf) -> Checkpoints {
+        Checkpoints {
+            options: options.busy_timeout(LONGEST_WAIT_FOR_READERS),
+            log,
+            progress: Mutex::default(),
+        }
+    }
+
     /// Counts games that were just committed, and starts a checkpoint when one is due.
-    pub fn note(&self, games: usize, options: &SqliteConnectOptions) {
-        let mut progress = self.0.lock();
+    pub fn note(&self, games: usize) {
+        let mut progress = self.progress.lock();
         if progress
             .latest
             .as_ref()
@@ -35,27 +57,41 @@ impl Checkpoints {
         progress.games_since += games;
         if progress.games_since >= GAMES_BETWEEN {
             progress.games_since = 0;
-            let options = options.clone();
-            progress.latest = Some(tokio::spawn(async move {
-                // The log keeps everything, and the writer reports a disk that stays bad.
-                if let Err(error) = checkpoint(options).await {
-                    tracing::debug!(%error, "a checkpoint was left to the writer");
-                }
-            }));
+            progress.latest = Some(tokio::spawn(checkpoint(self.options.clone(), COPY)));
+        }
+    }
+
+    /// The log cannot start again while any search reads it, so searches that overlap are made to pause.
+    pub async fn trim(&self, searches: &Pool, writer: &Pool) {
+        let is_long = || (self.log.metadata()).is_ok_and(|log| log.len() > LONGEST_LOG_BYTES);
+        if !is_long() {
+            return;
+        }
+        let _no_searches = searches.pause().await;
+        if is_long() {
+            self.finish().await;
+            checkpoint(self.options.clone(), COPY).await;
+            let _no_writes = writer.pause().await;
+            checkpoint(self.options.clone(), EMPTY).await;
         }
     }
 
     pub async fn finish(&self) {
-        let latest = self.0.lock().latest.take();
+        let latest = self.progress.lock().latest.take();
         if let Some(task) = latest {
             let _ = task.await;
         }
     }
 }
 
-async fn checkpoint(options: SqliteConnectOptions) -> Result<(), sqlx::Error> {
-    let mut connection = options.connect().await?;
-    let copied = connection.execute("PRAGMA wal_checkpoint(PASSIVE)").await;
-    connection.close().await?;
-    copied.map(drop)
+async fn checkpoint(options: SqliteConnectOptions, pragma: &'static str) {
+    let copied = async {
+        let mut connection = options.connect().await?;
+        connection.execute(pragma).await?;
+        connection.close().await
+    };
+    // The log keeps everything, and the writer reports a disk that stays bad.
+    if let Err(error) = copied.await {
+        tracing::debug!(%error, "a checkpoint was left to the writer");
+    }
 }

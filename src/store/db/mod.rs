@@ -3,9 +3,13 @@
 #[macro_use]
 mod row;
 mod checkpoints;
+mod connection;
+mod migrations;
 mod notices;
 mod open;
 mod pool;
+mod postgres;
+mod sqlite;
 mod statement;
 #[cfg(test)]
 pub mod testing;
@@ -15,67 +19,108 @@ use std::fs::File;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-pub use open::OpenError;
 pub(super) use row::{Column, FromRow, Record, Row, Value};
 pub(super) use statement::Statement;
 pub use transaction::Transaction;
 
 use super::Result;
+use checkpoints::Checkpoints;
+use connection::Address;
 use pool::Pool;
 
 /// Postgres has a connection for each, so that a wait for a lock in one holds up no other. SQLite
 /// has one lock, so they take one connection in order of arrival.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lane {
     Moves,
-    Heartbeat,
+    /// The heartbeat and flag falls.
+    Clocks,
     General,
 }
 
+/// Each has connections of its own, so that a crowd in one holds up no other.
+#[derive(Clone, Copy, Debug)]
+pub enum Readers {
+    General,
+    Clocks,
+    Searches,
+}
+
+#[derive(Clone)]
 pub struct Db {
-    readers: Arc<Pool>,
+    /// By [`Readers`].
+    readers: [Arc<Pool>; 3],
+    reading: Readers,
     /// By [`Lane`].
     writers: [Arc<Pool>; 3],
     /// Tells this server from the others on the same database.
     pub(super) server: i64,
     /// Set by a write that found no room, until one is seen to have it.
-    pub(super) disk_was_full: AtomicBool,
-    checkpoints: checkpoints::Checkpoints,
+    pub(super) disk_was_full: Arc<AtomicBool>,
+    /// For SQLite alone.
+    checkpoints: Option<Arc<Checkpoints>>,
     /// Keeps a second server off a SQLite file for as long as this one can write.
-    _lock: Option<File>,
+    _lock: Option<Arc<File>>,
 }
 
 impl Db {
+    /// The same database, read through other connections.
+    pub fn through(&self, reading: Readers) -> Arc<Db> {
+        Arc::new(Db {
+            reading,
+            ..self.clone()
+        })
+    }
+
     pub async fn begin(&self, lane: Lane) -> Result<Transaction<'_>> {
-        Transaction::begin(self, &self.writers[lane as usize]).await
+        // Every query of a move goes by an index, and to say so at once spares a round trip.
+        Transaction::begin(self, &self.writers[lane as usize], lane == Lane::Moves).await
     }
 
     pub async fn close(&self) {
-        self.readers.close().await;
-        self.checkpoints.finish().await;
+        for pool in &self.readers {
+            pool.close().await;
+        }
+        if let Some(checkpoints) = &self.checkpoints {
+            checkpoints.finish().await;
+        }
         for pool in &self.writers {
             pool.close().await;
         }
     }
 
     /// Counts games that were just imported. SQLite then copies its log beside the writer.
-    pub fn note_import(&self, games: usize) {
-        if let pool::Address::Sqlite(options) = &self.writers[Lane::General as usize].address {
-            self.checkpoints.note(games, options);
+    pub async fn note_import(&self, games: usize) {
+        if let Some(checkpoints) = &self.checkpoints {
+            checkpoints.note(games);
+        }
+        self.trim_log().await;
+    }
+
+    /// Empties SQLite's log if it has grown long.
+    pub async fn trim_log(&self) {
+        if let Some(checkpoints) = &self.checkpoints {
+            let searches = &self.readers[Readers::Searches as usize];
+            let writer = &self.writers[Lane::General as usize];
+            checkpoints.trim(searches, writer).await;
         }
     }
 
+    fn reader(&self) -> &Arc<Pool> {
+        &self.readers[self.reading as usize]
+    }
+
     pub(super) fn is_postgres(&self) -> bool {
-        matches!(self.readers.address, pool::Address::Postgres(_))
+        matches!(self.reader().address, Address::Postgres { .. })
     }
 
     pub(super) async fn rows(&self, select: Statement) -> Result<Vec<Row>> {
         // A planner setting lasts until its transaction ends, so it needs one.
         if select.is_by_index() && self.is_postgres() {
-            let mut transaction = Transaction::begin(self, &self.readers).await?;
+            let mut transaction = Transaction::begin(self, self.reader(), true).await?;
             let rows = transaction.run(select).await?;
             return transaction.commit().await.map(|()| rows);
         }
-        Ok(self.readers.lease(select).await?.1)
+        Ok(self.reader().lease(select).await?.1)
     }
 }

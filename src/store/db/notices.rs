@@ -1,11 +1,16 @@
 //! How servers on one Postgres wake each other. A notice is only a hint, and may be lost.
 
+use std::time::Duration;
+
+use sqlx::Executor;
 use sqlx::postgres::{PgListener, PgPoolOptions};
 
-use super::pool::{Address, in_time};
+use super::connection::{Address, CONNECT_TIMEOUT, PROBE_TIMEOUT, within};
 use super::{Db, Statement, Transaction};
 use crate::store::Result;
 
+/// A connection that has been silenced looks like a quiet one, until it is asked.
+const ASK_AFTER: Duration = Duration::from_millis(400);
 const CHANNEL: &str = "plyboard";
 /// Postgres refuses a payload of 8,000 bytes, and a topic is a word of at most 30.
 const TOPICS_PER_NOTICE: usize = 250;
@@ -33,14 +38,14 @@ pub struct Notices {
 impl Db {
     /// None where no other server can share the database.
     pub async fn notices(&self) -> Result<Option<Notices>> {
-        let Address::Postgres(options) = &self.readers.address else {
+        let Address::Postgres { options, .. } = &self.reader().address else {
             return Ok(None);
         };
         let pool = PgPoolOptions::new().max_connections(1);
         let pool = pool.connect_lazy_with(*options.clone());
-        let mut listener = in_time(PgListener::connect_with(&pool)).await?;
+        let mut listener = within(CONNECT_TIMEOUT, PgListener::connect_with(&pool)).await?;
         listener.eager_reconnect(false);
-        in_time(listener.listen(CHANNEL)).await?;
+        within(PROBE_TIMEOUT, listener.listen(CHANNEL)).await?;
         Ok(Some(Notices {
             listener,
             server: self.server.to_string(),
@@ -49,14 +54,15 @@ impl Db {
 }
 
 impl Notices {
-    /// The next topics that another server changed; none once the connection is lost.
+    /// The topics that another server has changed, if any, soon; none once the connection is lost.
     pub async fn next(&mut self) -> Option<Vec<String>> {
-        loop {
-            let notice = self.listener.try_recv().await.ok()??;
-            let mut words = notice.payload().split(' ');
-            if words.next() != Some(&self.server) {
-                return Some(words.map(String::from).collect());
-            }
-        }
+        let Ok(heard) = tokio::time::timeout(ASK_AFTER, self.listener.try_recv()).await else {
+            let answer = within(PROBE_TIMEOUT, self.listener.execute("SELECT 1")).await;
+            return answer.ok().map(|_| Vec::new());
+        };
+        let notice = heard.ok()??;
+        let mut words = notice.payload().split(' ');
+        let is_news = words.next() != Some(&self.server);
+        Some(words.filter(|_| is_news).map(String::from).collect())
     }
 }

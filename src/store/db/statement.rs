@@ -122,9 +122,15 @@ impl Statement {
         connection: &mut PgConnection,
     ) -> sqlx::Result<Vec<Row>> {
         let (text, arguments) = self.render(push_for_postgres)?;
-        let rows = sqlx::query_with(text, arguments)
-            .fetch_all(connection)
-            .await?;
+        // Without arguments, several statements can go in one round trip.
+        let rows = match arguments.len() {
+            0 => sqlx::raw_sql(text).fetch_all(connection).await?,
+            _ => {
+                sqlx::query_with(text, arguments)
+                    .fetch_all(connection)
+                    .await?
+            }
+        };
         Ok(rows.into_iter().map(Row::Postgres).collect())
     }
 

@@ -7,9 +7,9 @@ use crate::store::{Result, StoreError};
 
 /// What [`Statement::by_index`] asks of Postgres. A plan that it is kept from looks so dear that it
 /// would also compile the query.
-const BY_INDEX: &str = "SELECT set_config(name, value, true) FROM (VALUES ('enable_seqscan', 'off'), \
-    ('enable_hashjoin', 'off'), ('enable_mergejoin', 'off'), ('jit', 'off'), ('random_page_cost', '1.1'), \
-    ('plan_cache_mode', 'force_custom_plan')) AS settings (name, value)";
+const BY_INDEX: &str = "SET LOCAL enable_seqscan = off; SET LOCAL enable_hashjoin = off; \
+    SET LOCAL enable_mergejoin = off; SET LOCAL jit = off; SET LOCAL random_page_cost = 1.1; \
+    SET LOCAL plan_cache_mode = force_custom_plan";
 
 /// Changes that are stored together or not at all. Dropping it rolls them back.
 pub struct Transaction<'a> {
@@ -19,24 +19,28 @@ pub struct Transaction<'a> {
 }
 
 impl<'a> Transaction<'a> {
-    pub(super) async fn begin(db: &'a Db, pool: &Arc<Pool>) -> Result<Transaction<'a>> {
-        let begin = if db.is_postgres() {
-            "BEGIN"
-        } else {
-            "BEGIN IMMEDIATE"
+    pub(super) async fn begin(
+        db: &'a Db,
+        pool: &Arc<Pool>,
+        is_by_index: bool,
+    ) -> Result<Transaction<'a>> {
+        let begin = match (db.is_postgres(), is_by_index) {
+            (false, _) => Statement::new("BEGIN IMMEDIATE"),
+            (true, false) => Statement::new("BEGIN"),
+            (true, true) => Statement::new("BEGIN; ").sql(BY_INDEX),
         };
-        let (mut lease, _) = pool.lease(Statement::new(begin)).await?;
-        lease.is_clean = false;
+        let (mut lease, _) = pool.lease(begin).await?;
+        lease.is_in_transaction = true;
         Ok(Transaction {
             db,
             lease,
-            is_by_index: false,
+            is_by_index,
         })
     }
 
     pub async fn commit(mut self) -> Result<()> {
         self.run(Statement::new("COMMIT")).await?;
-        self.lease.is_clean = true;
+        self.lease.is_in_transaction = false;
         Ok(())
     }
 

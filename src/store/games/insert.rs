@@ -141,22 +141,26 @@ pub async fn import(tx: &mut Transaction<'_>, games: &[Arc<NewGame>]) -> Result<
             duplicate: earlier.is_some(),
         });
     }
-    insert(tx, &unknown).await?;
+    let keys = take_keys(tx, unknown.len()).await?;
+    insert(tx, &unknown, &keys).await?;
     Ok(imported)
 }
 
-/// Gives their keys. Until the transaction ends, no other server can store a game.
-pub async fn insert(tx: &mut Transaction<'_>, games: &[&NewGame]) -> Result<Vec<GameKey>> {
-    if games.is_empty() {
+/// From here until the transaction ends, no other server can store a game.
+pub async fn take_keys(tx: &mut Transaction<'_>, count: usize) -> Result<Vec<GameKey>> {
+    if count == 0 {
         return Ok(Vec::new());
     }
-    let count = games.len() as i64;
+    let count = count as i64;
     let take_keys =
         Statement::new("UPDATE game_counter SET last_key = last_key + ? RETURNING last_key");
     let last: i64 = Row::only(&tx.run(take_keys.bind(count)).await?)?.get("last_key")?;
-    let keys: Vec<GameKey> = (last - count + 1..=last).map(GameKey).collect();
+    Ok((last - count + 1..=last).map(GameKey).collect())
+}
+
+pub async fn insert(tx: &mut Transaction<'_>, games: &[&NewGame], keys: &[GameKey]) -> Result<()> {
     let (mut rows, mut setups, mut terms) = (Vec::new(), Vec::new(), Vec::new());
-    for (new, &game_key) in games.iter().zip(&keys) {
+    for (new, &game_key) in games.iter().zip(keys) {
         let (block, id) = (game_key.block(), new.id);
         rows.push((
             Place {
@@ -182,6 +186,7 @@ pub async fn insert(tx: &mut Transaction<'_>, games: &[&NewGame]) -> Result<Vec<
     let insert = tx.insert_into(
         "terms (block, term, played_on, game_key) SELECT game_key / ?, term, played_on, game_key FROM ? AS new",
     );
-    tx.run_on(insert.bind(GameKey::BLOCK_SIZE), &terms).await?;
-    Ok(keys)
+    tx.run_on(insert.bind(GameKey::BLOCK_SIZE), &terms)
+        .await
+        .map(drop)
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{EventRow, GameKey, Receipt, StoredEvent};
-use crate::domain::game::{Damaged, GameId, Header, Setup, State};
+use crate::domain::game::{Damaged, GameId, Header, Moment, Setup, State};
 use crate::store::Result;
 use crate::store::db::{Db, FromRow, Row, Statement};
 use crate::store::shapes::{EventColumns, SetupColumns, read_header, read_state};
@@ -11,7 +11,7 @@ use crate::store::shapes::{EventColumns, SetupColumns, read_header, read_state};
 /// A move in an opening, with its space.
 const STORED_MOVE_BYTES: usize = 5;
 /// A move in an export. Reading this much of an annotation also costs about what a move does.
-const WRITTEN_MOVE_BYTES: usize = 200;
+pub const WRITTEN_MOVE_BYTES: usize = 200;
 
 const FROM_GAMES: &str = " FROM games g LEFT JOIN setups s ON s.game_key = g.game_key WHERE ";
 
@@ -21,6 +21,15 @@ records! {
         header: String,
         opening: String,
         annotations: Option<String>,
+        annotation_bytes: Option<u32>,
+    }
+
+    /// What tells one stored version of a game from every other.
+    pub struct Stamp {
+        pub game_key: GameKey,
+        pub version: u32,
+        /// None until the game has an event that recorded it.
+        pub changed_at: Option<Moment>,
     }
 
     struct ListedRow {
@@ -34,7 +43,8 @@ records! {
 /// A game's rows, not yet read. That is left to the caller because it can take a while, and so that
 /// a damaged game fails alone.
 pub struct GameRows {
-    pub id: GameId,
+    /// Text, because it may be damaged too.
+    pub id: String,
     pub key: GameKey,
     log: Result<LogRow>,
     events: Vec<Row>,
@@ -43,11 +53,18 @@ pub struct GameRows {
 impl GameRows {
     /// The work of reading and replaying them, as a number of moves.
     pub fn size(&self) -> usize {
-        let setup = self.log.as_ref().map_or(0, |log| {
+        self.log.as_ref().map_or(0, |log| {
             let annotations = log.annotations.as_ref().map_or(0, String::len);
-            log.opening.len() / STORED_MOVE_BYTES + annotations / WRITTEN_MOVE_BYTES
-        });
-        setup + self.events.len()
+            log.opening.len() / STORED_MOVE_BYTES
+                + annotations / WRITTEN_MOVE_BYTES
+                + log.version as usize
+        })
+    }
+
+    /// Of the annotations that are stored, whether or not they were fetched.
+    pub fn annotation_bytes(&self) -> usize {
+        let bytes = self.log.as_ref().ok().and_then(|log| log.annotation_bytes);
+        bytes.unwrap_or(0) as usize
     }
 
     /// The setup, and the events up to version `until` or the last.
@@ -70,7 +87,10 @@ fn select_games(with_annotations: bool) -> Statement {
         true => "s.annotations",
         false => "CAST(NULL AS TEXT) AS annotations",
     };
-    let select = Statement::new("SELECT g.game_key, g.id, g.version, s.header, s.opening, ");
+    let select = Statement::new(
+        "SELECT g.game_key, g.id, g.version, s.header, s.opening, \
+         CAST(octet_length(s.annotations) AS BIGINT) AS annotation_bytes, ",
+    );
     select.sql(annotations).sql(FROM_GAMES)
 }
 
@@ -80,39 +100,43 @@ fn select_events() -> Statement {
         .sql(" FROM events WHERE ")
 }
 
-pub async fn with_id(db: &Db, id: GameId) -> Result<Option<GameRows>> {
-    let select = select_games(true).sql("g.id = ?").bind(id);
-    Ok(with_logs(db, select).await?.pop())
+/// Its events are left to [`with_events`], so that the caller can first see how many there are.
+pub async fn with_id(db: &Db, id: GameId, with_annotations: bool) -> Result<Option<GameRows>> {
+    let select = select_games(with_annotations).sql("g.id = ?").bind(id);
+    Ok(without_events(db, select).await?.pop())
 }
 
 /// Without their annotations, which can be large. `ids` is not empty.
 pub async fn with_ids(db: &Db, ids: Vec<GameId>) -> Result<Vec<GameRows>> {
-    with_logs(
-        db,
-        select_games(false).sql("g.id IN ?").list(ids).by_index(),
-    )
-    .await
+    let select = select_games(false).sql("g.id IN ?").list(ids).by_index();
+    with_events(db, without_events(db, select).await?).await
 }
 
 /// Oldest first. `keys` is not empty.
 pub async fn with_keys(db: &Db, keys: Vec<GameKey>) -> Result<Vec<GameRows>> {
     let select = select_games(true).sql("g.game_key IN ? ORDER BY g.game_key + 0");
-    with_logs(db, select.list(keys).by_index()).await
+    with_events(db, without_events(db, select.list(keys).by_index()).await?).await
 }
 
-async fn with_logs(db: &Db, select: Statement) -> Result<Vec<GameRows>> {
-    let (mut games, mut played) = (Vec::new(), HashMap::new());
-    for row in db.rows(select).await? {
-        let (key, log) = (row.get("game_key")?, LogRow::read(&row));
-        if log.as_ref().is_ok_and(|log| log.version > 0) {
-            played.insert(key, games.len());
-        }
-        games.push(GameRows {
+async fn without_events(db: &Db, select: Statement) -> Result<Vec<GameRows>> {
+    let read = |row: &Row| {
+        Ok(GameRows {
             id: row.get("id")?,
-            key,
-            log,
+            key: row.get("game_key")?,
+            log: LogRow::read(row),
             events: Vec::new(),
-        });
+        })
+    };
+    db.rows(select).await?.iter().map(read).collect()
+}
+
+/// Leaves out a game that has been deleted since.
+pub async fn with_events(db: &Db, mut games: Vec<GameRows>) -> Result<Vec<GameRows>> {
+    let mut played = HashMap::new();
+    for (index, game) in games.iter().enumerate() {
+        if game.log.as_ref().is_ok_and(|log| log.version > 0) {
+            played.insert(game.key, index);
+        }
     }
     let select = match played.keys().copied().collect::<Vec<GameKey>>()[..] {
         [] => return Ok(games),
@@ -129,8 +153,11 @@ async fn with_logs(db: &Db, select: Statement) -> Result<Vec<GameRows>> {
     }
     // A game with no log was deleted between the two reads, or else is damaged.
     played.retain(|_, &mut index| games[index].events.is_empty());
-    let remaining = versions(db, &played.keys().copied().collect::<Vec<_>>()).await?;
-    games.retain(|game| !played.contains_key(&game.key) || remaining.contains_key(&game.key));
+    for (key, _) in played {
+        if !exists(db, key).await? {
+            games.retain(|game| game.key != key);
+        }
+    }
     Ok(games)
 }
 
@@ -166,7 +193,7 @@ pub async fn events(
     let select =
         select_events().sql("game_key = ? AND version > ? AND version <= ? ORDER BY version");
     let rows = db.rows(select.bind(key).bind(after).bind(until)).await?;
-    if rows.is_empty() && version(db, key).await?.is_none() {
+    if rows.is_empty() && !exists(db, key).await? {
         return Ok(None);
     }
     read_events(&rows, after, until).map(Some)
@@ -196,22 +223,34 @@ fn read_events(rows: &[Row], after: u32, until: u32) -> Result<Vec<StoredEvent>>
     (after + 1..=until).map(read).collect()
 }
 
-pub async fn version(db: &Db, key: GameKey) -> Result<Option<u32>> {
+async fn exists(db: &Db, key: GameKey) -> Result<bool> {
     let select = Statement::new("SELECT version FROM games WHERE game_key = ?");
-    let rows = db.rows(select.bind(key)).await?;
-    rows.first().map(|row| row.get("version")).transpose()
+    Ok(!db.rows(select.bind(key)).await?.is_empty())
 }
 
-/// The version of each of these games that still exists.
-pub async fn versions(db: &Db, keys: &[GameKey]) -> Result<HashMap<GameKey, u32>> {
-    let mut versions = HashMap::new();
-    for keys in keys.chunks(Statement::MAX_ROWS) {
-        let select = Statement::new("SELECT game_key, version FROM games WHERE game_key IN ?");
-        for row in db.rows(select.list(keys.to_vec()).by_index()).await? {
-            versions.insert(row.get("game_key")?, row.get("version").unwrap_or(u32::MAX));
+/// None unless this key is still this game's.
+pub async fn stamp(db: &Db, id: GameId, key: GameKey) -> Result<Option<Stamp>> {
+    let select = Statement::new("SELECT ")
+        .columns::<Stamp>()
+        .sql(" FROM games WHERE game_key = ? AND id = ?");
+    let rows = db.rows(select.bind(key).bind(id)).await?;
+    rows.first().map(Stamp::read).transpose()
+}
+
+/// Of each of these games that still exists and can be read.
+pub async fn stamps(db: &Db, ids: &[GameId]) -> Result<HashMap<GameId, Stamp>> {
+    let mut stamps = HashMap::new();
+    for ids in ids.chunks(Statement::MAX_ROWS) {
+        let select = Statement::new("SELECT id, ")
+            .columns::<Stamp>()
+            .sql(" FROM games WHERE id IN ?");
+        for row in db.rows(select.list(ids.to_vec()).by_index()).await? {
+            if let Ok(stamp) = Stamp::read(&row) {
+                stamps.insert(row.get("id")?, stamp);
+            }
         }
     }
-    Ok(versions)
+    Ok(stamps)
 }
 
 pub async fn key_of(db: &Db, id: GameId) -> Result<Option<GameKey>> {

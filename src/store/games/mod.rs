@@ -7,7 +7,7 @@ mod search;
 mod update;
 
 pub use filter::{Filter, Player, PlayerResult};
-pub use insert::{FINGERPRINT, ID, Imported, NewGame, import, insert};
+pub use insert::{FINGERPRINT, ID, Imported, NewGame, import, insert, take_keys};
 pub use load::*;
 pub use search::{Order, Page, search};
 pub use update::{Append, Due, append, delete, due, reschedule};

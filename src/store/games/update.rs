@@ -11,7 +11,8 @@ use crate::store::shapes::{EventColumns, player_term, write_state};
 records! {
     /// When a server must next look at a game's clock, unless the game has left this version.
     pub struct Due {
-        pub id: GameId,
+        /// Text, so that a game whose id is damaged can still be put off.
+        pub id: String,
         pub game_key: GameKey,
         pub version: u32,
         pub due_at: Option<Moment>,
@@ -19,6 +20,8 @@ records! {
 
     struct StateRow {
         state: String,
+        changed_at: Moment,
+        was_changed_at: Moment,
     }
 
     struct PlayerRow {
@@ -39,21 +42,27 @@ pub struct Append {
 }
 
 impl Append {
-    /// `after` is the game with the event applied.
-    pub fn new(id: GameId, game_key: GameKey, stored: &StoredEvent, after: &Game) -> Append {
+    pub fn new(
+        id: GameId,
+        game_key: GameKey,
+        stored: &StoredEvent,
+        [before, after]: [&Game; 2],
+    ) -> Append {
         let (state, version) = (after.state(), after.version());
         let (event, receipt) = (EventColumns::new(&stored.event), stored.receipt.as_ref());
         let joined = matches!(stored.event.change, Change::Joined { .. });
         let due_at = state.clock.as_ref().and_then(|clock| clock.deadline);
         Append {
             due: Due {
-                id,
+                id: id.to_string(),
                 game_key,
                 version,
                 due_at,
             },
             state: StateRow {
                 state: write_state(state),
+                changed_at: state.updated_at,
+                was_changed_at: before.state().updated_at,
             },
             event: EventRow {
                 game_key,
@@ -72,16 +81,16 @@ impl Append {
     }
 }
 
-/// Tells which appends won. Of several to one game, only the first can.
+/// Tells which appends won. Of several to one game only the first can, and none whose row is locked.
 pub async fn append(tx: &mut Transaction<'_>, appends: &[&Append]) -> Result<Vec<bool>> {
-    // In key order, two servers take their locks the same way round and cannot deadlock.
     let mut firsts = appends.to_vec();
     firsts.sort_by_key(|append| append.due.game_key);
     firsts.dedup_by_key(|append| append.due.game_key);
-    let update = Statement::new(
-        "UPDATE games SET version = new.version, due_at = new.due_at, state = new.state FROM ? AS new \
-         WHERE games.game_key = new.game_key AND games.version = new.version - 1 RETURNING games.game_key",
-    );
+    // After a restore, keys and versions come round again, so the id and the last change must match too.
+    let update = Statement::new("UPDATE games SET version = new.version, due_at = new.due_at, state = new.state, changed_at = new.changed_at FROM ")
+        .append(&unlocked(tx))
+        .sql(" AND games.version = new.version - 1 AND coalesce(games.changed_at, new.was_changed_at) = new.was_changed_at \
+              RETURNING games.game_key");
     let rows: Vec<_> = firsts
         .iter()
         .map(|append| (&append.due, &append.state))
@@ -100,6 +109,15 @@ pub async fn append(tx: &mut Transaction<'_>, appends: &[&Append]) -> Result<Vec
         .iter()
         .map(|append| won.remove(&append.due.game_key))
         .collect())
+}
+
+/// Joins a bound table, as `new`, to those of its games that no other transaction has locked.
+fn unlocked(tx: &Transaction<'_>) -> Statement {
+    let new = tx.dialect(
+        "?",
+        "(SELECT bound.* FROM ? AS bound JOIN games g ON g.game_key = bound.game_key FOR NO KEY UPDATE OF g SKIP LOCKED)",
+    );
+    Statement::new(new).sql(" AS new WHERE games.game_key = new.game_key AND games.id = new.id")
 }
 
 async fn update_facets(tx: &mut Transaction<'_>, appends: &[&Append]) -> Result<()> {
@@ -128,25 +146,31 @@ async fn update_facets(tx: &mut Transaction<'_>, appends: &[&Append]) -> Result<
     tx.run_on(insert.by_index(), &players).await.map(drop)
 }
 
-/// The games whose clocks have been due the longest.
-pub async fn due(db: &Db, now: Moment, most: u32) -> Result<Vec<Due>> {
+/// The games whose clocks are due by `until`, the earliest first.
+pub async fn due(db: &Db, until: Moment, most: u32) -> Result<Vec<Due>> {
     let select = Statement::new("SELECT ").columns::<Due>();
     let select = select.sql(" FROM games WHERE due_at <= ? ORDER BY due_at LIMIT ?");
-    let rows = db.rows(select.bind(now).bind(most)).await?;
+    let rows = db.rows(select.bind(until).bind(most)).await?;
     Ok(rows.iter().filter_map(|row| Due::read(row).ok()).collect())
 }
 
 pub async fn reschedule(tx: &mut Transaction<'_>, games: &[Due]) -> Result<()> {
-    let update = Statement::new(
-        "UPDATE games SET due_at = new.due_at FROM ? AS new \
-         WHERE games.game_key = new.game_key AND games.version = new.version",
-    );
+    let update = Statement::new("UPDATE games SET due_at = new.due_at FROM ")
+        .append(&unlocked(tx))
+        .sql(" AND games.version = new.version");
     tx.run_on(update.by_index(), games).await.map(drop)
 }
 
-/// Removes every trace of a game, a damaged one too.
-pub async fn delete(tx: &mut Transaction<'_>, id: GameId, key: GameKey) -> Result<()> {
-    for table in ["games", "setups", "events", "reviews"] {
+/// Removes every trace of a game, a damaged one too, unless it has left `version`. Tells whether it did.
+pub async fn delete(tx: &mut Transaction<'_>, id: GameId, version: Option<u32>) -> Result<bool> {
+    let delete = Statement::new(
+        "DELETE FROM games WHERE id = ? AND version = coalesce(?, version) RETURNING game_key",
+    );
+    let Some(row) = tx.run(delete.bind(id).bind(version)).await?.pop() else {
+        return Ok(false);
+    };
+    let key: GameKey = row.get("game_key")?;
+    for table in ["setups", "events", "reviews"] {
         let delete = Statement::new("DELETE FROM ").sql(table);
         tx.run(delete.sql(" WHERE game_key = ?").bind(key)).await?;
     }
@@ -154,5 +178,5 @@ pub async fn delete(tx: &mut Transaction<'_>, id: GameId, key: GameKey) -> Resul
     tx.run(terms.bind(key.block()).bind(key)).await?;
     tx.run(Statement::new("DELETE FROM jobs WHERE subject = ?").bind(id))
         .await?;
-    tx.announce(&[id.as_str()]).await
+    tx.announce(&[id.as_str()]).await.map(|()| true)
 }

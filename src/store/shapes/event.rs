@@ -29,11 +29,16 @@ struct DetailsShape {
     plies: Option<u8>,
     #[serde(skip_serializing_if = "Option::is_none")]
     credit_ms: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    held_ms: Option<i64>,
 }
 
 impl EventColumns<'_> {
     pub fn new(event: &Event) -> EventColumns<'_> {
-        let mut details = DetailsShape::default();
+        let mut details = DetailsShape {
+            held_ms: Some(event.held_ms).filter(|&ms| ms > 0),
+            ..DetailsShape::default()
+        };
         let mut mv = None;
         let kind = match &event.change {
             Change::Joined { name, token, .. } => {
@@ -128,6 +133,7 @@ impl EventColumns<'_> {
         };
         Ok(Event {
             at: Moment(self.at),
+            held_ms: details.held_ms.unwrap_or(0),
             change: change().ok_or_else(|| bad("event"))?,
         })
     }

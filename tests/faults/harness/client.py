@@ -122,6 +122,10 @@ class Client:
             ).ok()
         return game
 
+    def move(self, created, side, move):
+        path = f"/v1/games/{created['id']}/moves"
+        return self.post(path, {"move": move}, created["tokens"][side])
+
     def watch(self, game):
         return events(self.open("GET", f"/v1/games/{game['id']}/events"))
 

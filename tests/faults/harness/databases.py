@@ -1,7 +1,9 @@
 """A database of a check's own, and SQL behind the server's back."""
 
+import os
+import signal
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 POSTGRES_SCRIPT = Path(__file__).parents[3] / ".ci" / "postgres"
@@ -28,11 +30,11 @@ class Database:
         return run(*self.shell(), *self.COMMAND, statement)
 
     @contextmanager
-    def locked(self):
-        """Another program holds a lock that keeps every writer out."""
+    def locked(self, lock=None):
+        """Another program holds a lock, by default one that keeps every writer out."""
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         with subprocess.Popen(self.shell(), text=True, **pipes) as shell:
-            print(f"{self.LOCK}; SELECT 'held';", file=shell.stdin, flush=True)
+            print(f"{lock or self.LOCK}; SELECT 'held';", file=shell.stdin, flush=True)
             assert shell.stdout.readline() == "held\n"
             yield
 
@@ -69,3 +71,35 @@ class Postgres(Database):
 
     def stop(self, mode):
         run(POSTGRES_SCRIPT, "stop", self.folder, mode)
+
+    @property
+    def port(self):
+        return int((self.folder / "port").read_text())
+
+    def copy(self, folder, *options):
+        """A base backup, not yet started."""
+        copy = Postgres(folder)
+        run(POSTGRES_SCRIPT, "copy", folder, self.admin_url, *options)
+        return copy
+
+    @contextmanager
+    def frozen(self):
+        first = int((self.folder / "data" / "postmaster.pid").read_text().split()[0])
+        with frozen(first):
+            children = Path(f"/proc/{first}/task/{first}/children").read_text()
+            with frozen(*map(int, children.split())):
+                yield
+
+
+@contextmanager
+def frozen(*processes):
+    def send(what):
+        for process in processes:
+            with suppress(ProcessLookupError):
+                os.kill(process, what)
+
+    send(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        send(signal.SIGCONT)

@@ -16,6 +16,7 @@ GAMES = (
 )
 MOST_GAMES_EACH = 2000
 MOST_PLIES = 40
+BY_THE_CLOCK = ("timeout", "timeout_vs_insufficient_material", "aborted")
 
 HALF_WRITTEN = """
     SELECT id FROM games g
@@ -34,7 +35,8 @@ class Stopped(Exception):
 class Load:
     """Each player plays seeded random games, and repeats a request that got a 503 or no answer."""
 
-    def __init__(self, server, players):
+    def __init__(self, server, players, games=GAMES, think_s=0):
+        self.games, self.think_s = games, think_s
         self.server = server
         self.answered = {}
         self.refusals = set()
@@ -51,9 +53,8 @@ class Load:
         return self
 
     def __exit__(self, *_):
-        self.finishing = self.abandoned = True
-        for thread in self.threads:
-            thread.join()
+        self.abandoned = True
+        self.finish()
 
     def moves(self):
         if self.failures:
@@ -72,10 +73,11 @@ class Load:
             self.failures.append(failure)
 
     def play_game(self, chance):
-        game = self.insist("/v1/games", chance.choice(GAMES))
+        game = self.insist("/v1/games", chance.choice(self.games))
         tokens, path = game["tokens"], f"/v1/games/{game['id']}/moves"
         moves = self.answered[game["id"]] = []
         while game["turn"] and len(moves) < MOST_PLIES and not self.finishing:
+            time.sleep(self.think_s)
             move = chance.choice(game["legal_moves"])
             game = self.insist(
                 path, {"move": move}, tokens[game["turn"]], f"ply-{len(moves)}"
@@ -99,11 +101,14 @@ class Load:
             time.sleep(0.05)
         raise Stopped
 
-    def audit(self, database):
-        """Ends the load, and checks what is stored through a server that has nothing in memory."""
+    def finish(self):
         self.finishing = True
         for thread in self.threads:
             thread.join()
+
+    def audit(self, database):
+        """Ends the load, and checks what is stored through a server that has nothing in memory."""
+        self.finish()
         moves = self.moves()
         self.server.kill()
         self.server.start()
@@ -125,8 +130,8 @@ class Load:
     def replay(self, game, played):
         request = {"kind": game["kind"], "options": game["options"], "moves": played}
         view = self.server.post("/v1/positions", request).ok()
-        if game["outcome"] and game["outcome"]["reason"] == "timeout":
-            # The one ending here that moves alone do not show.
+        if game["outcome"] and game["outcome"]["reason"] in BY_THE_CLOCK:
+            # The endings here that moves alone do not show.
             assert view["outcome"] is None, game["id"]
             view["outcome"] = game["outcome"]
         for stored in (game, self.server.get(f"/v1/games/{game['id']}").ok()):

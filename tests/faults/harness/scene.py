@@ -2,12 +2,13 @@
 
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
 from .client import PATIENCE_S
 from .load import Load
-from .server import Server
+from .server import NoStart, Server
 
 FAULTS = []
 
@@ -34,6 +35,20 @@ def eventually(what, probe):
     return found
 
 
+def timed(cap_s, request, *arguments, **options):
+    began = time.monotonic()
+    reply = request(*arguments, **options)
+    took = time.monotonic() - began
+    assert took < cap_s, f"{took:.1f} s for {reply}"
+    return reply
+
+
+def seconds(call, *arguments):
+    began = time.monotonic()
+    call(*arguments)
+    return time.monotonic() - began
+
+
 class Scene(ExitStack):
     """An empty database. All that is started through the scene ends with it."""
 
@@ -49,6 +64,18 @@ class Scene(ExitStack):
         server = self.enter_context(Server(self.folder, self.database.url, settings))
         server.start()
         return server
+
+    def refusal(self, url):
+        """Asserts that a server does not start on this database, and gives what it said."""
+        try:
+            self.server(DATABASE_URL=url)
+        except NoStart as said:
+            return str(said)
+        raise AssertionError(f"the server started with {url}")
+
+    def background(self, call, *arguments):
+        """Gives a future."""
+        return self.enter_context(ThreadPoolExecutor(1)).submit(call, *arguments)
 
     def load(self, server):
         load = self.enter_context(Load(server, players=32 if self.full else 8))

@@ -82,8 +82,11 @@ class Server(Client):
         self.process.send_signal(signal.SIGTERM)
 
     def peak_mib(self):
+        return self.status_mib("VmHWM")
+
+    def status_mib(self, field):
         status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) // 1024
+        return int(re.search(rf"{field}:\s*(\d+)", status)[1]) // 1024
 
     def plays_promptly(self):
         """Asserts that a whole game can be played, and listed, with no long wait."""

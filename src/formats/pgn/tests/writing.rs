@@ -11,7 +11,7 @@ fn timed(initial_ms: Option<i64>, increment_ms: Option<i64>, per_move_ms: Option
 }
 
 fn apply(game: &mut Game, change: Change) {
-    game.apply(&Event { at: NOW, change }).unwrap();
+    game.apply(&Event::new(NOW, change)).unwrap();
 }
 
 #[test]

@@ -1,0 +1,123 @@
+//! Loads a game: from the cache, checked against the store, or else by replaying its log.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Games, StoredGame};
+use crate::domain::game::GameId;
+use crate::service::{Result, ServiceError, is_long, off_thread, permit};
+use crate::store::games::{self, GameRows};
+
+impl Games {
+    /// The game's latest stored version.
+    pub(in crate::service) async fn load(&self, id: GameId) -> Result<Arc<StoredGame>> {
+        let loaded = self.latest(id).await;
+        if let Err(ServiceError::NoSuchGame) = loaded {
+            self.cache.publish_deletion(id);
+        }
+        loaded
+    }
+
+    /// `stored` with its moves' annotations, which can be large and are never cached.
+    pub async fn annotated(&self, stored: Arc<StoredGame>) -> Result<Arc<StoredGame>> {
+        if stored.annotation_bytes == 0 {
+            return Ok(stored);
+        }
+        self.replayed(self.rows(stored.id, true).await?, stored.version())
+            .await
+    }
+
+    /// `latest` as it was at an earlier `version`.
+    pub(super) async fn as_of(
+        &self,
+        latest: Arc<StoredGame>,
+        version: u32,
+    ) -> Result<Arc<StoredGame>> {
+        if latest.version() == version {
+            return Ok(latest);
+        }
+        let _turn = self.turn_to_load(latest.size()).await?;
+        self.replayed(self.rows(latest.id, false).await?, version)
+            .await
+    }
+
+    async fn latest(&self, id: GameId) -> Result<Arc<StoredGame>> {
+        if let Some(stored) = self.checked_in_cache(id).await? {
+            return Ok(stored);
+        }
+        let rows = self.rows(id, false).await?;
+        let turn = self.turn_to_load(rows.size()).await?;
+        // Of a crowd that asks for one long game, the first replays it for all.
+        if turn.is_some()
+            && let Some(stored) = self.checked_in_cache(id).await?
+        {
+            return Ok(stored);
+        }
+        let stored = self.replayed(rows, u32::MAX).await?;
+        self.cache.publish(&stored);
+        Ok(stored)
+    }
+
+    /// Only a long game needs one.
+    async fn turn_to_load(&self, moves: usize) -> Result<Option<impl Drop>> {
+        if !is_long(moves) {
+            return Ok(None);
+        }
+        let turn = permit(
+            &self.long_loads,
+            Duration::from_secs(30),
+            "other long games",
+        );
+        turn.await.map(Some)
+    }
+
+    async fn rows(&self, id: GameId, with_annotations: bool) -> Result<GameRows> {
+        let rows = games::with_id(&self.db, id, with_annotations).await?;
+        rows.ok_or(ServiceError::NoSuchGame)
+    }
+
+    async fn replayed(&self, rows: GameRows, version: u32) -> Result<Arc<StoredGame>> {
+        let rows = games::with_events(&self.db, vec![rows]).await?.pop();
+        let rows = rows.ok_or(ServiceError::NoSuchGame)?;
+        let replayed = off_thread(rows.size(), move || StoredGame::replay(rows, version));
+        Ok(Arc::new(replayed.await??))
+    }
+
+    async fn checked_in_cache(&self, id: GameId) -> Result<Option<Arc<StoredGame>>> {
+        let Some(cached) = self.cache.get(id) else {
+            return Ok(None);
+        };
+        let latest = self.caught_up(cached.game.clone()).await?;
+        match &latest {
+            Some(latest) if cached.outdated || !Arc::ptr_eq(latest, &cached.game) => {
+                self.cache.publish(latest)
+            }
+            Some(_) => self.hub().publish(&cached.game),
+            None => self.cache.publish_deletion(id),
+        }
+        Ok(latest)
+    }
+
+    /// None if the stored game does not go on from this one: it was deleted, and perhaps imported
+    /// again, or the database was put back to a backup.
+    async fn caught_up(&self, mut stored: Arc<StoredGame>) -> Result<Option<Arc<StoredGame>>> {
+        let Some(stamp) = games::stamp(&self.db, stored.id, stored.key).await? else {
+            return Ok(None);
+        };
+        if stamp.version <= stored.version() {
+            return Ok(stored.is_at(&stamp).then_some(stored));
+        }
+        let before_last = stored.version().saturating_sub(1);
+        let events = games::events(&self.db, stored.key, before_last, stamp.version).await?;
+        let mut events = events.ok_or(ServiceError::NoSuchGame)?.into_iter();
+        if let Some(last) = &stored.last_event
+            && events.next().is_none_or(|same| same.event.at != last.at)
+        {
+            return Ok(None);
+        }
+        for event in events {
+            Arc::make_mut(&mut stored).apply(event)?;
+        }
+        Ok(Some(stored))
+    }
+}

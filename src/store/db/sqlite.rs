@@ -1,0 +1,88 @@
+//! Makes a SQLite file ready.
+
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
+use sqlx::{ConnectOptions, Connection};
+
+use super::checkpoints::Checkpoints;
+use super::migrations;
+use crate::store::OpenError;
+
+const LONGEST_WAIT_FOR_LOCK: Duration = Duration::from_secs(2);
+
+pub struct Opened {
+    pub reading: SqliteConnectOptions,
+    pub writing: SqliteConnectOptions,
+    pub checkpoints: Checkpoints,
+    pub lock: File,
+}
+
+pub async fn open(url: &str) -> Result<Opened, OpenError> {
+    let options = url.parse::<SqliteConnectOptions>();
+    let options = options.map_err(|error| OpenError::Url(error.to_string()))?;
+    let path = options.get_filename().to_owned();
+    if url.contains(":memory:") || url.contains("mode=memory") || path.as_os_str().is_empty() {
+        return Err(OpenError::Url(
+            "it names no file, and games in memory would be lost".into(),
+        ));
+    }
+    let database = format!("the SQLite file {}", path.display());
+    let failed = |error: sqlx::Error| OpenError::about(&database)(&error);
+    let lock = lock_beside(&path, &database)?;
+    // On macOS a plain sync leaves the data in the drive's cache.
+    let options = options
+        .busy_timeout(LONGEST_WAIT_FOR_LOCK)
+        .synchronous(SqliteSynchronous::Full)
+        .pragma("fullfsync", "ON")
+        .disable_statement_logging();
+
+    // The journal mode changes only once the file is known to be ours, so that any other is left as it was.
+    let creating = options.clone().create_if_missing(true);
+    let mut first = creating.connect().await.map_err(failed)?;
+    migrations::run(migrations::for_sqlite(), &mut first, &database).await?;
+    first.close().await.map_err(failed)?;
+    let writing = (options.clone())
+        .journal_mode(SqliteJournalMode::Wal)
+        .statement_cache_capacity(160)
+        .pragma("cache_size", "-8192")
+        .pragma("temp_store", "MEMORY")
+        .pragma("wal_autocheckpoint", "4000")
+        .pragma("journal_size_limit", "33554432");
+    let second = writing.connect().await.map_err(failed)?;
+    second.close().await.map_err(failed)?;
+    Ok(Opened {
+        reading: options.pragma("query_only", "ON"),
+        checkpoints: Checkpoints::new(writing.clone(), beside(&path, "-wal")),
+        writing,
+        lock,
+    })
+}
+
+/// The file whose name is the database's with this ending.
+fn beside(database: &Path, ending: &str) -> PathBuf {
+    let real = database.canonicalize().unwrap_or_else(|_| database.into());
+    let mut name = real.into_os_string();
+    name.push(ending);
+    name.into()
+}
+
+/// The system frees the lock when the process ends, however it ends.
+fn lock_beside(path: &Path, database: &str) -> Result<File, OpenError> {
+    let failed = OpenError::about(database);
+    if path.is_dir() {
+        return Err(failed(&"it is a folder"));
+    }
+    let file = File::options()
+        .create(true)
+        .append(true)
+        .open(beside(path, ".lock"));
+    let file = file.map_err(|error| failed(&error))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(OpenError::InUse(database.into())),
+        Err(TryLockError::Error(error)) => Err(failed(&error)),
+    }
+}

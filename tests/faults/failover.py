@@ -1,0 +1,93 @@
+"""Postgres is replaced by an older copy, goes silent or freezes."""
+
+import threading
+import time
+
+from clocks import QUICK_S, running
+from harness.databases import Postgres
+from harness.proxy import Proxy
+from harness.scene import eventually, fault, seconds, timed
+
+
+def behind_proxy(scene):
+    proxy = scene.enter_context(Proxy(scene.database))
+    return proxy, scene.server(DATABASE_URL=proxy.url)
+
+
+@fault(Postgres)
+def after_a_restore_no_move_lands_in_another_game_or_line(scene):
+    proxy, server = behind_proxy(scene)
+    other = scene.server(DATABASE_URL=proxy.url)
+    older = server.create()
+    backup = scene.database.copy(scene.folder / "backup")
+    lost = server.create()
+    server.play(older, "e4")
+    scene.database.stop("immediate")
+    proxy.database = scene.enter_context(backup)
+    for one in (server, other):
+        eventually("the backup", lambda one=one: one.get("/readyz").status == 200)
+    new = eventually("a game", lambda: other.post("/v1/games", {"kind": "ultimate"})).ok()
+    other.move(older, "white", "d4").ok()
+
+    server.move(lost, "white", "e4").refused(404, "not_found")
+    server.get(f"/v1/games/{lost['id']}").refused(404, "not_found")
+    assert server.play(new, "e5")["ply"] == 1
+    after = server.move(older, "black", "e5").ok()
+    assert after["position"].startswith("rnbqkbnr/pppp1ppp/8/4p3/3P4/"), after
+
+
+@fault(Postgres)
+def silenced_connections_are_replaced(scene):
+    proxy, server = behind_proxy(scene)
+    path, done = f"/v1/games/{server.create()['id']}", threading.Event()
+
+    def read():
+        while not done.wait(0.01):
+            assert server.get(path).status in (200, 503)
+
+    readers = [scene.background(read) for _ in range(16)]
+    scene.callback(done.set)
+    game = running(server, 2000)
+    proxy.silence()
+    began = time.monotonic()
+    for side, move in (("x", "a2"), ("o", "b2")):
+        arguments = (f"/v1/games/{game['id']}/moves", {"move": move}, game["tokens"][side], move)
+        while (reply := server.post(*arguments)).status == 503:
+            assert time.monotonic() - began < 10, reply
+        assert reply.ok()["status"] == "active"
+    eventually("reads", lambda: all(server.get(path).status == 200 for _ in range(20)))
+    took = time.monotonic() - began
+    assert took < 10, took
+    done.set()
+    for reader in readers:
+        reader.result()
+    return f"recovered in {took:.1f} s"
+
+
+@fault(Postgres)
+def a_frozen_postgres_is_a_prompt_503_and_costs_no_time(scene):
+    server = scene.server()
+    game = running(server, 2000)
+    with scene.database.frozen():
+        timed(5, server.move, game, "x", "a2").unavailable()
+        timed(5, server.post, "/v1/games", {"kind": "chess"}).unavailable()
+    reply = eventually("a move", lambda: (r := server.move(game, "x", "a2")).status != 503 and r)
+    assert reply.ok()["status"] == "active"
+
+
+@fault(Postgres)
+def a_silenced_listener_is_replaced(scene):
+    proxy, server = behind_proxy(scene)
+    other = scene.server()
+    game = other.create()
+    stream = server.watch(game)
+    next(stream)
+    eventually("a listener", lambda: any(link.listens for link in proxy.links))
+    proxy.silence(lambda link: link.listens)
+    eventually("another", lambda: any(link.listens and not link.silent for link in proxy.links))
+    took = []
+    for move in "e4 e5 Nf3 Nc6 Bb5 a6".split():
+        other.play(game, move)
+        took.append(seconds(next, stream))
+    assert sum(took) < QUICK_S, took
+    return f"moves cross in {max(took) * 1000:.0f} ms"
