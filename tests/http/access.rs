@@ -185,6 +185,9 @@ fn behind_a_trusted_proxy_each_client_has_its_own_limit() {
     from("203.0.113.1").refused("rate_limited");
     from("203.0.113.1, 192.0.2.1").refused("rate_limited");
     from("198.51.100.7, 203.0.113.2").refused("rate_limited");
+    from("[2001:db8::1]").ok();
+    from("[2001:db8:1::1]:4711").ok();
+    from("2001:db8::2").refused("rate_limited");
 }
 
 #[test]

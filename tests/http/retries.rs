@@ -120,10 +120,34 @@ fn an_unchanged_game_is_not_sent_again() {
         let unchanged = read(&tags);
         assert_eq!(unchanged.with_status(304), Value::Null);
         assert_eq!(unchanged.header("ETag"), tag);
+        assert_eq!(
+            unchanged.header("Cache-Control"),
+            game.get("").header("Cache-Control")
+        );
         assert!(json!(unchanged.header("Server-Time")).instant() > 0);
     }
     game.act("white", "draw/offer").ok();
     let changed = read(&tag);
     changed.ok().has(json!({"version": 1}));
     assert_ne!(changed.header("ETag"), tag);
+}
+
+#[test]
+fn a_request_for_another_etag_changes_nothing() {
+    const ADMIN: &str = "the-admin-key";
+    let server = Server::start_with(&[("PLYBOARD_ADMIN_KEY", ADMIN)]);
+    let game = server.create(json!({"kind": "chess", "seats": {"black": {"open": true}}}));
+    let tag = || game.get("").header("ETag").to_owned();
+    for (request, status) in [
+        (game.request("GET", ""), 200),
+        (game.joining(json!({})), 200),
+        (game.moving("white", "e4"), 200),
+        (game.acting("white", "resign"), 200),
+        (game.request("DELETE", "").bearer(ADMIN), 204),
+    ] {
+        let stale = request.clone().header("If-Match", "\"other\"");
+        game.refuses(stale, "precondition_failed");
+        let current = request.header("If-Match", &format!("\"other\", {}", tag()));
+        current.send().with_status(status);
+    }
 }

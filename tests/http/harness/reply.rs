@@ -6,7 +6,7 @@ use ureq::http::HeaderMap;
 use super::Json;
 
 /// Every error code of the contract, under its status.
-pub const CODES: [(u16, &str); 11] = [
+pub const CODES: [(u16, &str); 12] = [
     (400, "invalid_request"),
     (401, "unauthorized"),
     (404, "not_found"),
@@ -17,6 +17,7 @@ pub const CODES: [(u16, &str); 11] = [
          offer_pending no_offer too_many_offers draw_not_claimable nothing_to_take_back \
          too_late_to_abort",
     ),
+    (412, "precondition_failed"),
     (413, "too_large"),
     (
         422,

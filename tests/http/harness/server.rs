@@ -141,6 +141,11 @@ impl Server {
         let signal = format!("kill -TERM {}", self.process.0.id());
         let sent = Command::new("sh").args(["-c", &signal]).status();
         assert!(sent.unwrap().success());
+        self.ended()
+    }
+
+    #[track_caller]
+    pub fn ended(&mut self) -> ExitStatus {
         self.process.ended()
     }
 
