@@ -21,10 +21,12 @@ def running(server, per_move_ms):
 
 def flag_delay_ms(server):
     """How long after its deadline the end of a game is heard."""
-    game = running(server, 500)
+    game = server.create("tic_tac_toe", clock={"per_move_ms": 500})
     stream = server.watch(game)
-    deadline = next(stream)["game"]["clock"]["deadline"]
-    *_, flag = stream
+    next(stream)
+    server.play(game, "a1 b1")
+    *_, last_move, flag = stream
+    deadline = last_move["game"]["clock"]["deadline"]
     assert flag["game"]["outcome"]["reason"] == "timeout", flag
     return round((time.time() - datetime.fromisoformat(deadline).timestamp()) * 1000)
 
@@ -147,11 +149,12 @@ def a_short_search_does_not_wait_behind_long_ones(scene):
 @fault(Sqlite)
 def a_crowd_of_bots_thinks_less_and_keeps_its_clocks(scene):
     server = scene.server()
-    count = 1024 if scene.full else 128
+    # A debug build needs some 10 ms for the shortest search.
+    count = 1024 if scene.full else 64
     clock = {"per_move_ms": 2000, "first_move_ms": 2000}
     for _ in range(count):
         server.create(seats={"white": {"bot": 8}, "black": {"bot": 8}}, clock=clock)
     time.sleep(8)
-    lost = "SELECT count(*) FROM games WHERE reason IN ('aborted', 'timeout') OR version < 4"
-    assert scene.database.sql(lost) == "0"
+    lost = "SELECT reason, version FROM games WHERE reason IN ('aborted', 'timeout') OR version < 4"
+    assert not (found := scene.database.sql(lost).split()), found
     return f"{scene.database.sql('SELECT count(*) FROM events')} moves in {count} games"

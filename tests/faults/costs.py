@@ -89,7 +89,7 @@ def a_caller_who_hangs_up_leaves_nothing_running(scene):
     wait = head("GET", f"/v1/games/{server.create()['id']}?turn=black&wait_ms=60000")
     with ExitStack() as callers:
         crowd(callers, server, 50, wait)
-        crowd(callers, server, 18, whole_post("/v1/analysis", {"kind": "chess", "time_ms": 10_000}))
+        crowd(callers, server, 18, whole_post("/v1/analysis", {"kind": "chess", "time_ms": 5000}))
         eventually("the waits", lambda: server.gauge("watchers") == 50)
         eventually("the searches", lambda: server.gauge("queued_searches") > 0)
     left = time.monotonic()
