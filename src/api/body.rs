@@ -28,17 +28,24 @@ const ALWAYS_ROOM_FOR: usize = 4096;
 
 #[derive(Clone, Copy)]
 pub struct Limit {
-    bytes: usize,
-    in_words: &'static str,
+    pub bytes: usize,
+    pub in_words: &'static str,
+    /// The values of `Content-Encoding` that the route can undo, and how to say so.
+    codings: (&'static [&'static str], &'static str),
 }
 
 const JSON: Limit = Limit {
     bytes: 256 << 10,
     in_words: "A JSON body may take 256 KiB.",
+    codings: (&["identity"], "uncompressed, with no Content-Encoding"),
 };
 pub const IMPORT: Limit = Limit {
     bytes: 64 << 20,
-    in_words: "An import may take 64 MiB; `plyboard import` splits larger files.",
+    in_words: "An import may take 64 MiB, unpacked; `plyboard import` splits larger files.",
+    codings: (
+        &["identity", "gzip", "x-gzip", "zstd"],
+        "uncompressed, or as gzip or zstd",
+    ),
 };
 
 /// The memory that all large bodies share.
@@ -81,14 +88,15 @@ pub async fn read(
     if declared.is_some_and(|bytes| bytes > limit.bytes) {
         return Err(too_large());
     }
-    if request
-        .headers()
-        .get(CONTENT_ENCODING)
-        .is_some_and(|encoding| encoding != "identity")
+    let (codings, how) = limit.codings;
+    if let Some(coding) = request.headers().get(CONTENT_ENCODING)
+        && !codings
+            .iter()
+            .any(|known| coding.as_bytes().eq_ignore_ascii_case(known.as_bytes()))
     {
-        return Err(ApiError::invalid(
-            "The body must be sent uncompressed, with no Content-Encoding.",
-        ));
+        return Err(ApiError::invalid(format_args!(
+            "The body must be sent {how}."
+        )));
     }
     let (began, mut body, mut share) = (Instant::now(), Vec::new(), Share::default());
     loop {

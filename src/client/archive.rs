@@ -10,21 +10,20 @@ use crate::wire::ImportReport;
 const ARCHIVE_SILENCE: Duration = Duration::from_secs(300);
 
 impl Client {
-    pub fn import(&self, games: &[u8], unlisted: bool) -> Result<ImportReport, Error> {
+    pub fn import(&self, games: &[u8], query: &[(&str, &str)]) -> Result<ImportReport, Error> {
         self.json(&Call {
             bearer: self.0.key.as_deref(),
             longest_silence: ARCHIVE_SILENCE,
-            ..Call::post(format!("/v1/import?unlisted={unlisted}"), games)
+            ..Call::post(with_query("/v1/import", query), games)
         })
     }
 
     /// Reading it fails, and does not just end, if the stream is cut short.
     pub fn export(&self, query: &[(&str, &str)]) -> Result<impl Read + use<>, Error> {
-        let mut text = form_urlencoded::Serializer::new(String::new());
         let call = Call {
             bearer: self.0.key.as_deref(),
             longest_silence: ARCHIVE_SILENCE,
-            ..Call::get(format!("/v1/export?{}", text.extend_pairs(query).finish()))
+            ..Call::get(with_query("/v1/export", query))
         };
         let (server, answer) = self.retrying(&call, || self.send(&call))?;
         match answer.body().mime_type() {
@@ -34,4 +33,9 @@ impl Client {
             _ => Err(Error::not_plyboard(&server, "its answer is not an export")),
         }
     }
+}
+
+fn with_query(path: &str, query: &[(&str, &str)]) -> String {
+    let mut text = form_urlencoded::Serializer::new(String::new());
+    format!("{path}?{}", text.extend_pairs(query).finish())
 }

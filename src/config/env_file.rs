@@ -22,7 +22,7 @@ pub struct BadLine(usize);
 /// Makes the values in the working folder's `.env`, if there is one, the defaults of `command`.
 pub fn apply(command: Command) -> Result<Command, BadLine> {
     let text = File::open(".env")
-        .and_then(|file| io::read_to_string(Decoder::new(file.take(MAX_BYTES))))
+        .and_then(|file| io::read_to_string(Decoder::new(file.take(MAX_BYTES), None)?))
         .unwrap_or_else(|error| {
             // Python's virtual environments are often folders of this name.
             if ![ErrorKind::NotFound, ErrorKind::IsADirectory].contains(&error.kind()) {

@@ -1,222 +1,200 @@
-//! Turns a file into UTF-8, whatever it was saved in.
+//! Turns a file into UTF-8, a game at a time: collections are joined from different programs' files.
 
-use std::io::{self, BufRead, Read};
+use std::collections::VecDeque;
+use std::io::{self, Chain, Cursor, Read};
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{
+    Encoding, ISO_8859_2, ISO_8859_4, ISO_8859_13, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252,
+    WINDOWS_1257,
+};
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use memchr::{memmem, memrchr2};
 
 const CHUNK_BYTES: usize = 64 * 1024;
-const BYTE_ORDER_MARK: &str = "\u{feff}";
+/// The detector is slow, and this much of a game settles its guess.
+const SAMPLE_BYTES: usize = 2048;
+const GAME_OPENING: &[u8] = b"[Event ";
 
-/// Reads UTF-8, UTF-16 or Windows-1252 and gives UTF-8 without byte-order marks.
-///
-/// UTF-8 and Windows-1252 are told apart line by line, because collections are made by joining
-/// files from different programs.
-pub struct Decoder<R> {
-    source: R,
-    source_ended: bool,
-    form: Form,
-    /// Read from the source, and waiting for the rest of its line.
-    waiting: Vec<u8>,
-    decoded: String,
-    consumed: usize,
-    mid_line: bool,
-    met_windows_1252: bool,
+/// How a text was saved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Charset {
+    pub encoding: &'static Encoding,
+    pub is_guessed: bool,
 }
 
-enum Form {
-    Unknown,
-    Bytes,
-    Utf16(encoding_rs::Decoder),
+impl Charset {
+    pub const UNICODE: Charset = Charset {
+        encoding: UTF_8,
+        is_guessed: false,
+    };
+
+    /// False for Unicode and Windows-1252, which are all that release 0.1.0 knew.
+    pub fn is_regional(self) -> bool {
+        ![UTF_8, WINDOWS_1252].contains(&self.encoding.output_encoding())
+    }
+}
+
+pub struct Passage {
+    pub text: String,
+    pub charset: Charset,
+}
+
+pub struct Decoder<R> {
+    source: DecodeReaderBytes<Chain<Cursor<Vec<u8>>, R>, Vec<u8>>,
+    named: Option<&'static Encoding>,
+    /// The start of a game whose end has not been read.
+    waiting: Vec<u8>,
+    ready: VecDeque<Passage>,
+    /// What [`Read`] has not yet given of a passage.
+    unread: Cursor<String>,
 }
 
 impl<R: Read> Decoder<R> {
-    pub fn new(source: R) -> Decoder<R> {
-        Decoder {
+    /// A byte-order mark overrules `named`.
+    pub fn new(mut source: R, named: Option<&'static Encoding>) -> io::Result<Decoder<R>> {
+        let mut head = Vec::new();
+        (&mut source).take(4).read_to_end(&mut head)?;
+        // The detector knows UTF-16 only by its mark.
+        let encoding = named.or(match head[..] {
+            [1..=255, 0, 1..=255, 0] => Some(UTF_16LE),
+            [0, 1..=255, 0, 1..=255] => Some(UTF_16BE),
+            _ => None,
+        });
+        let source = DecodeReaderBytesBuilder::new()
+            .encoding(encoding)
+            .utf8_passthru(encoding.is_none())
+            .bom_override(true)
+            .strip_bom(true)
+            .build(Cursor::new(head).chain(source));
+        Ok(Decoder {
             source,
-            source_ended: false,
-            form: Form::Unknown,
+            named,
             waiting: Vec::new(),
-            decoded: String::new(),
-            consumed: 0,
-            mid_line: false,
-            met_windows_1252: false,
-        }
+            ready: VecDeque::new(),
+            unread: Cursor::default(),
+        })
     }
 
-    /// Whether the text opens with `{"name":`, which a PGN comment in quotes does not. Consumes
-    /// nothing, and so gives up on a text that opens with a megabyte of blanks.
-    pub fn looks_like_ndjson(&mut self) -> io::Result<bool> {
-        const ENOUGH: usize = 256;
+    /// At least `bytes` of the text after its first blanks, if the first megabyte holds as many.
+    pub fn peek(&mut self, bytes: usize) -> io::Result<String> {
         loop {
-            let ahead = &self.decoded.as_bytes()[self.consumed..];
-            let settled = ahead.trim_ascii_start().len() >= ENOUGH || ahead.len() >= 1 << 20;
-            if settled || !self.decode_more()? {
-                break;
+            let ahead: String = self.ready.iter().map(|part| part.text.as_str()).collect();
+            let opening = ahead.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+            if opening.len() >= bytes || ahead.len() >= 1 << 20 || !self.decode_more()? {
+                return Ok(opening.into());
             }
         }
-        let mut ahead = self.decoded.as_bytes()[self.consumed..].trim_ascii_start();
-        for expected in [b"{", b"\""] {
-            match ahead.strip_prefix(expected) {
-                Some(rest) => ahead = rest.trim_ascii_start(),
-                None => return Ok(false),
-            }
-        }
-        let after_name = ahead.splitn(2, |&byte| byte == b'"').nth(1);
-        Ok(after_name.is_some_and(|rest| rest.trim_ascii_start().starts_with(b":")))
     }
 
-    /// Adds to the decoded text. False once nothing is left.
+    pub fn next_passage(&mut self) -> io::Result<Option<Passage>> {
+        if self.ready.is_empty() {
+            self.decode_more()?;
+        }
+        Ok(self.ready.pop_front())
+    }
+
+    /// False once nothing is left.
     fn decode_more(&mut self) -> io::Result<bool> {
-        if self.source_ended {
-            return Ok(false);
+        let mut chunk = std::mem::take(&mut self.waiting);
+        chunk.reserve(CHUNK_BYTES);
+        let mut more = (&mut self.source).take(CHUNK_BYTES as u64);
+        if more.read_to_end(&mut chunk)? == CHUNK_BYTES {
+            self.waiting = chunk.split_off(last_break(&chunk));
         }
-        self.read_chunk()?;
-        let mut waiting = std::mem::take(&mut self.waiting);
-        let ready = if self.source_ended {
-            waiting.len()
-        } else {
-            complete_part(&waiting)
-        };
-        self.decode(&waiting[..ready]);
-        waiting.drain(..ready);
-        self.waiting = waiting;
-        Ok(true)
-    }
-
-    fn read_chunk(&mut self) -> io::Result<()> {
-        let mut chunk = Vec::with_capacity(CHUNK_BYTES);
-        (&mut self.source)
-            .take(CHUNK_BYTES as u64)
-            .read_to_end(&mut chunk)?;
-        self.source_ended = chunk.len() < CHUNK_BYTES;
-        if let Form::Unknown = self.form {
-            self.form = utf_16_order(&chunk).map_or(Form::Bytes, |order| {
-                Form::Utf16(order.new_decoder_without_bom_handling())
-            });
-        }
-        if let Form::Utf16(utf_16) = &mut self.form {
-            // Two bytes grow to three at most, so the whole chunk always fits.
-            let mut text = String::with_capacity(2 * CHUNK_BYTES);
-            let _ = utf_16.decode_to_string(&chunk, &mut text, self.source_ended);
-            chunk = text.into_bytes();
-        }
-        self.waiting.extend_from_slice(&chunk);
-        Ok(())
-    }
-
-    fn decode(&mut self, bytes: &[u8]) {
-        match str::from_utf8(bytes) {
-            Ok(text) if text.is_ascii() => self.decoded.push_str(text),
-            _ => bytes
-                .split_inclusive(is_line_end)
-                .for_each(|line| self.decode_line(line)),
-        }
-        self.mid_line = !bytes.last().is_some_and(is_line_end);
-    }
-
-    fn decode_line(&mut self, mut line: &[u8]) {
-        if !std::mem::take(&mut self.mid_line) {
-            while let Some(rest) = line.strip_prefix(BYTE_ORDER_MARK.as_bytes()) {
-                line = rest;
+        match String::from_utf8(chunk) {
+            Ok(text) if text.is_empty() => return Ok(false),
+            Ok(text) => {
+                let charset = Charset {
+                    encoding: self.named.unwrap_or(UTF_8),
+                    is_guessed: false,
+                };
+                self.ready.push_back(Passage { text, charset });
             }
-        }
-        if self.is_windows_1252(line) {
-            self.met_windows_1252 = true;
-            self.push_windows_1252(line);
-        } else {
-            for chunk in line.utf8_chunks() {
-                self.decoded.push_str(chunk.valid());
-                self.push_windows_1252(chunk.invalid());
-            }
-        }
-    }
-
-    /// Goes by the majority, since a few pairs of Windows-1252 letters also make sense as UTF-8.
-    fn is_windows_1252(&self, line: &[u8]) -> bool {
-        // The likeliest such pair, ß before a quote or an ellipsis, reads as a letter of N'Ko.
-        let unlikely = |c: char| self.met_windows_1252 && ('\u{7c0}'..='\u{7ff}').contains(&c);
-        let (mut likely, mut against) = (0, 0);
-        for chunk in line.utf8_chunks() {
-            against += usize::from(!chunk.invalid().is_empty());
-            for c in chunk.valid().chars().filter(|c| !c.is_ascii()) {
-                match c {
-                    '\u{feff}' => return false,
-                    _ if unlikely(c) => against += 1,
-                    _ => likely += 1,
+            Err(not_utf_8) => {
+                let (bytes, mut from) = (not_utf_8.as_bytes(), 0);
+                for to in memmem::find_iter(bytes, GAME_OPENING).chain([bytes.len()]) {
+                    self.ready
+                        .extend((to > from).then(|| decode(&bytes[from..to])));
+                    from = to;
                 }
             }
         }
-        against > 0 && against >= likely
-    }
-
-    fn push_windows_1252(&mut self, bytes: &[u8]) {
-        self.decoded
-            .push_str(&WINDOWS_1252.decode_without_bom_handling(bytes).0);
-    }
-}
-
-impl<R: Read> BufRead for Decoder<R> {
-    fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        while self.consumed == self.decoded.len() {
-            self.decoded.clear();
-            self.consumed = 0;
-            if !self.decode_more()? {
-                break;
-            }
-        }
-        Ok(&self.decoded.as_bytes()[self.consumed..])
-    }
-
-    fn consume(&mut self, bytes: usize) {
-        self.consumed = self.decoded.len().min(self.consumed + bytes);
+        Ok(true)
     }
 }
 
 impl<R: Read> Read for Decoder<R> {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        let count = self.fill_buf()?.read(into)?;
-        self.consume(count);
-        Ok(count)
+        if self.unread.position() == self.unread.get_ref().len() as u64 {
+            self.unread = Cursor::new(
+                self.next_passage()?
+                    .map(|next| next.text)
+                    .unwrap_or_default(),
+            );
+        }
+        self.unread.read(into)
     }
 }
 
-fn is_line_end(byte: &u8) -> bool {
-    matches!(byte, b'\n' | b'\r')
+/// Where the last game begins, or else the last line, or else the last character.
+fn last_break(chunk: &[u8]) -> usize {
+    let within = |at: &usize| *at > 0;
+    let opens_a_character = |byte: &u8| byte & 0xc0 != 0x80;
+    (memmem::rfind(chunk, GAME_OPENING).filter(within))
+        .or_else(|| memrchr2(b'\n', b'\r', chunk).filter(within))
+        .or_else(|| chunk.iter().rposition(opens_a_character).filter(within))
+        .unwrap_or(chunk.len())
 }
 
-/// The length of the whole lines in `bytes` or, within one long line, of the whole characters.
-fn complete_part(bytes: &[u8]) -> usize {
-    if let Some(end) = bytes.iter().rposition(is_line_end) {
-        return end + 1;
+/// Lines in UTF-8 stay so, since an editor may have added to a game in another encoding.
+fn decode(game: &[u8]) -> Passage {
+    if let Ok(text) = str::from_utf8(game) {
+        let (text, charset) = (text.into(), Charset::UNICODE);
+        return Passage { text, charset };
     }
-    let tail = bytes.len().saturating_sub(3);
-    let opens_a_character = |&byte: &u8| byte >= 0xc0;
-    bytes[tail..]
-        .iter()
-        .rposition(opens_a_character)
-        .map_or(bytes.len(), |at| tail + at)
+    // In Windows-1252, ß before a quote is by chance the UTF-8 of a letter of N'Ko.
+    let as_utf_8 = |line| {
+        let text = str::from_utf8(line).ok();
+        text.filter(|text| !text.contains(|c| ('\u{7c0}'..='\u{7ff}').contains(&c)))
+    };
+    let lines = game.split_inclusive(|byte| matches!(byte, b'\n' | b'\r'));
+    let others = lines.clone().filter(|line| as_utf_8(line).is_none());
+    let encoding = guess(&Vec::from_iter(others.flatten().copied()));
+    let decode_line = |line| match as_utf_8(line) {
+        Some(text) => text.into(),
+        None => encoding.decode_without_bom_handling(line).0,
+    };
+    Passage {
+        text: lines.map(decode_line).collect(),
+        charset: Charset {
+            encoding,
+            is_guessed: true,
+        },
+    }
 }
 
-/// Without a byte-order mark, UTF-16 shows in the zero halves of its ASCII characters.
-fn utf_16_order(start: &[u8]) -> Option<&'static Encoding> {
-    let pairs = start.chunks_exact(2).take(256);
-    let mostly_zero =
-        |half: usize| 2 * pairs.clone().filter(|pair| pair[half] == 0).count() > pairs.len();
-    match start {
-        [0xff, 0xfe, ..] => Some(UTF_16LE),
-        [0xfe, 0xff, ..] => Some(UTF_16BE),
-        _ if mostly_zero(1) => Some(UTF_16LE),
-        _ if mostly_zero(0) => Some(UTF_16BE),
-        _ => None,
+fn guess(bytes: &[u8]) -> &'static Encoding {
+    let sample = &bytes[..bytes
+        .len()
+        .min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES)];
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(sample, false);
+    match detector.guess(None, Utf8Detection::Deny) {
+        // These are what it makes of "Tromsø" and of ±, far more often than they are right.
+        rare if [WINDOWS_1257, ISO_8859_2, ISO_8859_4, ISO_8859_13].contains(&rare) => WINDOWS_1252,
+        guessed => guessed,
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use encoding_rs::{KOI8_R, WINDOWS_1250, WINDOWS_1251};
+
     use super::*;
 
     fn decoded(bytes: &[u8]) -> String {
-        io::read_to_string(Decoder::new(bytes)).unwrap()
+        io::read_to_string(Decoder::new(bytes, None).unwrap()).unwrap()
     }
 
     fn utf_16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
@@ -242,24 +220,46 @@ mod tests {
     }
 
     #[test]
-    fn joined_files_may_each_have_their_own_encoding_and_mark() {
-        let marked = format!("\u{feff}{TEXT}");
-        let legacy = WINDOWS_1252.encode(TEXT).0;
-        let joined = [marked.as_bytes(), &legacy, marked.as_bytes(), &legacy].concat();
-        assert_eq!(decoded(&joined), TEXT.repeat(4));
+    fn each_game_of_a_file_may_have_its_own_encoding() {
+        let (mut text, mut bytes) = (String::new(), Vec::new());
+        for (encoding, name) in [
+            (WINDOWS_1252, "Muñoz"),
+            (WINDOWS_1251, "Карпов"),
+            (UTF_8, "丁立人"),
+            (WINDOWS_1250, "Dvořák"),
+            (WINDOWS_1252, "Tromsø"),
+            (WINDOWS_1250, "Radosław"),
+        ] {
+            let game = format!("[Event \"?\"]\n[White \"{name}\"]\n\n1. e4 *\n\n");
+            bytes.extend_from_slice(&encoding.encode(&game).0);
+            text += &game;
+        }
+        assert!(decoded(&bytes.repeat(1000)) == text.repeat(1000));
     }
 
     #[test]
-    fn windows_1252_that_is_also_utf_8_by_chance_is_read_as_it_was_meant() {
-        for text in ["„Weiß“", "«\u{a0}café\u{a0}»", "„Der Zug ist\ngroß“"] {
+    fn a_line_of_utf_8_is_kept_beside_one_that_is_not() {
+        let joined = [TEXT.as_bytes(), &WINDOWS_1252.encode(TEXT).0].concat();
+        assert_eq!(decoded(&joined), TEXT.repeat(2));
+    }
+
+    #[test]
+    fn windows_1252_that_could_pass_for_another_encoding_is_read_as_it_was_meant() {
+        for text in [
+            "„Weiß“",
+            "«\u{a0}café\u{a0}»",
+            "„Der Zug ist\ngroß“",
+            "e4 ± ½-½",
+        ] {
             assert_eq!(decoded(&WINDOWS_1252.encode(text).0), text);
         }
     }
 
     #[test]
-    fn a_stray_byte_does_not_spoil_a_line_of_utf_8() {
-        let line = ["Карпов ".as_bytes(), b"\xbd"].concat();
-        assert_eq!(decoded(&line), "Карпов ½");
+    fn a_named_encoding_is_not_doubted() {
+        let bytes = KOI8_R.encode("Со").0;
+        let decoder = Decoder::new(&bytes[..], Some(KOI8_R)).unwrap();
+        assert_eq!(io::read_to_string(decoder).unwrap(), "Со");
     }
 
     #[test]
@@ -267,28 +267,7 @@ mod tests {
         for padding in CHUNK_BYTES - 5..=CHUNK_BYTES {
             let text = "a".repeat(padding) + "🙂é♞";
             assert_eq!(decoded(text.as_bytes()), text);
-            let text = &text[CHUNK_BYTES / 2..];
-            assert_eq!(decoded(&utf_16(text, u16::to_le_bytes)), text);
-        }
-    }
-
-    #[test]
-    fn ndjson_is_told_from_pgn_that_opens_with_a_comment() {
-        let blanks = "\n".repeat(CHUNK_BYTES - 1) + "{\"id\":1}";
-        for (text, expected) in [
-            ("{\"id\":\"a\"}\n", true),
-            ("\r\n { \"kind\" : \"chess\" }", true),
-            (&blanks, true),
-            ("{A comment} 1. e4 *", false),
-            ("{\"The Immortal\", they say: a gem} 1. e4 *", false),
-            ("[Event \"?\"]", false),
-            ("{", false),
-            ("", false),
-        ] {
-            let bytes = utf_16(&format!("\u{feff}{text}"), u16::to_le_bytes);
-            let mut decoder = Decoder::new(&bytes[..]);
-            assert_eq!(decoder.looks_like_ndjson().unwrap(), expected, "{text}");
-            assert_eq!(io::read_to_string(decoder).unwrap(), text);
+            assert_eq!(decoded(&utf_16(&text, u16::to_le_bytes)), text);
         }
     }
 }

@@ -1,14 +1,18 @@
 //! Games as files and pictures: PGN in and out, NDJSON in, and boards as text and SVG.
 
 mod decoder;
+mod entries;
 pub mod json;
 mod lines;
 pub mod ndjson;
+mod packed;
 pub mod pgn;
 mod record;
 pub mod svg;
 pub mod text;
 
-pub use decoder::Decoder;
+pub use decoder::{Charset, Decoder};
+pub use entries::{Entry, entries, opens_like_json};
 pub use lines::lines;
-pub use record::{Cause, Record, Rejection};
+pub use packed::unpack;
+pub use record::{Cause, Doubt, Place, Record, Rejection, Warning};

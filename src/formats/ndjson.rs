@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::json::{Options, from_json, read_date, strict};
 use super::pgn::MAX_GAME_BYTES;
-use super::{Cause, Record, Rejection};
+use super::{Cause, Place, Record, Rejection};
 use crate::domain::excerpt;
 use crate::domain::game::{
     Ending, GameId, Header, Invalid, Level, Line, MAX_NOTE_BYTES, MAX_PLIES, Moment, Name, Note,
@@ -78,7 +78,17 @@ struct ClockEntry {
 
 /// Reads line number `line` of a file.
 pub fn record(json: &str, line: u64, now: Moment, unlisted: bool) -> Result<Record, Rejection> {
-    read(json, now, unlisted).map_err(|Fault(ply, cause)| Rejection { line, ply, cause })
+    let mut names = [None, None];
+    read(json, line, now, unlisted, &mut names).map_err(|Fault(ply, cause)| Rejection {
+        line,
+        ply,
+        place: Box::new(Place {
+            names,
+            move_number: ply.map(|ply| ply.div_ceil(2)),
+            line,
+        }),
+        cause,
+    })
 }
 
 /// What is wrong, and at which ply.
@@ -90,7 +100,14 @@ impl<T: Into<Cause>> From<T> for Fault {
     }
 }
 
-fn read(json: &str, now: Moment, unlisted: bool) -> Result<Record, Fault> {
+/// Fills in `names` as soon as they are known, for a rejection to tell.
+fn read(
+    json: &str,
+    line: u64,
+    now: Moment,
+    unlisted: bool,
+    names: &mut [Option<String>; 2],
+) -> Result<Record, Fault> {
     if json.len() > MAX_LINE_BYTES {
         return Err(
             Invalid::TooLarge(format!("One game's line may take {MAX_LINE_BYTES} bytes.")).into(),
@@ -98,6 +115,8 @@ fn read(json: &str, now: Moment, unlisted: bool) -> Result<Record, Fault> {
     }
     let game: GameLine = from_json(json, "line")?;
     let kind = read_kind(&game.kind)?;
+    let name_of = |side| game.seats.as_ref()?.get(side)?.name.as_deref().map(excerpt);
+    *names = kind.side_names().map(name_of);
     let (Some(outcome), None | Some("finished")) = (&game.outcome, game.status.as_deref()) else {
         return Err(Cause::NotFinished.into());
     };
@@ -159,8 +178,11 @@ fn read(json: &str, now: Moment, unlisted: bool) -> Result<Record, Fault> {
     }
     Ok(Record {
         id: game.id.as_deref().and_then(GameId::parse),
+        line,
         setup,
         end,
+        warnings: Vec::new(),
+        former: None,
     })
 }
 

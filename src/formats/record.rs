@@ -1,3 +1,4 @@
+use strum::{IntoStaticStr, VariantArray};
 use thiserror::Error;
 
 use crate::domain::game::{GameId, Invalid, Line, Setup};
@@ -8,9 +9,43 @@ use crate::domain::rules::{MoveError, PositionError, StartError};
 pub struct Record {
     /// The id that it had on the server that exported it.
     pub id: Option<GameId>,
+    /// The line on which it begins, from 1.
+    pub line: u64,
     pub setup: Setup,
     /// Where its moves lead.
     pub end: Line,
+    pub warnings: Vec<Warning>,
+    /// What release 0.1.0 made of the same text, if that differs: it may be stored in that form.
+    pub former: Option<Box<Setup>>,
+}
+
+/// Something in a record that was repaired, doubted or ignored.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    pub doubt: Doubt,
+    pub detail: String,
+}
+
+/// The sorts of warning. The names are sent, so they never change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Doubt {
+    EncodingGuessed,
+    CharactersLost,
+    TagRepaired,
+    TagRepeated,
+    TagIgnored,
+    DateDoubted,
+    PositionRepaired,
+    VariantAssumed,
+    PieceLetters,
+    MoveNumbers,
+    CommentBraces,
+    ClockIgnored,
+    ResultMissing,
+    ResultFromBoard,
+    ResultDoubted,
+    Differs,
 }
 
 /// A game in a file that cannot be stored.
@@ -20,7 +55,17 @@ pub struct Rejection {
     pub line: u64,
     /// The move at or after which it goes wrong.
     pub ply: Option<u32>,
+    pub place: Box<Place>,
     pub cause: Cause,
+}
+
+/// Where a person finds a fault.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    pub names: [Option<String>; 2],
+    /// As a score sheet counts.
+    pub move_number: Option<u32>,
+    pub line: u64,
 }
 
 #[derive(Clone, Debug, Error, PartialEq, Eq)]

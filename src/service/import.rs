@@ -12,7 +12,7 @@ use super::games::create::new_id;
 use super::{Games, Result, StoredGame, permit};
 use crate::domain::game::{GameId, State};
 use crate::domain::rules::{MoveText, Position};
-use crate::formats::Record;
+use crate::formats::{Doubt, Record, Warning};
 use crate::store::games::{self, GameRows, Imported, NewGame};
 use crate::store::{Db, Lane, StoreError};
 
@@ -44,14 +44,67 @@ struct Candidate {
     game: Arc<NewGame>,
     /// Set when the game's id is one that the record carried.
     carried: Option<Moves>,
+    line: u64,
+    warnings: Vec<Warning>,
+}
+
+/// A record that is now stored.
+pub struct Accepted {
+    pub line: u64,
+    pub id: GameId,
+    pub duplicate: bool,
+    pub warnings: Vec<Warning>,
+}
+
+impl Accepted {
+    fn new(
+        Imported {
+            id,
+            duplicate,
+            differs,
+        }: Imported,
+        Candidate {
+            line, mut warnings, ..
+        }: Candidate,
+    ) -> Accepted {
+        warnings.extend(differs.then(|| Warning {
+            doubt: Doubt::Differs,
+            detail:
+                "The stored copy was read by an earlier release, and lacks a correction.".into(),
+        }));
+        Accepted {
+            line,
+            id,
+            duplicate,
+            warnings,
+        }
+    }
 }
 
 impl Candidate {
-    fn new(Record { id, setup, end }: Record, batch: u32) -> Candidate {
+    fn new(
+        Record {
+            id,
+            line,
+            setup,
+            end,
+            warnings,
+            former,
+        }: Record,
+        batch: u32,
+    ) -> Candidate {
         let own_id = id.unwrap_or_else(|| GameId::in_batch(batch, rand::random()));
         let state = State::at_creation(&setup, end);
         Candidate {
-            game: Arc::new(NewGame::imported(own_id, id, &setup, &state)),
+            game: Arc::new(NewGame::imported(
+                own_id,
+                id,
+                &setup,
+                former.as_deref(),
+                &state,
+            )),
+            line,
+            warnings,
             carried: id
                 .map(|_| Moves::new(&setup.header.start, setup.opening.iter().map(|mv| mv.text))),
         }
@@ -93,7 +146,7 @@ impl Importer {
         &self,
         cut: impl FnOnce(&mut dyn FnMut(Text) -> bool) -> Result<()> + Send + 'static,
         read: impl Fn(Text) -> Result<Record, Rejection> + Send + 'static,
-    ) -> Result<Vec<Result<Imported, Rejection>>>
+    ) -> Result<Vec<Result<Accepted, Rejection>>>
     where
         Text: AsRef<str> + Send + 'static,
         Rejection: Send + 'static,
@@ -136,13 +189,16 @@ impl Importer {
     async fn store_as_read<Rejection>(
         &self,
         mut ready: mpsc::Receiver<Vec<Result<Candidate, Rejection>>>,
-    ) -> Result<Vec<Result<Imported, Rejection>>> {
+    ) -> Result<Vec<Result<Accepted, Rejection>>> {
         let (mut results, mut chunks) = (Vec::new(), Vec::new());
         while ready.recv_many(&mut chunks, self.chunks_at_once()).await > 0 {
             let games: Vec<_> = chunks.drain(..).flatten().collect();
             let stored = self.store_chunk(games.iter().flatten().collect()).await?;
             let mut stored = stored.into_iter();
-            let result = |read: Result<_, _>| read.map(|_| stored.next()).transpose();
+            let result = |read: Result<Candidate, _>| {
+                read.map(|new| Some(Accepted::new(stored.next()?, new)))
+                    .transpose()
+            };
             results.extend(games.into_iter().filter_map(result));
         }
         Ok(results)
@@ -162,6 +218,7 @@ impl Importer {
                 Some(id) => Some(Imported {
                     id,
                     duplicate: true,
+                    differs: false,
                 }),
                 None => written.next(),
             };
@@ -212,7 +269,7 @@ impl Importer {
         };
         let mut taken = spawn_blocking(replay_rivals).await?;
         let (mut known, mut games) = (Vec::new(), Vec::new());
-        for Candidate { game, carried } in candidates {
+        for Candidate { game, carried, .. } in candidates {
             let holder = taken.get(&game.id);
             let is_duplicate = holder.is_some_and(|moves| moves == carried);
             known.push(is_duplicate.then_some(game.id));

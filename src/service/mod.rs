@@ -18,7 +18,7 @@ pub use analysis::{Analyser, ExternalEngine};
 pub use archive::{Archive, Export, ExportPage};
 pub use error::ServiceError;
 pub use games::{Games, StoredGame};
-pub use import::Importer;
+pub use import::{Accepted, Importer};
 pub use reviews::Reviews;
 
 use crate::runtime::Runtime;

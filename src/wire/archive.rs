@@ -3,6 +3,7 @@ use utoipa::ToSchema;
 
 use super::{Game, GameSummary, LastMove, Problem};
 use crate::domain::game;
+use crate::formats::{self, Rejection};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct MoveList {
@@ -85,9 +86,27 @@ pub struct ImportReport {
 pub struct Imported {
     /// The game's place in the body, from 1.
     pub index: u64,
+    /// The line on which the game begins, from 1.
+    pub line: u64,
     pub id: String,
     /// Whether the game was stored already, under this id.
     pub duplicate: bool,
+    /// Whatever was repaired, doubted or ignored: the first case of each code.
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Warning {
+    /// What to switch on. More codes may come.
+    pub code: String,
+    pub detail: String,
+}
+
+impl From<formats::Warning> for Warning {
+    fn from(formats::Warning { doubt, detail }: formats::Warning) -> Warning {
+        let code = <&str>::from(doubt).into();
+        Warning { code, detail }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -99,20 +118,48 @@ pub struct Rejected {
     /// The move at which it goes wrong.
     #[schema(required)]
     pub ply: Option<u32>,
+    /// That move's number on a score sheet.
+    #[schema(required)]
+    pub move_number: Option<u32>,
+    /// The line on which it goes wrong.
+    pub fault_line: u64,
+    /// Null if the record names neither.
+    #[schema(required, example = "Ada – Bob")]
+    pub players: Option<String>,
     /// As in a problem document.
     pub code: String,
+    /// The cause, and then in brackets the players, the move number and the line.
     pub detail: String,
 }
 
 impl Rejected {
-    /// Its index is left at 0.
-    pub fn new(line: u64, problem: Problem) -> Rejected {
-        Rejected {
+    /// How `detail` ends.
+    pub fn place(&self) -> String {
+        let number = self.move_number.map(|number| format!("move {number}"));
+        let line = Some(format!("line {}", self.fault_line));
+        let parts = Vec::from_iter([self.players.clone(), number, line].into_iter().flatten());
+        format!(" ({})", parts.join(", "))
+    }
+}
+
+/// Its index is left at 0.
+impl From<Rejection> for Rejected {
+    fn from(rejection: Rejection) -> Rejected {
+        let (line, place) = (rejection.line, rejection.place.clone());
+        let is_named = place.names.iter().any(Option::is_some);
+        let names = place.names.map(|name| name.unwrap_or_else(|| "?".into()));
+        let problem = Problem::from(rejection);
+        let mut rejected = Rejected {
             index: 0,
             line,
             ply: problem.ply,
+            move_number: place.move_number,
+            fault_line: place.line,
+            players: is_named.then(|| names.join(" – ")),
             code: problem.code.into(),
             detail: problem.detail.into(),
-        }
+        };
+        rejected.detail += &rejected.place();
+        rejected
     }
 }

@@ -16,7 +16,7 @@ mod view;
 use indexmap::IndexMap;
 
 pub use analysis::{Analysis, Review};
-pub use archive::{ExportedGame, GameList, ImportReport, Imported, MoveList, Rejected};
+pub use archive::{ExportedGame, GameList, ImportReport, Imported, MoveList, Rejected, Warning};
 pub use by_kind::Options;
 pub use codes::Code;
 pub use game::{Event, Game, GameSummary, Offer, Seat, SeatedGame};

@@ -11,6 +11,7 @@ mod errors;
 mod exporting;
 mod fixtures;
 mod hostile;
+mod import_files;
 mod importing;
 mod limits;
 mod listing;

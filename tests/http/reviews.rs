@@ -121,9 +121,9 @@ fn a_review_whose_engine_dies_says_so_and_can_be_started_again() {
 fn a_stop_that_also_ends_the_engine_does_not_fail_the_review() {
     let mut server = crate::analysis::server_with_flaky_engine("kill -TERM $PPID; exit 1");
     let game = server.import_one("[Result \"1-0\"] 1-0");
-    server.database.execute(
-        "INSERT INTO jobs (subject, sort, due_at) VALUES ('a malformed id', 'review', 0)",
-    );
+    server
+        .database
+        .execute("INSERT INTO jobs (subject, sort, due_at) VALUES ('a malformed id', 'review', 0)");
     game.request("POST", "/review").send().with_status(202);
     assert!(server.ended().success());
     assert!(server.log().contains("the id is malformed"));

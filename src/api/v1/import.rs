@@ -1,10 +1,12 @@
 //! Takes games into the archive.
 
-use std::io;
+use std::io::{self, Cursor, Read};
 
 use actix_web::web::Data;
 use actix_web::{HttpRequest, HttpResponse, post, web};
-use serde::Deserialize;
+use encoding_rs::Encoding;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer};
 use utoipa::IntoParams;
 
 use crate::api::Result;
@@ -12,27 +14,41 @@ use crate::api::body::{self, Allowance};
 use crate::api::caller::Caller;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Params};
-use crate::domain::game::{Invalid, Moment};
-use crate::formats::{Decoder, Record, lines, ndjson, pgn};
+use crate::domain::game::Invalid;
+use crate::formats::{Entry, entries, unpack};
 use crate::runtime::Clock;
-use crate::service::{Importer, ServiceError};
-use crate::store::games;
+use crate::service::{Accepted, Importer, ServiceError};
 use crate::wire::{ImportReport, Imported, Rejected};
 
 /// The answer has an entry for each game, and 64 MiB of empty games would make it gigabytes.
 const MAX_GAMES: usize = 500_000;
 
-#[derive(Deserialize, IntoParams)]
+#[derive(Clone, Copy, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct ImportParams {
     /// Store the games as unlisted.
     #[serde(default, deserialize_with = "params::flag")]
     unlisted: Option<bool>,
+    /// The file's encoding, such as `windows-1251`. Without it, each game's is detected.
+    #[serde(default, deserialize_with = "encoding")]
+    #[param(value_type = Option<String>)]
+    encoding: Option<&'static Encoding>,
+    /// The body is part of a file that goes on, so a last game with no result is not truncated.
+    #[serde(default, deserialize_with = "params::flag")]
+    continues: Option<bool>,
+}
+
+fn encoding<'de, D: Deserializer<'de>>(from: D) -> params::Parsed<'de, D, &'static Encoding> {
+    let expected = "the name of an encoding, such as utf-8 or windows-1251";
+    params::parsed(from, expected, |name| {
+        Encoding::for_label_no_replacement(name.as_bytes())
+    })
 }
 
 /// Import finished games
 ///
-/// The body is PGN or the NDJSON of an export, up to 64 MiB and 500,000 games. Each game is stored
+/// The body is PGN or the NDJSON of an export, up to 64 MiB and 500,000 games. It may be packed
+/// as gzip, zstd, bzip2 or zip; the limit then holds for the unpacked text. Each game is stored
 /// whole or rejected alone, and a file is safe to send again. With curl, use `--data-binary @FILE`:
 /// `-d` drops the line ends.
 #[utoipa::path(
@@ -58,10 +74,14 @@ pub async fn import_games(
     caller.admit()?;
     let (body, _share) =
         body::read(&allowance, &request, payload.into_inner(), body::IMPORT).await?;
-    let (now, unlisted) = (clock.now(), params.0.unlisted.unwrap_or(false));
-    let read = move |entry: Entry| entry.read(now, unlisted);
+    let (now, params) = (clock.now(), params.0);
+    // A failure is kept until the import ends, so it keeps only what the answer shows.
+    let read = move |entry: Entry| {
+        let record = entry.record(now, params.unlisted == Some(true));
+        record.map_err(|rejection| Box::new(Rejected::from(rejection)))
+    };
     let results = importer
-        .import(move |keep| Ok(cut(&body, keep)?), read)
+        .import(move |keep| Ok(cut(&body, params, keep)?), read)
         .await?;
     let report = web::block(move || serde_json::to_vec(&report(results)).unwrap_or_default()).await;
     Ok(HttpResponse::Ok()
@@ -69,86 +89,88 @@ pub async fn import_games(
         .body(report.map_err(|_| ServiceError::stopping())?))
 }
 
-/// One game's text.
-enum Entry {
-    Pgn(pgn::RawGame),
-    Json { line: u64, text: String },
+enum Stop {
+    Refused(Invalid),
+    /// The import has been given up.
+    Unwanted,
 }
 
-impl AsRef<str> for Entry {
-    fn as_ref(&self) -> &str {
-        match self {
-            Entry::Pgn(game) => game.text(),
-            Entry::Json { text, .. } => text,
-        }
+impl From<io::Error> for Stop {
+    fn from(error: io::Error) -> Stop {
+        refuse(format!("The body cannot be read: {error}."))
     }
 }
 
-impl Entry {
-    /// A failure is kept until the import ends, so it keeps only what the answer shows. Its index comes later.
-    fn read(self, now: Moment, unlisted: bool) -> std::result::Result<Record, Rejected> {
-        let read = match self {
-            Entry::Pgn(game) => game.record(now, unlisted),
-            Entry::Json { line, text } => ndjson::record(&text, line, now, unlisted),
-        };
-        read.map_err(|rejection| Rejected::new(rejection.line, rejection.into()))
-    }
+fn refuse(why: impl Into<String>) -> Stop {
+    Stop::Refused(Invalid::Request(why.into()))
 }
 
-fn cut(body: &[u8], keep: &mut dyn FnMut(Entry) -> bool) -> std::result::Result<(), Invalid> {
-    let unreadable = |error| Invalid::Request(format!("The body cannot be read: {error}."));
-    let mut count = 0;
-    for entry in entries(Decoder::new(body)).map_err(unreadable)? {
-        let entry = entry.map_err(unreadable)?;
-        count += 1;
-        if count == 1 && matches!(&entry, Entry::Json { text, .. } if text.trim() == "{") {
-            return Err(Invalid::Request(
-                "The body is JSON spread over many lines. NDJSON has one game on each line, as `jq -c` writes it.".into(),
-            ));
-        }
-        if count > MAX_GAMES {
-            return Err(Invalid::TooLarge(format!(
-                "An import may hold {MAX_GAMES} games."
-            )));
-        }
-        if !keep(entry) {
-            break;
-        }
+fn cut(
+    body: &[u8],
+    params: ImportParams,
+    keep: &mut dyn FnMut(Entry) -> bool,
+) -> std::result::Result<(), Invalid> {
+    if is_json_string(body) {
+        return Err(Invalid::Request(
+            "The body is a JSON string, with quotes around it. Send the PGN itself, as text/plain."
+                .into(),
+        ));
     }
-    match count {
-        0 => Err(Invalid::Request(
+    let (mut count, mut room) = (0, body::IMPORT.bytes as u64 + 1);
+    let too_large = |why: String| Err(Stop::Refused(Invalid::TooLarge(why)));
+    let read = unpack(Cursor::new(body), |_, file| {
+        let mut file = file.take(room);
+        for entry in entries(&mut file, params.encoding)? {
+            let mut entry = entry?;
+            count += 1;
+            match &mut entry {
+                _ if count > MAX_GAMES => {
+                    return too_large(format!("An import may hold {MAX_GAMES} games."));
+                }
+                Entry::Json { text, .. } if count == 1 && text.trim() == "{" => {
+                    return Err(refuse(
+                        "The body is JSON spread over many lines. NDJSON has one game on each line, as `jq -c` writes it.",
+                    ));
+                }
+                Entry::Json { .. } => {}
+                Entry::Pgn(game) => game.is_whole |= params.continues == Some(true),
+            }
+            if !keep(entry) {
+                return Err(Stop::Unwanted);
+            }
+        }
+        room = file.limit();
+        match room {
+            0 => too_large(body::IMPORT.in_words.into()),
+            _ => Ok(()),
+        }
+    });
+    match read {
+        Err(Stop::Refused(invalid)) => Err(invalid),
+        _ if count == 0 => Err(Invalid::Request(
             "The body holds no game, as PGN or as NDJSON.".into(),
         )),
         _ => Ok(()),
     }
 }
 
-fn entries(
-    mut text: Decoder<&[u8]>,
-) -> io::Result<Box<dyn Iterator<Item = io::Result<Entry>> + '_>> {
-    if !text.looks_like_ndjson()? {
-        let games = pgn::Reader::new(text).map(|game| game.map(Entry::Pgn));
-        return Ok(Box::new(games));
-    }
-    let lines = lines(text, ndjson::MAX_LINE_BYTES)
-        .map(|line| io::Result::Ok(String::from_utf8_lossy(&line?).into_owned()))
-        .zip(1..)
-        .filter(|(text, _)| !text.as_ref().is_ok_and(|text| text.trim().is_empty()));
-    Ok(Box::new(
-        lines.map(|(text, line)| Ok(Entry::Json { line, text: text? })),
-    ))
+/// As a client sends it that takes every body for JSON.
+fn is_json_string(body: &[u8]) -> bool {
+    body.trim_ascii_start().starts_with(b"\"") && serde_json::from_slice::<IgnoredAny>(body).is_ok()
 }
 
-fn report(results: Vec<std::result::Result<games::Imported, Rejected>>) -> ImportReport {
+fn report(results: Vec<std::result::Result<Accepted, Box<Rejected>>>) -> ImportReport {
     let mut report = ImportReport::default();
     for (result, index) in results.into_iter().zip(1..) {
         match result {
-            Ok(games::Imported { id, duplicate }) => report.imported.push(Imported {
+            Ok(accepted) => report.imported.push(Imported {
                 index,
-                id: id.to_string(),
-                duplicate,
+                line: accepted.line,
+                id: accepted.id.to_string(),
+                duplicate: accepted.duplicate,
+                warnings: accepted.warnings.into_iter().map(Into::into).collect(),
             }),
-            Err(rejected) => report.rejected.push(Rejected { index, ..rejected }),
+            Err(rejected) => report.rejected.push(Rejected { index, ..*rejected }),
         }
     }
     report

@@ -5,7 +5,7 @@ use crate::domain::rules::{MoveText, Outcome, PerSide, Position};
 
 pub const MAX_PLIES: usize = 20_000;
 /// Of one move's comment and variations together, and of a game's own comment.
-pub const MAX_NOTE_BYTES: usize = 64 * 1024;
+pub const MAX_NOTE_BYTES: usize = 1024 * 1024;
 
 /// A game at version 0. An imported game is all setup: it has an opening and an ending, and no events.
 #[derive(Clone, Debug, PartialEq, Eq)]

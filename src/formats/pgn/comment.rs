@@ -2,6 +2,9 @@
 
 use std::fmt::Write;
 
+use super::repairs::Repairs;
+use crate::formats::Doubt;
+
 /// Line breaks in a comment are the writer's wrapping, so only the words count.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(is_space).filter(|word| !word.is_empty())
@@ -39,7 +42,7 @@ pub fn command<'a, T>(
 }
 
 /// The clock time in milliseconds, and the other words. A time that cannot be read stays a word.
-pub fn without_clock(text: &str) -> (Option<i64>, String) {
+pub fn without_clock(text: &str, repairs: &mut Repairs) -> (Option<i64>, String) {
     // Most comments in most files are a clock and nothing else.
     if let [
         b'[',
@@ -56,7 +59,17 @@ pub fn without_clock(text: &str) -> (Option<i64>, String) {
     {
         return (Some(ms), String::new());
     }
-    let (ms, around) = command(text, "clk", |time| read_clock(time.as_bytes())).unzip();
+    let wrapped = |whole: &str| {
+        let whole: String = words(whole).collect();
+        read_clock(whole.strip_prefix("clk")?.as_bytes())
+    };
+    let (ms, around) = command(text, "clk", |time| read_clock(time.as_bytes()))
+        .or_else(|| command(text, "", wrapped).filter(|_| repairs.corrects()))
+        .unzip();
+    if ms.is_none() && text.contains("[%clk") {
+        let detail = "A clock time is not hours:minutes:seconds, so it stays in its comment.";
+        repairs.warn(Doubt::ClockIgnored, detail);
+    }
     let mut rest = String::new();
     for part in around.unwrap_or([text, ""]) {
         append(&mut rest, part.trim_ascii());
@@ -102,7 +115,7 @@ pub fn push_clock(out: &mut String, ms: i64) {
 }
 
 /// Adds the part of a second, if there is one, without trailing zeros.
-pub fn push_fraction(out: &mut String, ms: i64) {
+fn push_fraction(out: &mut String, ms: i64) {
     let mut left = ms % 1000;
     if left > 0 {
         out.push('.');

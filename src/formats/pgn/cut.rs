@@ -1,6 +1,7 @@
 //! Finds where one game ends and the next begins, without judging either.
 
-use super::lexer::{FIRST_MOVE, Gap, Lexer, Spanned, Token, looks_like_move};
+use super::lexer::{FIRST_MOVE, Gap, Lexer, Spanned, Token};
+use super::words::looks_like_move;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cut {
@@ -11,6 +12,8 @@ pub enum Cut {
     /// So many bytes are a game if nothing follows the text.
     Unfinished(usize),
 }
+
+const NAMES_REMEMBERED: usize = 32;
 
 /// What comes first in `text`.
 pub fn cut(text: &str) -> Cut {
@@ -75,6 +78,8 @@ fn is_title_in_brackets(line: &str, mut lexer: Lexer) -> bool {
 /// 2. c3` are prose; a line that opens with moves, or has moves and then a result, is not.
 fn prose_end(lexer: Lexer) -> Option<usize> {
     let (mut end, mut numbered, mut words, mut moves) = (0, false, 0, 0);
+    // Such as P-K4: a game in a notation that is not read is still a game, to be refused.
+    let mut has_odd_move = false;
     for (place, next) in lexer.enumerate() {
         let on_a_later_line = place > 0 && next.gap > Gap::Spaces;
         // A first move number, or a first move, may stand alone on its line.
@@ -86,7 +91,11 @@ fn prose_end(lexer: Lexer) -> Option<usize> {
             Token::UnclosedComment => return None,
             Token::Result(_) => return (moves == 0).then_some(next.end),
             Token::Number { .. } if place == 0 => numbered = true,
+            Token::Number { digits: "2", .. } if numbered && has_odd_move && words == 2 => {
+                return None;
+            }
             Token::Word(word) => {
+                has_odd_move |= word.contains(|c: char| c.is_ascii_digit());
                 words += 1;
                 moves += usize::from(looks_like_move(word));
                 if (numbered && moves > 0 && words <= 2) || (moves == 2 && words == 2) {
@@ -106,7 +115,7 @@ fn game_end(mut lexer: Lexer) -> Cut {
         Err(cut) => return cut,
     };
     let (mut depth, mut words, mut has_result) = (0_usize, 0, false);
-    let mut follows_result = false;
+    let (mut follows_result, mut follows_move_zero) = (false, false);
     loop {
         if has_result && depth == 0 && !goes_on_after_result(&lexer) {
             return Cut::Game(closing_remarks_end(lexer).unwrap_or(end));
@@ -132,11 +141,15 @@ fn game_end(mut lexer: Lexer) -> Cut {
             Token::BrokenTag(_) if opens_a_game() => return Cut::Game(end),
             // The game before has no result, or has it inside a variation that was never closed.
             FIRST_MOVE if depth == 0 || follows_result => {
-                let words_before = if next.gap == Gap::BlankLine { 1 } else { 2 };
-                if words >= words_before && opens_a_game() {
+                let may_end = match (next.gap, std::mem::take(&mut follows_move_zero)) {
+                    (Gap::BlankLine, _) => words >= 1,
+                    (_, counts_on) => words >= 2 && !counts_on,
+                };
+                if may_end && opens_a_game() {
                     return Cut::Game(end);
                 }
             }
+            Token::Number { digits: "0", .. } => follows_move_zero = true,
             Token::Result(_) => has_result |= depth == 0,
             Token::Open => depth += 1,
             Token::Close => depth = depth.saturating_sub(1),
@@ -149,7 +162,6 @@ fn game_end(mut lexer: Lexer) -> Cut {
 
 /// Passes over the tags. A name that comes again shows that they were a game with nothing else.
 fn tags_end(lexer: &mut Lexer) -> Result<usize, Cut> {
-    const NAMES_REMEMBERED: usize = 32;
     let mut names = arrayvec::ArrayVec::<&str, NAMES_REMEMBERED>::new();
     let mut end = 0;
     loop {
@@ -159,7 +171,7 @@ fn tags_end(lexer: &mut Lexer) -> Result<usize, Cut> {
             Token::Tag { name, .. } => {
                 let repeats = match next.gap {
                     Gap::BlankLine => names.contains(&name),
-                    _ => names.len() > 1 && names[0] == name,
+                    _ => names.len() > 1 && names[0] == name && repeats_more(&names, lexer.clone()),
                 };
                 if repeats {
                     return Err(Cut::Game(end));
@@ -181,6 +193,17 @@ fn tags_end(lexer: &mut Lexer) -> Result<usize, Cut> {
         }
         end = next.end;
     }
+}
+
+/// One tag that comes again is a slip; a second shows that another game's tags have begun.
+fn repeats_more(names: &[&str], lexer: Lexer) -> bool {
+    let tags = lexer
+        .take(NAMES_REMEMBERED)
+        .map_while(|next| match next.token {
+            Token::Tag { name, .. } => Some(name),
+            _ => None,
+        });
+    tags.into_iter().any(|name| names[1..].contains(&name))
 }
 
 /// Passes over text between two tags. Were the game cut there, its second part could be stored

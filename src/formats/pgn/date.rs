@@ -2,24 +2,73 @@
 
 use chrono::NaiveDate;
 
-const MONTHS: [&str; 12] = [
-    "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
+use super::repairs::Repairs;
+use super::tags::known;
+use crate::domain::excerpt;
+use crate::domain::game::Tags;
+use crate::formats::Doubt;
+
+/// How the months' names begin in Europe's larger languages, English first.
+const MONTHS: [&[&str]; 12] = [
+    &["jan", "jän", "ene", "gen", "sty", "янв"],
+    &["feb", "fév", "fev", "lut", "фев"],
+    &["mar", "mär", "mrz", "mrt", "maa", "мар"],
+    &["apr", "avr", "abr", "kwi", "апр"],
+    &["may", "mai", "mag", "mei", "maj", "май", "мая"],
+    &["jun", "juin", "giu", "cze", "июн"],
+    &["jul", "juil", "lug", "июл"],
+    &["aug", "aoû", "aou", "ago", "sie", "авг"],
+    &["sep", "set", "wrz", "сен"],
+    &["oct", "okt", "ott", "out", "paź", "окт"],
+    &["nov", "ноя"],
+    &["dec", "dez", "déc", "dic", "des", "gru", "дек"],
 ];
 
-/// None without a year. A month or day that is unknown, impossible or ambiguous is the first.
-pub fn read(text: &str) -> Option<NaiveDate> {
-    let (year, month, day) = year_month_day(text)?;
-    let month = month.filter(|month| (1..=12).contains(month)).unwrap_or(1);
-    let on = |day| NaiveDate::from_ymd_opt(year as i32, month, day).filter(|_| year > 0);
-    day.and_then(on).or_else(|| on(1))
+/// The day of play. Lichess's dumps and studies give it only as `UTCDate`.
+pub fn played_on(tags: &Tags, repairs: &mut Repairs) -> Option<NaiveDate> {
+    let own = known(tags, "Date").and_then(|text| read(text, repairs));
+    let has_own = tags.get("Date").is_some() || known(tags, "Date").is_some();
+    own.or_else(|| {
+        let text = known(tags, "UTCDate").filter(|_| !has_own || repairs.corrects())?;
+        read(text, repairs)
+    })
 }
 
-fn year_month_day(text: &str) -> Option<(u32, Option<u32>, Option<u32>)> {
+/// None without a year. A month or day that is unknown, impossible or ambiguous is the first.
+pub fn read(text: &str, repairs: &mut Repairs) -> Option<NaiveDate> {
     let fields: Vec<&str> = text
         .split(|c: char| !c.is_ascii_digit() && c != '?')
         .filter(|field| !field.is_empty())
         .take(3)
         .collect();
+    let parts = year_month_day(text, &fields, repairs);
+    let date = parts.and_then(|(year, month, day)| {
+        let month = month.filter(|month| (1..=12).contains(month)).unwrap_or(1);
+        let on = |day| NaiveDate::from_ymd_opt(year as i32, month, day).filter(|_| year > 0);
+        day.and_then(on).or_else(|| on(1))
+    });
+    let is_exact = parts.is_some_and(|(year, month, day)| {
+        let is_short =
+            fields.len() < 3 && month.is_some() && day.is_none() || text.trim().len() == 4;
+        is_short
+            || NaiveDate::from_ymd_opt(year as i32, month.unwrap_or(0), day.unwrap_or(0)).is_some()
+    });
+    if !is_exact && !text.contains('?') {
+        let taken = date.map_or("unknown".into(), |date| date.to_string());
+        let detail = format!(
+            "The date \"{}\" is unclear, and is taken as {taken}.",
+            excerpt(text)
+        );
+        repairs.warn(Doubt::DateDoubted, detail);
+    }
+    date
+}
+
+fn year_month_day(
+    text: &str,
+    fields: &[&str],
+    repairs: &mut Repairs,
+) -> Option<(u32, Option<u32>, Option<u32>)> {
     let number = |field: &str| field.parse::<u32>().ok();
     if let Some(packed) = fields.first().filter(|field| field.len() == 8) {
         let (year, month, day) = (&packed[..4], &packed[4..6], &packed[6..]);
@@ -28,9 +77,12 @@ fn year_month_day(text: &str) -> Option<(u32, Option<u32>, Option<u32>)> {
     let place = fields.iter().position(|field| field.len() == 4)?;
     let year = number(fields[place])?;
     let field = |index: usize| fields.get(index).copied().and_then(number);
-    let (month, day) = match (place, named_month(text)) {
+    let has_word = fields.len() == 2 && text.contains(char::is_alphabetic);
+    let (month, day) = match (place, named_month(text, repairs)) {
         (0, Some(month)) => (Some(month), field(1)),
         (_, Some(month)) => (Some(month), field(0)),
+        // Beside a word that may be the month, the number may be the day.
+        _ if has_word && repairs.corrects() => (None, None),
         (0, None) => (field(1), field(2)),
         (1, None) => (field(0), None),
         // Dots are European, with the day first. Slashes and hyphens are used in both orders.
@@ -44,10 +96,31 @@ fn year_month_day(text: &str) -> Option<(u32, Option<u32>, Option<u32>)> {
     Some((year, month, day))
 }
 
-fn named_month(text: &str) -> Option<u32> {
-    text.split(|c: char| !c.is_alphabetic()).find_map(|word| {
-        let start = word.get(..3)?;
-        let mut months = MONTHS.iter().zip(1..);
-        months.find_map(|(name, month)| name.eq_ignore_ascii_case(start).then_some(month))
-    })
+/// The last word that names one, since a weekday such as "mardi" may come before it.
+fn named_month(text: &str, repairs: &mut Repairs) -> Option<u32> {
+    let month_of = |word: &str, languages: usize| {
+        let names_it = |names: &&[&str]| {
+            names
+                .iter()
+                .take(languages)
+                .any(|name| word.starts_with(name))
+        };
+        MONTHS
+            .iter()
+            .position(names_it)
+            .map(|place| place as u32 + 1)
+    };
+    let text = text.to_lowercase();
+    let mut words = text
+        .split(|c: char| !c.is_alphabetic())
+        .filter(|word| !word.is_empty());
+    let last = words
+        .clone()
+        .rev()
+        .find_map(|word| month_of(word, usize::MAX));
+    let first_in_english = words.find_map(|word| month_of(word, 1));
+    match last != first_in_english && repairs.corrects() {
+        true => last,
+        false => first_in_english,
+    }
 }

@@ -1,19 +1,24 @@
 //! What can be wrong alike among the tags, in the main line and in a variation.
 
-use super::lexer::{Token, swallows_moves};
+use super::braces::may_swallow_moves;
+use super::lexer::Token;
 use super::{invalid, too_large};
 use crate::domain::excerpt;
 use crate::domain::game::MAX_NOTE_BYTES;
 use crate::formats::Cause;
 
 pub fn check_comment(text: &str) -> Result<&str, Cause> {
-    if swallows_moves(text) {
-        return Err(invalid(format!(
-            "The comment \"{}\" is not closed before the next one opens.",
-            excerpt(text.trim())
-        )));
+    match may_swallow_moves(text) {
+        true => Err(unclosed(text)),
+        false => Ok(text),
     }
-    Ok(text)
+}
+
+pub fn unclosed(comment: &str) -> Cause {
+    invalid(format!(
+        "The comment \"{}\" is not closed before the next one opens.",
+        excerpt(comment.trim())
+    ))
 }
 
 /// The error for a token that cannot stand where it does.

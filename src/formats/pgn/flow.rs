@@ -1,14 +1,10 @@
 //! Lays movetext out in lines.
 
+use super::braces::may_swallow_moves;
 use super::comment;
 
 /// The export format allows fewer than 80 characters in a line.
 pub const EXPORT_WIDTH: usize = 79;
-
-/// PGN has no escape for a brace in a comment.
-pub fn fits_in_braces(text: &str) -> bool {
-    !text.contains(['{', '}'])
-}
 
 pub struct Flow<'a> {
     out: &'a mut String,
@@ -74,10 +70,23 @@ impl<'a> Flow<'a> {
         self.attach(bracket);
     }
 
-    /// In braces if it can be, and else in `;` lines.
+    /// For a stored variation: in braces if it holds none, and else in a `;` line.
+    pub fn exact_comment(&mut self, text: &str) {
+        if !text.contains(['{', '}']) {
+            return self.comment(text);
+        }
+        self.word(";");
+        for word in comment::words(text) {
+            self.attach(" ");
+            self.attach(word);
+        }
+        self.end_line();
+    }
+
+    /// PGN has no escape for a brace, and other programs drop `;` lines, so braces become brackets.
     pub fn comment(&mut self, text: &str) {
-        if !fits_in_braces(text) {
-            return self.line_comment(text);
+        if text.contains('}') || may_swallow_moves(text) {
+            return self.comment(&text.replace('{', "(").replace('}', ")"));
         }
         let mut words = comment::words(text).peekable();
         if words.peek().is_none() {
@@ -95,20 +104,6 @@ impl<'a> Flow<'a> {
             }
         }
         self.close("}");
-    }
-
-    fn line_comment(&mut self, text: &str) {
-        for (place, word) in comment::words(text).enumerate() {
-            if place == 0 {
-                self.word(";");
-            } else if self.out.len() - self.line_start + word.len() >= self.width {
-                self.end_line();
-                self.attach(";");
-            }
-            self.attach(" ");
-            self.attach(word);
-        }
-        self.end_line();
     }
 
     pub fn end_line(&mut self) {

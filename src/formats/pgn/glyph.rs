@@ -17,11 +17,15 @@ pub fn split(word: &str) -> (&str, Nags) {
         (_, None) => (word, Nags::new()),
         ("e.p." | "e.p" | "ep", Some(nags)) => ("", nags),
         ("N" | "TN", _) if signs.is_empty() => ("", Nags::from_iter([NOVELTY])),
+        ("D", _) if signs.is_empty() => ("", Nags::from_iter([DIAGRAM])),
+        ("RR", _) if signs.is_empty() => ("", Nags::from_iter([EDITORS_NOTE])),
         (_, Some(nags)) => (mv, nags),
     }
 }
 
+const EDITORS_NOTE: u8 = 145;
 const NOVELTY: u8 = 146;
+const DIAGRAM: u8 = 220;
 
 /// Reads a check sign, a verdict on the move and one on the position, each of which may be missing.
 fn nags(signs: &str) -> Option<Nags> {
@@ -52,12 +56,21 @@ fn symbol(text: &str) -> Option<u8> {
         "□" => 7,
         "=" => 10,
         "∞" | "~" => 13,
+        "⨀" | "⊙" => 22,
+        "⟳" => 32,
+        "↑" => 36,
+        "→" => 40,
+        "=/∞" | "∞=" | "=∞" | "~=" | "©" => 44,
+        "⇆" | "⇄" => 132,
+        "⊕" | "⨁" => 138,
+        "∆" => 140,
+        "⌓" => 142,
         "+=" | "+/=" | "⩲" => 14,
         "=+" | "=/+" | "⩱" => 15,
         "+/-" | "±" => 16,
         "-/+" | "∓" => 17,
-        "+-" | "+−" | "+–" => 18,
-        "-+" | "−+" | "–+" => 19,
+        "+-" | "+−" | "+–" | "+--" => 18,
+        "-+" | "−+" | "–+" | "--+" => 19,
         _ => return None,
     })
 }

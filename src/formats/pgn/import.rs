@@ -1,110 +1,281 @@
 //! Makes a record of one game's text.
 
+use encoding_rs::WINDOWS_1252;
+
 use super::lexer::Lexer;
 use super::movetext::Movetext;
-use super::score::Score;
+use super::numbers::Numbers;
+use super::repairs::Repairs;
+use super::replay::replay;
 use super::tags::{self, known};
-use super::{MAX_GAME_BYTES, RawGame, date, invalid, start, too_large};
+use super::{MAX_GAME_BYTES, RawGame, date, ending, invalid, start, too_large};
 use crate::domain::excerpt;
 use crate::domain::game::{Ending, Header, Line, Moment, Occupant, Seat, Setup, Tags};
-use crate::domain::rules::PerSide;
-use crate::formats::{Cause, Record, Rejection};
+use crate::domain::rules::{PerSide, Position};
+use crate::formats::{Cause, Doubt, Place, Record, Rejection};
+
+/// What is wrong, and where in the game's text.
+struct Fault {
+    cause: Cause,
+    offset: usize,
+    /// The ply at or after which it goes wrong, and that move's number.
+    at: Option<(u32, u32)>,
+}
+
+impl Fault {
+    fn new(cause: impl Into<Cause>, offset: usize) -> Fault {
+        let (cause, at) = (cause.into(), None);
+        Fault { cause, offset, at }
+    }
+
+    fn at_ply(cause: Cause, offset: usize, ply: usize, movetext: &Movetext) -> Fault {
+        let number = |before| u32::try_from(movetext.numbers.after(before, 1)).unwrap_or(0);
+        let at = ply
+            .checked_sub(1)
+            .map(|before| (ply as u32, number(before)));
+        Fault { cause, offset, at }
+    }
+}
 
 impl RawGame {
     /// Reads the game and replays its main line.
     pub fn record(&self, now: Moment, unlisted: bool) -> Result<Record, Rejection> {
-        let reject_at = |ply: usize, cause| Rejection {
+        let (text, encoding) = (self.text(), self.charset.encoding);
+        let mut repairs = Repairs::default();
+        let is_regional = self.charset.is_regional() && !text.is_ascii();
+        if is_regional && self.charset.is_guessed {
+            let detail = format!(
+                "The text is read as {}. If names look wrong, name its encoding.",
+                encoding.name()
+            );
+            repairs.warn(Doubt::EncodingGuessed, detail);
+        }
+        if !text.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER) {
+            repairs.warn(
+                Doubt::CharactersLost,
+                "The text has characters that could not be decoded.",
+            );
+        }
+        let read = |text: &str, repairs| read(self, text, repairs, now, unlisted);
+        let (mut record, has_corrected) =
+            read(text, repairs).map_err(|fault| self.rejection(fault))?;
+        if has_corrected || is_regional {
+            let saved = encoding.encode(text).0;
+            let text = match is_regional {
+                true => WINDOWS_1252.decode_without_bom_handling(&saved).0,
+                false => text.into(),
+            };
+            let former = read(&text, Repairs::former()).ok();
+            record.former = former.map(|(former, _)| Box::new(former.setup));
+        }
+        Ok(record)
+    }
+
+    fn rejection(&self, Fault { cause, offset, at }: Fault) -> Rejection {
+        let name = |side| tags::meant(tags::find(self.text(), side)?.0).map(excerpt);
+        let line = self.text()[offset..].lines().next().unwrap_or_default();
+        let is_html = ["<br", "<BR", "</", "&quot;", "&nbsp"]
+            .iter()
+            .any(|mark| line.contains(mark));
+        Rejection {
             line: self.line,
-            ply: u32::try_from(ply).ok().filter(|&ply| ply > 0),
+            ply: at.map(|(ply, _)| ply),
+            place: Box::new(Place {
+                names: ["White", "Black"].map(name),
+                move_number: at.map(|(_, number)| number),
+                line: self.line_at(offset),
+            }),
+            cause: match cause {
+                Cause::InvalidPgn(_) | Cause::Move(_) if is_html => {
+                    invalid("The game has HTML markup in it. Save it as plain text.")
+                }
+                cause => cause,
+            },
+        }
+    }
+}
+
+/// Also tells whether release 0.1.0 would have read the text differently.
+fn read(
+    game: &RawGame,
+    text: &str,
+    repairs: Repairs,
+    now: Moment,
+    unlisted: bool,
+) -> Result<(Record, bool), Fault> {
+    if text.len() > MAX_GAME_BYTES {
+        let why = format!("One game's text may take {MAX_GAME_BYTES} bytes, and no more.");
+        return Err(Fault::new(too_large(why), 0));
+    }
+    let (line, is_whole) = (game.line, game.is_whole);
+    let (mut lexer, mut head) = (Lexer::new(text), Movetext::default());
+    head.repairs = repairs;
+    let (id, tags) =
+        tags::read(&mut lexer, &mut head).map_err(|cause| Fault::new(cause, head.offset))?;
+    let at_tag = |cause: Cause, name| {
+        Fault::new(
             cause,
-        };
-        let reject = |cause| reject_at(0, cause);
-        if self.text().len() > MAX_GAME_BYTES {
-            return Err(reject(too_large(format!(
-                "One game's text may take {MAX_GAME_BYTES} bytes, and no more."
-            ))));
-        }
+            tags::find(text, name).map_or(0, |(_, offset)| offset),
+        )
+    };
+    let seat = |side| {
+        let name = tags::player(&tags, side).map_err(|why| at_tag(why.into(), side))?;
+        let occupant = Occupant::Recorded;
+        Ok(Seat { name, occupant })
+    };
+    let (start, rival) = start::read(
+        known(&tags, "Variant"),
+        known(&tags, "FEN"),
+        &mut head.repairs,
+    )
+    .map_err(|cause| match cause {
+        Cause::UnsupportedVariant(_) => at_tag(cause, "Variant"),
+        _ => at_tag(cause, "FEN"),
+    })?;
+    let seats = PerSide([seat("White")?, seat("Black")?]);
 
-        let (mut lexer, mut movetext) = (Lexer::new(self.text()), Movetext::default());
-        let (id, tags) = tags::read(&mut lexer, &mut movetext).map_err(reject)?;
-        let start = start::read(known(&tags, "Variant"), known(&tags, "FEN")).map_err(reject)?;
-        let seats = seats(&tags).map_err(reject)?;
-        let score = movetext
-            .read(lexer, known(&tags, "Result"))
-            .and_then(|()| stated_score(&tags, &movetext))
-            .map_err(|cause| reject_at(movetext.written.len(), cause))?;
-        check_beginning(&tags, &movetext).map_err(reject)?;
+    let from = |start: Position| {
+        main_line(&lexer, &head, &tags, &start, is_whole)
+            .map(|(movetext, end)| (start, movetext, end))
+    };
+    let (start, mut movetext, end) = from(start).or_else(|fault| {
+        let (start, mut movetext, end) = rival.and_then(|rival| from(rival).ok()).ok_or(fault)?;
+        movetext
+            .repairs
+            .warnings
+            .retain(|warning| warning.doubt != Doubt::PositionRepaired);
+        Ok((start, movetext, end))
+    })?;
+    if matches!(&start, Position::Chess(start) if start.is_chess960())
+        && known(&tags, "Variant").is_none()
+    {
+        movetext.repairs.warn(
+            Doubt::VariantAssumed,
+            "With no Variant tag, the castling rights are taken to mean Chess960.",
+        );
+    }
+    let outcome = ending::read(&tags, &mut movetext, &end.position, is_whole).map_err(|cause| {
+        Fault::at_ply(cause, movetext.offset, movetext.written.len(), &movetext)
+    })?;
 
-        let (end, texts) = Line::recorded(start.clone(), movetext.written.iter().copied())
-            .map_err(|refused| reject_at(refused.ply as usize, refused.error.into()))?;
-        for (mv, text) in movetext.moves.iter_mut().zip(texts) {
-            mv.text = text;
+    let header = Header {
+        start,
+        time_control: None,
+        unlisted,
+        comment: Some(movetext.comment).filter(|comment| !comment.is_empty()),
+        played_on: date::played_on(&tags, &mut movetext.repairs),
+        created_at: now,
+        tags,
+    };
+    let ending = Ending {
+        outcome,
+        at: now,
+        remaining_ms: None,
+    };
+    let setup = Setup {
+        header,
+        seats,
+        opening: movetext.moves,
+        ending: Some(ending),
+    };
+    let record = Record {
+        id,
+        line,
+        setup,
+        end,
+        warnings: movetext.repairs.warnings,
+        former: None,
+    };
+    Ok((record, movetext.repairs.has_corrected))
+}
+
+/// A lone `N` or `D` before a square may be a symbol or that move's piece, so both are tried.
+fn main_line<'a>(
+    lexer: &Lexer<'a>,
+    head: &Movetext<'a>,
+    tags: &Tags,
+    start: &Position,
+    is_whole: bool,
+) -> Result<(Movetext<'a>, Line), Fault> {
+    let attempt = |joins_symbols| {
+        let mut movetext = head.clone();
+        (movetext.joins_symbols, movetext.numbers) =
+            (joins_symbols, Numbers::new(start.side_to_move()));
+        let end = play(lexer.clone(), &mut movetext, tags, start, is_whole);
+        (movetext, end)
+    };
+    let (mut apart, end) = attempt(false);
+    let Some((index, letter)) = apart.doubtful_symbol else {
+        return Ok((apart, end?));
+    };
+    let (joined, joined_end) = attempt(true);
+    match (end, joined_end) {
+        (_, joined_end) if apart.has_spaced_moves => Ok((joined, joined_end?)),
+        (Err(_), Ok(end)) => Ok((joined, end)),
+        (Ok(end), Ok(_)) => {
+            let written = apart.written[index];
+            let doubt = format!(
+                "The letter {letter} before {} may be a symbol, or its piece with a space after it.",
+                excerpt(written.word)
+            );
+            if !apart
+                .written
+                .iter()
+                .any(|other| other.word.starts_with(letter))
+            {
+                return Err(Fault::at_ply(
+                    invalid(doubt),
+                    written.offset,
+                    index + 1,
+                    &apart,
+                ));
+            }
+            apart
+                .repairs
+                .warn(Doubt::PieceLetters, doubt + " It is taken as a symbol.");
+            Ok((apart, end))
         }
-        let score = score.unwrap_or_else(|| Score::of(end.position.status().outcome()));
-        let ending = Ending {
-            outcome: score.explained(&end.position, known(&tags, "Termination")),
-            at: now,
-            remaining_ms: None,
-        };
-        // Lichess's monthly dumps and its studies have no Date.
-        let day = known(&tags, "Date").or(tags.get("Date"));
-        let header = Header {
-            start,
-            time_control: None,
-            unlisted,
-            comment: Some(movetext.comment).filter(|comment| !comment.is_empty()),
-            played_on: day.or_else(|| known(&tags, "UTCDate")).and_then(date::read),
-            created_at: now,
-            tags,
-        };
-        let setup = Setup {
-            header,
-            seats,
-            opening: movetext.moves,
-            ending: Some(ending),
-        };
-        Ok(Record { id, setup, end })
+        (end, Err(_)) => Ok((apart, end?)),
     }
 }
 
-fn seats(tags: &Tags) -> Result<PerSide<Seat>, Cause> {
-    let names = [tags::player(tags, "White")?, tags::player(tags, "Black")?];
-    Ok(PerSide(names.map(|name| Seat {
-        name,
-        occupant: Occupant::Recorded,
-    })))
-}
-
-/// None for bare moves that claim no result. Whatever writes tags also ends the moves with a
-/// result, so after tags its absence shows that the text was cut short.
-fn stated_score(tags: &Tags, movetext: &Movetext) -> Result<Option<Score>, Cause> {
-    let is_bare = tags.iter().next().is_none() && !movetext.written.is_empty();
-    match (known(tags, "Result").map(Score::read_tag), movetext.marker) {
-        (_, None) if is_bare && !movetext.awaits_move => Ok(None),
-        (_, None) => Err(invalid(
-            "The game breaks off before its result (1-0, 0-1, 1/2-1/2 or *), so it may be truncated.",
-        )),
-        (None | Some(Score::Unknown), Some(score)) | (Some(score), Some(Score::Unknown)) => {
-            Ok(Some(score))
-        }
-        (Some(tagged), Some(marker)) if tagged == marker => Ok(Some(marker)),
-        (Some(tagged), Some(marker)) => Err(invalid(format!(
-            "The Result tag says {}, but the moves end in {}.",
-            tagged.marker(),
-            marker.marker()
-        ))),
+fn play<'a>(
+    lexer: Lexer<'a>,
+    movetext: &mut Movetext<'a>,
+    tags: &Tags,
+    start: &Position,
+    is_whole: bool,
+) -> Result<Line, Fault> {
+    let at_the_end = |cause, movetext: &Movetext| {
+        Fault::at_ply(cause, movetext.offset, movetext.written.len(), movetext)
+    };
+    if let Err(cause) = movetext.read(lexer, known(tags, "Result")) {
+        return Err(at_the_end(cause, movetext));
     }
-}
-
-/// The later moves of a game can happen to be legal from the usual start too.
-fn check_beginning(tags: &Tags, movetext: &Movetext) -> Result<(), Cause> {
-    match movetext.first_number {
-        Some(number) if number.parse() != Ok(1_u32) && known(tags, "FEN").is_none() => {
-            Err(invalid(format!(
-                "The moves begin at number {}, but no FEN tag gives the position there.",
-                excerpt(number)
-            )))
-        }
-        _ => Ok(()),
+    // The later moves of a game can happen to be legal from the usual start too.
+    if let Some(number @ 2..) = movetext
+        .numbers
+        .first()
+        .filter(|_| known(tags, "FEN").is_none())
+    {
+        let why =
+            format!("The moves begin at number {number}, but no FEN tag gives the position there.");
+        let first = movetext
+            .written
+            .first()
+            .map_or(movetext.offset, |first| first.offset);
+        return Err(Fault::new(invalid(why), first));
     }
+    if let Some((expected, found)) = movetext.numbers.misfit {
+        let detail =
+            format!("The number {found} stands where {expected} is due, so moves may be missing.");
+        movetext.repairs.warn(Doubt::MoveNumbers, detail);
+    }
+    replay(start, movetext).map_err(|(ply, cause)| {
+        let is_last = ply == movetext.written.len() && movetext.marker.is_none();
+        match is_last && !is_whole && tags.iter().next().is_some() {
+            true => at_the_end(ending::truncated(), movetext),
+            false => Fault::at_ply(cause, movetext.written[ply - 1].offset, ply, movetext),
+        }
+    })
 }

@@ -1,7 +1,8 @@
 //! The tokens of PGN as it is really written. Any text is a series of tokens: none is refused here.
 
-use memchr::{memchr, memchr2, memchr2_iter};
+use memchr::memchr2;
 
+use super::braces;
 use super::score::Score;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +68,19 @@ impl<'a> Lexer<'a> {
         self.clone().next()
     }
 
+    /// Where the next gap begins.
+    pub fn offset(&self) -> usize {
+        self.at
+    }
+
+    pub fn text(&self) -> &'a str {
+        self.text
+    }
+
+    pub fn go_to(&mut self, offset: usize) {
+        self.at = offset;
+    }
+
     /// Passes quickly over moves, their numbers after the first, and comments, as far as they are
     /// in their plainest spellings. Gives the end of the last, if there was any.
     pub fn skip_plain_moves(&mut self) -> Option<usize> {
@@ -77,7 +91,7 @@ impl<'a> Lexer<'a> {
         (self.at > before).then_some(self.at)
     }
 
-    /// Passes over blanks, and over lines that the standard's `%` hides.
+    /// Passes over blanks, lines that the standard's `%` hides, and a forum's marks around a game.
     #[inline]
     fn skip_gap(&mut self) -> Gap {
         let bytes = self.text.as_bytes();
@@ -93,6 +107,10 @@ impl<'a> Lexer<'a> {
                     1
                 }
                 0..=b' ' | b',' | 0x7f => 1,
+                b'[' => match forum_mark(&bytes[self.at..]) {
+                    Some(length) => length,
+                    None => break,
+                },
                 0x80.. => match self.text[self.at..].chars().next() {
                     Some(c) if is_blank(c) => c.len_utf8(),
                     _ => break,
@@ -118,7 +136,7 @@ impl<'a> Iterator for Lexer<'a> {
         let rest = &self.text[start..];
         let (token, length) = match rest.as_bytes().first()? {
             b'A'..=b'Z' | b'a'..=b'z' => word(rest),
-            b'{' => comment(rest),
+            b'{' => braces::comment(rest),
             b';' => {
                 let length = line_length(rest);
                 (Token::LineComment(&rest[1..length]), length)
@@ -146,7 +164,7 @@ impl<'a> Iterator for Lexer<'a> {
 }
 
 /// A token and its length in bytes.
-type Lexed<'a> = (Token<'a>, usize);
+pub type Lexed<'a> = (Token<'a>, usize);
 
 /// The length of a gap and the comment or the move, numbered or not, that follows it.
 #[inline]
@@ -178,12 +196,24 @@ fn past(text: &[u8], from: usize, belongs: impl Fn(u8) -> bool) -> usize {
         .count()
 }
 
+/// The length of the `[pgn]` or `[/pgn]` that opens `text`.
+fn forum_mark(text: &[u8]) -> Option<usize> {
+    let opens = |mark: &&[u8]| {
+        text.get(..mark.len())
+            .is_some_and(|head| head.eq_ignore_ascii_case(mark))
+    };
+    [&b"[pgn]"[..], b"[/pgn]"]
+        .into_iter()
+        .find(opens)
+        .map(<[u8]>::len)
+}
+
 fn is_blank(c: char) -> bool {
     c.is_whitespace() || c.is_control() || matches!(c, '\u{feff}' | '\u{200b}')
 }
 
 #[inline]
-fn ends_word(c: char) -> bool {
+pub fn ends_word(c: char) -> bool {
     match c {
         '{' | '}' | '(' | ')' | '[' | ';' | '$' | '*' | ',' => true,
         '!'..='~' => false,
@@ -251,29 +281,6 @@ fn number(text: &str) -> Option<Lexed<'_>> {
         .then_some((Token::Number { digits, black }, text.len() - rest.len()))
 }
 
-/// A comment may quote a tag. But when no `}` follows the tag, or a `{` comes first, the tag is
-/// the next game's, and this comment has lost its end.
-#[inline]
-fn comment(text: &str) -> Lexed<'_> {
-    let bytes = text.as_bytes();
-    let mut from = 1;
-    loop {
-        let brace = memchr2(b'{', b'}', &bytes[from..]).map(|at| from + at);
-        if let Some(end) = brace.filter(|&at| bytes[at] == b'}') {
-            return (Token::Comment(&text[1..end]), end + 1);
-        }
-        let until = brace.unwrap_or(text.len());
-        let next_game = memchr2_iter(b'\n', b'\r', &bytes[from..until])
-            .map(|at| from + at)
-            .find(|&at| tag_opening(&text[at + 1..]).is_some());
-        if next_game.is_some() || brace.is_none() {
-            let length = text[..next_game.unwrap_or(until)].trim_ascii_end().len();
-            return (Token::UnclosedComment, length);
-        }
-        from = until + 1;
-    }
-}
-
 /// The name of the tag that opens this line.
 pub fn tag_opening(line: &str) -> Option<&str> {
     let line = line.trim_start_matches([' ', '\t', '\u{feff}']);
@@ -282,13 +289,13 @@ pub fn tag_opening(line: &str) -> Option<&str> {
 }
 
 /// Word processors curl the quotes of a text that passes through them.
-const QUOTES: [char; 4] = ['"', '“', '”', '„'];
+pub const QUOTES: [char; 4] = ['"', '“', '”', '„'];
 
 fn is_space(c: char) -> bool {
     matches!(c, ' ' | '\t' | '\u{a0}')
 }
 
-fn tag_name(text: &str) -> (&str, &str) {
+pub fn tag_name(text: &str) -> (&str, &str) {
     let text = text.trim_start_matches(is_space);
     let in_name = |c: &u8| c.is_ascii_alphanumeric() || b"_+#=-:.".contains(c);
     let length = match text.as_bytes().first() {
@@ -339,28 +346,6 @@ fn tag_value(text: &str) -> Option<(&str, &str)> {
         escaped = c == '\\' && !escaped;
     }
     last_resort
-}
-
-/// Whether a word has the shape of a move. This tells movetext from prose; the rules read the move.
-pub fn looks_like_move(word: &str) -> bool {
-    let word = word.trim_start_matches(|c| ('♔'..='♟').contains(&c));
-    let core = word.trim_end_matches(['+', '#', '!', '?']).as_bytes();
-    let castles = matches!(core, [b'O' | b'o' | b'0', b'-', b'O' | b'o' | b'0', ..]);
-    let has_square = core
-        .windows(2)
-        .any(|pair| matches!(pair, [b'a'..=b'h', b'1'..=b'8']));
-    let in_a_move = |c: &u8| b"abcdefgh12345678KQRBNPkqrnpx=-:()".contains(c);
-    castles || (has_square && core.len() <= 8 && core.iter().all(in_a_move))
-}
-
-/// Whether a comment has swallowed moves on its way to a later comment's `}`.
-pub fn swallows_moves(comment: &str) -> bool {
-    memchr(b'{', comment.as_bytes()).is_some()
-        && comment.rsplit_once('{').is_some_and(|(before, _)| {
-            before
-                .split(|c| ends_word(c) || c == '.')
-                .any(looks_like_move)
-        })
 }
 
 #[cfg(test)]

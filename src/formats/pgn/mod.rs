@@ -3,21 +3,29 @@
 //! In: the [`Reader`] [`cut`]s a stream into games, and [`RawGame::record`] reads one game's
 //! [`tags`] and [`movetext`] and replays it. Out: [`write`].
 
+mod braces;
 mod comment;
 mod cut;
 mod date;
+mod ending;
 mod errors;
 mod flow;
 mod glyph;
 mod import;
 mod lexer;
 mod movetext;
+mod numbers;
 mod reader;
+mod repairs;
+mod replay;
 mod score;
 mod start;
 mod tags;
 mod variation;
+mod variation_tree;
+mod words;
 mod write;
+mod write_tags;
 
 #[cfg(test)]
 mod tests;

@@ -1,28 +1,46 @@
 //! Reads the main line and sorts its annotations by move. The moves themselves are not judged here.
 
-use super::errors::{check_comment, misplaced, note_too_large};
-use super::lexer::{FIRST_MOVE, Lexer, Token};
+use super::errors::{misplaced, note_too_large, unclosed};
+use super::lexer::{FIRST_MOVE, Lexer, Spanned, Token};
+use super::numbers::Numbers;
+use super::repairs::Repairs;
 use super::score::Score;
-use super::{comment, glyph, invalid, too_large, variation};
+use super::{braces, comment, glyph, invalid, too_large, variation, words};
 use crate::domain::excerpt;
 use crate::domain::game::{MAX_NOTE_BYTES, MAX_PLIES, Note, RecordedMove};
-use crate::formats::Cause;
+use crate::formats::{Cause, Doubt};
 
 const USUAL_MOST_PLIES: usize = 160;
 
-#[derive(Default)]
+/// A move as it was written, and where.
+#[derive(Clone, Copy)]
+pub struct Written<'a> {
+    pub word: &'a str,
+    pub offset: usize,
+}
+
+#[derive(Clone, Default)]
 pub struct Movetext<'a> {
     /// The text before the first move.
     pub comment: String,
-    /// The moves as they were written.
-    pub written: Vec<&'a str>,
+    pub written: Vec<Written<'a>>,
     /// One for each written move, with its own text still empty.
     pub moves: Vec<RecordedMove>,
     pub marker: Option<Score>,
-    /// The number before the first move, if there is one.
-    pub first_number: Option<&'a str>,
+    pub numbers: Numbers,
     /// Whether the last thing read is a move number, as when a file breaks off there.
     pub awaits_move: bool,
+    /// Where the last thing read begins.
+    pub offset: usize,
+    pub repairs: Repairs,
+    /// Whether a lone `N` or `D` before a square is its piece, and not a novelty or a diagram.
+    pub joins_symbols: bool,
+    /// The ply before which such a letter first stands, and the letter.
+    pub doubtful_symbol: Option<(usize, &'a str)>,
+    /// Whether a letter that can only be a piece stands apart from its square.
+    pub has_spaced_moves: bool,
+    /// A comment that may have swallowed moves, until a move number shows that it has not.
+    open_comment: Option<(&'a str, usize, usize)>,
     /// The annotations since the last move, with the comments as they were written.
     note: Note,
     remarks: String,
@@ -34,28 +52,28 @@ impl<'a> Movetext<'a> {
         self.written.reserve(USUAL_MOST_PLIES);
         self.moves.reserve(USUAL_MOST_PLIES);
         while let Some(next) = lexer.next() {
+            self.offset = next.start;
+            if self.marker.is_none() && self.odd_result(next, &mut lexer, result_tag) {
+                continue;
+            }
             match next.token {
-                // Forfeits end in signs such as +/- or 0-0, which mean something else before the end.
-                Token::Word(word)
-                    if Some(word) == result_tag
-                        && self.marker.is_none()
-                        && lexer.peek().is_none() =>
+                Token::Word(word) if !word.starts_with('}') => self.word(word, &mut lexer)?,
+                FIRST_MOVE
+                    if self.written.len() > 1 && self.numbers.after(self.written.len(), 1) != 1 =>
                 {
-                    self.marker = Some(Score::read_tag(word));
-                }
-                Token::Word(word) if !word.starts_with('}') => self.word(word)?,
-                FIRST_MOVE if self.written.len() > 1 => {
                     return Err(invalid(
                         "The moves start again from number 1, so two games seem to have run together.",
                     ));
                 }
-                Token::Number { digits, .. } => {
+                Token::Number { digits, black } => {
                     self.awaits_move = true;
-                    if self.written.is_empty() && !digits.is_empty() {
-                        self.first_number = Some(digits);
+                    if self.numbers.note(digits, black, self.written.len()) {
+                        self.open_comment = None;
+                    } else if self.open_comment.is_some() && !digits.is_empty() {
+                        break;
                     }
                 }
-                Token::Comment(text) => self.remark(check_comment(text)?),
+                Token::Comment(text) => self.braced(text),
                 Token::LineComment(text) => self.remark(text),
                 Token::Nag(digits) => self.note.nags.push(digits.parse().map_err(|_| {
                     invalid(format!(
@@ -77,6 +95,11 @@ impl<'a> Movetext<'a> {
                 other => return Err(misplaced(other)),
             }
         }
+        if let Some((text, offset, plies)) = self.open_comment {
+            self.offset = offset;
+            self.written.truncate(plies);
+            return Err(unclosed(text));
+        }
         if self.moves.is_empty() && self.note.bytes() > 0 {
             return Err(invalid(
                 "The game has a variation or a glyph, but no move that it could belong to.",
@@ -85,27 +108,87 @@ impl<'a> Movetext<'a> {
         self.file_note()
     }
 
-    fn word(&mut self, word: &'a str) -> Result<(), Cause> {
+    /// Takes a result that the lexer does not know as one. False if `next` begins none.
+    #[inline]
+    fn odd_result(&mut self, next: Spanned, lexer: &mut Lexer, result_tag: Option<&str>) -> bool {
+        let word = match next.token {
+            Token::Word(word) => word,
+            FIRST_MOVE if next.end == next.start + 1 => "1",
+            _ => return false,
+        };
+        // Forfeits end in signs such as +/- or 0-0, which mean something else before the end.
+        if Some(word) == result_tag && lexer.peek().is_none() {
+            self.marker = Some(Score::read_tag(word, &mut self.repairs));
+        } else if word.starts_with(['0', '1', 'O', 'l', '½'])
+            && !word.starts_with("O-O")
+            && let Some((score, length)) = words::loose_result(&lexer.text()[next.start..])
+        {
+            self.marker = Some(score);
+            lexer.go_to(next.start + length);
+        }
+        self.marker.is_some()
+    }
+
+    #[inline]
+    fn word(&mut self, mut word: &'a str, lexer: &mut Lexer<'a>) -> Result<(), Cause> {
+        if let Some(end) = words::glued_move_end(word) {
+            word = &word[..end];
+            lexer.go_to(self.offset + end);
+        } else if word.chars().nth(1).is_none()
+            && let Some(next) = lexer.peek()
+            && matches!(next.token, Token::Word(square) if words::is_spaced_move(word, square))
+        {
+            let is_piece = self.awaits_move || !glyph::split(word).0.is_empty();
+            self.has_spaced_moves |= is_piece;
+            if !is_piece {
+                self.doubtful_symbol
+                    .get_or_insert((self.written.len(), word));
+            }
+            if is_piece || self.joins_symbols {
+                word = &lexer.text()[self.offset..next.end];
+                lexer.go_to(next.end);
+            }
+        }
         let (mv, nags) = glyph::split(word);
         if !mv.is_empty() {
-            if self.marker.is_some() {
-                return Err(invalid(format!(
-                    "The moves go on after the result, with \"{}\".",
-                    excerpt(mv)
-                )));
-            }
-            if self.written.len() == MAX_PLIES {
-                return Err(too_large(format!(
-                    "A game may have {MAX_PLIES} plies, and no more."
-                )));
-            }
-            self.file_note()?;
-            self.written.push(mv);
-            self.moves.push(RecordedMove::default());
-            self.awaits_move = false;
+            self.push_move(mv)?;
         }
         self.note.nags.extend(nags);
         Ok(())
+    }
+
+    fn push_move(&mut self, word: &'a str) -> Result<(), Cause> {
+        if self.marker.is_some() {
+            return Err(invalid(format!(
+                "The moves go on after the result, with \"{}\".",
+                excerpt(word)
+            )));
+        }
+        if self.written.len() == MAX_PLIES {
+            return Err(too_large(format!(
+                "A game may have {MAX_PLIES} plies, and no more."
+            )));
+        }
+        self.file_note()?;
+        let offset = self.offset;
+        self.written.push(Written { word, offset });
+        self.moves.push(RecordedMove::default());
+        self.awaits_move = false;
+        Ok(())
+    }
+
+    fn braced(&mut self, text: &'a str) {
+        if text.contains('{') {
+            let text = excerpt(text.trim());
+            let detail =
+                format_args!("The comment \"{text}\" holds a brace, so its end is in doubt.");
+            self.repairs.warn(Doubt::CommentBraces, detail);
+        }
+        if braces::may_swallow_moves(text) {
+            self.open_comment
+                .get_or_insert((text, self.offset, self.written.len()));
+        }
+        self.remark(text);
     }
 
     pub fn remark(&mut self, text: &str) {
@@ -120,7 +203,7 @@ impl<'a> Movetext<'a> {
             return within_limit(self.comment.len());
         };
         if !self.remarks.is_empty() {
-            let (remaining_ms, words) = comment::without_clock(&self.remarks);
+            let (remaining_ms, words) = comment::without_clock(&self.remarks, &mut self.repairs);
             last.remaining_ms = remaining_ms;
             self.note.comment = Some(words).filter(|words| !words.is_empty());
             self.remarks.clear();

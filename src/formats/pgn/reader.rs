@@ -1,20 +1,27 @@
-use std::io::{self, BufRead, Read};
+use std::collections::VecDeque;
+use std::io::{self, Read};
+use std::ops::Range;
 
 use memchr::memchr2_iter;
 
 use super::cut::{Cut, cut};
 use super::lexer::{line_length, tag_opening};
+use crate::formats::{Charset, Decoder};
 
 /// The most text that one game may take.
 pub const MAX_GAME_BYTES: usize = 4 * 1024 * 1024;
 /// Enough to see what follows the largest game.
 const WINDOW_BYTES: usize = MAX_GAME_BYTES + 4096;
+const SMALL_FILE_BYTES: usize = 64 * 1024;
 
 /// The text of one game, not yet read. Raw games joined by blank lines are cut the same way again.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RawGame {
     /// The line on which it begins, from 1.
     pub line: u64,
+    /// False if the file ends with it before any result, and so may have broken off.
+    pub is_whole: bool,
+    pub charset: Charset,
     text: String,
 }
 
@@ -23,27 +30,35 @@ impl RawGame {
     pub fn text(&self) -> &str {
         &self.text
     }
+
+    /// The line that holds this byte of the text.
+    pub(super) fn line_at(&self, offset: usize) -> u64 {
+        self.line + line_ends(self.text.as_bytes(), offset)
+    }
 }
 
-/// Cuts UTF-8 text into games, holding little more than twice [`MAX_GAME_BYTES`] of it.
+/// Cuts a text into games, holding little more than twice [`MAX_GAME_BYTES`] of it.
 pub struct Reader<R> {
-    source: R,
+    source: Decoder<R>,
     source_ended: bool,
     buffer: String,
-    /// The first bytes of a character whose rest has not been read.
-    partial: Vec<u8>,
+    /// The parts of the text that were saved in a regional encoding.
+    regional: VecDeque<(Range<u64>, Charset)>,
+    /// How much text came before the buffer's.
+    passed: u64,
     at: usize,
     line: u64,
 }
 
-impl<R: BufRead> Reader<R> {
-    pub fn new(decoded: R) -> Reader<R> {
+impl<R: Read> Reader<R> {
+    pub fn new(source: Decoder<R>) -> Reader<R> {
         Reader {
-            source: decoded,
+            source,
             source_ended: false,
             // The first line then follows a line end like any other, which `%` depends on.
             buffer: "\n".into(),
-            partial: Vec::new(),
+            regional: VecDeque::new(),
+            passed: 0,
             at: 0,
             line: 0,
         }
@@ -57,10 +72,10 @@ impl<R: BufRead> Reader<R> {
             match cut(window) {
                 Cut::Skip(0) => return Ok(None),
                 Cut::Skip(bytes) => self.advance(bytes),
-                Cut::Game(bytes) => return Ok(Some(self.take(bytes))),
-                Cut::Unfinished(bytes) if is_all => return Ok(Some(self.take(bytes))),
+                Cut::Game(bytes) => return Ok(Some(self.take(bytes, true))),
+                Cut::Unfinished(bytes) if is_all => return Ok(Some(self.take(bytes, false))),
                 Cut::Unfinished(_) => {
-                    let game = self.take(window.len());
+                    let game = self.take(window.len(), false);
                     self.skip_rest_of(&game)?;
                     return Ok(Some(game));
                 }
@@ -73,9 +88,14 @@ impl<R: BufRead> Reader<R> {
         &ahead[..ahead.floor_char_boundary(WINDOW_BYTES)]
     }
 
-    fn take(&mut self, bytes: usize) -> RawGame {
+    fn take(&mut self, bytes: usize, is_whole: bool) -> RawGame {
+        let start = self.passed + self.at as u64;
+        let overlaps = |(part, _): &&(Range<u64>, Charset)| part.start < start + bytes as u64;
+        let regional = self.regional.front().filter(overlaps);
         let game = RawGame {
             line: self.line,
+            is_whole,
+            charset: regional.map_or(Charset::UNICODE, |&(_, charset)| charset),
             text: self.window()[..bytes].into(),
         };
         self.advance(bytes);
@@ -83,11 +103,14 @@ impl<R: BufRead> Reader<R> {
     }
 
     fn advance(&mut self, bytes: usize) {
-        let ahead = &self.buffer.as_bytes()[self.at..];
-        let line_ends = memchr2_iter(b'\n', b'\r', &ahead[..bytes])
-            .filter(|&at| !ahead[at..].starts_with(b"\r\n"));
-        self.line += line_ends.count() as u64;
+        self.line += line_ends(&self.buffer.as_bytes()[self.at..], bytes);
         self.at += bytes;
+        let now = self.passed + self.at as u64;
+        while self
+            .regional
+            .pop_front_if(|(part, _)| part.end <= now)
+            .is_some()
+        {}
     }
 
     /// Goes on to the first tag of the game after one that is too large.
@@ -116,32 +139,37 @@ impl<R: BufRead> Reader<R> {
 
     /// Sees to it that more than a window's worth of text is at hand, or all that is left.
     fn fill(&mut self) -> io::Result<()> {
-        const STEP_BYTES: u64 = 64 * 1024;
         if self.at > WINDOW_BYTES {
+            self.passed += self.at as u64;
             self.buffer.drain(..std::mem::take(&mut self.at));
         }
         while !self.source_ended && self.buffer.len() - self.at <= WINDOW_BYTES {
-            if self.buffer.len() > STEP_BYTES as usize {
+            let Some(passage) = self.source.next_passage()? else {
+                self.source_ended = true;
+                break;
+            };
+            if self.buffer.len() > SMALL_FILE_BYTES {
                 // Growing by steps would copy the text many times.
                 (self.buffer).reserve(WINDOW_BYTES.saturating_sub(self.buffer.len()));
             }
-            let mut step = (&mut self.source).take(STEP_BYTES);
-            self.source_ended = step.read_to_end(&mut self.partial)? == 0;
-            let text = match str::from_utf8(&self.partial) {
-                Err(error) if error.error_len().is_none() && !self.source_ended => {
-                    str::from_utf8(&self.partial[..error.valid_up_to()])
-                }
-                whole => whole,
-            };
-            let text = text.map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))?;
-            self.buffer.push_str(text);
-            self.partial.drain(..text.len());
+            let start = self.passed + self.buffer.len() as u64;
+            if passage.charset.is_regional() {
+                let part = start..start + passage.text.len() as u64;
+                self.regional.push_back((part, passage.charset));
+            }
+            self.buffer.push_str(&passage.text);
         }
         Ok(())
     }
 }
 
-impl<R: BufRead> Iterator for Reader<R> {
+/// How many lines end within the first `bytes` of `text`.
+fn line_ends(text: &[u8], bytes: usize) -> u64 {
+    let ends = memchr2_iter(b'\n', b'\r', &text[..bytes]);
+    ends.filter(|&at| !text[at..].starts_with(b"\r\n")).count() as u64
+}
+
+impl<R: Read> Iterator for Reader<R> {
     type Item = io::Result<RawGame>;
 
     /// Nothing follows an error, since the text at hand may end in the middle of a game.

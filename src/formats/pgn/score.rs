@@ -1,5 +1,6 @@
 //! A game's result, and the reason for it.
 
+use super::repairs::Repairs;
 use crate::domain::rules::{Outcome, Position, Reason, Side};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,13 +45,24 @@ impl Score {
         }
     }
 
+    /// Reads all of `text` as points, with any spaces and with letters typed for digits.
+    pub fn read_loosely(text: &str) -> Option<Score> {
+        let plain = text
+            .replace(' ', "")
+            .replace(['O', 'o'], "0")
+            .replace('l', "1");
+        Score::read_marker(&plain).and_then(|(score, rest)| rest.is_empty().then_some(score))
+    }
+
     /// Reads a `Result` tag, where the signs for forfeits and notes such as `1-0 ff` appear too.
-    pub fn read_tag(value: &str) -> Score {
+    pub fn read_tag(value: &str, repairs: &mut Repairs) -> Score {
         match value.trim().to_ascii_lowercase().as_str() {
             "+/-" | "+-" | "+:-" | "+--" | "+ - -" => Score::Win(Side::One),
             "-/+" | "-+" | "-:+" | "--+" | "- - +" => Score::Win(Side::Two),
             "=" | "=-=" | "draw" | "drawn" | "remis" => Score::Draw,
-            other => Score::read_marker(other).map_or(Score::Unknown, |(score, _)| score),
+            other => (Score::read_marker(other).map(|(score, _)| score))
+                .or_else(|| Score::read_loosely(other).filter(|_| repairs.corrects()))
+                .unwrap_or(Score::Unknown),
         }
     }
 
@@ -70,7 +82,16 @@ impl Score {
         };
         match self {
             Score::Win(side) => Outcome::Win(side, told(WINS)),
-            Score::Draw => Outcome::Draw(end.grounds_for_draw().unwrap_or_else(|| told(DRAWS))),
+            Score::Draw => {
+                // A drawn "time forfeit" may also be two fallen flags, or a slip.
+                let flag_explains = || !Side::BOTH.into_iter().all(|side| end.wins_on_time(side));
+                let reason = match told(DRAWS) {
+                    Reason::Timeout if flag_explains() => Reason::TimeoutVsInsufficientMaterial,
+                    Reason::Timeout => Reason::Recorded,
+                    told => told,
+                };
+                Outcome::Draw(end.grounds_for_draw().unwrap_or(reason))
+            }
             Score::Unknown => Outcome::NoResult(told(NO_RESULTS)),
         }
     }
@@ -86,7 +107,7 @@ const WINS: &[(&str, Reason)] = &[
 ];
 
 const DRAWS: &[(&str, Reason)] = &[
-    ("time forfeit", Reason::TimeoutVsInsufficientMaterial),
+    ("time forfeit", Reason::Timeout),
     (
         "timeout vs insufficient material",
         Reason::TimeoutVsInsufficientMaterial,

@@ -1,20 +1,85 @@
 //! The position that a record starts from, by its `Variant` and `FEN` tags.
 
+use cozy_chess::{CastleRights, Color, File, Square};
+
+use super::repairs::Repairs;
 use crate::domain::excerpt;
 use crate::domain::rules::chess::{CHESS960, Chess};
 use crate::domain::rules::{Choices, Kind, Position, PositionError};
-use crate::formats::Cause;
+use crate::formats::{Cause, Doubt};
 
 pub const USUAL_FEN: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 
-pub fn read(variant: Option<&str>, fen: Option<&str>) -> Result<Position, Cause> {
-    let start = match (variant.map(is_chess960).transpose()?.flatten(), fen) {
-        (None | Some(false), None) => Ok(Position::Chess(Chess::standard())),
-        (Some(true), None) => from_fen(USUAL_FEN, true),
-        (Some(chess960), Some(fen)) => from_fen(fen, chess960),
-        (None, Some(fen)) => from_fen(fen, false).or_else(|_| from_fen(fen, true)),
+/// The likeliest start and, where the castling rights may mean Chess960 after all, that one.
+pub fn read(
+    variant: Option<&str>,
+    fen: Option<&str>,
+    repairs: &mut Repairs,
+) -> Result<(Position, Option<Position>), Cause> {
+    let chess960 = variant.map(is_chess960).transpose()?.flatten();
+    let Some(fen) = fen.or((chess960 == Some(true)).then_some(USUAL_FEN)) else {
+        return Ok((Position::Chess(Chess::standard()), None));
     };
-    Ok(start?)
+    let refusal = match from_fen(fen, chess960 == Some(true)) {
+        Ok(start) => return Ok((start, None)),
+        Err(refusal) => refusal,
+    };
+    let shuffled = from_fen(fen, true).ok();
+    match (
+        shuffled.as_ref().filter(|start| needs_chess960(start, fen)),
+        chess960,
+    ) {
+        (Some(start), None) => Ok((start.clone(), None)),
+        (Some(_), Some(_)) => Err(refusal.into()),
+        (None, _) => {
+            let rival = shuffled.filter(|_| chess960.is_none());
+            if let Some(start) = rival.clone().filter(|_| !repairs.corrects()) {
+                return Ok((start, None));
+            }
+            let start = without_stale_rights(fen, chess960 == Some(true)).ok_or(refusal)?;
+            let detail = format!(
+                "The FEN gives a right to castle or to take en passant that its pieces rule out. It is read as {}.",
+                start.text()
+            );
+            repairs.warn(Doubt::PositionRepaired, detail);
+            Ok((start, rival))
+        }
+    }
+}
+
+/// Whether more than carelessness speaks for Chess960: its starting array, a king that may castle
+/// from another file than e, or rights that name their rooks.
+fn needs_chess960(start: &Position, fen: &str) -> bool {
+    let Position::Chess(chess) = start else {
+        return false;
+    };
+    let (board, rows) = (chess.board(), start.board_rows());
+    let castles_from_elsewhere = Color::ALL.into_iter().any(|color| {
+        *board.castle_rights(color) != CastleRights::EMPTY && board.king(color).file() != File::E
+    });
+    let is_full = |row: &String| !row.contains('.');
+    let is_array = [0, 1, 6, 7].into_iter().all(|row| is_full(&rows[row]));
+    let rights = fen.split_whitespace().nth(2).unwrap_or_default();
+    castles_from_elsewhere || is_array || rights.contains(|letter| !"KQkq".contains(letter))
+}
+
+fn without_stale_rights(fen: &str, chess960: bool) -> Option<Position> {
+    let fields: Vec<&str> = fen.split_whitespace().collect();
+    let [placement, turn, rights, en_passant, counters @ ..] = &fields[..] else {
+        return None;
+    };
+    let with = |rights: &str, en_passant: &str| {
+        let rights = if rights.is_empty() { "-" } else { rights };
+        let fen = format!(
+            "{placement} {turn} {rights} {en_passant} {}",
+            counters.join(" ")
+        );
+        from_fen(&fen, chess960).ok()
+    };
+    let holds =
+        |&letter: &char| !"KQkq".contains(letter) || with(&letter.to_string(), "-").is_some();
+    let kept: String = rights.chars().take(8).filter(holds).collect();
+    with(&kept, en_passant).or_else(|| en_passant.parse::<Square>().ok().and(with(&kept, "-")))
 }
 
 fn from_fen(fen: &str, chess960: bool) -> Result<Position, PositionError> {

@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 
 use super::errors::{check_comment, misplaced};
-use super::lexer::{Lexer, Token};
+use super::lexer::{Lexer, QUOTES, Token, tag_name};
 use super::movetext::Movetext;
+use super::repairs::Repairs;
 use super::{invalid, too_large};
 use crate::domain::excerpt;
 use crate::domain::game::{GameId, ID_TAG, Invalid, Name, Tags};
-use crate::formats::Cause;
+use crate::formats::{Cause, Doubt};
 
 /// Tags that say which game this is. Two values for one of them cannot both be kept.
 const DECISIVE: [&str; 7] = ["White", "Black", "Result", "Date", "FEN", "Variant", ID_TAG];
@@ -17,35 +18,34 @@ const DECISIVE: [&str; 7] = ["White", "Black", "Result", "Date", "FEN", "Variant
 const ADDED_BYTES: usize = 2 * 1024;
 
 /// Reads up to the movetext. Comments among the tags go to `movetext`.
-pub fn read(lexer: &mut Lexer, movetext: &mut Movetext) -> Result<(Option<GameId>, Tags), Cause> {
+pub fn read<'a>(
+    lexer: &mut Lexer<'a>,
+    movetext: &mut Movetext<'a>,
+) -> Result<(Option<GameId>, Tags), Cause> {
     let mut pairs: Vec<(String, String)> = Vec::with_capacity(24);
     let mut places = HashMap::with_capacity(pairs.capacity());
     let mut bytes = 0;
-    loop {
-        let before = lexer.clone();
-        match lexer.next().map(|next| next.token) {
-            Some(Token::Tag { name, value }) => {
-                let value = unescape(value);
-                bytes += name.len() + value.len();
-                if bytes > Tags::MAX_BYTES + ADDED_BYTES {
-                    return Err(too_large(format!(
-                        "A game's tags may take {} bytes, and no more.",
-                        Tags::MAX_BYTES
-                    )));
-                }
-                let place = *places.entry(name).or_insert(pairs.len());
-                match pairs.get_mut(place) {
-                    Some((_, first)) => merge(name, first, &value)?,
-                    None => pairs.push((name.into(), value)),
-                }
-            }
-            Some(Token::Comment(text)) => movetext.remark(check_comment(text)?),
-            Some(Token::LineComment(text)) => movetext.remark(text),
-            Some(broken @ Token::BrokenTag(_)) => return Err(misplaced(broken)),
-            _ => {
-                *lexer = before;
-                break;
-            }
+    while let Some((name, value)) = next_pair(lexer, movetext)? {
+        let mut value = unescape(value);
+        if value.contains(char::is_control) {
+            value.retain(|c| !c.is_control());
+            let detail = format!(
+                "Control characters were dropped from the tag {}.",
+                excerpt(name)
+            );
+            movetext.repairs.warn(Doubt::CharactersLost, detail);
+        }
+        bytes += name.len() + value.len();
+        if bytes > Tags::MAX_BYTES + ADDED_BYTES {
+            return Err(too_large(format!(
+                "A game's tags may take {} bytes, and no more.",
+                Tags::MAX_BYTES
+            )));
+        }
+        let place = *places.entry(name).or_insert(pairs.len());
+        match pairs.get_mut(place) {
+            Some((_, first)) => merge(name, first, &value, &mut movetext.repairs)?,
+            None => pairs.push((name.into(), value)),
         }
     }
     let id = pairs.iter().position(|(name, _)| name == ID_TAG);
@@ -57,7 +57,65 @@ pub fn read(lexer: &mut Lexer, movetext: &mut Movetext) -> Result<(Option<GameId
     Ok((id, tags))
 }
 
-fn merge(name: &str, first: &mut String, second: &str) -> Result<(), Cause> {
+fn next_pair<'a>(
+    lexer: &mut Lexer<'a>,
+    movetext: &mut Movetext<'a>,
+) -> Result<Option<(&'a str, &'a str)>, Cause> {
+    while let Some(next) = lexer.peek() {
+        movetext.offset = next.start;
+        let pair = match next.token {
+            Token::Tag { name, value } => Some((name, value)),
+            Token::BrokenTag(line) => {
+                let (name, value) = mend(line).ok_or_else(|| misplaced(next.token))?;
+                let line = excerpt(line.trim());
+                let (doubt, fate) = match value {
+                    "" => (Doubt::TagIgnored, "left out".into()),
+                    _ => (
+                        Doubt::TagRepaired,
+                        format!("read as \"{}\"", excerpt(value)),
+                    ),
+                };
+                movetext.repairs.warn(
+                    doubt,
+                    format_args!("The tag {line} is malformed, and is {fate}."),
+                );
+                (!value.is_empty()).then_some((name, value))
+            }
+            Token::Comment(text) => {
+                movetext.remark(check_comment(text)?);
+                None
+            }
+            Token::LineComment(text) => {
+                movetext.remark(text);
+                None
+            }
+            Token::Word("]") => None,
+            _ => break,
+        };
+        lexer.go_to(next.end);
+        if pair.is_some() {
+            return Ok(pair);
+        }
+    }
+    Ok(None)
+}
+
+/// The name and value in a line that has a quote or a bracket too many or too few. A line with
+/// nothing to close it may have been cut short, and one with more of them may hold more than a tag.
+fn mend(line: &str) -> Option<(&str, &str)> {
+    let is_mark = |c| QUOTES.contains(&c) || matches!(c, '[' | ']');
+    let (name, rest) = tag_name(line.trim_start_matches('['));
+    let rest = rest.trim_end();
+    let value = rest.trim_matches(|c| is_mark(c) || c == ' ');
+    let value = value
+        .strip_prefix('\'')
+        .and_then(|value| value.strip_suffix('\''))
+        .unwrap_or(value);
+    let is_plain = !value.contains(is_mark) && !value.contains("&quot;");
+    (Tags::is_name(name) && rest.ends_with(is_mark) && is_plain).then_some((name, value))
+}
+
+fn merge(name: &str, first: &mut String, second: &str, repairs: &mut Repairs) -> Result<(), Cause> {
     if first == second {
         return Ok(());
     }
@@ -69,6 +127,11 @@ fn merge(name: &str, first: &mut String, second: &str) -> Result<(), Cause> {
         )));
     }
     first.extend(["; ", second]);
+    let detail = format!(
+        "The tag {} comes twice, so its values are joined.",
+        excerpt(name)
+    );
+    repairs.warn(Doubt::TagRepeated, detail);
     Ok(())
 }
 
@@ -129,4 +192,14 @@ pub fn meant(value: &str) -> Option<&str> {
 
 pub fn player(tags: &Tags, name: &str) -> Result<Option<Name>, Invalid> {
     known(tags, name).map(Name::new).transpose()
+}
+
+/// The value of the first tag of this name in a game's text, and where it stands.
+pub fn find<'a>(game: &'a str, wanted: &str) -> Option<(&'a str, usize)> {
+    Lexer::new(game).find_map(|next| match next.token {
+        Token::Tag { name, value } if name.eq_ignore_ascii_case(wanted) => {
+            Some((value, next.start))
+        }
+        _ => None,
+    })
 }

@@ -1,4 +1,4 @@
-//! Variations are kept as text and never replayed. Their spacing is made regular, so that the
+//! Variations are stored as text, and not replayed on the way in. Their spacing is made regular, so that the
 //! same variation is the same text however it was wrapped.
 
 use super::errors::{check_comment, misplaced, note_too_large};
@@ -9,30 +9,13 @@ use crate::domain::game::MAX_NOTE_BYTES;
 use crate::formats::Cause;
 
 /// How deep variations may be nested.
-const MAX_DEPTH: usize = 100;
+pub const MAX_DEPTH: usize = 100;
 
 /// Reads from after an opening bracket to its closing one.
 pub fn read(lexer: &mut Lexer) -> Result<String, Cause> {
     let mut text = String::new();
     copy(lexer, &mut Flow::new(&mut text, usize::MAX))?;
     Ok(text)
-}
-
-/// Writes a stored variation in its brackets. One that came by another way than PGN can be any
-/// text; if it would not read back as one variation, it goes in as a comment. False if it is empty.
-pub fn write(flow: &mut Flow, stored: &str) -> bool {
-    let closed = format!("{stored}\n)");
-    let mut lexer = Lexer::new(&closed);
-    let regular = read(&mut lexer).ok().filter(|_| lexer.next().is_none());
-    if regular.as_deref() == Some("") {
-        return false;
-    }
-    flow.open("(");
-    if regular.is_none() || copy(&mut Lexer::new(&closed), flow).is_err() {
-        flow.comment(stored);
-    }
-    flow.close(")");
-    true
 }
 
 fn copy(lexer: &mut Lexer, flow: &mut Flow) -> Result<(), Cause> {
@@ -54,7 +37,7 @@ fn copy(lexer: &mut Lexer, flow: &mut Flow) -> Result<(), Cause> {
         match next.token {
             Token::Comment(_) | Token::LineComment(_) | Token::Result(_) => continue,
             Token::Number { digits: "", .. } => continue,
-            _ => flow.comment(&std::mem::take(&mut remarks)),
+            _ => flow.exact_comment(&std::mem::take(&mut remarks)),
         }
         match next.token {
             Token::Open if depth == MAX_DEPTH => {

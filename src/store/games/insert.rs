@@ -57,6 +57,8 @@ pub struct NewGame {
     game: (GameRow, Facets),
     setup: SetupRow,
     terms: Vec<i64>,
+    /// The fingerprint under which an earlier release would have stored the record.
+    former: Option<String>,
 }
 
 impl NewGame {
@@ -69,11 +71,14 @@ impl NewGame {
         id: GameId,
         carried_id: Option<GameId>,
         setup: &Setup,
+        former: Option<&Setup>,
         state: &State,
     ) -> NewGame {
-        NewGame::new(id, setup, state, |columns| {
-            Some(columns.fingerprint(setup, carried_id))
-        })
+        let fingerprint = |columns: &SetupColumns| Some(columns.fingerprint(setup, carried_id));
+        NewGame {
+            former: former.map(|former| SetupColumns::new(former).fingerprint(former, carried_id)),
+            ..NewGame::new(id, setup, state, fingerprint)
+        }
     }
 
     fn new(
@@ -101,6 +106,7 @@ impl NewGame {
             id,
             terms: players.chain(tags).collect(),
             game: (game, facets),
+            former: None,
             setup: SetupRow {
                 fingerprint: fingerprint(&columns),
                 header: columns.header,
@@ -116,6 +122,8 @@ impl NewGame {
 pub struct Imported {
     pub id: GameId,
     pub duplicate: bool,
+    /// Whether the stored copy is an earlier release's reading of it.
+    pub differs: bool,
 }
 
 /// Stores each record that no earlier one equals. `games` is not empty.
@@ -124,14 +132,20 @@ pub async fn import(tx: &mut Transaction<'_>, games: &[Arc<NewGame>]) -> Result<
         "SELECT s.fingerprint, g.id FROM setups s JOIN games g ON g.game_key = s.game_key \
          WHERE s.fingerprint IS NOT NULL AND s.fingerprint IN ?",
     );
-    let fingerprints = games.iter().map(|game| game.setup.fingerprint.clone());
+    let fingerprints = games
+        .iter()
+        .flat_map(|game| game.setup.fingerprint.iter().chain(&game.former));
     let mut known = HashMap::<Option<String>, GameId>::new();
-    for row in tx.run(select.list(fingerprints).by_index()).await? {
+    for row in tx
+        .run(select.list(fingerprints.cloned()).by_index())
+        .await?
+    {
         known.insert(row.get("fingerprint")?, row.get("id")?);
     }
     let (mut unknown, mut imported) = (Vec::new(), Vec::new());
     for game in games {
-        let earlier = known.get(&game.setup.fingerprint).copied();
+        let same = known.get(&game.setup.fingerprint).copied();
+        let earlier = same.or_else(|| known.get(&game.former).copied());
         if earlier.is_none() {
             known.insert(game.setup.fingerprint.clone(), game.id);
             unknown.push(game.as_ref());
@@ -139,6 +153,7 @@ pub async fn import(tx: &mut Transaction<'_>, games: &[Arc<NewGame>]) -> Result<
         imported.push(Imported {
             id: earlier.unwrap_or(game.id),
             duplicate: earlier.is_some(),
+            differs: earlier != same,
         });
     }
     let keys = take_keys(tx, unknown.len()).await?;

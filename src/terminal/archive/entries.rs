@@ -1,34 +1,47 @@
 //! Cuts a file into games, and gathers them into requests.
 
-use std::io::{self, Read};
+use std::borrow::Cow;
+use std::io::{self, Read, Seek};
 use std::sync::mpsc;
 use std::thread;
 
-use crate::formats::{Decoder, lines, pgn};
+use encoding_rs::{Encoding, UTF_8};
+
+use crate::formats::{Entry, entries, opens_like_json, unpack};
 
 /// Small enough for steady progress and a cheap retry, large enough to keep a server busy.
 const BATCH_BYTES: usize = 4 << 20;
 const BATCH_GAMES: usize = 5000;
-/// A request may have 64 MiB.
-const MAX_LINE_BYTES: usize = 63 << 20;
 
 pub enum Part {
+    /// What follows is from this file of a zip archive.
+    Member(String),
     Games(Batch),
-    Unsendable { line: u64, cause: &'static str },
+    Unsendable {
+        line: u64,
+        cause: &'static str,
+    },
 }
 
 /// The parts of a file in order, each read while the one before is being sent. An error ends them.
 pub fn read_ahead(
-    file: impl Read + Send + 'static,
+    file: impl Read + Seek + Send + 'static,
+    encoding: Option<&'static Encoding>,
 ) -> io::Result<impl Iterator<Item = io::Result<Part>>> {
     let (sender, receiver) = mpsc::sync_channel(0);
     let reader = thread::Builder::new().spawn(move || {
         let hand_over = |part| {
             sender
                 .send(Ok(part))
-                .map_err(|_| io::ErrorKind::BrokenPipe.into())
+                .map_err(|_| io::Error::from(io::ErrorKind::BrokenPipe))
         };
-        if let Err(error) = gather(file, hand_over) {
+        let read = unpack(file, |name, file| {
+            if let Some(name) = name {
+                hand_over(Part::Member(name.into()))?;
+            }
+            gather(entries(file, encoding)?, hand_over)
+        });
+        if let Err(error) = read {
             // If nobody listens, the import has already ended with a message of its own.
             let _ = sender.send(Err(error));
         }
@@ -40,87 +53,75 @@ pub fn read_ahead(
     Ok(receiver.into_iter().chain(death))
 }
 
-fn gather(file: impl Read, hand_over: impl Fn(Part) -> io::Result<()>) -> io::Result<()> {
-    let (entries, opening) = entries(file)?;
-    let mut batch = Batch::new(opening);
+fn gather(
+    entries: impl Iterator<Item = io::Result<Entry>>,
+    hand_over: impl Fn(Part) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut batch = Batch::default();
     for entry in entries {
-        if !matches!(&entry, Ok(Entry { text: Ok(text), .. }) if batch.has_room_for(text)) {
-            hand_over(Part::Games(std::mem::replace(
-                &mut batch,
-                Batch::new(opening),
-            )))?;
+        // A server tells a request's format by how it opens, so any line has to be fit to open one.
+        let is_fit =
+            |entry: &Entry| !matches!(entry, Entry::Json { text, .. } if !opens_like_json(text));
+        if entry
+            .as_ref()
+            .is_ok_and(|entry| is_fit(entry) && batch.add(entry))
+        {
+            continue;
         }
-        let Entry { line, text } = entry?;
-        match text {
-            Ok(text) => batch.add(line, &text),
-            Err(cause) => hand_over(Part::Unsendable { line, cause })?,
+        hand_over(Part::Games(std::mem::take(&mut batch)))?;
+        let entry = entry?;
+        if !is_fit(&entry) || !batch.add(&entry) {
+            let (line, cause) = (entry.line(), "The line is not a game in JSON.");
+            hand_over(Part::Unsendable { line, cause })?;
         }
     }
     hand_over(Part::Games(batch))
 }
 
-/// One game's text, or why it cannot be sent.
-struct Entry {
-    line: u64,
-    text: Result<Vec<u8>, &'static str>,
-}
-
-type Entries<'a> = Box<dyn Iterator<Item = io::Result<Entry>> + 'a>;
-
-/// Also gives what a request in the file's format opens with.
-fn entries<'a>(file: impl Read + 'a) -> io::Result<(Entries<'a>, &'static str)> {
-    let mut text = Decoder::new(file);
-    if !text.looks_like_ndjson()? {
-        let entry = |game: pgn::RawGame| Entry {
-            line: game.line,
-            text: Ok(game.text().into()),
-        };
-        let games = pgn::Reader::new(text).map(move |game| game.map(entry));
-        // PGN skips a line that begins with %. It keeps a first comment from passing for JSON.
-        return Ok((Box::new(games), "%\n"));
-    }
-    let games = (lines(text, MAX_LINE_BYTES).zip(1..))
-        .filter(|(text, _)| !text.as_deref().is_ok_and(is_blank))
-        .map(|(text, line)| text.map(checked_json).map(|text| Entry { line, text }));
-    Ok((Box::new(games), ""))
-}
-
-fn is_blank(line: &[u8]) -> bool {
-    str::from_utf8(line).is_ok_and(|line| line.trim().is_empty())
-}
-
-/// A server tells a request's format by how it opens, so any line has to be fit to open one.
-fn checked_json(line: Vec<u8>) -> Result<Vec<u8>, &'static str> {
-    if line.len() > MAX_LINE_BYTES {
-        return Err("The line is longer than 63 MiB.");
-    }
-    match Decoder::new(&line[..line.len().min(256)]).looks_like_ndjson() {
-        Ok(true) => Ok(line),
-        _ => Err("The line is not a game in JSON."),
-    }
-}
-
+#[derive(Default)]
 pub struct Batch {
     pub body: Vec<u8>,
     /// Where each game began in its file.
     pub lines: Vec<u64>,
+    /// None for UTF-8. A game goes in its own encoding, by which a server knows an earlier copy.
+    pub encoding: Option<&'static Encoding>,
+    pub is_encoding_guessed: bool,
+    /// Whether the last game has another after it, or its result.
+    pub continues: bool,
 }
 
 impl Batch {
-    fn new(opening: &str) -> Batch {
-        Batch {
-            body: opening.into(),
-            lines: Vec::new(),
+    /// False if the game needs a request of its own. An empty batch takes any.
+    fn add(&mut self, entry: &Entry) -> bool {
+        let text = entry.as_ref();
+        let (bytes, encoding) = as_saved(entry);
+        if self.lines.is_empty() {
+            self.encoding = encoding;
+            if let Entry::Pgn(game) = entry {
+                self.is_encoding_guessed = game.charset.is_guessed;
+                // PGN skips a line that begins with %. It keeps a first comment from passing for JSON.
+                self.body.extend_from_slice(b"%\n");
+            }
+        } else if self.lines.len() == BATCH_GAMES
+            || self.body.len() + bytes.len() > BATCH_BYTES
+            || (encoding != self.encoding && self.encoding.unwrap_or(UTF_8).encode(text).0 != bytes)
+        {
+            return false;
         }
-    }
-
-    fn has_room_for(&self, game: &[u8]) -> bool {
-        self.lines.len() < BATCH_GAMES && self.body.len() + game.len() <= BATCH_BYTES
-    }
-
-    fn add(&mut self, line: u64, game: &[u8]) {
-        self.lines.push(line);
-        self.body.extend_from_slice(game);
+        self.continues = matches!(entry, Entry::Pgn(game) if game.is_whole);
+        self.lines.push(entry.line());
+        self.body.extend_from_slice(&bytes);
         self.body.extend_from_slice(b"\n\n");
+        true
     }
+}
+
+fn as_saved(entry: &Entry) -> (Cow<'_, [u8]>, Option<&'static Encoding>) {
+    if let Entry::Pgn(game) = entry
+        && game.charset.is_regional()
+        && let (bytes, encoding, false) = game.charset.encoding.encode(game.text())
+    {
+        return (bytes, Some(encoding));
+    }
+    (entry.as_ref().as_bytes().into(), None)
 }

@@ -7,10 +7,8 @@ use plyboard::internals::formats::Decoder;
 use plyboard::internals::formats::pgn::{self, RawGame, Reader};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
-    let games: Vec<RawGame> = Reader::new(Decoder::new(file))
-        .map(Result::unwrap)
-        .collect();
-    assert_eq!(texts(&cut(&texts(&games).join("\n\n"))), texts(&games));
+    let games: Vec<RawGame> = cut(file);
+    assert_eq!(texts(&cut(texts(&games).join("\n\n").as_bytes())), texts(&games));
     for game in games {
         if let Ok(record) = game.record(Moment(0), false) {
             check_round_trip(&record.setup);
@@ -18,8 +16,9 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     }
 });
 
-fn cut(text: &str) -> Vec<RawGame> {
-    Reader::new(text.as_bytes()).map(Result::unwrap).collect()
+fn cut(file: &[u8]) -> Vec<RawGame> {
+    let text = Decoder::new(file, None).unwrap();
+    Reader::new(text).map(Result::unwrap).collect()
 }
 
 fn texts(games: &[RawGame]) -> Vec<&str> {
@@ -34,15 +33,15 @@ fn export(setup: &Setup) -> String {
 
 fn check_round_trip(setup: &Setup) {
     let text = export(setup);
-    let [again] = &cut(&text)[..] else {
+    let [again] = &cut(text.as_bytes())[..] else {
         panic!("not one game: {text}");
     };
     let back = again.record(Moment(0), false).expect(&text).setup;
     assert_eq!(export(&back), text);
     assert_eq!(back.header.start, setup.header.start);
-    assert_eq!(back.header.comment, setup.header.comment);
     assert_eq!(back.header.played_on, setup.header.played_on);
     assert_eq!(back.seats, setup.seats);
-    assert_eq!(back.opening, setup.opening);
+    let moves = |setup: &Setup| Vec::from_iter(setup.opening.iter().map(|mv| mv.text));
+    assert_eq!(moves(&back), moves(setup));
     assert_eq!(back.ending, setup.ending);
 }

@@ -10,6 +10,7 @@ mod checks;
 mod endings;
 mod fen;
 mod illegal;
+pub mod letters;
 mod resolve;
 mod written;
 
@@ -27,6 +28,7 @@ use super::{
     StartError, Status, Values, short_text,
 };
 use checks::LegalMove;
+use written::WrittenMove;
 
 pub const CHESS960: OptionSpec = OptionSpec {
     name: "chess960",
@@ -98,6 +100,17 @@ impl Chess {
 
     pub fn board(&self) -> &Board {
         &self.board
+    }
+
+    /// The position after a null move, which a variation may show. None in check.
+    pub fn passed(&self) -> Option<Chess> {
+        Some(Chess {
+            board: self.board.null_move()?,
+            halfmove_clock: self.halfmove_clock + 1,
+            fullmove_number: self.fullmove_number + self.side_to_move() as u32,
+            earlier: Vec::new(),
+            ..*self
+        })
     }
 
     pub fn is_check(&self) -> bool {
@@ -215,7 +228,13 @@ impl Rules for Chess {
 
     fn read_move(&self, text: &str) -> Result<ChessMove, MoveError> {
         let written = written::read(text)?;
-        Ok(resolve::resolve(&self.board, self.chess960, written)?)
+        let resolved = resolve::resolve(&self.board, self.chess960, written);
+        if let WrittenMove::Step(step) = written
+            && letters::may_name_a_piece(&self.board, step, resolved.as_ref().ok().copied())
+        {
+            return Err(written::foreign_letter(text));
+        }
+        Ok(resolved?)
     }
 
     fn play(&self, mv: ChessMove) -> Result<Chess, MoveError> {

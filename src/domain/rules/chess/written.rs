@@ -4,6 +4,7 @@ use arrayvec::ArrayVec;
 use cozy_chess::{File, Piece, Rank, Square};
 
 use super::Wing;
+use super::letters::has_foreign_letter;
 use crate::domain::excerpt;
 use crate::domain::rules::MoveError;
 
@@ -17,6 +18,8 @@ pub enum WrittenMove {
 pub struct WrittenStep {
     pub mover: Mover,
     pub from_file: Option<File>,
+    /// Whether that file is a capital among small letters, as a piece's letter would be.
+    pub has_capital_file: bool,
     pub from_rank: Option<Rank>,
     pub captures: bool,
     pub to: Square,
@@ -33,6 +36,8 @@ pub enum Mover {
 }
 
 const MAX_LETTERS: usize = 32;
+const LETTERS: &str =
+    "The piece letters are K, Q, R, B and N, and files are small letters, as in Nf3 or cxd5.";
 
 type Letters = ArrayVec<u8, MAX_LETTERS>;
 
@@ -50,6 +55,12 @@ pub fn read(text: &str) -> Result<WrittenMove, MoveError> {
         .ok_or_else(|| {
             let advice = match core {
                 b"0000" | b"--" | b"Z0" | b"pass" => "A player cannot pass.",
+                _ if text.trim_start().starts_with(char::is_uppercase)
+                    && has_foreign_letter(text)
+                    && text.contains(char::is_numeric) =>
+                {
+                    LETTERS
+                }
                 _ => "Write it as in e4, Nf3, exd5, e8=Q or O-O, or by its squares, as in g1f3.",
             };
             MoveError::Unreadable {
@@ -57,6 +68,13 @@ pub fn read(text: &str) -> Result<WrittenMove, MoveError> {
                 advice,
             }
         })
+}
+
+pub fn foreign_letter(text: &str) -> MoveError {
+    MoveError::Unreadable {
+        text: excerpt(text),
+        advice: LETTERS,
+    }
 }
 
 /// The text in ASCII without spaces; none if it is too long or has a sign that no move has.
@@ -157,6 +175,9 @@ fn step(text: &[u8]) -> Option<WrittenStep> {
     Some(WrittenStep {
         mover,
         from_file,
+        has_capital_file: mover == Mover::Unnamed
+            && origin.first().is_some_and(u8::is_ascii_uppercase)
+            && (to_file.is_ascii_lowercase() || origin == [*to_file]),
         from_rank,
         captures,
         to,

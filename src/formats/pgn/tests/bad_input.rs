@@ -10,7 +10,7 @@ fn rejected(game: &str) -> Rejection {
     let games = import(format!("{NEIGHBOUR}\n\n{game}\n\n{NEIGHBOUR}\n"));
     match &games[..] {
         [Ok(before), Err(rejection), Ok(after)] => {
-            assert_eq!([before, after], [&record(NEIGHBOUR); 2]);
+            assert_eq!([&before.setup, &after.setup], [&record(NEIGHBOUR).setup; 2]);
             assert_eq!(rejection.line, 6, "{game:.200}");
             rejection.clone()
         }
@@ -35,7 +35,7 @@ fn broken_movetext_is_rejected_with_its_ply_and_cause() {
         ("1. e4 e5} 1-0", 2, "never opened"),
         ("1. e4 (1. d4 e5 2. Nf3 1-0", 1, "never closed"),
         ("1. e4 e5) 1-0", 2, "never opened"),
-        ("1. e4 e5 2. Nf3", 3, "truncated"),
+        ("1. e4 e5 2. Nf3 Nc6 3.", 4, "truncated"),
         ("1. e4 1-0 e5 1-0", 1, "after the result"),
         ("1. e4 e5 1-0\n2. Nf3 1-0", 2, "after the result"),
         ("1. e4 e5 1. d4 d5 1-0", 2, "run together"),
@@ -60,14 +60,18 @@ fn broken_heads_are_rejected_with_their_cause() {
         ),
         ("[Eve", "not a whole tag"),
         (
-            "[Event \"A\"]\n[Round 1]\n[Site \"B\"]\n1. e4 *",
+            "[Event \"A\"]\n[Round \"1\" [Board 2]\n[Site \"B\"]\n1. e4 *",
             "not a whole tag",
         ),
         (
             "[Event \"A\"]\n[White \"B\"]\n[White \"C\"]\n*",
             "White comes twice",
         ),
-        ("[Event \"A\0\"] *", "control characters"),
+        ("[Result \"1-0\"]\n[PlyCount \"40\"]\n1. e4 e5", "truncated"),
+        ("[Event &quot;A&quot;]\n1. e4 *", "HTML"),
+        ("[Event \"A\"]\n1. e4 e5<br />\n2. Nf3 *", "HTML"),
+        ("1. Pf3 Pf6 *", "one game in English and another in Dutch"),
+        ("1. e4 N f6 *", "with a space after it"),
         ("[Event \"A\"] $1 *", "no move"),
         ("12. Nf3 Nf6 *", "begin at number 12"),
         ("1. e4 e5 2.", "truncated"),
@@ -83,7 +87,13 @@ fn a_move_that_cannot_be_played_is_named_by_its_ply() {
         ("1. e4 e5 2. Ke3 *", 3, "cannot move to e3"),
         ("1. e4 -- 2. d4 *", 2, "cannot pass"),
         ("1. e4 0000 2. d4 *", 2, "cannot pass"),
-        ("1. e4 e5 2. Sf3 *", 3, "\"Sf3\" is not a move"),
+        (
+            "1. e4 e5 2. Sf3 Nc6 *",
+            3,
+            "piece letters are K, Q, R, B and N",
+        ),
+        ("1. Sf3 Sf6 2. Dd4 *", 3, "queen"),
+        ("1. P-K4 P-K4 2. N-KB3 *", 1, "is not a move"),
         ("1. e9 e5 *", 1, "\"e9\" is not a move"),
         ("1. Nf3 a6 2. d4 a5 3. Nd2 *", 5, "b1"),
     ] {

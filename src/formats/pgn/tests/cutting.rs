@@ -1,4 +1,4 @@
-use std::io::{self, BufReader, Read};
+use std::io::{self, Read};
 
 use super::*;
 
@@ -97,7 +97,7 @@ fn scraps_that_a_fuzzer_found_are_cut_the_same_way_twice() {
         ("[Site \"a\"] [[White \"b\"]\n*", 1),
         ("1. e4\n\n1. Round\n2. d4", 1),
         ("1. e4\n[Title]\n\n2. d4", 1),
-        ("[Date \"1\"]x\n[Site\n[Round \"1\"]\n[Date \"2\"]", 2),
+        ("[Date \"1\"]x\n[Site\n[Round \"1\"]\n[Date \"2\"]", 1),
         (" % indented {", 0),
         ("1. e4 *)4 a (1. d4)", 1),
     ] {
@@ -150,15 +150,16 @@ fn an_endless_stream_is_read_only_as_far_as_needed() {
         }
     }
     let mut source = Endless(0);
-    let third = Reader::new(BufReader::new(&mut source)).nth(2);
+    let third = Reader::new(Decoder::new(&mut source, None).unwrap()).nth(2);
     assert_eq!(third.unwrap().unwrap().line, 3);
     assert!(source.0 < 2 * MAX_GAME_BYTES);
 }
 
 #[test]
 fn a_failed_read_never_leaves_half_a_game() {
-    let file = [b"1. e4 e5 2. Nf3 ".repeat(5000), b"\xff".to_vec()].concat();
-    let mut reader = Reader::new(&file[..]);
+    let packed = zstd::encode_all(&b"1. e4 e5 2. Nf3 ".repeat(50_000)[..], 1).unwrap();
+    let cut_short = zstd::Decoder::new(&packed[..packed.len() - 1]).unwrap();
+    let mut reader = Reader::new(Decoder::new(cut_short, None).unwrap());
     assert!(reader.next().unwrap().is_err());
     assert!(reader.next().is_none());
 }

@@ -2,6 +2,7 @@ mod bad_input;
 mod collections;
 mod cutting;
 mod reading;
+mod repairs;
 mod round_trip;
 mod writing;
 
@@ -20,7 +21,7 @@ fn id() -> GameId {
 }
 
 fn raw_games(file: impl AsRef<[u8]>) -> Vec<RawGame> {
-    let games = Reader::new(Decoder::new(file.as_ref()));
+    let games = Reader::new(Decoder::new(file.as_ref(), None).unwrap());
     games.map(Result::unwrap).collect()
 }
 

@@ -231,13 +231,13 @@ fn the_reason_comes_from_the_position_and_else_from_the_termination() {
     for (termination, moves, result, reason) in [
         ("Time forfeit", FOOLS_MATE, "0-1", Reason::Checkmate),
         ("Normal", FOOLS_MATE, "1-0", Reason::Recorded),
-        ("Normal", FOOLS_MATE, "*", Reason::Recorded),
         ("Normal", repeated, "1/2-1/2", Reason::ThreefoldRepetition),
         ("Normal", repeated, "1-0", Reason::Recorded),
         ("Time forfeit", "1. e4", "1-0", Reason::Timeout),
+        ("time forfeit", "1. e4", "1/2-1/2", Reason::Recorded),
         (
             "time forfeit",
-            "1. e4",
+            "[FEN \"7k/8/8/8/8/8/8/KR6 w - -\"]",
             "1/2-1/2",
             Reason::TimeoutVsInsufficientMaterial,
         ),

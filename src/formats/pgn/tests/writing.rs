@@ -57,7 +57,7 @@ fn a_played_game_is_written_in_export_format() {
 [Result "1-0"]
 [Board "2"]
 [Termination "time forfeit"]
-[TimeControl "300+2.5"]
+[TimeControl "300+3"]
 [PlyboardId "7gq2m4xw9kd3t6vb"]
 
 1. e4 {[%clk 0:05:00]} 1... e5 {[%clk 0:05:00]} 2. Nf3 {[%clk 0:01:01.25]} 1-0
@@ -102,7 +102,7 @@ fn the_termination_follows_the_games_status() {
 fn an_imports_tags_are_written_as_they_came() {
     let tags = "[Event \"A\"]\n[Site \"\"]\n[Date \"1997.??.??\"]\n[Round \"-\"]\n[White \" Ada\"]\n\
                 [Black \"\"]\n[Result \"0-1\"]\n[Variant \"fischerandom\"]\n[SetUp \"1\"]\n\
-                [FEN \"rk6/8/8/8/8/8/8/RK6 w Aa -\"]\n[TimeControl \"40/7200\"]\n[ECO \"?\"]\n";
+                [FEN \"rk6/8/8/8/8/8/8/RK6 w Qq - 0 1\"]\n[TimeControl \"40/7200\"]\n[ECO \"?\"]\n";
     let text = export(&record(&format!("{tags}\n1. Rxa8+ 0-1")).setup);
     assert_eq!(
         text,
@@ -122,6 +122,13 @@ fn tags_that_other_programs_would_misread_are_put_right() {
         ("[FEN \"\"] *", "[FEN \"rnbqkbnr/"),
         (&format!("{shuffled} *"), "[Variant \"Chess960\"]"),
         (&format!("[SetUp \"0\"]{shuffled} *"), "[SetUp \"1\"]"),
+        (
+            "[FEN \"7k/8/8/8/8/8/8/KR6  W – –\"] *",
+            "[FEN \"7k/8/8/8/8/8/8/KR6 w - - 0 1\"]",
+        ),
+        ("[club-id \"7\"] *", "[club_id \"7\"]"),
+        ("[a-b \"1\"][a_b \"2\"] *", "[a_b_2 \"1\"]\n[a_b \"2\"]"),
+        ("[Date \"12 Okt 2018\"] *", "[Date \"12 Okt 2018\"]"),
         ("1. e4 *", "[Date \"????.??.??\"]"),
     ] {
         let text = export(&record(game).setup);
@@ -140,20 +147,42 @@ fn a_users_text_cannot_break_out_of_its_comment_or_variation() {
         variations: vec![hostile.into(), "1. d4) 1-0 (".into()],
     }));
     let back = record(&export(&setup));
-    let words = hostile.split_whitespace().collect::<Vec<_>>().join(" ");
+    let words = "1-0 [Event \"Forged\"] % x 1. d4 ( ) *";
     assert_eq!(moves(&back), "e2e4 e7e5");
-    assert_eq!(back.setup.header.comment.as_ref(), Some(&words));
-    assert_eq!(note(&back, 1).comment.as_ref(), Some(&words));
-    assert_eq!(
-        note(&back, 1).variations,
-        [&format!("; {words}\n"), "{1. d4) 1-0 (}"]
+    assert_eq!(back.setup.header.comment, Some(format!(") {words}")));
+    assert!(
+        note(&back, 1)
+            .comment
+            .unwrap()
+            .starts_with(&format!(") {words}"))
     );
+    assert_eq!(note(&back, 1).variations, ["1. d4 {1-0 (}"]);
 }
 
 #[test]
-fn a_clock_time_stays_in_braces_beside_a_comment_that_cannot() {
-    let text = export(&record("1. e4 ; {sic} [%clk 0:00:01]\n*").setup);
-    assert_eq!(movetext(&text), "1. e4 {[%clk 0:00:01]} ; {sic}\n*");
+fn annotations_are_written_as_other_programs_read_them() {
+    for (came, goes) in [
+        ("; {sic} [%clk 0:00:01]\n", "{[%clk 0:00:01] (sic)}"),
+        ("{Sad :-{ }", "{Sad :-{}"),
+        (
+            "(♘c3 ♞f6 2.e2-e4!? N e4)",
+            "(1. Nc3 Nf6 2. e4 $5 $146 {e4})",
+        ),
+        (
+            "(1. N f3 d52.c4 (2. g3 Z0 3. Bg2) e6)",
+            "(1. Nf3 d5 2. c4 (2. g3 -- 3. Bg2) 2... e6)",
+        ),
+        (
+            "(1. d4 d5 2. Ke3 (2. c4 {a}) e6)",
+            "(1. d4 d5 {2. Ke3 (2. c4 (a)) e6})",
+        ),
+        ("(1... e5) ({Why not?})", "{1... e5 Why not?}"),
+        ("({First} 1. d4 1-0)", "({First} 1. d4 {1-0})"),
+    ] {
+        let setup = record(&format!("1. e4 {came} *")).setup;
+        assert_eq!(movetext(&export(&setup)), format!("1. e4 {goes} *"));
+        round_trip::assert_survives(&setup);
+    }
 }
 
 #[test]

@@ -1,0 +1,149 @@
+use super::*;
+use crate::formats::Doubt::{self, *};
+
+const SPANISH: &str = "e2e4 e7e5 g1f3 b8c6 f1b5 a7a6";
+
+fn doubts(record: &Record) -> Vec<Doubt> {
+    record
+        .warnings
+        .iter()
+        .map(|warning| warning.doubt)
+        .collect()
+}
+
+#[test]
+fn careless_movetext_with_one_meaning_gives_the_clean_game() {
+    for (movetext, expected) in [
+        ("1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 1-0", &[][..]),
+        ("1.e4 e52.Nf3 Nc63.Bb5 a61-0", &[]),
+        ("1. e4 e5 2. N f3 N c6 3. B b5 a6 1 -0", &[]),
+        ("1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 l-O {Resigns.}", &[]),
+        ("0. e4 e5\n1. Nf3 Nc6\n2. Bb5 a6 1- 0", &[]),
+        ("1. e4 D e5 2. Nf3 Nc6 3. Bb5 N a6 1-0", &[]),
+        ("[PGN]1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 1-0[/PGN]", &[]),
+        ("1. e4 e5 2. Cf3 Cc6 3. Fb5 a6 1-0", &[PieceLetters]),
+        ("1. e4 e5 2. C f3 C c6 3. A b5 a6 1-0", &[PieceLetters]),
+        ("1. e4 e5 2. Pf3 Pc6 3. Lb5 a6 1-0", &[PieceLetters]),
+        ("1. e4 e5 2. Кf3 Кc6 3. Сb5 a6 1-0", &[PieceLetters]),
+        ("1. e4 e5 4. Nf3 Nc6 5. Bb5 a6 1-0", &[MoveNumbers]),
+        (
+            "1. e4 {a {d4} b {c} d} e5 2. Nf3 Nc6 3. Bb5 a6 1-0",
+            &[CommentBraces],
+        ),
+        (
+            "1. e4 {or 1. d4 { really} e5 2. Nf3 {b} Nc6 3. Bb5 a6 1-0",
+            &[CommentBraces],
+        ),
+        (
+            "1. e4 {[%clk soon]} e5 2. Nf3 Nc6 3. Bb5 a6 1-0",
+            &[ClockIgnored],
+        ),
+    ] {
+        let record = record(movetext);
+        assert_eq!(
+            (&*moves(&record), &doubts(&record)[..]),
+            (SPANISH, expected),
+            "{movetext}"
+        );
+        assert_eq!(outcome(&record).result(), "win", "{movetext}");
+    }
+}
+
+#[test]
+fn a_lone_letter_is_a_symbol_only_where_the_game_spells_that_piece_without_a_space() {
+    let record = record("1. Nf3 N a6 *");
+    assert_eq!(
+        (&*moves(&record), doubts(&record)),
+        ("g1f3 a7a6", vec![PieceLetters])
+    );
+}
+
+#[test]
+fn variations_are_translated_with_their_game() {
+    let record = record("1. Sf3 (1. e4 {Die Dame} e5 2. Dh5) d5 *");
+    assert_eq!(note(&record, 1).variations, ["1. e4 {Die Dame} e5 2. Qh5"]);
+}
+
+#[test]
+fn a_malformed_tag_is_read_with_a_warning() {
+    for (tags, value, doubt) in [
+        ("[Site Bern]", Some("Bern"), TagRepaired),
+        ("[Site \"Bern]", Some("Bern"), TagRepaired),
+        ("[Site \"Bern\"", Some("Bern"), TagRepaired),
+        ("[Site 'Bern']", Some("Bern"), TagRepaired),
+        ("[Site]", None, TagIgnored),
+        ("[Site \"Be\u{7}rn\"]", Some("Bern"), CharactersLost),
+        ("[Site \"A\"]\n[Event \"B\"]", Some("A"), TagRepeated),
+    ] {
+        let record = record(&format!(
+            "[Event \"A\"]\n{tags}\n[White \"Ada\"]\n\n1. e4 *"
+        ));
+        assert_eq!(
+            (record.setup.header.tags.get("Site"), doubts(&record)),
+            (value, vec![doubt]),
+            "{tags}"
+        );
+    }
+}
+
+#[test]
+fn a_month_may_be_named_in_another_language() {
+    for (date, expected, is_doubted) in [
+        ("12. Dezember 2018", "2018-12-12", false),
+        ("mardi 3 juillet 2018", "2018-07-03", false),
+        ("5 мая 2018", "2018-05-05", false),
+        ("10 Kasım 2018", "2018-01-01", true),
+        ("2018.02.30", "2018-02-01", true),
+        ("2018.02.??", "2018-02-01", false),
+    ] {
+        let record = record(&format!("[Date \"{date}\"] *"));
+        assert_eq!(record.setup.header.played_on.unwrap().to_string(), expected);
+        assert_eq!(doubts(&record) == [DateDoubted], is_doubted, "{date}");
+    }
+}
+
+#[test]
+fn a_missing_result_is_truncation_only_where_nothing_shows_the_game_to_be_whole() {
+    let game = "[Result \"1-0\"]\n\n1. e4 e5\n\n";
+    let games = import(game.repeat(2));
+    assert_eq!(doubts(games[0].as_ref().unwrap()), [ResultMissing]);
+    assert!(
+        games[1]
+            .as_ref()
+            .unwrap_err()
+            .cause
+            .to_string()
+            .contains("truncated")
+    );
+    assert_eq!(
+        doubts(&record(&format!("[PlyCount \"2\"]\n{game}"))),
+        [ResultMissing]
+    );
+    assert_eq!(doubts(&record("1. f3 e5 2. g4 Qh4# 1-0")), [ResultDoubted]);
+}
+
+#[test]
+fn careless_castling_rights_mean_chess960_only_if_the_game_castles_so() {
+    let fen = "[FEN \"2r1k2r/8/8/8/8/8/8/6K1 b kq -\"]";
+    for (mv, chess960, doubt) in [
+        ("O-O", false, PositionRepaired),
+        ("O-O-O", true, VariantAssumed),
+    ] {
+        let record = record(&format!("{fen} 1... {mv} *"));
+        assert_eq!(
+            *record.setup.header.start.options().get("chess960"),
+            chess960
+        );
+        assert_eq!(doubts(&record), [doubt]);
+    }
+}
+
+#[test]
+fn a_rejection_is_placed_by_its_players_move_and_line() {
+    let game =
+        "\n[White \"Ada\"]\n[FEN \"7k/8/8/8/8/8/8/KR6 b - - 0 40\"]\n\n40... Kg7\n41. Rb2\nKg5 *";
+    let place = only(game).unwrap_err().place;
+    assert_eq!(place.names, [Some("Ada".into()), None]);
+    assert_eq!((place.move_number, place.line), (Some(41), 7));
+    assert_eq!(only(&game.replace("KR6", "KR7")).unwrap_err().place.line, 3);
+}

@@ -1,0 +1,80 @@
+//! The shapes of words in movetext, including those that lack a space or have one too many.
+
+use super::lexer::{Lexer, Token};
+use super::score::Score;
+
+/// Whether a word has the shape of a move, in any language. This tells movetext from prose; the
+/// rules read the move.
+pub fn looks_like_move(word: &str) -> bool {
+    let word = word.trim_end_matches(['+', '#', '!', '?']);
+    let castles = matches!(
+        word.as_bytes(),
+        [b'O' | b'o' | b'0', b'-', b'O' | b'o' | b'0', ..]
+    );
+    let core = word
+        .strip_prefix("Кр")
+        .or(word.strip_prefix(is_piece))
+        .unwrap_or(word);
+    let core = core.strip_suffix(is_piece).unwrap_or(core).as_bytes();
+    let has_square = core
+        .windows(2)
+        .any(|pair| matches!(pair, [b'a'..=b'h', b'1'..=b'8']));
+    let in_a_move = |c: &u8| b"abcdefgh12345678KQRBNPkqrnpx=-:()".contains(c);
+    castles || (has_square && core.len() <= 8 && core.iter().all(in_a_move))
+}
+
+fn is_piece(letter: char) -> bool {
+    letter.is_uppercase() || ('♔'..='♟').contains(&letter)
+}
+
+/// Whether two words are one move with a space after its piece, as `N f3` may be.
+pub fn is_spaced_move(word: &str, next: &str) -> bool {
+    word.strip_prefix(is_piece) == Some("")
+        && !next.starts_with(is_piece)
+        && !next.starts_with(['0', 'o'])
+        && looks_like_move(next)
+}
+
+/// Where the move ends in a word such as `e52.Nf3` or `Qh40-1`.
+#[inline]
+pub fn glued_move_end(word: &str) -> Option<usize> {
+    if word.len() < 4
+        || !word
+            .bytes()
+            .any(|c| matches!(c, b'.' | b'-' | b'/' | 0x80..))
+    {
+        return None;
+    }
+    (2..word.len().min(9)).find(|&at| {
+        let Some((mv, rest)) = word.split_at_checked(at) else {
+            return false;
+        };
+        let is_whole = matches!(
+            mv.as_bytes(),
+            [.., b'a'..=b'h', b'1'..=b'8']
+                | [.., b'-', b'O' | b'0']
+                | [.., b'1' | b'8' | b'=', b'A'..=b'Z']
+                | [.., b'!' | b'?']
+        );
+        let goes_on = || match Lexer::new(rest).next().map(|next| next.token) {
+            Some(Token::Number { digits, .. }) => {
+                !digits.is_empty() && rest[digits.len()..].starts_with('.')
+            }
+            other => matches!(other, Some(Token::Result(_))),
+        };
+        is_whole && looks_like_move(mv) && goes_on()
+    })
+}
+
+/// A carelessly typed result, such as `1- 0` or `O-1`, that is the rest of its line; and its length.
+#[inline]
+pub fn loose_result(text: &str) -> Option<(Score, usize)> {
+    const LONGEST: usize = 16;
+    let line_end = |c| matches!(c, '\n' | '\r' | '{' | '[');
+    let head = &text[..text.floor_char_boundary(LONGEST)];
+    let line = head
+        .split(line_end)
+        .next()
+        .filter(|line| line.len() < head.len() || head == text)?;
+    Score::read_loosely(line).map(|score| (score, line.len()))
+}

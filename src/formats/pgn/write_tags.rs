@@ -1,0 +1,120 @@
+//! A game's tags, in a form that other programs read.
+
+use std::borrow::Cow;
+
+use super::repairs::Repairs;
+use super::score::{self, Score};
+use super::tags::{self, meant};
+use super::{date, start};
+use crate::domain::game::{Game, ID_TAG, Name, Pace, Seat, Tags};
+use crate::domain::rules::Rules;
+use crate::domain::rules::chess::Chess;
+
+const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
+
+/// The roster, the game's other tags in their order, and then whichever derived tags it lacks.
+pub fn write_tags(out: &mut String, game: &Game, start: &Chess) {
+    let own = &game.header().tags;
+    let derived = derived_tags(game, start);
+    let value = |name| {
+        let found = derived.iter().find(|(derived, _)| *derived == name);
+        found.map(|(_, value)| value.as_ref())
+    };
+    for name in ROSTER {
+        tags::push_pair(out, name, value(name).or(own.get(name)).unwrap_or("?"));
+    }
+    let mut renamed = Vec::new();
+    for (name, as_it_came) in own.iter() {
+        if !ROSTER.contains(&name) && name != ID_TAG {
+            let value = value(name).unwrap_or(as_it_came);
+            tags::push_pair(out, &standard_name(name, own, &mut renamed), value);
+        }
+    }
+    for (name, value) in &derived {
+        if !ROSTER.contains(name) && own.get(name).is_none() {
+            tags::push_pair(out, name, value);
+        }
+    }
+}
+
+/// The standard allows only letters, digits and `_`. `renamed` keeps the new names apart.
+fn standard_name<'a>(name: &'a str, own: &Tags, renamed: &mut Vec<String>) -> Cow<'a, str> {
+    let is_odd = |c: char| !c.is_ascii_alphanumeric() && c != '_';
+    if !name.contains(is_odd) {
+        return name.into();
+    }
+    let mut plain = name.replace(is_odd, "_");
+    if own.get(&plain).is_some() || renamed.contains(&plain) {
+        plain = format!("{plain}_{}", renamed.len() + 2);
+    }
+    renamed.push(plain.clone());
+    plain.into()
+}
+
+/// The tags that the game calls for, less those that its own tags already give in agreement with it.
+fn derived_tags(game: &Game, start: &Chess) -> Vec<(&'static str, Cow<'static, str>)> {
+    let (header, state) = (game.header(), game.state());
+    let own = |name| header.tags.get(name);
+    let mut derived = vec![("Result", Score::of(state.outcome).marker().into())];
+
+    let gives_day = |text| {
+        let readings = [Repairs::default(), Repairs::former()];
+        readings
+            .into_iter()
+            .any(|mut way| date::read(text, &mut way) == header.played_on)
+    };
+    if !own("Date").is_some_and(gives_day) {
+        let day = header
+            .played_on
+            .map(|day| day.to_string().replace('-', "."));
+        derived.push(("Date", day.map_or("????.??.??".into(), Cow::Owned)));
+    }
+    for (name, seat) in ["White", "Black"].into_iter().zip(&state.seats.0) {
+        if own(name).map(meant) != Some(seat.name.as_ref().map(Name::as_str)) {
+            derived.push((name, player(seat)));
+        }
+    }
+
+    let chess960 = start.is_chess960();
+    let fen = start.position_text();
+    let is_set_up = chess960 || fen != start::USUAL_FEN;
+    if is_set_up || own("FEN").is_some() {
+        derived.push(("FEN", fen.into()));
+    }
+    if is_set_up {
+        derived.push(("SetUp", "1".into()));
+    }
+
+    // A record from PGN has said all that it had to say about its end.
+    if own("Result").is_none() && own("Termination").is_none() {
+        derived.extend(score::termination(state.outcome).map(|how| ("Termination", how.into())));
+    }
+    if let Some(control) = header.time_control.filter(|_| own("TimeControl").is_none()) {
+        derived.push(("TimeControl", time_control(control.pace).into()));
+    }
+    if own("Variant").map_or(chess960, |name| !start::is_common_name(name, chess960)) {
+        let name = if chess960 { "Chess960" } else { "Standard" };
+        derived.push(("Variant", name.into()));
+    }
+    derived
+}
+
+fn player(seat: &Seat) -> Cow<'static, str> {
+    match (&seat.name, seat.bot()) {
+        (Some(name), _) => name.as_str().to_owned().into(),
+        (None, Some(level)) => format!("Plyboard level {}", level.get()).into(),
+        (None, None) => "?".into(),
+    }
+}
+
+/// The standard has only whole seconds. They are rounded up, so that no time becomes none.
+fn time_control(pace: Pace) -> String {
+    let seconds = |ms: i64| ms.unsigned_abs().div_ceil(1000);
+    match pace {
+        Pace::Increment {
+            initial_ms,
+            increment_ms,
+        } => format!("{}+{}", seconds(initial_ms), seconds(increment_ms)),
+        Pace::PerMove { per_move_ms } => format!("1/{}", seconds(per_move_ms)),
+    }
+}
