@@ -99,7 +99,7 @@ async fn launch(config: Config) -> Result<(SocketAddr, Arc<Services>, ServerHand
     let engine = config
         .uci_engine
         .as_deref()
-        .map(ExternalEngine::check)
+        .map(|path| ExternalEngine::check(path, config.uci_nodes))
         .transpose()?;
     let db = Db::open(&config.database_url).await?;
     let services = Arc::new(Services::start(db, engine).await?);

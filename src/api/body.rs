@@ -13,12 +13,12 @@ use futures_util::future::LocalBoxFuture;
 use serde::de::DeserializeOwned;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, timeout_at};
+use utoipa::PartialSchema;
 
 use super::Result;
 use super::error::ApiError;
-use crate::formats::json::from_json;
 use crate::service::ServiceError;
-use crate::wire::Code;
+use crate::wire::{Code, slips};
 
 /// A sender gets this long, and then a second more for each [`SLOWEST_BYTES_PER_S`] that it has sent.
 const HEAD_START: Duration = Duration::from_secs(10);
@@ -130,7 +130,7 @@ pub async fn read(
 /// A JSON body, whatever its `Content-Type` says. An empty one is `{}`.
 pub struct Body<T>(pub T);
 
-impl<T: DeserializeOwned + 'static> FromRequest for Body<T> {
+impl<T: DeserializeOwned + PartialSchema + 'static> FromRequest for Body<T> {
     type Error = actix_web::Error;
     type Future = LocalBoxFuture<'static, actix_web::Result<Self>>;
 
@@ -142,7 +142,7 @@ impl<T: DeserializeOwned + 'static> FromRequest for Body<T> {
             let text =
                 decode(&bytes).ok_or_else(|| ApiError::invalid("The body is not UTF-8 text."))?;
             let json = if text.trim().is_empty() { "{}" } else { &text };
-            Ok(Body(from_json(json, "body").map_err(ApiError::from)?))
+            Ok(Body(slips::read(json).map_err(ApiError::from)?))
         })
     }
 }

@@ -4,6 +4,7 @@ use actix_web::http::StatusCode;
 use actix_web::http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
 use actix_web::{HttpResponse, ResponseError};
 
+use super::format::to_json;
 use crate::service::ServiceError;
 use crate::wire::{Code, Problem};
 
@@ -32,6 +33,13 @@ impl ApiError {
         }
     }
 
+    pub fn public_problem(&self) -> Problem {
+        Problem {
+            detail: self.public_detail().into(),
+            ..self.problem.clone()
+        }
+    }
+
     /// The detail as a client may see it.
     pub fn public_detail(&self) -> &str {
         match self.status_code() {
@@ -57,7 +65,9 @@ impl From<ServiceError> for Problem {
     fn from(error: ServiceError) -> Problem {
         let code = match error {
             ServiceError::NoSuchGame | ServiceError::NoReview => Code::NotFound,
-            ServiceError::MissingToken | ServiceError::WrongToken => Code::Unauthorized,
+            ServiceError::MissingToken | ServiceError::WrongToken | ServiceError::IdAsToken => {
+                Code::Unauthorized
+            }
             ServiceError::Changed => Code::PreconditionFailed,
             ServiceError::KeyReused => Code::IdempotencyKeyReused,
             ServiceError::Refused { error, version } => {
@@ -96,9 +106,8 @@ impl ResponseError for ApiError {
             }
             _ => &mut response,
         };
-        response.content_type(PROBLEM_JSON).json(Problem {
-            detail: self.public_detail().into(),
-            ..self.problem.clone()
-        })
+        response
+            .content_type(PROBLEM_JSON)
+            .body(to_json(&self.public_problem()))
     }
 }

@@ -5,8 +5,10 @@ mod answers;
 mod body;
 mod caller;
 mod error;
+mod format;
 mod meta;
 mod metrics;
+mod no_route;
 mod observe;
 mod openapi;
 mod page;
@@ -88,12 +90,13 @@ pub fn app(
         .configure(|config| routes(&mut ServiceConfig::new(config)))
         .configure(page::routes)
         .configure(openapi::routes)
-        .default_service(web::to(meta::no_route))
+        .default_service(web::to(no_route::refuse))
         .wrap(cors.expose_headers([
             "ETag",
             "Location",
             "Retry-After",
             "Server-Time",
+            "Unlisted-Games",
             "X-Request-Id",
         ]))
         .wrap(from_fn(observe::observe))

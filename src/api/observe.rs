@@ -3,19 +3,21 @@
 use std::time::Instant;
 
 use actix_web::HttpMessage;
-use actix_web::body::MessageBody;
+use actix_web::body::{EitherBody, MessageBody};
 use actix_web::dev::{ServiceRequest, ServiceResponse};
 use actix_web::guard::GuardContext;
 use actix_web::http::Method;
-use actix_web::http::header::{HeaderName, HeaderValue, X_CONTENT_TYPE_OPTIONS};
+use actix_web::http::header::{CONTENT_TYPE, HeaderName, HeaderValue, X_CONTENT_TYPE_OPTIONS};
 use actix_web::middleware::Next;
 use actix_web::web::Data;
 use tracing::Level;
 
 use super::caller::Guard;
 use super::error::ApiError;
+use super::format::Format;
 use super::metrics::Metrics;
 use crate::runtime::Clock;
+use crate::wire::text;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const SERVER_TIME: HeaderName = HeaderName::from_static("server-time");
@@ -31,7 +33,7 @@ pub fn is_not_head(request: &GuardContext) -> bool {
 pub async fn observe(
     (metrics, guard, clock): (Data<Metrics>, Data<Guard>, Data<Clock>),
     mut request: ServiceRequest,
-    next: Next<impl MessageBody>,
+    next: Next<impl MessageBody + 'static>,
 ) -> actix_web::Result<ServiceResponse<impl MessageBody>> {
     let (began, id, method) = (
         Instant::now(),
@@ -43,16 +45,17 @@ pub async fn observe(
         request.head_mut().method = Method::GET;
         request.extensions_mut().insert(WasHead);
     }
-    let mut response = next.call(request).await?;
+    drop_trailing_slash(&mut request);
+    let mut response = next.call(request).await?.map_into_left_body();
     let elapsed = began.elapsed();
     let (request, status) = (response.request(), response.status().as_u16());
     metrics.count(request.match_name(), status, elapsed);
 
-    let problem = response
+    let error = response
         .response()
         .error()
-        .and_then(|error| error.as_error::<ApiError>())
-        .map(|error| &error.problem);
+        .and_then(|error| error.as_error::<ApiError>());
+    let problem = error.map(|error| &error.problem);
     // The query and a refusal's detail are left out: they hold whatever the client typed.
     macro_rules! log {
         ($level:expr) => {
@@ -78,6 +81,16 @@ pub async fn observe(
         _ => log!(Level::INFO),
     }
 
+    if let Some(error) = error.filter(|_| Format::is_text_in(request)) {
+        let words = text::problem(&error.public_problem());
+        response = response.map_body(|head, _| {
+            head.headers.insert(
+                CONTENT_TYPE,
+                HeaderValue::from_static("text/plain; charset=utf-8"),
+            );
+            EitherBody::right(words.boxed())
+        });
+    }
     let headers = response.headers_mut();
     headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     for (name, value) in [(REQUEST_ID, id), (SERVER_TIME, clock.now().to_string())] {
@@ -86,6 +99,17 @@ pub async fn observe(
         }
     }
     Ok(response)
+}
+
+/// Not by `NormalizePath`, which would also take it from `/docs/`, where links depend on it.
+fn drop_trailing_slash(request: &mut ServiceRequest) {
+    let path = request.uri().path().strip_suffix('/');
+    let trimmed = path.filter(|path| !["", "/docs"].contains(path));
+    if let Some(Ok(uri)) = trimmed.map(|path| format!("{path}?{}", request.query_string()).parse())
+    {
+        request.match_info_mut().get_mut().update(&uri);
+        request.head_mut().uri = uri;
+    }
 }
 
 /// A proxy's own id is kept if it is plain, so that the two logs can be joined.

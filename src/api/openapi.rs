@@ -11,7 +11,7 @@ use utoipa_actix_web::service_config::ServiceConfig;
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use super::error::{ApiError, PROBLEM_JSON};
-use crate::wire::{Code, Event, ExportedGame, Problem};
+use crate::wire::{Code, Event, ExportedGame, Problem, lists};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -75,11 +75,25 @@ impl Spec {
             "description": "A seat's token to act in a game. The API key, where the server has one, to create, import, \
                 list, export, analyse and start a review. The admin key to delete, and wherever the API key is asked for.",
         });
-        merge_flattened_schemas(&mut spec["components"]["schemas"]);
+        let schemas = &mut spec["components"]["schemas"];
+        for (name, list) in lists::all() {
+            schemas[name] = json!(list);
+        }
+        schemas["Frame"]["properties"]["data"]["contentSchema"] =
+            json!({"$ref": "#/components/schemas/Event"});
+        merge_flattened_schemas(schemas);
         Spec {
             json: format!("{spec:#}\n").into(),
             operations,
         }
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        let patterns = self
+            .operations
+            .iter()
+            .filter_map(|(route, _)| route.pattern());
+        patterns.filter(|path| path.len() > 1)
     }
 
     pub fn methods_of(&self, path: &str) -> Vec<&str> {
@@ -155,6 +169,8 @@ fn add_what_routes_share(method: &str, operation: &mut Value) {
         ),
         ("413", method == "post"),
     ];
+    let is_format = |parameter: &Value| parameter["schema"].to_string().contains("AnswerFormat");
+    let has_text = parameters.iter().any(is_format);
     operation["parameters"] = parameters.into();
     for (status, _) in shared.into_iter().filter(|&(_, applies)| applies) {
         if operation["responses"][status].is_null() {
@@ -165,6 +181,11 @@ fn add_what_routes_share(method: &str, operation: &mut Value) {
         entries(&mut operation["responses"]).filter(|(status, _)| status.as_str() >= "400")
     {
         describe_error(status, response);
+    }
+    for (_, response) in entries(&mut operation["responses"]).filter(|_| has_text) {
+        if let Some(content) = response.get_mut("content") {
+            content["text/plain"] = json!({"schema": {"type": "string"}});
+        }
     }
 }
 

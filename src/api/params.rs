@@ -19,10 +19,12 @@ pub const MAX_WAIT_MS: i64 = 60_000;
 #[derive(Deserialize)]
 pub struct NoParams {}
 
-/// Up to two sets of parameters, since routes share some.
-pub struct Params<A = NoParams, B = NoParams>(pub A, pub B);
+/// Up to three sets of parameters, since routes share some.
+pub struct Params<A = NoParams, B = NoParams, C = NoParams>(pub A, pub B, pub C);
 
-impl<A: DeserializeOwned, B: DeserializeOwned> FromRequest for Params<A, B> {
+impl<A: DeserializeOwned, B: DeserializeOwned, C: DeserializeOwned> FromRequest
+    for Params<A, B, C>
+{
     type Error = ApiError;
     type Future = Ready<Result<Self>>;
 
@@ -31,16 +33,20 @@ impl<A: DeserializeOwned, B: DeserializeOwned> FromRequest for Params<A, B> {
     }
 }
 
-impl<A: DeserializeOwned, B: DeserializeOwned> Params<A, B> {
+impl<A: DeserializeOwned, B: DeserializeOwned, C: DeserializeOwned> Params<A, B, C> {
     fn read(query: &str) -> Result<Self> {
-        let ((first, left), (second, also_left)) = (read_set(query)?, read_set(query)?);
-        // What the second set takes is all that can be left by one and not the other, so this ends soon.
-        match left.iter().find(|name| also_left.contains(name)) {
+        let ((a, left), (b, left_by_b), (c, left_by_c)) =
+            (read_set(query)?, read_set(query)?, read_set(query)?);
+        // Only the few names that another set takes are passed over, so this ends soon.
+        match left
+            .iter()
+            .find(|name| left_by_b.contains(name) && left_by_c.contains(name))
+        {
             Some(name) => Err(ApiError::invalid(format_args!(
                 "This route has no parameter \"{}\".",
                 excerpt(name)
             ))),
-            None => Ok(Params(first, second)),
+            None => Ok(Params(a, b, c)),
         }
     }
 }
@@ -95,15 +101,16 @@ pub fn number<'de, D: Deserializer<'de>, const LEAST: i64, const MOST: i64>(
     })
 }
 
-/// The one of `choices` that is named, in any letter case and with hyphens for underscores.
+/// The one of `choices` that is named, in any letter case and with hyphens or nothing for underscores.
 pub fn choice<'de, D: Deserializer<'de>, T: Copy>(
     from: D,
     choices: &[T],
     name_of: impl Fn(T) -> &'static str,
 ) -> Parsed<'de, D, T> {
     let names: Vec<_> = choices.iter().map(|&choice| name_of(choice)).collect();
+    let letters = |text: &str| text.replace(['-', '_'], "");
     parsed(from, &format!("one of {}", names.join(", ")), |text| {
-        let is_named = |name: &&str| name.eq_ignore_ascii_case(&text.replace('-', "_"));
+        let is_named = |name: &&str| letters(name).eq_ignore_ascii_case(&letters(text));
         names.iter().position(is_named).map(|index| choices[index])
     })
 }

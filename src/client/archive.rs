@@ -9,6 +9,11 @@ use crate::wire::ImportReport;
 /// An import queues behind others, and an export may search long for its next game.
 const ARCHIVE_SILENCE: Duration = Duration::from_secs(300);
 
+pub struct Export<R> {
+    pub stream: R,
+    pub lacks_unlisted: bool,
+}
+
 impl Client {
     pub fn import(&self, games: &[u8], query: &[(&str, &str)]) -> Result<ImportReport, Error> {
         self.json(&Call {
@@ -19,7 +24,7 @@ impl Client {
     }
 
     /// Reading it fails, and does not just end, if the stream is cut short.
-    pub fn export(&self, query: &[(&str, &str)]) -> Result<impl Read + use<>, Error> {
+    pub fn export(&self, query: &[(&str, &str)]) -> Result<Export<impl Read + use<>>, Error> {
         let call = Call {
             bearer: self.0.key.as_deref(),
             longest_silence: ARCHIVE_SILENCE,
@@ -28,7 +33,11 @@ impl Client {
         let (server, answer) = self.retrying(&call, || self.send(&call))?;
         match answer.body().mime_type() {
             Some("application/x-ndjson" | "application/x-chess-pgn") => {
-                Ok(answer.into_body().into_reader())
+                let unlisted = answer.headers().get("unlisted-games");
+                Ok(Export {
+                    lacks_unlisted: unlisted.is_some_and(|games| games == "left-out"),
+                    stream: answer.into_body().into_reader(),
+                })
             }
             _ => Err(Error::not_plyboard(&server, "its answer is not an export")),
         }

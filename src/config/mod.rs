@@ -3,7 +3,7 @@
 pub mod env_file;
 
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
-use std::num::NonZeroU32;
+use std::num::{NonZeroU32, NonZeroU64};
 use std::path::PathBuf;
 
 use clap::Args;
@@ -16,6 +16,7 @@ use crate::domain::excerpt;
 use crate::domain::game::TokenHash;
 
 const DEFAULT_RATE_LIMIT: u32 = 300;
+const DEFAULT_UCI_NODES: u64 = 1_000_000;
 
 // Taken as text and checked in `Config::new`, so that an empty value means unset and no message quotes a secret.
 #[derive(Args, Default)]
@@ -59,6 +60,10 @@ pub struct Settings {
     #[arg(long, env = "PLYBOARD_UCI_ENGINE", value_name = "PATH")]
     pub uci_engine: Option<String>,
 
+    /// The nodes that it searches for each position of a review [default: 1000000]
+    #[arg(long, env = "PLYBOARD_UCI_NODES", value_name = "NODES")]
+    pub uci_nodes: Option<String>,
+
     /// off, error, warn, info or debug; info logs each request [default: info]
     #[arg(long, env = "PLYBOARD_LOG", value_name = "LEVEL")]
     pub log: Option<String>,
@@ -74,6 +79,7 @@ pub struct Config {
     pub listen: SocketAddr,
     pub access: Access,
     pub uci_engine: Option<PathBuf>,
+    pub uci_nodes: u64,
     pub log_level: LevelFilter,
     pub logs_json: bool,
 }
@@ -105,6 +111,12 @@ impl Config {
             "a list such as 127.0.0.1,10.0.0.0/8",
             networks,
         )?;
+        let uci_nodes = read(
+            "PLYBOARD_UCI_NODES",
+            &settings.uci_nodes,
+            "a whole number from 1",
+            |text| text.parse().ok(),
+        )?;
         let level = read(
             "PLYBOARD_LOG",
             &settings.log,
@@ -133,6 +145,7 @@ impl Config {
                 trusted_proxies: proxies.unwrap_or_default(),
             },
             uci_engine: given(&settings.uci_engine).map(PathBuf::from),
+            uci_nodes: uci_nodes.map_or(DEFAULT_UCI_NODES, NonZeroU64::get),
             log_level: level.unwrap_or(LevelFilter::INFO),
             logs_json: logs_json.unwrap_or(false),
         })

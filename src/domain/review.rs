@@ -1,6 +1,8 @@
 //! What an engine's figures say about a game: win percent, labels and accuracy, by Lichess's
 //! published method so that figures compare.
 
+use strum::{IntoStaticStr, VariantArray};
+
 use super::game::Ply;
 use super::rules::{Kind, MoveText, Outcome, PerSide, Side};
 
@@ -89,7 +91,9 @@ impl Evaluation {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, IntoStaticStr, VariantArray,
+)]
 #[strum(serialize_all = "snake_case")]
 pub enum Label {
     Inaccuracy,
@@ -123,18 +127,51 @@ pub struct Judged {
 }
 
 impl Judged {
-    /// The engine's own choice costs nothing: a drop after it is only the search seeing further.
     pub fn loss(&self) -> f64 {
-        let drop = self.before.win_percent_of(self.side) - self.after.win_percent_of(self.side);
-        if self.was_best { 0.0 } else { drop.max(0.0) }
+        (self.before.win_percent_of(self.side) - self.after.win_percent_of(self.side)).max(0.0)
     }
 
+    /// The engine's own choice has none: a drop after it is only the search seeing further.
     pub fn label(&self) -> Option<Label> {
-        Label::of_loss(self.loss())
+        let label = self.label_for_mate().or(Label::of_loss(self.loss()));
+        label.filter(|_| !self.was_best)
+    }
+
+    /// Win percent hardly moves in a one-sided game, so allowing or losing a forced mate is judged
+    /// by how decided the game is without that mate.
+    fn label_for_mate(&self) -> Option<Label> {
+        let mates = |at: &Evaluation, side| at.mate_in.is_some() && at.win_percent_of(side) > 50.0;
+        let lead = |at: &Evaluation, side| {
+            let sign = if side == Side::One { 1 } else { -1 };
+            sign * at.centipawns.unwrap_or(0)
+        };
+        let (mover, other) = (self.side, self.side.opponent());
+        let margin = if mates(&self.before, mover) && !mates(&self.after, mover) {
+            lead(&self.after, mover)
+        } else if mates(&self.after, other) && !mates(&self.before, other) {
+            lead(&self.before, other)
+        } else {
+            return None;
+        };
+        Some(match margin {
+            1000.. => Label::Inaccuracy,
+            701.. => Label::Mistake,
+            _ => Label::Blunder,
+        })
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumString,
+    IntoStaticStr,
+    VariantArray,
+)]
 #[strum(serialize_all = "snake_case")]
 pub enum ReviewStatus {
     Queued,
@@ -158,7 +195,7 @@ pub struct Review {
 pub struct ReviewedMove {
     pub ply: Ply,
     pub judged: Judged,
-    /// The best choice in its place, as a move and in notation.
+    /// The engine's choice in its place, as a move and in notation.
     pub best: (MoveText, MoveText),
 }
 
@@ -249,6 +286,44 @@ mod tests {
                 Some(Label::Blunder)
             ]
         );
+    }
+
+    #[test]
+    fn allowing_or_losing_a_mate_is_labelled_by_how_decided_the_game_is() {
+        use Label::{Blunder, Inaccuracy, Mistake};
+        let (lead, mate) = (Evaluation::centipawns, Evaluation::mate);
+        let (white, black) = (Side::One, Side::Two);
+        for (side, before, after, expected) in [
+            (black, lead(700), mate(white, 1), Some(Blunder)),
+            (black, lead(701), mate(white, 1), Some(Mistake)),
+            (white, lead(-999), mate(black, 4), Some(Mistake)),
+            (white, lead(-1000), mate(black, 4), Some(Inaccuracy)),
+            (white, mate(white, 2), lead(700), Some(Blunder)),
+            (black, mate(black, 2), lead(-701), Some(Mistake)),
+            (white, mate(white, 2), lead(1000), Some(Inaccuracy)),
+            (white, mate(white, 2), mate(black, 1), Some(Blunder)),
+            (white, mate(white, 1), mate(white, 0), None),
+            (white, mate(white, 2), mate(white, 5), None),
+            (black, mate(white, 5), mate(white, 1), None),
+        ] {
+            let judged = Judged {
+                side,
+                before,
+                after,
+                was_best: false,
+            };
+            assert_eq!(judged.label(), expected, "{judged:?}");
+        }
+    }
+
+    #[test]
+    fn a_drop_after_the_engines_own_move_costs_accuracy_but_has_no_label() {
+        let moves = [Judged {
+            was_best: true,
+            ..game(&[0.5, 0.4])[0]
+        }];
+        assert_eq!(moves[0].label(), None);
+        assert!((accuracy(&moves)[Side::One].unwrap() - 64.6).abs() < 0.05);
     }
 
     #[test]

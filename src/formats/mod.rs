@@ -7,6 +7,7 @@ mod lines;
 pub mod ndjson;
 mod packed;
 pub mod pgn;
+pub mod prose;
 mod record;
 pub mod svg;
 pub mod text;

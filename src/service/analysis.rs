@@ -5,25 +5,32 @@ use std::time::Duration;
 
 use super::games::create::Opening;
 use super::{Result, ServiceError};
-use crate::domain::game::Start;
+use crate::domain::game::{Ruling, Start};
 use crate::domain::review::Evaluation;
 use crate::domain::rules::{Kind, MoveText, Position};
 use crate::engine::uci::{UciEngine, UciError};
 use crate::engine::{self, Analysis, Budget, Engines};
 use crate::runtime::{Priority, SearchPool};
 
+/// In a review, a slow machine stops short of the built-in engine's node budget here.
+const TIME_PER_POSITION: Duration = Duration::from_millis(100);
+/// A UCI engine that is slower than this stops short of its own.
+const SLOWEST_NODES_PER_MS: u64 = 100;
+
 /// A UCI engine that has been seen to start.
 #[derive(Clone, Debug)]
 pub struct ExternalEngine {
     path: PathBuf,
     name: String,
+    review_nodes: u64,
 }
 
 impl ExternalEngine {
-    pub fn check(path: &Path) -> Result<ExternalEngine, UciError> {
+    pub fn check(path: &Path, review_nodes: u64) -> Result<ExternalEngine, UciError> {
         Ok(ExternalEngine {
             path: path.into(),
             name: UciEngine::start(path)?.name().into(),
+            review_nodes,
         })
     }
 }
@@ -39,6 +46,15 @@ impl Analyst {
             .map_or(engine::NAME, |external| &external.name)
     }
 
+    /// What a review spends on a position.
+    pub fn review_budget(&self, kind: Kind) -> Budget {
+        let Some(ExternalEngine { review_nodes, .. }) = self.0 else {
+            return Budget::new(Engines::review_nodes(kind), TIME_PER_POSITION);
+        };
+        let time = Duration::from_millis(review_nodes / SLOWEST_NODES_PER_MS);
+        Budget::new(review_nodes, time.max(TIME_PER_POSITION))
+    }
+
     /// `moves` lead from `start` to `position`.
     pub fn analyse(
         &self,
@@ -47,7 +63,8 @@ impl Analyst {
         position: &Position,
         budget: &Budget,
     ) -> Result<Analysis> {
-        if let Some(outcome) = position.status().outcome() {
+        let dead = || Ruling::on(position.clone()).by_search();
+        if let Some(outcome) = position.status().outcome().or_else(dead) {
             let evaluation = Evaluation::finished(position.kind(), outcome);
             return Ok(Analysis {
                 line: Vec::new(),
@@ -91,7 +108,9 @@ impl Analyser {
     }
 
     pub async fn analyse(&self, start: Start, time: Duration) -> Result<Analysed> {
-        let Opening { start, moves, line } = Opening::play(start).await?;
+        let Opening {
+            start, moves, line, ..
+        } = Opening::play(start).await?;
         let analyst = self.analyst(start.kind());
         let work = move |engines: &mut Engines, stop| {
             let budget = Budget {

@@ -15,6 +15,10 @@ pub enum ServiceError {
     MissingToken,
     #[error("This token belongs to neither seat of this game.")]
     WrongToken,
+    #[error(
+        "This is the game's id. A seat's token is in `tokens`, in the answer to create or join."
+    )]
+    IdAsToken,
     #[error("This seat has already used this Idempotency-Key for a different request.")]
     KeyReused,
     #[error("The game has changed, and If-Match does not name its present ETag.")]

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::analysis::Analyst;
 use super::{Analyser, Games, Result, ServiceError, StoredGame, jobs, off_thread};
 use crate::domain::game::{Game, GameError, GameId};
-use crate::domain::review::{Judged, Review, ReviewStatus, ReviewedMove, accuracy};
+use crate::domain::review::{Evaluation, Judged, Review, ReviewStatus, ReviewedMove, accuracy};
 use crate::domain::rules::{MoveText, PerSide, Position};
 use crate::engine::{Budget, Engines, StopFlag};
 use crate::runtime::{Priority, Runtime, Scheduler};
@@ -14,9 +14,7 @@ use crate::store::jobs::Job;
 use crate::store::reviews::{self, Finding, Progress, Run, StoredReview};
 use crate::store::{self, Db, Lane};
 
-/// A slow machine stops short of the node budget here, and a UCI engine is given this long.
-const TIME_PER_POSITION: Duration = Duration::from_millis(100);
-/// A longer game shares the budget of this many positions: a minute at most.
+/// A longer game shares the budget of this many positions.
 const POSITIONS_IN_BUDGET: usize = 600;
 /// Progress is stored, and more urgent searches get a thread, this often.
 const SLICE: Duration = Duration::from_millis(400);
@@ -187,10 +185,8 @@ impl Plan {
             .map(|played| (played.ply.text, played.position))
             .unzip();
         let share = (POSITIONS_IN_BUDGET as f64 / (moves.len() + 1) as f64).min(1.0);
-        let budget = Budget::new(
-            (Engines::review_nodes(game.kind()) as f64 * share) as u64,
-            TIME_PER_POSITION.mul_f64(share),
-        );
+        let full = analyst.review_budget(game.kind());
+        let budget = Budget::new((full.nodes as f64 * share) as u64, full.time.mul_f64(share));
         Plan {
             analyst,
             moves,
@@ -233,15 +229,16 @@ fn summarise(game: &Game, review: StoredReview) -> Review {
     let mut moves = Vec::new();
     for (played, pair) in game.history().zip(review.findings.windows(2)) {
         let (ply, before, after) = (played.ply, pair[0].evaluation(), pair[1].evaluation());
-        let rival = pair[0].best_move.filter(|&best| best != ply.text);
+        let is_drawn = |at: Evaluation| at.centipawns.is_none() && at.win_percent == 50.0;
+        let holds_draw = is_drawn(before) && is_drawn(after);
+        let rival = (pair[0].best_move).filter(|&best| best != ply.text && !holds_draw);
         let judged = Judged {
             side: ply.side,
             before,
             after,
             was_best: rival.is_none(),
         };
-        let better = rival.filter(|_| judged.loss() > 0.0 || lets_mate_slip(&judged));
-        let best = better.and_then(|best| Some((best, position.replay(&best)?.0)));
+        let best = rival.and_then(|best| Some((best, position.replay(&best)?.0)));
         moves.push(ReviewedMove {
             ply,
             judged,
@@ -264,18 +261,4 @@ fn summarise(game: &Game, review: StoredReview) -> Review {
         moves,
         accuracy,
     }
-}
-
-/// Win percent stops rising well short of mate, so it cannot tell that a quicker one was missed.
-fn lets_mate_slip(judged: &Judged) -> bool {
-    let mates = judged
-        .before
-        .mate_in
-        .filter(|_| judged.before.win_percent_of(judged.side) > 50.0);
-    mates.is_some_and(|before| {
-        judged
-            .after
-            .mate_in
-            .is_none_or(|after| after.abs() >= before.abs())
-    })
 }

@@ -3,8 +3,8 @@ use std::path::{Path, PathBuf};
 
 use thiserror::Error;
 
-use super::text::printable;
 use crate::client;
+use crate::formats::prose::printable;
 
 /// Each message is one line that is safe to print.
 #[derive(Debug, Error)]

@@ -6,9 +6,9 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_pars
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
-use super::text::capitalised;
 use crate::domain::listed;
 use crate::domain::rules::{Choices, Kind, OptionSpec, Values};
+use crate::formats::prose::capitalised;
 
 /// A name as it is typed.
 pub fn hyphenated(name: &str) -> String {

@@ -7,7 +7,6 @@ mod kinds;
 mod local;
 pub mod play;
 mod target;
-mod text;
 
 use std::process::ExitCode;
 

@@ -47,6 +47,13 @@ impl Target {
         DataFolder::open(given(&self.data_dir).map(PathBuf::from))
     }
 
+    /// What says where the games are kept, as a shell takes it, with a space before each flag.
+    pub fn flags(&self) -> String {
+        let folder = given(&self.data_dir).and_then(|path| shlex::try_quote(path).ok());
+        let folder = folder.map(|path| format!(" --data-dir {path}"));
+        folder.unwrap_or_default() + if self.local { " --local" } else { "" }
+    }
+
     /// Fills in a server and a key where none was given.
     pub fn or(self, server: &str, key: Option<String>) -> Target {
         Target {

@@ -2,7 +2,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{LastMove, by_side};
+use super::{LastMove, by_side, lists};
 use crate::domain::review::{self, Evaluation, Proof};
 use crate::domain::rules::{Kind, MoveText, PerSide, Position};
 use crate::engine;
@@ -34,7 +34,8 @@ pub struct Analysis {
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Proven {
-    /// `win` or `draw`.
+    /// Never `none`.
+    #[schema(value_type = lists::GameResult)]
     pub result: String,
     #[schema(required)]
     pub winner: Option<String>,
@@ -69,7 +70,7 @@ impl Analysis {
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Review {
-    /// `queued`, `running`, `done` or `failed`.
+    #[schema(value_type = lists::ReviewStatus)]
     pub status: String,
     /// Why it failed.
     #[schema(required)]
@@ -96,13 +97,14 @@ pub struct ReviewedMove {
     /// In moves, negative when the second side mates, 0 after the mate. Null in a kind without mates.
     #[schema(required)]
     pub mate_in: Option<i32>,
-    /// The best choice in this move's place: the move itself when nothing was better.
+    /// The engine's choice in this move's place; the move itself if it keeps a grid game drawn.
     #[schema(value_type = String)]
     pub best_move: MoveText,
     #[schema(value_type = String)]
     pub best_notation: MoveText,
-    /// `inaccuracy`, `mistake` or `blunder`, for a loss of 5, 10 or 15 points of win percent.
-    #[schema(required)]
+    /// `inaccuracy`, `mistake` or `blunder`, for a loss of 5, 10 or 15 points of win percent,
+    /// or for allowing or losing a forced mate.
+    #[schema(required, value_type = Option<lists::Label>)]
     pub label: Option<String>,
 }
 

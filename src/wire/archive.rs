@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Game, GameSummary, LastMove, Problem};
+use super::{Game, GameSummary, LastMove, Problem, lists};
 use crate::domain::game;
 use crate::formats::{self, Rejection};
 
@@ -87,17 +87,21 @@ pub struct Imported {
     /// The game's place in the body, from 1.
     pub index: u64,
     /// The line on which the game begins, from 1.
+    #[serde(default)]
+    #[schema(required)]
     pub line: u64,
     pub id: String,
     /// Whether the game was stored already, under this id.
     pub duplicate: bool,
     /// Whatever was repaired, doubted or ignored: the first case of each code.
+    #[serde(default)]
+    #[schema(required)]
     pub warnings: Vec<Warning>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Warning {
-    /// What to switch on. More codes may come.
+    #[schema(value_type = lists::KnownWarning)]
     pub code: String,
     pub detail: String,
 }
@@ -122,11 +126,13 @@ pub struct Rejected {
     #[schema(required)]
     pub move_number: Option<u32>,
     /// The line on which it goes wrong.
+    #[serde(default)]
+    #[schema(required)]
     pub fault_line: u64,
     /// Null if the record names neither.
     #[schema(required, example = "Ada – Bob")]
     pub players: Option<String>,
-    /// As in a problem document.
+    #[schema(value_type = lists::KnownCode)]
     pub code: String,
     /// The cause, and then in brackets the players, the move number and the line.
     pub detail: String,

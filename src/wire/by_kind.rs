@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 use utoipa::openapi::RefOr;
@@ -11,17 +11,8 @@ use utoipa::openapi::schema::{
 };
 use utoipa::{PartialSchema, ToSchema};
 
-use crate::domain::listed;
-use crate::domain::rules::{Choices, Detail, DetailValue, Facts, Kind, Reason, Values};
+use crate::domain::rules::{Choices, Detail, DetailValue, Facts, Kind, OptionSpec, Values};
 use crate::formats::json;
-
-pub fn kind() -> Object {
-    growing_list(Kind::ALL.map(Kind::name))
-}
-
-pub fn reason() -> Object {
-    growing_list(Reason::ALL.iter().map(|reason| reason.name()))
-}
 
 pub fn position() -> Object {
     text(for_each_kind(|facts| facts.position_format))
@@ -29,11 +20,6 @@ pub fn position() -> Object {
 
 pub fn a_move() -> Object {
     text(for_each_kind(|facts| facts.move_format))
-}
-
-fn growing_list(names: impl IntoIterator<Item = &'static str>) -> Object {
-    let quoted = names.into_iter().map(|name| format!("`{name}`"));
-    text(listed(quoted, "or") + "; more may come.")
 }
 
 fn for_each_kind(fact: fn(&Facts) -> &'static str) -> String {
@@ -54,6 +40,23 @@ fn text(description: String) -> Object {
 /// A field's type, and what each kind that has the field says of it.
 type Fields = IndexMap<&'static str, (Type, Vec<String>)>;
 
+/// What the option called `name` takes in any kind, if that is a list.
+fn choices(name: &str) -> Option<Vec<Value>> {
+    let mut names = IndexSet::new();
+    for spec in OptionSpec::all().filter(|spec| spec.name == name) {
+        if let Values::OneOf(own) = spec.values {
+            names.extend(own.iter().copied());
+        }
+    }
+    (!names.is_empty()).then(|| {
+        names
+            .into_iter()
+            .map(Value::from)
+            .chain([Value::Null])
+            .collect()
+    })
+}
+
 /// Any field may be absent or null. An array holds strings.
 fn object(description: &str, fields: Fields) -> RefOr<Schema> {
     let mut object = ObjectBuilder::new().description(Some(description));
@@ -65,7 +68,9 @@ fn object(description: &str, fields: Fields) -> RefOr<Schema> {
             let array = ArrayBuilder::new().items(String::schema());
             object.property(name, array.schema_type(nullable).description(description))
         } else {
-            let value = ObjectBuilder::new().format(format);
+            let value = ObjectBuilder::new()
+                .format(format)
+                .enum_values(choices(name));
             object.property(name, value.schema_type(nullable).description(description))
         };
     }

@@ -2,7 +2,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Options, ViewSummary, by_side};
+use super::{Options, ViewSummary, by_side, lists};
 use crate::domain::game::{self, Change, GameId, Header, Pace, State, TimeControl};
 use crate::domain::rules::{Kind, MoveText, PerSide};
 
@@ -22,6 +22,7 @@ pub struct GameSummary {
     pub id: String,
     pub options: Options,
     /// `waiting` while a seat is open, then `active`, then `finished`.
+    #[schema(value_type = lists::GameStatus)]
     pub status: String,
     /// 0 at creation, and one more with each event. It never falls, though `ply` does after a takeback.
     pub version: u32,
@@ -147,9 +148,10 @@ impl From<&game::Seat> for Seat {
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Offer {
-    /// `draw` or `takeback`.
+    #[schema(value_type = lists::OfferType)]
     #[serde(rename = "type")]
     pub kind: String,
+    #[schema(value_type = lists::KnownSide)]
     pub by: String,
 }
 
@@ -195,8 +197,8 @@ impl Clock {
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Event {
     pub version: u32,
-    /// `created`, `joined`, `moved`, `offered`, `declined`, `took_back`, `clock_adjusted`, or `ended`
-    /// for an ending without a move; more may come.
+    /// `ended` is an ending without a move.
+    #[schema(value_type = lists::KnownEvent)]
     #[serde(rename = "type")]
     pub kind: String,
     /// The seat that caused it; null when the server did.

@@ -2,6 +2,7 @@ use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
+use super::lists;
 use crate::domain::game::Level;
 use crate::domain::rules::{Kind, OptionSpec, Values};
 
@@ -12,6 +13,7 @@ pub struct Kinds {
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 struct KindInfo {
+    #[schema(value_type = lists::KnownKind)]
     kind: &'static str,
     /// For showing to people.
     title: &'static str,
@@ -23,7 +25,7 @@ struct KindInfo {
 #[derive(Clone, Debug, Serialize, ToSchema)]
 struct OptionInfo {
     name: &'static str,
-    /// `integer`, `boolean` or `string`.
+    #[schema(value_type = lists::OptionType)]
     #[serde(rename = "type")]
     value_type: &'static str,
     description: &'static str,

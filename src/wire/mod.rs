@@ -1,7 +1,7 @@
 //! The JSON that clients send and receive. These names and shapes are a promise, so they are kept
 //! apart from the domain's own types.
 //!
-//! Lists of values that will grow are plain strings, so that a generated client survives a new one.
+//! Values from a list are plain strings here, so that the terminal survives a later server's new one.
 
 mod analysis;
 mod archive;
@@ -9,9 +9,13 @@ mod by_kind;
 mod codes;
 mod game;
 mod kinds;
+pub mod lists;
 mod problem;
 mod requests;
+pub mod slips;
+pub mod text;
 mod view;
+pub mod words;
 
 use indexmap::IndexMap;
 

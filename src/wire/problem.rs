@@ -5,9 +5,9 @@ use std::fmt::Display;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Code;
+use super::{Code, lists};
 use crate::domain::game::{GameError, Invalid, RefusedPly};
-use crate::domain::rules::{MoveError, MoveText, StartError};
+use crate::domain::rules::{MoveError, MoveText, Position, StartError};
 use crate::formats::{Cause, Rejection};
 
 /// Why a request was refused (RFC 9457).
@@ -19,7 +19,7 @@ pub struct Problem {
     pub title: Box<str>,
     pub status: u16,
     /// What to switch on. More codes may come.
-    #[schema(example = "path_blocked")]
+    #[schema(value_type = lists::KnownCode, example = "path_blocked")]
     pub code: Box<str>,
     /// A sentence for a person.
     pub detail: Box<str>,
@@ -33,6 +33,9 @@ pub struct Problem {
     /// Present when a move in a list is refused: its place, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ply: Option<u32>,
+    /// Where a move was refused.
+    #[serde(skip)]
+    pub position: Option<Box<Position>>,
 }
 
 impl Problem {
@@ -47,12 +50,15 @@ impl Problem {
             legal_moves: None,
             version: None,
             ply: None,
+            position: None,
         }
     }
 
-    fn of_move(error: &MoveError, legal_moves: Vec<MoveText>) -> Problem {
+    fn of_move(error: &MoveError, position: Option<Box<Position>>) -> Problem {
+        let legal_moves = position.as_ref().map(|at| at.legal_moves());
         Problem {
-            legal_moves: Some(legal_moves.into()),
+            legal_moves: Some(legal_moves.unwrap_or_default().into()),
+            position,
             ..Problem::new(move_code(error), error)
         }
     }
@@ -100,7 +106,7 @@ impl From<GameError> for Problem {
             GameError::DrawNotClaimable { .. } => Code::DrawNotClaimable,
             GameError::NothingToTakeBack => Code::NothingToTakeBack,
             GameError::TooLateToAbort => Code::TooLateToAbort,
-            GameError::Move { error, legal_moves } => return Problem::of_move(&error, legal_moves),
+            GameError::Move { error, position } => return Problem::of_move(&error, Some(position)),
         };
         Problem::new(code, error)
     }
@@ -131,7 +137,7 @@ impl From<RefusedPly> for Problem {
     fn from(refused: RefusedPly) -> Problem {
         Problem {
             ply: Some(refused.ply),
-            ..Problem::of_move(&refused.error, refused.legal_moves)
+            ..Problem::of_move(&refused.error, refused.position)
         }
     }
 }

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Options, by_kind};
+use super::{Options, by_kind, lists};
 use crate::domain::excerpt;
 use crate::domain::game::{
     self, GameRequest, Invalid, Level, Name, Start, Tags, TimeControl, read_kind, read_side,
@@ -18,7 +18,7 @@ use crate::formats::json::strict;
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"kind": "chess", "seats": {"white": {"name": "Ada"}}})))]
 pub struct CreateRequest {
-    #[schema(schema_with = by_kind::kind)]
+    #[schema(value_type = lists::KindName)]
     pub kind: String,
     pub options: Option<Options>,
     /// Where to start, in the form of a game's `position`.
@@ -124,6 +124,7 @@ impl ClockRequest {
 #[schema(examples(json!({"name": "Grace"})))]
 pub struct JoinRequest {
     /// By default the first open seat.
+    #[schema(value_type = Option<lists::SideName>)]
     pub side: Option<String>,
     #[schema(min_length = 1, max_length = 100)]
     pub name: Option<String>,
@@ -167,7 +168,7 @@ pub struct ClaimRequest {
 }
 
 /// The body of a call that takes none.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Empty {}
 
@@ -175,7 +176,7 @@ pub struct Empty {}
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"kind": "chess", "moves": ["e4", "e5", "Nf3"]})))]
 pub struct PositionRequest {
-    #[schema(schema_with = by_kind::kind)]
+    #[schema(value_type = lists::KindName)]
     pub kind: String,
     pub options: Option<Options>,
     /// Where to start, in the form of a game's `position`.
@@ -216,7 +217,7 @@ fn read_start(
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"kind": "tic_tac_toe", "moves": ["b2", "b1"], "time_ms": 100})))]
 pub struct AnalysisRequest {
-    #[schema(schema_with = by_kind::kind)]
+    #[schema(value_type = lists::KindName)]
     pub kind: String,
     pub options: Option<Options>,
     /// Where to start, in the form of a game's `position`.

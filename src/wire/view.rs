@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::by_kind::{self, Details};
+use super::lists;
 use crate::domain::game::{Line, Ply};
 use crate::domain::rules::{self, Kind, MoveText, Reason, Side};
 
@@ -18,7 +19,7 @@ pub struct View {
 /// A view without its legal moves.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ViewSummary {
-    #[schema(schema_with = by_kind::kind)]
+    #[schema(value_type = lists::KnownKind)]
     pub kind: String,
     /// The number of moves made.
     pub ply: u32,
@@ -27,7 +28,7 @@ pub struct ViewSummary {
     /// A string for each row from the top, with `.` for an empty square.
     pub board: Vec<String>,
     /// The side to move; null unless play is going on.
-    #[schema(required)]
+    #[schema(required, value_type = Option<lists::KnownSide>)]
     pub turn: Option<String>,
     #[schema(required)]
     pub last_move: Option<LastMove>,
@@ -72,6 +73,7 @@ impl ViewSummary {
 pub struct LastMove {
     /// Counts from 1.
     pub ply: u32,
+    #[schema(value_type = lists::KnownSide)]
     pub side: String,
     #[serde(rename = "move")]
     #[schema(schema_with = by_kind::a_move)]
@@ -94,11 +96,11 @@ impl LastMove {
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Outcome {
-    /// `win`, `draw` or `none`.
+    #[schema(value_type = lists::GameResult)]
     pub result: String,
-    #[schema(required)]
+    #[schema(required, value_type = Option<lists::KnownSide>)]
     pub winner: Option<String>,
-    #[schema(schema_with = by_kind::reason)]
+    #[schema(value_type = lists::KnownReason)]
     pub reason: String,
 }
 

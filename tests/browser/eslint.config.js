@@ -33,7 +33,7 @@ export default [
     languageOptions: { sourceType: "commonjs", globals: globals.node },
   },
   {
-    files: ["tests/browser/**"],
+    files: ["tests/browser/**", "tests/outside/typescript/**"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
 ];

@@ -116,18 +116,6 @@ fn a_missed_first_move_aborts_the_game() {
 }
 
 #[test]
-fn a_flag_against_a_side_that_cannot_mate_is_a_draw() {
-    let server = Server::start();
-    let position = "r3k3/8/8/8/8/8/8/2B3K1 b - -";
-    let game = server
-        .create(json!({"kind": "chess", "position": position, "clock": {"per_move_ms": 100}}));
-    game.play("Kd8 Kg2");
-    let drawn =
-        json!({"result": "draw", "winner": null, "reason": "timeout_vs_insufficient_material"});
-    assert_eq!(game.finished()["outcome"], drawn);
-}
-
-#[test]
 fn a_move_at_the_deadline_counts_or_loses_on_time_but_never_both() {
     let server = Server::start();
     let move_after = |delay_ms| {

@@ -73,7 +73,18 @@ fn an_earlier_database_gives_the_same_games_moves_events_and_reviews() {
             if line["review"].is_null() {
                 game.get("/review").refused("not_found");
             } else {
-                game.get("/review").ok().has(line["review"].clone());
+                // Accuracy is not stored, and the first release left some drops out of it.
+                let (review, mut recorded) = (game.get("/review").ok(), line["review"].clone());
+                let accuracy = recorded
+                    .as_object_mut()
+                    .unwrap()
+                    .remove("accuracy")
+                    .unwrap();
+                review.has(recorded);
+                for (side, then) in accuracy.as_object().unwrap() {
+                    let drop = then.as_f64().unwrap() - review["accuracy"][side].as_f64().unwrap();
+                    assert!((0.0..1.0).contains(&drop), "{side}: {drop}");
+                }
             }
         }
     }

@@ -111,13 +111,13 @@ fn tags_may_have_8_kib() {
 }
 
 #[test]
-fn a_moves_annotations_may_have_64_kib_and_nest_only_so_deep() {
+fn a_moves_annotations_may_have_1_mib_and_nest_only_so_deep() {
     let server = Server::start();
     let commented = |bytes| format!("1. e4 {{{}}} *\n\n", "c".repeat(bytes));
-    let kept = server.import_one(commented(64 * KIB));
-    assert_eq!(kept.moves()[0]["comment"].text().len(), 64 * KIB);
+    let kept = server.import_one(commented(MIB));
+    assert_eq!(kept.moves()[0]["comment"].text().len(), MIB);
     let nested = format!("1. e4 {}{} *\n\n", "(1. d4 ".repeat(5000), ")".repeat(5000));
-    for record in [commented(64 * KIB + 1), commented(4 * MIB), nested] {
+    for record in [commented(MIB + 1), commented(4 * MIB), nested] {
         let report = server.import(record + "[Round \"2\"]\n\n1. d4 *");
         report.has(json!({"imported": [{"index": 2}], "rejected": [{"index": 1}]}));
     }

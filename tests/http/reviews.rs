@@ -56,6 +56,18 @@ fn a_planted_blunder_is_labelled_in_the_review_and_its_pgn() {
 }
 
 #[test]
+fn a_one_sided_game_still_has_best_moves_and_labels() {
+    let server = Server::start();
+    let game = server.import_one(
+        "1. e4 e5 2. Nf3 Qh4 3. Nxh4 Ba3 4. Nxa3 Nf6 5. Bc4 Nd5 6. Bxd5 b6 7. Qf3 a6 8. Qxf7+ Kd8 \
+         9. Bxa8 Rf8 10. Qxf8# 1-0",
+    );
+    let allows_mate = &reviewed(&game)["moves"][17];
+    allows_mate.has(json!({"notation": "Rf8", "mate_in": 1}));
+    assert_ne!(allows_mate["best_notation"], "Rf8");
+}
+
+#[test]
 fn a_review_of_three_by_three_is_exact_stored_and_redone_only_when_forced() {
     let mut server = Server::start();
     let game = server.create(json!({"kind": "tic_tac_toe"}));

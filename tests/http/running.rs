@@ -123,6 +123,7 @@ fn help_names_every_setting_and_shows_no_secret() {
         "_API_KEY",
         "_RATE_LIMIT",
         "_UCI_ENGINE",
+        "_UCI_NODES",
     ] {
         assert!(
             help.contains(setting) && example.contains(setting),

@@ -103,7 +103,7 @@ def main():
     chess.pgn.LOGGER.disabled = True
     [awkward] = check(url, "the awkward game", AWKWARD.encode())
     assert lines_of(awkward) == AWKWARD_LINES, lines_of(awkward)
-    assert awkward.next().comment == "a ( and a ) in words"
+    assert awkward.next().comments == ["a ( and a ) in words"]
     files = [file for folder in folders for file in sorted(Path(folder).glob("*.pgn"))]
     games = variations = 0
     for file in files:

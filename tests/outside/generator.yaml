@@ -6,3 +6,4 @@ content_type_overrides:
   image/svg+xml: text/html
   text/plain: application/octet-stream
 post_hooks: []
+literal_enums: true

@@ -13,6 +13,7 @@ use crate::api::Result;
 use crate::api::body::Body;
 use crate::api::caller::Caller;
 use crate::api::error::ApiError;
+use crate::api::format::Format;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, MAX_WAIT_MS, NO_LIMIT, Params};
 use crate::api::request::{IfMatch, header};
@@ -70,6 +71,7 @@ type Context = (Data<Games>, GamePath, Caller, HttpRequest);
 async fn act(
     (games, path, caller, request): Context,
     expected: Expectation,
+    format: Format,
     action: Action,
     wait_ms: Option<i64>,
 ) -> Result {
@@ -81,14 +83,18 @@ async fn act(
         idempotency_key: IdempotencyKey::of(&request)?.0,
         wait: wait_ms.map(|ms| Duration::from_millis(ms.unsigned_abs())),
     };
-    Ok(game_response(&*play::act(&games, path.id()?, act).await?))
+    Ok(game_response(
+        &games,
+        &*play::act(&games, path.id()?, act).await?,
+        format,
+    ))
 }
 
 /// Make a move
 #[utoipa::path(
     tag = "Playing",
     security(("bearer" = [])),
-    params(InGame, Expectation, Wait, IdempotencyKey, IfMatch),
+    params(InGame, Expectation, Wait, Format, IdempotencyKey, IfMatch),
     request_body = MoveRequest,
     responses(
         (status = 200, description = "The game, once the move is stored", body = Game),
@@ -104,11 +110,18 @@ async fn act(
 #[post("/v1/games/{id}/moves")]
 pub async fn play_move(
     context: Context,
-    params: Params<Expectation, Wait>,
+    params: Params<Expectation, Format, Wait>,
     body: Body<MoveRequest>,
 ) -> Result {
-    let Params(expected, wait) = params;
-    act(context, expected, Action::Move(body.0.text), wait.wait_ms).await
+    let Params(expected, format, wait) = params;
+    act(
+        context,
+        expected,
+        format,
+        Action::Move(body.0.text),
+        wait.wait_ms,
+    )
+    .await
 }
 
 /// Claim a draw
@@ -118,7 +131,7 @@ pub async fn play_move(
 #[utoipa::path(
     tag = "Offers",
     security(("bearer" = [])),
-    params(InGame, Expectation, IdempotencyKey, IfMatch),
+    params(InGame, Expectation, Format, IdempotencyKey, IfMatch),
     request_body = Option<ClaimRequest>,
     responses(
         (status = 200, description = "The drawn game", body = Game),
@@ -131,10 +144,17 @@ pub async fn play_move(
 #[post("/v1/games/{id}/draw/claim")]
 pub async fn claim_draw(
     context: Context,
-    params: Params<Expectation>,
+    params: Params<Expectation, Format>,
     body: Body<ClaimRequest>,
 ) -> Result {
-    act(context, params.0, Action::ClaimDraw(body.0.text), None).await
+    act(
+        context,
+        params.0,
+        params.1,
+        Action::ClaimDraw(body.0.text),
+        None,
+    )
+    .await
 }
 
 /// Declares the handler of an action that takes no body.
@@ -145,7 +165,7 @@ macro_rules! plain_actions {
             summary = $summary,
             description = $description,
             security(("bearer" = [])),
-            params(InGame, Expectation, IdempotencyKey, IfMatch),
+            params(InGame, Expectation, Format, IdempotencyKey, IfMatch),
             responses(
                 (status = 200, description = "The game", body = Game),
                 (status = 401),
@@ -155,15 +175,15 @@ macro_rules! plain_actions {
             ),
         )]
         #[post($path)]
-        pub async fn $name(context: Context, params: Params<Expectation>, _empty: Body<Empty>) -> Result {
-            act(context, params.0, $action, None).await
+        pub async fn $name(context: Context, params: Params<Expectation, Format>, _empty: Body<Empty>) -> Result {
+            act(context, params.0, params.1, $action, None).await
         }
     )*};
 }
 
 plain_actions! {
     resign: "/v1/games/{id}/resign" => Action::Resign, "Playing",
-        "Resign", "The other side wins.",
+        "Resign", "The other side wins, unless it cannot mate.",
         " or `game_not_started`";
     abort: "/v1/games/{id}/abort" => Action::Abort, "Playing",
         "Abort", "Ends the game with no result. Open to either seat until both have moved.",

@@ -2,7 +2,7 @@
 
 use actix_web::body::BoxBody;
 use actix_web::http::StatusCode;
-use actix_web::http::header::{CACHE_CONTROL, ContentType};
+use actix_web::http::header::CACHE_CONTROL;
 use actix_web::web::Data;
 use actix_web::{HttpResponse, get, post};
 use serde::Deserialize;
@@ -10,16 +10,19 @@ use utoipa::IntoParams;
 
 use super::{GamePath, InGame};
 use crate::api::Result;
-use crate::api::answers::{Answers, to_json};
+use crate::api::answers::Answers;
 use crate::api::body::Body;
 use crate::api::caller::Caller;
+use crate::api::format::{Format, ok};
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Params};
 use crate::domain::review::{self, ReviewStatus};
 use crate::service::games::create::Opening;
 use crate::service::{self, Analyser, Games, Reviews, StoredGame, off_thread};
 use crate::store::games::WRITTEN_MOVE_BYTES;
-use crate::wire::{Analysis, AnalysisRequest, Empty, PositionRequest, Review, View};
+use crate::wire::{
+    Analysis, AnalysisRequest, Empty, GameSummary, PositionRequest, Review, View, text,
+};
 
 /// View a position
 ///
@@ -35,8 +38,8 @@ use crate::wire::{Analysis, AnalysisRequest, Empty, PositionRequest, Review, Vie
 )]
 #[post("/v1/positions")]
 pub async fn view_position(_none: Params, body: Body<PositionRequest>) -> Result {
-    let line = Opening::play(body.0.read()?).await?.line;
-    Ok(HttpResponse::Ok().json(View::new(&line, line.position.status().outcome())))
+    let opening = Opening::play(body.0.read()?).await?;
+    Ok(ok(&View::new(&opening.line, opening.outcome)))
 }
 
 /// Find the best move
@@ -63,7 +66,11 @@ pub async fn analyse_position(
     let (start, time) = body.0.read()?;
     caller.admit()?;
     let found = analyser.analyse(start, time).await?;
-    Ok(HttpResponse::Ok().json(Analysis::new(&found.position, found.analysis, found.engine)))
+    Ok(ok(&Analysis::new(
+        &found.position,
+        found.analysis,
+        found.engine,
+    )))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -80,7 +87,7 @@ struct ReviewParams {
 #[utoipa::path(
     tag = "Analysis",
     security((), ("bearer" = [])),
-    params(InGame, ReviewParams),
+    params(InGame, ReviewParams, Format),
     responses(
         (status = 200, description = "The review is done already", body = Review),
         (status = 202, description = "The review is queued or running", body = Review),
@@ -96,35 +103,35 @@ pub async fn start_review(
     path: GamePath,
     (reviews, answers): (Data<Reviews>, Data<Answers>),
     caller: Caller,
-    params: Params<ReviewParams>,
+    Params(params, format, _): Params<ReviewParams, Format>,
     _empty: Body<Empty>,
 ) -> Result {
     let stored = games.get(path.id()?).await?;
     caller.admit()?;
-    let queued = reviews.queue(stored.clone(), params.0.force.unwrap_or(false));
-    let (status, body) = written(&answers, &stored, queued).await?;
+    let queued = reviews.queue(stored.clone(), params.force.unwrap_or(false));
+    let (status, body) = written(&answers, &stored, format, queued).await?;
     let status = match status {
         ReviewStatus::Done => StatusCode::OK,
         _ => StatusCode::ACCEPTED,
     };
     Ok(HttpResponse::build(status)
-        .content_type(ContentType::json())
+        .content_type(format.content_type())
         .body(body))
 }
 
 /// Read a review
-#[utoipa::path(tag = "Analysis", params(InGame), responses((status = 200, description = "The review so far", body = Review), UsesDatabase))]
+#[utoipa::path(tag = "Analysis", params(InGame, Format), responses((status = 200, description = "The review so far", body = Review), UsesDatabase))]
 #[get("/v1/games/{id}/review")]
 pub async fn get_review(
     games: Data<Games>,
     path: GamePath,
     (reviews, answers): (Data<Reviews>, Data<Answers>),
-    _none: Params,
+    Params(format, ..): Params<Format>,
 ) -> Result {
     let stored = games.get(path.id()?).await?;
-    let (_, body) = written(&answers, &stored, reviews.get(stored.clone())).await?;
+    let (_, body) = written(&answers, &stored, format, reviews.get(stored.clone())).await?;
     Ok(HttpResponse::Ok()
-        .content_type(ContentType::json())
+        .content_type(format.content_type())
         .insert_header((CACHE_CONTROL, "no-cache"))
         .body(body))
 }
@@ -132,6 +139,7 @@ pub async fn get_review(
 async fn written(
     answers: &Answers,
     stored: &StoredGame,
+    format: Format,
     review: impl Future<Output = service::Result<review::Review>>,
 ) -> Result<(ReviewStatus, BoxBody)> {
     let (plies, mut status) = (
@@ -141,7 +149,9 @@ async fn written(
     let written = answers.write(None, plies * WRITTEN_MOVE_BYTES, async {
         let review = review.await?;
         status = review.status;
-        Ok(off_thread(plies, || to_json(&Review::from(review))).await?)
+        let game = GameSummary::new(stored.id, stored.game.header(), stored.game.state());
+        let write = move || format.write(&review.into(), |review| text::review(&game, review));
+        Ok(off_thread(plies, write).await?)
     });
     let body = written.await?.into_body();
     Ok((status, body))

@@ -1,6 +1,5 @@
 //! Listing and deleting games.
 
-use actix_web::http::header::ContentType;
 use actix_web::web::Data;
 use actix_web::{HttpRequest, HttpResponse, delete, get};
 use serde::{Deserialize, Deserializer};
@@ -9,14 +8,15 @@ use utoipa::IntoParams;
 use super::filter::FilterParams;
 use super::{GamePath, InGame};
 use crate::api::Result;
-use crate::api::answers::{Answers, to_json};
+use crate::api::answers::Answers;
 use crate::api::caller::Caller;
+use crate::api::format::Format;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Params, Parsed};
 use crate::api::request::IfMatch;
 use crate::service::{Archive, Games};
 use crate::store::games::{GameKey, Listed};
-use crate::wire::{GameList, GameSummary};
+use crate::wire::{GameList, GameSummary, text};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -49,7 +49,7 @@ fn cursor(key: GameKey) -> String {
 #[utoipa::path(
     tag = "Archive",
     security((), ("bearer" = [])),
-    params(FilterParams, PageParams),
+    params(FilterParams, PageParams, Format),
     responses(
         (status = 200, description = "A page of games", body = GameList),
         (status = 401),
@@ -63,7 +63,7 @@ pub async fn list_games(
     archive: Data<Archive>,
     answers: Data<Answers>,
     caller: Caller,
-    Params(filter, page): Params<FilterParams, PageParams>,
+    Params(filter, page, format): Params<FilterParams, PageParams, Format>,
 ) -> Result {
     let mut filter = filter.into_filter()?;
     filter.with_unlisted = caller.admit_reader()?;
@@ -71,13 +71,13 @@ pub async fn list_games(
         .list(&filter, page.cursor, page.limit.unwrap_or(50) as u32)
         .await?;
     let summary = |game: Listed| GameSummary::new(game.id, &game.header, &game.state);
-    let text = to_json(&GameList {
+    let list = GameList {
         games: games.into_iter().map(summary).collect(),
         next_cursor: next.map(cursor),
-    });
+    };
     Ok(HttpResponse::Ok()
-        .content_type(ContentType::json())
-        .body(answers.keep(text)?.into_body()))
+        .content_type(format.content_type())
+        .body(answers.keep(format.write(&list, text::list))?.into_body()))
 }
 
 /// Delete a game

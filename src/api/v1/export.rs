@@ -20,7 +20,7 @@ use crate::domain::excerpt;
 use crate::domain::rules::Kind;
 use crate::formats::pgn;
 use crate::service::{Archive, Export, ExportPage, StoredGame};
-use crate::wire::{Code, ExportedGame, Problem};
+use crate::wire::{Code, ExportedGame, Problem, lists};
 
 pub const PGN: &str = "application/x-chess-pgn; charset=utf-8";
 const DAMAGED_GAMES_NAMED: usize = 100;
@@ -67,7 +67,7 @@ fn json_line(value: &impl serde::Serialize) -> String {
 #[into_params(parameter_in = Query)]
 struct FormatParams {
     /// `ndjson` (the default), with an `ExportedGame` on each line, or `pgn`, which implies `kind=chess`.
-    #[param(value_type = Option<String>)]
+    #[param(value_type = Option<lists::ExportFormat>)]
     #[serde(default, deserialize_with = "params::variant")]
     format: Option<Format>,
 }
@@ -81,7 +81,8 @@ struct FormatParams {
     security((), ("bearer" = [])),
     params(FormatParams, FilterParams),
     responses(
-        (status = 200, description = "The games", content((String = "application/x-ndjson"), (String = "application/x-chess-pgn"))),
+        (status = 200, description = "The games", content((String = "application/x-ndjson"), (String = "application/x-chess-pgn")),
+            headers(("Unlisted-Games" = String, description = "`included`, or `left-out` without `ids` or the admin key"))),
         (status = 401),
         (status = 413, description = "`too_large`: too many `ids` or tags"),
         (status = 429),
@@ -105,6 +106,10 @@ pub async fn export_games(
         ));
     }
     filter.with_unlisted = caller.admit_reader()?;
+    let unlisted = match filter.with_unlisted || filter.ids.is_some() {
+        true => "included",
+        false => "left-out",
+    };
     let mut download = Download {
         export: archive.into_inner().export(filter),
         answers: answers.get_ref().clone(),
@@ -124,6 +129,7 @@ pub async fn export_games(
     Ok(HttpResponse::Ok()
         .content_type(format.content_type())
         .insert_header((CONTENT_DISPOSITION, file_name))
+        .insert_header(("Unlisted-Games", unlisted))
         .streaming(body))
 }
 

@@ -11,7 +11,7 @@ use crate::domain::game::{GameId, GameStatus, Name};
 use crate::domain::rules::{Kind, Outcome, Reason};
 use crate::formats::json::read_date;
 use crate::store::games::{Filter, Player, PlayerResult};
-use crate::wire::Code;
+use crate::wire::{Code, lists};
 
 const MAX_TAGS: usize = 10;
 
@@ -22,23 +22,23 @@ type Word = &'static str;
 #[into_params(parameter_in = Query)]
 pub struct FilterParams {
     /// One of those at `/v1/kinds`, such as `chess`.
-    #[param(value_type = Option<String>)]
+    #[param(value_type = Option<lists::KindName>)]
     #[serde(default, deserialize_with = "kind")]
     kind: Option<Kind>,
     /// `waiting`, `active` or `finished`.
-    #[param(value_type = Option<String>)]
+    #[param(value_type = Option<lists::GameStatus>)]
     #[serde(default, deserialize_with = "status")]
     status: Option<GameStatus>,
     /// `win`, `draw` or `none`.
-    #[param(value_type = Option<String>)]
+    #[param(value_type = Option<lists::GameResult>)]
     #[serde(default, deserialize_with = "result")]
     result: Option<Word>,
     /// A side of any kind, such as `white` or `x`.
-    #[param(value_type = Option<String>)]
+    #[param(value_type = Option<lists::SideName>)]
     #[serde(default, deserialize_with = "side")]
     winner: Option<Word>,
     /// An outcome's reason, such as `checkmate`.
-    #[param(value_type = Option<String>)]
+    #[param(value_type = Option<lists::ReasonName>)]
     #[serde(default, deserialize_with = "reason")]
     reason: Option<Reason>,
     /// Up to 1,000 ids with commas between. Unlisted games are found this way too.
@@ -63,11 +63,11 @@ pub struct FilterParams {
     #[serde(default, deserialize_with = "params::text")]
     player_contains: Option<String>,
     /// The side that the player had.
-    #[param(value_type = Option<String>)]
+    #[param(value_type = Option<lists::SideName>)]
     #[serde(default, deserialize_with = "side")]
     player_side: Option<Word>,
     /// `win`, `loss` or `draw`, for the player.
-    #[param(value_type = Option<String>)]
+    #[param(value_type = Option<lists::PlayerResult>)]
     #[serde(default, deserialize_with = "params::variant")]
     player_result: Option<PlayerResult>,
 }
@@ -89,10 +89,7 @@ fn result<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, Word> {
 }
 
 fn side<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, Word> {
-    let mut sides = Kind::ALL.map(Kind::side_names).concat();
-    sides.sort_unstable();
-    sides.dedup();
-    params::choice(from, &sides, |name| name)
+    params::choice(from, &lists::sides(), |name| name)
 }
 
 fn date<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, NaiveDate> {

@@ -5,6 +5,7 @@ use std::time::Duration;
 use actix_web::http::header::{CACHE_CONTROL, ETAG, LOCATION};
 use actix_web::web::Data;
 use actix_web::{HttpRequest, HttpResponse, HttpResponseBuilder, get, post};
+use indexmap::IndexMap;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
@@ -13,6 +14,7 @@ use crate::api::Result;
 use crate::api::body::Body;
 use crate::api::caller::Caller;
 use crate::api::error::ApiError;
+use crate::api::format::{Format, to_json};
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, MAX_WAIT_MS, NO_LIMIT, Params};
 use crate::api::request::{IfMatch, has_etag};
@@ -22,12 +24,13 @@ use crate::service::games::create::{self, Created};
 use crate::service::games::feed::{self, Until};
 use crate::service::games::play::{self, Joined};
 use crate::service::{Games, StoredGame};
-use crate::wire::{CreateRequest, Game, JoinRequest, SeatedGame};
+use crate::wire::{CreateRequest, Game, JoinRequest, SeatedGame, lists, text};
 
 /// Create a game
 #[utoipa::path(
     tag = "Playing",
     security((), ("bearer" = [])),
+    params(Format),
     request_body = CreateRequest,
     responses(
         (status = 201, description = "The game and the creator's tokens", body = SeatedGame,
@@ -43,14 +46,14 @@ use crate::wire::{CreateRequest, Game, JoinRequest, SeatedGame};
 pub async fn create_game(
     games: Data<Games>,
     caller: Caller,
-    _none: Params,
+    Params(format, ..): Params<Format>,
     body: Body<CreateRequest>,
 ) -> Result {
     caller.admit()?;
     let Created { stored, tokens } = create::create(&games, body.0.read()?).await?;
     let mut response = HttpResponse::Created();
     response.insert_header((LOCATION, format!("/v1/games/{}", stored.id)));
-    Ok(with_tokens(response, &stored, tokens))
+    Ok(with_tokens(response, &games, &stored, tokens, format))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -61,6 +64,7 @@ struct WaitParams {
     #[serde(default, deserialize_with = "params::number::<_, 0, MAX_WAIT_MS>")]
     wait_ms: Option<i64>,
     /// Wait until this side is to move or has an offer to answer.
+    #[param(value_type = Option<lists::SideName>)]
     #[serde(default, deserialize_with = "params::text")]
     turn: Option<String>,
     /// Wait until the game's version is above this.
@@ -91,7 +95,7 @@ impl WaitParams {
 /// the game as it stands.
 #[utoipa::path(
     tag = "Playing",
-    params(InGame, WaitParams, IfMatch, ("If-None-Match" = Option<String>, Header, description = "The `ETag` of a copy that you have")),
+    params(InGame, WaitParams, Format, IfMatch, ("If-None-Match" = Option<String>, Header, description = "The `ETag` of a copy that you have")),
     responses(
         (status = 200, description = "The game", body = Game,
             headers(("ETag" = String, description = "Changes with the version"))),
@@ -104,7 +108,7 @@ pub async fn get_game(
     games: Data<Games>,
     path: GamePath,
     request: HttpRequest,
-    params: Params<WaitParams>,
+    params: Params<WaitParams, Format>,
 ) -> Result {
     let stored = match params.0.wait()? {
         Some((until, longest)) => feed::wait(&games, path.id()?, until, longest).await?,
@@ -117,13 +121,13 @@ pub async fn get_game(
             .insert_header((CACHE_CONTROL, "no-cache"))
             .finish());
     }
-    Ok(game_response(&stored))
+    Ok(game_response(&games, &stored, params.1))
 }
 
 /// Take an open seat
 #[utoipa::path(
     tag = "Playing",
-    params(InGame, IfMatch),
+    params(InGame, Format, IfMatch),
     request_body = Option<JoinRequest>,
     responses(
         (status = 200, description = "The game and the seat's token", body = SeatedGame),
@@ -137,7 +141,7 @@ pub async fn join_game(
     games: Data<Games>,
     path: GamePath,
     request: HttpRequest,
-    _none: Params,
+    Params(format, ..): Params<Format>,
     body: Body<JoinRequest>,
 ) -> Result {
     let (name, token) = (
@@ -159,25 +163,38 @@ pub async fn join_game(
     .await?;
     Ok(with_tokens(
         HttpResponse::Ok(),
+        &games,
         &stored,
         PerSide::from_fn(|seat| (seat == side).then(|| token.clone())),
+        format,
     ))
 }
 
-pub fn game_response(stored: &StoredGame) -> HttpResponse {
+pub fn game_response(games: &Games, stored: &StoredGame, format: Format) -> HttpResponse {
+    let StoredGame { id, game, .. } = stored;
+    let body = match format.is_text() {
+        true => text::game(*id, game, &IndexMap::new(), games.clock.now()).into_bytes(),
+        false => to_json(&Game::new(*id, game)),
+    };
     HttpResponse::Ok()
         .insert_header((ETAG, stored.etag()))
         .insert_header((CACHE_CONTROL, "no-cache"))
-        .json(Game::new(stored.id, &stored.game))
+        .content_type(format.content_type())
+        .body(body)
 }
 
 fn with_tokens(
     mut response: HttpResponseBuilder,
+    games: &Games,
     stored: &StoredGame,
     tokens: PerSide<Option<String>>,
+    format: Format,
 ) -> HttpResponse {
+    let StoredGame { id, game, .. } = stored;
+    let as_text = |seated: &SeatedGame| text::game(*id, game, &seated.tokens, games.clock.now());
     response
         .insert_header((ETAG, stored.etag()))
         .insert_header((CACHE_CONTROL, "no-store"))
-        .json(SeatedGame::new(stored.id, &stored.game, tokens))
+        .content_type(format.content_type())
+        .body(format.write(&SeatedGame::new(*id, game, tokens), as_text))
 }

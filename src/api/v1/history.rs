@@ -13,8 +13,9 @@ use utoipa::IntoParams;
 use super::export::PGN;
 use super::{GamePath, InGame};
 use crate::api::Result;
-use crate::api::answers::{Answers, to_json};
+use crate::api::answers::Answers;
 use crate::api::error::ApiError;
+use crate::api::format::{Format, json, to_json};
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, NO_LIMIT, Params};
 use crate::domain::game::Line;
@@ -24,33 +25,34 @@ use crate::formats::pgn::{self, Remark};
 use crate::formats::{svg, text};
 use crate::service::{Games, Reviews, StoredGame, off_thread};
 use crate::store::games::WRITTEN_MOVE_BYTES;
-use crate::wire::{Code, MoveList, View};
+use crate::wire::{self, Code, MoveList, View, lists};
 
 /// List a game's moves
 ///
 /// Moves that were taken back are left out.
-#[utoipa::path(tag = "Reviewing", params(InGame), responses((status = 200, description = "The moves in order", body = MoveList), UsesDatabase))]
+#[utoipa::path(tag = "Reviewing", params(InGame, Format), responses((status = 200, description = "The moves in order", body = MoveList), UsesDatabase))]
 #[get("/v1/games/{id}/moves")]
 pub async fn get_moves(
     games: Data<Games>,
     answers: Data<Answers>,
     path: GamePath,
-    _none: Params,
+    Params(format, ..): Params<Format>,
 ) -> Result {
     let stored = games.get(path.id()?).await?;
     let (name, bytes) = (
-        format!("moves {} {}", stored.id, stored.etag()),
+        format!("moves {} {} {}", stored.id, stored.etag(), format.is_text()),
         stored.written_bytes(),
     );
     let moves = answers.write(Some(name), bytes, async {
         let stored = games.annotated(stored).await?;
-        Ok(off_thread(work(&stored), move || {
-            to_json(&MoveList::from(&stored.game))
+        Ok(off_thread(work(&stored), move || match format.is_text() {
+            true => wire::text::moves(stored.id, &stored.game).into_bytes(),
+            false => to_json(&MoveList::from(&stored.game)),
         })
         .await?)
     });
     Ok(HttpResponse::Ok()
-        .content_type(ContentType::json())
+        .content_type(format.content_type())
         .insert_header((CACHE_CONTROL, "no-cache"))
         .body(moves.await?.into_body()))
 }
@@ -77,9 +79,10 @@ pub async fn get_position(
     let state = stored.game.state();
     let outcome = state.outcome.filter(|_| ply == u64::from(state.line.ply()));
     let view = View::new(&line_at(stored, ply).await?, outcome);
-    Ok(HttpResponse::Ok()
-        .insert_header((CACHE_CONTROL, "no-cache"))
-        .json(view))
+    Ok(json(
+        HttpResponse::Ok().insert_header((CACHE_CONTROL, "no-cache")),
+        &view,
+    ))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -90,6 +93,7 @@ struct BoardParams {
     #[serde(default, deserialize_with = "params::number::<_, 0, NO_LIMIT>")]
     ply: Option<i64>,
     /// `black` turns a chess board round.
+    #[param(value_type = Option<lists::SideName>)]
     #[serde(default, deserialize_with = "params::text")]
     side: Option<String>,
 }

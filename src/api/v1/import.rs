@@ -12,6 +12,7 @@ use utoipa::IntoParams;
 use crate::api::Result;
 use crate::api::body::{self, Allowance};
 use crate::api::caller::Caller;
+use crate::api::format::to_json;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Params};
 use crate::domain::game::Invalid;
@@ -83,7 +84,7 @@ pub async fn import_games(
     let results = importer
         .import(move |keep| Ok(cut(&body, params, keep)?), read)
         .await?;
-    let report = web::block(move || serde_json::to_vec(&report(results)).unwrap_or_default()).await;
+    let report = web::block(move || to_json(&report(results))).await;
     Ok(HttpResponse::Ok()
         .content_type("application/json")
         .body(report.map_err(|_| ServiceError::stopping())?))

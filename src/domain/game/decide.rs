@@ -129,14 +129,10 @@ impl Game {
 
     fn outcome_of_delay(&self, deadline: Option<Moment>, now: Moment) -> Option<Outcome> {
         deadline.filter(|&deadline| now >= deadline)?;
-        let position = &self.state.line.position;
-        let opponent = position.side_to_move().opponent();
-        Some(if !self.both_have_moved() {
-            Outcome::NoResult(Reason::Aborted)
-        } else if position.wins_on_time(opponent) {
-            Outcome::Win(opponent, Reason::Timeout)
-        } else {
-            Outcome::Draw(Reason::TimeoutVsInsufficientMaterial)
+        let opponent = self.state.line.position.side_to_move().opponent();
+        Some(match self.both_have_moved() {
+            true => Outcome::Win(opponent, Reason::Timeout),
+            false => Outcome::NoResult(Reason::Aborted),
         })
     }
 
@@ -234,7 +230,7 @@ impl Game {
         let position = &self.state.line.position;
         position.play(typed).map_err(|error| GameError::Move {
             error,
-            legal_moves: position.legal_moves(),
+            position: Box::new(position.clone()),
         })
     }
 

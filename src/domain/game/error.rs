@@ -1,7 +1,7 @@
 use thiserror::Error;
 
 use super::OfferKind;
-use crate::domain::rules::{MoveError, MoveText, Reason};
+use crate::domain::rules::{MoveError, Position, Reason};
 
 /// Why a command is refused. Sides appear under their names in the game's kind.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
@@ -42,7 +42,7 @@ pub enum GameError {
     #[error("{error}")]
     Move {
         error: MoveError,
-        legal_moves: Vec<MoveText>,
+        position: Box<Position>,
     },
 }
 

@@ -17,7 +17,8 @@ pub struct Line {
 pub struct RefusedPly {
     pub ply: u32,
     pub error: MoveError,
-    pub legal_moves: Vec<MoveText>,
+    /// Where it was tried; none once the game is over.
+    pub position: Option<Box<Position>>,
 }
 
 impl Line {
@@ -53,23 +54,20 @@ impl Line {
                 return Err(RefusedPly {
                     ply,
                     error: MoveError::GameOver,
-                    legal_moves: Vec::new(),
+                    position: None,
                 });
             }
             if moves.peek().is_none() {
                 before_last = Some((position.clone(), ply));
             }
-            let text = position.advance(typed).map_err(|error| {
-                let legal_moves = position.legal_moves();
-                RefusedPly {
-                    ply,
-                    error: if legal_moves.is_empty() {
-                        MoveError::GameOver
-                    } else {
-                        error
-                    },
-                    legal_moves,
-                }
+            let text = position.advance(typed).map_err(|error| RefusedPly {
+                ply,
+                error: if position.legal_moves().is_empty() {
+                    MoveError::GameOver
+                } else {
+                    error
+                },
+                position: Some(Box::new(position.clone())),
             })?;
             texts.push(text);
         }

@@ -12,6 +12,7 @@ mod history;
 mod id;
 mod moment;
 mod request;
+mod ruling;
 mod seat;
 mod setup;
 mod state;
@@ -31,6 +32,7 @@ pub use history::{Line, PlayedMove, RefusedPly};
 pub use id::GameId;
 pub use moment::Moment;
 pub use request::{GameRequest, SeatRequest, Start, read_kind, read_side};
+pub use ruling::Ruling;
 pub use seat::{Level, Name, Occupant, Seat, TokenHash};
 pub use setup::{Ending, Header, MAX_NOTE_BYTES, MAX_PLIES, Note, RecordedMove, Setup};
 pub use state::{GameStatus, Ply, State};
@@ -243,7 +245,7 @@ impl Game {
     }
 
     /// The opening does not count: nobody at the board made those moves.
-    fn both_have_moved(&self) -> bool {
+    pub fn both_have_moved(&self) -> bool {
         self.played.len() >= 2
     }
 }

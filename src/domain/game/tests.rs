@@ -306,16 +306,6 @@ fn a_move_counts_or_loses_on_time_but_never_both() {
 }
 
 #[test]
-fn a_flag_against_a_side_that_cannot_mate_is_a_draw() {
-    let fen = "r3k3/8/8/8/8/8/8/2B3K1 b - -";
-    let mut table = Table::new(chess(Some(fen), increment(1000, 0)));
-    table.play("Kd8 Kg2");
-    table.sweep(1000, &[]);
-    let drawn = Outcome::Draw(Reason::TimeoutVsInsufficientMaterial);
-    assert_eq!(table.state().outcome, Some(drawn));
-}
-
-#[test]
 fn an_offer_neither_stops_nor_restarts_the_clock() {
     let mut table = Table::running(increment(1000, 0));
     table.now = 600;

@@ -84,10 +84,13 @@ impl Kind {
         self.facts().name
     }
 
-    /// Reads a kind's name, with hyphens in place of underscores too.
+    /// Reads a kind's name, in any letter case and with anything or nothing between its words.
     pub fn from_name(name: &str) -> Option<Kind> {
-        let name = name.replace('-', "_");
-        Kind::ALL.into_iter().find(|kind| kind.name() == name)
+        fn letters(text: &str) -> impl Iterator<Item = u8> {
+            let letters = text.bytes().filter(|byte| !b"-_ ".contains(byte));
+            letters.map(|byte| byte.to_ascii_lowercase())
+        }
+        (Kind::ALL.into_iter()).find(|kind| letters(kind.name()).eq(letters(name)))
     }
 
     pub fn side_names(self) -> [&'static str; 2] {

@@ -20,6 +20,7 @@ fn choices_for(kind: Kind) -> Vec<Choices> {
                 with(FIRST, first.into())
                     .with("size", size)
                     .with("win_length", length)
+                    .with("exact_length", first == "o")
             })
             .collect(),
         Kind::Ultimate => ["draw", "most_boards"]

@@ -23,7 +23,7 @@ pub use facts::{Detail, DetailValue, Facts};
 pub use grid::Square;
 pub use kind::{Kind, Position};
 pub use options::{Choices, FIRST, OptionSpec, Values};
-pub use outcome::{Outcome, Reason, Status};
+pub use outcome::{Outcome, Prospect, Reason, Status};
 pub use side::{PerSide, Side};
 
 /// A move as text, without spaces. It is kept inline because an import holds millions.
@@ -90,9 +90,9 @@ pub trait Rules: Clone {
         None
     }
 
-    /// Whether `side` is given the win when its opponent runs out of time.
-    fn wins_on_time(&self, _side: Side) -> bool {
-        true
+    /// For rules that give no win to a side that could not have won on the board.
+    fn prospect(&self, _side: Side, _nodes: u32) -> Prospect {
+        Prospect::Open
     }
 }
 

@@ -60,6 +60,16 @@ impl Outcome {
     }
 }
 
+/// Whether any series of legal moves leads to a win.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prospect {
+    /// It is proved that none does.
+    Hopeless,
+    /// A longer search might prove that.
+    InDoubt,
+    Open,
+}
+
 /// Why a game ended. The names are sent and stored, so they never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "snake_case")]
@@ -80,6 +90,8 @@ pub enum Reason {
     TimeoutVsInsufficientMaterial,
     Aborted,
     Recorded,
+    DeadPosition,
+    ResignationVsInsufficientMaterial,
 }
 
 impl Reason {

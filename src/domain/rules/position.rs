@@ -1,6 +1,8 @@
 //! [`Rules`] for a kind chosen at run time.
 
-use super::{Choices, Detail, MoveError, MoveText, Position, Reason, Rules, Side, Status};
+use super::{
+    Choices, Detail, MoveError, MoveText, Position, Prospect, Reason, Rules, Side, Status,
+};
 
 impl Position {
     /// The options of a game that starts here.
@@ -24,6 +26,13 @@ impl Position {
     /// The moves that [`Position::play`] accepts, in their stored spelling.
     pub fn legal_moves(&self) -> Vec<MoveText> {
         each_kind!(self, rules => rules.legal_moves().into_iter().map(|mv| rules.move_text(mv)).collect())
+    }
+
+    /// The same moves as a score sheet writes them, in the order that a reader looks for them.
+    pub fn legal_notations(&self) -> Vec<MoveText> {
+        let mut moves: Vec<_> = each_kind!(self, rules => rules.legal_moves().into_iter().map(|mv| rules.notation(mv)).collect());
+        moves.sort_by_key(|text| (text.chars().next(), text.len(), *text));
+        moves
     }
 
     /// Reads and judges a move as typed. Gives its stored spelling and the position after it.
@@ -82,7 +91,13 @@ impl Position {
             .filter(|_| self.status().outcome().is_none())
     }
 
-    pub fn wins_on_time(&self, side: Side) -> bool {
-        each_kind!(self, rules => rules.wins_on_time(side))
+    /// Hopeless only if it is so for all of `sides`. A search for each may visit `nodes` positions.
+    pub fn prospect(&self, sides: &[Side], nodes: u32) -> Prospect {
+        let of = |&side| each_kind!(self, rules => rules.prospect(side, nodes));
+        let hope = sides
+            .iter()
+            .map(of)
+            .find(|&found| found != Prospect::Hopeless);
+        hope.unwrap_or(Prospect::Hopeless)
     }
 }

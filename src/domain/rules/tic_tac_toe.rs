@@ -1,4 +1,5 @@
-//! Tic-tac-toe on any square board: the first line of `win_length` or more wins.
+//! Tic-tac-toe on any square board: the first line of `win_length` wins, or a longer one unless
+//! `exact_length` is on.
 
 use std::ops::RangeInclusive;
 
@@ -24,6 +25,12 @@ const WIN_LENGTH: OptionSpec = OptionSpec {
     description: "The marks in a row that win: at most, and by default, the size.",
     help: "the line that wins [default: the size]",
 };
+const EXACT_LENGTH: OptionSpec = OptionSpec {
+    name: "exact_length",
+    values: Values::Switch { is_random: false },
+    description: "A line longer than `win_length` does not win, as is usual in gomoku.",
+    help: "a longer line does not win",
+};
 
 const fn length(default: Option<u8>) -> Values {
     Values::Integer {
@@ -39,6 +46,7 @@ pub struct TicTacToe {
     marks: PerSide<[u32; *SIZES.end() as usize]>,
     size: u8,
     win_length: u8,
+    exact_length: bool,
     turn: Side,
     winner: Option<Side>,
 }
@@ -49,6 +57,7 @@ impl TicTacToe {
             marks: PerSide::default(),
             size,
             win_length,
+            exact_length: false,
             turn: first,
             winner: None,
         }
@@ -68,16 +77,26 @@ impl TicTacToe {
         })
     }
 
-    fn from_text(text: &str, win_length: u8) -> Result<TicTacToe, PositionError> {
+    fn from_text(
+        text: &str,
+        win_length: u8,
+        exact_length: bool,
+    ) -> Result<TicTacToe, PositionError> {
         let [rows, turn] = grid::fields(text, SHAPE)?;
         let mut position = TicTacToe::empty(
             TicTacToe::size_of(text)?,
             win_length,
             grid::read_turn(turn)?,
         );
-        for (square, side) in grid::read_marks(rows, position.size)? {
+        position.exact_length = exact_length;
+        let marks = grid::read_marks(rows, position.size)?;
+        for &(square, side) in &marks {
             position.place(square, side);
         }
+        let in_line = marks
+            .iter()
+            .find(|&&(square, side)| position.winning_direction(side, square).is_some());
+        position.winner = in_line.map(|&(_, side)| side);
         Ok(position)
     }
 
@@ -97,6 +116,10 @@ impl TicTacToe {
         self.win_length
     }
 
+    pub fn is_length_exact(&self) -> bool {
+        self.exact_length
+    }
+
     pub fn mark_at(&self, square: Square) -> Option<Side> {
         Side::BOTH
             .into_iter()
@@ -113,16 +136,16 @@ impl TicTacToe {
 
     fn place(&mut self, square: Square, side: Side) {
         self.marks[side][usize::from(square.row())] |= 1 << square.column();
-        let run = |(dx, dy): (i32, i32)| {
-            self.ray(side, square, (dx, dy)).count() + self.ray(side, square, (-dx, -dy)).count()
-                - 1
-        };
-        if DIRECTIONS
-            .into_iter()
-            .any(|direction| run(direction) >= usize::from(self.win_length))
-        {
-            self.winner = self.winner.or(Some(side));
-        }
+    }
+
+    /// The direction of a winning line through the mark of `side` on `square`.
+    fn winning_direction(&self, side: Side, square: Square) -> Option<(i32, i32)> {
+        let wanted = usize::from(self.win_length);
+        DIRECTIONS.into_iter().find(|&(dx, dy)| {
+            let marks = |direction| self.ray(side, square, direction).count();
+            let length = marks((dx, dy)) + marks((-dx, -dy)) - 1;
+            length == wanted || (length > wanted && !self.exact_length)
+        })
     }
 
     /// The unbroken run of `side`'s marks that begins at `from`.
@@ -139,12 +162,13 @@ impl TicTacToe {
 
     /// Squares are tried in the order that the directions run, so a line is found from its start.
     fn line_of(&self, side: Side) -> Option<Vec<Square>> {
-        Square::all(self.size)
-            .flat_map(|from| DIRECTIONS.map(|direction| (from, direction)))
-            .find(|&(from, direction)| {
-                self.ray(side, from, direction).count() >= usize::from(self.win_length)
-            })
-            .map(|(from, direction)| self.ray(side, from, direction).collect())
+        let mut marks = Square::all(self.size).filter(|&square| self.holds(side, square));
+        marks.find_map(|from| {
+            Some(
+                self.ray(side, from, self.winning_direction(side, from)?)
+                    .collect(),
+            )
+        })
     }
 
     fn is_full(&self) -> bool {
@@ -164,6 +188,8 @@ impl TicTacToe {
             ..self.clone()
         };
         next.place(square, self.turn);
+        let winner = next.winning_direction(self.turn, square).map(|_| self.turn);
+        next.winner = self.winner.or(winner);
         next
     }
 }
@@ -175,7 +201,7 @@ impl Rules for TicTacToe {
         name: "tic_tac_toe",
         title: "Tic-tac-toe",
         sides: grid::SIDES,
-        options: &[SIZE, WIN_LENGTH, grid::FIRST],
+        options: &[SIZE, WIN_LENGTH, grid::FIRST, EXACT_LENGTH],
         refusals: &[grid::REFUSALS],
         longest_move: "s19".len(),
         move_format: grid::MOVE_FORMAT,
@@ -198,14 +224,19 @@ impl Rules for TicTacToe {
         }
         let size = asked.or(drawn).unwrap_or(*SIZES.start());
         let win_length = options.integer(&WIN_LENGTH, size)?.unwrap_or(size);
+        let exact_length = options.is_on(&EXACT_LENGTH);
         Ok(match text {
-            Some(text) => TicTacToe::from_text(text, win_length)?.checked()?,
-            None => TicTacToe::empty(size, win_length, first),
+            Some(text) => TicTacToe::from_text(text, win_length, exact_length)?.checked()?,
+            None => TicTacToe {
+                exact_length,
+                ..TicTacToe::empty(size, win_length, first)
+            },
         })
     }
 
     fn restore(options: &Choices, text: &str) -> Option<Self> {
-        TicTacToe::from_text(text, options.integer(&WIN_LENGTH, *SIZES.end()).ok()??).ok()
+        let win_length = options.integer(&WIN_LENGTH, *SIZES.end()).ok()??;
+        TicTacToe::from_text(text, win_length, options.is_on(&EXACT_LENGTH)).ok()
     }
 
     fn options(&self) -> Choices {
@@ -213,6 +244,7 @@ impl Rules for TicTacToe {
             .with(SIZE.name, self.size)
             .with(WIN_LENGTH.name, self.win_length)
             .with(grid::FIRST.name, grid::SIDES[self.turn as usize])
+            .with(EXACT_LENGTH.name, self.exact_length)
     }
 
     fn side_to_move(&self) -> Side {
@@ -285,7 +317,7 @@ mod tests {
     use super::*;
 
     fn winning_line(text: &str, win_length: u8) -> Option<String> {
-        let line = TicTacToe::from_text(text, win_length)
+        let line = TicTacToe::from_text(text, win_length, false)
             .unwrap()
             .winning_line()?;
         Some(Vec::from_iter(line.iter().map(Square::to_string)).join(" "))
@@ -314,7 +346,7 @@ mod tests {
 
     #[test]
     fn a_longer_line_wins_and_is_shown_whole() {
-        let gap = TicTacToe::from_text("...../...../xx.xx/oo.../oo... x", 3).unwrap();
+        let gap = TicTacToe::from_text("...../...../xx.xx/oo.../oo... x", 3, false).unwrap();
         let won = gap.play(gap.read_move(" C3 ").unwrap()).unwrap();
         assert_eq!(
             won.status(),
@@ -323,6 +355,23 @@ mod tests {
         assert_eq!(
             winning_line(&won.position_text(), 3).unwrap(),
             "a3 b3 c3 d3 e3"
+        );
+    }
+
+    #[test]
+    fn with_exact_length_only_a_line_of_that_length_wins() {
+        let exact = |text: &str| TicTacToe::from_text(text, 3, true).unwrap();
+        let gap = exact("...../...../xx.xx/oo.../oo... x");
+        let long = gap.play(gap.read_move("c3").unwrap()).unwrap();
+        assert_eq!(long.status(), Status::ToMove(Side::Two));
+        assert_eq!(exact(&long.position_text()), long);
+
+        let crossing = exact("..x../..x../xx.xx/oo.../oo... x");
+        let won = crossing.play(crossing.read_move("c3").unwrap()).unwrap();
+        let line = won.winning_line().unwrap();
+        assert_eq!(
+            Vec::from_iter(line.iter().map(Square::to_string)),
+            ["c3", "c4", "c5"]
         );
     }
 
@@ -342,7 +391,7 @@ mod tests {
 
     #[test]
     fn a_win_on_the_last_cell_is_no_draw() {
-        let last = TicTacToe::from_text("xox/oxo/ox. x", 3).unwrap();
+        let last = TicTacToe::from_text("xox/oxo/ox. x", 3, false).unwrap();
         let full = last.play(last.read_move("c1").unwrap()).unwrap();
         assert_eq!(
             full.status(),

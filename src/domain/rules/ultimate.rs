@@ -72,6 +72,10 @@ impl SmallBoard {
         ["nw", "n", "ne", "w", "c", "e", "sw", "s", "se"][self.index()]
     }
 
+    pub fn named(name: &str) -> Option<SmallBoard> {
+        SmallBoard::all().find(|board| board.name() == name)
+    }
+
     /// The square of one of this board's cells, which count from 0 to 8 in reading order.
     pub fn square(self, cell: u8) -> Square {
         Square::at(
@@ -89,9 +93,15 @@ impl SmallBoard {
     }
 }
 
+/// As every sentence names it: "e" is also a column, and "right" reads as "correct".
 impl fmt::Display for SmallBoard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
+        let words = [
+            ["north-west", "north", "north-east"],
+            ["west", "centre", "east"],
+            ["south-west", "south", "south-east"],
+        ];
+        f.write_str(words.as_flattened()[self.index()])
     }
 }
 
@@ -436,7 +446,7 @@ mod tests {
         assert_eq!(sent.forced_board().unwrap().name(), "ne");
         assert_eq!(
             play(&sent, "f6").unwrap_err().to_string(),
-            "f6 is in the c board, but this move must be in the ne board, g7 to i9."
+            "f6 is in the centre board, but this move must be in the north-east board, g7 to i9."
         );
     }
 
@@ -510,7 +520,7 @@ mod tests {
                 ["xxxooo...", OPEN, OPEN, OPEN, OPEN, OPEN, OPEN, OPEN, OPEN],
                 "o -"
             )
-            .contains("nw board")
+            .contains("north-west board")
         );
         assert!(cause([X, X, X, O, O, O, OPEN, OPEN, OPEN], "o -").contains("line of boards"));
     }

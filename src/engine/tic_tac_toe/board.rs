@@ -1,5 +1,6 @@
 //! A board seen as its windows: every straight run of `win_length` cells. A window is open to a
-//! side while the opponent has no mark in it, and then it lacks some number of marks.
+//! side while the opponent has no mark in it, and then it lacks some number of marks. Where the
+//! length must be exact, a side's own mark on a flank, just beyond either end, closes it too.
 
 use arrayvec::ArrayVec;
 
@@ -54,6 +55,8 @@ struct Window {
     first: Cell,
     step: u16,
     marks: PerSide<u8>,
+    /// The marks that close it to a side.
+    closers: PerSide<u8>,
     /// The sum of its empty cells, which names the last one without a search.
     empty_sum: u16,
 }
@@ -67,6 +70,8 @@ pub struct Board {
     marks: Vec<Option<Side>>,
     windows: Vec<Window>,
     windows_of: Vec<ArrayVec<u16, MOST_WINDOWS_OF_A_CELL>>,
+    /// The windows that each cell flanks; empty unless the length must be exact.
+    flanked_by: Vec<ArrayVec<u16, 8>>,
     prospects: PerSide<Vec<Prospects>>,
     /// How many windows are open to a side, by the marks that they lack.
     open: PerSide<[u16; MOST_SIZE + 1]>,
@@ -85,26 +90,35 @@ impl Board {
                 .collect(),
             windows: Vec::new(),
             windows_of: vec![ArrayVec::new(); cells],
+            flanked_by: vec![ArrayVec::new(); cells * usize::from(position.is_length_exact())],
             prospects: PerSide::from_fn(|_| vec![Prospects::default(); cells]),
             open: PerSide::default(),
         };
         let (size, reach) = (i32::from(board.size), i32::from(board.win_length) - 1);
         for (first, from) in (0..).zip(Square::all(board.size)) {
             for (across, up) in [(1, 0), (0, 1), (1, 1), (1, -1)] {
-                let column = i32::from(from.column()) + across * reach;
-                if Square::new(column, i32::from(from.row()) + up * reach, board.size).is_some() {
-                    board.add_window(first, (across * size + up) as u16);
+                let step = across * size + up;
+                let cell_at = |place: i32| {
+                    let (column, row) = (i32::from(from.column()), i32::from(from.row()));
+                    Square::new(column + across * place, row + up * place, position.size())
+                        .map(|_| (i32::from(first) + step * place) as Cell)
+                };
+                if cell_at(reach).is_some() {
+                    let flanks = [-1, reach + 1]
+                        .map(|place| cell_at(place).filter(|_| position.is_length_exact()));
+                    board.add_window(first, step as u16, flanks);
                 }
             }
         }
         board
     }
 
-    fn add_window(&mut self, first: Cell, step: u16) {
+    fn add_window(&mut self, first: Cell, step: u16, flanks: [Option<Cell>; 2]) {
         let mut window = Window {
             first,
             step,
             marks: PerSide::default(),
+            closers: PerSide::default(),
             empty_sum: 0,
         };
         for cell in self.cells_of(&window) {
@@ -112,6 +126,13 @@ impl Board {
             match self.marks[usize::from(cell)] {
                 Some(side) => window.marks[side] += 1,
                 None => window.empty_sum += cell,
+            }
+        }
+        window.closers = PerSide::from_fn(|side| window.marks[side.opponent()]);
+        for flank in flanks.into_iter().flatten().map(usize::from) {
+            self.flanked_by[flank].push(self.windows.len() as u16);
+            if let Some(side) = self.marks[flank] {
+                window.closers[side] += 1;
             }
         }
         self.windows.push(window);
@@ -126,7 +147,7 @@ impl Board {
     }
 
     fn lacking(&self, window: &Window, side: Side) -> Option<u8> {
-        (window.marks[side.opponent()] == 0).then(|| self.win_length - window.marks[side])
+        (window.closers[side] == 0).then(|| self.win_length - window.marks[side])
     }
 
     #[inline(always)]
@@ -151,10 +172,7 @@ impl Board {
 
     pub fn play(&mut self, cell: Cell) {
         self.marks[usize::from(cell)] = Some(self.turn);
-        self.change_windows(cell, |window, side| {
-            window.marks[side] += 1;
-            window.empty_sum -= cell;
-        });
+        self.change_windows(cell, 1);
         self.turn = self.turn.opponent();
     }
 
@@ -162,24 +180,40 @@ impl Board {
     pub fn undo(&mut self, cell: Cell) {
         self.turn = self.turn.opponent();
         self.marks[usize::from(cell)] = None;
-        self.change_windows(cell, |window, side| {
-            window.marks[side] -= 1;
-            window.empty_sum += cell;
-        });
+        self.change_windows(cell, -1);
     }
 
-    fn change_windows(&mut self, cell: Cell, change: impl Fn(&mut Window, Side)) {
-        self.key ^= scramble(u64::from(cell) * 2 + self.turn as u64 + 1);
-        for place in 0..self.windows_of[usize::from(cell)].len() {
-            let window = &mut self.windows[usize::from(self.windows_of[usize::from(cell)][place])];
-            let old = *window;
-            change(window, self.turn);
-            let new = *window;
-            for side in Side::BOTH {
-                let (before, after) = (self.lacking(&old, side), self.lacking(&new, side));
-                if before != after {
-                    self.recount(&new, side, before, after);
-                }
+    /// `marks` is 1 to add the mover's mark, and -1 to remove it.
+    #[inline(always)]
+    fn change_windows(&mut self, cell: Cell, marks: i8) {
+        let (side, at) = (self.turn, usize::from(cell));
+        let add = |count: &mut u8| *count = count.wrapping_add_signed(marks);
+        self.key ^= scramble(u64::from(cell) * 2 + side as u64 + 1);
+        for place in 0..self.windows_of[at].len() {
+            self.change_window(self.windows_of[at][place], |window| {
+                add(&mut window.marks[side]);
+                add(&mut window.closers[side.opponent()]);
+                window.empty_sum =
+                    (window.empty_sum).wrapping_add_signed(-i16::from(marks) * cell as i16);
+            });
+        }
+        for place in 0..self.flanked_by.get(at).map_or(0, ArrayVec::len) {
+            self.change_window(self.flanked_by[at][place], |window| {
+                add(&mut window.closers[side])
+            });
+        }
+    }
+
+    #[inline(always)]
+    fn change_window(&mut self, index: u16, change: impl Fn(&mut Window)) {
+        let window = &mut self.windows[usize::from(index)];
+        let old = *window;
+        change(window);
+        let new = *window;
+        for side in Side::BOTH {
+            let (before, after) = (self.lacking(&old, side), self.lacking(&new, side));
+            if before != after {
+                self.recount(&new, side, before, after);
             }
         }
     }
@@ -211,6 +245,16 @@ impl Board {
 
     pub fn prospects(&self, side: Side, cell: Cell) -> Prospects {
         self.prospects[side][usize::from(cell)]
+    }
+
+    pub fn is_length_exact(&self) -> bool {
+        !self.flanked_by.is_empty()
+    }
+
+    /// Whether a mark here would close a window to its own side, for either side.
+    pub fn flanks_open_window(&self, cell: Cell) -> bool {
+        let mut indices = self.flanked_by.get(usize::from(cell)).into_iter().flatten();
+        indices.any(|&index| self.windows[usize::from(index)].closers.0.contains(&0))
     }
 
     pub fn is_empty(&self) -> bool {

@@ -85,9 +85,15 @@ pub fn urgency(board: &Board, cell: Cell) -> u32 {
     of(Side::One) + of(Side::Two)
 }
 
-/// The empty cells in some open window. A mark never harms its owner, so no other move is better.
+/// The empty cells in some open window. No other move is better, unless the length must be exact.
+/// A mark can then harm its owner, so the flanks count too, and one of the cells that only pass.
 pub fn useful_cells(board: &Board) -> impl Iterator<Item = Cell> {
-    board.empty_cells().filter(|&cell| urgency(board, cell) > 0)
+    let mut lacks_pass = board.is_length_exact();
+    board.empty_cells().filter(move |&cell| {
+        urgency(board, cell) > 0
+            || board.flanks_open_window(cell)
+            || std::mem::take(&mut lacks_pass)
+    })
 }
 
 /// Whether the opponent can block every window of `side`, by the theorem of Erdős and Selfridge:

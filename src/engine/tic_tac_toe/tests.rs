@@ -30,6 +30,11 @@ fn gomoku(x: &str, o: &str) -> TicTacToe {
 
 /// Marks strewn in no balance, with either side to move. Nothing if that ends the game.
 fn strewn(size: u8, win_length: u8, empty: f64, rng: &mut SmallRng) -> Option<TicTacToe> {
+    strewn_with(&options(size, win_length), empty, rng)
+}
+
+fn strewn_with(options: &Choices, empty: f64, rng: &mut SmallRng) -> Option<TicTacToe> {
+    let size = options.get("size").as_u64().unwrap();
     let mut mark = |empty| match (rng.random_bool(empty), rng.random()) {
         (true, _) => '.',
         (false, true) => 'x',
@@ -39,8 +44,7 @@ fn strewn(size: u8, win_length: u8, empty: f64, rng: &mut SmallRng) -> Option<Ti
         .map(|_| (0..size).map(|_| mark(empty)).collect())
         .collect();
     let text = format!("{} {}", rows.join("/"), mark(0.0));
-    TicTacToe::restore(&options(size, win_length), &text)
-        .filter(|position| position.status().outcome().is_none())
+    TicTacToe::restore(options, &text).filter(|position| position.status().outcome().is_none())
 }
 
 fn level(number: u8) -> Level {
@@ -153,6 +157,19 @@ fn small_boards_are_won_soonest_and_lost_latest() {
             .filter(|at| at.legal_moves().len() <= 7)
             .take(25)
         {
+            truth.assert_perfect(&position, &search.analyse(&position, &Budget::nodes(5_000)));
+        }
+    }
+}
+
+#[test]
+fn exact_length_is_played_perfectly_where_a_mark_can_harm_its_owner() {
+    let (mut search, mut rng) = (TicTacToeSearch::default(), SmallRng::seed_from_u64(4));
+    for (size, win_length, empty) in [(4, 3, 0.4), (5, 3, 0.25), (5, 4, 0.25), (6, 4, 0.15)] {
+        let exact = options(size, win_length).with("exact_length", true);
+        let mut truth = BruteForce::default();
+        let positions = std::iter::repeat_with(|| strewn_with(&exact, empty, &mut rng)).flatten();
+        for position in positions.filter(|at| at.legal_moves().len() <= 7).take(60) {
             truth.assert_perfect(&position, &search.analyse(&position, &Budget::nodes(5_000)));
         }
     }

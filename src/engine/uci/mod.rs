@@ -120,7 +120,7 @@ impl UciEngine {
             Some(session) => session,
             none => none.insert(Session::open(&self.path, &self.settings, self.timeouts)?),
         };
-        session.set_chess960(position.is_chess960())?;
+        session.follow(start, moves)?;
         let time = budget.time.clamp(SHORTEST_SEARCH, LONGEST_SEARCH);
         let go = format!("go movetime {}{limit}", time.as_millis());
         let report = session.search(&command, &go, time, &budget.stop);

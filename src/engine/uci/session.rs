@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 use super::UciError;
 use super::process::Process;
 use super::report::Report;
+use crate::domain::rules::MoveText;
+use crate::domain::rules::chess::Chess;
 use crate::engine::StopFlag;
 
 const CHESS960: &str = "UCI_Chess960";
@@ -34,6 +36,8 @@ pub struct Session {
     pub name: Option<String>,
     options: Vec<String>,
     chess960: bool,
+    /// The start and the moves of the game that was last searched.
+    game: Option<(Chess, Vec<MoveText>)>,
 }
 
 impl Session {
@@ -62,6 +66,7 @@ impl Session {
             name,
             options,
             chess960: false,
+            game: None,
         };
         for (option, value) in PREFERENCES {
             if session.has(option) {
@@ -79,10 +84,14 @@ impl Session {
         self.process.is_running()
     }
 
-    pub fn set_chess960(&mut self, chess960: bool) -> Result<(), UciError> {
-        if chess960 != self.chess960 {
-            self.set(CHESS960, &chess960.to_string())?;
-            self.chess960 = chess960;
+    /// Announces a new game, unless `moves` go on from the last search.
+    pub fn follow(&mut self, start: &Chess, moves: &[MoveText]) -> Result<(), UciError> {
+        if start.is_chess960() != self.chess960 {
+            self.set(CHESS960, &start.is_chess960().to_string())?;
+            self.chess960 = start.is_chess960();
+        }
+        let last = self.game.replace((start.clone(), moves.to_vec()));
+        if last.is_none_or(|(from, played)| from != *start || !moves.starts_with(&played)) {
             self.process.send("ucinewgame");
         }
         Ok(())

@@ -97,6 +97,16 @@ fn hearing(lines: &[&str], played: &str) -> Result<Analysis, UciError> {
 }
 
 #[test]
+fn a_new_game_is_announced_unless_the_moves_go_on_from_the_last_search() {
+    let fake = Fake::engine("echo info score cp 5 pv a2a3; echo bestmove a2a3");
+    let mut engine = fake.start(TIMEOUTS).unwrap();
+    for (played, announced) in [("", 1), ("e2e4 e7e5", 1), ("d2d4 d7d5", 2), ("", 3)] {
+        ask(&mut engine, &Chess::standard(), played).unwrap();
+        assert_eq!(fake.read("heard").matches("ucinewgame").count(), announced);
+    }
+}
+
+#[test]
 fn an_engine_is_named_and_told_the_moves_since_the_last_pawn_move() {
     let fake =
         Fake::engine("echo info nodes 77 score cp 5 pv g8f6 b1c3; echo bestmove g8f6 ponder b1c3");

@@ -1,17 +1,18 @@
 //! Where a comment ends. PGN has no escape for a brace, and annotators use them all the same.
 
-use memchr::{memchr2, memchr2_iter, memrchr};
+use memchr::{memchr2, memchr2_iter};
 
-use super::lexer::{Lexed, Token, ends_word, tag_opening};
-use super::words::looks_like_move;
+use super::tag_line::tag_opening;
 
 /// How far to look for the end of nested comments, which keeps the work linear.
 const MOST_NESTED_BRACES: usize = 32;
 
+/// The comment that opens `text`, if it is closed, and the length that it takes.
+///
 /// A comment may quote a tag. But when no `}` follows the tag, or a `{` comes first, the tag is
 /// the next game's, and this comment has lost its end.
 #[inline]
-pub fn comment(text: &str) -> Lexed<'_> {
+pub fn comment(text: &str) -> (Option<&str>, usize) {
     let bytes = text.as_bytes();
     let mut from = 1;
     loop {
@@ -21,13 +22,13 @@ pub fn comment(text: &str) -> Lexed<'_> {
                 .then(|| balanced_end(text))
                 .flatten()
                 .unwrap_or(first);
-            return (Token::Comment(&text[1..end]), end + 1);
+            return (Some(&text[1..end]), end + 1);
         }
         let until = brace.unwrap_or(text.len());
         let next_game = first_tag_line(text, from, until);
         if next_game.is_some() || brace.is_none() {
             let length = text[..next_game.unwrap_or(until)].trim_ascii_end().len();
-            return (Token::UnclosedComment, length);
+            return (None, length);
         }
         from = until + 1;
     }
@@ -48,18 +49,4 @@ fn balanced_end(text: &str) -> Option<usize> {
         depth == 0
     })?;
     first_tag_line(text, 0, end).is_none().then_some(end)
-}
-
-/// Whether a comment may have lost its end, and swallowed moves on its way to a later one's.
-pub fn may_swallow_moves(comment: &str) -> bool {
-    let Some(brace) = memrchr(b'{', comment.as_bytes()) else {
-        return false;
-    };
-    let (before, after) = comment.split_at(brace);
-    let is_smiley = before.trim_end_matches('-').ends_with([':', ';']);
-    !is_smiley
-        && !after.contains('}')
-        && before
-            .split(|c| ends_word(c) || c == '.')
-            .any(looks_like_move)
 }

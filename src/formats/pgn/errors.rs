@@ -1,7 +1,7 @@
 //! What can be wrong alike among the tags, in the main line and in a variation.
 
-use super::braces::may_swallow_moves;
 use super::lexer::Token;
+use super::words::may_swallow_moves;
 use super::{invalid, too_large};
 use crate::domain::excerpt;
 use crate::domain::game::MAX_NOTE_BYTES;

@@ -1,7 +1,7 @@
 //! Lays movetext out in lines.
 
-use super::braces::may_swallow_moves;
 use super::comment;
+use super::words::may_swallow_moves;
 
 /// The export format allows fewer than 80 characters in a line.
 pub const EXPORT_WIDTH: usize = 79;

@@ -4,6 +4,7 @@ use memchr::memchr2;
 
 use super::braces;
 use super::score::Score;
+use super::tag_line::{QUOTES, is_space, tag_name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token<'a> {
@@ -136,7 +137,10 @@ impl<'a> Iterator for Lexer<'a> {
         let rest = &self.text[start..];
         let (token, length) = match rest.as_bytes().first()? {
             b'A'..=b'Z' | b'a'..=b'z' => word(rest),
-            b'{' => braces::comment(rest),
+            b'{' => {
+                let (text, length) = braces::comment(rest);
+                (text.map_or(Token::UnclosedComment, Token::Comment), length)
+            }
             b';' => {
                 let length = line_length(rest);
                 (Token::LineComment(&rest[1..length]), length)
@@ -279,30 +283,6 @@ fn number(text: &str) -> Option<Lexed<'_>> {
     let black = dots > 1;
     (dots > 0 || stands_alone())
         .then_some((Token::Number { digits, black }, text.len() - rest.len()))
-}
-
-/// The name of the tag that opens this line.
-pub fn tag_opening(line: &str) -> Option<&str> {
-    let line = line.trim_start_matches([' ', '\t', '\u{feff}']);
-    let (name, rest) = tag_name(line.strip_prefix('[')?);
-    (!name.is_empty() && rest.starts_with(QUOTES)).then_some(name)
-}
-
-/// Word processors curl the quotes of a text that passes through them.
-pub const QUOTES: [char; 4] = ['"', '“', '”', '„'];
-
-fn is_space(c: char) -> bool {
-    matches!(c, ' ' | '\t' | '\u{a0}')
-}
-
-pub fn tag_name(text: &str) -> (&str, &str) {
-    let text = text.trim_start_matches(is_space);
-    let in_name = |c: &u8| c.is_ascii_alphanumeric() || b"_+#=-:.".contains(c);
-    let length = match text.as_bytes().first() {
-        Some(first) if first.is_ascii_alphanumeric() => text.bytes().take_while(in_name).count(),
-        _ => 0,
-    };
-    (&text[..length], text[length..].trim_start_matches(is_space))
 }
 
 fn tag(text: &str) -> Option<Lexed<'_>> {

@@ -20,6 +20,7 @@ mod repairs;
 mod replay;
 mod score;
 mod start;
+mod tag_line;
 mod tags;
 mod variation;
 mod variation_tree;

@@ -5,7 +5,7 @@ use super::lexer::{FIRST_MOVE, Lexer, Spanned, Token};
 use super::numbers::Numbers;
 use super::repairs::Repairs;
 use super::score::Score;
-use super::{braces, comment, glyph, invalid, too_large, variation, words};
+use super::{comment, glyph, invalid, too_large, variation, words};
 use crate::domain::excerpt;
 use crate::domain::game::{MAX_NOTE_BYTES, MAX_PLIES, Note, RecordedMove};
 use crate::formats::{Cause, Doubt};
@@ -184,7 +184,7 @@ impl<'a> Movetext<'a> {
                 format_args!("The comment \"{text}\" holds a brace, so its end is in doubt.");
             self.repairs.warn(Doubt::CommentBraces, detail);
         }
-        if braces::may_swallow_moves(text) {
+        if words::may_swallow_moves(text) {
             self.open_comment
                 .get_or_insert((text, self.offset, self.written.len()));
         }

@@ -5,7 +5,8 @@ use std::ops::Range;
 use memchr::memchr2_iter;
 
 use super::cut::{Cut, cut};
-use super::lexer::{line_length, tag_opening};
+use super::lexer::line_length;
+use super::tag_line::tag_opening;
 use crate::formats::{Charset, Decoder};
 
 /// The most text that one game may take.

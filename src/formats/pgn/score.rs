@@ -1,7 +1,10 @@
 //! A game's result, and the reason for it.
 
 use super::repairs::Repairs;
-use crate::domain::rules::{Outcome, Position, Reason, Side};
+use crate::domain::rules::{Outcome, Position, Prospect, Reason, Side};
+
+/// Enough for positions that arise in play, and it keeps a file of composed ones quick to read.
+const RULING_NODES: u32 = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Score {
@@ -83,11 +86,13 @@ impl Score {
         match self {
             Score::Win(side) => Outcome::Win(side, told(WINS)),
             Score::Draw => {
+                let is_hopeless = |sides| end.prospect(sides, RULING_NODES) == Prospect::Hopeless;
                 // A drawn "time forfeit" may also be two fallen flags, or a slip.
-                let flag_explains = || !Side::BOTH.into_iter().all(|side| end.wins_on_time(side));
+                let flag_explains = || Side::BOTH.chunks(1).any(is_hopeless);
                 let reason = match told(DRAWS) {
                     Reason::Timeout if flag_explains() => Reason::TimeoutVsInsufficientMaterial,
                     Reason::Timeout => Reason::Recorded,
+                    Reason::Recorded if is_hopeless(&Side::BOTH) => Reason::DeadPosition,
                     told => told,
                 };
                 Outcome::Draw(end.grounds_for_draw().unwrap_or(reason))

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use super::errors::{check_comment, misplaced};
-use super::lexer::{Lexer, QUOTES, Token, tag_name};
+use super::lexer::{Lexer, Token};
 use super::movetext::Movetext;
 use super::repairs::Repairs;
+use super::tag_line::{QUOTES, tag_name};
 use super::{invalid, too_large};
 use crate::domain::excerpt;
 use crate::domain::game::{GameId, ID_TAG, Invalid, Name, Tags};

@@ -1,6 +1,6 @@
 //! The shapes of words in movetext, including those that lack a space or have one too many.
 
-use super::lexer::{Lexer, Token};
+use super::lexer::{Lexer, Token, ends_word};
 use super::score::Score;
 
 /// Whether a word has the shape of a move, in any language. This tells movetext from prose; the
@@ -77,4 +77,18 @@ pub fn loose_result(text: &str) -> Option<(Score, usize)> {
         .next()
         .filter(|line| line.len() < head.len() || head == text)?;
     Score::read_loosely(line).map(|score| (score, line.len()))
+}
+
+/// Whether a comment may have lost its end, and swallowed moves on its way to a later one's.
+pub fn may_swallow_moves(comment: &str) -> bool {
+    let Some(brace) = comment.rfind('{') else {
+        return false;
+    };
+    let (before, after) = comment.split_at(brace);
+    let is_smiley = before.trim_end_matches('-').ends_with([':', ';']);
+    !is_smiley
+        && !after.contains('}')
+        && before
+            .split(|c| ends_word(c) || c == '.')
+            .any(looks_like_move)
 }

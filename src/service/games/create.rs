@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Games, StoredGame};
+use super::{Games, StoredGame, rulings};
 use crate::domain::game::{
-    Game, GameId, GameRequest, Header, Invalid, Line, MAX_PLIES, Occupant, RecordedMove, Seat,
-    SeatRequest, Setup, Start, TokenHash,
+    Game, GameId, GameRequest, Header, Invalid, Line, MAX_PLIES, Occupant, RecordedMove, Ruling,
+    Seat, SeatRequest, Setup, Start, TokenHash,
 };
-use crate::domain::rules::{MoveText, PerSide, Position, PositionError, StartError};
+use crate::domain::rules::{MoveText, Outcome, PerSide, Position, PositionError, StartError};
 use crate::service::{Result, off_thread};
 
 /// A start with its moves played.
@@ -15,6 +15,8 @@ pub struct Opening {
     pub start: Position,
     pub moves: Vec<MoveText>,
     pub line: Line,
+    /// If the last position ends the game.
+    pub outcome: Option<Outcome>,
 }
 
 impl Opening {
@@ -32,7 +34,16 @@ impl Opening {
                 .start(request.kind, request.position.as_deref(), rand::random())?;
         let from = start.clone();
         let (line, moves) = off_thread(count, move || Line::played(from, &request.moves)).await??;
-        Ok(Opening { start, moves, line })
+        let outcome = match line.position.status().outcome() {
+            None => rulings::proved(Ruling::on(line.position.clone())).await?,
+            plain => plain,
+        };
+        Ok(Opening {
+            start,
+            moves,
+            line,
+            outcome,
+        })
     }
 }
 
@@ -43,11 +54,17 @@ pub struct Created {
 }
 
 pub async fn create(games: &Games, request: GameRequest) -> Result<Created> {
-    let Opening { start, moves, line } = Opening::play(request.start).await?;
-    if let Some(outcome) = line.position.status().outcome() {
+    let Opening {
+        start,
+        moves,
+        line,
+        outcome,
+    } = Opening::play(request.start).await?;
+    if let Some(outcome) = outcome.filter(|_| !has_one_move_left(&line.position)) {
         let reason = outcome.reason().name().replace('_', " ");
         let over = PositionError(format!(
-            "A game cannot start from a position that is already over ({reason})."
+            "A game cannot start from a position that is already over ({reason}). \
+             To store a finished game, send it to POST /v1/import."
         ));
         return Err(StartError::from(over).into());
     }
@@ -96,6 +113,13 @@ pub async fn create(games: &Games, request: GameRequest) -> Result<Created> {
         stored: games.insert(new_id(), game).await?,
         tokens,
     })
+}
+
+/// Such a position may be dead, but it is how a puzzle or a test sets up an ending.
+fn has_one_move_left(position: &Position) -> bool {
+    let is_over = |position: &Position| position.status().outcome().is_some();
+    let ends_game = |mv: &MoveText| position.after(mv).is_some_and(|after| is_over(&after));
+    !is_over(position) && position.legal_moves().iter().all(ends_game)
 }
 
 pub fn new_id() -> GameId {

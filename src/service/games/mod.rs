@@ -6,6 +6,7 @@ pub mod create;
 pub mod feed;
 mod load;
 pub mod play;
+mod rulings;
 mod stored;
 mod upkeep;
 
@@ -166,9 +167,14 @@ impl Games {
     async fn append(
         &self,
         before: &Arc<StoredGame>,
-        event: Event,
+        mut event: Event,
         receipt: Option<Receipt>,
     ) -> Result<Option<Arc<StoredGame>>> {
+        if let Some(ruling) = before.game.ruling(&event.change)
+            && let Some(draw) = rulings::proved(ruling).await?
+        {
+            event.change.end_in(draw);
+        }
         let write = NewEvent::new(&self.db, before, StoredEvent { event, receipt })?;
         Ok(self.appends.submit(Box::new(write)).await?)
     }

@@ -123,7 +123,10 @@ pub async fn act(games: &Games, id: GameId, request: ActRequest) -> Result<Arc<S
             .game
             .state()
             .seat_of(token.ok_or(ServiceError::MissingToken)?)
-            .ok_or(ServiceError::WrongToken)
+            .ok_or_else(|| match token == Some(TokenHash::of(id.as_str())) {
+                true => ServiceError::IdAsToken,
+                false => ServiceError::WrongToken,
+            })
     };
     let stored = change(games, id, |stored| {
         let side = seat(stored)?;

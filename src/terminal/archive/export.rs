@@ -11,8 +11,8 @@ use indicatif::ProgressBar;
 use super::{Archive, progress_bar};
 use crate::domain::listed;
 use crate::domain::rules::Kind;
+use crate::formats::prose::{counted, printable};
 use crate::terminal::kinds::{kind_names, side_names};
-use crate::terminal::text::{games, printable};
 use crate::terminal::{Error, Starter};
 
 /// A longer line is passed on in parts.
@@ -139,8 +139,9 @@ pub fn run(arguments: Arguments, starter: Starter) -> Result<ExitCode, Error> {
     let mut query = arguments.filters.query();
     query.push(("format", format.into()));
     let connection = arguments.archive.connect(starter)?;
+    let export = connection.client.export(&query)?;
     let download = Download {
-        stream: connection.client.export(&query)?,
+        stream: export.stream,
         format,
         to_terminal: output.is_none() && io::stdout().is_terminal(),
     };
@@ -148,7 +149,13 @@ pub fn run(arguments: Arguments, starter: Starter) -> Result<ExitCode, Error> {
         Some(path) => download.save(path)?,
         None => download.copy_to(io::stdout().lock())?,
     };
-    writeln!(io::stderr(), "Exported {}.", games(count))?;
+    writeln!(io::stderr(), "Exported {}.", counted(count, "game"))?;
+    if export.lacks_unlisted {
+        writeln!(
+            io::stderr(),
+            "Any unlisted games were left out: they take the admin key as --key, or --ids."
+        )?;
+    }
     Ok(ExitCode::SUCCESS)
 }
 
@@ -204,7 +211,7 @@ impl<R: Read> Download<R> {
             if opens_a_line && part.starts_with(self.format.game_opening()) {
                 count += 1;
                 if count % 500 == 1 {
-                    progress.set_message(games(count));
+                    progress.set_message(counted(count, "game"));
                 }
             }
             opens_a_line = part.ends_with(b"\n");

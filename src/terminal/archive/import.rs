@@ -12,7 +12,7 @@ use indicatif::ProgressBar;
 use super::entries::{Batch, Part, read_ahead};
 use super::{Archive, progress_bar};
 use crate::client::Client;
-use crate::terminal::text::{games, printable};
+use crate::formats::prose::{counted, printable};
 use crate::terminal::{Error, Starter};
 use crate::wire::Warning;
 
@@ -215,7 +215,7 @@ impl Import<'_> {
                 &format!("{why}{} ({}{ply})", game.place(), game.code),
             );
         }
-        self.progress.set_message(games(self.seen()));
+        self.progress.set_message(counted(self.seen(), "game"));
         Ok(())
     }
 
@@ -232,7 +232,7 @@ impl Import<'_> {
         self.progress.finish_and_clear();
         self.tell(&format!(
             "Imported {}; {} already stored; {} rejected.",
-            games(self.new),
+            counted(self.new, "game"),
             self.duplicates,
             self.rejected
         ));

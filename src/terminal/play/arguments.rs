@@ -70,9 +70,7 @@ impl Arguments {
 }
 
 fn subject(text: &str) -> Result<Subject, String> {
-    let letters = |text: &str| text.to_lowercase().replace(['-', '_', ' '], "");
-    let is_meant = |kind: &Kind| letters(kind.name()) == letters(text);
-    (Kind::ALL.into_iter().find(is_meant).map(Subject::New))
+    (Kind::from_name(text).map(Subject::New))
         .or_else(|| text.parse().ok().map(Subject::Existing))
         .ok_or_else(|| {
             format!(

@@ -1,20 +1,9 @@
 //! A view's rows and details, read as squares.
 
 use crate::domain::rules::Kind;
+use crate::domain::rules::ultimate::SmallBoard;
 use crate::wire::ViewSummary;
 
-/// From the top left, as the API names Ultimate's small boards.
-const BLOCKS: [(&str, &str); 9] = [
-    ("nw", "top left"),
-    ("n", "top"),
-    ("ne", "top right"),
-    ("w", "left"),
-    ("c", "centre"),
-    ("e", "right"),
-    ("sw", "bottom left"),
-    ("s", "bottom"),
-    ("se", "bottom right"),
-];
 const MAX_SIZE: usize = 26;
 
 /// Counted from the top left, with white at the bottom.
@@ -38,11 +27,7 @@ impl Block {
     }
 
     fn named(name: &str) -> Option<Block> {
-        BLOCKS.iter().position(|block| block.0 == name).map(Block)
-    }
-
-    pub fn name(self) -> &'static str {
-        BLOCKS[self.0].1
+        SmallBoard::named(name).map(|board| Block(board.index()))
     }
 
     pub fn centre(self) -> Square {

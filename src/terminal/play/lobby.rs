@@ -58,7 +58,7 @@ impl Lobby<'_> {
             (self.arguments.new_game).request(kind, side.as_deref(), name, server.is_some())?;
         let connection = target.connect(server, self.starter)?;
         let table = Table::create(&connection.client, request)?;
-        let session = Session::new(connection.client.clone(), self.seats, table)?;
+        let session = Session::new(connection.client.clone(), self.seats, table, target.flags())?;
         Ok((connection, session))
     }
 
@@ -87,7 +87,12 @@ impl Lobby<'_> {
         let seated = self.sit_down(client, wish, game)?;
         let mut table = Table::open(client, seated)?;
         table.viewpoint = self.arguments.side.clone();
-        let mut session = Session::new(client.clone(), self.seats, table)?;
+        let mut session = Session::new(
+            client.clone(),
+            self.seats,
+            table,
+            self.arguments.target.flags(),
+        )?;
         if wish == Wish::Watch && session.table.is_finished() {
             session.look_at(0);
         }

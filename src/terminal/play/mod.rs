@@ -21,8 +21,8 @@ use std::process::ExitCode;
 pub use arguments::Arguments;
 pub use lobby::enter;
 
-use super::text::printable;
 use super::{Error, Starter};
+use crate::formats::prose::printable;
 use seats::Seats;
 
 pub fn run(arguments: Arguments, starter: Starter) -> Result<ExitCode, Error> {
@@ -40,7 +40,7 @@ pub fn run(arguments: Arguments, starter: Starter) -> Result<ExitCode, Error> {
         plain::run(&mut session).map(|()| ExitCode::SUCCESS)?
     };
     // After a hang-up there is nobody left to tell.
-    drop(say(words::farewell(&session.table)));
+    drop(say(words::farewell(&session.table, &session.flags)));
     Ok(code)
 }
 

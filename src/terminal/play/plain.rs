@@ -5,19 +5,18 @@ use std::sync::mpsc::{Sender, channel};
 use std::thread;
 use std::time::Duration;
 
-use super::board::{Block, Board, Square};
+use super::board::{Board, Square};
 use super::command::{Command, Intent, Step};
 use super::session::{Happening, Inbox, Input, Session};
-use super::table::Played;
+use super::table::Table;
 use super::{say, words};
 use crate::domain::rules::Side;
 use crate::formats;
+use crate::formats::prose::{capitalised, flowed, printable};
 use crate::formats::text;
 use crate::terminal::Error;
-use crate::terminal::text::{capitalised, printable};
 
 const MAX_LINE_BYTES: usize = 1000;
-const WIDTH: usize = 78;
 
 const HELP: [&str; 8] = [
     "Type a move, such as b2, or in chess e4, Nf3 or g1f3. Or:",
@@ -172,10 +171,10 @@ impl Plain<'_> {
     fn introduce(&mut self) -> Result<(), Error> {
         let table = &self.session.table;
         self.board_is_due = true;
-        let (title, players) = (words::title(table), words::players(table));
+        let (title, players) = (words::title(&table.game.summary), words::players(table));
         say([format!("{title}: {players}. Type help for the commands.")])?;
         say(words::tags(&table.game.summary))?;
-        say(words::invitation(table))
+        say(words::invitation(table, &self.session.flags))
     }
 
     fn prompt(&mut self) -> Result<(), Error> {
@@ -187,6 +186,9 @@ impl Plain<'_> {
             let board = Board::new(table.kind, shown);
             say([""])?;
             say(drawn(board, table.sees_from_black() != self.is_flipped))?;
+            say(words::closed_boards(shown)
+                .iter()
+                .map(|line| format!("    {line}")))?;
             say([""])?;
             say(words::comment(table, shown.ply))?;
         }
@@ -194,7 +196,7 @@ impl Plain<'_> {
             say([words::past(table, past)])?;
             "Type next (or nothing), back, first, last or quit.".into()
         } else if table.is_finished() {
-            say([words::standing(table)])?;
+            say([words::standing(table.view())])?;
             match table.tokens.is_empty() {
                 true => "Type back, first or quit.".into(),
                 false => "Play again? Type yes or no.".into(),
@@ -203,7 +205,7 @@ impl Plain<'_> {
             say(self.clocks())?;
             let question = words::question(table, "Type accept or decline.", "Type claim.");
             say(question)?;
-            words::standing(table)
+            words::standing(table.view())
         };
         self.is_mid_line = true;
         write!(io::stdout(), "{} > ", printable(&prompt))?;
@@ -221,40 +223,24 @@ impl Plain<'_> {
     }
 
     fn list_possible_moves(&self) -> Result<(), Error> {
-        let mut moves = self.session.table.game.legal_moves.clone();
-        if moves.is_empty() {
-            return say(["No move can be made now."]);
+        let Table { game, kind, .. } = &self.session.table;
+        let position = kind.restore(&game.summary.options.0.choices, &game.summary.view.position);
+        match position.filter(|_| !game.legal_moves.is_empty()) {
+            Some(position) => say(flowed("Possible moves:", position.legal_notations())),
+            None => say(["No move can be made now."]),
         }
-        moves.sort_by_key(|text| (text.chars().next(), text.len().min(4), *text));
-        let moves = moves.iter().map(ToString::to_string);
-        say(flowed("Possible moves:", moves))
     }
 
     fn list_history(&self) -> Result<(), Error> {
-        let notation = |mv: Option<&Played>| mv.map(|mv| mv.made.notation.to_string());
-        let rows = words::score_sheet(&self.session.table).into_iter();
-        let rows = rows.map(|(number, [one, two])| {
-            let (one, two) = (notation(one).unwrap_or("...".into()), notation(two));
-            format!("{number}. {one} {}", two.unwrap_or_default())
-                .trim_end()
-                .into()
-        });
-        say(flowed("Moves made:", rows))
+        let table = &self.session.table;
+        let notations = Vec::from_iter(table.history.iter().map(|mv| mv.made.notation));
+        say(flowed(
+            "Moves made:",
+            words::numbered(&table.game.summary, &notations),
+        ))
     }
 }
 
-fn flowed(label: &str, items: impl Iterator<Item = String>) -> Vec<String> {
-    let mut lines = vec![label.to_owned()];
-    for item in items {
-        match lines.last_mut() {
-            Some(line) if line.len() + item.len() < WIDTH => *line += &format!(" {item}"),
-            _ => lines.push(format!("  {item}")),
-        }
-    }
-    lines
-}
-
-/// With coordinates, and in Ultimate with who has won which small board.
 fn drawn(board: Board, from_black: bool) -> Vec<String> {
     let places = || 0..board.size;
     let row = |row| {
@@ -267,11 +253,5 @@ fn drawn(board: Board, from_black: bool) -> Vec<String> {
         Side::BOTH[usize::from(from_black)],
     );
     let diagram = text::diagram(board.kind.facts(), &rows, viewpoint, 3);
-    let mut lines = Vec::from_iter(diagram.lines().map(String::from));
-    for (owner, label) in [('x', "Won by X"), ('o', "Won by O"), ('d', "Drawn")] {
-        let owned = Block::all().filter(|&block| board.owner(block) == owner);
-        let names = Vec::from_iter(owned.map(Block::name)).join(", ");
-        lines.extend((!names.is_empty()).then(|| format!("    {label}: {names}")));
-    }
-    lines
+    diagram.lines().map(String::from).collect()
 }

@@ -65,7 +65,11 @@ impl Seats {
                 id: game.id.clone(),
                 server: table.server.clone(),
                 tokens,
-                title: format!("{day}  {}: {}", words::title(table), words::players(table)),
+                title: format!(
+                    "{day}  {}: {}",
+                    words::title(&table.game.summary),
+                    words::players(table)
+                ),
                 result: game.view.outcome.as_ref().map(words::result),
             };
             all.insert(0, kept);

@@ -66,6 +66,8 @@ impl Inbox {
 pub struct Session {
     pub(super) table: Table,
     pub(super) is_connected: bool,
+    /// Those that a later command must repeat to find the game.
+    pub(super) flags: String,
     client: Client,
     seats: Seats,
     sender: Sender<Message>,
@@ -80,11 +82,17 @@ pub struct Session {
 }
 
 impl Session {
-    pub(super) fn new(client: Client, seats: Seats, table: Table) -> Result<Session, Error> {
+    pub(super) fn new(
+        client: Client,
+        seats: Seats,
+        table: Table,
+        flags: String,
+    ) -> Result<Session, Error> {
         let (sender, messages) = channel();
         let session = Session {
             table,
             is_connected: true,
+            flags,
             client,
             seats,
             sender,

@@ -2,6 +2,7 @@ use std::process::Stdio;
 
 use super::{User, assert_in_order};
 use crate::harness::{Json, Server, json};
+use crate::import_files::{gzip, zip};
 
 fn pgn(white: &str, moves: &str) -> String {
     format!("[White \"{white}\"]\n[Black \"Bob\"]\n[Date \"2026.03.01\"]\n\n{moves}\n\n")
@@ -54,6 +55,32 @@ fn each_rejected_game_is_named_by_file_and_line_and_its_neighbours_are_stored() 
 }
 
 #[test]
+fn packed_files_and_named_encodings_are_read() {
+    let server = Server::start();
+    let user = user_of(&server);
+    user.write("a.pgn.gz", gzip(pgn("Ada", "1. e4 1-0").as_bytes()));
+    let inside = [
+        ("b.pgn", pgn("Bea", "1. e4 1-0")),
+        ("c.pgn", pgn("Cy", "1. e5 *")),
+    ];
+    user.write(
+        "b.zip",
+        zip(&inside.each_ref().map(|(name, text)| (*name, text.as_str()))),
+    );
+    let ended = user.run("import a.pgn.gz b.zip", "");
+    assert_eq!(
+        ended.out,
+        "Imported 2 games; 0 already stored; 1 rejected.\n"
+    );
+    assert_in_order(&ended.err, &["c.pgn:1: ", "Cy – Bob, move 1, line 5"]);
+
+    user.write("d.pgn", b"[White \"So\xe6ko\"]\n\n1. e4 1-0");
+    user.run("import d.pgn --encoding windows-1250", "")
+        .said(&[]);
+    server.list("player=so%C4%87ko").has(json!([{"ply": 1}]));
+}
+
+#[test]
 fn a_file_of_several_batches_keeps_its_line_numbers() {
     let server = Server::start();
     let comment = "word ".repeat(10_000);
@@ -79,9 +106,9 @@ fn an_export_goes_into_another_server_and_comes_out_the_same() {
         .create(json!({"kind": "tic_tac_toe"}))
         .play("a1 a2 b1 b2 c1");
     let user = user_of(&first);
-    assert_eq!(
-        user.run("export -o all.ndjson", "").said(&[]).err,
-        "Exported 2 games.\n"
+    assert_in_order(
+        &user.run("export -o all.ndjson", "").said(&[]).err,
+        &["Exported 2 games.\n", "unlisted games were left out"],
     );
     assert!(!user.path("all.ndjson.incomplete").exists());
 
@@ -108,7 +135,7 @@ fn export_takes_the_filters_of_the_list() {
     let user = user_of(&server);
     let filters = "--player a~&~b --player-side white --player-result loss --since 2026-03-01";
     let ended = user.run(&format!("export --format pgn {filters}"), "");
-    assert_eq!(ended.said(&["1. d4"]).err, "Exported 1 game.\n");
+    assert!(ended.said(&["1. d4"]).err.starts_with("Exported 1 game.\n"));
     assert!(user.is_refused("export --since March").contains("since"));
 }
 

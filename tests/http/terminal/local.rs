@@ -14,6 +14,16 @@ fn games_that_were_left_are_resumed_latest_first_or_by_id() {
 }
 
 #[test]
+fn the_line_that_resumes_a_game_keeps_its_data_folder() {
+    let left = User::new().run("play chess --two-players --data-dir my~games", "moves\n");
+    left.said(&[
+        "Possible moves: Na3 Nc3",
+        "plyboard play --resume ",
+        " --data-dir 'my games'\n",
+    ]);
+}
+
+#[test]
 fn a_finished_game_is_stepped_through() {
     let user = User::new();
     user.run("play chess --two-players", &lines("f3 e5 g4 Qh4"));

@@ -302,19 +302,37 @@ fn every_kind_fits_80_by_24_draws_at_any_size_and_needs_no_colour() {
 
 #[test]
 fn help_comes_and_goes_and_q_or_ctrl_c_leaves() {
-    for quit in [
-        KeyCode::Char('q').into(),
-        KeyEvent::new(KeyCode::Char('c'), KeyModifiers::CONTROL),
+    let (q, enter) = (KeyCode::Char('q').into(), KeyCode::Enter.into());
+    let ctrl_c = KeyEvent::new(KeyCode::Char('c'), KeyModifiers::CONTROL);
+    for (kind, keys) in [
+        ("ultimate", vec![q]),
+        ("chess", vec![q, enter]),
+        ("chess", vec![ctrl_c]),
     ] {
-        alone("chess", Colour::On, |player| {
+        alone(kind, Colour::On, |player| {
             player
                 .press("?")
                 .sees("turn a chess board round")
                 .press("q")
-                .sees("White to move.");
-            assert_eq!(player.screen.exit_code(), None);
-            player.screen.press(quit);
+                .sees(" to move");
+            for &key in &keys {
+                assert_eq!(player.screen.exit_code(), None);
+                player.screen.press(key);
+            }
             assert_eq!(player.screen.exit_code(), Some(0));
         });
     }
+}
+
+#[test]
+fn a_king_or_queen_can_be_typed_in_lower_case() {
+    alone("chess", Colour::On, |player| {
+        player
+            .press("e4\n")
+            .press("e5\n")
+            .press("qe2\n")
+            .sees("Qe2");
+        player.press("ke7\n").sees("Ke7").press("kh1").sees("> kh1");
+        assert_eq!(player.screen.exit_code(), None);
+    });
 }

@@ -86,7 +86,7 @@ pub fn usable_en_passant(board: &Board) -> Option<Square> {
         .then_some(to)
 }
 
-/// Whether any legal series of moves lets `color` mate. Material only: a locked pawn wall is not detected.
+/// Whether `color` has the material to mate, wherever it stands.
 pub fn can_mate(board: &Board, color: Color) -> bool {
     let [pawns, knights, bishops, rooks, queens, kings] =
         Piece::ALL.map(|piece| board.pieces(piece));

@@ -12,6 +12,7 @@ mod fen;
 mod illegal;
 pub mod letters;
 mod resolve;
+mod unwinnable;
 mod written;
 
 #[cfg(test)]
@@ -24,8 +25,8 @@ pub use endings::{can_mate, repetition_key};
 use illegal::IllegalMove;
 
 use super::{
-    Choices, Detail, DetailValue, Facts, MoveError, MoveText, OptionSpec, Reason, Rules, Side,
-    StartError, Status, Values, short_text,
+    Choices, Detail, DetailValue, Facts, MoveError, MoveText, OptionSpec, Prospect, Reason, Rules,
+    Side, StartError, Status, Values, short_text,
 };
 use checks::LegalMove;
 use written::WrittenMove;
@@ -305,7 +306,7 @@ impl Rules for Chess {
         self.grounds_for_claim()
     }
 
-    fn wins_on_time(&self, side: Side) -> bool {
-        can_mate(&self.board, Color::ALL[side as usize])
+    fn prospect(&self, side: Side, nodes: u32) -> Prospect {
+        unwinnable::prospect(&self.board, Color::ALL[side as usize], nodes)
     }
 }

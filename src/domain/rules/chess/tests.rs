@@ -5,7 +5,7 @@ use rand::prelude::*;
 use serde_json::Value;
 
 use super::{Chess, ChessMove, Wing, checks, illegal};
-use crate::domain::rules::{MoveError, Outcome, Reason, Rules, Side, Status, perft};
+use crate::domain::rules::{MoveError, Outcome, Prospect, Reason, Rules, Side, Status, perft};
 
 const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 const KIWIPETE: &str = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1";
@@ -132,7 +132,8 @@ fn the_fen_cases_are_read_or_refused_as_recorded() {
 fn the_timeout_cases_are_won_only_by_a_side_that_could_mate() {
     for case in cases("timeout") {
         let at = case_position(&case);
-        let winner = Some(at.side_to_move().opponent()).filter(|&side| at.wins_on_time(side));
+        let could_mate = |&side: &Side| at.prospect(side, 1000) != Prospect::Hopeless;
+        let winner = Some(at.side_to_move().opponent()).filter(could_mate);
         assert_eq!(score(winner), case["expect"]["result"], "{}", case["id"]);
     }
 }

@@ -98,7 +98,10 @@ impl Screen<'_> {
         let table = &self.session.table;
         let tags = words::tags(&table.game.summary).unwrap_or_default();
         Line::from(vec![
-            span(words::title(table) + "  ", Style::new().bold()),
+            span(
+                words::title(&table.game.summary) + "  ",
+                Style::new().bold(),
+            ),
             span(tags, Style::new().dim()),
         ])
     }
@@ -126,7 +129,7 @@ impl Screen<'_> {
             (Mode::Confirming(Intent::Abort), _) => "Abort the game? y or n".into(),
             (Mode::Confirming(_), _) => "Resign? y or n".into(),
             (_, Some(past)) => words::past(table, past),
-            (_, None) => words::standing(table),
+            (_, None) => words::standing(table.view()),
         };
         let limit = words::first_move_limit(table, self.session.now())
             .filter(|_| matches!(self.mode, Mode::Board))
@@ -151,7 +154,7 @@ impl Screen<'_> {
         let comment = words::comment(table, self.session.shown().ply)
             .map(|text| String::from_iter(text.chars().take(MAX_COMMENT_CHARS)))
             .map(|text| span(text, usual.italic()));
-        let invitation = words::invitation(table).into_iter();
+        let invitation = words::invitation(table, &self.session.flags).into_iter();
         ([offline, refusal, question, news, comment]
             .into_iter()
             .flatten())
@@ -163,7 +166,8 @@ impl Screen<'_> {
     /// As many as fit.
     fn keys(&self, width: u16) -> Line<'static> {
         let table = &self.session.table;
-        let mut keys = match self.mode {
+        let mut keys = match &self.mode {
+            Mode::Typing(text) if text == "q" => vec![("enter", "quit"), ("esc", "cancel")],
             Mode::Typing(_) => vec![("enter", "send"), ("esc", "cancel")],
             Mode::Promoting(_) | Mode::Confirming(_) => vec![("esc", "cancel")],
             _ => vec![("q", "quit"), ("?", "help")],

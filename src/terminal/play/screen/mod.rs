@@ -16,6 +16,7 @@ pub use tty::run;
 
 use super::command::{Command, Intent, Step};
 use super::session::{Happening, Input, Session};
+use crate::domain::rules::Kind;
 use crate::terminal::Error;
 use cursor::{Choice, Cursor};
 use theme::Theme;
@@ -46,8 +47,8 @@ pub struct Screen<'a> {
     mode: Mode,
     notice: Option<Notice>,
     is_flipped: bool,
-    /// A letter that has just moved the cursor, and from where. It may yet turn out to begin `h4`.
-    steered_by: Option<(char, Cursor)>,
+    /// The letters that have just moved the cursor, and from where. They may yet begin `h4` or `ke2`.
+    steered_by: Option<(String, Cursor)>,
     /// Pressed before the server answered the action before them.
     keys_ahead: VecDeque<KeyEvent>,
     exit_code: Option<u8>,
@@ -114,18 +115,37 @@ impl<'a> Screen<'a> {
         self.notice = None;
         let steered_by = self.steered_by.take();
         match (std::mem::take(&mut self.mode), key.code) {
-            (Mode::Board, KeyCode::Char(second @ ('1'..='9' | 'x'))) if steered_by.is_some() => {
-                if let Some((first, cursor)) = steered_by {
-                    (self.cursor, self.mode) = (cursor, Mode::Typing(format!("{first}{second}")));
-                }
-            }
-            (Mode::Board, code) => self.press_on_board(code),
+            (Mode::Board, code) => self.press_after(steered_by, code),
             (Mode::Typing(text), code) => self.type_on(text, code),
             (Mode::Promoting(_), KeyCode::Esc) => {}
             (Mode::Promoting(text), code) => self.promote(text, code),
             (Mode::Confirming(intent), KeyCode::Char('y' | 'Y')) => self.act(intent),
             (Mode::Confirming(_) | Mode::Help, _) => {}
         }
+    }
+
+    fn press_after(&mut self, steered_by: Option<(String, Cursor)>, code: KeyCode) {
+        let (Some((letters, cursor)), Some(next)) = (steered_by, code.as_char()) else {
+            return self.press_on_board(code);
+        };
+        let may_be_king = letters == "k" && self.session.table.kind == Kind::Chess;
+        if matches!(next, '1'..='9' | 'x') || (may_be_king && matches!(next, 'a'..='g')) {
+            (self.cursor, self.mode) = (cursor, Mode::Typing(format!("{letters}{next}")));
+            return;
+        }
+        self.press_on_board(code);
+        if may_be_king && next == 'h' {
+            self.steered_by = Some(("kh".into(), cursor));
+        }
+    }
+
+    /// Where `q` can begin a move, it leaves only with enter.
+    fn takes_q_as_move(&self) -> bool {
+        let table = &self.session.table;
+        let has_q_column = table.view().board.len() > usize::from(b'q' - b'a');
+        !table.is_finished()
+            && !table.tokens.is_empty()
+            && (table.kind == Kind::Chess || has_q_column)
     }
 
     fn press_on_board(&mut self, code: KeyCode) {
@@ -146,7 +166,7 @@ impl<'a> Screen<'a> {
             }
             KeyCode::Enter | KeyCode::Char(' ') if self.has_cursor() => self.select(),
             KeyCode::Enter | KeyCode::Char(' ') => self.session.step(Step::Next),
-            KeyCode::Char('q') => self.obey(Command::Quit),
+            KeyCode::Char('q') if !self.takes_q_as_move() => self.obey(Command::Quit),
             KeyCode::Char('?') => self.obey(Command::Help),
             KeyCode::Char('v') => self.obey(Command::Flip),
             KeyCode::Char(':' | '/') => self.mode = Mode::Typing(String::new()),
@@ -179,7 +199,7 @@ impl<'a> Screen<'a> {
         if !self.has_cursor() {
             return self.session.step(step);
         }
-        self.steered_by = code.as_char().map(|letter| (letter, self.cursor));
+        self.steered_by = code.as_char().map(|letter| (letter.into(), self.cursor));
         let from_black = self.sees_from_black();
         self.cursor.shift(&self.session.table, by, from_black);
     }

@@ -7,9 +7,9 @@ use ratatui::text::{Line, Span, Text};
 
 use super::Screen;
 use super::theme::{self, span};
+use crate::formats::prose::capitalised;
 use crate::terminal::play::table::Played;
 use crate::terminal::play::words;
-use crate::terminal::text::capitalised;
 
 const LOW_ON_TIME_MS: i64 = 10_000;
 
@@ -71,7 +71,10 @@ impl Screen<'_> {
     /// Scrolled so that the move on show is in sight.
     fn moves(&self, height: usize) -> Text<'static> {
         let (sheet, ply) = (
-            words::score_sheet(&self.session.table),
+            words::score_sheet(
+                &self.session.table.game.summary,
+                &self.session.table.history,
+            ),
             self.session.shown().ply,
         );
         let is_shown = |mv: &Played| mv.made.ply == ply;

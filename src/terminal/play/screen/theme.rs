@@ -3,7 +3,7 @@
 use ratatui::style::{Color, Style};
 use ratatui::text::Span;
 
-use crate::terminal::text::printable;
+use crate::formats::prose::printable;
 
 pub const X: Color = Color::Indexed(33);
 pub const O: Color = Color::Indexed(166);

@@ -31,7 +31,7 @@ pub fn run(session: &mut Session) -> Result<ExitCode, Error> {
     drop(taken);
     // What was on the screen is gone, and these are worth keeping.
     let result = session.table.view().outcome.as_ref().map(words::result);
-    drop(say(words::invitation(&session.table)
+    drop(say(words::invitation(&session.table, &session.flags)
         .into_iter()
         .chain(result)));
     code.map(ExitCode::from)

@@ -113,7 +113,7 @@
 
 /**
  * @typedef {object} ImportReport
- * @property {{index: number, id: string, duplicate: boolean}[]} imported
+ * @property {{index: number, id: string, duplicate: boolean, warnings: {detail: string}[]}[]} imported
  * @property {{index: number, line: number | null, detail: string}[]} rejected
  */
 

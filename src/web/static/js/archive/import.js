@@ -29,10 +29,15 @@ function summary({ imported, rejected }) {
     .map(({ index, line, detail }) =>
       h("li", {}, `Game ${index}${line ? `, line ${line}` : ""}: ${detail}`),
     );
+  const warnings = imported.flatMap(({ index, warnings }) =>
+    warnings.map(({ detail }) => `Game ${index}: ${detail}`),
+  );
+  const doubts = warnings.slice(0, LINES_SHOWN).map((text) => h("li", {}, text));
   return [
     h("strong", {}, `${counts.filter(Boolean).join(", ")}.`),
     h("ul", { class: "row" }, ...cutShort(links, imported.length)),
     faults.length > 0 && h("ul", { class: "notice stack" }, ...cutShort(faults, rejected.length)),
+    doubts.length > 0 && h("ul", { class: "stack" }, ...cutShort(doubts, warnings.length)),
   ];
 }
 

@@ -5,15 +5,15 @@ import { bySquare, Squares } from "./squares.js";
 
 /** Ultimate's small boards in reading order, each with its centre square and its name in words. */
 export const SMALL_BOARDS = [
-  ["nw", "b8", "top left"],
-  ["n", "e8", "top"],
-  ["ne", "h8", "top right"],
-  ["w", "b5", "left"],
+  ["nw", "b8", "north-west"],
+  ["n", "e8", "north"],
+  ["ne", "h8", "north-east"],
+  ["w", "b5", "west"],
   ["c", "e5", "centre"],
-  ["e", "h5", "right"],
-  ["sw", "b2", "bottom left"],
-  ["s", "e2", "bottom"],
-  ["se", "h2", "bottom right"],
+  ["e", "h5", "east"],
+  ["sw", "b2", "south-west"],
+  ["s", "e2", "south"],
+  ["se", "h2", "south-east"],
 ].map(([name, centre, words]) => ({ name, centre, words }));
 
 // On squares narrower than a fingertip, the first tap only aims.

@@ -7,6 +7,7 @@ import { titled } from "../ui/words.js";
 const LABELS = {
   size: "Board size",
   win_length: "In a row to win",
+  exact_length: "A longer line does not win",
   first: "First move",
   tiebreak: "With no line of boards",
   chess960: "Chess960: shuffle the back rank",

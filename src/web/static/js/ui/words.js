@@ -19,6 +19,8 @@ export const REASONS = {
   agreement: "By agreement",
   timeout: "On time",
   timeout_vs_insufficient_material: "Time ran out, but mate was impossible",
+  resignation_vs_insufficient_material: "Resigned, but mate was impossible",
+  dead_position: "Neither side can mate",
   aborted: "Aborted",
   recorded: "As recorded",
 };
@@ -66,10 +68,11 @@ function clockName({ initial_ms, increment_ms, per_move_ms }) {
 }
 
 /** @param {ListedGame} game Gives, say, "Chess960 · 5 min + 3 s". */
-export function gameName({ kind, options: { size, win_length, chess960, tiebreak }, clock }) {
+export function gameName({ kind, options, clock }) {
+  const { size, win_length, exact_length, chess960, tiebreak } = options;
   const parts = [
     chess960 ? "Chess960" : (KIND_NAMES[kind] ?? titled(kind)),
-    Number(size) > 3 && `${size}×${size}, ${win_length} in a row`,
+    Number(size) > 3 && `${size}×${size}, ${exact_length ? "exactly " : ""}${win_length} in a row`,
     tiebreak === "most_boards" && "most boards breaks a tie",
     clock && clockName(clock),
   ];

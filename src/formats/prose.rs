@@ -1,4 +1,6 @@
-//! Text on its way to a terminal.
+//! Words on their way to a terminal.
+
+use std::fmt::Display;
 
 /// One line that a terminal shows and does not obey.
 pub fn printable(text: &str) -> String {
@@ -18,8 +20,22 @@ pub fn capitalised(text: &str) -> String {
     first.chain(letters).collect()
 }
 
-pub fn games(count: u64) -> String {
-    format!("{count} game{}", if count == 1 { "" } else { "s" })
+/// Such as "1 game" and "2 games".
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `label` and then the items, in lines that fit a terminal.
+pub fn flowed(label: &str, items: impl IntoIterator<Item: Display>) -> Vec<String> {
+    const WIDTH: usize = 78;
+    let mut lines = vec![label.to_owned()];
+    for item in items.into_iter().map(|item| item.to_string()) {
+        match lines.last_mut() {
+            Some(line) if line.len() + item.len() < WIDTH => *line += &format!(" {item}"),
+            _ => lines.push(format!("  {item}")),
+        }
+    }
+    lines
 }
 
 #[cfg(test)]

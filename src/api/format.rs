@@ -1,0 +1,69 @@
+//! Whether an answer is for a program or for a person.
+
+use actix_web::http::header::ContentType;
+use actix_web::{HttpRequest, HttpResponse, HttpResponseBuilder};
+use serde::{Deserialize, Serialize};
+use utoipa::IntoParams;
+
+use super::params;
+use crate::wire::lists;
+
+#[derive(Clone, Copy, PartialEq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
+enum Choice {
+    Json,
+    Text,
+}
+
+#[derive(Clone, Copy, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Format {
+    /// `text` answers, and refuses, in plain text for a person to read. Its wording may change.
+    #[param(value_type = Option<lists::AnswerFormat>)]
+    #[serde(default, deserialize_with = "params::variant")]
+    format: Option<Choice>,
+}
+
+impl Format {
+    pub fn is_text(self) -> bool {
+        self.format == Some(Choice::Text)
+    }
+
+    /// Whatever else is wrong with the request.
+    pub fn is_text_in(request: &HttpRequest) -> bool {
+        serde_html_form::from_str(request.query_string()).is_ok_and(Format::is_text)
+    }
+
+    pub fn content_type(self) -> ContentType {
+        match self.is_text() {
+            true => ContentType::plaintext(),
+            false => ContentType::json(),
+        }
+    }
+
+    pub fn write<T: Serialize>(self, value: &T, as_text: impl FnOnce(&T) -> String) -> Vec<u8> {
+        match self.is_text() {
+            true => as_text(value).into_bytes(),
+            false => to_json(value),
+        }
+    }
+}
+
+/// It ends in a newline, so that a shell's prompt does not follow it on its line.
+pub fn to_json(value: &impl Serialize) -> Vec<u8> {
+    let mut text = Vec::with_capacity(1024);
+    // Neither a wire type nor a vector can fail.
+    let _ = serde_json::to_writer(&mut text, value);
+    text.push(b'\n');
+    text
+}
+
+pub fn json(response: &mut HttpResponseBuilder, value: &impl Serialize) -> HttpResponse {
+    response
+        .content_type(ContentType::json())
+        .body(to_json(value))
+}
+
+pub fn ok(value: &impl Serialize) -> HttpResponse {
+    json(&mut HttpResponse::Ok(), value)
+}

@@ -1,0 +1,81 @@
+//! The lists of values, as the OpenAPI document gives them.
+//!
+//! What a request takes, and a list that never grows, is an `enum`, so that a slip does not compile.
+//! A list that grows is a string with `x-extensible-enum`, so that a generated client survives a new value.
+
+use strum::VariantArray;
+use utoipa::openapi::RefOr;
+use utoipa::openapi::extensions::Extensions;
+use utoipa::openapi::schema::{ObjectBuilder, Schema, Type};
+use utoipa::{PartialSchema, ToSchema};
+
+use super::Code;
+use crate::domain::{game, review, rules};
+use crate::formats::Doubt;
+
+macro_rules! lists {
+    ($($name:ident: $sort:ident $values:expr;)*) => {
+        $(
+            pub enum $name {}
+
+            impl ToSchema for $name {}
+
+            impl PartialSchema for $name {
+                fn schema() -> RefOr<Schema> {
+                    $sort(Vec::from($values)).into()
+                }
+            }
+        )*
+
+        pub fn all() -> Vec<(&'static str, RefOr<Schema>)> {
+            vec![$((stringify!($name), $name::schema())),*]
+        }
+    };
+}
+
+lists! {
+    KindName: closed rules::Kind::ALL.map(rules::Kind::name);
+    SideName: closed sides();
+    ReasonName: closed names::<rules::Reason>();
+    GameStatus: closed names::<game::GameStatus>();
+    GameResult: closed rules::Outcome::RESULTS;
+    PlayerResult: closed ["win", "loss", "draw"];
+    OfferType: closed ["draw", "takeback"];
+    ReviewStatus: closed names::<review::ReviewStatus>();
+    Label: closed names::<review::Label>();
+    OptionType: closed ["integer", "boolean", "string"];
+    AnswerFormat: closed ["json", "text"];
+    ExportFormat: closed ["ndjson", "pgn"];
+    KnownKind: growing rules::Kind::ALL.map(rules::Kind::name);
+    KnownSide: growing sides();
+    KnownReason: growing names::<rules::Reason>();
+    KnownCode: growing Vec::from_iter(Code::all().into_iter().map(Code::name));
+    KnownWarning: growing names::<Doubt>();
+    KnownEvent: growing ["created", "joined", "moved", "offered", "declined", "took_back", "clock_adjusted", "ended"];
+}
+
+/// Those of every kind, each once.
+pub fn sides() -> Vec<&'static str> {
+    let mut sides = rules::Kind::ALL.map(rules::Kind::side_names).concat();
+    sides.sort_unstable();
+    sides.dedup();
+    sides
+}
+
+fn names<T: VariantArray + Copy + Into<&'static str>>() -> Vec<&'static str> {
+    T::VARIANTS.iter().map(|&variant| variant.into()).collect()
+}
+
+fn closed(values: Vec<&str>) -> ObjectBuilder {
+    ObjectBuilder::new()
+        .schema_type(Type::String)
+        .enum_values(Some(values))
+}
+
+fn growing(values: Vec<&str>) -> ObjectBuilder {
+    let description = format!("So far `{}`; more may come.", values.join("`, `"));
+    ObjectBuilder::new()
+        .schema_type(Type::String)
+        .description(Some(description))
+        .extensions(Some(Extensions::from_iter([("x-extensible-enum", values)])))
+}

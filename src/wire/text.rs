@@ -1,0 +1,163 @@
+//! Answers as a person reads them in a shell.
+
+use indexmap::IndexMap;
+
+use super::analysis::ReviewedMove;
+use super::{GameList, GameSummary, Problem, Review, words};
+use crate::domain::game::{Game, GameId, Moment};
+use crate::domain::rules::Side;
+use crate::formats::prose::{capitalised, flowed, printable};
+use crate::formats::text::board;
+
+/// Users' text cannot add a line, or steer the terminal.
+fn page(lines: impl IntoIterator<Item = String>) -> String {
+    lines
+        .into_iter()
+        .map(|line| printable(&line) + "\n")
+        .collect()
+}
+
+fn heading(game: &GameSummary) -> String {
+    let players = words::players(game, |_, seat| words::occupant(seat));
+    format!("{}: {players}.", words::title(game))
+}
+
+pub fn game(id: GameId, game: &Game, tokens: &IndexMap<String, String>, now: Moment) -> String {
+    let summary = GameSummary::new(id, game.header(), game.state());
+    let view = &summary.view;
+    let mut lines = vec![format!("game {id}")];
+    lines.extend(
+        tokens
+            .iter()
+            .map(|(side, token)| format!("token {side} {token}")),
+    );
+    lines.extend(
+        board(&game.state().line, Side::One)
+            .lines()
+            .map(String::from),
+    );
+    lines.push(heading(&summary));
+    let last = view.last_move.as_ref();
+    lines.extend(last.map(|last| format!("{} played {}.", capitalised(&last.side), last.notation)));
+    lines.extend(words::closed_boards(view));
+    lines.extend(clocks(game, now));
+    lines.extend(summary.offer.as_ref().map(words::offered));
+    let claim = view.details.get("claimable_draw").as_str();
+    lines.extend(
+        claim
+            .filter(|_| view.outcome.is_none())
+            .map(words::claimable),
+    );
+    lines.push(words::standing(view));
+    page(lines)
+}
+
+fn clocks(game: &Game, now: Moment) -> Option<String> {
+    let clock = game.state().clock.as_ref()?;
+    let (mut left, mut limit) = (clock.remaining_ms, String::new());
+    if let (Some(deadline), Some(side)) = (clock.deadline, game.state().turn()) {
+        let ms = deadline.ms_since(now).max(0);
+        match game.both_have_moved() {
+            true => left[side] = ms.min(left[side]),
+            false => limit = format!(" {}", words::first_move_within(ms)),
+        }
+    }
+    let [one, two] = Side::BOTH.map(|side| {
+        format!(
+            "{} {}",
+            capitalised(game.kind().side_name(side)),
+            words::clock(left[side])
+        )
+    });
+    Some(format!("{one}, {two}.{limit}"))
+}
+
+pub fn moves(id: GameId, game: &Game) -> String {
+    let summary = GameSummary::new(id, game.header(), game.state());
+    let notations = Vec::from_iter(game.history().map(|mv| mv.ply.notation));
+    let rows = words::numbered(&summary, &notations);
+    page(rows.into_iter().chain([words::standing(&summary.view)]))
+}
+
+pub fn list(list: &GameList) -> String {
+    let line = |game: &GameSummary| {
+        let day = game.played_on.as_deref().unwrap_or("undated");
+        format!(
+            "{:20}  {day:10}  {} {}",
+            game.id,
+            heading(game),
+            words::standing(&game.view)
+        )
+    };
+    let more = list
+        .next_cursor
+        .as_ref()
+        .map(|cursor| format!("For more, add cursor={cursor}"));
+    page(list.games.iter().map(line).chain(more))
+}
+
+pub fn review(game: &GameSummary, review: &Review) -> String {
+    let Review {
+        engine,
+        status,
+        analysed_plies,
+        total_plies,
+        ..
+    } = review;
+    let mut lines = vec![format!(
+        "The review by {engine} is {status}: {analysed_plies} of {total_plies} plies."
+    )];
+    lines.extend(review.detail.clone());
+    let accuracy = |(side, figure): (&String, &Option<f64>)| {
+        Some(format!(
+            "{} has an accuracy of {:.0}%.",
+            capitalised(side),
+            (*figure)?
+        ))
+    };
+    lines.extend(review.accuracy.iter().filter_map(accuracy));
+    for (number, pair) in words::score_sheet(game, &review.moves) {
+        let made = [".", "..."]
+            .into_iter()
+            .zip(pair)
+            .filter_map(|(dots, mv)| Some((dots, mv?)));
+        lines.extend(
+            made.map(|(dots, mv)| reviewed(format!("{number}{dots} {}", mv.played.notation), mv)),
+        );
+    }
+    page(lines)
+}
+
+fn reviewed(numbered: String, mv: &ReviewedMove) -> String {
+    let chances = mv
+        .win_percent
+        .first()
+        .map(|(side, percent)| format!("{side} {percent:3.0}%"));
+    let score = match (mv.mate_in, mv.centipawns) {
+        (Some(0), _) | (None, None) => String::new(),
+        (Some(moves), _) => format!("#{moves}"),
+        (None, Some(centipawns)) => format!("{:+.2}", f64::from(centipawns) / 100.0),
+    };
+    let verdict = mv
+        .label
+        .as_ref()
+        .map(|label| format!("{label}; {} was better", mv.best_notation));
+    let line = format!(
+        "{numbered:14} {} {score:>7}  {}",
+        chances.unwrap_or_default(),
+        verdict.unwrap_or_default()
+    );
+    line.trim_end().into()
+}
+
+pub fn problem(problem: &Problem) -> String {
+    let moves = problem.position.as_ref().map(|at| at.legal_notations());
+    let listed = moves
+        .filter(|moves| !moves.is_empty())
+        .map(|moves| flowed("Legal moves:", moves));
+    page(
+        [problem.detail.to_string()]
+            .into_iter()
+            .chain(listed.into_iter().flatten()),
+    )
+}

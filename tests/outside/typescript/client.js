@@ -1,0 +1,36 @@
+// Plays a game through generated types: node client.js URL. `.ci/run client` generates them.
+/** @import { components, paths } from "./node_modules/plyboard.js" */
+import assert from "node:assert/strict";
+import createClient from "openapi-fetch";
+
+/** @type {import("openapi-fetch").Client<paths, "application/json">} */
+const api = createClient({ baseUrl: process.argv[2] });
+
+const slip = await api.POST("/v1/games", {
+  // @ts-expect-error No kind is called so.
+  body: { kind: "chesss" },
+});
+assert.equal(slip.response.status, 400);
+
+const { data: created } = await api.POST("/v1/games", { body: { kind: "ultimate" } });
+assert(created);
+const path = { id: created.id };
+
+/** @type {components["schemas"]["Game"] | undefined} */
+let game = created;
+// @ts-expect-error No status is called so.
+assert(game.status !== "finsihed");
+while (game?.turn) {
+  /** @type {Record<string, string>} */
+  const headers = { Authorization: `Bearer ${created.tokens[game.turn]}` };
+  /** @type {components["schemas"]["MoveRequest"]} */
+  const body = { move: game.legal_moves[0] };
+  game = (await api.POST("/v1/games/{id}/moves", { params: { path }, headers, body })).data;
+}
+assert(game?.status === "finished");
+
+const stream = await api.GET("/v1/games/{id}/events", { params: { path }, parseAs: "text" });
+/** @type {components["schemas"]["Event"]} */
+const event = JSON.parse(stream.data?.split("data: ")[1] ?? "");
+assert.deepEqual([event.type, event.game.outcome], ["moved", game.outcome]);
+console.log(`ultimate: ${game.outcome?.reason} after ${game.ply} plies`);
