@@ -49,7 +49,10 @@ impl Target {
 
     /// What says where the games are kept, as a shell takes it, with a space before each flag.
     pub fn flags(&self) -> String {
-        let folder = given(&self.data_dir).and_then(|path| shlex::try_quote(path).ok());
+        let is_flag = |_: &&str| std::env::var("PLYBOARD_DATA_DIR").ok() != self.data_dir;
+        let folder = given(&self.data_dir)
+            .filter(is_flag)
+            .and_then(|path| shlex::try_quote(path).ok());
         let folder = folder.map(|path| format!(" --data-dir {path}"));
         folder.unwrap_or_default() + if self.local { " --local" } else { "" }
     }

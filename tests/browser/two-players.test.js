@@ -35,7 +35,7 @@ test("two browsers play tic-tac-toe to a line, which is marked", async () => {
 test("two browsers play Ultimate to three boards in a row", async () => {
   const { host, guest } = await invite(shared, { kind: "ultimate", side: "x" });
   await host.move("d4");
-  await guest.sees("O plays in the bottom left board.");
+  await guest.sees("O plays in the south-west board.");
   const offered = await guest.page
     .locator(".target")
     .evaluateAll((all) => all.map((cell) => cell.dataset.square));

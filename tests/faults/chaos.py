@@ -20,7 +20,11 @@ class Balancer:
     def __init__(self, servers):
         self.servers = servers
         self.chance = random.Random(SEED)
-        self.get, self.kill, self.start = servers[0].get, servers[0].kill, servers[0].start
+        self.get, self.kill, self.start = (
+            servers[0].get,
+            servers[0].kill,
+            servers[0].start,
+        )
 
     def post(self, *request):
         return self.chance.choice(self.servers).post(*request)
@@ -29,7 +33,9 @@ class Balancer:
 @fault(Postgres)
 def no_answered_move_is_lost_and_no_prompt_player_loses_on_time(scene):
     chance, primary = random.Random(SEED), scene.database
-    standby = scene.enter_context(primary.copy(scene.folder / "standby", "--write-recovery-conf"))
+    standby = scene.enter_context(
+        primary.copy(scene.folder / "standby", "--write-recovery-conf")
+    )
     primary.stop("fast")
     primary.start("synchronous_standby_names=walreceiver")
     proxy = scene.enter_context(Proxy(primary))

@@ -55,7 +55,11 @@ def multiply(database, count):
 def a_move_that_waits_for_a_lock_costs_neither_player(scene):
     server = scene.server()
     game = running(server, 1000)
-    row = None if isinstance(scene.database, Sqlite) else "BEGIN; UPDATE games SET block = block"
+    row = (
+        None
+        if isinstance(scene.database, Sqlite)
+        else "BEGIN; UPDATE games SET block = block"
+    )
     with scene.database.locked(row):
         held = scene.background(server.move, game, "x", "a2")
         time.sleep(1.4)

@@ -62,7 +62,10 @@ def a_long_game_with_many_takebacks_loads_quickly_and_stays_cached(scene):
     def load_s(plies):
         """Every twentieth move is taken back and played again."""
         server.kill()
-        moves, events = SHUFFLE.replace("Nf3 Nf6 Ng1 Ng8", "g1f3 g8f6 f3g1 f6g8").split(), []
+        moves, events = (
+            SHUFFLE.replace("Nf3 Nf6 Ng1 Ng8", "g1f3 g8f6 f3g1 f6g8").split(),
+            [],
+        )
         for ply in range(plies):
             moved = ("moved", 1 + ply % 2, moves[ply % 4], None)
             undone = [("took_back", 2 - ply % 2, None, '{"plies":1}'), moved]
@@ -89,11 +92,19 @@ def a_caller_who_hangs_up_leaves_nothing_running(scene):
     wait = head("GET", f"/v1/games/{server.create()['id']}?turn=black&wait_ms=60000")
     with ExitStack() as callers:
         crowd(callers, server, 50, wait)
-        crowd(callers, server, 18, whole_post("/v1/analysis", {"kind": "chess", "time_ms": 5000}))
+        crowd(
+            callers,
+            server,
+            18,
+            whole_post("/v1/analysis", {"kind": "chess", "time_ms": 5000}),
+        )
         eventually("the waits", lambda: server.gauge("watchers") == 50)
         eventually("the searches", lambda: server.gauge("queued_searches") > 0)
     left = time.monotonic()
-    eventually("an end", lambda: server.gauge("watchers") + server.gauge("queued_searches") == 0)
+    eventually(
+        "an end",
+        lambda: server.gauge("watchers") + server.gauge("queued_searches") == 0,
+    )
     server.post("/v1/analysis", {"kind": "chess", "time_ms": 200}).ok()
     assert time.monotonic() - left < 5
 
@@ -104,7 +115,12 @@ def a_write_whose_caller_hung_up_is_still_published(scene):
     game = server.create(seats={"black": {"bot": 1}})
     body = b'{"move": "e4"}'
     token = f"Bearer {game['tokens']['white']}"
-    move = head("POST", f"/v1/games/{game['id']}/moves", Authorization=token, Content_Length=len(body))
+    move = head(
+        "POST",
+        f"/v1/games/{game['id']}/moves",
+        Authorization=token,
+        Content_Length=len(body),
+    )
     stream = server.watch(game)
     with scene.database.locked(), server.connect() as connection:
         connection.sendall(move + body)
@@ -119,13 +135,18 @@ def searches_that_overlap_do_not_let_the_log_grow(scene):
 
     def search():
         while not done.is_set():
-            server.get("/v1/games?tag=Event:Open&tag=Site:Here&result=draw&player=B").ok()
+            server.get(
+                "/v1/games?tag=Event:Open&tag=Site:Here&result=draw&player=B"
+            ).ok()
 
     searchers = [scene.background(search) for _ in range(6)]
     scene.callback(done.set)
     tags = '[Event "Open"][Site "Here"][White "A"][Black "B"]'
     for batch in range(60 if scene.full else 12):
-        games = (f'{tags}[Round "{batch}.{n}"]\n1. e4 {{{"x" * 4000}}} 1-0\n' for n in range(2500))
+        games = (
+            f'{tags}[Round "{batch}.{n}"]\n1. e4 {{{"x" * 4000}}} 1-0\n'
+            for n in range(2500)
+        )
         server.post("/v1/import", "".join(games).encode()).ok()
         peak = max(peak, log.stat().st_size // MIB)
     done.set()

@@ -26,7 +26,9 @@ def after_a_restore_no_move_lands_in_another_game_or_line(scene):
     proxy.database = scene.enter_context(backup)
     for one in (server, other):
         eventually("the backup", lambda one=one: one.get("/readyz").status == 200)
-    new = eventually("a game", lambda: other.post("/v1/games", {"kind": "ultimate"})).ok()
+    new = eventually(
+        "a game", lambda: other.post("/v1/games", {"kind": "ultimate"})
+    ).ok()
     other.move(older, "white", "d4").ok()
 
     server.move(lost, "white", "e4").refused(404, "not_found")
@@ -51,7 +53,12 @@ def silenced_connections_are_replaced(scene):
     proxy.silence()
     began = time.monotonic()
     for side, move in (("x", "a2"), ("o", "b2")):
-        arguments = (f"/v1/games/{game['id']}/moves", {"move": move}, game["tokens"][side], move)
+        arguments = (
+            f"/v1/games/{game['id']}/moves",
+            {"move": move},
+            game["tokens"][side],
+            move,
+        )
         while (reply := server.post(*arguments)).status == 503:
             assert time.monotonic() - began < 10, reply
         assert reply.ok()["status"] == "active"
@@ -71,7 +78,9 @@ def a_frozen_postgres_is_a_prompt_503_and_costs_no_time(scene):
     with scene.database.frozen():
         timed(5, server.move, game, "x", "a2").unavailable()
         timed(5, server.post, "/v1/games", {"kind": "chess"}).unavailable()
-    reply = eventually("a move", lambda: (r := server.move(game, "x", "a2")).status != 503 and r)
+    reply = eventually(
+        "a move", lambda: (r := server.move(game, "x", "a2")).status != 503 and r
+    )
     assert reply.ok()["status"] == "active"
 
 
@@ -84,9 +93,11 @@ def a_silenced_listener_is_replaced(scene):
     next(stream)
     eventually("a listener", lambda: any(link.listens for link in proxy.links))
     proxy.silence(lambda link: link.listens)
-    eventually("another", lambda: any(link.listens and not link.silent for link in proxy.links))
+    eventually(
+        "another", lambda: any(link.listens and not link.silent for link in proxy.links)
+    )
     took = []
-    for move in "e4 e5 Nf3 Nc6 Bb5 a6".split():
+    for move in ["e4", "e5", "Nf3", "Nc6", "Bb5", "a6"]:
         other.play(game, move)
         took.append(seconds(next, stream))
     assert sum(took) < QUICK_S, took

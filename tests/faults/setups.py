@@ -26,7 +26,9 @@ def start_pgbouncer(scene):
     program = shutil.which("pgbouncer", path=os.environ["PATH"] + ":/usr/sbin")
     assert program, "pgbouncer is not installed"
     user = ["--user", "postgres"] if os.geteuid() == 0 else []
-    bouncer = scene.enter_context(subprocess.Popen([program, "--quiet", *user, settings]))
+    bouncer = scene.enter_context(
+        subprocess.Popen([program, "--quiet", *user, settings])
+    )
     scene.callback(bouncer.kill)
 
     def listens():
@@ -64,10 +66,14 @@ def commits_are_synced_whatever_the_default(scene):
 @fault(Postgres)
 def a_publication_and_repeatable_read_change_nothing(scene):
     scene.database.sql("CREATE PUBLICATION everything FOR ALL TABLES")
-    scene.database.sql("ALTER DATABASE postgres SET default_transaction_isolation = 'repeatable read'")
+    scene.database.sql(
+        "ALTER DATABASE postgres SET default_transaction_isolation = 'repeatable read'"
+    )
     loads = [scene.load(scene.server()) for _ in range(2)]
     creators = [
-        scene.background(lambda server=load.server: [server.create() for _ in range(150)])
+        scene.background(
+            lambda server=load.server: [server.create() for _ in range(150)]
+        )
         for load in loads
     ]
     for creator in creators:
@@ -82,7 +88,9 @@ def a_role_that_cannot_create_tables_serves_a_migrated_database(scene):
     url = url_of(database, "postgres", "player")
     assert "permission denied" in scene.refusal(url)
     scene.server().kill()
-    database.sql("GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO player")
+    database.sql(
+        "GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO player"
+    )
     scene.server(DATABASE_URL=url).plays_promptly()
 
 

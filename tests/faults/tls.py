@@ -53,7 +53,9 @@ def verify_full_accepts_the_right_certificate_and_no_other(scene):
     require_tls(database, ours)
 
     def url(host, options):
-        return f"postgres://plyboard:{PASSWORD}@{host}:{database.port}/plyboard?{options}"
+        return (
+            f"postgres://plyboard:{PASSWORD}@{host}:{database.port}/plyboard?{options}"
+        )
 
     for host, options, cause in (
         ("localhost", f"sslmode=verify-full&sslrootcert={another}", "certificate"),
@@ -85,9 +87,28 @@ def a_certificate_that_cannot_be_verified_is_refused_with_the_remedy(scene):
 
     def signed_without_extensions():
         request = scene.folder / "server.csr"
-        run("openssl", "req", "-new", "-key", data / "server.key", "-subj", "/CN=localhost", "-out", request)
+        run(
+            "openssl",
+            "req",
+            "-new",
+            "-key",
+            data / "server.key",
+            "-subj",
+            "/CN=localhost",
+            "-out",
+            request,
+        )
         signer = ("-CA", authority, "-CAkey", authority.with_suffix(".key"))
-        run("openssl", "x509", "-req", "-in", request, *signer, "-out", data / "server.crt")
+        run(
+            "openssl",
+            "x509",
+            "-req",
+            "-in",
+            request,
+            *signer,
+            "-out",
+            data / "server.crt",
+        )
         return authority
 
     for make in (lambda: certificate(data, "server"), signed_without_extensions):
@@ -95,5 +116,7 @@ def a_certificate_that_cannot_be_verified_is_refused_with_the_remedy(scene):
         shutil.chown(data / "server.key", data.owner())
         database.stop("fast")
         database.start("ssl=on")
-        said = scene.refusal(f"{database.url}?sslmode=verify-full&sslrootcert={trusted}")
+        said = scene.refusal(
+            f"{database.url}?sslmode=verify-full&sslrootcert={trusted}"
+        )
         assert "basicConstraints=CA:FALSE" in said, said

@@ -73,13 +73,20 @@ fn an_earlier_database_gives_the_same_games_moves_events_and_reviews() {
             if line["review"].is_null() {
                 game.get("/review").refused("not_found");
             } else {
-                // Accuracy is not stored, and the first release left some drops out of it.
+                // These two are worked out on reading. The first release left some drops out of
+                // accuracy, and called any move the best once a game was decided.
                 let (review, mut recorded) = (game.get("/review").ok(), line["review"].clone());
                 let accuracy = recorded
                     .as_object_mut()
                     .unwrap()
                     .remove("accuracy")
                     .unwrap();
+                let moves = recorded["moves"].as_array_mut().unwrap().iter_mut();
+                for mv in moves.filter(|mv| mv["best_move"] == mv["move"]) {
+                    mv.as_object_mut()
+                        .unwrap()
+                        .retain(|name, _| !name.starts_with("best_"));
+                }
                 review.has(recorded);
                 for (side, then) in accuracy.as_object().unwrap() {
                     let drop = then.as_f64().unwrap() - review["accuracy"][side].as_f64().unwrap();

@@ -237,7 +237,19 @@ fn every_route_and_code_is_documented_in_a_way_that_lets_clients_survive_growth(
     for (name, schema) in document["components"]["schemas"].as_object().unwrap() {
         for growing in ["kind", "reason", "code"] {
             let field = resolved(&document, &schema["properties"][growing]);
-            assert!(field["enum"].is_null(), "{name}.{growing} is a closed list");
+            let list = if name.ends_with("Request") {
+                "enum"
+            } else {
+                "x-extensible-enum"
+            };
+            assert!(
+                field.is_null() || field[list].is_array(),
+                "{name}.{growing} has no {list}"
+            );
+            assert!(
+                list == "enum" || field["enum"].is_null(),
+                "{name}.{growing} is closed"
+            );
         }
     }
 }

@@ -57,8 +57,13 @@ fn a_game_is_created_played_and_read_back_in_words() {
 #[test]
 fn ultimate_names_its_forced_and_won_boards() {
     let server = Server::start();
-    let game = server.create(json!({"kind": "ultimate"}));
-    game.play("d5 b5 e5 e4 e2 d4 b2 b1 d2 c5 h5 f4");
+    let position = format!(
+        "{0}...oo..../{1} o c",
+        "........./".repeat(5),
+        ["........."; 3].join("/")
+    );
+    let game = server.create(json!({"kind": "ultimate", "position": position}));
+    game.play("f4");
     let text = read(game.request("GET", ""));
     assert!(
         text.ends_with("Won by O: centre\nX to move in the south-east board.\n"),

@@ -67,7 +67,9 @@ def through_pgn_extract(text):
 
 def check(url, name, body):
     """Gives each game as python-chess reads its export."""
-    ids = [game["id"] for game in json.loads(fetch(f"{url}/v1/import", body))["imported"]]
+    ids = [
+        game["id"] for game in json.loads(fetch(f"{url}/v1/import", body))["imported"]
+    ]
     export = "".join(fetch(f"{url}/v1/games/{id}/pgn") for id in ids)
     extracted, complaints = through_pgn_extract(export)
     games, others = read(export), read(extracted)
@@ -109,9 +111,13 @@ def main():
     for file in files:
         exported = check(url, file.name, file.read_bytes())
         games += len(exported)
-        variations += check_variations_as_they_came(file.name, file.read_bytes(), exported)
+        variations += check_variations_as_they_came(
+            file.name, file.read_bytes(), exported
+        )
     assert variations > 0
-    print(f"Both read {games} games of {len(files)} files alike; {variations} variations are as they came")
+    print(
+        f"Both read {games} games of {len(files)} files alike; {variations} variations are as they came"
+    )
 
 
 if __name__ == "__main__":

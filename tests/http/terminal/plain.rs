@@ -21,13 +21,13 @@ fn ultimate_names_the_forced_board_and_the_won_ones() {
             "X to move in any open board.",
             "O to move in the centre board. > a1",
             "Possible moves: d4 d5 d6 e4 e6 f4 f5 f6\n",
-            "X to move in the bottom board.",
+            "X to move in the south board.",
         ]);
     let position = format!("xxxxxxxx.{}~x~ne", "/.........".repeat(8));
     let arguments = format!("play ultimate --two-players --position {position}");
     user.run(&arguments, "i9\n").said(&[
         "9 x x x | x x x | x x .",
-        "Won by X: top left, top\n",
+        "Won by X: north-west, north\n",
         "X wins with a line.",
     ]);
 }
@@ -36,7 +36,7 @@ fn ultimate_names_the_forced_board_and_the_won_ones() {
 fn a_bad_chess_move_gets_its_reason_and_the_possible_moves() {
     let input = lines("Ra4 f3 e7e5 g4 Qh4# history no");
     User::new().run("play chess --two-players", &input).said(&[
-        "the pawn on a2 is in the way.\nPossible moves: a2a3 a2a4 b1a3",
+        "the pawn on a2 is in the way.\nPossible moves: Na3 Nc3 Nf3 Nh3 a3",
         "White to move. > f3",
         "Black wins by checkmate.",
         "Moves made: 1. f3 e5 2. g4 Qh4#",

@@ -129,7 +129,7 @@ fn in_ultimate_a_free_board_is_picked_first_and_a_forced_one_holds_the_cursor() 
             .press("← ⎋↑ ")
             .sees(" 8  • [•] • │");
         player.press("→→→↓↓↓ ").sees("X plays c7.");
-        player.sees("O to move in the bottom right board.");
+        player.sees("O to move in the south-east board.");
         player.press("⎋←←←←↑↑↑↑ ").sees("O plays g3.");
     });
 }

@@ -3,7 +3,8 @@
 use cozy_chess::{Board, Piece};
 
 use super::resolve::resolve;
-use super::written::{Mover, WrittenMove, WrittenStep};
+pub use super::written::has_foreign_letter;
+use super::written::{ENGLISH, Mover, WrittenMove, WrittenStep, is_piece_letter};
 use super::{ChessMove, IllegalMove, checks};
 
 const PIECES: [Piece; 5] = [
@@ -13,7 +14,6 @@ const PIECES: [Piece; 5] = [
     Piece::Bishop,
     Piece::Knight,
 ];
-const ENGLISH: &str = "KQRBN";
 
 pub struct Language {
     pub name: &'static str,
@@ -40,14 +40,6 @@ pub const LANGUAGES: &[Language] = &[
     language("Turkish", ["Ş", "V", "K", "F", "A"]),
     language("Russian", ["Кр", "Ф", "Л", "С", "К"]),
 ];
-
-fn is_piece_letter(letter: char) -> bool {
-    letter.is_uppercase() && letter != 'O'
-}
-
-pub fn has_foreign_letter(word: &str) -> bool {
-    word.contains(|letter| is_piece_letter(letter) && !ENGLISH.contains(letter))
-}
 
 impl Language {
     /// A move with English letters. None if it has a capital that is no piece in this language.

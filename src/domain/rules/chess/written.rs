@@ -4,7 +4,6 @@ use arrayvec::ArrayVec;
 use cozy_chess::{File, Piece, Rank, Square};
 
 use super::Wing;
-use super::letters::has_foreign_letter;
 use crate::domain::excerpt;
 use crate::domain::rules::MoveError;
 
@@ -195,4 +194,14 @@ fn file(letter: u8) -> Option<File> {
 
 fn rank(digit: u8) -> Option<Rank> {
     Rank::try_from(char::from(digit)).ok()
+}
+
+pub const ENGLISH: &str = "KQRBN";
+
+pub fn is_piece_letter(letter: char) -> bool {
+    letter.is_uppercase() && letter != 'O'
+}
+
+pub fn has_foreign_letter(word: &str) -> bool {
+    word.contains(|letter| is_piece_letter(letter) && !ENGLISH.contains(letter))
 }
