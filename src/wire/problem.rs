@@ -67,6 +67,7 @@ impl Problem {
 /// What a problem's code means.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct ProblemType {
+    #[schema(value_type = lists::KnownCode)]
     code: &'static str,
     title: &'static str,
     status: u16,
