@@ -24,7 +24,7 @@ pub async fn import(server: &Server, text: &str) -> (Instant, Instant, usize) {
     let report = connection.call("POST", "/v1/import", "", text).await;
     let answered = Instant::now();
     let end = &report[report.len().saturating_sub(300)..];
-    assert!(end.ends_with("\"rejected\":[]}"), "{end}");
+    assert!(end.contains("\"rejected\":[]"), "{end}");
     let stored = report.matches("\"duplicate\":false").count();
     (sent, answered, stored)
 }

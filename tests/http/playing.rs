@@ -123,7 +123,9 @@ fn ultimate_sends_the_opponent_to_a_board_and_is_played_to_an_end() {
             .ok();
     }
     state.has(json!({"outcome": {"result": "win", "reason": "line"}}));
-    assert_eq!(state["details"]["winning_boards"].items().len(), 3);
+    let boards = state["details"]["winning_boards"].items();
+    assert_eq!(boards.len(), 3);
+    assert!(boards.iter().all(|name| name.text().len() <= 2), "{state}");
     assert_eq!(game.moves().items().len() as i64, state["ply"].number());
 }
 

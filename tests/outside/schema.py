@@ -5,6 +5,7 @@ run fails unless every operation succeeded at least once.
 """
 
 import contextlib
+import pathlib
 import random
 import sys
 import tempfile
@@ -28,6 +29,10 @@ CHECKS = (
     "unsupported_method",
     "allow_header_conformance",
 )
+# The usual statuses of a refusal, and 413 for a list that is too long.
+SETTINGS = """[checks.negative_data_rejection]
+expected-statuses = [400, 401, 403, 404, 405, 409, 413, 422, 429]
+"""
 
 SHUFFLE = ["Nf3", "Nf6", "Ng1", "Ng8"] * 2
 # A game's creation, and then calls as (seat, route, body).
@@ -130,6 +135,7 @@ def main():
     arguments += [f"--{name}={value}" for name, value in options.items()]
     # Schemathesis leaves caches in its working folder.
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        pathlib.Path("schemathesis.toml").write_text(SETTINGS)
         try:
             command.main(arguments)
         except SystemExit as verdict:

@@ -395,7 +395,7 @@ impl Rules for Ultimate {
             Detail(
                 "winning_boards",
                 "The three small boards that won the game.",
-                DetailValue::list(self.winning_boards()),
+                DetailValue::list(self.winning_boards().map(|line| line.map(SmallBoard::name))),
             ),
         ]
     }
