@@ -1,4 +1,4 @@
-//! A million stored games: lists, a full export, start-up and moves.
+//! A million stored games: lists, searches, a full export, start-up and moves.
 
 use std::time::Instant;
 
@@ -7,8 +7,9 @@ use crate::import::import;
 use crate::moves::{ROUNDS, Work, speed};
 use crate::report::{Report, median, ms};
 use crate::rig::{Database, Engine, Server};
+use crate::search;
 
-const GAMES: u64 = 1_000_000;
+pub const GAMES: u64 = 1_000_000;
 const DEPTHS: [&str; 3] = ["first page", "half way", "near the end"];
 
 fn queries() -> Vec<String> {
@@ -54,6 +55,8 @@ pub async fn measure() {
             "s",
         );
 
+        search::build_index(&database, engine, &report).await;
+
         let mut starts = Vec::new();
         for _ in 0..3 {
             let began = Instant::now();
@@ -64,6 +67,7 @@ pub async fn measure() {
         let server = database.serve();
         export(&server, &report).await;
         lists(&server, &report).await;
+        search::measure(&server, &report).await;
 
         let (work, mut shares) = (Work::nine_move_draw(), Vec::new());
         for _ in 0..3 {

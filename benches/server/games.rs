@@ -11,6 +11,8 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
+use crate::openings::Openings;
+
 pub const PLAYERS: u32 = 10_000;
 const DAYS: u64 = 3652;
 
@@ -88,6 +90,9 @@ pub fn player(number: u32) -> String {
 pub struct Archive {
     rng: StdRng,
     scripts: Vec<Script>,
+    /// With these, each game of chess is a new one, kept in `latest` and without its notation.
+    openings: Option<Openings>,
+    latest: Option<Script>,
     made: u64,
     size: u64,
 }
@@ -97,20 +102,16 @@ struct Entry<'a> {
     names: [String; 2],
     date: NaiveDate,
     outcome: Outcome,
-    tags: [(&'static str, String); 5],
+    tags: [(&'static str, String); 6],
 }
 
 impl Archive {
     /// Seven games in ten are chess, of 40 to 120 plies.
     pub fn mixed(size: u64) -> Archive {
-        Archive::of(
-            size,
-            [
-                [Kind::Chess; 7].as_slice(),
-                &[Kind::TicTacToe, Kind::TicTacToe, Kind::Ultimate],
-            ]
-            .concat(),
-        )
+        let grids = [Kind::TicTacToe, Kind::TicTacToe, Kind::Ultimate];
+        let mut archive = Archive::of(size, [&[Kind::Chess; 7][..], &grids].concat());
+        archive.openings = Some(Openings::new(&mut archive.rng));
+        archive
     }
 
     pub fn chess(size: u64) -> Archive {
@@ -135,6 +136,8 @@ impl Archive {
         Archive {
             rng,
             scripts,
+            openings: None,
+            latest: None,
             made: 0,
             size,
         }
@@ -143,7 +146,15 @@ impl Archive {
     fn next(&mut self) -> Option<Entry<'_>> {
         self.made = Some(self.made + 1).filter(|&made| made <= self.size)?;
         let rng = &mut self.rng;
-        let script = self.scripts.choose(rng)?;
+        let mut script = self.scripts.choose(rng)?;
+        if let (Some(openings), Kind::Chess) = (&self.openings, script.end.kind()) {
+            let (moves, end) = openings.game(rng.random_range(40..=120), rng);
+            script = self.latest.insert(Script {
+                moves,
+                notation: Vec::new(),
+                end,
+            });
+        }
         // Cubed, so that Player0 is in about a tenth of the games and Player9999 in under a hundred.
         let names =
             [(); 2].map(|()| player((rng.random::<f64>().powi(3) * f64::from(PLAYERS)) as u32));
@@ -176,6 +187,7 @@ impl Archive {
             ("Round", rng.random_range(1..10).to_string()),
             ("Board", self.made.to_string()),
             ("WhiteElo", rng.random_range(1000..2600).to_string()),
+            ("BlackElo", rng.random_range(1000..2600).to_string()),
         ];
         Some(Entry {
             script,

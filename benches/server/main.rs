@@ -7,8 +7,10 @@ mod import;
 mod live;
 mod memory;
 mod moves;
+mod openings;
 mod report;
 mod rig;
+mod search;
 
 use std::process::ExitCode;
 

@@ -5,6 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::net::SocketAddr;
 use std::process::{Child, Command, Stdio};
 
+use sqlx::{Connection as _, PgConnection, SqliteConnection};
 use tempfile::TempDir;
 
 use crate::http::Connection;
@@ -62,6 +63,23 @@ impl Database {
             folder,
             postgres_name: Some(name),
         }
+    }
+
+    /// The number that `sql` gives, if any.
+    pub async fn number(&self, sql: &'static str) -> Option<i64> {
+        let number = if self.postgres_name.is_some() {
+            let mut connection = PgConnection::connect(&self.url).await.expect("Postgres");
+            sqlx::query_scalar(sql)
+                .fetch_optional(&mut connection)
+                .await
+        } else {
+            let url = format!("sqlite://{}/games.db", self.folder.path().display());
+            let mut connection = SqliteConnection::connect(&url).await.expect("the file");
+            sqlx::query_scalar(sql)
+                .fetch_optional(&mut connection)
+                .await
+        };
+        number.expect("an answer")
     }
 
     pub fn serve(&self) -> Server {

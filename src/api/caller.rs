@@ -16,6 +16,7 @@ use ipnet::IpNet;
 use super::Result;
 use super::error::ApiError;
 use crate::domain::game::TokenHash;
+use crate::service::Bearer;
 use crate::wire::Code;
 
 /// Addresses that have gone quiet are forgotten once in this many calls.
@@ -50,7 +51,7 @@ impl FromRequest for Caller {
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
         ready(Data::extract(request).into_inner().map(|guard| Caller {
-            token: bearer(request),
+            token: bearer(request).map(TokenHash::of),
             request: request.clone(),
             guard,
         }))
@@ -73,6 +74,25 @@ impl Caller {
             }
             (Some(_), Some(_)) => Err(unauthorized("This is not the server's API key.")),
         }
+    }
+
+    pub fn bearer(&self) -> Bearer {
+        match self.token {
+            None => Bearer::Nothing,
+            key if key == self.guard.access.admin_key => Bearer::AdminKey,
+            key if key == self.guard.access.api_key => Bearer::ApiKey,
+            Some(token) => Bearer::Other(token),
+        }
+    }
+
+    /// Counts a call that is admitted by a token of its own.
+    pub fn count(&self) -> Result<()> {
+        self.guard.count(&self.request)
+    }
+
+    /// The token itself, for an answer that gives it back.
+    pub fn secret(&self) -> Option<&str> {
+        bearer(&self.request)
     }
 
     /// Admits a list or an export, and tells whether it may include unlisted games.
@@ -105,7 +125,7 @@ impl Caller {
     }
 }
 
-fn bearer(request: &HttpRequest) -> Option<TokenHash> {
+fn bearer(request: &HttpRequest) -> Option<&str> {
     let (scheme, token) = request
         .headers()
         .get(AUTHORIZATION)?
@@ -113,9 +133,7 @@ fn bearer(request: &HttpRequest) -> Option<TokenHash> {
         .ok()?
         .trim()
         .split_once(' ')?;
-    scheme
-        .eq_ignore_ascii_case("bearer")
-        .then(|| TokenHash::of(token.trim()))
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }
 
 pub struct Guard {

@@ -64,10 +64,15 @@ impl<T: Into<Problem>> From<T> for ApiError {
 impl From<ServiceError> for Problem {
     fn from(error: ServiceError) -> Problem {
         let code = match error {
-            ServiceError::NoSuchGame | ServiceError::NoReview => Code::NotFound,
-            ServiceError::MissingToken | ServiceError::WrongToken | ServiceError::IdAsToken => {
-                Code::Unauthorized
-            }
+            ServiceError::NoSuchGame
+            | ServiceError::NoReview
+            | ServiceError::NoSuchImport
+            | ServiceError::NoSuchMove { .. } => Code::NotFound,
+            ServiceError::MissingToken
+            | ServiceError::WrongToken
+            | ServiceError::IdAsToken
+            | ServiceError::Unauthorized(_) => Code::Unauthorized,
+            ServiceError::Forbidden(_) => Code::Forbidden,
             ServiceError::Changed => Code::PreconditionFailed,
             ServiceError::KeyReused => Code::IdempotencyKeyReused,
             ServiceError::Refused { error, version } => {

@@ -29,7 +29,7 @@ use crate::wire::{Code, Event, ExportedGame, Problem, lists};
         (name = "Playing", description = "Create, join and play games, and follow them live"),
         (name = "Offers", description = "Draws and takebacks"),
         (name = "Reviewing", description = "One game's moves and positions"),
-        (name = "Archive", description = "Find, export, import and delete games"),
+        (name = "Archive", description = "Find, count, export, import, correct and delete games"),
         (name = "Analysis", description = "Positions without a game, best moves and reviews"),
         (name = "Server", description = "Kinds, problem codes and health"),
     ),
@@ -69,11 +69,15 @@ impl Spec {
                 }
             }
         }
+        // Of all the routes that share the filters, only the explorer cannot do without the first.
+        let kind = &mut spec["paths"]["/v1/explorer"]["get"]["parameters"][0];
+        (kind["required"], kind["example"]) = (true.into(), "chess".into());
         spec["components"]["securitySchemes"]["bearer"] = json!({
             "type": "http",
             "scheme": "bearer",
             "description": "A seat's token to act in a game. The API key, where the server has one, to create, import, \
-                list, export, analyse and start a review. The admin key to delete, and wherever the API key is asked for.",
+                list, export, analyse and start a review. An import's token to add to it, correct its games and undo it. \
+                The admin key to delete, and wherever the API key is asked for.",
         });
         let schemas = &mut spec["components"]["schemas"];
         for (name, list) in lists::all() {
@@ -167,7 +171,7 @@ fn add_what_routes_share(method: &str, operation: &mut Value) {
                 .iter()
                 .any(|parameter| parameter["name"] == "If-Match"),
         ),
-        ("413", method == "post"),
+        ("413", ["post", "put", "patch"].contains(&method)),
     ];
     let is_format = |parameter: &Value| parameter["schema"].to_string().contains("AnswerFormat");
     let has_text = parameters.iter().any(is_format);

@@ -19,11 +19,16 @@ pub const MAX_WAIT_MS: i64 = 60_000;
 #[derive(Deserialize)]
 pub struct NoParams {}
 
-/// Up to three sets of parameters, since routes share some.
-pub struct Params<A = NoParams, B = NoParams, C = NoParams>(pub A, pub B, pub C);
+/// Up to four sets of parameters, since routes share some.
+pub struct Params<A = NoParams, B = NoParams, C = NoParams, D = NoParams>(
+    pub A,
+    pub B,
+    pub C,
+    pub D,
+);
 
-impl<A: DeserializeOwned, B: DeserializeOwned, C: DeserializeOwned> FromRequest
-    for Params<A, B, C>
+impl<A: DeserializeOwned, B: DeserializeOwned, C: DeserializeOwned, D: DeserializeOwned> FromRequest
+    for Params<A, B, C, D>
 {
     type Error = ApiError;
     type Future = Ready<Result<Self>>;
@@ -33,20 +38,22 @@ impl<A: DeserializeOwned, B: DeserializeOwned, C: DeserializeOwned> FromRequest
     }
 }
 
-impl<A: DeserializeOwned, B: DeserializeOwned, C: DeserializeOwned> Params<A, B, C> {
+impl<A: DeserializeOwned, B: DeserializeOwned, C: DeserializeOwned, D: DeserializeOwned>
+    Params<A, B, C, D>
+{
     fn read(query: &str) -> Result<Self> {
-        let ((a, left), (b, left_by_b), (c, left_by_c)) =
-            (read_set(query)?, read_set(query)?, read_set(query)?);
+        let ((a, left), (b, by_b)) = (read_set(query)?, read_set(query)?);
+        let ((c, by_c), (d, by_d)) = (read_set(query)?, read_set(query)?);
         // Only the few names that another set takes are passed over, so this ends soon.
         match left
             .iter()
-            .find(|name| left_by_b.contains(name) && left_by_c.contains(name))
+            .find(|name| [&by_b, &by_c, &by_d].iter().all(|left| left.contains(name)))
         {
             Some(name) => Err(ApiError::invalid(format_args!(
                 "This route has no parameter \"{}\".",
                 excerpt(name)
             ))),
-            None => Ok(Params(a, b, c)),
+            None => Ok(Params(a, b, c, d)),
         }
     }
 }

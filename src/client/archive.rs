@@ -4,6 +4,7 @@ use std::io::Read;
 use std::time::Duration;
 
 use super::{Call, Client, Error};
+use crate::domain::game::ImportId;
 use crate::wire::ImportReport;
 
 /// An import queues behind others, and an export may search long for its next game.
@@ -15,18 +16,38 @@ pub struct Export<R> {
 }
 
 impl Client {
-    pub fn import(&self, games: &[u8], query: &[(&str, &str)]) -> Result<ImportReport, Error> {
+    /// Here and below, an import's `token` is sent in place of the key.
+    pub fn import(
+        &self,
+        games: &[u8],
+        query: &[(&str, &str)],
+        token: Option<&str>,
+    ) -> Result<ImportReport, Error> {
         self.json(&Call {
-            bearer: self.0.key.as_deref(),
+            bearer: token.or(self.0.key.as_deref()),
             longest_silence: ARCHIVE_SILENCE,
             ..Call::post(with_query("/v1/import", query), games)
         })
     }
 
-    /// Reading it fails, and does not just end, if the stream is cut short.
-    pub fn export(&self, query: &[(&str, &str)]) -> Result<Export<impl Read + use<>>, Error> {
+    pub fn undo_import(&self, id: ImportId, token: Option<&str>) -> Result<(), Error> {
         let call = Call {
-            bearer: self.0.key.as_deref(),
+            method: "DELETE",
+            bearer: token.or(self.0.key.as_deref()),
+            longest_silence: ARCHIVE_SILENCE,
+            ..Call::get(format!("/v1/imports/{}", id.as_str()))
+        };
+        self.retrying(&call, || self.send(&call)).map(drop)
+    }
+
+    /// Reading it fails, and does not just end, if the stream is cut short.
+    pub fn export(
+        &self,
+        query: &[(&str, &str)],
+        token: Option<&str>,
+    ) -> Result<Export<impl Read + use<>>, Error> {
+        let call = Call {
+            bearer: token.or(self.0.key.as_deref()),
             longest_silence: ARCHIVE_SILENCE,
             ..Call::get(with_query("/v1/export", query))
         };

@@ -52,7 +52,7 @@ struct Shared {
 
 struct Call<'a> {
     path: String,
-    /// Makes it a POST.
+    method: &'static str,
     body: Option<&'a [u8]>,
     bearer: Option<&'a str>,
     idempotency_key: Option<String>,
@@ -65,6 +65,7 @@ impl<'a> Call<'a> {
     fn get(path: String) -> Call<'a> {
         Call {
             path,
+            method: "GET",
             body: None,
             bearer: None,
             idempotency_key: None,
@@ -75,6 +76,7 @@ impl<'a> Call<'a> {
 
     fn post(path: String, body: &'a [u8]) -> Call<'a> {
         Call {
+            method: "POST",
             body: Some(body),
             ..Call::get(path)
         }
@@ -166,7 +168,9 @@ impl Client {
     }
 
     fn exchange(&self, server: &ServerUrl, call: &Call) -> Result<Response<Body>, ureq::Error> {
-        let mut request = http::Request::builder().uri(format!("{server}{}", call.path));
+        let mut request = http::Request::builder()
+            .method(call.method)
+            .uri(format!("{server}{}", call.path));
         if let Some(secret) = call.bearer {
             request = request.header("Authorization", format!("Bearer {secret}"));
         }
@@ -174,7 +178,7 @@ impl Client {
             request = request.header("Idempotency-Key", key);
         }
         match call.body {
-            Some(body) => self.run(request.method("POST").body(body)?, call),
+            Some(body) => self.run(request.body(body)?, call),
             None => self.run(request.body(())?, call),
         }
     }

@@ -1,8 +1,12 @@
 //! The games themselves. Pure: time and chance come in as arguments.
 
+pub mod card;
 pub mod game;
+pub mod opening;
 pub mod review;
 pub mod rules;
+pub mod score;
+pub mod words;
 
 /// A short, printable excerpt of untrusted text, for use in a message.
 pub fn excerpt(text: &str) -> String {

@@ -5,14 +5,13 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::json::{Options, from_json, read_date, strict};
-use super::pgn::MAX_GAME_BYTES;
 use super::{Cause, Place, Record, Rejection};
 use crate::domain::excerpt;
 use crate::domain::game::{
-    Ending, GameId, Header, Invalid, Level, Line, MAX_NOTE_BYTES, MAX_PLIES, Moment, Name, Note,
-    Occupant, RecordedMove, Seat, Setup, Tags, TimeControl, read_kind, read_side,
+    Ending, GameId, Header, Invalid, Level, Line, MAX_PLIES, Moment, Name, Note, Occupant,
+    RecordedMove, Seat, Setup, Tags, TimeControl, read_kind, read_outcome, read_side,
 };
-use crate::domain::rules::{self, Kind, PerSide, Reason};
+use crate::domain::rules::{self, Kind, PerSide};
 
 /// Room for the longest game's moves as an export writes them, and for its notes with their escapes.
 pub const MAX_LINE_BYTES: usize = 16 << 20;
@@ -133,7 +132,12 @@ fn read(
         .map(|((entry, text), ply)| entry.read(text).map_err(|why| Fault(Some(ply), why.into())));
     let created_at = read_instant("created_at", game.created_at)?.unwrap_or(now);
     let ending = Ending {
-        outcome: read_outcome(kind, outcome)?,
+        outcome: read_outcome(
+            kind,
+            &outcome.result,
+            outcome.winner.as_deref(),
+            &outcome.reason,
+        )?,
         at: read_instant("finished_at", game.finished_at)?.unwrap_or(created_at),
         remaining_ms: game.clock.as_ref().and_then(|clock| clock.remaining(kind)),
     };
@@ -152,6 +156,7 @@ fn read(
             .map(|date| read_date("The field played_on", &date))
             .transpose()?,
         created_at,
+        import: None,
     };
     let mut seats = PerSide::from_fn(|_| Seat {
         name: None,
@@ -161,21 +166,13 @@ fn read(
         seats[read_side(kind, &side)?] = seat.read()?;
     }
     let setup = Setup {
+        later_notes: Default::default(),
         header,
         seats,
         opening: opening.collect::<Result<_, _>>()?,
         ending: Some(ending),
     };
-    let notes = setup.opening.iter().flat_map(|mv| &mv.note);
-    // As in PGN, where each variation has its brackets, so that empty ones are not free.
-    if notes
-        .map(|note| note.bytes() + 2 * note.variations.len())
-        .sum::<usize>()
-        > MAX_GAME_BYTES
-    {
-        let why = format!("One game's comments and variations may take {MAX_GAME_BYTES} bytes.");
-        return Err(Invalid::TooLarge(why).into());
-    }
+    setup.check_notes()?;
     Ok(Record {
         id: game.id.as_deref().and_then(GameId::parse),
         line,
@@ -199,21 +196,6 @@ fn check_length(game: &GameLine) -> Result<(), Invalid> {
     }
 }
 
-fn read_outcome(kind: Kind, outcome: &OutcomeEntry) -> Result<rules::Outcome, Invalid> {
-    let winner = outcome
-        .winner
-        .as_deref()
-        .map(|name| read_side(kind, name))
-        .transpose()?;
-    let reason: Reason = outcome.reason.parse().map_err(|_| {
-        let reason = excerpt(&outcome.reason);
-        Invalid::Request(format!("There is no reason \"{reason}\"."))
-    })?;
-    rules::Outcome::from_parts(&outcome.result, winner, reason).ok_or_else(|| {
-        Invalid::Request("A result is win, with a winner, or draw or none, without one.".into())
-    })
-}
-
 fn read_instant(field: &str, text: Option<String>) -> Result<Option<Moment>, Invalid> {
     let unreadable = |text: &str| {
         Invalid::Request(format!(
@@ -226,12 +208,7 @@ fn read_instant(field: &str, text: Option<String>) -> Result<Option<Moment>, Inv
 }
 
 fn read_note(note: Note) -> Result<Option<Box<Note>>, Invalid> {
-    if note.bytes() > MAX_NOTE_BYTES {
-        return Err(Invalid::TooLarge(format!(
-            "A comment and its variations may take {MAX_NOTE_BYTES} bytes."
-        )));
-    }
-    Ok((note != Note::default()).then(|| Box::new(note)))
+    Ok(note.checked()?.map(Box::new))
 }
 
 fn duration(ms: u64) -> i64 {

@@ -46,6 +46,7 @@ pub enum Doubt {
     ResultFromBoard,
     ResultDoubted,
     Differs,
+    LikelyDuplicate,
 }
 
 /// A game in a file that cannot be stored.

@@ -1,14 +1,18 @@
 //! Lists and exports stored games.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::Semaphore;
 
-use super::{Result, StoredGame, off_thread, permit};
+use super::reviews::summarise;
+use super::search::{Covering, Place, Search, Sort};
+use super::{Result, ServiceError, StoredGame, off_thread, permit};
+use crate::domain::review::Review;
 use crate::store::Db;
-use crate::store::games::{self, Filter, GameKey, GameRows, Listed, Order, Page};
+use crate::store::games::{self, Filter, GameKey, GameRows, Listed, Moves, Page};
+use crate::store::reviews::{self, StoredReview};
 
 /// Keys are found in larger pages than games are read in, because finding costs the same for either.
 const KEYS_PER_SEARCH: u32 = 1000;
@@ -16,56 +20,128 @@ const KEYS_PER_SEARCH: u32 = 1000;
 const PAGE_BYTES: usize = 768 * 1024;
 /// As many as the store has connections for them.
 const READS_AT_ONCE: usize = 3;
+/// Naming a game's opening costs about what this many moves do.
+const MOVES_PER_LISTED_GAME: usize = 20;
 const RIVALS: &str = "other lists and exports";
 
 pub struct Archive {
     db: Arc<Db>,
+    search: Arc<Search>,
     reads: Semaphore,
 }
 
+pub struct Listing {
+    /// Each with the ply at which it first reached the filter's position.
+    pub games: Vec<(Listed, Option<u32>)>,
+    /// Where to go on from, if there are more.
+    pub next: Option<Place>,
+    pub indexing: u64,
+}
+
 impl Archive {
-    pub(super) fn new(db: Arc<Db>) -> Archive {
+    pub(super) fn new(db: Arc<Db>, search: Arc<Search>) -> Archive {
         Archive {
             db,
+            search,
             reads: Semaphore::new(READS_AT_ONCE),
         }
     }
 
-    /// A page of games, newest first, and the key to go on from if there are more.
     pub async fn list(
         &self,
         filter: &Filter,
-        after: Option<GameKey>,
+        sort: Sort,
+        after: Option<Place>,
         limit: u32,
-    ) -> Result<(Vec<Listed>, Option<GameKey>)> {
+    ) -> Result<Listing> {
         let _permit = permit(&self.reads, Duration::from_secs(5), RIVALS).await?;
-        let page = Page {
-            order: Order::NewestFirst,
-            after,
-            size: limit + 1,
+        let (mut places, indexing) = match self.find(filter, sort, after, limit + 1).await? {
+            (places, Some(indexing)) => (places, indexing),
+            (places, None) => (places, self.search.indexing().await?),
         };
-        let mut keys = games::search(&self.db, filter, page).await?;
-        let has_more = keys.len() > limit as usize;
-        keys.truncate(limit as usize);
-        let next = keys.last().copied().filter(|_| has_more);
-        Ok((games::listed(&self.db, keys).await?, next))
+        let has_more = places.len() > limit as usize;
+        places.truncate(limit as usize);
+        let next = places.last().copied().filter(|_| has_more);
+        let keys = Vec::from_iter(places.iter().map(|place| place.key));
+        let position = filter
+            .refinement
+            .position
+            .as_ref()
+            .map(|position| position.key());
+        let (moves, work) = match position {
+            Some(_) => (Moves::All, usize::MAX),
+            None => (Moves::First, keys.len() * MOVES_PER_LISTED_GAME),
+        };
+        let rows = games::listed(&self.db, &keys, moves).await?;
+        // The index keeps only part of a position's key, so the replay has the last word.
+        let matched = move |game: Listed| {
+            let first_at = |key| game.visits().iter().position(|visit| visit.key == key);
+            let ply =
+                position.map_or(Some(None), |key| first_at(key).map(|ply| Some(ply as u32)))?;
+            Some((game.key, (game, ply)))
+        };
+        let mut by_key: HashMap<_, _> =
+            off_thread(work, move || rows.read().filter_map(matched).collect()).await?;
+        let games = keys.iter().filter_map(|key| by_key.remove(key)).collect();
+        Ok(Listing {
+            games,
+            next,
+            indexing,
+        })
     }
 
-    pub fn export(self: Arc<Self>, filter: Filter) -> Export {
+    /// Also gives the number of games that the search index leaves out, if it was used.
+    async fn find(
+        &self,
+        filter: &Filter,
+        sort: Sort,
+        after: Option<Place>,
+        size: u32,
+    ) -> Result<(Vec<Place>, Option<u64>)> {
+        let (Sort::Stored(order), false) = (sort, filter.needs_index()) else {
+            let Covering { found, indexing } =
+                self.search.page(filter, sort, after, size as usize).await?;
+            return Ok((found, Some(indexing)));
+        };
+        let page = Page {
+            order,
+            after: after.map(|place| place.key),
+            size,
+        };
+        let keys = games::search(&self.db, filter, page).await?;
+        Ok((
+            keys.into_iter()
+                .map(|key| Place {
+                    key,
+                    played_on: None,
+                })
+                .collect(),
+            None,
+        ))
+    }
+
+    pub fn export(self: Arc<Self>, filter: Filter, sort: Sort, with_reviews: bool) -> Export {
         Export {
             archive: self,
             filter,
+            sort,
+            with_reviews,
             after: None,
             found: VecDeque::new(),
         }
     }
 }
 
-/// Every game that passes a filter, oldest first. It holds no connection between pages.
+/// Appends a game to an export, with its finished review if that was asked for.
+pub type Writer = fn(&mut String, &StoredGame, Option<Review>);
+
+/// Every game that passes a filter. It holds no connection between pages.
 pub struct Export {
     archive: Arc<Archive>,
     filter: Filter,
-    after: Option<GameKey>,
+    sort: Sort,
+    with_reviews: bool,
+    after: Option<Place>,
     /// The next games, each with its size.
     found: VecDeque<(GameKey, usize)>,
 }
@@ -80,20 +156,31 @@ pub struct ExportPage {
 impl Export {
     /// About how many bytes the next page takes; none after the last.
     pub async fn next_size(&mut self) -> Result<Option<usize>> {
-        let Archive { db, reads } = &*self.archive;
+        let Archive { db, reads, .. } = &*self.archive;
         while self.found.is_empty() {
             let _permit = permit(reads, Duration::from_secs(30), RIVALS).await?;
-            let page = Page {
-                order: Order::OldestFirst,
-                after: self.after,
-                size: KEYS_PER_SEARCH,
-            };
-            let keys = games::search(db, &self.filter, page).await?;
-            let Some(&last) = keys.last() else {
+            let (places, indexing) = self
+                .archive
+                .find(&self.filter, self.sort, self.after, KEYS_PER_SEARCH)
+                .await?;
+            if let Some(games @ 1..) = indexing {
+                return Err(ServiceError::Unavailable(format!(
+                    "The search index has yet to cover {games} games, which this export would miss. Try again shortly."
+                )));
+            }
+            let Some(&last) = places.last() else {
                 return Ok(None);
             };
             self.after = Some(last);
-            self.found = games::written_sizes(db, keys).await?.into();
+            let keys = Vec::from_iter(places.iter().map(|place| place.key));
+            let sizes: HashMap<_, _> = games::written_sizes(db, keys.clone())
+                .await?
+                .into_iter()
+                .collect();
+            self.found = keys
+                .into_iter()
+                .filter_map(|key| Some((key, *sizes.get(&key)?)))
+                .collect();
         }
         Ok(Some(self.page().1))
     }
@@ -110,21 +197,35 @@ impl Export {
     }
 
     /// The page that [`Export::next_size`] found, as `write` puts its games.
-    pub async fn next_page(&mut self, write: fn(&mut String, &StoredGame)) -> Result<ExportPage> {
+    pub async fn next_page(&mut self, write: Writer) -> Result<ExportPage> {
         let (count, _) = self.page();
-        let keys = self.found.drain(..count).map(|(key, _)| key).collect();
+        let keys: Vec<_> = self.found.drain(..count).map(|(key, _)| key).collect();
         let _permit = permit(&self.archive.reads, Duration::from_secs(30), RIVALS).await?;
-        let games = games::with_keys(&self.archive.db, keys).await?;
-        off_thread(usize::MAX, move || write_page(games, write)).await
+        let reviews = match self.with_reviews {
+            true => reviews::finished(&self.archive.db, &keys).await?,
+            false => HashMap::new(),
+        };
+        let mut games = games::with_keys(&self.archive.db, keys.clone()).await?;
+        games.sort_by_cached_key(|game| keys.iter().position(|&key| key == game.key));
+        off_thread(usize::MAX, move || write_page(games, reviews, write)).await
     }
 }
 
-fn write_page(games: Vec<GameRows>, write: fn(&mut String, &StoredGame)) -> ExportPage {
+fn write_page(
+    games: Vec<GameRows>,
+    mut reviews: HashMap<GameKey, StoredReview>,
+    write: Writer,
+) -> ExportPage {
     let mut page = ExportPage::default();
     for rows in games {
         let id = rows.id.clone();
         match StoredGame::replay(rows, u32::MAX) {
-            Ok(stored) => write(&mut page.text, &stored),
+            Ok(stored) => {
+                let review = reviews
+                    .remove(&stored.key)
+                    .map(|review| summarise(&stored.game, review));
+                write(&mut page.text, &stored, review);
+            }
             Err(error) => {
                 tracing::error!(game = id, %error, "left out of an export");
                 page.damaged.push(id);

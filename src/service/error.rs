@@ -19,6 +19,16 @@ pub enum ServiceError {
         "This is the game's id. A seat's token is in `tokens`, in the answer to create or join."
     )]
     IdAsToken,
+    #[error("There is no import with this id. It may have been undone.")]
+    NoSuchImport,
+    #[error("This game has plies 0 to {last}, and no move at ply {ply}.")]
+    NoSuchMove { ply: u64, last: u32 },
+    /// The caller is not known.
+    #[error("{0}")]
+    Unauthorized(&'static str),
+    /// The caller is known, and lacks the right.
+    #[error("{0}")]
+    Forbidden(&'static str),
     #[error("This seat has already used this Idempotency-Key for a different request.")]
     KeyReused,
     #[error("The game has changed, and If-Match does not name its present ETag.")]

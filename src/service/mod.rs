@@ -7,7 +7,9 @@ mod error;
 pub mod games;
 mod import;
 mod jobs;
+mod keepers;
 mod reviews;
+pub mod search;
 
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
@@ -15,12 +17,15 @@ use std::time::Duration;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 pub use analysis::{Analyser, ExternalEngine};
-pub use archive::{Archive, Export, ExportPage};
+pub use archive::{Archive, Export, ExportPage, Listing, Writer};
 pub use error::ServiceError;
 pub use games::{Games, StoredGame};
-pub use import::{Accepted, Importer};
+pub use import::{Accepted, Importer, Terms};
+pub use keepers::{Bearer, Keepers, NewImport};
 pub use reviews::Reviews;
+pub use search::Search;
 
+use crate::domain::opening;
 use crate::runtime::Runtime;
 use crate::store::{self, Db, Readers};
 
@@ -34,7 +39,9 @@ pub struct Services {
     pub runtime: Runtime,
     pub games: Arc<Games>,
     pub archive: Arc<Archive>,
+    pub search: Arc<Search>,
     pub importer: Arc<Importer>,
+    pub keepers: Arc<Keepers>,
     pub analyser: Arc<Analyser>,
     pub reviews: Arc<Reviews>,
 }
@@ -55,9 +62,15 @@ impl Services {
         let games = Games::start(&runtime);
         let analyser = Arc::new(Analyser::new(runtime.searches.clone(), external_engine));
         bots::start(&runtime, games.clone());
+        let search = Arc::new(Search::new(db.through(Readers::Searches)));
+        let importer = Arc::new(Importer::new(db.clone(), games.clone()));
+        search::start_indexing(&runtime, games.clone(), importer.clone());
+        tokio::task::spawn_blocking(opening::prepare);
         Ok(Services {
-            archive: Arc::new(Archive::new(db.through(Readers::Searches))),
-            importer: Arc::new(Importer::new(db, games.clone())),
+            archive: Arc::new(Archive::new(db.through(Readers::Searches), search.clone())),
+            keepers: Arc::new(Keepers::new(db, games.clone())),
+            search,
+            importer,
             reviews: Reviews::start(&runtime, games.clone(), analyser.clone()),
             runtime,
             games,

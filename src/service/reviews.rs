@@ -224,7 +224,7 @@ impl Plan {
     }
 }
 
-fn summarise(game: &Game, review: StoredReview) -> Review {
+pub(super) fn summarise(game: &Game, review: StoredReview) -> Review {
     let mut position = game.header().start.clone();
     let mut moves = Vec::new();
     for (played, pair) in game.history().zip(review.findings.windows(2)) {

@@ -105,6 +105,20 @@ pub async fn beat(db: &Db, report: Report) -> Result<Beat> {
     })
 }
 
+/// Whether another server is connected.
+pub async fn is_served(db: &Db) -> Result<bool> {
+    let servers = servers(&mut db.begin(Lane::Clocks).await?).await?;
+    Ok(servers.iter().any(|row| row.is_gone == 0))
+}
+
+pub async fn last_beat(db: &Db) -> Result<Option<Moment>> {
+    Row::only(
+        &db.rows(Statement::new("SELECT max(seen_at) AS at FROM servers"))
+            .await?,
+    )?
+    .get("at")
+}
+
 async fn servers(tx: &mut Transaction<'_>) -> Result<Vec<ServerRow>> {
     // Each connection to Postgres holds a share of its server's lock. SQLite has one server at a time.
     let select = Statement::new(

@@ -2,17 +2,21 @@
 
 #[macro_use]
 mod db;
+mod copy;
 mod error;
 pub mod games;
 pub mod heartbeat;
+pub mod imports;
+pub mod index;
 pub mod jobs;
 pub mod reviews;
 mod shapes;
 
+pub use copy::copy;
 #[cfg(test)]
 pub use db::testing;
 pub use db::{Db, Lane, Readers, Transaction};
 pub use error::{Constraint, OpenError, StoreError};
-pub use shapes::hash64;
+pub use shapes::{folded, hash64};
 
 type Result<T, E = StoreError> = std::result::Result<T, E>;

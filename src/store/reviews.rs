@@ -1,9 +1,12 @@
 //! Reviews, stored as they progress so that any server can carry one on.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::Result;
-use super::db::{Db, FromRow, Statement, Transaction};
+use super::db::{Db, FromRow, Row, Statement, Transaction};
+use super::games::GameKey;
 use crate::domain::game::{Damaged, GameId};
 use crate::domain::review::{Evaluation, ReviewStatus};
 use crate::domain::rules::MoveText;
@@ -81,19 +84,32 @@ pub async fn load(db: &Db, id: GameId) -> Result<Option<StoredReview>> {
     let rows = db
         .rows(select.sql(" FROM reviews").sql(OF_GAME).bind(id))
         .await?;
-    let Some(row) = rows.first().map(ReviewRow::read).transpose()? else {
-        return Ok(None);
-    };
+    rows.first().map(read).transpose()
+}
+
+/// The finished reviews of these games. One that is damaged is left out. `keys` is not empty.
+pub async fn finished(db: &Db, keys: &[GameKey]) -> Result<HashMap<GameKey, StoredReview>> {
+    let select = Statement::new("SELECT game_key, ").columns::<ReviewRow>();
+    let select = select.sql(" FROM reviews WHERE status = 'done' AND game_key IN ?");
+    let rows = db.rows(select.list(keys.to_vec()).by_index()).await?;
+    Ok(rows
+        .iter()
+        .filter_map(|row| row.get("game_key").ok().zip(read(row).ok()))
+        .collect())
+}
+
+fn read(row: &Row) -> Result<StoredReview> {
+    let row = ReviewRow::read(row)?;
     let unreadable = || Damaged("its review is unreadable".into());
     let findings = row.findings.lines().map(serde_json::from_str);
-    Ok(Some(StoredReview {
+    Ok(StoredReview {
         status: row.status.parse().map_err(|_| unreadable())?,
         findings: findings
             .collect::<Result<_, _>>()
             .map_err(|_| unreadable())?,
         engine: row.engine,
         detail: row.detail,
-    }))
+    })
 }
 
 /// Queues a review from the start, unless the game has one that has not failed and `force` is off.

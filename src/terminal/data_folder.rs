@@ -1,10 +1,12 @@
-//! The user's own folder, for the local database and seat tokens.
+//! The user's own folder, for the local database and the tokens of seats and imports.
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{self, PathBuf};
 
 use etcetera::BaseStrategy;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::Error;
 
@@ -52,6 +54,32 @@ impl DataFolder {
         let file = self.private_file(name)?;
         file.lock().map_err(Error::at(&self.path(name)))?;
         Ok(file)
+    }
+
+    /// The list in `NAME.json`; empty if there is no such file.
+    pub fn list<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<T>, Error> {
+        let path = self.path(&format!("{name}.json"));
+        match fs::read(&path) {
+            Ok(bytes) => serde_json::from_slice(&bytes).map_err(|error| {
+                let line = error.line();
+                let cause = format!("it is damaged at line {line}; mend it or move it away");
+                Error::at(&path)(io::Error::other(cause))
+            }),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+            Err(error) => Err(Error::at(&path)(error)),
+        }
+    }
+
+    pub fn change_list<T: Serialize + DeserializeOwned>(
+        &self,
+        name: &str,
+        change: impl FnOnce(&mut Vec<T>),
+    ) -> Result<(), Error> {
+        let _only_writer = self.lock(&format!("{name}.lock"))?;
+        let mut all = self.list(name)?;
+        change(&mut all);
+        let json = serde_json::to_vec_pretty(&all).map_err(io::Error::from)?;
+        self.replace(&format!("{name}.json"), &json)
     }
 
     /// A reader or a crash finds the old contents or the new. The caller keeps other writers out.

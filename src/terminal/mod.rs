@@ -1,6 +1,7 @@
-//! `plyboard play`, `import` and `export`. They reach a server through its public API alone.
+//! `plyboard play`, `import` and `export`, which reach a server through its public API alone, and `copy`.
 
 mod archive;
+mod copy;
 mod data_folder;
 mod error;
 mod kinds;
@@ -22,7 +23,9 @@ pub enum Command {
     /// Send PGN or NDJSON files to a server's archive
     Import(archive::import::Arguments),
     /// Save a server's games as NDJSON or PGN
-    Export(archive::export::Arguments),
+    Export(Box<archive::export::Arguments>),
+    /// Copy a whole stopped database, between SQLite and Postgres too
+    Copy(copy::Arguments),
 }
 
 /// `starter` is called only if the local server is needed and no other process runs it.
@@ -30,7 +33,8 @@ pub fn run(command: Command, starter: Starter) -> Result<ExitCode, Error> {
     let done = match command {
         Command::Play(arguments) => play::run(arguments, starter),
         Command::Import(arguments) => archive::import::run(arguments, starter),
-        Command::Export(arguments) => archive::export::run(arguments, starter),
+        Command::Export(arguments) => archive::export::run(*arguments, starter),
+        Command::Copy(arguments) => copy::run(arguments),
     };
     match done {
         // As in `plyboard export | head`.

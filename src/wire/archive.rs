@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Game, GameSummary, LastMove, Problem, lists};
+use super::{Game, GameSummary, LastMove, Problem, Review, lists};
 use crate::domain::game;
 use crate::formats::{self, Rejection};
 
@@ -27,7 +27,7 @@ pub struct PlayedMove {
     /// PGN's numeric annotation glyphs.
     #[schema(value_type = Vec<u32>)]
     pub nags: Vec<u8>,
-    /// Each as PGN text, not replayed.
+    /// Each as PGN text. The move's `variations` route replays them.
     pub variations: Vec<String>,
 }
 
@@ -53,10 +53,21 @@ impl From<&game::Game> for MoveList {
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct GameList {
-    pub games: Vec<GameSummary>,
+    pub games: Vec<ListedGame>,
     /// Pass it as `cursor` for the next page; null on the last.
     #[schema(required)]
     pub next_cursor: Option<String>,
+    /// The games that a search by words, opening, rating or position, or a sort, does not yet cover.
+    pub indexing: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ListedGame {
+    #[serde(flatten)]
+    pub game: GameSummary,
+    /// Present with the filter `position`: the ply at which the game first reached it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub matched_ply: Option<u32>,
 }
 
 /// One line of an NDJSON export.
@@ -65,13 +76,17 @@ pub struct ExportedGame {
     #[serde(flatten)]
     pub game: Game,
     pub moves: Vec<PlayedMove>,
+    /// Present if reviews were asked for, and the game has a finished one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub review: Option<Review>,
 }
 
 impl ExportedGame {
-    pub fn new(id: game::GameId, game: &game::Game) -> ExportedGame {
+    pub fn new(id: game::GameId, game: &game::Game, review: Option<Review>) -> ExportedGame {
         ExportedGame {
             game: Game::new(id, game),
             moves: MoveList::from(game).moves,
+            review,
         }
     }
 }
@@ -80,6 +95,17 @@ impl ExportedGame {
 pub struct ImportReport {
     pub imported: Vec<Imported>,
     pub rejected: Vec<Rejected>,
+    #[schema(required, value_type = Import)]
+    pub import: Option<Import>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Import {
+    pub id: String,
+    /// It adds to this import, corrects its games and undoes it. Null where the caller did not
+    /// start the import or show its token.
+    #[schema(required)]
+    pub token: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -93,6 +119,13 @@ pub struct Imported {
     pub id: String,
     /// Whether the game was stored already, under this id.
     pub duplicate: bool,
+    /// Whether the stored game took this record's changes.
+    #[serde(default)]
+    #[schema(required)]
+    pub replaced: bool,
+    /// Null if the record names neither.
+    #[schema(required, example = "Ada – Bob")]
+    pub players: Option<String>,
     /// Whatever was repaired, doubted or ignored: the first case of each code.
     #[serde(default)]
     #[schema(required)]
@@ -148,12 +181,19 @@ impl Rejected {
     }
 }
 
+pub fn players(names: [Option<String>; 2]) -> Option<String> {
+    let is_named = names.iter().any(Option::is_some);
+    is_named.then(|| {
+        names
+            .map(|name| name.unwrap_or_else(|| "?".into()))
+            .join(" – ")
+    })
+}
+
 /// Its index is left at 0.
 impl From<Rejection> for Rejected {
     fn from(rejection: Rejection) -> Rejected {
         let (line, place) = (rejection.line, rejection.place.clone());
-        let is_named = place.names.iter().any(Option::is_some);
-        let names = place.names.map(|name| name.unwrap_or_else(|| "?".into()));
         let problem = Problem::from(rejection);
         let mut rejected = Rejected {
             index: 0,
@@ -161,7 +201,7 @@ impl From<Rejection> for Rejected {
             ply: problem.ply,
             move_number: place.move_number,
             fault_line: place.line,
-            players: is_named.then(|| names.join(" – ")),
+            players: players(place.names),
             code: problem.code.into(),
             detail: problem.detail.into(),
         };

@@ -29,8 +29,10 @@ codes! {
         "The body is not JSON, or a field, parameter or header is unknown, missing or malformed. The detail says which.",
     Unauthorized "unauthorized" 401 "Unauthorized"
         "The call needs a seat token or a key in the Authorization header, and it is missing or wrong.",
+    Forbidden "forbidden" 403 "Forbidden"
+        "The token or key is valid, but gives no right to do this.",
     NotFound "not_found" 404 "Not found"
-        "There is no such route, game, ply or review.",
+        "There is no such route, game, ply, review or import.",
     MethodNotAllowed "method_not_allowed" 405 "Method not allowed"
         "The route exists, but not with this method. The Allow header lists those that it takes.",
     StaleVersion "stale_version" 409 "Stale version"
@@ -40,7 +42,7 @@ codes! {
     GameNotStarted "game_not_started" 409 "Game not started"
         "A seat is still open. Until someone joins, the game can only be aborted.",
     GameNotFinished "game_not_finished" 409 "Game not finished"
-        "Only a finished game can be reviewed or imported.",
+        "Only a finished game can be reviewed, annotated or imported.",
     NotYourTurn "not_your_turn" 409 "Not your turn"
         "The other side is to move. Wait for your turn with wait_ms or the event stream.",
     SeatTaken "seat_taken" 409 "Seat taken"

@@ -4,6 +4,7 @@ use utoipa::ToSchema;
 
 use super::{Options, ViewSummary, by_side, lists};
 use crate::domain::game::{self, Change, GameId, Header, Pace, State, TimeControl};
+use crate::domain::opening;
 use crate::domain::rules::{Kind, MoveText, PerSide};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -50,13 +51,35 @@ pub struct GameSummary {
     pub updated_at: String,
     #[schema(required, format = DateTime)]
     pub finished_at: Option<String>,
+    /// The last named position of standard chess that the game reached.
+    #[schema(required)]
+    pub opening: Option<Opening>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Opening {
+    #[schema(example = "B90")]
+    pub eco: String,
+    #[schema(example = "Sicilian Defense: Najdorf Variation")]
+    pub name: String,
+    pub ply: u32,
+}
+
+impl From<opening::Opening> for Opening {
+    fn from(opening::Opening { eco, name, ply }: opening::Opening) -> Opening {
+        Opening {
+            eco: eco.into(),
+            name: name.into(),
+            ply,
+        }
+    }
 }
 
 impl Game {
     pub fn new(id: GameId, game: &game::Game) -> Game {
         let state = game.state();
         Game {
-            summary: GameSummary::new(id, game.header(), state),
+            summary: GameSummary::of(id, game),
             legal_moves: state
                 .turn()
                 .map_or_else(Vec::new, |_| state.line.position.legal_moves()),
@@ -65,7 +88,16 @@ impl Game {
 }
 
 impl GameSummary {
-    pub fn new(id: GameId, header: &Header, state: &State) -> GameSummary {
+    pub fn of(id: GameId, game: &game::Game) -> GameSummary {
+        GameSummary::new(id, game.header(), game.state(), game.opening())
+    }
+
+    pub fn new(
+        id: GameId,
+        header: &Header,
+        state: &State,
+        opening: Option<opening::Opening>,
+    ) -> GameSummary {
         let kind = header.start.kind();
         GameSummary {
             id: id.as_str().into(),
@@ -102,6 +134,7 @@ impl GameSummary {
             created_at: header.created_at.to_string(),
             updated_at: state.updated_at.to_string(),
             finished_at: state.finished_at.map(|at| at.to_string()),
+            opening: opening.map(Opening::from),
         }
     }
 }
@@ -221,6 +254,7 @@ impl Event {
             Change::TookBack { .. } => "took_back",
             Change::ClockAdjusted { .. } => "clock_adjusted",
             Change::Ended { .. } => "ended",
+            Change::Edited { .. } => "edited",
         });
         Event {
             version: game.version(),

@@ -44,6 +44,7 @@ lists! {
     ReviewStatus: closed names::<review::ReviewStatus>();
     Label: closed names::<review::Label>();
     OptionType: closed ["integer", "boolean", "string"];
+    SortOrder: closed ["played_on", "-played_on"];
     AnswerFormat: closed ["json", "text"];
     ExportFormat: closed ["ndjson", "pgn"];
     KnownKind: growing rules::Kind::ALL.map(rules::Kind::name);
@@ -51,7 +52,7 @@ lists! {
     KnownReason: growing names::<rules::Reason>();
     KnownCode: growing Vec::from_iter(Code::all().into_iter().map(Code::name));
     KnownWarning: growing names::<Doubt>();
-    KnownEvent: growing ["created", "joined", "moved", "offered", "declined", "took_back", "clock_adjusted", "ended"];
+    KnownEvent: growing ["created", "joined", "moved", "offered", "declined", "took_back", "clock_adjusted", "ended", "edited"];
 }
 
 /// Those of every kind, each once.

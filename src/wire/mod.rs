@@ -7,29 +7,38 @@ mod analysis;
 mod archive;
 mod by_kind;
 mod codes;
+mod edits;
 mod game;
 mod kinds;
 pub mod lists;
 mod problem;
 mod requests;
+mod search;
 pub mod slips;
 pub mod text;
+mod variations;
 mod view;
 pub mod words;
 
 use indexmap::IndexMap;
 
 pub use analysis::{Analysis, Review};
-pub use archive::{ExportedGame, GameList, ImportReport, Imported, MoveList, Rejected, Warning};
+pub use archive::{
+    ExportedGame, GameList, Import, ImportReport, Imported, ListedGame, MoveList, Rejected,
+    Warning, players,
+};
 pub use by_kind::Options;
 pub use codes::Code;
-pub use game::{Event, Game, GameSummary, Offer, Seat, SeatedGame};
+pub use edits::{AnnotationRequest, CorrectionRequest};
+pub use game::{Event, Game, GameSummary, Offer, Opening, Seat, SeatedGame};
 pub use kinds::Kinds;
 pub use problem::{Health, Problem, ProblemType};
 pub use requests::{
     AnalysisRequest, ClaimRequest, ClockRequest, CreateRequest, Empty, JoinRequest, MoveRequest,
     PositionRequest, SeatRequest,
 };
+pub use search::{Explorer, NameList, Stats};
+pub use variations::Variations;
 pub use view::{LastMove, Outcome, View, ViewSummary};
 
 use crate::domain::rules::{Kind, PerSide};

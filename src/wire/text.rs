@@ -23,7 +23,7 @@ fn heading(game: &GameSummary) -> String {
 }
 
 pub fn game(id: GameId, game: &Game, tokens: &IndexMap<String, String>, now: Moment) -> String {
-    let summary = GameSummary::new(id, game.header(), game.state());
+    let summary = GameSummary::of(id, game);
     let view = &summary.view;
     let mut lines = vec![format!("game {id}")];
     lines.extend(
@@ -37,6 +37,12 @@ pub fn game(id: GameId, game: &Game, tokens: &IndexMap<String, String>, now: Mom
             .map(String::from),
     );
     lines.push(heading(&summary));
+    lines.extend(
+        summary
+            .opening
+            .as_ref()
+            .map(|opening| format!("{} {}.", opening.eco, opening.name)),
+    );
     let last = view.last_move.as_ref();
     lines.extend(last.map(|last| format!("{} played {}.", capitalised(&last.side), last.notation)));
     lines.extend(words::closed_boards(view));
@@ -73,7 +79,7 @@ fn clocks(game: &Game, now: Moment) -> Option<String> {
 }
 
 pub fn moves(id: GameId, game: &Game) -> String {
-    let summary = GameSummary::new(id, game.header(), game.state());
+    let summary = GameSummary::of(id, game);
     let notations = Vec::from_iter(game.history().map(|mv| mv.ply.notation));
     let rows = words::numbered(&summary, &notations);
     page(rows.into_iter().chain([words::standing(&summary.view)]))
@@ -93,7 +99,12 @@ pub fn list(list: &GameList) -> String {
         .next_cursor
         .as_ref()
         .map(|cursor| format!("For more, add cursor={cursor}"));
-    page(list.games.iter().map(line).chain(more))
+    page(
+        list.games
+            .iter()
+            .map(|listed| line(&listed.game))
+            .chain(more),
+    )
 }
 
 pub fn review(game: &GameSummary, review: &Review) -> String {

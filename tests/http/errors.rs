@@ -55,7 +55,7 @@ fn the_router_answers_with_problem_documents() {
         (server.request("PUT", "/v1/games"), "POST"),
         (server.request("POST", "/v1/kinds"), "GET"),
         (server.request("GET", "/v1/positions"), "POST"),
-        (game.request("PATCH", ""), "GET"),
+        (game.request("PUT", ""), "GET"),
         (game.request("PUT", "/pgn"), "HEAD"),
         (game.request("GET", "/resign"), "POST"),
         (game.request("DELETE", "/moves"), "POST"),

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::harness::{Database, Game, Json, Server, Value, eventually, json};
+use crate::harness::{Database, Game, Json, Server, Value, escaped, eventually, json};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
 const ADMIN_KEY: &str = "fixture-admin-key";
@@ -93,6 +93,21 @@ fn an_earlier_database_gives_the_same_games_moves_events_and_reviews() {
                     assert!((0.0..1.0).contains(&drop), "{side}: {drop}");
                 }
             }
+        }
+    }
+}
+
+#[test]
+fn an_earlier_database_is_searched_by_position() {
+    for fixture in fixtures() {
+        let games = fixture
+            .lines_with("game")
+            .into_iter()
+            .map(|line| &line["game"]);
+        for game in games.filter(|game| game["status"] == "finished") {
+            let (kind, position) = (game["kind"].text(), escaped(game["position"].text()));
+            let query = format!("ids={}&kind={kind}&position={position}", game["id"].text());
+            assert_eq!(fixture.server.list(&query).each("id"), json!([game["id"]]));
         }
     }
 }

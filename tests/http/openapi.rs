@@ -31,11 +31,16 @@ fn resolved<'a>(document: &'a Value, node: &'a Value) -> &'a Value {
     }
 }
 
+/// The schema of a value that may also be null, for when it is not.
+fn unless_null<'a>(document: &'a Value, node: &'a Value) -> &'a Value {
+    let mut choices = node["oneOf"].as_array().into_iter().flatten();
+    let present = choices.find(|choice| choice["type"] != "null");
+    resolved(document, present.unwrap_or(node))
+}
+
 /// The examples of a request body, wherever they are given.
 fn examples(document: &Value, media: &Value) -> Vec<Value> {
-    let choices = media["schema"]["oneOf"].as_array().into_iter().flatten();
-    let unless_null = choices.into_iter().find(|choice| choice["type"] != "null");
-    let schema = resolved(document, unless_null.unwrap_or(&media["schema"]));
+    let schema = unless_null(document, &media["schema"]);
     let named = media["examples"]
         .as_object()
         .into_iter()
@@ -137,7 +142,20 @@ fn assert_documented(document: &Value, operation: &Operation, reply: &Reply) {
 }
 
 /// A game in which white's call to `path` is in order.
-fn game_ready_for(server: &Api, path: &str) -> Game {
+fn game_ready_for(server: &Api, operation: &Operation) -> Game {
+    let path = &operation.path;
+    if operation.method == "PATCH" || path.contains("{ply}/") || path.contains("/import") {
+        let report = server.import(format!("[Round \"{}\"] 1. e4 *", rand::random::<u32>()));
+        let of = if path.contains("/imports/") {
+            &report["import"]
+        } else {
+            &report["imported"][0]
+        };
+        return Game::new(
+            server,
+            json!({"id": of["id"], "tokens": {"white": report["import"]["token"]}}),
+        );
+    }
     let mut body =
         json!({"kind": "chess", "clock": {"per_move_ms": 600_000}, "tags": {"Event": "Test"}});
     match path.rsplit_once("{id}").map_or("", |(_, rest)| rest) {
@@ -172,9 +190,14 @@ fn calling(server: &Api, operation: &Operation, id: &str) -> Request {
     let path = operation
         .path
         .replace("{id}", id)
+        .replace("{ply}/", "1/")
         .replace("{ply}", "0")
         .replace("{code}", "no_offer");
-    server.request(&operation.method, &path)
+    let parameters = operation.spec["parameters"].items().iter();
+    let required = parameters.filter(|it| it["in"] == "query" && it["required"] == true);
+    required.fold(server.request(&operation.method, &path), |request, it| {
+        request.query(&format!("{}={}", it["name"].text(), it["example"].text()))
+    })
 }
 
 #[test]
@@ -236,7 +259,7 @@ fn every_route_and_code_is_documented_in_a_way_that_lets_clients_survive_growth(
     assert!(text.contains(r#""scheme":"bearer""#));
     for (name, schema) in document["components"]["schemas"].as_object().unwrap() {
         for growing in ["kind", "reason", "code"] {
-            let field = resolved(&document, &schema["properties"][growing]);
+            let field = unless_null(&document, &schema["properties"][growing]);
             let list = if name.ends_with("Request") {
                 "enum"
             } else {
@@ -275,7 +298,7 @@ fn every_operation_works_with_its_examples_and_answers_as_documented() {
             bodies.push(json!(""));
         }
         for body in bodies {
-            let game = game_ready_for(&server, &operation.path);
+            let game = game_ready_for(&server, &operation);
             let token = if operation.method == "DELETE" {
                 ADMIN_KEY
             } else {

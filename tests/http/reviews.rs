@@ -46,6 +46,19 @@ pub fn assert_the_planted_blunder_is_labelled(server: &Api) -> Value {
     ] {
         assert!(annotated.contains(part), "{part} is not in {annotated}");
     }
+    let export = |query| {
+        server
+            .get(&format!("/v1/export?ids={}&{query}", game.id()))
+            .document()
+    };
+    assert_eq!(
+        export("format=pgn&review=true").replace('\n', " "),
+        annotated
+    );
+    assert_eq!(
+        serde_json::from_str::<Value>(&export("review=true")).unwrap()["review"],
+        review
+    );
     assert!(!game.get("/pgn").document().contains("%eval"));
     review
 }

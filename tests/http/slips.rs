@@ -2,12 +2,6 @@
 
 use crate::harness::*;
 
-#[track_caller]
-fn assert_says(reply: Reply, code: &str, words: &str) {
-    let problem = reply.refused(code);
-    assert!(problem["detail"].text().contains(words), "{problem}");
-}
-
 #[test]
 fn a_body_that_is_not_json_is_shown_as_it_should_be() {
     let server = Server::start();
@@ -17,11 +11,10 @@ fn a_body_that_is_not_json_is_shown_as_it_should_be() {
         ("b2", r#"-d '{"move":"e4"}'"#),
         ("{move:b2}", r#"-d '{"move":"e4"}'"#),
     ] {
-        assert_says(
-            game.acting("x", "moves").body(body).send(),
-            "invalid_request",
-            fix,
-        );
+        game.acting("x", "moves")
+            .body(body)
+            .send()
+            .refused_for("invalid_request", fix);
     }
 }
 
@@ -37,7 +30,9 @@ fn a_field_in_the_wrong_place_or_shape_is_shown_in_its_own() {
         ("result", json!("1-0"), "POST /v1/import"),
     ] {
         let body = json!({"kind": "tic_tac_toe", field: value});
-        assert_says(server.post("/v1/games", body), "invalid_request", fix);
+        server
+            .post("/v1/games", body)
+            .refused_for("invalid_request", fix);
     }
 }
 
@@ -45,15 +40,13 @@ fn a_field_in_the_wrong_place_or_shape_is_shown_in_its_own() {
 fn a_finished_game_sent_to_create_is_pointed_to_import() {
     let server = Server::start();
     let mate = json!({"kind": "chess", "moves": ["f3", "e5", "g4", "Qh4#"]});
-    assert_says(
-        server.post("/v1/games", mate),
-        "invalid_position",
-        "/v1/import",
-    );
+    server
+        .post("/v1/games", mate)
+        .refused_for("invalid_position", "/v1/import");
     let pgn = server.request("POST", "/v1/games").body("1. e4 e5 1-0");
-    assert_says(pgn.send(), "invalid_request", "/v1/import");
+    pgn.send().refused_for("invalid_request", "/v1/import");
     let quoted = server.post("/v1/import", json!("[Event \"?\"]\n\n1. e4 e5 1-0"));
-    assert_says(quoted, "invalid_request", "JSON");
+    quoted.refused_for("invalid_request", "JSON");
 }
 
 #[test]
@@ -61,7 +54,9 @@ fn an_id_is_told_from_a_token() {
     let server = Server::start();
     let game = server.chess();
     let resigning = game.request("POST", "/resign").bearer(game.id());
-    assert_says(resigning.send(), "unauthorized", "This is the game's id");
+    resigning
+        .send()
+        .refused_for("unauthorized", "This is the game's id");
 }
 
 #[test]
@@ -76,7 +71,7 @@ fn a_wrong_route_names_the_nearest() {
         ("/games".into(), "mean /v1/games?".into()),
         ("/wp-admin/setup".into(), "setup. The routes".into()),
     ] {
-        assert_says(server.get(&path), "not_found", &nearest);
+        server.get(&path).refused_for("not_found", &nearest);
     }
 }
 

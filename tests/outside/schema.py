@@ -59,7 +59,10 @@ FITTING = {
     "decline_takeback": TAKEBACK_OFFERED,
     "start_review": RESIGNED,
     "get_review": REVIEWED,
+    "annotate_move": RESIGNED,
+    "get_variations": RESIGNED,
 }
+FOR_IMPORTS = ("correct_game", "get_import_of_game", "undo_import")
 
 chance = random.Random(SEED)
 session = requests.Session()
@@ -80,6 +83,14 @@ def stage(creation, calls):
     for seat, route, body in calls:
         post(f"/v1/games/{game['id']}/{route}", body, tokens[seat])
     return game["id"], tokens[0]
+
+
+def stage_import(name):
+    """Gives the id that the operation takes, and the import's token."""
+    record = f'[Round "{chance.random()}"] 1. e4 *'
+    report = session.post(f"{URL}/v1/import", data=record, timeout=45).json()
+    subject = report["import"] if name == "undo_import" else report["imported"][0]
+    return subject["id"], report["import"]["token"]
 
 
 def shorten(fields, name, longest_allowed):
@@ -104,6 +115,8 @@ def aim(_context, case, _options):
     if name == "follow_game":
         # Only a finished game's stream ends.
         case.path_parameters["id"], _ = stage(*chance.choice((RESIGNED, REVIEWED)))
+    elif name in FOR_IMPORTS and roll < 0.9:
+        case.path_parameters["id"], token = stage_import(name)
     elif "{id}" in case.path and roll < 0.9:
         scene = FITTING.get(name, FRESH) if roll < 0.6 else chance.choice(ANY)
         case.path_parameters["id"], token = stage(*scene)

@@ -25,12 +25,12 @@ use crate::wire::{ClaimRequest, Empty, Game, MoveRequest};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Expectation {
+pub struct Expectation {
     /// Refuse a move if the position has changed since this version, and anything else unless the
     /// game is at exactly this version.
     #[param(minimum = 0)]
     #[serde(default, deserialize_with = "params::number::<_, 0, NO_LIMIT>")]
-    expected_version: Option<i64>,
+    pub expected_version: Option<i64>,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -113,7 +113,7 @@ pub async fn play_move(
     params: Params<Expectation, Format, Wait>,
     body: Body<MoveRequest>,
 ) -> Result {
-    let Params(expected, format, wait) = params;
+    let Params(expected, format, wait, _) = params;
     act(
         context,
         expected,

@@ -103,7 +103,7 @@ pub async fn start_review(
     path: GamePath,
     (reviews, answers): (Data<Reviews>, Data<Answers>),
     caller: Caller,
-    Params(params, format, _): Params<ReviewParams, Format>,
+    Params(params, format, ..): Params<ReviewParams, Format>,
     _empty: Body<Empty>,
 ) -> Result {
     let stored = games.get(path.id()?).await?;
@@ -149,7 +149,7 @@ async fn written(
     let written = answers.write(None, plies * WRITTEN_MOVE_BYTES, async {
         let review = review.await?;
         status = review.status;
-        let game = GameSummary::new(stored.id, stored.game.header(), stored.game.state());
+        let game = GameSummary::of(stored.id, &stored.game);
         let write = move || format.write(&review.into(), |review| text::review(&game, review));
         Ok(off_thread(plies, write).await?)
     });

@@ -5,18 +5,20 @@ use actix_web::{HttpRequest, HttpResponse, delete, get};
 use serde::{Deserialize, Deserializer};
 use utoipa::IntoParams;
 
-use super::filter::FilterParams;
+use super::filter::{FilterParams, SortParams, admit};
 use super::{GamePath, InGame};
 use crate::api::Result;
 use crate::api::answers::Answers;
 use crate::api::caller::Caller;
+use crate::api::error::ApiError;
 use crate::api::format::Format;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Params, Parsed};
 use crate::api::request::IfMatch;
-use crate::service::{Archive, Games};
-use crate::store::games::{GameKey, Listed};
-use crate::wire::{GameList, GameSummary, text};
+use crate::service::search::{Place, Sort};
+use crate::service::{Archive, Games, Keepers, Listing};
+use crate::store::games::{GameKey, Listed, Order};
+use crate::wire::{GameList, GameSummary, ListedGame, text};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -28,32 +30,41 @@ struct PageParams {
     /// The `next_cursor` of the page before.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "read_cursor")]
-    cursor: Option<GameKey>,
+    cursor: Option<Place>,
 }
 
-fn read_cursor<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, GameKey> {
+fn read_cursor<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, Place> {
     params::parsed(from, "the next_cursor of an earlier page", |text| {
-        let key = GameKey(i64::from_str_radix(text.strip_prefix('c')?, 16).ok()?);
-        (key.0 > 0 && cursor(key) == text).then_some(key)
+        let (key, day) = text
+            .split_once('_')
+            .map_or((text, None), |(key, day)| (key, Some(day)));
+        let key = GameKey(i64::from_str_radix(key.strip_prefix('c')?, 16).ok()?);
+        let place = Place {
+            key,
+            played_on: day.and_then(|day| day.parse().ok()),
+        };
+        (key.0 > 0 && cursor(place) == text).then_some(place)
     })
 }
 
-fn cursor(key: GameKey) -> String {
-    format!("c{:012x}", key.0)
+fn cursor(Place { key, played_on }: Place) -> String {
+    let day = played_on.map(|day| format!("_{day}"));
+    format!("c{:012x}{}", key.0, day.unwrap_or_default())
 }
 
 /// List games
 ///
-/// Newest first, in the order that they were stored. Unlisted games appear only through `ids` or
-/// for the admin key.
+/// Without `sort`, the last to be stored comes first. Unlisted games appear only through `ids`, or
+/// for the admin key or their import's token.
 #[utoipa::path(
     tag = "Archive",
     security((), ("bearer" = [])),
-    params(FilterParams, PageParams, Format),
+    params(FilterParams, SortParams, PageParams, Format),
     responses(
         (status = 200, description = "A page of games", body = GameList),
         (status = 401),
         (status = 413, description = "`too_large`: too many `ids` or tags"),
+        (status = 422, description = "`invalid_position`"),
         (status = 429),
         UsesDatabase,
     ),
@@ -63,17 +74,31 @@ pub async fn list_games(
     archive: Data<Archive>,
     answers: Data<Answers>,
     caller: Caller,
-    Params(filter, page, format): Params<FilterParams, PageParams, Format>,
+    keepers: Data<Keepers>,
+    Params(filter, sort, page, format): Params<FilterParams, SortParams, PageParams, Format>,
 ) -> Result {
     let mut filter = filter.into_filter()?;
-    filter.with_unlisted = caller.admit_reader()?;
-    let (games, next) = archive
-        .list(&filter, page.cursor, page.limit.unwrap_or(50) as u32)
-        .await?;
-    let summary = |game: Listed| GameSummary::new(game.id, &game.header, &game.state);
+    if sort.sort.is_none() && page.cursor.is_some_and(|place| place.played_on.is_some()) {
+        return Err(ApiError::invalid(
+            "This cursor is from a sorted list, so give the same sort with it.",
+        ));
+    }
+    admit(&caller, &keepers, &mut filter).await?;
+    let sort = sort.sort.unwrap_or(Sort::Stored(Order::NewestFirst));
+    let limit = page.limit.unwrap_or(50) as u32;
+    let Listing {
+        games,
+        next,
+        indexing,
+    } = archive.list(&filter, sort, page.cursor, limit).await?;
+    let listed = |(game, matched_ply): (Listed, _)| ListedGame {
+        game: GameSummary::new(game.id, &game.header, &game.state, game.opening),
+        matched_ply,
+    };
     let list = GameList {
-        games: games.into_iter().map(summary).collect(),
+        games: games.into_iter().map(listed).collect(),
         next_cursor: next.map(cursor),
+        indexing,
     };
     Ok(HttpResponse::Ok()
         .content_type(format.content_type())

@@ -8,7 +8,7 @@ use actix_web::{HttpResponse, get};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::filter::FilterParams;
+use super::filter::{FilterParams, SortParams, admit};
 use crate::api::Result;
 use crate::api::answers::{self, Answers, Pieces, Sending};
 use crate::api::caller::Caller;
@@ -18,8 +18,10 @@ use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Params};
 use crate::domain::excerpt;
 use crate::domain::rules::Kind;
-use crate::formats::pgn;
-use crate::service::{Archive, Export, ExportPage, StoredGame};
+use crate::formats::pgn::{self, Remark};
+use crate::service::search::Sort;
+use crate::service::{Archive, Export, ExportPage, Keepers, Writer};
+use crate::store::games::Order;
 use crate::wire::{Code, ExportedGame, Problem, lists};
 
 pub const PGN: &str = "application/x-chess-pgn; charset=utf-8";
@@ -40,12 +42,23 @@ impl Format {
         }
     }
 
-    fn writer(self) -> fn(&mut String, &StoredGame) {
+    fn writer(self) -> Writer {
         match self {
-            Format::Ndjson => {
-                |out, stored| *out += &json_line(&ExportedGame::new(stored.id, &stored.game))
-            }
-            Format::Pgn => |out, stored| pgn::write(out, stored.id, &stored.game, None),
+            Format::Ndjson => |out, stored, review| {
+                *out += &json_line(&ExportedGame::new(
+                    stored.id,
+                    &stored.game,
+                    review.map(Into::into),
+                ))
+            },
+            Format::Pgn => |out, stored, review| {
+                pgn::write(
+                    out,
+                    stored.id,
+                    &stored.game,
+                    review.map(Remark::all).as_deref(),
+                )
+            },
         }
     }
 
@@ -70,21 +83,25 @@ struct FormatParams {
     #[param(value_type = Option<lists::ExportFormat>)]
     #[serde(default, deserialize_with = "params::variant")]
     format: Option<Format>,
+    /// Adds each finished review: as `review` in NDJSON, and as `%eval`, NAGs and better moves in PGN.
+    #[serde(default, deserialize_with = "params::flag")]
+    review: Option<bool>,
 }
 
 /// Export games
 ///
-/// Every game that passes the filters, oldest first, as a stream. If any is missing, the stream ends
+/// Every game that passes the filters, oldest first unless sorted, as a stream. If any is missing, the stream ends
 /// with a warning and the connection is broken off, so that it cannot pass for a complete file.
 #[utoipa::path(
     tag = "Archive",
     security((), ("bearer" = [])),
-    params(FormatParams, FilterParams),
+    params(FormatParams, FilterParams, SortParams),
     responses(
         (status = 200, description = "The games", content((String = "application/x-ndjson"), (String = "application/x-chess-pgn")),
             headers(("Unlisted-Games" = String, description = "`included`, or `left-out` without `ids` or the admin key"))),
         (status = 401),
         (status = 413, description = "`too_large`: too many `ids` or tags"),
+        (status = 422, description = "`invalid_position`"),
         (status = 429),
         UsesDatabase,
     ),
@@ -94,7 +111,8 @@ pub async fn export_games(
     archive: Data<Archive>,
     answers: Data<Answers>,
     caller: Caller,
-    params: Params<FormatParams, FilterParams>,
+    keepers: Data<Keepers>,
+    params: Params<FormatParams, FilterParams, SortParams>,
 ) -> Result {
     let (format, mut filter) = (
         params.0.format.unwrap_or(Format::Ndjson),
@@ -105,13 +123,16 @@ pub async fn export_games(
             "Only chess games have PGN. Use format=ndjson for this kind.",
         ));
     }
-    filter.with_unlisted = caller.admit_reader()?;
-    let unlisted = match filter.with_unlisted || filter.ids.is_some() {
+    admit(&caller, &keepers, &mut filter).await?;
+    let sort = params.2.sort.unwrap_or(Sort::Stored(Order::OldestFirst));
+    let unlisted = match filter.with_unlisted {
         true => "included",
         false => "left-out",
     };
     let mut download = Download {
-        export: archive.into_inner().export(filter),
+        export: archive
+            .into_inner()
+            .export(filter, sort, params.0.review == Some(true)),
         answers: answers.get_ref().clone(),
         format,
         damaged: Vec::new(),

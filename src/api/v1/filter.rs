@@ -1,16 +1,24 @@
-//! The filters that the list and the export share.
+//! The filters that the list, the export and the counts share.
+
+use std::ops::RangeInclusive;
 
 use chrono::NaiveDate;
 use serde::{Deserialize, Deserializer};
 use utoipa::IntoParams;
 
 use crate::api::Result;
+use crate::api::caller::Caller;
 use crate::api::error::ApiError;
 use crate::api::params::{self, Parsed};
-use crate::domain::game::{GameId, GameStatus, Name};
-use crate::domain::rules::{Kind, Outcome, Reason};
+use crate::domain::game::{GameId, GameStatus, ImportId, Name};
+use crate::domain::rules::chess::CHESS960;
+use crate::domain::rules::{Choices, Kind, Outcome, Position, Reason};
+use crate::domain::words::Phrase;
 use crate::formats::json::read_date;
-use crate::store::games::{Filter, Player, PlayerResult};
+use crate::service::search::Sort;
+use crate::service::{Bearer, Keepers};
+use crate::store::folded;
+use crate::store::games::{Filter, NameTest, Order, Player, PlayerResult, Refinement};
 use crate::wire::{Code, lists};
 
 const MAX_TAGS: usize = 10;
@@ -62,6 +70,14 @@ pub struct FilterParams {
     /// Any part of a name, in any letter case. It has no index, so it is slower than `player`.
     #[serde(default, deserialize_with = "params::text")]
     player_contains: Option<String>,
+    /// Words of a name, in any case and order, and whatever their accents.
+    #[param(value_type = Option<String>)]
+    #[serde(default, deserialize_with = "words")]
+    player_like: Option<Phrase>,
+    /// Words of the name of the player's opponent.
+    #[param(value_type = Option<String>)]
+    #[serde(default, deserialize_with = "words")]
+    opponent: Option<Phrase>,
     /// The side that the player had.
     #[param(value_type = Option<lists::SideName>)]
     #[serde(default, deserialize_with = "side")]
@@ -70,6 +86,103 @@ pub struct FilterParams {
     #[param(value_type = Option<lists::PlayerResult>)]
     #[serde(default, deserialize_with = "params::variant")]
     player_result: Option<PlayerResult>,
+    /// Words of the `Event` tag.
+    #[param(value_type = Option<String>)]
+    #[serde(default, deserialize_with = "words")]
+    event: Option<Phrase>,
+    /// An opening's code such as `B90`, or a range such as `B20-B99`.
+    #[param(value_type = Option<String>)]
+    #[serde(default, deserialize_with = "eco")]
+    eco: Option<RangeInclusive<String>>,
+    /// Words of an opening's name.
+    #[param(value_type = Option<String>)]
+    #[serde(default, deserialize_with = "words")]
+    opening: Option<Phrase>,
+    /// With `kind`: finished games that reach this position, by any moves. Its move counters do not count.
+    #[serde(default, deserialize_with = "params::text")]
+    pub position: Option<String>,
+    /// For both players, when they played.
+    #[param(minimum = 0, maximum = 65535)]
+    #[serde(default, deserialize_with = "params::number::<_, 0, 65535>")]
+    min_rating: Option<i64>,
+    /// For both players, when they played.
+    #[param(minimum = 0, maximum = 65535)]
+    #[serde(default, deserialize_with = "params::number::<_, 0, 65535>")]
+    max_rating: Option<i64>,
+    /// An import's id: the games that it newly stored. With its token, unlisted ones too.
+    #[param(value_type = Option<String>)]
+    #[serde(default, deserialize_with = "import")]
+    import: Option<ImportId>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct SortParams {
+    /// By the day of play, with `-` for the latest first. Undated games come last.
+    #[param(value_type = Option<lists::SortOrder>)]
+    #[serde(default, deserialize_with = "sort")]
+    pub sort: Option<Sort>,
+}
+
+fn sort<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, Sort> {
+    params::parsed(from, "played_on or -played_on", |text| match text {
+        "played_on" => Some(Sort::Played(Order::OldestFirst)),
+        "-played_on" => Some(Sort::Played(Order::NewestFirst)),
+        _ => None,
+    })
+}
+
+/// Each word is looked for in every name.
+pub const LONGEST_PHRASE: usize = 200;
+
+fn words<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, Phrase> {
+    params::parsed(from, "one word or more, in up to 200 characters", |text| {
+        Phrase::of_words(text).filter(|_| text.chars().count() <= LONGEST_PHRASE)
+    })
+}
+
+fn eco<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, RangeInclusive<String>> {
+    let code = |text: &str| {
+        let code = text.trim().to_ascii_uppercase();
+        matches!(code.as_bytes(), [b'A'..=b'E', b'0'..=b'9', b'0'..=b'9']).then_some(code)
+    };
+    params::parsed(
+        from,
+        "a code from A00 to E99, or a rising range such as B20-B99",
+        |text| {
+            let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
+            Some(code(first)?..=code(last)?).filter(|range| !range.is_empty())
+        },
+    )
+}
+
+pub fn import<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, ImportId> {
+    params::parsed(from, "the id in an import's report", ImportId::parse)
+}
+
+/// Admits the caller, and tells whether it is the import that `filter` asks for.
+pub async fn admit(caller: &Caller, keepers: &Keepers, filter: &mut Filter) -> Result<bool> {
+    if let Some(import) = filter.import
+        && keepers.identify(caller.bearer()).await? == Bearer::Import(import)
+    {
+        filter.with_unlisted = true;
+        return caller.count().map(|()| true);
+    }
+    filter.with_unlisted = caller.admit_reader()? || filter.ids.is_some();
+    Ok(false)
+}
+
+/// A FEN may have the castling rights of Chess960 without saying so.
+pub fn read_position(kind: Kind, options: &Choices, text: Option<&str>) -> Result<Position> {
+    let as_chess960 = || {
+        Choices::default()
+            .with(CHESS960.name, true)
+            .start(kind, Some(text?), 0)
+            .ok()
+    };
+    Ok(options
+        .start(kind, text, 0)
+        .or_else(|refusal| as_chess960().ok_or(refusal))?)
 }
 
 fn kind<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, Kind> {
@@ -101,6 +214,24 @@ fn date<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, NaiveDate> {
 impl FilterParams {
     pub fn into_filter(self) -> Result<Filter> {
         let player = self.player()?;
+        let position = match (&self.position, self.kind) {
+            (Some(text), Some(kind)) => Some(read_position(kind, &Choices::default(), Some(text))?),
+            (Some(_), None) => {
+                return Err(ApiError::invalid(
+                    "The parameter position needs kind, as in kind=chess.",
+                ));
+            }
+            (None, _) => None,
+        };
+        let (least, most) = (
+            self.min_rating.unwrap_or(0),
+            self.max_rating.unwrap_or(u16::MAX.into()),
+        );
+        if least > most {
+            return Err(ApiError::invalid(format_args!(
+                "min_rating is {least}, which is above max_rating, {most}."
+            )));
+        }
         let FilterParams {
             kind,
             status,
@@ -123,36 +254,51 @@ impl FilterParams {
             player,
             ids,
             tags: read_tags(&self.tag)?,
+            import: self.import,
             with_unlisted: false,
+            refinement: Refinement {
+                opponent: self.opponent,
+                event: self.event,
+                eco: self.eco,
+                opening: self.opening,
+                ratings: self
+                    .min_rating
+                    .or(self.max_rating)
+                    .map(|_| least as u16..=most as u16),
+                position,
+                is_variant_exact: false,
+            },
         })
     }
 
     fn player(&self) -> Result<Option<Player>> {
         let (side, result) = (self.player_side, self.player_result);
-        let (parameter, name) = match (&self.player, &self.player_contains) {
-            (Some(name), None) => ("player", name),
-            (None, Some(part)) => ("player_contains", part),
-            (Some(_), Some(_)) => {
+        let plain = |parameter: &str, name: &str| {
+            let wrong =
+                |why| ApiError::invalid(format_args!("The parameter {parameter} is wrong. {why}"));
+            Name::new(name)
+                .map(|name| folded(name.as_str()))
+                .map_err(wrong)
+        };
+        let name = match (&self.player, &self.player_contains, &self.player_like) {
+            (Some(name), None, None) => NameTest::Whole(plain("player", name)?),
+            (None, Some(part), None) => NameTest::Part(plain("player_contains", part)?),
+            (None, None, Some(words)) => NameTest::Words(words.clone()),
+            (None, None, None) if side.is_none() && result.is_none() && self.opponent.is_none() => {
+                return Ok(None);
+            }
+            (None, None, None) => {
                 return Err(ApiError::invalid(
-                    "Give either player or player_contains, not both.",
+                    "player_side, player_result and opponent need player, player_like or player_contains.",
                 ));
             }
-            (None, None) if side.is_none() && result.is_none() => return Ok(None),
-            (None, None) => {
+            _ => {
                 return Err(ApiError::invalid(
-                    "player_side and player_result need player or player_contains.",
+                    "Give just one of player, player_like and player_contains.",
                 ));
             }
         };
-        let name = Name::new(name).map_err(|why| {
-            ApiError::invalid(format_args!("The parameter {parameter} is wrong. {why}"))
-        })?;
-        Ok(Some(Player {
-            name: name.as_str().into(),
-            whole_name: self.player.is_some(),
-            side,
-            result,
-        }))
+        Ok(Some(Player { name, side, result }))
     }
 }
 

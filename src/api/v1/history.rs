@@ -19,7 +19,7 @@ use crate::api::format::{Format, json, to_json};
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, NO_LIMIT, Params};
 use crate::domain::game::Line;
-use crate::domain::review::{ReviewStatus, ReviewedMove};
+use crate::domain::review::ReviewStatus;
 use crate::domain::rules::{Kind, Side};
 use crate::formats::pgn::{self, Remark};
 use crate::formats::{svg, text};
@@ -220,16 +220,7 @@ async fn remarks(reviews: &Reviews, stored: Arc<StoredGame>) -> Result<Vec<Remar
         );
         return Err(ApiError::new(Code::NotFound, detail));
     }
-    let remark = |ReviewedMove {
-                      ply,
-                      judged,
-                      best: (best, notation),
-                  }| Remark {
-        evaluation: judged.after,
-        label: judged.label(),
-        best_notation: (best != ply.text).then_some(notation),
-    };
-    Ok(review.moves.into_iter().map(remark).collect())
+    Ok(Remark::all(review))
 }
 
 /// Of writing a game out, as a number of moves.

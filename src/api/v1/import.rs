@@ -1,25 +1,28 @@
-//! Takes games into the archive.
+//! Takes games into the archive, and out again.
 
 use std::io::{self, Cursor, Read};
 
+use actix_web::http::header::CACHE_CONTROL;
 use actix_web::web::Data;
-use actix_web::{HttpRequest, HttpResponse, post, web};
+use actix_web::{HttpRequest, HttpResponse, delete, get, post, web};
 use encoding_rs::Encoding;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 use utoipa::IntoParams;
 
+use super::{GamePath, InGame, filter};
 use crate::api::Result;
 use crate::api::body::{self, Allowance};
 use crate::api::caller::Caller;
-use crate::api::format::to_json;
+use crate::api::error::ApiError;
+use crate::api::format::{ok, to_json};
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Params};
-use crate::domain::game::Invalid;
+use crate::domain::game::{ImportId, Invalid, TokenHash};
 use crate::formats::{Entry, entries, unpack};
 use crate::runtime::Clock;
-use crate::service::{Accepted, Importer, ServiceError};
-use crate::wire::{ImportReport, Imported, Rejected};
+use crate::service::{Accepted, Bearer, Games, Importer, Keepers, NewImport, ServiceError, Terms};
+use crate::wire::{Code, Import, ImportReport, Imported, Rejected, players};
 
 /// The answer has an entry for each game, and 64 MiB of empty games would make it gigabytes.
 const MAX_GAMES: usize = 500_000;
@@ -37,6 +40,16 @@ struct ImportParams {
     /// The body is part of a file that goes on, so a last game with no result is not truncated.
     #[serde(default, deserialize_with = "params::flag")]
     continues: Option<bool>,
+    /// Adds to this earlier import. It takes that import's token, or the admin key.
+    #[param(value_type = Option<String>)]
+    #[serde(default, deserialize_with = "filter::import")]
+    import: Option<ImportId>,
+    /// A stored game with a record's id and moves takes its names, tags and annotations, if the caller is its keeper.
+    #[serde(default, deserialize_with = "params::flag")]
+    replace: Option<bool>,
+    /// A record with a stored game's start, moves, result, players and year counts as a duplicate.
+    #[serde(default, deserialize_with = "params::flag")]
+    merge: Option<bool>,
 }
 
 fn encoding<'de, D: Deserializer<'de>>(from: D) -> params::Parsed<'de, D, &'static Encoding> {
@@ -60,6 +73,8 @@ fn encoding<'de, D: Deserializer<'de>>(from: D) -> params::Parsed<'de, D, &'stat
     responses(
         (status = 200, description = "What became of each game", body = ImportReport),
         (status = 401),
+        (status = 403),
+        (status = 404, description = "`not_found`: there is no such `import`"),
         (status = 429),
         UsesDatabase,
     ),
@@ -67,12 +82,45 @@ fn encoding<'de, D: Deserializer<'de>>(from: D) -> params::Parsed<'de, D, &'stat
 #[post("/v1/import")]
 pub async fn import_games(
     (importer, clock, allowance): (Data<Importer>, Data<Clock>, Data<Allowance>),
-    caller: Caller,
+    (caller, keepers): (Caller, Data<Keepers>),
     request: HttpRequest,
     params: Params<ImportParams>,
     payload: web::Payload,
 ) -> Result {
-    caller.admit()?;
+    let bearer = keepers.identify(caller.bearer()).await?;
+    match bearer {
+        Bearer::Import(_) => caller.count()?,
+        _ => caller.admit()?,
+    }
+    let (id, token) = match params.0.import {
+        Some(id) => {
+            keepers.check(id, bearer).await?;
+            (
+                id,
+                caller
+                    .secret()
+                    .filter(|_| bearer == Bearer::Import(id))
+                    .map(String::from),
+            )
+        }
+        None => {
+            let NewImport { id, token } = NewImport::random();
+            (id, Some(token))
+        }
+    };
+    let terms = Terms {
+        import: id,
+        token: token
+            .as_deref()
+            .filter(|_| params.0.import.is_none())
+            .map(TokenHash::of),
+        merge: params.0.merge == Some(true),
+        replacer: params.0.replace.filter(|&asked| asked).map(|_| bearer),
+    };
+    let import = Import {
+        id: id.as_str().into(),
+        token,
+    };
     let (body, _share) =
         body::read(&allowance, &request, payload.into_inner(), body::IMPORT).await?;
     let (now, params) = (clock.now(), params.0);
@@ -82,12 +130,56 @@ pub async fn import_games(
         record.map_err(|rejection| Box::new(Rejected::from(rejection)))
     };
     let results = importer
-        .import(move |keep| Ok(cut(&body, params, keep)?), read)
+        .import(terms, move |keep| Ok(cut(&body, params, keep)?), read)
         .await?;
-    let report = web::block(move || to_json(&report(results))).await;
+    let report = web::block(move || to_json(&report(import, results))).await;
     Ok(HttpResponse::Ok()
         .content_type("application/json")
+        .insert_header((CACHE_CONTROL, "no-store"))
         .body(report.map_err(|_| ServiceError::stopping())?))
+}
+
+/// Undo an import
+///
+/// Deletes just the games that it newly stored. It takes the import's token, or the admin key.
+#[utoipa::path(
+    tag = "Archive",
+    security(("bearer" = [])),
+    params(("id" = String, Path, description = "The import's id")),
+    responses((status = 204, description = "The games are gone"), (status = 401), (status = 403), UsesDatabase),
+)]
+#[delete("/v1/imports/{id}")]
+pub async fn undo_import(
+    keepers: Data<Keepers>,
+    id: web::Path<String>,
+    caller: Caller,
+    _none: Params,
+) -> Result {
+    let id = ImportId::parse(&id).ok_or(ServiceError::NoSuchImport)?;
+    keepers
+        .check(id, keepers.identify(caller.bearer()).await?)
+        .await?;
+    keepers.into_inner().undo(id).await?;
+    Ok(HttpResponse::NoContent().finish())
+}
+
+/// Find a game's import
+///
+/// So that a client which holds several imports' tokens can tell which one keeps this game.
+#[utoipa::path(
+    tag = "Archive",
+    params(InGame),
+    responses((status = 200, description = "The import, without its token", body = Import), UsesDatabase),
+)]
+#[get("/v1/games/{id}/import")]
+pub async fn get_import_of_game(games: Data<Games>, path: GamePath, _none: Params) -> Result {
+    let import = games.get(path.id()?).await?.game.header().import;
+    let import =
+        import.ok_or_else(|| ApiError::new(Code::NotFound, "This game is of no import."))?;
+    Ok(ok(&Import {
+        id: import.as_str().into(),
+        token: None,
+    }))
 }
 
 enum Stop {
@@ -160,8 +252,14 @@ fn is_json_string(body: &[u8]) -> bool {
     body.trim_ascii_start().starts_with(b"\"") && serde_json::from_slice::<IgnoredAny>(body).is_ok()
 }
 
-fn report(results: Vec<std::result::Result<Accepted, Box<Rejected>>>) -> ImportReport {
-    let mut report = ImportReport::default();
+fn report(
+    import: Import,
+    results: Vec<std::result::Result<Accepted, Box<Rejected>>>,
+) -> ImportReport {
+    let mut report = ImportReport {
+        import: Some(import),
+        ..ImportReport::default()
+    };
     for (result, index) in results.into_iter().zip(1..) {
         match result {
             Ok(accepted) => report.imported.push(Imported {
@@ -169,6 +267,8 @@ fn report(results: Vec<std::result::Result<Accepted, Box<Rejected>>>) -> ImportR
                 line: accepted.line,
                 id: accepted.id.to_string(),
                 duplicate: accepted.duplicate,
+                replaced: accepted.replaced,
+                players: players(accepted.names),
                 warnings: accepted.warnings.into_iter().map(Into::into).collect(),
             }),
             Err(rejected) => report.rejected.push(Rejected { index, ..*rejected }),

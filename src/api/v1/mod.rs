@@ -3,12 +3,15 @@
 mod actions;
 mod analysis;
 mod archive;
+mod edits;
 mod events;
 mod export;
 mod filter;
 mod games;
 mod history;
 mod import;
+mod options;
+mod search;
 
 use actix_web::web;
 use serde::Deserialize;
@@ -60,6 +63,14 @@ pub fn routes(config: &mut ServiceConfig) {
         .service(archive::list_games)
         .service(export::export_games)
         .service(import::import_games)
+        .service(search::explore)
+        .service(search::get_stats)
+        .service(search::list_names)
+        .service(edits::get_variations)
+        .service(edits::annotate_move)
+        .service(edits::correct_game)
+        .service(import::get_import_of_game)
+        .service(import::undo_import)
         .service(archive::delete_game)
         .service(analysis::view_position)
         .service(analysis::analyse_position)

@@ -50,6 +50,11 @@ pub enum Change {
         side: Option<Side>,
         outcome: Outcome,
     },
+    /// A finished game's record or notes were changed. The change itself is made in the setup, so
+    /// that a name that was taken out is gone.
+    Edited {
+        side: Option<Side>,
+    },
 }
 
 impl Change {
@@ -69,7 +74,7 @@ impl Change {
             | Change::TookBack { side, .. }
             | Change::Offered(Offer { by: side, .. }) => Some(side),
             Change::ClockAdjusted { .. } => None,
-            Change::Ended { side, .. } => side,
+            Change::Ended { side, .. } | Change::Edited { side } => side,
         }
     }
 }

@@ -167,7 +167,7 @@ impl Game {
                 played.ply.text,
                 Some(played.at),
                 played.remaining_ms.map(|clocks| clocks[played.ply.side]),
-                None,
+                self.setup.later_notes.get(&played.ply.number),
             )
         });
         let mut line = Line::new(self.header().start.clone());
@@ -191,9 +191,13 @@ impl Game {
         if ply >= self.state.line.ply() {
             return (ply == self.state.line.ply()).then(|| self.state.line.clone());
         }
-        let opening = self.setup.opening.iter().map(|mv| &mv.text);
-        let moves = opening.chain(self.played.oldest_first().map(|played| &played.ply.text));
         let start = Line::new(self.header().start.clone());
-        start.extended(moves.take(ply as usize)).ok()
+        start.extended(self.moves().take(ply as usize)).ok()
+    }
+
+    /// In their stored spelling.
+    pub fn moves(&self) -> impl Iterator<Item = &MoveText> {
+        let opening = self.setup.opening.iter().map(|mv| &mv.text);
+        opening.chain(self.played.oldest_first().map(|played| &played.ply.text))
     }
 }

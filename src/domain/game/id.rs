@@ -72,3 +72,17 @@ mod tests {
         assert_eq!(lengths.collect::<Vec<_>>(), [16, 20]);
     }
 }
+
+/// Spelled like a game's id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ImportId(pub GameId);
+
+impl ImportId {
+    pub fn parse(text: &str) -> Option<ImportId> {
+        GameId::parse(text).map(ImportId)
+    }
+
+    pub fn as_str(&self) -> &str {
+        self.0.as_str()
+    }
+}

@@ -6,6 +6,7 @@
 mod chain;
 mod clock;
 mod decide;
+mod edit;
 mod error;
 mod event;
 mod history;
@@ -26,18 +27,20 @@ use std::sync::Arc;
 pub use chain::Chain;
 pub use clock::{Clock, Outage, Outages, Pace, TimeControl};
 pub use decide::{Action, Command};
+pub use edit::{Correction, Edit};
 pub use error::{Damaged, GameError, Invalid};
 pub use event::{Change, Event, Offer, OfferKind};
 pub use history::{Line, PlayedMove, RefusedPly};
-pub use id::GameId;
+pub use id::{GameId, ImportId};
 pub use moment::Moment;
-pub use request::{GameRequest, SeatRequest, Start, read_kind, read_side};
+pub use request::{GameRequest, SeatRequest, Start, read_kind, read_outcome, read_side};
 pub use ruling::Ruling;
 pub use seat::{Level, Name, Occupant, Seat, TokenHash};
 pub use setup::{Ending, Header, MAX_NOTE_BYTES, MAX_PLIES, Note, RecordedMove, Setup};
 pub use state::{GameStatus, Ply, State};
 pub use tags::{ID_TAG, Tags};
 
+use super::opening::{LAST_NAMED_PLY, Namer, Opening};
 use super::rules::{Kind, Outcome, PerSide, Reason, Side};
 
 /// A takeback replays at most this many moves.
@@ -65,6 +68,7 @@ pub struct Game {
     offers_made: PerSide<u32>,
     /// The version at which the position last changed.
     position_version: u32,
+    namer: Namer,
 }
 
 impl Game {
@@ -77,6 +81,10 @@ impl Game {
     fn opened(setup: Setup, line: Line) -> Game {
         let state = State::at_creation(&setup, line);
         Game {
+            namer: Namer::after(
+                &setup.header.start,
+                setup.opening.iter().map(|mv| mv.text.as_str()),
+            ),
             setup: Arc::new(setup),
             created: Arc::new(state.clone()),
             state,
@@ -107,6 +115,10 @@ impl Game {
 
     pub fn kind(&self) -> Kind {
         self.header().start.kind()
+    }
+
+    pub fn opening(&self) -> Option<Opening> {
+        self.namer.opening
     }
 
     pub fn version(&self) -> u32 {
@@ -148,6 +160,7 @@ impl Game {
                 }
             }
             Change::Ended { outcome, .. } => self.finish(*outcome, event.at),
+            Change::Edited { .. } => {}
         }
         if let (Some(clock), 1..) = (&mut self.state.clock, event.held_ms) {
             clock.credit(event.held_ms, event.at.plus_ms(event.held_ms));
@@ -163,6 +176,7 @@ impl Game {
         at: Moment,
     ) -> Result<(), Damaged> {
         let ply = self.state.line.replay(text)?;
+        self.namer.play(text);
         if let (Some(clock), Some(remaining_ms)) = (&mut self.state.clock, remaining_ms) {
             clock.remaining_ms[side] = remaining_ms;
         }
@@ -198,6 +212,9 @@ impl Game {
             since.push(&played.ply.text);
         }
         self.state.line = base.extended(since.into_iter().rev())?;
+        if self.state.line.ply() <= LAST_NAMED_PLY {
+            self.namer = Namer::after(&self.header().start, self.moves().map(|mv| mv.as_str()));
+        }
         self.state.clock.clone_from(&self.created.clock);
         if let (Some(clock), Some(last)) = (&mut self.state.clock, self.played.last()) {
             clock.remaining_ms = last.remaining_ms.unwrap_or(clock.remaining_ms);

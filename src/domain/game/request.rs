@@ -2,7 +2,7 @@
 
 use super::{Invalid, Level, Name, Tags, TimeControl};
 use crate::domain::excerpt;
-use crate::domain::rules::{Choices, Kind, PerSide, Side};
+use crate::domain::rules::{Choices, Kind, Outcome, PerSide, Side};
 
 /// A position as a request describes it.
 #[derive(Clone, Debug)]
@@ -47,5 +47,18 @@ pub fn read_side(kind: Kind, name: &str) -> Result<Side, Invalid> {
             kind.name(),
             excerpt(name)
         ))
+    })
+}
+
+pub fn read_outcome(
+    kind: Kind,
+    result: &str,
+    winner: Option<&str>,
+    reason: &str,
+) -> Result<Outcome, Invalid> {
+    let winner = winner.map(|name| read_side(kind, name)).transpose()?;
+    let unknown = |_| Invalid::Request(format!("There is no reason \"{}\".", excerpt(reason)));
+    Outcome::from_parts(result, winner, reason.parse().map_err(unknown)?).ok_or_else(|| {
+        Invalid::Request("A result is win, with a winner, or draw or none, without one.".into())
     })
 }

@@ -1,22 +1,61 @@
+use std::collections::BTreeMap;
+
 use chrono::NaiveDate;
 
-use super::{Moment, Seat, Tags, TimeControl};
+use super::{ImportId, Invalid, Moment, Seat, Tags, TimeControl};
 use crate::domain::rules::{MoveText, Outcome, PerSide, Position};
 
 pub const MAX_PLIES: usize = 20_000;
 /// Of one move's comment and variations together, and of a game's own comment.
 pub const MAX_NOTE_BYTES: usize = 1024 * 1024;
 
-/// A game at version 0. An imported game is all setup: it has an opening and an ending, and no events.
+/// Of all of a game's notes together.
+const MAX_NOTES_BYTES: usize = 4 * 1024 * 1024;
+
+/// A game at version 0, with any later corrections. An imported game is all setup: it has an opening and an ending, and no events.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Setup {
     pub header: Header,
     pub seats: PerSide<Seat>,
     pub opening: Vec<RecordedMove>,
     pub ending: Option<Ending>,
+    /// By ply, on the moves that were played after the opening.
+    pub later_notes: BTreeMap<u32, Note>,
 }
 
-/// What never changes about a game.
+impl Setup {
+    /// Each with its ply.
+    pub fn notes(&self) -> impl Iterator<Item = (u32, &Note)> {
+        let early = (1..)
+            .zip(&self.opening)
+            .filter_map(|(ply, mv)| Some((ply, mv.note.as_deref()?)));
+        early.chain(self.later_notes.iter().map(|(&ply, note)| (ply, note)))
+    }
+
+    /// `ply` counts from 1.
+    pub fn set_note(&mut self, ply: u32, note: Option<Note>) {
+        match (self.opening.get_mut(ply as usize - 1), note) {
+            (Some(mv), note) => mv.note = note.map(Box::new),
+            (None, Some(note)) => drop(self.later_notes.insert(ply, note)),
+            (None, None) => drop(self.later_notes.remove(&ply)),
+        }
+    }
+
+    pub fn check_notes(&self) -> Result<(), Invalid> {
+        // As in PGN, where each variation has its brackets, so that empty ones are not free.
+        let bytes = self
+            .notes()
+            .map(|(_, note)| note.bytes() + 2 * note.variations.len());
+        if bytes.sum::<usize>() > MAX_NOTES_BYTES {
+            return Err(Invalid::TooLarge(format!(
+                "One game's comments and variations may take {MAX_NOTES_BYTES} bytes."
+            )));
+        }
+        Ok(())
+    }
+}
+
+/// What no move changes about a game.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Header {
     /// Also fixes the kind and the options.
@@ -27,6 +66,8 @@ pub struct Header {
     pub comment: Option<String>,
     pub played_on: Option<NaiveDate>,
     pub created_at: Moment,
+    /// The import that stored it.
+    pub import: Option<ImportId>,
 }
 
 /// How an imported game ended.
@@ -56,6 +97,16 @@ pub struct Note {
 }
 
 impl Note {
+    /// None if it says nothing.
+    pub fn checked(self) -> Result<Option<Note>, Invalid> {
+        if self.bytes() > MAX_NOTE_BYTES {
+            return Err(Invalid::TooLarge(format!(
+                "A comment and its variations may take {MAX_NOTE_BYTES} bytes."
+            )));
+        }
+        Ok(Some(self).filter(|note| *note != Note::default()))
+    }
+
     pub fn bytes(&self) -> usize {
         self.comment
             .iter()

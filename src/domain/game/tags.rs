@@ -67,6 +67,39 @@ impl Tags {
         Ok(tags)
     }
 
+    /// Sets or removes tags, but none that says what another field of the game does.
+    pub(super) fn changed(&self, changes: &[(String, Option<String>)]) -> Result<Tags, Invalid> {
+        let mut tags = self.clone();
+        for (name, value) in changes {
+            let is = |known: &str| known.eq_ignore_ascii_case(name);
+            let advice = match () {
+                _ if is("White") || is("Black") => "Change names instead.",
+                _ if is("Result") => "Change outcome instead.",
+                _ if is("Date") => "Change played_on instead.",
+                _ if ["FEN", "SetUp", "Variant", ID_TAG].into_iter().any(is) => {
+                    "It cannot be changed."
+                }
+                _ => {
+                    tags.set(name, value.as_deref());
+                    continue;
+                }
+            };
+            return Err(Invalid::Request(format!(
+                "The tag {name} follows from the game. {advice}"
+            )));
+        }
+        Tags::recorded(tags.0)
+    }
+
+    pub(super) fn set(&mut self, name: &str, value: Option<&str>) {
+        match (self.0.iter().position(|(found, _)| found == name), value) {
+            (Some(place), Some(value)) => self.0[place].1 = value.into(),
+            (Some(place), None) => drop(self.0.remove(place)),
+            (None, Some(value)) => self.0.push((name.into(), value.into())),
+            (None, None) => {}
+        }
+    }
+
     /// Takes back tags that were accepted earlier, without judging them again.
     pub fn restore(pairs: Vec<(String, String)>) -> Tags {
         Tags(pairs)
@@ -84,6 +117,18 @@ impl Tags {
         self.iter()
             .find(|(found, _)| *found == name)
             .map(|(_, value)| value)
+    }
+
+    /// The players' ratings when they played.
+    pub fn ratings(&self) -> [Option<u16>; 2] {
+        let rating = |name| {
+            self.get(name)?
+                .trim()
+                .parse()
+                .ok()
+                .filter(|&rating| rating > 0)
+        };
+        ["WhiteElo", "BlackElo"].map(rating)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {

@@ -20,6 +20,7 @@ struct Table {
 
 fn chess(fen: Option<&str>, time_control: Option<TimeControl>) -> Setup {
     Setup {
+        later_notes: Default::default(),
         header: Header {
             start: Choices::default().start(Kind::Chess, fen, 0).unwrap(),
             time_control,
@@ -28,6 +29,7 @@ fn chess(fen: Option<&str>, time_control: Option<TimeControl>) -> Setup {
             comment: None,
             played_on: None,
             created_at: Moment(0),
+            import: None,
         },
         seats: PerSide::from_fn(|side| Seat {
             name: None,

@@ -51,6 +51,10 @@ impl Square {
         self.row
     }
 
+    pub(super) fn number(self) -> u16 {
+        u16::from_be_bytes([self.column, self.row])
+    }
+
     /// Every square of a board: a1, a2, and so on.
     pub fn all(size: u8) -> impl Iterator<Item = Square> {
         (0..size).flat_map(move |column| (0..size).map(move |row| Square { column, row }))

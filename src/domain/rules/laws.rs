@@ -251,3 +251,30 @@ fn a_kind_reports_the_options_that_it_declares_and_the_laws_vary_each() {
 fn a_move_that_is_too_long_is_never_cut() {
     super::short_text("x".repeat(MoveText::new().capacity() + 1));
 }
+
+/// If these change, a stored position index finds nothing.
+#[test]
+fn keys_and_move_numbers_are_those_that_are_stored() {
+    let first = |kind, mv| {
+        Choices::default()
+            .start(kind, None, 0)
+            .unwrap()
+            .visits([mv].into_iter())
+            .unwrap()[0]
+    };
+    let visits = [
+        first(Kind::TicTacToe, "b3"),
+        first(Kind::Ultimate, "e5"),
+        first(Kind::Chess, "e2e4"),
+    ];
+    assert_eq!(
+        visits.map(|visit| visit.next),
+        [Some(0x102), Some(0x404), Some(796)]
+    );
+    let pinned = [
+        2391539541053276776,
+        3089457354354091968,
+        8615809230862575042,
+    ];
+    assert_eq!(visits.map(|visit| visit.key), pinned);
+}

@@ -24,6 +24,7 @@ pub use grid::Square;
 pub use kind::{Kind, Position};
 pub use options::{Choices, FIRST, OptionSpec, Values};
 pub use outcome::{Outcome, Prospect, Reason, Status};
+pub use position::Visit;
 pub use side::{PerSide, Side};
 
 /// A move as text, without spaces. It is kept inline because an import holds millions.
@@ -85,6 +86,18 @@ pub trait Rules: Clone {
     /// The same names in every position. The draw is given because it may rest on earlier ones.
     fn details(&self, claimable_draw: Option<Reason>) -> Vec<Detail>;
 
+    /// The same for positions that a search takes for one, whatever the move counters and options.
+    /// It is stored, so it never changes.
+    fn key(&self) -> u64;
+
+    /// Tells a legal move from the others here. It is stored, so it never changes.
+    fn move_number(&self, mv: Self::Move) -> u16;
+
+    /// Tells apart games that look alike on the board but are won differently. It is stored too.
+    fn variant(&self) -> u8 {
+        0
+    }
+
     /// A draw that the side to move may claim.
     fn claimable_draw(&self) -> Option<Reason> {
         None
@@ -104,6 +117,16 @@ pub fn perft<R: Rules>(position: &R, depth: u32) -> Result<u64, MoveError> {
     }
     let moves = position.legal_moves().into_iter();
     moves.map(|mv| perft(&position.play(mv)?, depth - 1)).sum()
+}
+
+/// Hashes the parts of a position, by SplitMix64's finaliser.
+fn key_of(parts: impl IntoIterator<Item = u64>) -> u64 {
+    parts.into_iter().fold(0, |key: u64, part| {
+        let bits = (key ^ part).wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        bits ^ bits >> 31
+    })
 }
 
 /// Panics if the kind understates its longest move: a move that was cut would be stored as another.

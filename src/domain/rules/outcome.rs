@@ -46,6 +46,16 @@ impl Outcome {
         }
     }
 
+    /// As a score sheet gives it.
+    pub fn score(self) -> &'static str {
+        match self {
+            Outcome::Win(Side::One, _) => "1-0",
+            Outcome::Win(Side::Two, _) => "0-1",
+            Outcome::Draw(_) => "1/2-1/2",
+            Outcome::NoResult(_) => "*",
+        }
+    }
+
     pub fn winner(self) -> Option<Side> {
         match self {
             Outcome::Win(side, _) => Some(side),

@@ -4,6 +4,14 @@ use super::{
     Choices, Detail, MoveError, MoveText, Position, Prospect, Reason, Rules, Side, Status,
 };
 
+/// A game at one of its positions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Visit {
+    pub key: u64,
+    /// The number of the move that was played there, unless the game ended.
+    pub next: Option<u16>,
+}
+
 impl Position {
     /// The options of a game that starts here.
     pub fn options(&self) -> Choices {
@@ -66,6 +74,36 @@ impl Position {
     /// Like [`Position::replay`], for when the notation, which is the dearer half, is not needed.
     pub fn after(&self, stored: &str) -> Option<Position> {
         each_kind!(self, rules, wrap => rules.replay(rules.read_move(stored).ok()?).map(wrap))
+    }
+
+    pub fn key(&self) -> u64 {
+        each_kind!(self, rules => rules.key())
+    }
+
+    pub fn variant(&self) -> u8 {
+        each_kind!(self, rules => rules.variant())
+    }
+
+    /// This position and the one after each stored move. None if a move does not fit.
+    pub fn visits<'a>(&self, moves: impl Iterator<Item = &'a str>) -> Option<Vec<Visit>> {
+        each_kind!(self, start => {
+            let (mut at, mut visits) = (start.clone(), Vec::new());
+            for stored in moves {
+                let mv = at.read_move(stored).ok()?;
+                visits.push(Visit { key: at.key(), next: Some(at.move_number(mv)) });
+                at = at.replay(mv)?;
+            }
+            visits.push(Visit { key: at.key(), next: None });
+            Some(visits)
+        })
+    }
+
+    /// The legal moves by their numbers, each in its stored spelling and in notation.
+    pub fn numbered_moves(&self) -> Vec<(u16, MoveText, MoveText)> {
+        each_kind!(self, rules => {
+            let numbered = |mv| (rules.move_number(mv), rules.move_text(mv), rules.notation(mv));
+            rules.legal_moves().into_iter().map(numbered).collect()
+        })
     }
 
     pub fn text(&self) -> String {

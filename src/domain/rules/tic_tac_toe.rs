@@ -6,7 +6,8 @@ use std::ops::RangeInclusive;
 use super::options::refuse;
 use super::{
     Choices, Detail, DetailValue, Facts, MoveError, MoveText, OptionSpec, Outcome, PerSide,
-    PositionError, Reason, Rules, Side, Square, StartError, Status, Values, grid, short_text,
+    PositionError, Reason, Rules, Side, Square, StartError, Status, Values, grid, key_of,
+    short_text,
 };
 
 pub const SIZES: RangeInclusive<u8> = 3..=19;
@@ -298,6 +299,25 @@ impl Rules for TicTacToe {
 
     fn board_rows(&self) -> Vec<String> {
         grid::rows(self.size, |square| self.mark_at(square))
+    }
+
+    fn key(&self) -> u64 {
+        let row = |row: usize| {
+            u64::from(self.marks[Side::One][row]) << 32 | u64::from(self.marks[Side::Two][row])
+        };
+        key_of(
+            (0..usize::from(self.size))
+                .map(row)
+                .chain([self.turn as u64]),
+        )
+    }
+
+    fn move_number(&self, square: Square) -> u16 {
+        square.number()
+    }
+
+    fn variant(&self) -> u8 {
+        self.win_length * 2 + u8::from(self.exact_length)
     }
 
     fn details(&self, _: Option<Reason>) -> Vec<Detail> {

@@ -7,7 +7,7 @@ use strum::{VariantArray, VariantNames};
 
 use super::{
     Choices, Detail, DetailValue, Facts, MoveError, MoveText, OptionSpec, Outcome, PerSide,
-    PositionError, Reason, Refusal, Rules, Side, Square, StartError, Status, Values, grid,
+    PositionError, Reason, Refusal, Rules, Side, Square, StartError, Status, Values, grid, key_of,
     short_text,
 };
 use crate::domain::excerpt;
@@ -376,6 +376,22 @@ impl Rules for Ultimate {
 
     fn board_rows(&self) -> Vec<String> {
         grid::rows(SIZE, |square| self.mark_at(square))
+    }
+
+    fn key(&self) -> u64 {
+        let board = |at: usize| {
+            u64::from(self.cells[Side::One][at]) << 16 | u64::from(self.cells[Side::Two][at])
+        };
+        let forced = self.forced.map_or(9, |board| board.0.into());
+        key_of((0..9).map(board).chain([forced, self.turn as u64]))
+    }
+
+    fn move_number(&self, square: Square) -> u16 {
+        square.number()
+    }
+
+    fn variant(&self) -> u8 {
+        self.tiebreak as u8
     }
 
     fn details(&self, _: Option<Reason>) -> Vec<Detail> {

@@ -165,6 +165,7 @@ fn read(
         comment: Some(movetext.comment).filter(|comment| !comment.is_empty()),
         played_on: date::played_on(&tags, &mut movetext.repairs),
         created_at: now,
+        import: None,
         tags,
     };
     let ending = Ending {
@@ -173,6 +174,7 @@ fn read(
         remaining_ms: None,
     };
     let setup = Setup {
+        later_notes: Default::default(),
         header,
         seats,
         opening: movetext.moves,

@@ -32,6 +32,8 @@ mod write_tags;
 mod tests;
 
 pub use reader::{MAX_GAME_BYTES, RawGame, Reader};
+pub use variation::checked as checked_variation;
+pub use variation_tree::Branch;
 pub use write::{Remark, write};
 
 use super::Cause;

@@ -4,18 +4,36 @@
 use super::errors::{check_comment, misplaced, note_too_large};
 use super::flow::Flow;
 use super::lexer::{Lexer, Token};
+use super::variation_tree::{Branch, MAX_DEPTH};
 use super::{comment, invalid, too_large};
 use crate::domain::game::MAX_NOTE_BYTES;
+use crate::domain::rules::Position;
 use crate::formats::Cause;
-
-/// How deep variations may be nested.
-pub const MAX_DEPTH: usize = 100;
 
 /// Reads from after an opening bracket to its closing one.
 pub fn read(lexer: &mut Lexer) -> Result<String, Cause> {
     let mut text = String::new();
     copy(lexer, &mut Flow::new(&mut text, usize::MAX))?;
     Ok(text)
+}
+
+/// A variation as someone typed it, in its stored form. Unlike an imported one, it must be legal.
+pub fn checked(start: &Position, typed: &str) -> Result<String, String> {
+    let typed = typed.trim();
+    let bare = typed
+        .strip_prefix('(')
+        .and_then(|rest| rest.strip_suffix(')'));
+    let closed = format!("{}\n)", bare.unwrap_or(typed));
+    let mut lexer = Lexer::new(&closed);
+    let stored = read(&mut lexer).map_err(|cause| cause.to_string())?;
+    match Branch::read(start, &stored) {
+        _ if lexer.next().is_some() => Err("It has a ) that closes nothing.".into()),
+        Branch {
+            fault: Some(fault), ..
+        } => Err(fault),
+        Branch { moves, .. } if moves.is_empty() => Err("It has no move.".into()),
+        _ => Ok(stored),
+    }
 }
 
 fn copy(lexer: &mut Lexer, flow: &mut Flow) -> Result<(), Cause> {

@@ -1,11 +1,12 @@
 //! A stored variation, replayed. What cannot be replayed is kept as a comment.
 
 use super::lexer::{Lexer, Spanned, Token};
-use super::variation::MAX_DEPTH;
 use super::{comment, glyph, words};
-use crate::domain::rules::chess::Chess;
-use crate::domain::rules::{MoveText, Rules, Side};
+use crate::domain::excerpt;
+use crate::domain::rules::{MoveText, Position, Side};
 
+/// How deep variations may be nested.
+pub const MAX_DEPTH: usize = 100;
 const NULL_MOVE: &str = "--";
 
 #[derive(Debug, Default)]
@@ -13,12 +14,15 @@ pub struct Branch {
     /// Before the first move.
     pub comment: String,
     pub moves: Vec<Step>,
+    /// Why some of the text, here or in a variation of this one, could not be replayed.
+    pub fault: Option<String>,
 }
 
 #[derive(Debug)]
 pub struct Step {
-    pub number: u32,
     pub side: Side,
+    /// In its stored spelling.
+    pub text: MoveText,
     pub notation: MoveText,
     pub nags: Vec<u8>,
     pub comment: String,
@@ -28,7 +32,7 @@ pub struct Step {
 
 impl Branch {
     /// Reads any text as play from `start`.
-    pub fn read(start: &Chess, stored: &str) -> Branch {
+    pub fn read(start: &Position, stored: &str) -> Branch {
         let mut lexer = Lexer::new(stored);
         let mut branch = Branch::read_nested(start, &mut lexer, 1);
         branch.remark(&stored[lexer.offset()..]);
@@ -36,7 +40,7 @@ impl Branch {
     }
 
     /// Reads up to the closing bracket, and takes it.
-    fn read_nested(start: &Chess, lexer: &mut Lexer, depth: usize) -> Branch {
+    fn read_nested(start: &Position, lexer: &mut Lexer, depth: usize) -> Branch {
         let mut branch = Branch::default();
         let (mut before, mut position) = (start.clone(), start.clone());
         // Glyphs before the first move become that move's.
@@ -52,7 +56,9 @@ impl Branch {
                 (Token::Result(score), _) => branch.remark(score.marker()),
                 (Token::Nag(digits), _) => nags.extend(digits.parse::<u8>()),
                 (Token::Open, Some(last)) if depth < MAX_DEPTH => {
-                    match Branch::read_nested(&before, lexer, depth + 1) {
+                    let mut inner = Branch::read_nested(&before, lexer, depth + 1);
+                    branch.fault = branch.fault.or(inner.fault.take());
+                    match inner {
                         inner if inner.moves.is_empty() => {
                             comment::append(&mut last.comment, &inner.comment)
                         }
@@ -63,13 +69,19 @@ impl Branch {
                     let follows_move = last.is_some() && from == next.start;
                     let (mv, glyphs) = glyph::split(whole_word(word, next, follows_move, lexer));
                     if !mv.is_empty() {
-                        let Some((notation, after)) = play(&position, mv) else {
-                            branch.give_up(from, next, lexer);
-                            break;
+                        let (text, notation, after) = match play(&position, mv) {
+                            Ok(played) => played,
+                            Err(why) => {
+                                branch
+                                    .fault
+                                    .get_or_insert(format!("{}: {why}", excerpt(mv)));
+                                branch.give_up(from, next, lexer);
+                                break;
+                            }
                         };
                         branch.moves.push(Step {
-                            number: position.fullmove_number(),
                             side: position.side_to_move(),
+                            text,
                             notation,
                             nags: Vec::new(),
                             comment: String::new(),
@@ -80,6 +92,10 @@ impl Branch {
                     nags.extend(glyphs);
                 }
                 _ => {
+                    let stray = excerpt(&lexer.text()[next.start..next.end]);
+                    branch
+                        .fault
+                        .get_or_insert(format!("\"{stray}\" is out of place."));
                     branch.give_up(from, next, lexer);
                     break;
                 }
@@ -136,11 +152,30 @@ fn whole_word<'a>(
     &lexer.text()[at.start..end]
 }
 
-fn play(position: &Chess, written: &str) -> Option<(MoveText, Chess)> {
-    if matches!(written, NULL_MOVE | "Z0" | "0000") {
-        return Some((NULL_MOVE.parse().ok()?, position.passed()?));
+/// Gives the move's stored spelling, its notation and the position after it.
+fn play(position: &Position, written: &str) -> Result<(MoveText, MoveText, Position), String> {
+    if let (NULL_MOVE | "Z0" | "0000", Ok(pass)) = (written, NULL_MOVE.parse()) {
+        let after = passed(position).ok_or("A move cannot be passed here.")?;
+        return Ok((pass, pass, after));
     }
-    let mv = position.read_move(written).ok()?;
-    let after = position.play(mv).ok()?;
-    Some((position.notation(mv), after))
+    let (text, _) = position.play(written).map_err(|why| why.to_string())?;
+    let (notation, after) = position.replay(&text).ok_or("It cannot be played.")?;
+    Ok((text, notation, after))
+}
+
+fn passed(position: &Position) -> Option<Position> {
+    match position {
+        Position::Chess(chess) => chess.passed().map(Position::Chess),
+        _ => None,
+    }
+}
+
+impl Step {
+    /// `before` is where it was read.
+    pub fn after(&self, before: &Position) -> Option<Position> {
+        match self.text.as_str() {
+            NULL_MOVE => passed(before),
+            text => before.after(text),
+        }
+    }
 }

@@ -9,7 +9,7 @@ use super::variation_tree::Branch;
 use super::write_tags::write_tags;
 use super::{comment, tags};
 use crate::domain::game::{Game, GameId, ID_TAG, PlayedMove};
-use crate::domain::review::{Evaluation, Label};
+use crate::domain::review::{Evaluation, Label, Review, ReviewedMove};
 use crate::domain::rules::chess::Chess;
 use crate::domain::rules::{MoveText, Position, Side};
 
@@ -20,6 +20,21 @@ pub struct Remark {
     pub evaluation: Evaluation,
     pub label: Option<Label>,
     pub best_notation: Option<MoveText>,
+}
+
+impl Remark {
+    pub fn all(review: Review) -> Vec<Remark> {
+        let remark = |ReviewedMove {
+                          ply,
+                          judged,
+                          best: (best, notation),
+                      }| Remark {
+            evaluation: judged.after,
+            label: judged.label(),
+            best_notation: (best != ply.text).then_some(notation),
+        };
+        review.moves.into_iter().map(remark).collect()
+    }
 }
 
 /// Appends a game of chess and a blank line. PGN cannot hold the other kinds, which add nothing.
@@ -37,12 +52,13 @@ pub fn write(out: &mut String, id: GameId, game: &Game, review: Option<&[Remark]
 fn write_moves(out: &mut String, game: &Game, start: &Chess, review: &[Remark]) {
     let mut flow = Flow::new(out, EXPORT_WIDTH);
     flow.comment(game.header().comment.as_deref().unwrap_or_default());
-    let (mut before, mut interrupted) = (start.clone(), true);
+    let (mut before, mut interrupted) = (game.header().start.clone(), true);
+    let mut number = start.fullmove_number();
     let mut scratch = String::new();
     for (index, played) in game.history().enumerate() {
         let side = played.ply.side;
         if side == Side::One || interrupted {
-            flow.word(move_number(&mut scratch, before.fullmove_number(), side));
+            flow.word(move_number(&mut scratch, number, side));
         }
         flow.word(&played.ply.notation);
 
@@ -61,23 +77,21 @@ fn write_moves(out: &mut String, game: &Game, start: &Chess, review: &[Remark]) 
         interrupted = write_comment(&mut flow, &mut scratch, &played, remark, &asides)
             || !variations.is_empty();
         for branch in &variations {
-            write_variation(&mut flow, &mut scratch, branch);
+            write_variation(&mut flow, &mut scratch, branch, number);
         }
-        if let Position::Chess(after) = played.position {
-            before = after;
-        }
+        (before, number) = (played.position, number + side as u32);
     }
     flow.word(Score::of(game.state().outcome).marker());
     flow.end_line();
 }
 
-fn write_variation(flow: &mut Flow, scratch: &mut String, branch: &Branch) {
+fn write_variation(flow: &mut Flow, scratch: &mut String, branch: &Branch, mut number: u32) {
     flow.open("(");
     flow.comment(&branch.comment);
     let mut interrupted = true;
     for step in &branch.moves {
         if step.side == Side::One || interrupted {
-            flow.word(move_number(scratch, step.number, step.side));
+            flow.word(move_number(scratch, number, step.side));
         }
         flow.word(&step.notation);
         for nag in &step.nags {
@@ -85,8 +99,9 @@ fn write_variation(flow: &mut Flow, scratch: &mut String, branch: &Branch) {
         }
         flow.comment(&step.comment);
         for inner in &step.variations {
-            write_variation(flow, scratch, inner);
+            write_variation(flow, scratch, inner, number);
         }
+        number += step.side as u32;
         interrupted = !step.comment.is_empty() || !step.variations.is_empty();
     }
     flow.close(")");

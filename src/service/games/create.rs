@@ -92,6 +92,7 @@ pub async fn create(games: &Games, request: GameRequest) -> Result<Created> {
         comment: None,
         played_on: Some(created_at.date()),
         created_at,
+        import: None,
     };
     let opening: Vec<_> = moves
         .into_iter()
@@ -102,6 +103,7 @@ pub async fn create(games: &Games, request: GameRequest) -> Result<Created> {
         .collect();
     let game = off_thread(opening.len(), || {
         Game::new(Setup {
+            later_notes: Default::default(),
             header,
             seats,
             opening,

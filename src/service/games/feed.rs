@@ -81,6 +81,7 @@ pub async fn follow(games: &Games, id: GameId, seen: Option<i64>) -> Result<Opti
         db: games.db.clone(),
         watch,
         stored,
+        known_until: version,
         unsent,
         backlog: Vec::new().into_iter(),
     }))
@@ -99,6 +100,8 @@ pub struct Feed {
     db: Arc<Db>,
     watch: Watch<StoredGame>,
     stored: Arc<StoredGame>,
+    /// The game's version when the stream began. Edits may follow the end of a game.
+    known_until: u32,
     unsent: bool,
     backlog: std::vec::IntoIter<StoredEvent>,
 }
@@ -124,7 +127,7 @@ impl Feed {
 
     async fn advance(&mut self) -> Result<Next> {
         let sent = self.stored.version();
-        if self.stored.is_over() {
+        if self.stored.is_over() && sent >= self.known_until {
             return Ok(Next::End);
         }
         if self.backlog.len() == 0 {

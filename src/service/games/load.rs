@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Games, StoredGame};
-use crate::domain::game::GameId;
+use crate::domain::game::{Change, GameId};
 use crate::service::{Result, ServiceError, is_long, off_thread, permit};
 use crate::store::games::{self, GameRows};
 
@@ -98,8 +98,8 @@ impl Games {
         Ok(latest)
     }
 
-    /// None if the stored game does not go on from this one: it was deleted, and perhaps imported
-    /// again, or the database was put back to a backup.
+    /// None if the stored game does not go on from this one: it was edited, or deleted and perhaps
+    /// imported again, or the database was put back to a backup.
     async fn caught_up(&self, mut stored: Arc<StoredGame>) -> Result<Option<Arc<StoredGame>>> {
         let Some(stamp) = games::stamp(&self.db, stored.id, stored.key).await? else {
             return Ok(None);
@@ -116,6 +116,10 @@ impl Games {
             return Ok(None);
         }
         for event in events {
+            // An edit is made in the setup, which must be read again.
+            if let Change::Edited { .. } = event.event.change {
+                return Ok(None);
+            }
             Arc::make_mut(&mut stored).apply(event)?;
         }
         Ok(Some(stored))

@@ -3,6 +3,7 @@
 mod cache;
 mod commits;
 pub mod create;
+pub mod edit;
 pub mod feed;
 mod load;
 pub mod play;
@@ -21,7 +22,7 @@ pub use stored::StoredGame;
 use super::{Result, ServiceError};
 use crate::domain::game::{Event, Game, GameId, Moment};
 use crate::runtime::{Clock, Committer, Hub, Runtime};
-use crate::store::games::{self, Receipt, StoredEvent};
+use crate::store::games::{self, GameKey, Receipt, StoredEvent};
 use crate::store::{Db, Lane, Readers};
 use cache::Cache;
 use commits::{Appends, Context, Creation, Creations, NewEvent};
@@ -102,6 +103,17 @@ impl Games {
             Ok(())
         });
         deleted.await?
+    }
+
+    /// `keys` is not empty.
+    pub(super) async fn delete_all(&self, keys: &[GameKey]) -> Result<()> {
+        let mut tx = self.db.begin(Lane::General).await?;
+        let ids = games::delete_all(&mut tx, keys).await?;
+        tx.commit().await?;
+        ids.iter()
+            .filter_map(|id| GameId::parse(id))
+            .for_each(|id| self.cache.publish_deletion(id));
+        Ok(())
     }
 
     pub(super) fn hub(&self) -> &Hub<StoredGame> {

@@ -10,7 +10,7 @@ const TABLE: &str = "_sqlx_migrations";
 /// The files of `migrations/ENGINE`, in order. A released one is never edited: its checksum is stored.
 macro_rules! migrations {
     ($engine:literal) => {
-        migrations!($engine: "0001_games", "0002_jobs")
+        migrations!($engine: "0001_games", "0002_jobs", "0003_archive")
     };
     ($engine:literal: $($file:literal),*) => {
         migrator(&[$(($file, include_str!(concat!("../../../migrations/", $engine, "/", $file, ".sql")))),*])
@@ -100,7 +100,7 @@ mod tests {
     #[ignore = "needs PLYBOARD_TEST_POSTGRES"]
     async fn both_schemas_have_the_same_tables_columns_and_indexes() {
         let queries = [
-            "SELECT t.name || '.' || c.name || ' ' || replace(lower(c.type), 'integer', 'bigint') || ' ' || \
+            "SELECT t.name || '.' || c.name || ' ' || replace(replace(lower(c.type), 'integer', 'bigint'), 'blob', 'bytea') || ' ' || \
              CASE WHEN c.\"notnull\" OR c.pk THEN 'NO' ELSE 'YES' END AS item \
              FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' \
              UNION SELECT name FROM sqlite_schema WHERE type = 'index' AND sql IS NOT NULL",

@@ -11,6 +11,7 @@ mod pool;
 mod postgres;
 mod sqlite;
 mod statement;
+mod tables;
 #[cfg(test)]
 pub mod testing;
 mod transaction;

@@ -7,11 +7,12 @@ use sqlx::{Decode, Postgres, Row as _, Sqlite, Type};
 use crate::domain::game::{Damaged, Moment};
 use crate::store::{Result, StoreError};
 
-/// The schema has only these two types. A null keeps its type, because Postgres asks for it.
-#[derive(Clone, Debug, PartialEq)]
+/// The schema has only these three types. A null keeps its type, because Postgres asks for it.
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Value {
     Int(Option<i64>),
     Text(Option<String>),
+    Bytes(Option<Vec<u8>>),
 }
 
 /// What one column can hold.
@@ -23,7 +24,7 @@ pub trait Column: Sized {
     fn read(value: Value) -> Option<Self>;
 }
 
-/// Implements [`Column`], given how a type is written as `Int` or `Text` and read back.
+/// Implements [`Column`], given how a type is written as a [`Value`] and read back.
 macro_rules! stored_as {
     ($type:ty as $variant:ident, $write:expr, $read:expr) => {
         impl Column for $type {
@@ -49,6 +50,7 @@ stored_as!(u32 as Int, |&number| number.into(), |number| number
     .ok());
 stored_as!(Moment as Int, |at| at.0, |ms| Some(Moment(ms)));
 stored_as!(String as Text, String::clone, Some);
+stored_as!(Vec<u8> as Bytes, Vec::clone, Some);
 
 impl<T: Column> Column for Option<T> {
     const NULL: Value = T::NULL;
@@ -143,11 +145,17 @@ pub enum Row {
 
 impl Row {
     pub fn get<T: Column>(&self, name: &str) -> Result<T> {
-        let value = match T::NULL {
+        let value = self.value(name, &T::NULL)?;
+        Ok(T::read(value).ok_or_else(|| Damaged(format!("its {name} is missing or malformed")))?)
+    }
+
+    /// Reads a column of the same type as `like`.
+    pub(super) fn value(&self, name: &str, like: &Value) -> Result<Value> {
+        Ok(match like {
             Value::Int(_) => Value::Int(self.decode(name)?),
             Value::Text(_) => Value::Text(self.decode(name)?),
-        };
-        Ok(T::read(value).ok_or_else(|| Damaged(format!("its {name} is missing or malformed")))?)
+            Value::Bytes(_) => Value::Bytes(self.decode(name)?),
+        })
     }
 
     fn decode<'r, T>(&'r self, name: &str) -> sqlx::Result<T>

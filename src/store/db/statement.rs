@@ -67,12 +67,17 @@ impl Statement {
     }
 
     /// Binds a subquery of 1 to [`Statement::MAX_ROWS`] rows.
-    pub fn table<R: Record>(mut self, rows: &[R]) -> Statement {
+    pub fn table<R: Record>(self, rows: &[R]) -> Statement {
         let names = R::columns();
         let mut cells = Vec::with_capacity(names.len() * rows.len());
         for row in rows {
             row.write(&mut cells);
         }
+        self.cells(names, cells)
+    }
+
+    /// A table, row after row.
+    pub(super) fn cells(mut self, names: Vec<&'static str>, cells: Vec<Value>) -> Statement {
         self.arguments.push(Argument::Table { names, cells });
         self
     }
@@ -188,6 +193,7 @@ fn push_for_sqlite(
     values.into_iter().try_for_each(|value| match value {
         Value::Int(number) => bound.add(number),
         Value::Text(text) => bound.add(text),
+        Value::Bytes(bytes) => bound.add(bytes),
     })
 }
 
@@ -202,25 +208,27 @@ fn push_for_postgres(
             match value {
                 Value::Int(number) => bound.add(number),
                 Value::Text(text) => bound.add(text),
+                Value::Bytes(bytes) => bound.add(bytes),
             }?;
             return Ok(write!(text, "${}", bound.len())?);
         }
         Argument::Table { names, cells } => (names, cells),
     };
     let width = names.len();
-    let mut columns = vec![(Vec::new(), Vec::new()); width];
+    let mut columns = vec![(Vec::new(), Vec::new(), Vec::new()); width];
     for (index, cell) in cells.into_iter().enumerate() {
         match cell {
             Value::Int(number) => columns[index % width].0.push(number),
             Value::Text(text) => columns[index % width].1.push(text),
+            Value::Bytes(bytes) => columns[index % width].2.push(bytes),
         }
     }
     let mut arrays = Vec::new();
-    for (numbers, texts) in columns {
-        if texts.is_empty() {
-            bound.add(numbers)?;
-        } else {
-            bound.add(texts)?;
+    for (numbers, texts, bytes) in columns {
+        match (texts.is_empty(), bytes.is_empty()) {
+            (false, _) => bound.add(texts)?,
+            (_, false) => bound.add(bytes)?,
+            _ => bound.add(numbers)?,
         }
         arrays.push(format!("${}", bound.len()));
     }

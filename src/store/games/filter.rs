@@ -1,11 +1,14 @@
-//! Which games a list or an export takes, as SQL over `games g`.
+//! Which games a list or an export takes, and as much of that as SQL over `games g` can tell.
+
+use std::ops::RangeInclusive;
 
 use chrono::NaiveDate;
 
-use crate::domain::game::{GameId, GameStatus};
-use crate::domain::rules::{Kind, Reason, Side};
+use crate::domain::game::{GameId, GameStatus, ImportId};
+use crate::domain::rules::{Kind, Position, Reason, Side};
+use crate::domain::words::Phrase;
 use crate::store::db::Statement;
-use crate::store::shapes::{date_number, folded, player_term, tag_term};
+use crate::store::shapes::{date_number, import_term, player_term, tag_term};
 
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
@@ -21,14 +24,35 @@ pub struct Filter {
     pub since: Option<NaiveDate>,
     pub until: Option<NaiveDate>,
     pub player: Option<Player>,
+    pub import: Option<ImportId>,
     pub with_unlisted: bool,
+    pub refinement: Refinement,
+}
+
+/// What only the search index can answer.
+#[derive(Clone, Debug, Default)]
+pub struct Refinement {
+    pub opponent: Option<Phrase>,
+    pub event: Option<Phrase>,
+    pub eco: Option<RangeInclusive<String>>,
+    pub opening: Option<Phrase>,
+    pub ratings: Option<RangeInclusive<u16>>,
+    pub position: Option<Position>,
+    /// Leaves out games that are won differently from the position's.
+    pub is_variant_exact: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum NameTest {
+    /// These two are case-folded.
+    Whole(String),
+    Part(String),
+    Words(Phrase),
 }
 
 #[derive(Clone, Debug)]
 pub struct Player {
-    pub name: String,
-    /// Otherwise the name may be any part of the player's.
-    pub whole_name: bool,
+    pub name: NameTest,
     /// A side's name.
     pub side: Option<&'static str>,
     pub result: Option<PlayerResult>,
@@ -53,22 +77,54 @@ pub(super) enum Lead {
 impl Filter {
     pub const MAX_IDS: usize = Statement::MAX_ROWS;
 
+    /// Whether SQL alone cannot apply it.
+    pub fn needs_index(&self) -> bool {
+        let Refinement {
+            opponent,
+            event,
+            eco,
+            opening,
+            ratings,
+            position,
+            ..
+        } = &self.refinement;
+        let by_words = matches!(
+            self.player,
+            Some(Player {
+                name: NameTest::Words(_),
+                ..
+            })
+        );
+        by_words
+            || opponent.is_some()
+            || event.is_some()
+            || eco.is_some()
+            || opening.is_some()
+            || ratings.is_some()
+            || position.is_some()
+    }
+
+    /// The import and the tags, as their hashes.
+    pub fn terms(&self) -> impl Iterator<Item = i64> {
+        let tags = self.tags.iter().map(|(name, value)| tag_term(name, value));
+        self.import.map(import_term).into_iter().chain(tags)
+    }
+
     /// The condition that is likely to be the rarest, among those with an index.
     pub(super) fn lead(&self) -> Option<Lead> {
         let equal = |sql, value: &str| Lead::Column(Statement::new(sql).bind(value));
         let status = |status: GameStatus| equal("g.status = ?", status.name());
-        let player = self.player.as_ref().filter(|player| player.whole_name);
-        (player.map(|player| self.term(player_term(&folded(&player.name)))))
+        let player = match self.player.as_ref().map(|player| &player.name) {
+            Some(NameTest::Whole(name)) => Some(self.term(player_term(name))),
+            _ => None,
+        };
+        player
             .or_else(|| {
                 self.status
                     .filter(|&status| status != GameStatus::Finished)
                     .map(status)
             })
-            .or_else(|| {
-                self.tags
-                    .first()
-                    .map(|(name, value)| self.term(tag_term(name, value)))
-            })
+            .or_else(|| self.terms().next().map(|term| self.term(term)))
             .or_else(|| self.dates("g.played_on").map(Lead::Column))
             .or_else(|| {
                 self.reason
@@ -82,7 +138,7 @@ impl Filter {
 
     /// Every condition but `ids`, each after an AND. `|| ''` and `+ 0` keep the planner to the lead's index.
     pub(super) fn conditions(&self) -> Statement {
-        let mut sql = Statement::new(if self.with_unlisted || self.ids.is_some() {
+        let mut sql = Statement::new(if self.with_unlisted {
             ""
         } else {
             " AND g.unlisted = 0"
@@ -102,11 +158,11 @@ impl Filter {
         if let Some(dates) = self.dates("g.played_on + 0") {
             sql = sql.sql(" AND ").append(&dates);
         }
-        for (name, value) in &self.tags {
+        for term in self.terms() {
             // As a plain EXISTS, Postgres would be free to start from this side.
             let tagged = " AND (SELECT 1 FROM terms WHERE block = g.block AND term = ? \
                 AND played_on = coalesce(g.played_on, -1) AND game_key = g.game_key) = 1";
-            sql = sql.sql(tagged).bind(tag_term(name, value));
+            sql = sql.sql(tagged).bind(term);
         }
         if let Some(player) = &self.player {
             sql = sql
@@ -149,15 +205,15 @@ impl Player {
         } else {
             "g.second_player"
         };
-        let name = folded(&self.name);
         // Unlike LIKE, replace has no wildcards and is the same in both databases.
-        let mut sql = match self.whole_name {
-            true => Statement::new(column).sql(" = ?").bind(name),
-            false => Statement::new("replace(")
+        let mut sql = match &self.name {
+            NameTest::Whole(name) => Statement::new(column).sql(" = ?").bind(name.as_str()),
+            NameTest::Words(_) => Statement::new("false"),
+            NameTest::Part(part) => Statement::new("replace(")
                 .sql(column)
                 .sql(", ?, '') <> ")
                 .sql(column)
-                .bind(name),
+                .bind(part.as_str()),
         };
         if let Some(side_name) = self.side {
             let kinds = Kind::ALL

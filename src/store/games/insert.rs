@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Facets, GameKey, Key};
+use super::{Facets, GameKey, Key, Likeness, remember};
 use crate::domain::game::{GameId, Moment, Setup, State};
 use crate::store::db::{Row, Statement, Transaction};
-use crate::store::shapes::{SetupColumns, date_number, player_term, tag_term, write_state};
+use crate::store::shapes::{SetupColumns, date_number, likeness, write_state};
 use crate::store::{Constraint, Result};
 
 pub const ID: Constraint = Constraint {
@@ -57,6 +57,8 @@ pub struct NewGame {
     game: (GameRow, Facets),
     setup: SetupRow,
     terms: Vec<i64>,
+    /// Of a record. A game that is played here gets one when it is indexed.
+    pub likeness: Option<i64>,
     /// The fingerprint under which an earlier release would have stored the record.
     former: Option<String>,
 }
@@ -89,11 +91,6 @@ impl NewGame {
     ) -> NewGame {
         let (header, kind) = (&setup.header, setup.header.start.kind());
         let (facets, columns) = (Facets::new(kind, state), SetupColumns::new(setup));
-        let players = facets.players().map(|name| player_term(name));
-        let tags = header
-            .tags
-            .iter()
-            .map(|(name, value)| tag_term(name, value));
         let game = GameRow {
             kind: kind.name().into(),
             unlisted: header.unlisted.into(),
@@ -104,7 +101,10 @@ impl NewGame {
         };
         NewGame {
             id,
-            terms: players.chain(tags).collect(),
+            terms: facets.terms(header),
+            likeness: setup
+                .ending
+                .map(|_| likeness(header, state, &columns.opening)),
             game: (game, facets),
             former: None,
             setup: SetupRow {
@@ -124,10 +124,20 @@ pub struct Imported {
     pub duplicate: bool,
     /// Whether the stored copy is an earlier release's reading of it.
     pub differs: bool,
+    /// A game that it is like, and was stored beside or merged with.
+    pub twin: Option<GameId>,
 }
 
-/// Stores each record that no earlier one equals. `games` is not empty.
-pub async fn import(tx: &mut Transaction<'_>, games: &[Arc<NewGame>]) -> Result<Vec<Imported>> {
+/// Stored games that a record may be another copy of, by likeness and by whether they are unlisted.
+pub type Twins = HashMap<(i64, bool), GameId>;
+
+/// Stores each record that no earlier one equals, nor with `merge` is like. `games` is not empty.
+pub async fn import(
+    tx: &mut Transaction<'_>,
+    games: &[Arc<NewGame>],
+    mut twins: Twins,
+    merge: bool,
+) -> Result<Vec<Imported>> {
     let select = Statement::new(
         "SELECT s.fingerprint, g.id FROM setups s JOIN games g ON g.game_key = s.game_key \
          WHERE s.fingerprint IS NOT NULL AND s.fingerprint IN ?",
@@ -145,15 +155,24 @@ pub async fn import(tx: &mut Transaction<'_>, games: &[Arc<NewGame>]) -> Result<
     let (mut unknown, mut imported) = (Vec::new(), Vec::new());
     for game in games {
         let same = known.get(&game.setup.fingerprint).copied();
-        let earlier = same.or_else(|| known.get(&game.former).copied());
+        let equal = same.or_else(|| known.get(&game.former).copied());
+        let (likeness, is_unlisted) = (game.likeness.unwrap_or(0), game.game.0.unlisted == 1);
+        // A listed record must not bring an unlisted game's id to light.
+        let twin = twins
+            .get(&(likeness, false))
+            .or(twins.get(&(likeness, is_unlisted)));
+        let twin = twin.copied().filter(|_| equal.is_none());
+        let earlier = equal.or(twin.filter(|_| merge));
         if earlier.is_none() {
             known.insert(game.setup.fingerprint.clone(), game.id);
+            twins.entry((likeness, is_unlisted)).or_insert(game.id);
             unknown.push(game.as_ref());
         }
         imported.push(Imported {
             id: earlier.unwrap_or(game.id),
             duplicate: earlier.is_some(),
-            differs: earlier != same,
+            differs: equal != same,
+            twin,
         });
     }
     let keys = take_keys(tx, unknown.len()).await?;
@@ -195,6 +214,13 @@ pub async fn insert(tx: &mut Transaction<'_>, games: &[&NewGame], keys: &[GameKe
     }
     tx.insert("games", &rows).await?;
     tx.insert("setups", &setups).await?;
+    let likeness = |(new, &game_key): (&&NewGame, _)| {
+        Some(Likeness {
+            likeness: new.likeness?,
+            game_key,
+        })
+    };
+    remember(tx, games.iter().zip(keys).filter_map(likeness).collect()).await?;
     // In index order, each page is visited once. Both players may have the same name.
     terms.sort_unstable();
     terms.dedup();

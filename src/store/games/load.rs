@@ -3,17 +3,18 @@
 use std::collections::HashMap;
 
 use super::{EventRow, GameKey, Receipt, StoredEvent};
-use crate::domain::game::{Damaged, GameId, Header, Moment, Setup, State};
+use crate::domain::game::{Damaged, GameId, Moment, Setup};
 use crate::store::Result;
 use crate::store::db::{Db, FromRow, Row, Statement};
-use crate::store::shapes::{EventColumns, SetupColumns, read_header, read_state};
+use crate::store::shapes::{EventColumns, SetupColumns};
 
 /// A move in an opening, with its space.
 const STORED_MOVE_BYTES: usize = 5;
 /// A move in an export. Reading this much of an annotation also costs about what a move does.
 pub const WRITTEN_MOVE_BYTES: usize = 200;
 
-const FROM_GAMES: &str = " FROM games g LEFT JOIN setups s ON s.game_key = g.game_key WHERE ";
+pub(super) const FROM_GAMES: &str =
+    " FROM games g LEFT JOIN setups s ON s.game_key = g.game_key WHERE ";
 
 records! {
     struct LogRow {
@@ -30,13 +31,6 @@ records! {
         pub version: u32,
         /// None until the game has an event that recorded it.
         pub changed_at: Option<Moment>,
-    }
-
-    struct ListedRow {
-        id: GameId,
-        version: u32,
-        state: String,
-        header: String,
     }
 }
 
@@ -112,9 +106,9 @@ pub async fn with_ids(db: &Db, ids: Vec<GameId>) -> Result<Vec<GameRows>> {
     with_events(db, without_events(db, select).await?).await
 }
 
-/// Oldest first. `keys` is not empty.
+/// `keys` is not empty.
 pub async fn with_keys(db: &Db, keys: Vec<GameKey>) -> Result<Vec<GameRows>> {
-    let select = select_games(true).sql("g.game_key IN ? ORDER BY g.game_key + 0");
+    let select = select_games(true).sql("g.game_key IN ?");
     with_events(db, without_events(db, select.list(keys).by_index()).await?).await
 }
 
@@ -161,7 +155,7 @@ pub async fn with_events(db: &Db, mut games: Vec<GameRows>) -> Result<Vec<GameRo
     Ok(games)
 }
 
-/// About how many bytes each game takes when written out, oldest first. `keys` is not empty.
+/// About how many bytes each game takes when written out. `keys` is not empty.
 pub async fn written_sizes(db: &Db, keys: Vec<GameKey>) -> Result<Vec<(GameKey, usize)>> {
     let select = Statement::new(
         "SELECT g.game_key, (g.version + octet_length(s.opening) / ?) * ? + octet_length(s.header) \
@@ -170,9 +164,7 @@ pub async fn written_sizes(db: &Db, keys: Vec<GameKey>) -> Result<Vec<(GameKey, 
     let select = select
         .bind(STORED_MOVE_BYTES as i64)
         .bind(WRITTEN_MOVE_BYTES as i64);
-    let select = select
-        .sql(FROM_GAMES)
-        .sql("g.game_key IN ? ORDER BY g.game_key + 0");
+    let select = select.sql(FROM_GAMES).sql("g.game_key IN ?");
     let rows = db.rows(select.list(keys).by_index()).await?;
     let size = |row: &Row| {
         Ok((
@@ -257,41 +249,4 @@ pub async fn key_of(db: &Db, id: GameId) -> Result<Option<GameKey>> {
     let select = Statement::new("SELECT game_key FROM games WHERE id = ?");
     let rows = db.rows(select.bind(id)).await?;
     rows.first().map(|row| row.get("game_key")).transpose()
-}
-
-/// A game as a list shows it.
-#[derive(Clone, Debug)]
-pub struct Listed {
-    pub id: GameId,
-    pub header: Header,
-    pub state: State,
-}
-
-/// Newest first. A damaged game is left out, so that it fails alone.
-pub async fn listed(db: &Db, keys: Vec<GameKey>) -> Result<Vec<Listed>> {
-    if keys.is_empty() {
-        return Ok(Vec::new());
-    }
-    let select = Statement::new("SELECT g.id, g.version, g.state, s.header").sql(FROM_GAMES);
-    let select = select.sql("g.game_key IN ? ORDER BY g.game_key + 0 DESC");
-    let read = |row: &Row| -> Result<Listed> {
-        let row = ListedRow::read(row)?;
-        let header = read_header(&row.header)?;
-        Ok(Listed {
-            id: row.id,
-            state: read_state(&row.state, row.version, &header)?,
-            header,
-        })
-    };
-    let mut games = Vec::new();
-    for row in db.rows(select.list(keys).by_index()).await? {
-        match read(&row) {
-            Ok(game) => games.push(game),
-            Err(error) => {
-                let game: String = row.get("id").unwrap_or_default();
-                tracing::error!(game, %error, "left out of a list");
-            }
-        }
-    }
-    Ok(games)
 }

@@ -1,21 +1,29 @@
 //! Games: their setups, their logs, and what lists find them by.
 
+mod delete;
+mod edit;
 mod filter;
 mod insert;
+mod likeness;
+mod listed;
 mod load;
 mod search;
 mod update;
 
-pub use filter::{Filter, Player, PlayerResult};
-pub use insert::{FINGERPRINT, ID, Imported, NewGame, import, insert, take_keys};
+pub use delete::{delete, delete_all};
+pub use edit::edit;
+pub use filter::{Filter, NameTest, Player, PlayerResult, Refinement};
+pub use insert::{FINGERPRINT, ID, Imported, NewGame, Twins, import, insert, take_keys};
+pub use likeness::{Likeness, alike, remember};
+pub use listed::{Listed, Moves, listed};
 pub use load::*;
-pub use search::{Order, Page, search};
-pub use update::{Append, Due, append, delete, due, reschedule};
+pub use search::{Order, Page, search, with_term};
+pub use update::{Append, Due, append, due, reschedule};
 
 use super::Result;
 use super::db::{Column, Db, Row, Statement, Value};
-use super::shapes::folded;
-use crate::domain::game::{Event, GameId, Seat, State};
+use super::shapes::{folded, import_term, player_term, tag_term};
+use crate::domain::game::{Event, GameId, Header, Seat, State};
 use crate::domain::rules::{Kind, Outcome, Side};
 
 /// A game's place in the order of storage. Unlike its id, it can be guessed, so it opens nothing.
@@ -24,10 +32,19 @@ pub struct GameKey(pub i64);
 
 impl GameKey {
     /// Part of the stored format.
-    const BLOCK_SIZE: i64 = 2048;
+    pub const BLOCK_SIZE: i64 = 2048;
 
-    fn block(self) -> i64 {
+    pub fn new(block: i64, place: usize) -> GameKey {
+        GameKey(block * GameKey::BLOCK_SIZE + place as i64)
+    }
+
+    pub fn block(self) -> i64 {
         self.0 / GameKey::BLOCK_SIZE
+    }
+
+    /// In its block.
+    pub fn place(self) -> usize {
+        (self.0 % GameKey::BLOCK_SIZE) as usize
     }
 }
 
@@ -52,6 +69,12 @@ pub struct StoredEvent {
 records! {
     struct Key {
         game_key: GameKey,
+    }
+
+    /// A version of a game that the search index has yet to take in.
+    pub struct Unindexed {
+        pub game_key: GameKey,
+        pub version: u32,
     }
 
     struct EventRow {
@@ -95,6 +118,19 @@ impl Facets {
 
     fn players(&self) -> impl Iterator<Item = &String> {
         self.first_player.iter().chain(&self.second_player)
+    }
+
+    /// All that the game is found by.
+    fn terms(&self, header: &Header) -> Vec<i64> {
+        let players = self.players().map(|name| player_term(name));
+        let tags = header
+            .tags
+            .iter()
+            .map(|(name, value)| tag_term(name, value));
+        players
+            .chain(tags)
+            .chain(header.import.map(import_term))
+            .collect()
     }
 }
 

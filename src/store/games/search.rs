@@ -92,3 +92,31 @@ fn walk(
         .append(&matches_in(&Statement::new("walk.block")))
         .sql(" AND walk.found > walk.found_before")
 }
+
+/// Every game that has the term, in no order.
+pub async fn with_term(db: &Db, term: i64) -> Result<Vec<GameKey>> {
+    // One text for each block, since a row for each game would take several times as long.
+    let select = Statement::new(
+        "WITH RECURSIVE walk (block) AS (SELECT ? UNION ALL SELECT block - 1 FROM walk WHERE block > 0) \
+         SELECT (SELECT string_agg(CAST(game_key AS TEXT), ' ') FROM terms t WHERE t.block = walk.block AND t.term = ?) AS game_keys FROM walk",
+    );
+    let mut keys = Vec::new();
+    for row in db
+        .rows(
+            select
+                .bind(last_key(db).await?.block())
+                .bind(term)
+                .by_index(),
+        )
+        .await?
+    {
+        let text: Option<String> = row.get("game_keys")?;
+        keys.extend(
+            text.unwrap_or_default()
+                .split(' ')
+                .filter_map(|key| key.parse().ok())
+                .map(GameKey),
+        );
+    }
+    Ok(keys)
+}

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{EventRow, Facets, GameKey, Key, StoredEvent};
+use super::{EventRow, Facets, GameKey, Key, StoredEvent, Unindexed};
 use crate::domain::game::{Change, Game, GameId, Moment};
 use crate::store::Result;
 use crate::store::db::{Db, FromRow, Statement, Transaction};
@@ -39,6 +39,8 @@ pub struct Append {
     /// Set only when they change, which spares most moves the indexes.
     facets: Option<Facets>,
     joined: bool,
+    /// Whether a search would now judge the game differently.
+    is_news: bool,
 }
 
 impl Append {
@@ -77,6 +79,7 @@ impl Append {
             },
             facets: (joined || state.outcome.is_some()).then(|| Facets::new(after.kind(), state)),
             joined,
+            is_news: joined || state.outcome.is_some() || before.opening() != after.opening(),
         }
     }
 }
@@ -103,6 +106,12 @@ pub async fn append(tx: &mut Transaction<'_>, appends: &[&Append]) -> Result<Vec
     let events: Vec<_> = firsts.iter().map(|append| &append.event).collect();
     tx.insert("events", &events).await?;
     update_facets(tx, &firsts).await?;
+    let news = firsts.iter().filter(|append| append.is_news);
+    let news = news.map(|append| Unindexed {
+        game_key: append.due.game_key,
+        version: append.due.version,
+    });
+    tx.insert("index_changes", &Vec::from_iter(news)).await?;
     let ids: Vec<_> = firsts.iter().map(|append| append.due.id.as_str()).collect();
     tx.announce(&ids).await?;
     Ok(appends
@@ -159,24 +168,4 @@ pub async fn reschedule(tx: &mut Transaction<'_>, games: &[Due]) -> Result<()> {
         .append(&unlocked(tx))
         .sql(" AND games.version = new.version");
     tx.run_on(update.by_index(), games).await.map(drop)
-}
-
-/// Removes every trace of a game, a damaged one too, unless it has left `version`. Tells whether it did.
-pub async fn delete(tx: &mut Transaction<'_>, id: GameId, version: Option<u32>) -> Result<bool> {
-    let delete = Statement::new(
-        "DELETE FROM games WHERE id = ? AND version = coalesce(?, version) RETURNING game_key",
-    );
-    let Some(row) = tx.run(delete.bind(id).bind(version)).await?.pop() else {
-        return Ok(false);
-    };
-    let key: GameKey = row.get("game_key")?;
-    for table in ["setups", "events", "reviews"] {
-        let delete = Statement::new("DELETE FROM ").sql(table);
-        tx.run(delete.sql(" WHERE game_key = ?").bind(key)).await?;
-    }
-    let terms = Statement::new("DELETE FROM terms WHERE block = ? AND game_key = ?");
-    tx.run(terms.bind(key.block()).bind(key)).await?;
-    tx.run(Statement::new("DELETE FROM jobs WHERE subject = ?").bind(id))
-        .await?;
-    tx.announce(&[id.as_str()]).await.map(|()| true)
 }

@@ -1,9 +1,9 @@
-//! The times and notes of an imported game's moves.
+//! The times and notes of a game's moves.
 
 use serde::{Deserialize, Serialize};
 
 use super::{bad, from_json, to_json};
-use crate::domain::game::{Damaged, Moment, Note, RecordedMove};
+use crate::domain::game::{Damaged, Moment, Note, RecordedMove, Setup};
 
 /// A game has times on every move or on none, so they are plain lists, left out when all null.
 #[derive(Serialize, Deserialize)]
@@ -18,7 +18,7 @@ struct AnnotationsShape {
 
 #[derive(Serialize, Deserialize)]
 struct NoteShape {
-    ply: usize,
+    ply: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     comment: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -28,43 +28,50 @@ struct NoteShape {
 }
 
 /// None when no move has anything to say.
-pub fn write(moves: &[RecordedMove]) -> Option<String> {
+pub fn write(setup: &Setup) -> Option<String> {
+    let moves = &setup.opening;
     let column = |value: fn(&RecordedMove) -> Option<i64>| match moves.iter().find_map(value) {
         Some(_) => moves.iter().map(value).collect(),
         None => Vec::new(),
     };
-    let note = |(mv, ply): (&RecordedMove, usize)| {
-        let note = mv.note.as_deref()?.clone();
-        Some(NoteShape {
-            ply,
-            comment: note.comment,
-            nags: note.nags,
-            variations: note.variations,
-        })
+    let note = |(ply, note): (u32, &Note)| NoteShape {
+        ply,
+        comment: note.comment.clone(),
+        nags: note.nags.clone(),
+        variations: note.variations.clone(),
     };
     let shape = AnnotationsShape {
         played_at: column(|mv| Some(mv.played_at?.0)),
         remaining_ms: column(|mv| mv.remaining_ms),
-        notes: moves.iter().zip(1..).filter_map(note).collect(),
+        notes: setup.notes().map(note).collect(),
     };
     Some(to_json(&shape)).filter(|json| json != "{}")
 }
 
-pub fn read_into(moves: &mut [RecordedMove], json: &str) -> Result<(), Damaged> {
+pub fn read_into(setup: &mut Setup, json: &str) -> Result<(), Damaged> {
     let shape: AnnotationsShape = from_json("annotations", json)?;
-    for (index, mv) in moves.iter_mut().enumerate() {
+    for (index, mv) in setup.opening.iter_mut().enumerate() {
         mv.played_at = shape.played_at.get(index).copied().flatten().map(Moment);
         mv.remaining_ms = shape.remaining_ms.get(index).copied().flatten();
     }
-    for note in shape.notes {
-        let mv = moves
-            .get_mut(note.ply.wrapping_sub(1))
-            .ok_or_else(|| bad("annotation"))?;
-        mv.note = Some(Box::new(Note {
-            comment: note.comment,
-            nags: note.nags,
-            variations: note.variations,
-        }));
+    for NoteShape {
+        ply,
+        comment,
+        nags,
+        variations,
+    } in shape.notes
+    {
+        if ply == 0 {
+            return Err(bad("annotation"));
+        }
+        setup.set_note(
+            ply,
+            Some(Note {
+                comment,
+                nags,
+                variations,
+            }),
+        );
     }
     Ok(())
 }

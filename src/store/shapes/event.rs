@@ -74,6 +74,7 @@ impl EventColumns<'_> {
                 details.outcome = Some(OutcomeShape::new(*outcome));
                 "ended"
             }
+            Change::Edited { .. } => "edited",
         };
         let details = Some(to_json(&details)).filter(|json| json != "{}");
         EventColumns {
@@ -128,6 +129,7 @@ impl EventColumns<'_> {
                     side,
                     outcome: outcome?,
                 },
+                "edited" => Change::Edited { side },
                 _ => return None,
             })
         };
@@ -137,4 +139,18 @@ impl EventColumns<'_> {
             change: change().ok_or_else(|| bad("event"))?,
         })
     }
+}
+
+/// The moves that stand after `log`, which has the move or else the details of each move and takeback.
+pub fn main_line(mut opening: String, log: &str) -> Result<String, Damaged> {
+    for word in log.split_ascii_whitespace() {
+        if !word.starts_with('{') {
+            opening.extend([" ", word]);
+            continue;
+        }
+        for _ in 0..from_json::<DetailsShape>("log", word)?.plies.unwrap_or(0) {
+            opening.truncate(opening.rfind(' ').ok_or_else(|| bad("takeback"))?);
+        }
+    }
+    Ok(opening)
 }

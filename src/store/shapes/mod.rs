@@ -2,8 +2,10 @@
 //! a migration, whatever happens to the domain's own types.
 
 mod annotations;
+mod cards;
 mod event;
 mod options;
+pub mod postings;
 mod setup;
 mod state;
 
@@ -14,12 +16,16 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
-pub use event::EventColumns;
+pub use cards::{read_cards, write_cards};
+pub use event::{EventColumns, main_line};
 pub use setup::{SetupColumns, read_header};
 pub use state::{read_state, write_state};
 
-use crate::domain::game::{Damaged, Level, Name, Occupant, Seat, TokenHash};
+use crate::domain::game::{
+    Damaged, Header, ImportId, Level, Name, Occupant, Seat, State, TokenHash,
+};
 use crate::domain::rules::{Outcome, PerSide, Side};
+use crate::domain::words::Words;
 
 /// A hash that is the same in every release. Each part is hashed with its length.
 pub fn hash64(parts: &[&str]) -> i64 {
@@ -52,6 +58,29 @@ pub fn player_term(folded_name: &str) -> i64 {
 
 pub fn tag_term(name: &str, value: &str) -> i64 {
     hash64(&["tag", name, value])
+}
+
+pub fn import_term(id: ImportId) -> i64 {
+    hash64(&["import", id.as_str()])
+}
+
+/// Equal for games with the same start, moves, result, players and year. It begins with the year,
+/// so that a file's entries share pages.
+pub fn likeness(header: &Header, state: &State, moves: &str) -> i64 {
+    let [first, second] = state
+        .seats
+        .0
+        .each_ref()
+        .map(|seat| Words::sorted(seat.name.as_ref().map_or("", Name::as_str)));
+    let (start, score) = (&header.start, state.outcome.map_or("*", Outcome::score));
+    let rules = format!(
+        "{} {} {}",
+        start.kind().name(),
+        start.variant(),
+        start.key()
+    );
+    let hash = hash64(&[&rules, moves.trim_start(), score, &first, &second]);
+    i64::from(header.played_on.map_or(0, |day| day.year())) << 48 | hash & ((1 << 48) - 1)
 }
 
 pub fn date_number(date: NaiveDate) -> i64 {

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use super::options::OptionsShape;
 use super::{OutcomeShape, SeatShape, annotations, bad, digest, from_json, side_number, to_json};
 use crate::domain::game::{
-    Damaged, Ending, GameId, Header, Moment, Pace, RecordedMove, Setup, Tags, TimeControl,
+    Damaged, Ending, GameId, Header, ImportId, Moment, Pace, RecordedMove, Setup, Tags, TimeControl,
 };
 use crate::domain::rules::{MoveText, PerSide};
 
@@ -33,6 +33,8 @@ struct HeaderShape {
     created_at: i64,
     #[serde(skip_serializing_if = "Option::is_none")]
     ending: Option<EndingShape>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    import: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -67,7 +69,7 @@ impl SetupColumns {
                 .map(|mv| mv.text.as_str())
                 .collect::<Vec<_>>()
                 .join(" "),
-            annotations: annotations::write(&setup.opening),
+            annotations: annotations::write(setup),
         }
     }
 
@@ -112,7 +114,7 @@ impl SetupColumns {
             });
         }
         if let Some(json) = &self.annotations {
-            annotations::read_into(&mut setup.opening, json)?;
+            annotations::read_into(&mut setup, json)?;
         }
         Ok(setup)
     }
@@ -139,6 +141,7 @@ impl HeaderShape {
             comment: header.comment.clone(),
             played_on: header.played_on.map(|date| date.to_string()),
             created_at: header.created_at.0,
+            import: header.import.map(|id| id.as_str().into()),
             ending: setup.ending.map(|ending| EndingShape {
                 outcome: OutcomeShape::new(ending.outcome),
                 at: ending.at.0,
@@ -164,6 +167,7 @@ impl HeaderShape {
                 .transpose()
                 .map_err(|_| bad("date"))?,
             created_at: Moment(self.created_at),
+            import: self.import.as_deref().and_then(ImportId::parse),
         };
         let ending = self.ending.map(|ending| {
             Ok(Ending {
@@ -176,6 +180,7 @@ impl HeaderShape {
             header,
             seats: SeatShape::read_both(self.seats)?,
             opening: Vec::new(),
+            later_notes: Default::default(),
             ending: ending.transpose()?,
         })
     }

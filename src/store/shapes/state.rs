@@ -27,6 +27,9 @@ struct StateShape {
     #[serde(skip_serializing_if = "Option::is_none")]
     deadline: Option<i64>,
     updated_at: i64,
+    /// Only where an edit has come since.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    finished_at: Option<i64>,
 }
 
 pub fn write_state(state: &State) -> String {
@@ -48,6 +51,10 @@ pub fn write_state(state: &State) -> String {
             .as_ref()
             .and_then(|clock| Some(clock.deadline?.0)),
         updated_at: state.updated_at.0,
+        finished_at: state
+            .finished_at
+            .filter(|&at| at != state.updated_at)
+            .map(|at| at.0),
     })
 }
 
@@ -81,7 +88,10 @@ pub fn read_state(json: &str, version: u32, header: &Header) -> Result<State, Da
             last_move: last_move.transpose()?,
         },
         claimable_draw: shape.claimable_draw.and_then(|name| name.parse().ok()),
-        finished_at: shape.outcome.is_some().then_some(updated_at),
+        finished_at: shape
+            .outcome
+            .is_some()
+            .then_some(shape.finished_at.map_or(updated_at, Moment)),
         outcome: shape.outcome.map(OutcomeShape::read).transpose()?,
         offer: offer.transpose()?,
         clock: shape.remaining_ms.map(|remaining_ms| Clock {

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use clap::{Args, ValueEnum};
 use indicatif::ProgressBar;
 
-use super::{Archive, progress_bar};
+use super::{Archive, progress_bar, tokens};
 use crate::domain::listed;
 use crate::domain::rules::Kind;
 use crate::formats::prose::{counted, printable};
@@ -28,6 +28,10 @@ pub struct Arguments {
     /// Write here, and not to standard output
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+
+    /// Add each game's finished review
+    #[arg(long)]
+    review: bool,
 
     #[command(flatten)]
     filters: Filters,
@@ -84,6 +88,36 @@ struct Filters {
     /// win, loss or draw, for the player
     #[arg(long, value_name = "RESULT")]
     player_result: Option<String>,
+    /// Words of a name, in any order and whatever their accents
+    #[arg(long, value_name = "WORDS")]
+    player_like: Option<String>,
+    /// Words of the name of the player's opponent
+    #[arg(long, value_name = "WORDS")]
+    opponent: Option<String>,
+    /// Words of the Event tag
+    #[arg(long, value_name = "WORDS")]
+    event: Option<String>,
+    /// An opening's code such as B90, or a range such as B20-B99
+    #[arg(long, value_name = "CODE")]
+    eco: Option<String>,
+    /// Words of an opening's name
+    #[arg(long, value_name = "WORDS")]
+    opening: Option<String>,
+    /// With --kind: games that reach this position
+    #[arg(long, value_name = "POSITION")]
+    position: Option<String>,
+    /// For both players
+    #[arg(long, value_name = "RATING")]
+    min_rating: Option<String>,
+    /// For both players
+    #[arg(long, value_name = "RATING")]
+    max_rating: Option<String>,
+    /// The games that this import stored
+    #[arg(long, value_name = "IMPORT")]
+    import: Option<String>,
+    /// played_on, or -played_on for the latest first
+    #[arg(long, value_name = "ORDER", allow_hyphen_values = true)]
+    sort: Option<String>,
 }
 
 impl Filters {
@@ -101,6 +135,16 @@ impl Filters {
             ("player_contains", &self.player_contains),
             ("player_side", &self.player_side),
             ("player_result", &self.player_result),
+            ("player_like", &self.player_like),
+            ("opponent", &self.opponent),
+            ("event", &self.event),
+            ("eco", &self.eco),
+            ("opening", &self.opening),
+            ("position", &self.position),
+            ("min_rating", &self.min_rating),
+            ("max_rating", &self.max_rating),
+            ("import", &self.import),
+            ("sort", &self.sort),
         ];
         (single.into_iter())
             .filter_map(|(name, value)| Some((name, value.as_deref()?)))
@@ -138,8 +182,11 @@ pub fn run(arguments: Arguments, starter: Starter) -> Result<ExitCode, Error> {
     let format = (arguments.format).unwrap_or_else(|| Format::of_file(output.as_deref()));
     let mut query = arguments.filters.query();
     query.push(("format", format.into()));
-    let connection = arguments.archive.connect(starter)?;
-    let export = connection.client.export(&query)?;
+    query.extend(arguments.review.then_some(("review", "true")));
+    let (target, connection) = arguments.archive.connect(starter)?;
+    let import = arguments.filters.import.as_deref();
+    let token = import.and_then(|id| tokens::find(&target, &connection.client, id).ok()?);
+    let export = connection.client.export(&query, token.as_deref())?;
     let download = Download {
         stream: export.stream,
         format,

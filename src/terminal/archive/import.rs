@@ -10,17 +10,19 @@ use encoding_rs::Encoding;
 use indicatif::ProgressBar;
 
 use super::entries::{Batch, Part, read_ahead};
-use super::{Archive, progress_bar};
+use super::{Archive, progress_bar, tokens};
 use crate::client::Client;
+use crate::domain::game::ImportId;
 use crate::formats::prose::{counted, printable};
+use crate::terminal::target::Target;
 use crate::terminal::{Error, Starter};
-use crate::wire::Warning;
+use crate::wire::{self, Warning};
 
 #[derive(Args)]
 #[command(after_help = "With no --server or --local, the server is http://127.0.0.1:8080.")]
 pub struct Arguments {
     /// PGN, or the NDJSON of an export, also as .gz, .zst, .bz2 or .zip; - is standard input
-    #[arg(required = true, value_name = "FILE")]
+    #[arg(required_unless_present = "undo", value_name = "FILE")]
     files: Vec<PathBuf>,
 
     /// Keep the games out of lists and exports
@@ -31,9 +33,25 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME", value_parser = encoding)]
     encoding: Option<&'static Encoding>,
 
-    /// Print each stored game as FILE:LINE: ID
+    /// Print each stored game as FILE:LINE: ID, and mark those that were there already
     #[arg(long)]
     print_ids: bool,
+
+    /// Count a game as a duplicate if a stored one has its moves, result, players and year
+    #[arg(long)]
+    merge: bool,
+
+    /// Let exported games that come back changed replace those stored; it takes --into, or the admin key
+    #[arg(long)]
+    replace: bool,
+
+    /// Add to this earlier import, as the keeper of its games
+    #[arg(long, value_name = "IMPORT", value_parser = import_id)]
+    into: Option<ImportId>,
+
+    /// Delete the games that this earlier import stored
+    #[arg(long, value_name = "IMPORT", value_parser = import_id, conflicts_with = "files")]
+    undo: Option<ImportId>,
 
     #[command(flatten)]
     archive: Archive,
@@ -41,6 +59,10 @@ pub struct Arguments {
 
 fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label_no_replacement(name.as_bytes()).ok_or("there is no such encoding")
+}
+
+fn import_id(text: &str) -> Result<ImportId, &'static str> {
+    ImportId::parse(text).ok_or("an import's id has 16 letters and digits")
 }
 
 /// Standard input, which cannot go back to the list at the end of a zip archive.
@@ -61,24 +83,52 @@ impl Seek for Pipe {
 struct Import<'a> {
     client: &'a Client,
     encoding: Option<&'static Encoding>,
-    unlisted: bool,
+    target: &'a Target,
+    /// The parameters that are switched on.
+    switches: Vec<&'static str>,
+    /// Known after the first answer.
+    id: Option<String>,
+    token: Option<String>,
     prints_ids: bool,
     progress: ProgressBar,
     new: u64,
     duplicates: u64,
+    /// Of the duplicates.
+    replaced: u64,
     rejected: u64,
 }
 
 pub fn run(arguments: Arguments, starter: Starter) -> Result<ExitCode, Error> {
-    let connection = arguments.archive.connect(starter)?;
+    let (target, connection) = arguments.archive.connect(starter)?;
+    let find_token = |id: ImportId| tokens::find(&target, &connection.client, id.as_str());
+    if let Some(id) = arguments.undo {
+        connection
+            .client
+            .undo_import(id, find_token(id)?.as_deref())?;
+        tokens::forget(&target, id.as_str())?;
+        writeln!(io::stdout(), "The import is undone.")?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let switches = [
+        ("unlisted", arguments.unlisted),
+        ("merge", arguments.merge),
+        ("replace", arguments.replace),
+    ];
     let mut import = Import {
         client: &connection.client,
         encoding: arguments.encoding,
-        unlisted: arguments.unlisted,
+        target: &target,
+        switches: switches
+            .into_iter()
+            .filter_map(|(name, is_on)| is_on.then_some(name))
+            .collect(),
+        id: arguments.into.map(|id| id.as_str().into()),
+        token: arguments.into.map(find_token).transpose()?.flatten(),
         prints_ids: arguments.print_ids,
         progress: progress_bar(arguments.files.iter().map(|path| size(path)).sum()),
         new: 0,
         duplicates: 0,
+        replaced: 0,
         rejected: 0,
     };
     let mut all_were_read = true;
@@ -167,16 +217,37 @@ impl Import<'_> {
             return Ok(());
         }
         let query = [
-            ("unlisted", self.unlisted.then_some("true")),
+            ("import", self.id.as_deref()),
             ("continues", batch.continues.then_some("true")),
             ("encoding", batch.encoding.map(Encoding::name)),
         ];
-        let query = Vec::from_iter(
+        let mut query = Vec::from_iter(
             query
                 .into_iter()
                 .filter_map(|(name, value)| Some((name, value?))),
         );
-        let report = self.client.import(&batch.body, &query)?;
+        query.extend(self.switches.iter().map(|&name| (name, "true")));
+        let send = |token| self.client.import(&batch.body, &query, token);
+        // The key is tried first, since the admin key keeps more games than this import's token.
+        let report = match self.switches.contains(&"replace") && self.token.is_some() {
+            true => send(None).or_else(|_| send(self.token.as_deref()))?,
+            false => send(self.token.as_deref())?,
+        };
+        if let (
+            None,
+            Some(wire::Import {
+                id,
+                token: Some(token),
+            }),
+        ) = (&self.id, report.import)
+        {
+            if let Err(error) = tokens::keep(self.target, self.client, &id, &token) {
+                self.warn(&format!(
+                    "warning: {error}; to undo this import, give --key {token}"
+                ));
+            }
+            (self.id, self.token) = (Some(id), Some(token));
+        }
         let miscounted =
             || Error::Other("the server's report does not match the games sent".into());
         if report.imported.len() + report.rejected.len() != batch.lines.len() {
@@ -188,10 +259,16 @@ impl Import<'_> {
         };
         for game in report.imported {
             self.duplicates += u64::from(game.duplicate);
+            self.replaced += u64::from(game.replaced);
             self.new += u64::from(!game.duplicate);
             let line = line_of(game.index)?;
             if self.prints_ids {
-                self.tell(&format!("{file}:{line}: {}", game.id));
+                let mark = match (game.replaced, game.duplicate) {
+                    (true, _) => " (replaced)",
+                    (_, true) => " (duplicate)",
+                    _ => "",
+                };
+                self.tell(&format!("{file}:{line}: {}{mark}", game.id));
             }
             for Warning { code, detail } in game.warnings {
                 self.warn(&format!("{file}:{line}: warning: {detail} ({code})"));
@@ -236,6 +313,19 @@ impl Import<'_> {
             self.duplicates,
             self.rejected
         ));
+        if self.replaced > 0 {
+            self.tell(&format!(
+                "{} took the changes.",
+                counted(self.replaced, "stored game")
+            ));
+        }
+        if let Some(id) = self.id.as_ref().filter(|_| self.new > 0) {
+            let server = self.client.server().map(|url| format!(" --server {url}"));
+            let (server, flags) = (server.unwrap_or_default(), self.target.flags());
+            self.warn(&format!(
+                "To undo this import: plyboard import --undo {id}{server}{flags}"
+            ));
+        }
     }
 
     fn tell(&self, text: &str) {

@@ -3,6 +3,7 @@
 mod entries;
 pub mod export;
 pub mod import;
+mod tokens;
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
@@ -24,9 +25,10 @@ struct Archive {
 }
 
 impl Archive {
-    fn connect(self, starter: Starter) -> Result<Connection, Error> {
+    fn connect(self, starter: Starter) -> Result<(Target, Connection), Error> {
         let target = self.target.or(USUAL_SERVER, self.admin_key);
-        target.connect(target.server()?, starter)
+        let connection = target.connect(target.server()?, starter)?;
+        Ok((target, connection))
     }
 }
 

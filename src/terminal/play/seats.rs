@@ -1,7 +1,5 @@
 //! The games in which the user has had a seat, with their tokens.
 
-use std::{fs, io};
-
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -11,8 +9,7 @@ use crate::client::ServerUrl;
 use crate::terminal::Error;
 use crate::terminal::data_folder::DataFolder;
 
-const FILE: &str = "seats.json";
-const LOCK: &str = "seats.lock";
+const LIST: &str = "seats";
 /// Unfinished games are all kept.
 const FINISHED_KEPT: usize = 200;
 
@@ -39,16 +36,7 @@ impl Seats {
 
     /// The one last played comes first.
     pub fn all(&self) -> Result<Vec<Kept>, Error> {
-        let path = self.0.path(FILE);
-        match fs::read(&path) {
-            Ok(bytes) => serde_json::from_slice(&bytes).map_err(|error| {
-                let line = error.line();
-                let cause = format!("it is damaged at line {line}; mend it or move it away");
-                Error::at(&path)(io::Error::other(cause))
-            }),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-            Err(error) => Err(Error::at(&path)(error)),
-        }
+        self.0.list(LIST)
     }
 
     pub fn remember(&self, table: &Table) -> Result<(), Error> {
@@ -103,11 +91,7 @@ impl Seats {
     }
 
     fn change(&self, change: impl FnOnce(&mut Vec<Kept>)) -> Result<(), Error> {
-        let _only_writer = self.0.lock(LOCK)?;
-        let mut all = self.all()?;
-        change(&mut all);
-        let json = serde_json::to_vec_pretty(&all).map_err(io::Error::from)?;
-        self.0.replace(FILE, &json)
+        self.0.change_list(LIST, change)
     }
 }
 

@@ -191,7 +191,7 @@ impl Request {
         for (name, value) in &self.headers {
             request = request.header(name, value);
         }
-        if self.method == "POST" {
+        if ["POST", "PUT", "PATCH"].contains(&self.method.as_str()) {
             self.api.agent.run(request.body(&self.body[..])?)
         } else {
             self.api.agent.run(request.body(())?)

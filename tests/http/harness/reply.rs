@@ -6,9 +6,10 @@ use ureq::http::HeaderMap;
 use super::Json;
 
 /// Every error code of the contract, under its status.
-pub const CODES: [(u16, &str); 12] = [
+pub const CODES: [(u16, &str); 13] = [
     (400, "invalid_request"),
     (401, "unauthorized"),
+    (403, "forbidden"),
     (404, "not_found"),
     (405, "method_not_allowed"),
     (

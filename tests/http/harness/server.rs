@@ -170,6 +170,15 @@ impl Server {
     }
 
     /// Everything written to standard error so far, across restarts.
+    /// Waits for the stored search index to cover every game, as it soon does after a start.
+    pub fn index_is_stored(&self) {
+        let covered = "UPDATE index_blocks SET block = block WHERE last_key = (SELECT last_key FROM game_counter) \
+            AND NOT EXISTS (SELECT 1 FROM index_changes)";
+        super::eventually("the index", || {
+            (self.database.execute(covered) == 1).then_some(())
+        });
+    }
+
     pub fn log(&self) -> String {
         fs::read_to_string(self.log.path()).unwrap()
     }

@@ -55,6 +55,38 @@ fn each_rejected_game_is_named_by_file_and_line_and_its_neighbours_are_stored() 
 }
 
 #[test]
+fn a_run_is_one_import_that_can_be_exported_corrected_and_undone() {
+    let server = Server::start();
+    let user = user_of(&server);
+    server.import(pgn("Cy", "1. c4 *"));
+    user.write("a.pgn", pgn("Ada", "1. e4 1-0") + &pgn("Cy", "1. c4 *"));
+    user.write("b.pgn", pgn("Bea", "1. d4 1-0"));
+    let ended = user.run("import a.pgn b.pgn --print-ids", "");
+    ended.said(&["a.pgn:1: ", "a.pgn:7: ", " (duplicate)\nb.pgn:1: "]);
+    let (_, undo) = ended
+        .err
+        .trim()
+        .split_once("To undo this import: plyboard ")
+        .unwrap();
+    let id = undo.split(' ').nth(2).unwrap();
+
+    let export = user.run(
+        &format!("export --format pgn --import {id} --eco B00 --sort -played_on"),
+        "",
+    );
+    let corrected = export.said(&["Ada"]).out.replace("Ada", "Ida");
+    user.run(&format!("import - --replace --into {id}"), &corrected)
+        .said(&["1 stored game took the changes."]);
+    assert_eq!(server.list("player=ida").items().len(), 1);
+
+    user.run(undo, "").said(&["undone"]);
+    server
+        .list("")
+        .has(json!([{"seats": {"white": {"name": "Cy"}}}]));
+    assert!(user.is_refused(undo).contains("no import"));
+}
+
+#[test]
 fn packed_files_and_named_encodings_are_read() {
     let server = Server::start();
     let user = user_of(&server);

@@ -1,6 +1,7 @@
 //! `plyboard play`, `import` and `export`, run as a user runs them.
 
 mod archive;
+mod copy;
 mod faults;
 mod local;
 mod online;

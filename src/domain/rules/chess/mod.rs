@@ -18,7 +18,7 @@ mod written;
 #[cfg(test)]
 mod tests;
 
-use cozy_chess::{Board, Color, File, Move, Square};
+use cozy_chess::{Board, Color, File, Move, Piece, Square};
 
 pub use castling::Wing;
 pub use endings::{can_mate, repetition_key};
@@ -26,7 +26,7 @@ use illegal::IllegalMove;
 
 use super::{
     Choices, Detail, DetailValue, Facts, MoveError, MoveText, OptionSpec, Prospect, Reason, Rules,
-    Side, StartError, Status, Values, short_text,
+    Side, StartError, Status, Values, key_of, short_text,
 };
 use checks::LegalMove;
 use written::WrittenMove;
@@ -300,6 +300,35 @@ impl Rules for Chess {
                 DetailValue::Text(claimable_draw.map(Reason::name)),
             ),
         ]
+    }
+
+    fn key(&self) -> u64 {
+        let board = &self.board;
+        let [white, black] = Color::ALL.map(|color| board.castle_rights(color));
+        let en_passant = endings::usable_en_passant(board).map(Square::file);
+        let files = [white.short, white.long, black.short, black.long, en_passant];
+        let rights = (files.into_iter()).fold(board.side_to_move() as u64, |all, file| {
+            all << 4 | file.map_or(8, |file| file as u64)
+        });
+        let pieces = Piece::ALL.map(|piece| board.pieces(piece).0);
+        key_of(
+            pieces
+                .into_iter()
+                .chain([board.colors(Color::White).0, rights]),
+        )
+    }
+
+    fn move_number(&self, mv: ChessMove) -> u16 {
+        self.board_move(mv).map_or(
+            0,
+            |Move {
+                 from,
+                 to,
+                 promotion,
+             }| {
+                promotion.map_or(0, |piece| piece as u16) << 12 | (from as u16) << 6 | to as u16
+            },
+        )
     }
 
     fn claimable_draw(&self) -> Option<Reason> {

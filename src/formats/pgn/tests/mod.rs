@@ -84,6 +84,7 @@ fn created(fen: Option<&str>, moves: &[&str]) -> Setup {
         ..RecordedMove::default()
     };
     Setup {
+        later_notes: Default::default(),
         header: Header {
             start: Choices::default().start(Kind::Chess, fen, 0).unwrap(),
             time_control: None,
@@ -92,6 +93,7 @@ fn created(fen: Option<&str>, moves: &[&str]) -> Setup {
             comment: None,
             played_on: Some(NOW.date()),
             created_at: NOW,
+            import: None,
         },
         seats: PerSide::from_fn(seat),
         opening: moves.iter().map(recorded).collect(),

@@ -1,0 +1,164 @@
+//! Corrections, annotations and variations.
+
+use actix_web::http::header::{CACHE_CONTROL, ContentType};
+use actix_web::web::Data;
+use actix_web::{HttpRequest, HttpResponse, get, patch, put};
+use utoipa::IntoParams;
+
+use super::actions::Expectation;
+use super::games::game_response;
+use super::{GamePath, InGame};
+use crate::api::Result;
+use crate::api::answers::Answers;
+use crate::api::body::Body;
+use crate::api::caller::Caller;
+use crate::api::error::ApiError;
+use crate::api::format::{Format, to_json};
+use crate::api::openapi::UsesDatabase;
+use crate::api::params::Params;
+use crate::api::request::IfMatch;
+use crate::domain::game::{self, Edit};
+use crate::domain::rules::Position;
+use crate::service::games::edit::{self, EditRequest, Part};
+use crate::service::{self, Games, Keepers, ServiceError, off_thread};
+use crate::wire::{AnnotationRequest, CorrectionRequest, Game, Variations};
+
+/// A replayed move takes about this many times the bytes of its text.
+const TREE_BYTES_PER_BYTE: usize = 40;
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Path, names("ply"))]
+struct AtMove(
+    /// The move's place in the game, from 1
+    #[param(value_type = u32, example = 1)]
+    u64,
+);
+
+impl AtMove {
+    fn of(request: &HttpRequest) -> Result<AtMove> {
+        let ply = request.match_info().query("ply").parse().map(AtMove);
+        ply.map_err(|_| ApiError::invalid("The ply in the path must be a whole number from 1."))
+    }
+
+    /// The ply, the position in which its move was made, and that move's variations.
+    fn find<'a>(&self, game: &'a game::Game) -> service::Result<(u32, Position, &'a [String])> {
+        let last = game.state().line.ply();
+        let ply = u32::try_from(self.0)
+            .ok()
+            .filter(|ply| (1..=last).contains(ply));
+        let found = ply.and_then(|ply| Some((ply, game.line_at(ply - 1)?)));
+        let (ply, before) = found.ok_or(ServiceError::NoSuchMove { ply: self.0, last })?;
+        let note = game.setup().notes().find(|&(at, _)| at == ply);
+        Ok((
+            ply,
+            before.position,
+            note.map_or(&[], |(_, note)| &note.variations),
+        ))
+    }
+}
+
+type Context = (
+    Data<Games>,
+    Data<Keepers>,
+    GamePath,
+    Caller,
+    HttpRequest,
+    Params<Expectation, Format>,
+);
+
+async fn change(
+    (games, keepers, path, caller, request, Params(expected, format, ..)): Context,
+    part: Part,
+    read: impl Fn(&game::Game) -> service::Result<Edit> + Send + Sync + 'static,
+) -> Result {
+    let request = EditRequest {
+        part,
+        bearer: keepers.identify(caller.bearer()).await?,
+        expected_version: expected.expected_version.map(i64::unsigned_abs),
+        precondition: IfMatch::of(&request),
+    };
+    let stored = edit::edit(&games, path.id()?, request, read).await?;
+    Ok(game_response(&games, &stored, format))
+}
+
+/// Correct an imported game
+///
+/// By its keeper: its import's token, or the admin key. It is an `edited` event.
+#[utoipa::path(
+    tag = "Archive",
+    security(("bearer" = [])),
+    params(InGame, Expectation, Format, IfMatch),
+    request_body = CorrectionRequest,
+    responses(
+        (status = 200, description = "The corrected game", body = Game),
+        (status = 401),
+        (status = 403),
+        (status = 409, description = "`stale_version`"),
+        (status = 422, description = "`invalid_options`: a side or an outcome does not fit the game"),
+        UsesDatabase,
+    ),
+)]
+#[patch("/v1/games/{id}")]
+pub async fn correct_game(context: Context, body: Body<CorrectionRequest>) -> Result {
+    change(context, Part::Record, move |game| {
+        Ok(Edit::Correct(body.0.read(game.kind())?))
+    })
+    .await
+}
+
+/// Annotate a move
+///
+/// In a finished game, by its keeper or either seat. It is an `edited` event.
+#[utoipa::path(
+    tag = "Reviewing",
+    security(("bearer" = [])),
+    params(InGame, AtMove, Expectation, Format, IfMatch),
+    request_body = AnnotationRequest,
+    responses(
+        (status = 200, description = "The game", body = Game),
+        (status = 401),
+        (status = 403),
+        (status = 409, description = "`stale_version` or `game_not_finished`"),
+        (status = 422, description = "`invalid_options`: a variation is malformed or illegal"),
+        UsesDatabase,
+    ),
+)]
+#[put("/v1/games/{id}/moves/{ply}/annotation")]
+pub async fn annotate_move(context: Context, body: Body<AnnotationRequest>) -> Result {
+    let at = AtMove::of(&context.4)?;
+    let read = move |game: &game::Game| {
+        let (ply, before, stored) = at.find(game)?;
+        Ok(Edit::Annotate(ply, body.0.read(&before, stored)?))
+    };
+    change(context, Part::Notes, read).await
+}
+
+/// Replay a move's variations
+#[utoipa::path(
+    tag = "Reviewing",
+    params(InGame, AtMove),
+    responses((status = 200, description = "The variations as a tree", body = Variations), UsesDatabase),
+)]
+#[get("/v1/games/{id}/moves/{ply}/variations")]
+pub async fn get_variations(
+    games: Data<Games>,
+    answers: Data<Answers>,
+    path: GamePath,
+    request: HttpRequest,
+    _none: Params,
+) -> Result {
+    let (at, stored) = (AtMove::of(&request)?, games.get(path.id()?).await?);
+    let bytes = stored.annotation_bytes.min(game::MAX_NOTE_BYTES) * TREE_BYTES_PER_BYTE;
+    let written = answers.write(None, bytes, async {
+        let stored = games.annotated(stored).await?;
+        let write = move || {
+            let (ply, before, texts) = at.find(&stored.game)?;
+            Ok(to_json(&Variations::new(&before, ply, texts)))
+        };
+        off_thread(usize::MAX, write).await?
+    });
+    Ok(HttpResponse::Ok()
+        .content_type(ContentType::json())
+        .insert_header((CACHE_CONTROL, "no-cache"))
+        .body(written.await?.into_body()))
+}

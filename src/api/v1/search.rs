@@ -1,0 +1,163 @@
+//! Counts over the archive: statistics, the explorer and names.
+
+use actix_web::get;
+use actix_web::web::Data;
+use serde::{Deserialize, Deserializer};
+use utoipa::IntoParams;
+
+use super::filter::{FilterParams, LONGEST_PHRASE, admit, read_position};
+use super::options::OptionParams;
+use crate::api::Result;
+use crate::api::caller::Caller;
+use crate::api::error::ApiError;
+use crate::api::format::ok;
+use crate::api::openapi::UsesDatabase;
+use crate::api::params::{self, Params, Parsed};
+use crate::domain::game::Line;
+use crate::domain::opening::Namer;
+use crate::domain::words::Phrase;
+use crate::service::search::Covering;
+use crate::service::{Keepers, Search, off_thread};
+use crate::wire::{Explorer, NameList, Stats};
+
+/// Count games
+///
+/// The games that pass the filters, by result, opening and year. Unlisted games count only for
+/// their own import's token.
+#[utoipa::path(
+    tag = "Archive",
+    security((), ("bearer" = [])),
+    params(FilterParams),
+    responses(
+        (status = 200, description = "The counts", body = Stats),
+        (status = 401),
+        (status = 413, description = "`too_large`: too many `ids` or tags"),
+        (status = 422, description = "`invalid_position`"),
+        (status = 429),
+        UsesDatabase,
+    ),
+)]
+#[get("/v1/stats")]
+pub async fn get_stats(
+    search: Data<Search>,
+    keepers: Data<Keepers>,
+    caller: Caller,
+    params: Params<FilterParams>,
+) -> Result {
+    let mut filter = params.0.into_filter()?;
+    filter.with_unlisted = admit(&caller, &keepers, &mut filter).await?;
+    let Covering { found, indexing } = search.statistics(&filter).await?;
+    Ok(ok(&Stats::new(
+        found,
+        filter.kind,
+        filter.player.is_some(),
+        indexing,
+    )))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct MoveParams {
+    /// Played from `position`, or from the start, with commas between.
+    #[serde(default, deserialize_with = "params::text")]
+    moves: Option<String>,
+}
+
+/// Explore a position
+///
+/// What was played there in listed games that were won or drawn. Each game counts once, with the
+/// move that it played on first reaching the position. It needs `kind`; in a grid game, only games
+/// with the same options count.
+#[utoipa::path(
+    tag = "Archive",
+    security((), ("bearer" = [])),
+    params(FilterParams, MoveParams, OptionParams),
+    responses(
+        (status = 200, description = "The counts for the position and for each move", body = Explorer),
+        (status = 401),
+        (status = 409, description = "`game_over`: the moves go on past the end of the game"),
+        (status = 413, description = "`too_large`: too many `ids` or tags"),
+        (status = 422, description = "`invalid_options`, `invalid_position`, or a move's code with its `ply`"),
+        (status = 429),
+        UsesDatabase,
+    ),
+)]
+#[get("/v1/explorer")]
+pub async fn explore(
+    search: Data<Search>,
+    caller: Caller,
+    Params(mut filter, moves, OptionParams(options), _): Params<
+        FilterParams,
+        MoveParams,
+        OptionParams,
+    >,
+) -> Result {
+    let (position, filter) = (filter.position.take(), filter.into_filter()?);
+    let kind = filter
+        .kind
+        .ok_or_else(|| ApiError::invalid("The explorer needs kind, as in kind=chess."))?;
+    if position.is_none() && options.leave_start_to_chance() {
+        return Err(ApiError::invalid(
+            "These options leave the start to chance, so position is needed.",
+        ));
+    }
+    let start = read_position(kind, &options, position.as_deref())?;
+    caller.admit_reader()?;
+    // A + that was not escaped arrives as a space, and is only a check sign.
+    let typed = moves.moves.unwrap_or_default();
+    let played = off_thread(typed.len() / 3, move || {
+        let moves = typed.split([',', ' ']).filter(|mv| !mv.is_empty());
+        let (line, moves) = Line::recorded(start.clone(), moves)?;
+        Result::Ok((
+            line.position,
+            Namer::after(&start, moves.iter().map(|mv| mv.as_str())).opening,
+        ))
+    });
+    let (position, opening) = played.await??;
+    let Covering { found, indexing } = search.explore(position, filter).await?;
+    Ok(ok(&Explorer::new(found, opening, indexing)))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct NameParams {
+    /// How words of the name begin, in any case and order, and whatever their accents.
+    #[param(value_type = String, required = true, example = "carl")]
+    #[serde(default, deserialize_with = "beginnings")]
+    q: Option<Phrase>,
+    /// 20 by default.
+    #[param(minimum = 1, maximum = 200)]
+    #[serde(default, deserialize_with = "params::number::<_, 1, 200>")]
+    limit: Option<i64>,
+}
+
+fn beginnings<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, Phrase> {
+    params::parsed(
+        from,
+        "the beginning of a word, in up to 200 characters",
+        |text| Phrase::of_beginnings(text).filter(|_| text.chars().count() <= LONGEST_PHRASE),
+    )
+}
+
+/// Suggest players' names
+#[utoipa::path(
+    tag = "Archive",
+    security((), ("bearer" = [])),
+    params(NameParams),
+    responses((status = 200, description = "Players of listed games", body = NameList), (status = 401), (status = 429), UsesDatabase),
+)]
+#[get("/v1/names")]
+pub async fn list_names(
+    search: Data<Search>,
+    caller: Caller,
+    Params(params, ..): Params<NameParams>,
+) -> Result {
+    let phrase = params
+        .q
+        .ok_or_else(|| ApiError::invalid("Give the beginning of a name as q."))?;
+    caller.admit_reader()?;
+    let Covering { found, indexing } = search
+        .names(phrase, params.limit.unwrap_or(20) as usize)
+        .await?;
+    Ok(ok(&NameList::new(found, indexing)))
+}

@@ -1,0 +1,65 @@
+//! Counts of games by how they ended.
+
+use super::rules::{Kind, MoveText, Outcome, PerSide, Position, Side};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Score {
+    /// Also those that are not finished.
+    pub games: u64,
+    pub wins: PerSide<u64>,
+    pub draws: u64,
+    pub no_result: u64,
+}
+
+impl Score {
+    #[inline]
+    pub fn add(&mut self, outcome: Option<Outcome>) {
+        // Without a branch, because results come in no order that could be predicted.
+        let winner = outcome.and_then(Outcome::winner);
+        self.games += 1;
+        self.wins[Side::One] += u64::from(winner == Some(Side::One));
+        self.wins[Side::Two] += u64::from(winner == Some(Side::Two));
+        self.draws += u64::from(matches!(outcome, Some(Outcome::Draw(_))));
+        self.no_result += u64::from(matches!(outcome, Some(Outcome::NoResult(_))));
+    }
+}
+
+/// Of games of any kinds.
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    /// In the order of [`Kind::ALL`].
+    pub all: [Score; Kind::ALL.len()],
+    /// The same games, by the seat of the player who was asked about.
+    pub by_seat: [PerSide<Score>; Kind::ALL.len()],
+}
+
+impl Tally {
+    pub fn add(&mut self, kind: Kind, outcome: Option<Outcome>, seat: Option<Side>) {
+        self.all[kind as usize].add(outcome);
+        if let Some(side) = seat {
+            self.by_seat[kind as usize][side].add(outcome);
+        }
+    }
+
+    pub fn games(&self) -> u64 {
+        self.all.iter().map(|score| score.games).sum()
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Statistics {
+    pub total: Tally,
+    /// Each with its code and name, the commonest first.
+    pub openings: Vec<(String, String, Tally)>,
+    /// The earliest first.
+    pub years: Vec<(i32, Tally)>,
+}
+
+/// What was played in one position, in games that were won or drawn.
+#[derive(Debug)]
+pub struct Exploration {
+    pub position: Position,
+    pub total: Score,
+    /// Each in its stored spelling and in notation, the commonest first.
+    pub moves: Vec<(MoveText, MoveText, Score)>,
+}

@@ -1,0 +1,118 @@
+//! Corrections and annotations. Each is made on the game as it stands, and again if another wins the race.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::play::Precondition;
+use super::{Games, StoredGame};
+use crate::domain::game::{Change, Edit, Event, Game, GameError, GameId, Invalid};
+use crate::domain::rules::Side;
+use crate::service::{Bearer, Result, ServiceError, off_thread};
+use crate::store::Lane;
+use crate::store::games::{self, Append, StoredEvent};
+
+/// Every load of a game reads all of its events.
+const MOST_VERSIONS: u32 = 100_000;
+const ATTEMPTS: u32 = 100;
+/// Up to this, at random, so that a crowd of edits takes turns.
+const RETRY_AFTER_MS: u64 = 40;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    /// Of an imported game, by its keeper.
+    Record,
+    /// Of any finished game, by its keeper or a seat.
+    Notes,
+}
+
+pub struct EditRequest {
+    pub part: Part,
+    pub bearer: Bearer,
+    pub expected_version: Option<u64>,
+    pub precondition: Precondition,
+}
+
+impl EditRequest {
+    /// Gives the seat that asks, if one does.
+    fn check(&self, stored: &StoredGame) -> Result<Option<Side>> {
+        let (game, version) = (&stored.game, stored.version());
+        let seat = match self.bearer {
+            Bearer::Other(token) => game.state().seat_of(token),
+            _ => None,
+        };
+        let is_keeper = self.bearer.keeps(game.header());
+        match self.part {
+            Part::Record if !game.is_imported() && (is_keeper || seat.is_some()) => {
+                return Err(ServiceError::Forbidden(
+                    "This game was played here, so its record stands. Only an imported game can be corrected.",
+                ));
+            }
+            Part::Record if !is_keeper => {
+                return Err(self.bearer.refusal(
+                    "A game is corrected with the token of its import, or the admin key.",
+                ));
+            }
+            Part::Notes if !is_keeper && seat.is_none() => {
+                return Err(self.bearer.refusal("A game is annotated with the token of a seat or of its import, or the admin key."));
+            }
+            Part::Record | Part::Notes => self.precondition.check(stored)?,
+        }
+        let error = match self.expected_version {
+            Some(expected) if expected != u64::from(version) => {
+                GameError::StaleVersion { expected, version }
+            }
+            _ if !stored.is_over() => GameError::NotFinished,
+            _ if version < MOST_VERSIONS => return Ok(seat),
+            _ => {
+                return Err(Invalid::TooLarge(format!(
+                    "A game takes no edit past version {MOST_VERSIONS}."
+                ))
+                .into());
+            }
+        };
+        Err(ServiceError::Refused { error, version })
+    }
+}
+
+/// `read` makes the edit, given the game with its notes.
+pub async fn edit(
+    games: &Games,
+    id: GameId,
+    request: EditRequest,
+    read: impl Fn(&Game) -> Result<Edit> + Send + Sync + 'static,
+) -> Result<Arc<StoredGame>> {
+    let read = Arc::new(read);
+    for _ in 0..ATTEMPTS {
+        let stored = games.get(id).await?;
+        let side = request.check(&stored)?;
+        let before = games.annotated(stored).await?;
+        let at = games.clock.now().max(before.game.state().updated_at);
+        let event = StoredEvent {
+            event: Event::new(at, Change::Edited { side }),
+            receipt: None,
+        };
+        let (read, mut after) = (read.clone(), StoredGame::clone(&before));
+        let make = move || -> Result<_> {
+            after.game = after.game.edited(&read(&after.game)?)?;
+            Ok(after)
+        };
+        let mut after = off_thread(usize::MAX, make).await??;
+        after.apply(event.clone())?;
+        let both = [&before.game, &after.game];
+        let mut tx = games.db.begin(Lane::General).await?;
+        if games::edit(
+            &mut tx,
+            before.key,
+            &Append::new(id, before.key, &event, both),
+            both,
+        )
+        .await?
+        {
+            tx.commit().await?;
+            return Ok(Arc::new(after));
+        }
+        drop(tx);
+        tokio::time::sleep(Duration::from_millis(rand::random_range(0..RETRY_AFTER_MS))).await;
+    }
+    Err(ServiceError::busy("other changes to this game"))
+}

@@ -1,0 +1,101 @@
+//! A record on its way into the store.
+
+use std::sync::Arc;
+
+use crate::domain::game::{GameId, ImportId, Setup, State};
+use crate::formats::{Doubt, Record, Warning};
+use crate::store::games::{Imported, NewGame};
+
+pub struct Candidate {
+    pub game: Arc<NewGame>,
+    /// Set when the game's id is one that the record carried.
+    pub carried: Option<Arc<Setup>>,
+    /// What is to be said of it, so far.
+    pub accepted: Accepted,
+}
+
+/// A record that is now stored.
+pub struct Accepted {
+    pub line: u64,
+    pub id: GameId,
+    pub duplicate: bool,
+    pub replaced: bool,
+    pub names: [Option<String>; 2],
+    pub warnings: Vec<Warning>,
+}
+
+impl Candidate {
+    pub fn new(record: Record, import: ImportId, batch: u32) -> Candidate {
+        let Record {
+            id,
+            line,
+            mut setup,
+            end,
+            warnings,
+            former,
+        } = record;
+        setup.header.import = Some(import);
+        let own_id = id.unwrap_or_else(|| GameId::in_batch(batch, rand::random()));
+        let state = State::at_creation(&setup, end);
+        Candidate {
+            game: Arc::new(NewGame::imported(
+                own_id,
+                id,
+                &setup,
+                former.as_deref(),
+                &state,
+            )),
+            accepted: Accepted {
+                line,
+                id: own_id,
+                duplicate: false,
+                replaced: false,
+                names: setup
+                    .seats
+                    .0
+                    .each_ref()
+                    .map(|seat| Some(seat.name.as_ref()?.as_str().into())),
+                warnings,
+            },
+            carried: id.map(|_| Arc::new(setup)),
+        }
+    }
+}
+
+impl Accepted {
+    pub(super) fn take_in(
+        &mut self,
+        Imported {
+            id,
+            duplicate,
+            differs,
+            twin,
+        }: Imported,
+    ) {
+        (self.id, self.duplicate) = (id, duplicate);
+        if differs {
+            self.warn(
+                Doubt::Differs,
+                "The stored copy was read by an earlier release, and lacks a correction.",
+            );
+        }
+        if let Some(twin) = twin {
+            let fate = if duplicate {
+                "is counted as that game"
+            } else {
+                "is stored beside it"
+            };
+            self.warn(
+                Doubt::LikelyDuplicate,
+                format!("It has the moves, result, players and year of game {twin}, and {fate}."),
+            );
+        }
+    }
+
+    pub(super) fn warn(&mut self, doubt: Doubt, detail: impl Into<String>) {
+        self.warnings.push(Warning {
+            doubt,
+            detail: detail.into(),
+        });
+    }
+}

@@ -1,0 +1,161 @@
+//! Finds the stored games that records are copies of, and what a copy has changed.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::candidate::{Accepted, Candidate};
+use crate::domain::game::{Edit, Game, GameId, Seat, Setup};
+use crate::domain::rules::{Kind, MoveText, Outcome, Position};
+use crate::formats::{Doubt, pgn};
+use crate::service::games::create::new_id;
+use crate::service::games::edit::{EditRequest, Part, edit};
+use crate::service::{Bearer, Games, Result, StoredGame, off_thread};
+use crate::store::Db;
+use crate::store::games::{self, Listed, Moves, NewGame, Twins};
+
+/// What makes two games with one id the same game.
+#[derive(PartialEq)]
+struct Play(String, Vec<MoveText>);
+
+impl Play {
+    fn new(start: &Position, moves: impl Iterator<Item = MoveText>) -> Play {
+        Play(start.text(), moves.collect())
+    }
+}
+
+/// What a record's own id says of it.
+pub enum Verdict {
+    /// It has an id that is free.
+    Unknown(Arc<NewGame>),
+    /// It has the id and the moves of a stored game, or of one that comes before it.
+    Known(Option<Arc<StoredGame>>),
+}
+
+pub async fn by_id(db: &Db, candidates: &[&mut Candidate]) -> Result<Vec<Verdict>> {
+    let ids = Vec::from_iter(
+        candidates
+            .iter()
+            .filter(|new| new.carried.is_some())
+            .map(|new| new.game.id),
+    );
+    let mut taken: HashMap<GameId, Option<(Play, Option<Arc<StoredGame>>)>> = HashMap::new();
+    if !ids.is_empty() {
+        let rivals = games::with_ids(db, ids)
+            .await?
+            .into_iter()
+            .filter_map(|rows| {
+                let id = GameId::parse(&rows.id)?;
+                let stored = StoredGame::replay(rows, u32::MAX).ok().map(Arc::new);
+                let play = |stored: &StoredGame| {
+                    Play::new(&stored.game.header().start, stored.game.moves().copied())
+                };
+                Some((id, stored.map(|stored| (play(&stored), Some(stored)))))
+            });
+        taken = tokio::task::spawn_blocking(|| rivals.collect()).await?;
+    }
+    let judge = |new: &&mut Candidate| {
+        let mut game = new.game.clone();
+        let Some(record) = &new.carried else {
+            return Verdict::Unknown(game);
+        };
+        let play = Play::new(
+            &record.header.start,
+            record.opening.iter().map(|mv| mv.text),
+        );
+        match taken.get(&game.id) {
+            Some(Some((same, stored))) if *same == play => return Verdict::Known(stored.clone()),
+            Some(_) => Arc::make_mut(&mut game).id = new_id(),
+            None => drop(taken.insert(game.id, Some((play, None)))),
+        }
+        Verdict::Unknown(game)
+    };
+    Ok(candidates.iter().map(judge).collect())
+}
+
+pub async fn twins(db: &Db, new: &[Arc<NewGame>]) -> Result<Twins> {
+    let (likenesses, mut twins) = (
+        Vec::from_iter(new.iter().filter_map(|game| game.likeness)),
+        Twins::new(),
+    );
+    for keys in games::alike(db, &likenesses).await?.chunks(256) {
+        let rows = games::listed(db, keys, Moves::All).await?;
+        let entry = |game: Listed| ((game.likeness().likeness, game.header.unlisted), game.id);
+        twins.extend(off_thread(usize::MAX, move || Vec::from_iter(rows.read().map(entry))).await?);
+    }
+    Ok(twins)
+}
+
+/// Warns if `record` says other things than the game that has its id, or has that game take them.
+pub async fn compare(
+    games: &Games,
+    stored: Option<Arc<StoredGame>>,
+    record: Arc<Setup>,
+    replacer: Option<Bearer>,
+    accepted: &mut Accepted,
+) -> Result<()> {
+    let stored = match stored {
+        Some(stored) => stored,
+        None => games.load(accepted.id).await?,
+    };
+    let mut stored = games.annotated(stored).await?;
+    if !differs(&stored, &record).await? {
+        return Ok(());
+    }
+    let advice = match replacer {
+        None => "Its keeper can have them replace those stored.",
+        Some(bearer) if !bearer.keeps(stored.game.header()) => {
+            "Only the token of its import, or the admin key, can replace those stored."
+        }
+        Some(bearer) => {
+            let request = EditRequest {
+                part: Part::Notes,
+                bearer,
+                expected_version: None,
+                precondition: Default::default(),
+            };
+            let new = record.clone();
+            stored = edit(games, stored.id, request, move |_| {
+                Ok(Edit::Replace(Box::new(Setup::clone(&new))))
+            })
+            .await?;
+            accepted.replaced = true;
+            if stored.game.is_imported() || !differs(&stored, &record).await? {
+                return Ok(());
+            }
+            "It was played here, so it took only the annotations."
+        }
+    };
+    accepted.warn(
+        Doubt::Differs,
+        format!("This game is stored already, with other names, tags or annotations. {advice}"),
+    );
+    Ok(())
+}
+
+async fn differs(stored: &Arc<StoredGame>, record: &Arc<Setup>) -> Result<bool> {
+    let (old, new) = (stored.game.header(), &record.header);
+    let names = |seats: &[Seat; 2]| seats.clone().map(|seat| seat.name);
+    let is_same = (&old.tags, &old.comment, old.played_on)
+        == (&new.tags, &new.comment, new.played_on)
+        && names(&stored.game.state().seats.0) == names(&record.seats.0)
+        && stored.game.state().outcome.map(Outcome::score)
+            == record.ending.map(|ending| ending.outcome.score())
+        && stored.game.setup().notes().eq(record.notes());
+    if is_same || stored.game.kind() != Kind::Chess {
+        return Ok(!is_same);
+    }
+    // An export adds tags and respells variations, which is no change if the two export alike.
+    let (stored, record) = (stored.clone(), Setup::clone(record));
+    off_thread(
+        stored.written_bytes() / games::WRITTEN_MOVE_BYTES,
+        move || {
+            let written = |game: &Game| {
+                let mut text = String::new();
+                pgn::write(&mut text, stored.id, game, None);
+                text
+            };
+            Game::new(record).is_ok_and(|record| written(&record) != written(&stored.game))
+        },
+    )
+    .await
+}

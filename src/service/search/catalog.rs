@@ -1,0 +1,197 @@
+//! This server's copy of every game's card: the stored blocks, and over them the games that those are behind on.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+
+use indexmap::IndexMap;
+
+use crate::domain::card::Card;
+use crate::domain::rules::Visit;
+use crate::domain::words::Words;
+use crate::service::{Result, off_thread};
+use crate::store::Db;
+use crate::store::games::{self, GameKey, Listed, Moves};
+use crate::store::index::{self, Edition, Stamp, Standing};
+
+/// A search replays at most this many games itself. With more to do, it leaves them to the indexer.
+pub const MOST_BEHIND: usize = 8192;
+pub const GAMES_AT_ONCE: usize = 256;
+
+/// Stands for one of the catalog's [`Texts`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Text(NonZeroU32);
+
+impl Text {
+    pub fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
+
+/// Every name, event and opening, each once.
+#[derive(Default)]
+pub struct Texts(IndexMap<String, Words>);
+
+impl Texts {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Words)> {
+        self.0.iter().map(|(text, words)| (text.as_str(), words))
+    }
+
+    fn shorten(&mut self, card: Card) -> Card<Text> {
+        card.map(|text| {
+            let entry = self.0.entry(text);
+            let index = entry.index();
+            entry.or_insert_with_key(|text| Words::of(text));
+            Text(NonZeroU32::MIN.saturating_add(index as u32))
+        })
+    }
+}
+
+/// A game that was read from its own rows.
+pub struct Fresh {
+    /// The change that it was read for; 0 for a new game.
+    version: u32,
+    /// None unless it is finished.
+    pub visits: Vec<Visit>,
+}
+
+#[derive(Default)]
+pub struct Block {
+    edition: Option<Edition>,
+    /// By place.
+    pub cards: Vec<Option<Card<Text>>>,
+    pub fresh: BTreeMap<GameKey, Fresh>,
+}
+
+impl Block {
+    fn set(&mut self, place: usize, card: Option<Card<Text>>) {
+        if self.cards.len() <= place {
+            self.cards.resize(place + 1, None);
+        }
+        self.cards[place] = card;
+    }
+}
+
+#[derive(Default)]
+pub struct Catalog {
+    pub blocks: Vec<Block>,
+    pub texts: Texts,
+    /// What it was last brought up to, and how many games it then left out.
+    last: Option<(Stamp, u64)>,
+}
+
+impl Catalog {
+    /// Gives the number of games that it leaves out. If it is cut short, the next call goes on.
+    pub async fn catch_up(&mut self, db: &Db) -> Result<u64> {
+        let stamp = index::stamp(db).await?;
+        if let Some((_, left_out)) = self.last.as_ref().filter(|(last, _)| *last == stamp) {
+            return Ok(*left_out);
+        }
+        self.last = None;
+        let standings = index::standings(db).await?;
+        let is_far_behind = standings.iter().map(Standing::behind).sum::<usize>() > MOST_BEHIND;
+        self.blocks.resize_with(standings.len(), Block::default);
+        let mut left_out = 0;
+        for (number, standing) in standings.iter().enumerate() {
+            if is_far_behind {
+                left_out += standing.behind() as u64;
+                self.take_stored(db, number, standing, &BTreeMap::new())
+                    .await?;
+                self.withhold_changed(number, standing);
+                continue;
+            }
+            let newcomers = standing.newcomers().map(|key| (key, 0));
+            let wanted = BTreeMap::from_iter(newcomers.chain(standing.changes.clone()));
+            self.take_stored(db, number, standing, &wanted).await?;
+            self.take_fresh(db, number, wanted).await?;
+        }
+        self.last = Some((stamp, left_out));
+        Ok(left_out)
+    }
+
+    async fn take_stored(
+        &mut self,
+        db: &Db,
+        number: usize,
+        standing: &Standing,
+        wanted: &BTreeMap<GameKey, u32>,
+    ) -> Result<()> {
+        let block = &self.blocks[number];
+        // Within one edition a game only ceases to be wanted through a restore, or a long backlog.
+        if block.edition == standing.edition
+            && block.fresh.keys().all(|key| wanted.contains_key(key))
+        {
+            return Ok(());
+        }
+        let stored = index::cards(db, standing.block).await?;
+        let mut block = Block {
+            edition: standing.edition,
+            ..Block::default()
+        };
+        for (place, card) in off_thread(usize::MAX, || stored.read()).await?? {
+            block.set(
+                place % GameKey::BLOCK_SIZE as usize,
+                Some(self.texts.shorten(card)),
+            );
+        }
+        self.blocks[number] = block;
+        Ok(())
+    }
+
+    /// Such a game may now be unlisted or deleted.
+    fn withhold_changed(&mut self, number: usize, standing: &Standing) {
+        for key in standing.changes.keys() {
+            self.blocks[number].set(key.place(), None);
+        }
+    }
+
+    async fn take_fresh(
+        &mut self,
+        db: &Db,
+        number: usize,
+        wanted: BTreeMap<GameKey, u32>,
+    ) -> Result<()> {
+        let block = &mut self.blocks[number];
+        let is_known = |key, version| {
+            block
+                .fresh
+                .get(&key)
+                .is_some_and(|fresh| fresh.version == version)
+        };
+        let unknown = Vec::from_iter(
+            wanted
+                .into_iter()
+                .filter(|&(key, version)| !is_known(key, version)),
+        );
+        for some in unknown.chunks(GAMES_AT_ONCE) {
+            let rows = games::listed(
+                db,
+                &Vec::from_iter(some.iter().map(|&(key, _)| key)),
+                Moves::All,
+            )
+            .await?;
+            let read = |game: Listed| {
+                let visits = game.state.outcome.map_or_else(Vec::new, |_| game.visits());
+                (
+                    game.key,
+                    (Card::new(&game.header, &game.state, game.opening), visits),
+                )
+            };
+            let mut games = off_thread(usize::MAX, move || {
+                BTreeMap::from_iter(rows.read().map(read))
+            })
+            .await?;
+            for &(key, version) in some {
+                let (card, visits) = games.remove(&key).unzip();
+                block.set(key.place(), card.map(|card| self.texts.shorten(card)));
+                block.fresh.insert(
+                    key,
+                    Fresh {
+                        version,
+                        visits: visits.unwrap_or_default(),
+                    },
+                );
+            }
+        }
+        Ok(())
+    }
+}

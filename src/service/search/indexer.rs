@@ -1,0 +1,103 @@
+//! Builds the stored blocks of the search index, in the time that play and imports leave.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use rand::seq::SliceRandom;
+use tokio::time::sleep;
+
+use super::catalog::GAMES_AT_ONCE;
+use crate::runtime::Runtime;
+use crate::service::{Games, Importer, Result, ServiceError, off_thread};
+use crate::store::games::{self, Moves};
+use crate::store::index::{self, Draft, Standing};
+use crate::store::{Db, Lane, Readers};
+
+const LOOK_EVERY: Duration = Duration::from_millis(500);
+/// Fewer changes than this wait for the next sweep. Searches cover them meanwhile.
+const WORTH_BUILDING: usize = 1024;
+const SWEEP_EVERY: Duration = Duration::from_secs(60);
+/// Beside other writes, it rests this many times as long as it worked.
+const REST_FACTOR: u32 = 10;
+const LONGEST_REST: Duration = Duration::from_secs(5);
+/// It picks among so many blocks, so that two servers seldom build the same one.
+const CHOICE: usize = 8;
+
+struct Indexer {
+    db: Arc<Db>,
+    games: Arc<Games>,
+    importer: Arc<Importer>,
+}
+
+pub fn start(runtime: &Runtime, games: Arc<Games>, importer: Arc<Importer>) {
+    let db = runtime.db.through(Readers::Searches);
+    runtime.supervisor.spawn(
+        "index",
+        &Arc::new(Indexer {
+            db,
+            games,
+            importer,
+        }),
+        Indexer::keep_building,
+    );
+}
+
+impl Indexer {
+    async fn keep_building(self: Arc<Self>) {
+        let mut swept_at = None::<Instant>;
+        loop {
+            let is_sweep = swept_at.is_none_or(|at| at.elapsed() >= SWEEP_EVERY);
+            match self
+                .build_one(if is_sweep { 1 } else { WORTH_BUILDING })
+                .await
+            {
+                Ok(left) if left >= WORTH_BUILDING => continue,
+                Ok(_) if is_sweep => swept_at = Some(Instant::now()),
+                Ok(_) | Err(ServiceError::Unavailable(_)) => {}
+                Err(error) => {
+                    tracing::error!(%error, "the search index could not be built");
+                    sleep(SWEEP_EVERY).await;
+                }
+            }
+            sleep(LOOK_EVERY).await;
+        }
+    }
+
+    /// If at least `least` games wait, builds a block. Gives the number that wait in the others.
+    async fn build_one(&self, least: usize) -> Result<usize> {
+        if index::stamp(&self.db).await?.behind < least as i64 {
+            return Ok(0);
+        }
+        let mut standings = index::standings(&self.db).await?;
+        standings.retain(|standing| standing.behind() > 0);
+        standings.sort_by_key(|standing| Reverse((standing.behind(), standing.block)));
+        let choice = standings.len().min(CHOICE);
+        standings[..choice].shuffle(&mut rand::rng());
+        let Some((chosen, others)) = standings.split_first() else {
+            return Ok(0);
+        };
+        let (began, live_batches) = (Instant::now(), self.games.batches());
+        self.build(chosen).await?;
+        if self.importer.is_busy() || self.games.batches() != live_batches {
+            sleep(LONGEST_REST.min(began.elapsed() * REST_FACTOR)).await;
+        }
+        Ok(others.iter().map(Standing::behind).sum())
+    }
+
+    async fn build(&self, standing: &Standing) -> Result<()> {
+        let (mut draft, block) = (Draft::default(), standing.block);
+        for keys in standing.keys().chunks(GAMES_AT_ONCE) {
+            let rows = games::listed(&self.db, keys, Moves::All).await?;
+            let take_in = move || {
+                rows.read().for_each(|game| draft.add(&game));
+                draft
+            };
+            draft = off_thread(usize::MAX, take_in).await?;
+        }
+        let built = off_thread(usize::MAX, move || draft.finish(block)).await?;
+        let mut tx = self.db.begin(Lane::General).await?;
+        index::replace(&mut tx, standing, built).await?;
+        Ok(tx.commit().await?)
+    }
+}

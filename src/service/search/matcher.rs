@@ -1,0 +1,205 @@
+//! Applies a filter to the catalog's cards.
+
+use super::catalog::{Catalog, Text, Texts};
+use crate::domain::card::Card;
+use crate::domain::rules::{Outcome, Side};
+use crate::domain::words::{Phrase, Words};
+use crate::store::folded;
+use crate::store::games::{Filter, GameKey, NameTest, PlayerResult};
+use crate::store::index::Postings;
+
+/// A game that passes.
+pub struct Hit<'a> {
+    pub key: GameKey,
+    pub card: &'a Card<Text>,
+    /// The seat of the filter's player.
+    pub side: Option<Side>,
+    /// The number of the move that was played on first reaching the filter's position.
+    pub next: Option<u16>,
+}
+
+/// For each of the catalog's texts, whether it passes. Without a test, even a missing text does.
+struct Passing(Option<Vec<bool>>);
+
+impl Passing {
+    fn new<T>(
+        texts: &Texts,
+        wanted: Option<T>,
+        test: impl Fn(&T, &str, &Words) -> bool,
+    ) -> Passing {
+        Passing(wanted.map(|wanted| {
+            texts
+                .iter()
+                .map(|(text, words)| test(&wanted, text, words))
+                .collect()
+        }))
+    }
+
+    fn with_words(texts: &Texts, phrase: &Option<Phrase>) -> Passing {
+        Passing::new(texts, phrase.as_ref(), |phrase, _, words| {
+            phrase.is_in(words)
+        })
+    }
+
+    fn has(&self, text: Option<Text>) -> bool {
+        (self.0.as_ref()).is_none_or(|passing| text.is_some_and(|text| passing[text.index()]))
+    }
+}
+
+pub struct Matcher<'a> {
+    pub catalog: &'a Catalog,
+    filter: &'a Filter,
+    /// The key of the filter's position, and what the stored blocks have on it.
+    position: Option<(u64, Postings)>,
+    variant: Option<u8>,
+    /// By key, how many of the sets have the game; it must be in all of them.
+    in_sets: (Vec<u8>, usize),
+    player: Passing,
+    opponent: Passing,
+    event: Passing,
+    eco: Passing,
+    opening: Passing,
+}
+
+impl<'a> Matcher<'a> {
+    /// `sets` have the games that pass each of the conditions that only SQL can test.
+    pub fn new(
+        catalog: &'a Catalog,
+        filter: &'a Filter,
+        sets: &[Vec<GameKey>],
+        postings: Option<Postings>,
+    ) -> Matcher<'a> {
+        let (texts, refinement) = (&catalog.texts, &filter.refinement);
+        let mut counts =
+            vec![0; sets.len().min(1) * catalog.blocks.len() * GameKey::BLOCK_SIZE as usize];
+        for key in sets.iter().flatten() {
+            if let Some(count) = counts.get_mut(key.0 as usize) {
+                *count += 1;
+            }
+        }
+        let position = refinement.position.as_ref();
+        Matcher {
+            catalog,
+            filter,
+            position: position.map(|position| position.key()).zip(postings),
+            variant: position
+                .filter(|_| refinement.is_variant_exact)
+                .map(|position| position.variant()),
+            in_sets: (counts, sets.len()),
+            player: Passing::new(
+                texts,
+                filter.player.as_ref(),
+                |player, name, words| match &player.name {
+                    NameTest::Whole(whole) => folded(name) == *whole,
+                    NameTest::Part(part) => folded(name).contains(part),
+                    NameTest::Words(phrase) => phrase.is_in(words),
+                },
+            ),
+            opponent: Passing::with_words(texts, &refinement.opponent),
+            event: Passing::with_words(texts, &refinement.event),
+            eco: Passing::new(texts, refinement.eco.as_ref(), |range, opening, _| {
+                opening.get(..3).is_some_and(|code| {
+                    (range.start().as_str()..=range.end().as_str()).contains(&code)
+                })
+            }),
+            opening: Passing::with_words(texts, &refinement.opening),
+        }
+    }
+
+    pub fn blocks(&self) -> usize {
+        self.catalog.blocks.len()
+    }
+
+    pub fn each(&self, mut visit: impl FnMut(Hit)) {
+        (0..self.blocks()).for_each(|block| self.each_in(block, &mut visit));
+    }
+
+    /// In no order.
+    pub fn each_in(&self, number: usize, mut visit: impl FnMut(Hit)) {
+        let block = &self.catalog.blocks[number];
+        let mut consider = |place: usize, next| {
+            let key = GameKey::new(number as i64, place);
+            if let Some(Some(card)) = block.cards.get(place)
+                && self.passes(key, card)
+                && let Some(side) = self.seat(card)
+            {
+                visit(Hit {
+                    key,
+                    card,
+                    side,
+                    next,
+                });
+            }
+        };
+        let Some((key, postings)) = &self.position else {
+            return (0..block.cards.len()).for_each(|place| consider(place, None));
+        };
+        for (place, next) in postings.in_block(number as i64) {
+            if block.fresh.is_empty()
+                || !block
+                    .fresh
+                    .contains_key(&GameKey::new(number as i64, place))
+            {
+                consider(place, next);
+            }
+        }
+        for (game, fresh) in &block.fresh {
+            if let Some(first) = fresh.visits.iter().find(|visit| visit.key == *key) {
+                consider(game.place(), first.next);
+            }
+        }
+    }
+
+    #[inline]
+    fn passes(&self, key: GameKey, card: &Card<Text>) -> bool {
+        let (filter, outcome, (counts, sets)) = (self.filter, card.outcome, &self.in_sets);
+        let winner = || Some(card.kind.side_name(outcome?.winner()?));
+        self.event.has(card.event)
+            && self.eco.has(card.opening)
+            && self.opening.has(card.opening)
+            && (!card.unlisted || filter.with_unlisted)
+            && (*sets == 0 || usize::from(counts[key.0 as usize]) == *sets)
+            && filter.kind.is_none_or(|kind| kind == card.kind)
+            && self.variant.is_none_or(|variant| variant == card.variant)
+            && filter.status.is_none_or(|status| status == card.status)
+            && (filter.result.is_none() || filter.result == outcome.map(Outcome::result))
+            && (filter.reason.is_none() || filter.reason == outcome.map(Outcome::reason))
+            && (filter.winner.is_none() || filter.winner == winner())
+            && filter
+                .since
+                .is_none_or(|first| card.played_on >= Some(first))
+            && filter
+                .until
+                .is_none_or(|last| card.played_on.is_some_and(|day| day <= last))
+            && (filter.refinement.ratings.as_ref()).is_none_or(|range| {
+                card.ratings
+                    .is_some_and(|(low, high)| range.contains(&low) && range.contains(&high))
+            })
+    }
+
+    /// None if the filter has a player who has no seat here.
+    #[inline]
+    fn seat(&self, card: &Card<Text>) -> Option<Option<Side>> {
+        let Some(player) = &self.filter.player else {
+            return Some(None);
+        };
+        let sits = |&side: &Side| {
+            self.player.has(card.names[side as usize])
+                && self.opponent.has(card.names[side.opponent() as usize])
+                && player
+                    .side
+                    .is_none_or(|name| name == card.kind.side_name(side))
+                && (player.result.is_none() || player.result == result_for(side, card.outcome))
+        };
+        Side::BOTH.into_iter().find(sits).map(Some)
+    }
+}
+
+fn result_for(side: Side, outcome: Option<Outcome>) -> Option<PlayerResult> {
+    match outcome? {
+        Outcome::Win(winner, _) if winner == side => Some(PlayerResult::Win),
+        Outcome::Win(..) => Some(PlayerResult::Loss),
+        Outcome::Draw(_) => Some(PlayerResult::Draw),
+        Outcome::NoResult(_) => None,
+    }
+}

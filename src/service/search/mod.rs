@@ -1,0 +1,173 @@
+//! Searches that no SQL index answers: by words, opening, rating and position, sorted or counted.
+//!
+//! Each server holds a card for every game in its [`catalog`], and goes through all of them. A million
+//! take milliseconds, and one test of a card then serves every mix of filters on both databases.
+
+mod catalog;
+mod indexer;
+mod matcher;
+mod tally;
+
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use chrono::{Datelike, NaiveDate};
+use tokio::sync::Mutex;
+use tokio::time::timeout;
+
+pub use indexer::start as start_indexing;
+
+use super::{Result, ServiceError};
+use crate::domain::game::GameId;
+use crate::store::games::{self, Filter, GameKey, Order, Page};
+use crate::store::{Db, index};
+use catalog::{Catalog, MOST_BEHIND};
+use matcher::Matcher;
+
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    Stored(Order),
+    /// Undated games come last, and those of one day in the same order by storage.
+    Played(Order),
+}
+
+/// A game's place in every order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub key: GameKey,
+    /// Only in an order by date.
+    pub played_on: Option<NaiveDate>,
+}
+
+impl Sort {
+    /// Lower comes first.
+    fn rank(self, Place { key, played_on }: Place) -> (i64, i64) {
+        let (Sort::Stored(order) | Sort::Played(order)) = self;
+        let sign = if order == Order::OldestFirst { 1 } else { -1 };
+        let day = played_on.map(|day| sign * i64::from(day.year() * 400 + day.ordinal() as i32));
+        (day.unwrap_or(i64::MAX), sign * key.0)
+    }
+}
+
+/// An answer, and the number of games that it does not yet cover.
+pub struct Covering<T> {
+    pub found: T,
+    pub indexing: u64,
+}
+
+pub struct Search {
+    db: Arc<Db>,
+    /// One search runs at a time, so they never take more than a core from play.
+    catalog: Arc<Mutex<Catalog>>,
+}
+
+impl Search {
+    pub(super) fn new(db: Arc<Db>) -> Search {
+        Search {
+            db,
+            catalog: Arc::default(),
+        }
+    }
+
+    /// The number of games that a search would not cover, without making one.
+    pub async fn indexing(&self) -> Result<u64> {
+        let behind = index::stamp(&self.db).await?.behind.unsigned_abs();
+        Ok(if behind > MOST_BEHIND as u64 {
+            behind
+        } else {
+            0
+        })
+    }
+
+    /// The first `size` games that come after `after`.
+    pub async fn page(
+        &self,
+        filter: &Filter,
+        sort: Sort,
+        after: Option<Place>,
+        size: usize,
+    ) -> Result<Covering<Vec<Place>>> {
+        let after = after.map(|place| sort.rank(place));
+        self.run(filter, move |matcher| {
+            let (mut best, mut blocks) = (BinaryHeap::new(), Vec::from_iter(0..matcher.blocks()));
+            if let Sort::Stored(Order::NewestFirst) | Sort::Played(Order::NewestFirst) = sort {
+                blocks.reverse();
+            }
+            let is_by_date = matches!(sort, Sort::Played(_));
+            for block in blocks {
+                matcher.each_in(block, |hit| {
+                    let place = Place {
+                        key: hit.key,
+                        played_on: hit.card.played_on.filter(|_| is_by_date),
+                    };
+                    let rank = sort.rank(place);
+                    let is_better =
+                        best.len() < size || best.peek().is_some_and(|&(worst, _)| rank < worst);
+                    if is_better && Some(rank) > after {
+                        best.push((rank, place));
+                        if best.len() > size {
+                            best.pop();
+                        }
+                    }
+                });
+                if best.len() == size && !is_by_date {
+                    break;
+                }
+            }
+            best.into_sorted_vec()
+                .into_iter()
+                .map(|(_, place)| place)
+                .collect()
+        })
+        .await
+    }
+
+    async fn run<T: Send + 'static>(
+        &self,
+        filter: &Filter,
+        work: impl FnOnce(&Matcher) -> T + Send + 'static,
+    ) -> Result<Covering<T>> {
+        let mut sets = Vec::new();
+        if let Some(ids) = &filter.ids {
+            sets.push(self.keys_of(ids).await?);
+        }
+        for term in filter.terms() {
+            sets.push(games::with_term(&self.db, term).await?);
+        }
+        let locked = timeout(LONGEST_WAIT, self.catalog.clone().lock_owned()).await;
+        let mut catalog = locked.map_err(|_| ServiceError::busy("other searches"))?;
+        let indexing = catalog.catch_up(&self.db).await?;
+        // Read after the cards, so that they cover at least the games that the cards do.
+        let postings = match &filter.refinement.position {
+            Some(position) => {
+                Some(index::postings(&self.db, position.key(), catalog.blocks.len()).await?)
+            }
+            None => None,
+        };
+        let filter = filter.clone();
+        let found = tokio::task::spawn_blocking(move || {
+            work(&Matcher::new(&catalog, &filter, &sets, postings))
+        });
+        Ok(Covering {
+            found: found.await?,
+            indexing,
+        })
+    }
+
+    async fn keys_of(&self, ids: &[GameId]) -> Result<Vec<GameKey>> {
+        let filter = Filter {
+            ids: Some(ids.to_vec()),
+            with_unlisted: true,
+            ..Filter::default()
+        };
+        let all = Page {
+            order: Order::OldestFirst,
+            after: None,
+            size: Filter::MAX_IDS as u32,
+        };
+        Ok(games::search(&self.db, &filter, all).await?)
+    }
+}

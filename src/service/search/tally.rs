@@ -1,0 +1,115 @@
+//! Counts the games that pass a filter: by result, opening and year, by next move, and by player.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use chrono::Datelike;
+
+use super::{Covering, Search};
+use crate::domain::rules::{Outcome, Position};
+use crate::domain::score::{Exploration, Score, Statistics, Tally};
+use crate::domain::words::Phrase;
+use crate::service::Result;
+use crate::store::games::Filter;
+
+impl Search {
+    pub async fn statistics(&self, filter: &Filter) -> Result<Covering<Statistics>> {
+        self.run(filter, |matcher| {
+            let texts = &matcher.catalog.texts;
+            let (mut total, mut years) = (Tally::default(), BTreeMap::<i32, Tally>::new());
+            let mut by_text: Vec<Option<Box<Tally>>> = vec![None; texts.iter().len()];
+            matcher.each(|hit| {
+                let count =
+                    |tally: &mut Tally| tally.add(hit.card.kind, hit.card.outcome, hit.side);
+                count(&mut total);
+                if let Some(opening) = hit.card.opening {
+                    count(by_text[opening.index()].get_or_insert_default());
+                }
+                if let Some(day) = hit.card.played_on {
+                    count(years.entry(day.year()).or_default());
+                }
+            });
+            let named = |((text, _), tally): ((&str, _), Option<Box<Tally>>)| {
+                let (tally, (eco, name)) = (*tally?, text.split_once(' ')?);
+                Some((eco.to_owned(), name.to_owned(), tally))
+            };
+            let mut openings = Vec::from_iter(texts.iter().zip(by_text).filter_map(named));
+            openings.sort_by_cached_key(|(eco, name, tally)| {
+                (Reverse(tally.games()), eco.clone(), name.clone())
+            });
+            Statistics {
+                total,
+                openings,
+                years: years.into_iter().collect(),
+            }
+        })
+        .await
+    }
+
+    pub async fn explore(
+        &self,
+        position: Position,
+        mut filter: Filter,
+    ) -> Result<Covering<Exploration>> {
+        filter.refinement.position = Some(position.clone());
+        filter.refinement.is_variant_exact = true;
+        self.run(&filter, |matcher| {
+            let legal = position.numbered_moves();
+            // By a move's number, its place among the legal ones. The place after those is for no move.
+            let mut places = vec![legal.len() as u16; 1 << 16];
+            for (place, &(number, ..)) in (0..).zip(&legal) {
+                places[usize::from(number)] = place;
+            }
+            let (mut total, mut scores) =
+                (Score::default(), vec![Score::default(); legal.len() + 1]);
+            matcher.each(|hit| {
+                if let outcome @ Some(Outcome::Win(..) | Outcome::Draw(_)) = hit.card.outcome {
+                    let place = hit
+                        .next
+                        .map_or(legal.len(), |number| places[usize::from(number)].into());
+                    scores[place].add(outcome);
+                    total.add(outcome);
+                }
+            });
+            let played = legal
+                .into_iter()
+                .zip(scores)
+                .filter(|(_, score)| score.games > 0);
+            let mut moves =
+                Vec::from_iter(played.map(|((_, text, notation), score)| (text, notation, score)));
+            moves.sort_by_key(|&(_, notation, score)| (Reverse(score.games), notation));
+            Exploration {
+                position,
+                total,
+                moves,
+            }
+        })
+        .await
+    }
+
+    /// The players of listed games that `phrase` finds, each with their number of games, the most first.
+    pub async fn names(&self, phrase: Phrase, most: usize) -> Result<Covering<Vec<(String, u32)>>> {
+        self.run(&Filter::default(), move |matcher| {
+            let texts = &matcher.catalog.texts;
+            let mut games = vec![0; texts.iter().len()];
+            matcher.each(|hit| {
+                let [first, second] = hit.card.names;
+                for name in first.into_iter().chain(second.filter(|_| second != first)) {
+                    games[name.index()] += 1;
+                }
+            });
+            let found = texts
+                .iter()
+                .zip(games)
+                .filter(|&((_, words), games)| games > 0 && phrase.is_in(words));
+            let mut found = Vec::from_iter(found.map(|((name, _), games)| (Reverse(games), name)));
+            found.sort_unstable();
+            found
+                .into_iter()
+                .take(most)
+                .map(|(Reverse(games), name)| (name.into(), games))
+                .collect()
+        })
+        .await
+    }
+}

@@ -1,0 +1,266 @@
+//! The search index: for each block of games, their cards and the positions that they reached.
+//!
+//! A block is a function of its games, and is built again whole. Until then `index_changes`, and
+//! the keys past the block's last, say which games it is behind on.
+
+use std::collections::BTreeMap;
+
+use super::Result;
+use super::db::{Db, FromRow, Row, Statement, Transaction};
+use super::games::{self, GameKey, Likeness, Listed, Unindexed};
+use super::shapes::postings::{self, PAGES, Pages};
+use super::shapes::{read_cards, write_cards};
+use crate::domain::card::Card;
+
+records! {
+    /// It changes whenever anything that a search depends on does.
+    #[derive(PartialEq)]
+    pub struct Stamp {
+        pub last_key: GameKey,
+        /// The games that no block covers as they now are.
+        pub behind: i64,
+        changes: i64,
+        revisions: i64,
+    }
+
+    #[derive(Copy, PartialEq)]
+    pub struct Edition {
+        pub block: i64,
+        revision: i64,
+        /// It covers no later game.
+        pub last_key: GameKey,
+    }
+
+    struct PageRow {
+        page: i64,
+        postings: Vec<u8>,
+    }
+}
+
+pub async fn stamp(db: &Db) -> Result<Stamp> {
+    let select = Statement::new(
+        "SELECT last_key, last_key - CAST(coalesce(covered, 0) AS BIGINT) + (SELECT count(DISTINCT c.game_key) FROM index_changes c \
+           WHERE c.game_key <= (SELECT b.last_key FROM index_blocks b WHERE b.block = c.game_key / ?)) AS behind, \
+         (SELECT CAST(coalesce(sum(game_key + version), 0) AS BIGINT) FROM index_changes) AS changes, \
+         CAST(coalesce(revisions, 0) AS BIGINT) AS revisions \
+         FROM game_counter, (SELECT sum(revision) AS revisions, \
+           sum(last_key - CASE WHEN block = 0 THEN 0 ELSE block * ? - 1 END) AS covered FROM index_blocks) AS blocks",
+    );
+    let rows = db
+        .rows(select.bind(GameKey::BLOCK_SIZE).bind(GameKey::BLOCK_SIZE))
+        .await?;
+    Stamp::read(Row::only(&rows)?)
+}
+
+/// How one block stands.
+#[derive(Default)]
+pub struct Standing {
+    pub block: i64,
+    pub edition: Option<Edition>,
+    /// The latest version of each game that has changed since.
+    pub changes: BTreeMap<GameKey, u32>,
+    /// The last game that there is, in this block or a later one.
+    newest: i64,
+}
+
+impl Standing {
+    /// The games that came after the edition.
+    pub fn newcomers(&self) -> impl ExactSizeIterator<Item = GameKey> + use<> {
+        let first = self
+            .edition
+            .map_or(GameKey::new(self.block, 0).0.max(1), |edition| {
+                edition.last_key.0 + 1
+            });
+        (first as usize..self.last_key().0 as usize + 1).map(|key| GameKey(key as i64))
+    }
+
+    pub fn behind(&self) -> usize {
+        let covered = self.edition.map_or(GameKey(0), |edition| edition.last_key);
+        self.newcomers().len() + self.changes.range(..=covered).count()
+    }
+
+    /// Every key that the block has by now.
+    pub fn keys(&self) -> Vec<GameKey> {
+        (GameKey::new(self.block, 0).0..=self.last_key().0)
+            .map(GameKey)
+            .collect()
+    }
+
+    fn last_key(&self) -> GameKey {
+        GameKey(self.newest.min(GameKey::new(self.block + 1, 0).0 - 1))
+    }
+}
+
+/// Of every block, in order. Games that are read after this are at least as new as it says.
+pub async fn standings(db: &Db) -> Result<Vec<Standing>> {
+    // Changes come first: a block that is built in between then shows both, and never neither.
+    let changes = Statement::new(
+        "SELECT string_agg(game_key || ' ' || version, ',') AS changes FROM index_changes GROUP BY game_key / ?",
+    );
+    let changes = db.rows(changes.bind(GameKey::BLOCK_SIZE)).await?;
+    let editions = db
+        .rows(
+            Statement::new("SELECT ")
+                .columns::<Edition>()
+                .sql(" FROM index_blocks"),
+        )
+        .await?;
+    let last = games::last_key(db).await?;
+    let standing = |block| Standing {
+        block,
+        newest: last.0,
+        ..Standing::default()
+    };
+    let mut all = Vec::from_iter((0..=last.block()).map(standing));
+    for row in editions {
+        let edition = Edition::read(&row)?;
+        if let Some(standing) = all.get_mut(edition.block as usize) {
+            standing.edition = Some(edition);
+        }
+    }
+    let change = |text: &str| {
+        let (key, version) = text.split_once(' ')?;
+        Some((GameKey(key.parse().ok()?), version.parse().ok()?))
+    };
+    for row in changes {
+        for (key, version) in row.get::<String>("changes")?.split(',').filter_map(change) {
+            if let Some(standing) = all.get_mut(key.block() as usize) {
+                let latest = standing.changes.entry(key).or_default();
+                *latest = u32::max(*latest, version);
+            }
+        }
+    }
+    Ok(all)
+}
+
+/// A block's cards, not yet read.
+pub struct StoredCards(String);
+
+impl StoredCards {
+    /// Each with its game's place in the block.
+    pub fn read(self) -> Result<Vec<(usize, Card)>> {
+        Ok(read_cards(&self.0)?)
+    }
+}
+
+pub async fn cards(db: &Db, block: i64) -> Result<StoredCards> {
+    let rows = db
+        .rows(Statement::new("SELECT cards FROM index_blocks WHERE block = ?").bind(block))
+        .await?;
+    Ok(StoredCards(
+        rows.first()
+            .map_or(Ok("[]".into()), |row| row.get("cards"))?,
+    ))
+}
+
+/// What each block has on one position, not yet read.
+pub struct Postings {
+    key: u64,
+    pages: BTreeMap<i64, Vec<u8>>,
+}
+
+impl Postings {
+    /// The place of each game that reached it, with the number of its next move.
+    pub fn in_block(&self, block: i64) -> impl Iterator<Item = (usize, Option<u16>)> {
+        postings::find(self.pages.get(&block).map_or(&[], Vec::as_slice), self.key)
+    }
+}
+
+pub async fn postings(db: &Db, key: u64, blocks: usize) -> Result<Postings> {
+    let wanted =
+        Vec::from_iter((0..blocks).map(|block| (block * PAGES + postings::page_of(key)) as i64));
+    let mut pages = BTreeMap::new();
+    for some in wanted.chunks(Statement::MAX_ROWS) {
+        let select = Statement::new("SELECT page, postings FROM index_pages WHERE page IN ?");
+        for row in db.rows(select.list(some.to_vec()).by_index()).await? {
+            let PageRow { page, postings } = PageRow::read(&row)?;
+            pages.insert(page / PAGES as i64, postings);
+        }
+    }
+    Ok(Postings { key, pages })
+}
+
+/// A block, as it is built.
+#[derive(Default)]
+pub struct Draft {
+    cards: Vec<(usize, Card)>,
+    pages: Pages,
+    likenesses: Vec<Likeness>,
+}
+
+/// A block in its stored form.
+pub struct Built {
+    cards: String,
+    pages: Vec<PageRow>,
+    likenesses: Vec<Likeness>,
+}
+
+impl Draft {
+    /// `game` has all of its moves.
+    pub fn add(&mut self, game: &Listed) {
+        self.cards.push((
+            game.key.place(),
+            Card::new(&game.header, &game.state, game.opening),
+        ));
+        if game.state.outcome.is_some() {
+            self.pages.add(game.key.place(), &game.visits());
+            // An import has stored its own.
+            self.likenesses
+                .extend(game.header.import.is_none().then(|| game.likeness()));
+        }
+    }
+
+    pub fn finish(self, block: i64) -> Built {
+        let row = |(number, postings)| PageRow {
+            page: block * PAGES as i64 + number as i64,
+            postings,
+        };
+        Built {
+            cards: write_cards(self.cards),
+            pages: self.pages.write().map(row).collect(),
+            likenesses: self.likenesses,
+        }
+    }
+}
+
+/// Stores what was built from `standing`, unless another server has been quicker.
+pub async fn replace(tx: &mut Transaction<'_>, standing: &Standing, built: Built) -> Result<()> {
+    // After a restore, the games that were read may not be there.
+    let upsert = Statement::new(
+        "INSERT INTO index_blocks (block, revision, last_key, cards) SELECT ?, ?, ?, ? FROM game_counter WHERE last_key >= ? \
+         ON CONFLICT (block) DO UPDATE SET revision = excluded.revision, last_key = excluded.last_key, cards = excluded.cards \
+         WHERE index_blocks.revision = ? RETURNING block",
+    );
+    let (block, last_key) = (standing.block, standing.last_key());
+    let upsert = upsert
+        .bind(block)
+        .bind(rand::random::<u32>())
+        .bind(last_key)
+        .bind(built.cards)
+        .bind(last_key);
+    if tx
+        .run(upsert.bind(standing.edition.map(|edition| edition.revision)))
+        .await?
+        .is_empty()
+    {
+        return Ok(());
+    }
+    let old = Statement::new("DELETE FROM index_pages WHERE page >= ? AND page < ?");
+    tx.run(
+        old.bind(block * PAGES as i64)
+            .bind((block + 1) * PAGES as i64)
+            .by_index(),
+    )
+    .await?;
+    tx.insert("index_pages", &built.pages).await?;
+    games::remember(tx, built.likenesses).await?;
+    let taken_in = Statement::new(
+        "DELETE FROM index_changes WHERE (game_key, version) IN (SELECT c.game_key, c.version \
+         FROM ? AS seen CROSS JOIN index_changes c WHERE c.game_key = seen.game_key AND c.version <= seen.version)",
+    );
+    let seen = standing
+        .changes
+        .iter()
+        .map(|(&game_key, &version)| Unindexed { game_key, version });
+    tx.run_on(taken_in, &Vec::from_iter(seen)).await.map(drop)
+}
