@@ -1,6 +1,7 @@
 //! Serves the web page.
 
 use actix_web::http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, ETAG, REFERRER_POLICY};
+use actix_web::middleware::Compress;
 use actix_web::{HttpRequest, HttpResponse, get, web};
 
 use super::Result;
@@ -15,12 +16,12 @@ pub fn routes(config: &mut web::ServiceConfig) {
     config.service(get_page).service(get_page_file);
 }
 
-#[get("/")]
+#[get("/", wrap = "Compress::default()")]
 async fn get_page(request: HttpRequest) -> Result {
     serve(&request, "index.html")
 }
 
-#[get("/static/{path:.*}")]
+#[get("/static/{path:.*}", wrap = "Compress::default()")]
 async fn get_page_file(request: HttpRequest) -> Result {
     serve(&request, request.match_info().query("path"))
 }

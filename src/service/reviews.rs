@@ -79,6 +79,10 @@ impl Reviews {
         .await
     }
 
+    pub async fn status(&self, id: GameId) -> Result<Option<ReviewStatus>> {
+        Ok(reviews::status(&self.db, id).await?)
+    }
+
     async fn carry_out(self: Arc<Self>, id: GameId) -> Result<()> {
         let loaded = match self.games.load(id).await {
             Err(error @ (ServiceError::Unavailable(_) | ServiceError::NoSuchGame)) => {

@@ -87,6 +87,20 @@ pub async fn load(db: &Db, id: GameId) -> Result<Option<StoredReview>> {
     rows.first().map(read).transpose()
 }
 
+/// One that is unreadable counts as failed.
+pub async fn status(db: &Db, id: GameId) -> Result<Option<ReviewStatus>> {
+    let select = Statement::new("SELECT status FROM reviews")
+        .sql(OF_GAME)
+        .bind(id);
+    let status = |row: &Row| {
+        Ok(row
+            .get::<String>("status")?
+            .parse()
+            .unwrap_or(ReviewStatus::Failed))
+    };
+    db.rows(select).await?.first().map(status).transpose()
+}
+
 /// The finished reviews of these games. One that is damaged is left out. `keys` is not empty.
 pub async fn finished(db: &Db, keys: &[GameKey]) -> Result<HashMap<GameKey, StoredReview>> {
     let select = Statement::new("SELECT game_key, ").columns::<ReviewRow>();

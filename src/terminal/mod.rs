@@ -19,7 +19,7 @@ pub use local::{Started, Starter};
 #[derive(Subcommand)]
 pub enum Command {
     /// Play in the terminal, on a server or with no set-up at all
-    Play(play::Arguments),
+    Play(Box<play::Arguments>),
     /// Send PGN or NDJSON files to a server's archive
     Import(archive::import::Arguments),
     /// Save a server's games as NDJSON or PGN
@@ -31,7 +31,7 @@ pub enum Command {
 /// `starter` is called only if the local server is needed and no other process runs it.
 pub fn run(command: Command, starter: Starter) -> Result<ExitCode, Error> {
     let done = match command {
-        Command::Play(arguments) => play::run(arguments, starter),
+        Command::Play(arguments) => play::run(*arguments, starter),
         Command::Import(arguments) => archive::import::run(arguments, starter),
         Command::Export(arguments) => archive::export::run(*arguments, starter),
         Command::Copy(arguments) => copy::run(arguments),

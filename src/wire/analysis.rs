@@ -17,6 +17,10 @@ pub struct Analysis {
     /// The expected play, from the best move on.
     #[schema(value_type = Vec<String>)]
     pub line: Vec<MoveText>,
+    /// The same moves, as a score sheet shows them.
+    #[schema(required, value_type = Vec<String>)]
+    #[serde(default)]
+    pub line_notation: Vec<MoveText>,
     /// By side, from 0 to 100.
     pub win_percent: IndexMap<String, f64>,
     /// From the first side's point of view. Null in a kind without centipawns, and when there is a mate.
@@ -44,10 +48,16 @@ pub struct Proven {
 impl Analysis {
     pub fn new(position: &Position, analysis: engine::Analysis, engine: String) -> Analysis {
         let (kind, evaluation) = (position.kind(), analysis.evaluation);
-        let best_move = analysis.line.first().copied();
+        let line_notation =
+            Vec::from_iter(analysis.line.iter().scan(position.clone(), |at, mv| {
+                let (notation, after) = at.replay(mv)?;
+                *at = after;
+                Some(notation)
+            }));
         Analysis {
-            best_move,
-            best_notation: best_move.and_then(|best| Some(position.replay(&best)?.0)),
+            best_move: analysis.line.first().copied(),
+            best_notation: line_notation.first().copied(),
+            line_notation,
             line: analysis.line,
             win_percent: win_percent(kind, evaluation),
             centipawns: evaluation.centipawns,

@@ -70,6 +70,16 @@ pub struct ListedGame {
     pub matched_ply: Option<u32>,
 }
 
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Related {
+    /// The id of the import that stored the game.
+    #[schema(required)]
+    pub import: Option<String>,
+    /// The status of its review.
+    #[schema(required, value_type = Option<lists::ReviewStatus>)]
+    pub review: Option<String>,
+}
+
 /// One line of an NDJSON export.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ExportedGame {

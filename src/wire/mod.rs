@@ -25,7 +25,7 @@ use indexmap::IndexMap;
 pub use analysis::{Analysis, Review};
 pub use archive::{
     ExportedGame, GameList, Import, ImportReport, Imported, ListedGame, MoveList, Rejected,
-    Warning, players,
+    Related, Warning, players,
 };
 pub use by_kind::Options;
 pub use codes::Code;

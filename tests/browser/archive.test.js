@@ -1,29 +1,10 @@
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { stage } from "./support/browser.js";
+import { download, seesGames, upload } from "./support/archive.js";
 import { SCHOLARS_MATE } from "./support/games.js";
 
 const shared = stage();
-
-async function upload(visitor, buffer) {
-  await visitor.press("Import");
-  await visitor.page
-    .getByLabel("A PGN or NDJSON file")
-    .setInputFiles({ name: "games.pgn", mimeType: "text/plain", buffer });
-  await visitor.press("Import games");
-}
-
-async function download({ page }, control) {
-  const [file] = await Promise.all([page.waitForEvent("download"), control.click()]);
-  return readFile(await file.path(), "utf8");
-}
-
-const seesGames = ({ page }, count) =>
-  page.waitForFunction(
-    (wanted) => document.querySelectorAll(".game-item").length === wanted,
-    count,
-  );
 
 test("a PGN file is imported, stepped through, reviewed and downloaded", async () => {
   const reader = await shared.visit("/#/archive");
@@ -31,8 +12,8 @@ test("a PGN file is imported, stepped through, reviewed and downloaded", async (
   await reader.sees("The archive is empty");
   await upload(reader, Buffer.from(`${SCHOLARS_MATE}\n[Event "Broken"]\n\n1. e5 *\n`));
   await reader.sees("1 game imported, 1 rejected.");
-  await reader.sees(/^Game 2, line \d+: /);
-  await page.getByRole("link", { name: "Open game 1" }).click();
+  await reader.sees(/move 1, line \d+\)$/);
+  await page.getByRole("link", { name: "Attacker – Defender" }).click();
   await reader.seesHeadline("White wins");
   await reader.sees("Aiming at f7.");
 
@@ -46,11 +27,15 @@ test("a PGN file is imported, stepped through, reviewed and downloaded", async (
   await reader.press("Blunder: Nf6");
   const { moves, accuracy } = await shared.server.call(`/games/${reader.gameId}/review`);
   await reader.sees(`Nf6 is a blunder. ${moves[5].best_notation} was better.`);
+  assert.equal(await page.locator(".arrow").count(), 0);
+  await reader.press(`Show ${moves[5].best_notation}`);
+  await reader.seesSquare("h5, white queen, last move");
   await page.locator(".arrow").waitFor();
   const shown = await page.locator(".accuracy").allTextContents();
   assert.deepEqual(shown, [`${Math.round(accuracy.white)}%`, `${Math.round(accuracy.black)}%`]);
 
-  await page.reload();
+  const other = await shared.visit(page.url());
+  await other.sees("Next, Nf6 is a blunder.");
   await reader.press("Nf6, blunder");
   await page.getByText("Details, share and download").click();
   assert.match(await download(reader, page.getByRole("link", { name: "PGN" })), /Qxf7#/);
@@ -71,6 +56,7 @@ test("a review in a grid game shows its progress, then marks the better square",
   await reader.page.getByRole("progressbar").waitFor();
   release();
   await reader.press("Blunder: c1");
+  await reader.press("Show a3");
   await reader.seesSquare("a3, empty, better move");
 });
 
@@ -83,11 +69,14 @@ test("the archive pages, filters and downloads, and its address keeps the search
   );
   const reader = await shared.visit("/#/archive");
   const { page } = reader;
-  await page.getByLabel("Player").fill(" pager ");
-  await page.waitForURL(/player_contains=pager$/);
+  await page.getByLabel("Search").fill(" pager ");
+  await page.waitForURL(/q=pager$/);
+  await page.keyboard.press("Enter");
+  await reader.sees("30 games of “pager”");
   await reader.press("Show more");
   await seesGames(reader, 30);
 
+  await page.getByText("More filters").click();
   await page.getByLabel("Result").selectOption("Black wins");
   await seesGames(reader, 3);
   await page.reload();
@@ -97,6 +86,8 @@ test("the archive pages, filters and downloads, and its address keeps the search
 
   await page.getByRole("combobox", { name: "Game" }).selectOption("Ultimate");
   await reader.sees("No game matches");
+  await reader.press("Download as PGN");
+  await reader.sees("Only chess games have PGN. Download these as NDJSON.");
 });
 
 test("markup in names, tags and comments stays text on every screen", async () => {
@@ -116,8 +107,13 @@ test("markup in names, tags and comments stays text on every screen", async () =
     visitor,
     Buffer.from(`[Event "${markup}"]\n[Black "${markup}"]\n\n1. e4 {${markup}} *`),
   );
+  await showsItAsText(".entries");
+  await visitor.page.getByRole("link", { name: "Show this import" }).click();
   await showsItAsText(".archive .games");
-  await visitor.page.getByRole("link", { name: "Open game 1" }).click();
+  await visitor.page.getByLabel("Search").fill("injected");
+  await showsItAsText("[role=listbox]");
+  await visitor.page.keyboard.press("Escape");
+  await visitor.page.locator(".game-item").click();
   await showsItAsText(".moves");
   await visitor.page.getByText("Details, share and download").click();
   await showsItAsText("dl");
@@ -146,7 +142,13 @@ test("an unknown game, a bad position and an unreachable server each get one mes
 
 test("the first load of each screen is under 150 KB, with nothing allowed from elsewhere", async (t) => {
   const { id } = await shared.server.call("/games", { kind: "chess" });
-  const screens = { "/#/": ".lobby li", [`/#/games/${id}`]: ".board", "/#/archive": ".game-item" };
+  const screens = {
+    "/#/": ".lobby li",
+    [`/#/games/${id}`]: ".board",
+    "/#/archive": ".game-item",
+    "/#/analysis": ".explored",
+    "/#/import": "textarea",
+  };
   for (const [address, landmark] of Object.entries(screens)) {
     const { page } = await shared.visit(null);
     const answer = await page.goto(shared.server.url + address);
@@ -158,6 +160,6 @@ test("the first load of each screen is under 150 KB, with nothing allowed from e
       performance.getEntries().reduce((sum, entry) => sum + (entry.transferSize ?? 0), 0),
     );
     t.diagnostic(`${address}: ${bytes} bytes`);
-    assert(bytes > 20_000 && bytes < 150_000, `${address} took ${bytes} bytes`);
+    assert(bytes > 10_000 && bytes < 150_000, `${address} took ${bytes} bytes`);
   }
 });

@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { test } from "node:test";
 import { stage } from "./support/browser.js";
 
@@ -37,4 +38,19 @@ test("a guest joins without the key, and is told when the game is deleted", asyn
   const headers = { Authorization: `Bearer ${ADMIN_KEY}` };
   await fetch(`${shared.server.url}/v1/games/${id}`, { method: "DELETE", headers });
   await guest.seesHeadline("This game was deleted");
+});
+
+test("a stale key is forgotten", async () => {
+  const visitor = await shared.visit(null);
+  visitor.expectFailedRequests(/401/);
+  await visitor.open("/#/import");
+  await visitor.page.evaluate(() => localStorage.setItem("plyboard.key", '"stale"'));
+  await visitor.open("/#/archive");
+  await visitor.sees("The server did not accept the last key.");
+  const asked = visitor.page.waitForRequest("**/v1/games?*");
+  await visitor.press("Forget the key");
+  assert.equal((await asked).headers().authorization, undefined);
+  await visitor.page.getByText("did not accept the last key").waitFor({ state: "hidden" });
+  await visitor.press("Cancel");
+  await visitor.sees("This needs the server's key.");
 });

@@ -62,7 +62,7 @@ FITTING = {
     "annotate_move": RESIGNED,
     "get_variations": RESIGNED,
 }
-FOR_IMPORTS = ("correct_game", "get_import_of_game", "undo_import")
+FOR_IMPORTS = ("correct_game", "undo_import")
 
 chance = random.Random(SEED)
 session = requests.Session()

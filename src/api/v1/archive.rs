@@ -1,4 +1,4 @@
-//! Listing and deleting games.
+//! Listing games, what belongs to one, and deleting it.
 
 use actix_web::web::Data;
 use actix_web::{HttpRequest, HttpResponse, delete, get};
@@ -11,14 +11,14 @@ use crate::api::Result;
 use crate::api::answers::Answers;
 use crate::api::caller::Caller;
 use crate::api::error::ApiError;
-use crate::api::format::Format;
+use crate::api::format::{Format, ok};
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Params, Parsed};
 use crate::api::request::IfMatch;
 use crate::service::search::{Place, Sort};
-use crate::service::{Archive, Games, Keepers, Listing};
+use crate::service::{Archive, Games, Keepers, Listing, Reviews};
 use crate::store::games::{GameKey, Listed, Order};
-use crate::wire::{GameList, GameSummary, ListedGame, text};
+use crate::wire::{GameList, GameSummary, ListedGame, Related, text};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -103,6 +103,32 @@ pub async fn list_games(
     Ok(HttpResponse::Ok()
         .content_type(format.content_type())
         .body(answers.keep(format.write(&list, text::list))?.into_body()))
+}
+
+/// Find a game's import and review
+///
+/// So that a client can tell which of its imports' tokens keeps this game, and whether there is a
+/// review to read.
+#[utoipa::path(
+    tag = "Archive",
+    params(InGame),
+    responses((status = 200, description = "What belongs to the game", body = Related), UsesDatabase),
+)]
+#[get("/v1/games/{id}/related")]
+pub async fn get_related(
+    games: Data<Games>,
+    reviews: Data<Reviews>,
+    path: GamePath,
+    _none: Params,
+) -> Result {
+    let stored = games.get(path.id()?).await?;
+    Ok(ok(&Related {
+        import: stored.game.header().import.map(|id| id.as_str().into()),
+        review: reviews
+            .status(stored.id)
+            .await?
+            .map(|status| status.to_string()),
+    }))
 }
 
 /// Delete a game

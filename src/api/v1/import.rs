@@ -4,25 +4,24 @@ use std::io::{self, Cursor, Read};
 
 use actix_web::http::header::CACHE_CONTROL;
 use actix_web::web::Data;
-use actix_web::{HttpRequest, HttpResponse, delete, get, post, web};
+use actix_web::{HttpRequest, HttpResponse, delete, post, web};
 use encoding_rs::Encoding;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 use utoipa::IntoParams;
 
-use super::{GamePath, InGame, filter};
+use super::filter;
 use crate::api::Result;
 use crate::api::body::{self, Allowance};
 use crate::api::caller::Caller;
-use crate::api::error::ApiError;
-use crate::api::format::{ok, to_json};
+use crate::api::format::to_json;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Params};
 use crate::domain::game::{ImportId, Invalid, TokenHash};
 use crate::formats::{Entry, entries, unpack};
 use crate::runtime::Clock;
-use crate::service::{Accepted, Bearer, Games, Importer, Keepers, NewImport, ServiceError, Terms};
-use crate::wire::{Code, Import, ImportReport, Imported, Rejected, players};
+use crate::service::{Accepted, Bearer, Importer, Keepers, NewImport, ServiceError, Terms};
+use crate::wire::{Import, ImportReport, Imported, Rejected, players};
 
 /// The answer has an entry for each game, and 64 MiB of empty games would make it gigabytes.
 const MAX_GAMES: usize = 500_000;
@@ -161,25 +160,6 @@ pub async fn undo_import(
         .await?;
     keepers.into_inner().undo(id).await?;
     Ok(HttpResponse::NoContent().finish())
-}
-
-/// Find a game's import
-///
-/// So that a client which holds several imports' tokens can tell which one keeps this game.
-#[utoipa::path(
-    tag = "Archive",
-    params(InGame),
-    responses((status = 200, description = "The import, without its token", body = Import), UsesDatabase),
-)]
-#[get("/v1/games/{id}/import")]
-pub async fn get_import_of_game(games: Data<Games>, path: GamePath, _none: Params) -> Result {
-    let import = games.get(path.id()?).await?.game.header().import;
-    let import =
-        import.ok_or_else(|| ApiError::new(Code::NotFound, "This game is of no import."))?;
-    Ok(ok(&Import {
-        id: import.as_str().into(),
-        token: None,
-    }))
 }
 
 enum Stop {

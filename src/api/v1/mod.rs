@@ -69,7 +69,7 @@ pub fn routes(config: &mut ServiceConfig) {
         .service(edits::get_variations)
         .service(edits::annotate_move)
         .service(edits::correct_game)
-        .service(import::get_import_of_game)
+        .service(archive::get_related)
         .service(import::undo_import)
         .service(archive::delete_game)
         .service(analysis::view_position)

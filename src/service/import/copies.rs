@@ -31,6 +31,9 @@ pub enum Verdict {
     Known(Option<Arc<StoredGame>>),
 }
 
+/// The game that has an id: its moves, and itself if it is stored already.
+type Holder = (Play, Option<Arc<StoredGame>>);
+
 pub async fn by_id(db: &Db, candidates: &[&mut Candidate]) -> Result<Vec<Verdict>> {
     let ids = Vec::from_iter(
         candidates
@@ -38,7 +41,7 @@ pub async fn by_id(db: &Db, candidates: &[&mut Candidate]) -> Result<Vec<Verdict
             .filter(|new| new.carried.is_some())
             .map(|new| new.game.id),
     );
-    let mut taken: HashMap<GameId, Option<(Play, Option<Arc<StoredGame>>)>> = HashMap::new();
+    let mut taken: HashMap<GameId, Option<Holder>> = HashMap::new();
     if !ids.is_empty() {
         let rivals = games::with_ids(db, ids)
             .await?

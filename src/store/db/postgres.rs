@@ -56,9 +56,6 @@ async fn prepare(mut first: PgConnection, database: &str) -> Result<(), OpenErro
         sqlx::query_as("SELECT current_setting('server_encoding'), current_setting('fsync')");
     let (encoding, fsync): (String, String) =
         settings.fetch_one(&mut first).await.map_err(failed)?;
-    if fsync == "off" {
-        tracing::warn!("Postgres has fsync off, so a power cut can lose answered moves");
-    }
     // SQL_ASCII stores any bytes as they come.
     if !["UTF8", "SQL_ASCII"].contains(&encoding.as_str()) {
         let cause = format!(
@@ -71,6 +68,9 @@ async fn prepare(mut first: PgConnection, database: &str) -> Result<(), OpenErro
         tracing::warn!("{database}: {cause}");
     }
     migrations::run(migrations::for_postgres(), &mut first, database).await?;
+    if fsync == "off" {
+        tracing::warn!("Postgres has fsync off, so a power cut can lose answered moves");
+    }
     first.close().await.map_err(failed)
 }
 

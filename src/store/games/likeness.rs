@@ -1,5 +1,7 @@
 //! Finds stored games that a record may be another copy of.
 
+use std::collections::BTreeSet;
+
 use super::{GameKey, Listed};
 use crate::store::Result;
 use crate::store::db::{Db, Statement, Transaction};
@@ -37,23 +39,20 @@ pub async fn remember(tx: &mut Transaction<'_>, mut rows: Vec<Likeness>) -> Resu
 
 /// The games that have had one of these likenesses. They may have been edited since.
 pub async fn alike(db: &Db, likenesses: &[i64]) -> Result<Vec<GameKey>> {
-    let mut keys = Vec::new();
-    for some in likenesses.chunks(Statement::MAX_ROWS) {
+    let mut keys = BTreeSet::new();
+    let distinct = Vec::from_iter(BTreeSet::from_iter(likenesses.iter().copied()));
+    for some in distinct.chunks(Statement::MAX_ROWS) {
+        // Only the first copies are read, so that the cost does not grow with the number stored.
         let select = Statement::new(
-            "SELECT DISTINCT l.game_key FROM ? AS wanted CROSS JOIN likenesses l WHERE l.likeness = wanted.item AND l.game_key IN \
-             (SELECT game_key FROM likenesses WHERE likeness = wanted.item ORDER BY game_key LIMIT ?)",
+            "SELECT (SELECT string_agg(CAST(game_key AS TEXT), ' ') FROM \
+             (SELECT game_key FROM likenesses WHERE likeness = wanted.item ORDER BY game_key LIMIT ?) AS firsts) AS found \
+             FROM ? AS wanted WHERE EXISTS (SELECT 1 FROM likenesses WHERE likeness = wanted.item)",
         );
-        for row in db
-            .rows(
-                select
-                    .list(some.iter().copied())
-                    .bind(MOST_COPIES)
-                    .by_index(),
-            )
-            .await?
-        {
-            keys.push(row.get("game_key")?);
+        let select = select.bind(MOST_COPIES).list(some.iter().copied());
+        for row in db.rows(select.by_index()).await? {
+            let found: String = row.get("found")?;
+            keys.extend(found.split(' ').flat_map(str::parse).map(GameKey));
         }
     }
-    Ok(keys)
+    Ok(Vec::from_iter(keys))
 }

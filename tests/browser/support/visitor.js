@@ -31,7 +31,7 @@ export class Visitor {
   }
 
   get gameId() {
-    return this.page.url().split("/games/")[1];
+    return this.page.url().split("/games/")[1].split("?")[0];
   }
 
   open(address) {

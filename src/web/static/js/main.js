@@ -1,12 +1,16 @@
 /** @import { Visit } from "./types.js" */
 import { hasCode, sentenceOf, unreachable } from "./api/http.js";
+import { keepPlace, keptPlace, writeAddress } from "./place.js";
 import { recall, remember } from "./storage.js";
+import { changeKey } from "./ui/api-key.js";
 import { find, h, notice, setTitle } from "./ui/dom.js";
 
 /** @type {[RegExp, () => Promise<{open: (visit: Visit) => Promise<Node>}>][]} */
 const PAGES = [
   [/^\/?$/, () => import("./home/page.js")],
   [/^\/archive\/?$/, () => import("./archive/page.js")],
+  [/^\/import\/?$/, () => import("./import/page.js")],
+  [/^\/analysis\/?$/, () => import("./analysis/page.js")],
   // A link pasted from a sentence often brings its full stop or bracket along.
   [/^\/games\/([\w-]+)[/.,;!)]*(?:%20)*$/, () => import("./game/page.js")],
 ];
@@ -53,7 +57,7 @@ async function route() {
   main.inert = false;
   main.replaceChildren(page);
   main.focus({ preventScroll: true });
-  scrollTo(0, 0);
+  scrollTo(0, keptPlace().scrollY ?? 0);
   const here = location.hash.split("?")[0] || "#/";
   for (const link of document.querySelectorAll(".masthead nav a")) {
     link.ariaCurrent = link.getAttribute("href") === here ? "page" : null;
@@ -68,5 +72,20 @@ find("#theme").addEventListener("click", () => {
   remember("theme", (root.dataset.theme = next === system ? "" : next));
 });
 
+find("#key").addEventListener("click", async () => (await changeKey()) && route());
+
+function notePlace() {
+  if (main.inert) return;
+  writeAddress();
+  if (scrollY !== (keptPlace().scrollY ?? 0)) keepPlace({ scrollY });
+}
+history.scrollRestoration = "manual";
+addEventListener("scrollend", notePlace);
+addEventListener("beforeunload", notePlace);
+addEventListener(
+  "click",
+  ({ target }) => target instanceof Element && target.closest("a") && notePlace(),
+  { capture: true },
+);
 addEventListener("hashchange", route);
 route();

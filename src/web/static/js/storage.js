@@ -33,18 +33,12 @@ export function remember(name, value) {
   }
 }
 
-/**
- * @param {"played" | "reviewed"} list
- * @returns {string[]} Game ids, newest first.
- */
-export const recentGames = (list) => recall(list, []);
+/** @returns {string[]} The ids of the games played here, newest first. */
+export const recentGames = () => recall("played", []);
 
-/**
- * @param {"played" | "reviewed"} list
- * @param {string} id
- */
-export function addRecentGame(list, id) {
-  remember(list, [...new Set([id, ...recentGames(list)])].slice(0, REMEMBERED_GAMES));
+/** @param {string} id */
+export function addRecentGame(id) {
+  remember("played", [...new Set([id, ...recentGames()])].slice(0, REMEMBERED_GAMES));
 }
 
 /**
@@ -60,3 +54,21 @@ export const tokensOf = (id) => recall(`seats.${id}`, {});
 export function keepTokens(id, tokens) {
   remember(`seats.${id}`, { ...tokensOf(id), ...tokens });
 }
+
+/** @typedef {{id: string, token: string, label: string, games: number}} KeptImport */
+
+/** @returns {KeptImport[]} Newest first. */
+export const keptImports = () => recall("imports", []);
+
+/** @param {string | null | undefined} id */
+export const keptImport = (id) => keptImports().find((kept) => kept.id === id);
+
+/** @param {KeptImport} kept */
+export const keepImport = (kept) => remember("imports", [kept, ...keptImports()]);
+
+/** @param {string} id */
+export const forgetImport = (id) =>
+  remember(
+    "imports",
+    keptImports().filter((kept) => kept.id !== id),
+  );

@@ -71,10 +71,32 @@
  * @property {string | null} comment
  * @property {string | null} played_on
  * @property {string} updated_at
+ * @property {Opening | null} opening
  */
 
 /** @typedef {View & GameFields} Game */
-/** @typedef {Omit<Game, "legal_moves">} ListedGame */
+/** @typedef {Omit<Game, "legal_moves"> & {matched_ply?: number}} ListedGame */
+/** @typedef {{games: ListedGame[], next_cursor: string | null, indexing: number}} GameList */
+/** @typedef {Record<string, string>} Query */
+/** @typedef {{eco: string, name: string}} Opening */
+/** @typedef {{kind: string, options: Options, position: string | null}} Start */
+
+/** @typedef {{games: number, wins: Record<string, number>, draws: number}} Results */
+/** @typedef {{wins: number, draws: number, losses: number}} Score */
+/** @typedef {Results & {player: Record<string, Score> | null}} Counts */
+/** @typedef {Counts & {openings: (Opening & Counts)[], indexing: number}} Stats */
+/** @typedef {Results & {move: string, notation: string}} ExploredMove */
+/** @typedef {Results & {opening: Opening | null, moves: ExploredMove[], indexing: number}} Explorer */
+
+/**
+ * @typedef {object} Analysis
+ * @property {string[]} line
+ * @property {string[]} line_notation
+ * @property {Record<string, number>} win_percent
+ * @property {number | null} centipawns
+ * @property {number | null} mate_in
+ * @property {{result: string, winner: string | null} | null} proven
+ */
 
 /**
  * @typedef {object} MoveFields
@@ -87,6 +109,9 @@
  */
 
 /** @typedef {Ply & MoveFields} Move */
+
+/** @typedef {Ply & {position: string, comment: string | null, nags: number[]}} NotedMove */
+/** @typedef {{comment: string | null, moves: (NotedMove & {variations: Variation[]})[]}} Variation */
 
 /**
  * @typedef {object} Judgement
@@ -111,10 +136,14 @@
  * @property {ReviewedMove[]} moves
  */
 
+/** @typedef {{index: number, players: string | null}} Entry */
+/** @typedef {{code: string, detail: string}} Remark */
+
 /**
  * @typedef {object} ImportReport
- * @property {{index: number, id: string, duplicate: boolean, warnings: {detail: string}[]}[]} imported
- * @property {{index: number, line: number | null, detail: string}[]} rejected
+ * @property {(Entry & {id: string, duplicate: boolean, warnings: Remark[]})[]} imported
+ * @property {(Entry & Remark)[]} rejected
+ * @property {{id: string, token: string}} import
  */
 
 /**

@@ -1,5 +1,10 @@
 const UNREACHABLE = "The server cannot be reached. Check your connection.";
 const PATIENCE_MS = 20_000;
+/** @type {Record<string, string>} Where the server's sentence is about headers and tokens. */
+const OWN_WORDS = {
+  unauthorized: "The server did not accept this browser's key or seat.",
+  forbidden: "This browser is not allowed to do that.",
+};
 let serverAheadMs = 0;
 
 /** A request that was refused or never answered. Its message is a sentence fit to show. */
@@ -41,7 +46,8 @@ export function unreachable() {
 
 /**
  * @typedef {object} Call
- * @property {object} [body] Makes it a POST. A blob goes as it is, anything else as JSON.
+ * @property {object} [body] Makes it a POST. It goes as JSON.
+ * @property {string} [method] In place of that.
  * @property {string} [bearer]
  * @property {string} [idempotencyKey]
  * @property {AbortSignal} [signal] Replaces the usual time limit.
@@ -51,10 +57,10 @@ export function unreachable() {
  * @param {string} path Below `/v1`.
  * @param {Call} call
  */
-export async function send(path, { body, bearer, idempotencyKey, signal }) {
+export async function send(path, { body, method, bearer, idempotencyKey, signal }) {
   const response = await fetch(`/v1${path}`, {
-    method: body ? "POST" : "GET",
-    body: body instanceof Blob ? body : JSON.stringify(body),
+    method: method ?? (body ? "POST" : "GET"),
+    body: JSON.stringify(body),
     headers: {
       ...(bearer && { Authorization: `Bearer ${bearer}` }),
       ...(idempotencyKey && { "Idempotency-Key": idempotencyKey }),
@@ -65,10 +71,17 @@ export async function send(path, { body, bearer, idempotencyKey, signal }) {
   const serverTime = Date.parse(response.headers.get("Server-Time") ?? "");
   if (serverTime) serverAheadMs = serverTime - Date.now();
   if (response.ok) return response;
-  // A proxy in front of the server answers in a format of its own.
-  const problem = await response.json().catch(() => null);
-  const detail = problem?.detail ?? `The server answered with status ${response.status}.`;
-  throw new Problem(response.status, problem?.code ?? "unknown", detail);
+  throw problemOf(response.status, await response.json().catch(() => null));
+}
+
+/**
+ * @param {number} status
+ * @param {{code?: string, detail?: string} | null} answer A proxy's may lack either.
+ */
+export function problemOf(status, answer) {
+  const code = answer?.code ?? "unknown";
+  const detail = OWN_WORDS[code] ?? answer?.detail ?? `The server answered with status ${status}.`;
+  return new Problem(status, code, detail);
 }
 
 /**

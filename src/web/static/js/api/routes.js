@@ -1,5 +1,5 @@
-/** @import { Game, ImportReport, Kind, ListedGame, Move, NewGame, Review, View } from "../types.js" */
-import { addRecentGame, keepTokens, recall } from "../storage.js";
+/** @import { Analysis, Explorer, Game, GameList, Kind, Move, NewGame, Query, Review, Start, Stats, Variation, View } from "../types.js" */
+import { addRecentGame, keepTokens, keptImport, recall } from "../storage.js";
 import { json, send, unreachable } from "./http.js";
 
 const keyed = () => ({ bearer: recall("key", "") });
@@ -14,7 +14,7 @@ export const getKinds = async () => (await json("/kinds")).kinds;
 export async function startGame(body) {
   const { id, tokens } = await json("/games", { body, ...keyed() });
   keepTokens(id, tokens);
-  addRecentGame("played", id);
+  addRecentGame(id);
   location.hash = `/games/${id}`;
 }
 
@@ -34,15 +34,45 @@ export const getReview = (id) => json(`/games/${id}/review`);
 export const startReview = (id, force) =>
   json(`/games/${id}/review?force=${force}`, { body: {}, ...keyed() });
 
-/** @type {(query: Record<string, string>) => Promise<{games: ListedGame[], next_cursor: string | null}>} */
-export const listGames = (query) => json(`/games?${new URLSearchParams(query)}`, keyed());
+/** @type {(id: string) => Promise<{import: string | null, review: string | null}>} */
+export const getRelated = (id) => json(`/games/${id}/related`);
 
-/** @type {(body: Blob, unlisted: boolean, signal: AbortSignal) => Promise<ImportReport>} */
-export const importGames = (body, unlisted, signal) =>
-  json(`/import?unlisted=${unlisted}`, { body, signal, ...keyed() });
+/** @type {(id: string, ply: number) => Promise<Variation[]>} */
+export const getVariations = async (id, ply) =>
+  (await json(`/games/${id}/moves/${ply}/variations`)).variations;
 
-/** @type {(query: Record<string, string>, signal: AbortSignal) => Promise<Blob>} */
-export async function exportGames(query, signal) {
-  const response = await send(`/export?${new URLSearchParams(query)}`, { signal, ...keyed() });
-  return response.blob().catch(unreachable);
-}
+/** @type {(start: Start, moves: string[]) => Promise<View>} */
+export const viewAfter = (start, moves) => json("/positions", { body: { ...start, moves } });
+
+/** @type {(start: Start, moves: string[], time_ms: number) => Promise<Analysis>} */
+export const analyse = (start, moves, time_ms) =>
+  json("/analysis", { body: { ...start, moves, time_ms }, ...keyed() });
+
+/**
+ * A search of one of this browser's imports goes with its token, to find unlisted games too.
+ * @type {(route: string, query: Query, signal?: AbortSignal) => Promise<Response>}
+ */
+const search = (route, query, signal) =>
+  send(`/${route}?${new URLSearchParams(query)}`, {
+    bearer: keptImport(query.import)?.token ?? keyed().bearer,
+    signal,
+  });
+
+/** @param {Response} response */
+const read = (response) => response.json().catch(unreachable);
+
+/** @type {(query: Query) => Promise<GameList>} */
+export const listGames = (query) => search("games", query).then(read);
+
+/** @type {(query: Query) => Promise<Stats>} */
+export const getStats = (query) => search("stats", query).then(read);
+
+/** @type {(query: Query) => Promise<Explorer>} */
+export const explore = (query) => search("explorer", query).then(read);
+
+/** @type {(q: string) => Promise<{names: {name: string, games: number}[]}>} */
+export const getNames = (q) => search("names", { q, limit: "6" }).then(read);
+
+/** @type {(query: Query, signal: AbortSignal) => Promise<Blob>} */
+export const exportGames = async (query, signal) =>
+  (await search("export", query, signal)).blob().catch(unreachable);

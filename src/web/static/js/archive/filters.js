@@ -1,19 +1,82 @@
-import { recentGames } from "../storage.js";
+/** @import { Query } from "../types.js" */
+import { Problem } from "../api/http.js";
+import { addressOf, keepAddress } from "../place.js";
+import { keptImport, keptImports, recentGames } from "../storage.js";
 import { h } from "../ui/dom.js";
-import { checkbox, field, onSubmit, select, valuesOf } from "../ui/fields.js";
+import { checkbox, field, onSubmit, select, textField, valuesOf } from "../ui/fields.js";
 import { KIND_NAMES, REASONS, titled } from "../ui/words.js";
+import { isEco, kindOfPosition, meaningOf, searchBox } from "./search-box.js";
 
 const TYPING_PAUSE_MS = 300;
-const STATUSES = [
-  ["finished", "Finished"],
-  ["active", "Being played"],
-  ["waiting", "Open seat"],
-];
-const RESULTS = [
-  ...["white", "black", "x", "o"].map((side) => [side, `${titled(side)} wins`]),
-  ["draw", "Draw"],
-  ["none", "No result"],
-];
+const SIDES = ["white", "black", "x", "o"];
+
+/** @type {Record<string, [string, string[][] | import("../ui/dom.js").Attributes]>} Each field's label, and its choices or attributes. */
+const FIELDS = {
+  player_side: ["Playing as", SIDES.map((side) => [side, titled(side)])],
+  player_result: ["Who", Object.entries({ win: "Won", draw: "Drew", loss: "Lost" })],
+  opponent: ["Against", { type: "search", placeholder: "A name" }],
+  opening: ["Opening", { type: "search", placeholder: "Sicilian, or B20-B99" }],
+  event: ["Event", { type: "search" }],
+  kind: ["Game", Object.entries(KIND_NAMES)],
+  status: [
+    "Status",
+    Object.entries({ finished: "Finished", active: "Being played", waiting: "Open seat" }),
+  ],
+  result: [
+    "Result",
+    [
+      ...SIDES.map((side) => [side, `${titled(side)} wins`]),
+      ["draw", "Draw"],
+      ["none", "No result"],
+    ],
+  ],
+  reason: ["Ending", Object.entries(REASONS)],
+  min_rating: ["Lowest rating", { type: "number", min: 0, max: 65535 }],
+  max_rating: ["Highest rating", { type: "number", min: 0, max: 65535 }],
+  since: ["From", { type: "date" }],
+  until: ["To", { type: "date" }],
+  tag: ["Tag", { type: "search", placeholder: "Name:value" }],
+  position: ["Position", { type: "search", placeholder: "A FEN or a grid", spellcheck: "false" }],
+};
+const OF_PLAYER = ["player_side", "player_result", "opponent"];
+const SORTS = Object.entries({
+  "": "Last added",
+  "-played_on": "Latest played",
+  played_on: "Earliest played",
+});
+
+/** @param {string} sentence The server's, which names parameters where the page has labels. */
+export const inPageWords = (sentence) =>
+  sentence.replace(/(?:[Tt]he parameter (\w+)|\b(m(?:in|ax)_rating)\b)/g, (_, named, bare) => {
+    const name = named ?? bare;
+    return `“${FIELDS[name === "eco" ? "opening" : name]?.[0] ?? "Search"}”`;
+  });
+
+/**
+ * @param {Record<string, string>} values
+ * @returns {Promise<Query>} The filters as the API takes them.
+ */
+async function queryOf({ q = "", result, mine, tag, opening, ...plain }) {
+  const kind = plain.kind ?? (plain.position && (kindOfPosition(plain.position) ?? "chess"));
+  /** @type {Query} */
+  const query = {
+    ...plain,
+    ...(kind && { kind }),
+    ...(opening && { [isEco(opening) ? "eco" : "opening"]: opening }),
+    ...(result && { [["draw", "none"].includes(result) ? "result" : "winner"]: result }),
+    ...(tag && { tag: tag.replace(/\s*:\s*/, ":") }),
+    ...(mine && { ids: recentGames().join() }),
+  };
+  const meaning = await meaningOf(q, query);
+  if (OF_PLAYER.some((name) => query[name]) && !meaning.player_like && !meaning.player_contains) {
+    throw new Problem(
+      400,
+      "invalid_request",
+      "A side, a result or an opponent needs a player's name in the search box.",
+    );
+  }
+  return { ...query, ...meaning };
+}
 
 /**
  * The archive's filters, mirrored in the address so that a search can be shared and gone back to.
@@ -22,70 +85,76 @@ const RESULTS = [
  * @param {AbortSignal} signal
  */
 export function filterForm(initial, onChange, signal) {
-  /** @type {(label: string, name: string, options: string[][]) => Node} */
-  const menu = (label, name, options) =>
-    field(label, select(name, [["", "Any"], ...options], initial.get(name)));
-  /** @type {(label: string, name: string, type: string, placeholder?: string) => Node} */
-  const input = (label, name, type, placeholder) =>
-    field(label, h("input", { name, type, placeholder, value: initial.get(name) }));
-
-  const hasRareFilter = ["reason", "since", "until", "tag", "mine"].some((name) =>
-    initial.has(name),
-  );
-  const form = h(
-    "form",
-    { class: "card stack", role: "search" },
+  /** @param {string} name */
+  function control(name) {
+    const [label, kind] = FIELDS[name];
+    return Array.isArray(kind)
+      ? field(label, select(name, [["", "Any"], ...kind], initial.get(name)))
+      : textField(label, name, initial.get(name), kind);
+  }
+  const others = Object.keys(FIELDS).filter((name) => !OF_PLAYER.includes(name));
+  const linked = initial.get("import");
+  const imports = [
+    ...(linked && !keptImport(linked) ? [[linked, "The one in the link"]] : []),
+    ...keptImports().map(({ id, label }) => [id, label]),
+  ];
+  const ofPlayer = h("fieldset", { class: "columns" }, ...OF_PLAYER.map(control));
+  const details = h(
+    "details",
+    { open: [...others, "mine"].some((name) => initial.has(name)) },
+    h("summary", {}, "More filters"),
     h(
       "div",
-      { class: "columns" },
-      input("Player", "player_contains", "search", "Part of a name"),
-      menu("Game", "kind", Object.entries(KIND_NAMES)),
-      menu("Status", "status", STATUSES),
-      menu("Result", "result", RESULTS),
+      { class: "columns filters" },
+      ...others.map(control),
+      imports.length > 0 && field("Import", select("import", [["", "Any"], ...imports], linked)),
     ),
-    h(
-      "details",
-      { open: hasRareFilter },
-      h("summary", {}, "More filters"),
-      h(
-        "div",
-        { class: "columns" },
-        menu("Ending", "reason", Object.entries(REASONS)),
-        input("From", "since", "date"),
-        input("To", "until", "date"),
-        input("Tag", "tag", "search", "Name:value"),
-      ),
-      recentGames("played").length > 0 &&
-        checkbox("Only games played in this browser, unlisted ones too", {
-          name: "mine",
-          checked: initial.has("mine"),
-        }),
-    ),
+    recentGames().length > 0 &&
+      checkbox("Only games played in this browser, unlisted ones too", {
+        name: "mine",
+        checked: initial.has("mine"),
+      }),
   );
-  const filled = () =>
-    Object.fromEntries(Object.entries(valuesOf(form)).filter(([, value]) => value));
+  const box = searchBox(initial.get("q") ?? initial.get("player_contains") ?? "", (chosen) =>
+    set({ q: "", [chosen.field]: chosen.value }),
+  );
+  const sort = select("sort", SORTS, initial.get("sort"));
+  sort.ariaLabel = "Order";
+  const form = h(
+    "form",
+    { class: "card stack", role: "search", novalidate: true },
+    h("div", { class: "search-row" }, box, sort),
+    ofPlayer,
+    details,
+  );
+
+  function filled() {
+    const { q } = valuesOf(form);
+    ofPlayer.disabled = !q || isEco(q) || kindOfPosition(q) !== null;
+    return Object.fromEntries(Object.entries(valuesOf(form)).filter(([, value]) => value));
+  }
 
   let timer = 0;
   function apply() {
     clearTimeout(timer);
     if (signal.aborted) return;
-    history.replaceState(null, "", `#/archive?${new URLSearchParams(filled())}`.replace(/\?$/, ""));
+    keepAddress(addressOf("/archive", filled()), signal);
     onChange();
   }
+
+  /** @param {Record<string, string>} values */
+  function set(values) {
+    for (const [name, value] of Object.entries(values)) {
+      /** @type {HTMLInputElement} */ (form.elements.namedItem(name)).value = value;
+      details.open ||= Boolean(value) && others.includes(name);
+    }
+    apply();
+  }
+
   form.addEventListener("input", ({ target }) => {
     clearTimeout(timer);
     timer = setTimeout(apply, target instanceof HTMLSelectElement ? 0 : TYPING_PAUSE_MS);
   });
-
-  /** @returns {Record<string, string>} The filters as the API takes them. */
-  function query() {
-    const { result, mine, tag, ...plain } = filled();
-    return {
-      ...plain,
-      ...(result && { [["draw", "none"].includes(result) ? "result" : "winner"]: result }),
-      ...(tag && { tag: tag.replace(/\s*:\s*/, ":") }),
-      ...(mine && { ids: recentGames("played").join() }),
-    };
-  }
-  return { form: onSubmit(form, apply), query };
+  form.append(h("button", { hidden: true }));
+  return { form: onSubmit(form, apply), query: () => queryOf(filled()), set };
 }

@@ -1,99 +1,149 @@
-/** @import { Visit } from "../types.js" */
+/** @import { GameList, Query, Visit } from "../types.js" */
 import { sentenceOf } from "../api/http.js";
-import { exportGames, listGames } from "../api/routes.js";
+import { getStats, listGames } from "../api/routes.js";
+import { addressOf, keepPlace, keptPlace } from "../place.js";
+import { keptImport } from "../storage.js";
 import { withKey } from "../ui/api-key.js";
 import { announce, fill, h, icon, notice, setTitle } from "../ui/dom.js";
 import { attempt } from "../ui/fields.js";
 import { emptyList, gameItem } from "../ui/game-list.js";
+import { resultBar } from "../ui/result-bar.js";
 import { counted } from "../ui/words.js";
-import { filterForm } from "./filters.js";
-import { importDialog } from "./import.js";
+import { downloadButton } from "./downloads.js";
+import { filterForm, inPageWords } from "./filters.js";
+import { countName, playerScores } from "./summary.js";
 
-const PAGE_SIZE = "24";
+const PAGE_SIZE = 24;
+const LARGEST_PAGE = 200;
 
 /**
- * @param {Blob} blob
- * @param {string} name
+ * @param {Query} query
+ * @param {string | null} cursor
+ * @param {number} count
+ * @returns {Promise<GameList>} That many games, if there are so many.
  */
-function save(blob, name) {
-  const href = URL.createObjectURL(blob);
-  h("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+async function pagesOf(query, cursor, count) {
+  const limit = String(Math.min(count, LARGEST_PAGE));
+  const page = await listGames({ ...query, limit, ...(cursor && { cursor }) });
+  if (!page.next_cursor || page.games.length >= count) return page;
+  const rest = await pagesOf(query, page.next_cursor, count - page.games.length);
+  return { ...rest, games: [...page.games, ...rest.games] };
 }
 
+/** @param {Query} query */
+const nothingFor = (query) =>
+  Object.keys(query).some((name) => name !== "sort")
+    ? emptyList("No game matches", "Try fewer filters.")
+    : emptyList(
+        "The archive is empty",
+        "Listed games appear here. Play one, or import a PGN file.",
+      );
+
 /** @param {Visit} visit */
-export async function open({ query, signal }) {
+export async function open({ query: address, signal }) {
   setTitle("Archive");
   const list = h("ul", { class: "games", "aria-label": "Games" });
+  const summary = h("section", { class: "stack summary", "aria-label": "Summary" });
   const refusal = notice();
   const more = h("button", { hidden: true }, "Show more");
-  const filters = filterForm(query, search, signal);
-  /** The search whose answers are wanted, and where its next page starts. */
-  let current = { query: filters.query(), cursor: "" };
+  const filters = filterForm(address, () => search(PAGE_SIZE), signal);
+  /** @type {{query: Query, cursor: string | null}} The search whose answers are wanted. */
+  let current;
 
-  async function showPage() {
-    const wanted = current;
-    const { query, cursor } = wanted;
-    const page = await withKey(() =>
-      listGames({ ...query, limit: PAGE_SIZE, ...(cursor && { cursor }) }),
-    );
-    if (wanted !== current) return;
-    if (!cursor) fill(list);
-    list.append(...page.games.map(gameItem));
-    announce(`${counted(list.childElementCount, "game")} shown.`);
-    if (!list.firstChild) {
-      list.append(
-        Object.keys(query).length > 0
-          ? emptyList("No game matches", "Try fewer filters.")
-          : emptyList(
-              "The archive is empty",
-              "Listed games appear here. Play one, or import a PGN file.",
-            ),
-      );
-    }
-    wanted.cursor = page.next_cursor ?? "";
-    more.hidden = !page.next_cursor;
+  /** @param {GameList} page */
+  function append({ games, next_cursor }) {
+    list.append(...games.map(gameItem));
+    current.cursor = next_cursor;
+    more.hidden = !next_cursor;
+    if (!signal.aborted) keepPlace({ shown: list.childElementCount });
   }
 
-  async function search() {
-    const wanted = (current = { query: filters.query(), cursor: "" });
+  /** @type {(query: Query, page: GameList, stats: import("../types.js").Stats | null) => void} */
+  function summarise(query, { games, next_cursor, indexing }, stats) {
+    const count = next_cursor ? stats?.games : games.length;
+    const heading =
+      count === undefined ? `More than ${counted(games.length, "game")}` : countName(count, query);
+    const scores = stats ? playerScores(stats, filters.set) : [];
+    const kept = keptImport(query.import);
+    const toBoard = addressOf("/analysis", { kind: query.kind, position: query.position });
+    announce(`${heading}.`);
+    fill(
+      summary,
+      count !== 0 &&
+        h(
+          "div",
+          { class: "row" },
+          h("h2", {}, heading),
+          kept && h("a", { href: "#/import" }, `from ${kept.label}`),
+          query.position && h("a", { href: toBoard }, "Analyse it"),
+          stats && !stats.player && resultBar(stats),
+        ),
+      indexing > 0 &&
+        h(
+          "p",
+          { class: "notice warning" },
+          `${counted(indexing, "game")} cannot be searched yet. Try again shortly.`,
+        ),
+      scores.length > 0 && h("div", { class: "card stack" }, ...scores),
+    );
+  }
+
+  /** @param {number} count */
+  async function search(count) {
+    const wanted = (current = { query: {}, cursor: null });
     more.hidden = true;
     fill(refusal);
-    await showPage().catch((error) => {
+    try {
+      const [page, stats] = await withKey(async () => {
+        const query = (wanted.query = await filters.query());
+        const unsorted = Object.fromEntries(
+          Object.entries(query).filter(([name]) => name !== "sort"),
+        );
+        // The list is worth showing without its count.
+        return Promise.all([pagesOf(query, null, count), getStats(unsorted).catch(() => null)]);
+      });
       if (wanted !== current) return;
-      const retry = h("button", { onclick: search }, "Try again");
-      fill(list, emptyList("The list did not load", sentenceOf(error), retry));
-    });
+      fill(list);
+      append(page);
+      summarise(wanted.query, page, stats);
+      if (page.games.length === 0) list.append(nothingFor(wanted.query));
+    } catch (error) {
+      if (wanted !== current) return;
+      const retry = h("button", { onclick: () => search(count) }, "Try again");
+      fill(summary);
+      fill(list, emptyList("The list did not load", inPageWords(sentenceOf(error)), retry));
+    }
   }
 
-  /** @param {string} format */
-  function downloadButton(format) {
-    const name = format.toUpperCase();
-    const button = h("button", { "aria-label": `Download as ${name}` }, icon("download"), name);
-    const download = async () => {
-      const blob = await withKey(() => exportGames({ ...current.query, format }, signal));
-      if (blob.size > 0) save(blob, `plyboard.${format}`);
-      else fill(refusal, `There is no ${format === "pgn" ? "chess " : ""}game here to download.`);
-    };
-    button.addEventListener("click", () => attempt(button, refusal, download));
-    return button;
+  async function showMore() {
+    const wanted = current;
+    const page = await withKey(() => pagesOf(wanted.query, wanted.cursor, PAGE_SIZE));
+    if (wanted === current) append(page);
   }
 
-  more.addEventListener("click", () => attempt(more, refusal, showPage));
-  const upload = h(
-    "button",
-    { class: "primary", onclick: () => importDialog(search, signal) },
-    icon("upload"),
-    "Import",
+  more.addEventListener("click", () => attempt(more, refusal, showMore));
+  const tools = h(
+    "div",
+    { class: "row" },
+    ...["pgn", "ndjson"].map((format) => downloadButton(format, filters.query, refusal, signal)),
+    h(
+      "button",
+      { class: "primary", onclick: () => (location.hash = "/import") },
+      icon("upload"),
+      "Import",
+    ),
   );
-  const tools = h("div", { class: "row" }, downloadButton("pgn"), downloadButton("ndjson"), upload);
-  search();
+  const { shown = 0, scrollY } = keptPlace();
+  const searched = search(Math.max(shown, PAGE_SIZE));
+  // The place can be scrolled to only once the list is as long as it was.
+  if (scrollY) await searched;
   return h(
     "div",
     { class: "archive stack" },
     h("header", { class: "row" }, h("h1", {}, "Archive"), tools),
     filters.form,
     refusal,
+    summary,
     list,
     more,
   );

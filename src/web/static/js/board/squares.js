@@ -9,7 +9,7 @@ const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowD
  * @property {import("../types.js").View} view
  * @property {boolean} playable Whether this browser may move now.
  * @property {string | null} pending A move that is on its way to the server.
- * @property {string | null} better The move that a review prefers to the last one.
+ * @property {string | null} better The move that the engine would play here.
  * @property {boolean} flipped
  */
 

@@ -1,7 +1,7 @@
 /** @import { ReviewedMove } from "../types.js" */
 import { h, svg } from "../ui/dom.js";
 import { titled } from "../ui/words.js";
-import { LABEL_SIGNS } from "./move-list.js";
+import { LABEL_SIGNS } from "../moves/symbols.js";
 
 // More would hide the curve, so inaccuracies are then marked in the move list alone.
 const ROOM_FOR_MARKS = 12;

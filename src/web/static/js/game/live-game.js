@@ -118,6 +118,14 @@ export class LiveGame {
     this.#setConnected(true);
   }
 
+  /** Takes up edits, which a finished game has no stream to bring. */
+  async refresh() {
+    const { game, moves } = await withMoves(await getGame(this.game.id));
+    this.game = game;
+    this.moves = moves;
+    this.#setConnected(true);
+  }
+
   /** @param {Game} game One event on from the present state. */
   #movesUpTo({ ply, last_move, position, updated_at, clock }) {
     if (ply <= this.moves.length || !last_move) return this.moves.slice(0, ply);
@@ -181,7 +189,7 @@ export class LiveGame {
     keepTokens(id, { [side]: token });
     const body = { side, name: name || null, token };
     if (await this.#submit(side, { action: "join" }, () => json(`/games/${id}/join`, { body }))) {
-      addRecentGame("played", id);
+      addRecentGame(id);
     }
   }
 

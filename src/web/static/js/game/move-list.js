@@ -1,105 +1,82 @@
+/** @import { Step } from "../moves/tree.js" */
 /** @import { Move, ReviewedMove } from "../types.js" */
 /** @import { LiveGame } from "./live-game.js" */
-import { h, redraw } from "../ui/dom.js";
-
-/** @type {Record<string, string>} */
-export const LABEL_SIGNS = { inaccuracy: "?!", mistake: "?", blunder: "??" };
-
-/** @type {Record<number, string>} PGN's common annotation glyphs. */
-const NAG_SIGNS = {
-  1: "!",
-  2: "?",
-  3: "!!",
-  4: "??",
-  5: "!?",
-  6: "?!",
-  10: " =",
-  13: " ∞",
-  14: " +=",
-  15: " =+",
-  16: " ±",
-  17: " ∓",
-  18: " +−",
-  19: " −+",
-};
+/** @import { Variations } from "./variations.js" */
+import { marker, proseWriter } from "../moves/prose.js";
+import { LABEL_SIGNS, proseOf, symbolsOf } from "../moves/symbols.js";
+import { numberOf } from "../moves/tree.js";
+import { fill, h, redraw } from "../ui/dom.js";
 
 /**
  * @param {Move} move
  * @param {string | null | undefined} label
  */
 function moveButton({ ply, notation, nags }, label) {
-  const signs = nags.map((nag) => NAG_SIGNS[nag] ?? ` $${nag}`).join("");
+  const text = notation + symbolsOf(nags);
   return h(
     "button",
-    { value: ply, "aria-label": label && `${notation}, ${label}` },
-    notation,
-    label ? h("b", { class: `sign ${label}` }, LABEL_SIGNS[label]) : signs,
+    { value: ply, "aria-label": label && `${text}, ${label}` },
+    text,
+    label && h("b", { class: `sign ${label}` }, LABEL_SIGNS[label]),
   );
 }
 
-/** @param {Move} move */
-function note({ notation, comment, variations }) {
-  const text = [comment, ...variations.map((line) => `(${line})`)].filter(Boolean).join(" ");
-  return text && h("p", {}, h("b", {}, notation), " ", h("bdi", {}, text));
-}
-
 /**
  * @param {LiveGame} live
- * @param {ReviewedMove[]} judgements
- */
-function rows({ game, moves }, judgements) {
-  const [, side, , , , number] = game.start_position.split(" ");
-  const slots = side === "b" ? [null, ...moves] : moves;
-  return Array.from({ length: moves.length && Math.ceil(slots.length / 2) }, (_, index) => {
-    const pair = slots.slice(index * 2, index * 2 + 2);
-    return h(
-      "li",
-      {},
-      h("span", {}, String(Number(number ?? 1) + index)),
-      ...pair.map((move) =>
-        move ? moveButton(move, judgements[move.ply - 1]?.label) : h("span", {}, "…"),
-      ),
-      ...pair.map((move) => move && note(move)),
-    );
-  });
-}
-
-/**
- * @param {LiveGame} live
+ * @param {Variations} variations
  * @param {(ply: number) => void} goTo
+ * @param {(step: Step) => void} enter Goes into a variation.
  */
-export function moveList(live, goTo) {
+export function moveList(live, variations, goTo, enter) {
   const element = h("ol", { class: "moves" });
   element.addEventListener("click", ({ target }) => {
     const button = target instanceof Element && target.closest("button");
-    if (button) goTo(Number(button.value));
+    if (button && button.value) goTo(Number(button.value));
   });
-  /** @type {HTMLElement | null} */
-  let current = null;
+  const { mark, reveal } = marker(element);
+  const writer = proseWriter(live.game.start_position, enter);
 
-  // Not `scrollIntoView`, which would also scroll the board off a phone's screen.
-  function reveal() {
-    element.scrollTop = current
-      ? current.offsetTop - (element.clientHeight - current.offsetHeight) / 2
-      : 0;
+  /** @param {Move} move */
+  function note({ ply, comment, variations: texts }) {
+    if (!proseOf(comment) && texts.length === 0) return null;
+    const branches = h("div");
+    if (texts.length > 0) {
+      variations.treeAt(ply).then((root) => {
+        fill(branches, root.comment, ...root.children.map(writer.branch));
+        if (!element.matches(":hover")) reveal();
+      });
+    }
+    return h("div", { class: "note prose" }, h("bdi", {}, proseOf(comment)), branches);
   }
-  new ResizeObserver(reveal).observe(element);
 
-  /** @type {(ply: number, judgements: ReviewedMove[]) => void} */
-  function show(ply, judgements) {
+  /** @param {ReviewedMove[]} judgements A row holds a pair of moves, unless a note parts them. */
+  function rows(judgements) {
+    /** @type {HTMLElement[]} */
+    const all = [];
+    let isRowOpen = false;
+    for (const move of live.moves) {
+      const number = numberOf(live.game.start_position, move.ply);
+      const isSecond = number.endsWith("…");
+      if (!isRowOpen) {
+        all.push(h("li", {}, h("span", {}, number.slice(0, -1)), isSecond && h("span", {}, "…")));
+      }
+      const remarks = note(move);
+      all.at(-1)?.append(moveButton(move, judgements[move.ply - 1]?.label), remarks ?? "");
+      isRowOpen = !isSecond && !remarks;
+    }
+    return all;
+  }
+
+  /** @type {(ply: number, aside: Step | null, judgements: ReviewedMove[]) => void} */
+  function show(ply, aside, judgements) {
     const { game } = live;
+    const preface = proseOf(game.comment);
     redraw(element, [game.version, judgements.length], () => [
-      game.comment && h("li", {}, h("p", {}, game.comment)),
+      preface && h("li", {}, h("div", { class: "note prose" }, h("bdi", {}, preface))),
       game.ply === 0 && h("li", { class: "muted none" }, "No moves yet"),
-      ...rows(live, judgements),
+      ...rows(judgements),
     ]);
-    /** @type {HTMLElement | null} */
-    const wanted = element.querySelector(`[value="${ply}"]`);
-    if (wanted === current) return;
-    current?.removeAttribute("aria-current");
-    wanted?.setAttribute("aria-current", "step");
-    current = wanted;
-    reveal();
+    mark(aside ? writer.buttonOf(aside) : element.querySelector(`[value="${ply}"]`));
   }
 
   return { element, show };

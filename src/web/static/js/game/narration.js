@@ -1,4 +1,4 @@
-/** @import { Game, Ply } from "../types.js" */
+/** @import { Game, Ply, View } from "../types.js" */
 /** @import { LiveGame } from "./live-game.js" */
 import { PIECES } from "../board/chess-board.js";
 import { SMALL_BOARDS } from "../board/grid-board.js";
@@ -6,7 +6,7 @@ import { opponentOf, reasonName, resultName, titled } from "../ui/words.js";
 
 /**
  * A move as it is said aloud: `Nxf7+` is "knight takes f7, check".
- * @param {Game} game
+ * @param {{kind: string}} game
  * @param {Ply} move
  */
 export function spokenMove({ kind }, { side, notation }) {
@@ -35,7 +35,7 @@ export function headline({ game: { outcome, turn, seats }, held, isDeleted }) {
 
 /**
  * What else there is to know about the position.
- * @param {Game} game
+ * @param {View} view
  */
 export function subline({ outcome, turn, details, kind }) {
   if (outcome) return `${reasonName(outcome.reason)}.`;

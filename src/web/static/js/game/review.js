@@ -2,13 +2,12 @@
 /** @import { LiveGame } from "./live-game.js" */
 import { hasCode, pause, persist } from "../api/http.js";
 import { getReview, startReview } from "../api/routes.js";
-import { addRecentGame, recentGames } from "../storage.js";
 import { withKey } from "../ui/api-key.js";
 import { announce, fill, h, notice, redraw } from "../ui/dom.js";
 import { attempt } from "../ui/fields.js";
-import { sidesOf, titled } from "../ui/words.js";
+import { scoreName, sidesOf, titled } from "../ui/words.js";
 import { winGraph } from "./graph.js";
-import { LABEL_SIGNS } from "./move-list.js";
+import { LABEL_SIGNS } from "../moves/symbols.js";
 
 const POLL_MS = 400;
 
@@ -39,28 +38,31 @@ function scoreTable({ accuracy, moves }, sides) {
   return h("table", {}, h("tr", {}, h("td"), ...heads), ...sides.map(row));
 }
 
-/** @type {(move: ReviewedMove, side: string) => Node[]} */
-function verdict({ notation, label, best_notation, win_percent, centipawns, mate_in }, side) {
-  const pawns =
-    centipawns === null ? "" : ` (${centipawns > 0 ? "+" : ""}${(centipawns / 100).toFixed(1)})`;
-  const score = mate_in
-    ? ` (${mate_in > 0 ? "White" : "Black"} mates in ${Math.abs(mate_in)})`
-    : pawns;
-  const chances = `${titled(side)}'s chances: ${Math.round(win_percent[side])}%${score}`;
-  const judgement = label
-    ? `${notation} is ${label === "inaccuracy" ? "an" : "a"} ${label}. ${best_notation} was better.`
-    : `${notation} is ${notation === best_notation ? "the best move" : "a sound move"}.`;
-  return [h("strong", {}, judgement), h("small", { class: "muted" }, chances)];
+/** @param {ReviewedMove} move */
+const faultOf = ({ notation, label }) =>
+  `${notation} is ${label === "inaccuracy" ? "an" : "a"} ${label}.`;
+
+/** @type {(move: ReviewedMove, side: string) => [string, string]} */
+function verdict(move, side) {
+  const { notation, label, best_notation, win_percent } = move;
+  const score = scoreName(move) && ` (${scoreName(move)})`;
+  return [
+    label
+      ? `${faultOf(move)} ${best_notation} was better.`
+      : `${notation} is ${notation === best_notation ? "the best move" : "a sound move"}.`,
+    `${titled(side)}'s chances: ${Math.round(win_percent[side])}%${score}`,
+  ];
 }
 
 /**
  * A finished game's review: the button that starts it, its progress, and then its findings.
  * @param {LiveGame} live
+ * @param {boolean} isStored Whether the game has a review already.
  * @param {(ply: number) => void} goTo
  * @param {() => void} onDone
  * @param {AbortSignal} signal
  */
-export function reviewPanel(live, goTo, onDone, signal) {
+export function reviewPanel(live, isStored, goTo, onDone, signal) {
   const { id } = live.game;
   const sides = sidesOf(live.game);
   const refusal = notice();
@@ -93,7 +95,6 @@ export function reviewPanel(live, goTo, onDone, signal) {
 
   /** @param {Review} review */
   async function watch(review) {
-    addRecentGame("reviewed", id);
     fill(element, h("strong", {}, "Reviewing the game"), progress, progressNote);
     try {
       while (["queued", "running"].includes(review.status) && !signal.aborted) {
@@ -122,22 +123,31 @@ export function reviewPanel(live, goTo, onDone, signal) {
   }
 
   start.addEventListener("click", () => attempt(start, refusal, async () => watch(await begin())));
-  if (recentGames("reviewed").includes(id))
-    attempt(start, refusal, async () => watch(await getReview(id)));
+  if (isStored) attempt(start, refusal, async () => watch(await getReview(id)));
 
-  /** @param {number} ply */
-  function show(ply) {
+  /** @type {(ply: number, isAside: boolean) => void} */
+  function show(ply, isAside) {
     element.hidden = !live.game.outcome || live.game.ply === 0;
     graph?.show(ply);
-    const move = judgements[ply - 1];
-    redraw(comment, move ?? null, () =>
-      move
-        ? verdict(move, sides[0])
-        : [
-            h("strong", {}, "The starting position"),
-            h("small", { class: "muted" }, "Step with the arrow keys."),
-          ],
-    );
+    const [move, next] = isAside ? [] : [judgements[ply - 1], judgements[ply]];
+    const [judgement, chances] = move
+      ? verdict(move, sides[0])
+      : [isAside ? "A variation" : "The starting position", "Step with the arrow keys."];
+    redraw(comment, [ply, isAside, judgements.length], () => [
+      h("strong", {}, judgement),
+      h(
+        "small",
+        { class: "muted" },
+        next?.label ? `Next, ${faultOf(next)} The board shows ${next.best_notation}.` : chances,
+        " ",
+        move?.label &&
+          h(
+            "button",
+            { class: "link", onclick: () => goTo(ply - 1) },
+            `Show ${move.best_notation}`,
+          ),
+      ),
+    ]);
   }
 
   return { element, show, judgements: () => judgements };

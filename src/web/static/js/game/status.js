@@ -1,5 +1,5 @@
 /** @import { LiveGame } from "./live-game.js" */
-import { announce, h, notice, redraw } from "../ui/dom.js";
+import { announce, h, notice, redraw, write } from "../ui/dom.js";
 import { gameName } from "../ui/words.js";
 import { actions, offerBanner } from "./actions.js";
 import { invitation } from "./invitation.js";
@@ -24,7 +24,7 @@ export function statusPanel(live, catchUp) {
   const back = h("button", { onclick: catchUp }, "Back to the game");
   const lookingBack = h("div", { class: "offer" }, h("strong", {}, "An earlier position"), back);
   const controls = h("div", { class: "stack" });
-  const kind = h("p", { class: "eyebrow" }, gameName(live.game));
+  const kind = h("p", { class: "eyebrow" });
   const heading = h("header", {}, kind, title, detail);
   const element = h(
     "section",
@@ -54,8 +54,7 @@ export function statusPanel(live, catchUp) {
     lookingBack.hidden = !isLookingBack;
     const { game, held, isConnected, isDeleted } = live;
     if (game !== before) tell();
-    /** @type {(target: Element, text: string) => void} */
-    const write = (target, text) => redraw(target, text, () => [text]);
+    write(kind, [gameName(game), game.opening?.name].filter(Boolean).join(" · "));
     write(title, headline(live));
     write(detail, `${latestNews} ${subline(game)}`.trim());
     write(connection, isConnected || isDeleted ? "" : OFFLINE);

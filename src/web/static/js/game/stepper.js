@@ -26,7 +26,8 @@ export function stepper(place, goTo, turnRound, signal) {
   /** @param {KeyboardEvent} event */
   function onKey(event) {
     const isTaken = event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey;
-    const isTyping = event.target instanceof Element && event.target.closest("input, dialog");
+    const isTyping =
+      event.target instanceof Element && event.target.closest("input, select, dialog");
     const distance = STEPS.find(([, , key]) => key === event.key)?.[3];
     if (isTaken || isTyping || !distance) return;
     event.preventDefault();

@@ -10,7 +10,7 @@ const OWN_GAMES_SHOWN = 4;
 
 /** This browser's games, those under way first. */
 async function ownGames() {
-  const ids = recentGames("played");
+  const ids = recentGames();
   if (ids.length === 0) return [];
   const { games } = await listGames({ ids: ids.join(), limit: String(ids.length) });
   const unfinished = games.filter((game) => !game.outcome);
@@ -50,7 +50,7 @@ export function lobby(signal) {
     try {
       const waiting = await listGames({ status: "waiting", limit: "20" });
       isLockedOut = false;
-      const others = waiting.games.filter((game) => !recentGames("played").includes(game.id));
+      const others = waiting.games.filter((game) => !recentGames().includes(game.id));
       redraw(seats, others, () =>
         others.length > 0
           ? others.map(gameItem)

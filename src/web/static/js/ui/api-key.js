@@ -1,11 +1,15 @@
-import { hasCode } from "../api/http.js";
+import { hasCode, Problem } from "../api/http.js";
 import { recall, remember } from "../storage.js";
 import { ask, buttons } from "./dialog.js";
 import { h, notice } from "./dom.js";
 import { field } from "./fields.js";
 
-/** @returns {Promise<boolean>} Whether a key was given. */
-export async function askForKey() {
+/**
+ * @param {string} title
+ * @param {Node | false} remark
+ * @returns {Promise<boolean>} Whether a key was given or forgotten.
+ */
+async function keyDialog(title, remark) {
   const input = h("input", {
     type: "password",
     required: true,
@@ -14,16 +18,40 @@ export async function askForKey() {
     pattern: "\\s*[!-~][ -~]*\\s*",
     title: "Unaccented letters, digits and punctuation",
   });
+  const forget = h("button", { type: "button" }, "Forget the key");
+  forget.addEventListener("click", () => forget.closest("dialog")?.close("forget"));
   const answer = await ask(
-    "This server needs a key",
+    title,
     h("p", { class: "muted" }, "Ask whoever runs it. The key stays in this browser."),
-    recall("key", "") && notice("The server did not accept the last key."),
+    remark,
     field("API key", input),
-    buttons("Cancel", h("button", { class: "primary", value: "save" }, "Use this key")),
+    buttons(
+      "Cancel",
+      recall("key", "") && forget,
+      h("button", { class: "primary", value: "save" }, "Use this key"),
+    ),
   );
-  if (answer) remember("key", input.value.trim());
+  if (answer) remember("key", answer === "save" ? input.value.trim() : "");
   return Boolean(answer);
 }
+
+export const askForKey = () =>
+  keyDialog(
+    "This server needs a key",
+    Boolean(recall("key", "")) && notice("The server did not accept the last key."),
+  );
+
+export const changeKey = () =>
+  keyDialog(
+    "The server's key",
+    h(
+      "p",
+      {},
+      recall("key", "")
+        ? "This browser has a key."
+        : "Most servers need none. The admin key can edit any imported game.",
+    ),
+  );
 
 /**
  * Makes a call, asking for the API key for as long as the server wants one.
@@ -35,7 +63,9 @@ export async function withKey(call) {
     try {
       return await call();
     } catch (error) {
-      if (!hasCode(error, "unauthorized") || !(await askForKey())) throw error;
+      if (!hasCode(error, "unauthorized")) throw error;
+      if (!(await askForKey()))
+        throw new Problem(401, "unauthorized", "This needs the server's key.");
     }
   }
 }

@@ -1,5 +1,6 @@
 /** @import { Child } from "./dom.js" */
-import { h } from "./dom.js";
+import { h, notice } from "./dom.js";
+import { attempt, onSubmit, valuesOf } from "./fields.js";
 
 /**
  * Shows a modal dialog.
@@ -29,4 +30,24 @@ export function buttons(dismissal, ...others) {
   const dismiss = h("button", { type: "button" }, dismissal);
   dismiss.addEventListener("click", () => dismiss.closest("dialog")?.close());
   return h("div", { class: "row end" }, dismiss, ...others);
+}
+
+/**
+ * A dialog that stays open, with what was typed, until `work` succeeds.
+ * @param {string} title
+ * @param {string} action The label of its main button.
+ * @param {Child[]} content
+ * @param {(values: Record<string, string>) => Promise<unknown>} work
+ */
+export function formDialog(title, action, content, work) {
+  const refusal = notice();
+  const submit = h("button", { class: "primary" }, action);
+  ask(title, ...content, refusal, buttons("Cancel", submit));
+  const form = /** @type {HTMLFormElement} */ (submit.form);
+  onSubmit(form, () =>
+    attempt(submit, refusal, async () => {
+      await work(valuesOf(form));
+      form.closest("dialog")?.close();
+    }),
+  );
 }

@@ -65,6 +65,9 @@ export function redraw(element, inputs, children) {
   fill(element, ...children());
 }
 
+/** @type {(element: Element, text: string) => void} */
+export const write = (element, text) => redraw(element, text, () => [text]);
+
 /** @param {string} selector Of an element in `index.html`. */
 export const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
 

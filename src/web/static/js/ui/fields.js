@@ -10,6 +10,10 @@ import { fill, h } from "./dom.js";
 export const field = (label, ...control) =>
   h("label", { class: "field" }, h("span", {}, label), ...control);
 
+/** @type {(label: string, name: string, value?: string | null, more?: Attributes) => HTMLElement} */
+export const textField = (label, name, value, more) =>
+  field(label, h("input", { name, value, ...more }));
+
 /**
  * @param {string} label
  * @param {Attributes} attributes

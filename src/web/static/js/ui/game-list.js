@@ -1,8 +1,9 @@
 /** @import { ListedGame } from "../types.js" */
+import { addressOf } from "../place.js";
 import { tokensOf } from "../storage.js";
 import { h } from "./dom.js";
 import { thumbnail } from "./thumbnail.js";
-import { dateName, gameName, playerName, resultName, sidesOf, titled } from "./words.js";
+import { dateName, gameName, known, playerName, resultName, sidesOf, titled } from "./words.js";
 
 /** @param {ListedGame} game */
 function badge({ id, outcome, turn }) {
@@ -20,14 +21,31 @@ function badge({ id, outcome, turn }) {
  */
 export function gameItem(game) {
   const [first, second] = sidesOf(game).map((side) => h("bdi", {}, playerName(game, side)));
-  const facts = [gameName(game), game.outcome && game.played_on && dateName(game.played_on)];
+  const { Event, StudyName, ChapterName } = game.tags;
+  const occasion = known(ChapterName)
+    ? [StudyName, ChapterName].filter(known).join(": ")
+    : known(Event);
+  const isNamed = Object.values(game.seats).some(({ name, bot, open }) => name || bot || open);
+  const facts = [
+    game.outcome && dateName(game),
+    game.opening && game.outcome ? `${game.opening.eco} ${game.opening.name}` : gameName(game),
+  ];
+  /** @param {string} text */
+  const line = (text) => text && h("small", { class: "muted", title: text }, h("bdi", {}, text));
   const link = h(
     "a",
-    { class: "game-item", href: `#/games/${game.id}` },
+    { class: "game-item", href: addressOf(`/games/${game.id}`, { ply: game.matched_ply }) },
     thumbnail(game.kind, game.board),
-    h("strong", {}, first, h("span", { class: "muted" }, " v "), second),
-    h("small", { class: "muted" }, facts.filter(Boolean).join(" · ")),
-    badge(game),
+    h(
+      "div",
+      {},
+      isNamed || !occasion
+        ? h("strong", {}, first, h("span", { class: "muted" }, " v "), second)
+        : h("strong", {}, h("bdi", { title: occasion }, known(ChapterName) || occasion)),
+      line(isNamed ? occasion : known(StudyName)),
+      line(facts.filter(Boolean).join(" · ")),
+      badge(game),
+    ),
   );
   return h("li", {}, link);
 }

@@ -79,6 +79,33 @@ export function gameName({ kind, options, clock }) {
   return parts.filter(Boolean).join(" · ");
 }
 
-/** @param {string} date As `2026-12-25`. */
-export const dateName = (date) =>
-  new Date(date).toLocaleDateString(undefined, { dateStyle: "medium", timeZone: "UTC" });
+/**
+ * As much of the day of play as is known. An unknown month or day is stored as the first.
+ * @param {ListedGame} game
+ */
+export function dateName({ played_on, tags }) {
+  if (!played_on) return "";
+  const [year, month, day] = played_on.split("-").map(Number);
+  const given = (tags.Date ?? "").match(/\d{8}|\d+|\p{L}{3,}/gu) ?? [];
+  const isPartial = day === 1 && given.some((part) => Number(part) === year);
+  const others = given.filter((part) => Number(part) !== year && Number(part) !== 0).length;
+  const hasMonth = !isPartial || month > 1 || (others > 0 && !/^\d+\D\?/.test(tags.Date));
+  return new Date(played_on).toLocaleDateString(undefined, {
+    year: "numeric",
+    month: hasMonth ? "short" : undefined,
+    day: !isPartial || others > 1 ? "numeric" : undefined,
+    timeZone: "UTC",
+  });
+}
+
+/** @param {string | undefined} value A tag's, in which question marks stand for nothing. */
+export const known = (value) => (/^[?.\-\s]*$/.test(value ?? "") ? "" : (value ?? ""));
+
+/**
+ * @param {{centipawns: number | null, mate_in: number | null}} evaluation
+ * @returns {string} Empty in a kind that has neither.
+ */
+export function scoreName({ centipawns, mate_in }) {
+  if (mate_in) return `${mate_in > 0 ? "White" : "Black"} mates in ${Math.abs(mate_in)}`;
+  return centipawns === null ? "" : `${centipawns > 0 ? "+" : ""}${(centipawns / 100).toFixed(1)}`;
+}

@@ -1,0 +1,102 @@
+/** @import { Query, Score, Stats } from "../types.js" */
+import { h } from "../ui/dom.js";
+import { counted, titled } from "../ui/words.js";
+
+/** @param {Score[]} scores */
+const sumOf = (scores) =>
+  scores.reduce(
+    (sum, { wins, draws, losses }) => ({
+      wins: sum.wins + wins,
+      draws: sum.draws + draws,
+      losses: sum.losses + losses,
+    }),
+    { wins: 0, draws: 0, losses: 0 },
+  );
+
+/** @param {Score} score */
+const gamesOf = ({ wins, draws, losses }) => wins + draws + losses;
+
+/** @type {(heading: Node | string, score: Score) => Node} */
+function row(heading, score) {
+  const { wins, draws, losses } = score;
+  const percent = Math.round((100 * (wins + draws / 2)) / gamesOf(score));
+  const cells = [wins, draws, losses, `${percent}%`].map((figure) => h("td", {}, String(figure)));
+  return h("tr", {}, h("th", { scope: "row" }, heading), ...cells);
+}
+
+/** @type {(title: string, rows: Node[]) => Node} */
+const table = (title, rows) =>
+  h(
+    "table",
+    { class: "figures" },
+    h(
+      "tr",
+      {},
+      ...[title, "Won", "Drew", "Lost", "Score"].map((name) => h("th", { scope: "col" }, name)),
+    ),
+    ...rows,
+  );
+
+/**
+ * One side's score in each family of openings, the commonest first.
+ * @param {Stats["openings"]} openings
+ * @param {string} side
+ */
+function byFamily(openings, side) {
+  /** @type {Map<string, Score[]>} */
+  const families = new Map();
+  for (const { name, player } of openings) {
+    const [family] = name.split(":");
+    if (player?.[side]) families.set(family, [...(families.get(family) ?? []), player[side]]);
+  }
+  return Array.from(families, ([name, scores]) => ({ name, score: sumOf(scores) }))
+    .filter(({ score }) => gamesOf(score) > 0)
+    .sort((one, other) => gamesOf(other.score) - gamesOf(one.score));
+}
+
+/**
+ * A player's score by side and by opening.
+ * @param {Stats} stats
+ * @param {(values: Record<string, string>) => void} narrow
+ */
+export function playerScores({ player, openings }, narrow) {
+  const sides = Object.entries(player ?? {}).filter(([, score]) => gamesOf(score) > 0);
+  if (sides.length === 0) return [];
+  const tables = sides.flatMap(([side]) => {
+    const rows = byFamily(openings, side).map(({ name, score }) => {
+      const onclick = () => narrow({ opening: name, player_side: side });
+      return row(h("button", { class: "link", onclick }, name), score);
+    });
+    return rows.length > 0 ? table(`As ${titled(side)}`, rows) : [];
+  });
+  return [
+    table("Playing as", [
+      ...sides.map(([side, score]) => row(titled(side), score)),
+      ...(sides.length > 1 ? [row("In all", sumOf(sides.map(([, score]) => score)))] : []),
+    ]),
+    tables.length > 0 &&
+      h(
+        "details",
+        {},
+        h("summary", {}, "By opening"),
+        h("div", { class: "columns wide" }, ...tables),
+      ),
+  ];
+}
+
+/**
+ * How many games were found, and what the search was taken to mean.
+ * @param {number} count
+ * @param {Query} query
+ */
+export function countName(count, { player_like, player_contains, opening, eco, event, position }) {
+  const parts = [
+    counted(count, "game"),
+    player_like && `of “${player_like}”`,
+    player_contains && `with “${player_contains}” in a name`,
+    (opening || eco) && `in the opening “${opening ?? eco}”`,
+    event && `at “${event}”`,
+    position && "reaching the position",
+  ];
+  return parts.filter(Boolean).join(" ");
+}

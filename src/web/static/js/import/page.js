@@ -1,0 +1,135 @@
+/** @import { KeptImport } from "../storage.js" */
+/** @import { Visit } from "../types.js" */
+import { Problem } from "../api/http.js";
+import { importGames, undoImport } from "../api/imports.js";
+import { addressOf } from "../place.js";
+import { keptImports } from "../storage.js";
+import { withKey } from "../ui/api-key.js";
+import { formDialog } from "../ui/dialog.js";
+import { fill, h, notice, setTitle } from "../ui/dom.js";
+import { attempt, checkbox, field, onSubmit, select, valuesOf } from "../ui/fields.js";
+import { counted } from "../ui/words.js";
+import { reportPanel } from "./report.js";
+
+const LARGEST_BYTES = 64 * 2 ** 20;
+const ENCODINGS = Object.entries({
+  "": "Detect it",
+  "utf-8": "UTF-8",
+  "windows-1252": "Western European",
+  "windows-1250": "Central European",
+  "windows-1251": "Cyrillic",
+});
+
+// These outlive the screen, so that an import goes on, and Back from a game finds its report.
+const outcome = h("div", { class: "stack" });
+const earlier = h("section", { class: "stack" });
+
+/** @param {KeptImport} kept */
+function confirmUndo({ id, label, games }) {
+  const warning = `This deletes ${counted(games, "game")} from ${label}, with any edits and reviews.`;
+  formDialog("Undo this import?", "Delete the games", [h("p", {}, warning)], async () => {
+    await undoImport(id, new AbortController().signal);
+    fill(outcome);
+    listImports();
+  });
+}
+
+function listImports() {
+  const items = keptImports().map((kept) =>
+    h(
+      "li",
+      { class: "row" },
+      h("a", { href: addressOf("/archive", { import: kept.id }) }, h("bdi", {}, kept.label)),
+      h("span", { class: "muted" }, counted(kept.games, "game")),
+      h("button", { "aria-label": `Undo ${kept.label}`, onclick: () => confirmUndo(kept) }, "Undo"),
+    ),
+  );
+  fill(
+    earlier,
+    ...(items[0]
+      ? [
+          h("h2", {}, "Imported in this browser"),
+          h("ul", { class: "card stack imports" }, ...items),
+        ]
+      : []),
+  );
+}
+
+/**
+ * @param {Blob} body
+ * @param {Record<string, string>} values
+ */
+async function upload(body, values) {
+  if (body.size === 0) {
+    throw new Problem(400, "invalid_request", "Choose a file with games in it, or paste one.");
+  }
+  if (body.size > LARGEST_BYTES) {
+    const advice = "The limit here is 64 MiB. The command plyboard import takes larger files.";
+    throw new Problem(413, "too_large", advice);
+  }
+  const [bar, words] = [h("progress", { "aria-label": "Import progress" }), h("strong")];
+  /** @param {number} fraction */
+  function onSent(fraction) {
+    fill(
+      words,
+      fraction < 1 ? `Sending: ${Math.floor(fraction * 100)}%` : "Checking and storing the games",
+    );
+    if (fraction < 1) bar.value = fraction;
+    else bar.removeAttribute("value");
+  }
+  onSent(0);
+  const isFile = body instanceof File;
+  const label = isFile ? body.name : `text pasted on ${new Date().toLocaleDateString()}`;
+  const query = {
+    unlisted: String("unlisted" in values),
+    merge: String("merge" in values),
+    ...(isFile && values.encoding && { encoding: values.encoding }),
+  };
+  fill(outcome, h("div", { class: "card stack" }, words, bar));
+  const report = await withKey(() => importGames(body, label, query, onSent)).finally(() =>
+    fill(outcome),
+  );
+  fill(outcome, reportPanel(report));
+  listImports();
+}
+
+/** @type {(visit: Visit) => Promise<Node>} */
+export async function open() {
+  setTitle("Import");
+  const file = h("input", { type: "file" });
+  const pasted = h("textarea", { rows: 4, spellcheck: "false", placeholder: "1. e4 e5 2. Nf3 …" });
+  const refusal = notice();
+  const submit = h("button", { class: "primary large" }, "Import games");
+  // Whichever was filled in last is the one meant.
+  file.addEventListener("change", () => (pasted.value = ""));
+  pasted.addEventListener("input", () => (file.value = ""));
+  const form = h(
+    "form",
+    { class: "card stack" },
+    field("A PGN or NDJSON file, packed or not", file),
+    field("Or paste PGN", pasted),
+    checkbox("Keep them unlisted", { name: "unlisted" }),
+    h(
+      "details",
+      {},
+      h("summary", {}, "Encoding and duplicates"),
+      field("The file's encoding", select("encoding", ENCODINGS, "")),
+      checkbox("Leave out a game with the same moves, players and year as a stored one", {
+        name: "merge",
+      }),
+    ),
+    refusal,
+    submit,
+  );
+  async function send() {
+    // A file goes as bytes: the server knows more encodings than UTF-8.
+    await upload(file.files?.[0] ?? new Blob([pasted.value.trimEnd()]), valuesOf(form));
+    // A second click must not replace the report with one of duplicates.
+    submit.disabled = true;
+    outcome.scrollIntoView({ block: "nearest" });
+  }
+  form.addEventListener("input", () => (submit.disabled = false));
+  onSubmit(form, () => attempt(submit, refusal, send));
+  listImports();
+  return h("div", { class: "import stack" }, h("h1", {}, "Import games"), form, outcome, earlier);
+}

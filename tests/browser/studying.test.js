@@ -1,0 +1,165 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { upload } from "./support/archive.js";
+import { PHONE, stage } from "./support/browser.js";
+import { ANNOTATED, record } from "./support/games.js";
+
+const shared = stage();
+
+async function keeperOf(pgn, options) {
+  const keeper = await shared.visit("/#/archive", options);
+  await upload(keeper, Buffer.from(pgn));
+  await keeper.page.locator(".entries a").click();
+  await keeper.page.getByRole("grid").waitFor();
+  return keeper;
+}
+
+const treeOf = async ({ page }) =>
+  (await page.locator(".tree").innerText()).split(/\s+/).join(" ").trim();
+
+test("variations are moves to step through, and the address keeps the ply", async () => {
+  const reader = await keeperOf(ANNOTATED);
+  const { page } = reader;
+  await reader.press("2. f4");
+  await reader.seesSquare("f4, white pawn, last move");
+  assert.doesNotMatch(await page.locator(".moves").innerText(), /[$%{(]/);
+  await page.keyboard.press("ArrowRight");
+  await reader.seesSquare("f4, black pawn, last move");
+  for (let step = 0; step < 3; step++) await page.keyboard.press("ArrowLeft");
+  await reader.seesSquare("e4, white pawn, last move");
+  await page.keyboard.press("ArrowRight");
+  await page.waitForURL(/ply=2$/);
+  await page.reload();
+  await reader.seesSquare("c5, black pawn, last move");
+
+  await reader.press("Review this game");
+  await page.getByRole("button", { name: /^g5!\?, \w+$/ }).waitFor();
+});
+
+test("on a phone the board, the move and its comment are in view together", async () => {
+  const { imported } = await shared.server.call("/import", ANNOTATED);
+  const reader = await shared.visit(`/#/games/${imported[0].id}?ply=2`, {
+    ...PHONE,
+    viewport: { width: 360, height: 640 },
+  });
+  await reader.press("or 1… e5?!");
+  const comment = reader.page.getByRole("region", { name: "Comment" });
+  await comment.getByText("is classical").waitFor();
+  const [board, card] = [
+    await reader.page.getByRole("grid").boundingBox(),
+    await comment.boundingBox(),
+  ];
+  assert(board.y >= 0 && card.y + card.height <= 640, JSON.stringify([board, card]));
+  assert.equal(await reader.page.getByRole("button", { name: /Annotate|Edit details/ }).count(), 0);
+  await reader.fitsTheScreen();
+});
+
+test("the keeper annotates and corrects, and another's edit is not lost in silence", async () => {
+  const keeper = await keeperOf(ANNOTATED.replace("New York", "Vienna").replace("g5", "d6"));
+  const { page, gameId } = keeper;
+  keeper.expectFailedRequests(/409|422/);
+  await keeper.press("e4");
+  await keeper.press("Annotate");
+  await page.getByRole("textbox", { name: "Comment" }).fill("Open it up.");
+  await page.getByLabel("The move").selectOption("! Good move");
+  await page.getByLabel("Moves to play instead").fill("d5");
+  await keeper.press("Save");
+  await keeper.sees(/Variation 1, "d5", does not fit/);
+  await page.getByLabel("Moves to play instead").fill("d4 d5");
+  await keeper.press("Save");
+  await keeper.press("1. d4");
+  const [first] = (await shared.server.call(`/games/${gameId}/moves`)).moves;
+  assert.deepEqual([first.comment, first.nags], ["[%eval 0.3] Open it up.", [1]]);
+
+  await keeper.press("Edit details");
+  const [{ token }] = await page.evaluate(() => JSON.parse(localStorage["plyboard.imports"]));
+  await fetch(`${shared.server.url}/v1/games/${gameId}`, {
+    method: "PATCH",
+    headers: { Authorization: `Bearer ${token}` },
+    body: JSON.stringify({ tags: { Site: "Elsewhere" } }),
+  });
+  await page.getByRole("dialog").getByLabel("Result").selectOption("Draw");
+  await keeper.press("Save");
+  await keeper.sees("The game was changed elsewhere");
+  await keeper.press("Save");
+  await keeper.seesHeadline("Draw");
+  const { tags } = await shared.server.call(`/games/${gameId}`);
+  assert.deepEqual([tags.Site, tags.Date], ["Elsewhere", "1924.??.??"]);
+});
+
+test("the analysis board branches from a game, with the engine and the explorer", async () => {
+  const pgn =
+    record("Ada", "Bob", "2020.01.02", "1. d4 d5 2. c4") +
+    record("Cy", "Di", "2020.01.03", "1. d4 Nf6", "0-1");
+  const { imported } = await shared.server.call("/import", pgn);
+  const reader = await shared.visit(`/#/games/${imported[0].id}?ply=1`);
+  const { page } = reader;
+  await page.getByRole("link", { name: "Analyse" }).click();
+  await page
+    .getByRole("row", { name: "Nf6 1 White won 0, 0 drawn, Black won 1" })
+    .getByRole("button")
+    .click();
+  await reader.sees("Indian Defense");
+  await reader.move("c1g5");
+  await reader.sees("No game in the archive reached this position.");
+  await page.locator(".arrow").waitFor();
+  assert.equal(await treeOf(reader), "1. d4 d5 1… Nf6 2. Bg5 2. c4");
+
+  await reader.press("Make main line");
+  await page.reload();
+  await reader.seesSquare("g5, white bishop, last move");
+  assert.equal(await treeOf(reader), "1. d4 Nf6 1… d5 2. c4 2. Bg5");
+  await page.locator(".engine-line button").nth(1).click();
+  await page.locator(".tree").getByText(/^3\. /).waitFor();
+  await page.locator(".tree").getByText("2. Bg5").click();
+  await reader.press("Delete from here");
+  await page.getByRole("link", { name: /Cy v Di/ }).click();
+  await reader.seesHeadline("Black wins");
+  await page.goBack();
+  await reader.seesHeadline("Analysis");
+  assert.equal(await treeOf(reader), "1. d4 Nf6 1… d5 2. c4");
+});
+
+test("a game played over the board is typed in and saved, with its branches", async () => {
+  const reader = await shared.visit("/#/analysis", PHONE);
+  const { page } = reader;
+  reader.expectFailedRequests(/422/);
+  const type = async (moves) => {
+    await page.getByLabel("Type moves").fill(moves);
+    await page.keyboard.press("Enter");
+  };
+  await type("1.f3 e5 2. g4 Qh5 0-1");
+  await page.getByRole("alert").getByText(/h5/).waitFor();
+  assert.equal(await page.getByLabel("Type moves").inputValue(), "Qh5");
+  await type("Qh4#");
+  await reader.sees("Black wins. Checkmate.");
+  await reader.press("Previous move");
+  await type("d5 a3");
+  await reader.seesSquare("a3, white pawn, last move");
+  await reader.fitsTheScreen();
+  await reader.press("Save as a game");
+  await page.getByRole("textbox", { name: "White" }).fill("Fool");
+  await page.getByRole("button", { name: "Save", exact: true }).dblclick();
+  await reader.seesHeadline("Black wins");
+  const { games } = await shared.server.call("/games?player=Fool");
+  assert.deepEqual(
+    games.map(({ outcome }) => outcome.reason),
+    ["checkmate"],
+  );
+  const { moves } = await shared.server.call(`/games/${games[0].id}/moves`);
+  assert.match(moves[3].variations.join(), /d5.*a3/);
+});
+
+test("a pasted position of another kind opens its own board, and a bad one is explained", async () => {
+  const reader = await shared.visit("/#/analysis");
+  reader.expectFailedRequests(/422/);
+  await reader.press("New board");
+  await reader.page.getByLabel("Position to paste").fill("8/8/8/8/8/8/8/8 w - -");
+  await reader.press("Open");
+  await reader.page.getByRole("dialog").getByText(/king/).waitFor();
+  await reader.page.getByLabel("Position to paste").fill(" xx./oo./... x ");
+  await reader.press("Open");
+  await reader.seesSquare("c3, empty, legal move, better move");
+  await reader.move("c3");
+  await reader.sees("X wins. A line was completed.");
+});

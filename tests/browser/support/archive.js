@@ -1,0 +1,20 @@
+import { readFile } from "node:fs/promises";
+
+export async function upload(visitor, buffer) {
+  await visitor.press("Import");
+  await visitor.page
+    .getByLabel("A PGN or NDJSON file")
+    .setInputFiles({ name: "games.pgn", mimeType: "text/plain", buffer });
+  await visitor.press("Import games");
+}
+
+export async function download({ page }, control) {
+  const [file] = await Promise.all([page.waitForEvent("download"), control.click()]);
+  return readFile(await file.path(), "utf8");
+}
+
+export const seesGames = ({ page }, count) =>
+  page.waitForFunction(
+    (wanted) => document.querySelectorAll(".game-item").length === wanted,
+    count,
+  );
