@@ -77,7 +77,7 @@ test("the archive pages, filters and downloads, and its address keeps the search
   await seesGames(reader, 30);
 
   await page.getByText("More filters").click();
-  await page.getByLabel("Result").selectOption("Black wins");
+  await page.getByLabel(/^Result/).selectOption("Black wins");
   await seesGames(reader, 3);
   await page.reload();
   await seesGames(reader, 3);

@@ -49,7 +49,7 @@ test("a name is suggested, and its games are counted, scored, narrowed and sorte
   await page.getByText("By opening").click();
   await reader.press("Sicilian Defense");
   await seesGames(reader, 1);
-  await page.getByLabel("Who").selectOption("Won");
+  await page.getByLabel("Their result").selectOption("Won");
   await reader.sees("No game matches");
 });
 

@@ -325,3 +325,14 @@ fn another_copy_of_a_game_is_a_likely_duplicate_or_merged() {
     report("unlisted=true", copy("1925.01.01"));
     report("merge=true", copy("1925.02.02")).has(json!([{"duplicate": false, "warnings": []}]));
 }
+
+#[test]
+fn a_game_names_its_import_and_its_review() {
+    let server = Server::start();
+    let (game, import) = imported(&server, "", RECORD);
+    let related = |game: &Game| game.request("GET", "/related").send().ok();
+    assert_eq!(related(&game), json!({"import": import["id"], "review": null}));
+    game.request("POST", "/review").send().with_status(202);
+    assert!(related(&game)["review"].is_string());
+    assert_eq!(related(&server.chess()), json!({"import": null, "review": null}));
+}

@@ -13,7 +13,7 @@ const SIDES = ["white", "black", "x", "o"];
 /** @type {Record<string, [string, string[][] | import("../ui/dom.js").Attributes]>} Each field's label, and its choices or attributes. */
 const FIELDS = {
   player_side: ["Playing as", SIDES.map((side) => [side, titled(side)])],
-  player_result: ["Who", Object.entries({ win: "Won", draw: "Drew", loss: "Lost" })],
+  player_result: ["Their result", Object.entries({ win: "Won", draw: "Drew", loss: "Lost" })],
   opponent: ["Against", { type: "search", placeholder: "A name" }],
   opening: ["Opening", { type: "search", placeholder: "Sicilian, or B20-B99" }],
   event: ["Event", { type: "search" }],
@@ -106,8 +106,9 @@ export function filterForm(initial, onChange, signal) {
     h(
       "div",
       { class: "columns filters" },
-      ...others.map(control),
+      ...others.slice(0, -1).map(control),
       imports.length > 0 && field("Import", select("import", [["", "Any"], ...imports], linked)),
+      control("position"),
     ),
     recentGames().length > 0 &&
       checkbox("Only games played in this browser, unlisted ones too", {
