@@ -85,6 +85,7 @@ pub async fn measure(server: &Server, report: &Report) {
         "&moves=e4",
         "&moves=e4,c5",
         "&moves=d4,Nf6,c4",
+        "&moves=e4,e5,Nf3,Nc6,Bb5",
         "&since=2024-01-01",
     ]
     .map(|rest| format!("explorer?kind=chess{rest}"));
@@ -94,6 +95,13 @@ pub async fn measure(server: &Server, report: &Report) {
             format!("explorer?kind=chess&player_like={name}"),
         ]
     });
+    let began = Instant::now();
+    connection.get("/v1/explorer?kind=chess").await;
+    report.figure(
+        "the explorer's first look at the start",
+        ms(began.elapsed()),
+        "ms",
+    );
     for (name, limit, paths) in [
         ("the explorer in the opening", Some(20.0), &explored[..]),
         ("a page by position", Some(100.0), &positions),

@@ -14,7 +14,6 @@ pub const PROBLEM_JSON: &str = "application/problem+json";
 #[derive(Debug)]
 pub struct ApiError {
     pub problem: Problem,
-    retry_after_s: u32,
 }
 
 impl ApiError {
@@ -24,13 +23,6 @@ impl ApiError {
 
     pub fn invalid(detail: impl fmt::Display) -> ApiError {
         ApiError::new(Code::InvalidRequest, detail)
-    }
-
-    pub fn retry_after(self, retry_after_s: u32) -> ApiError {
-        ApiError {
-            retry_after_s,
-            ..self
-        }
     }
 
     pub fn public_problem(&self) -> Problem {
@@ -55,7 +47,6 @@ impl<T: Into<Problem>> From<T> for ApiError {
     fn from(error: T) -> ApiError {
         ApiError {
             problem: error.into(),
-            retry_after_s: 1,
         }
     }
 }
@@ -67,12 +58,23 @@ impl From<ServiceError> for Problem {
             ServiceError::NoSuchGame
             | ServiceError::NoReview
             | ServiceError::NoSuchImport
+            | ServiceError::NotFound(_)
             | ServiceError::NoSuchMove { .. } => Code::NotFound,
             ServiceError::MissingToken
             | ServiceError::WrongToken
             | ServiceError::IdAsToken
             | ServiceError::Unauthorized(_) => Code::Unauthorized,
             ServiceError::Forbidden(_) => Code::Forbidden,
+            ServiceError::NameTaken(_) => Code::NameTaken,
+            ServiceError::ChallengeClosed(_) => Code::ChallengeClosed,
+            ServiceError::LimitReached(_) => Code::LimitReached,
+            ServiceError::ResumeTooOld => Code::ResumeTooOld,
+            ServiceError::RateLimited { wait_s, .. } => {
+                return Problem {
+                    retry_after_s: wait_s,
+                    ..Problem::new(Code::RateLimited, error)
+                };
+            }
             ServiceError::Changed => Code::PreconditionFailed,
             ServiceError::KeyReused => Code::IdempotencyKeyReused,
             ServiceError::Refused { error, version } => {
@@ -107,7 +109,7 @@ impl ResponseError for ApiError {
         match self.status_code() {
             StatusCode::UNAUTHORIZED => response.insert_header((WWW_AUTHENTICATE, "Bearer")),
             StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
-                response.insert_header((RETRY_AFTER, self.retry_after_s))
+                response.insert_header((RETRY_AFTER, self.problem.retry_after_s.max(1)))
             }
             _ => &mut response,
         };

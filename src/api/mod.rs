@@ -6,6 +6,7 @@ mod body;
 mod caller;
 mod error;
 mod format;
+mod guard;
 mod meta;
 mod metrics;
 mod no_route;
@@ -14,6 +15,7 @@ mod openapi;
 mod page;
 mod params;
 mod request;
+mod sse;
 mod v1;
 
 use std::sync::Arc;
@@ -26,7 +28,7 @@ use actix_web::web::Data;
 use actix_web::{App, web};
 use utoipa_actix_web::service_config::ServiceConfig;
 
-pub use caller::{Access, RateLimit};
+pub use guard::{Access, RateLimit};
 
 use crate::service::Services;
 
@@ -36,7 +38,7 @@ type Result<T = actix_web::HttpResponse> = std::result::Result<T, error::ApiErro
 #[derive(Clone)]
 pub struct State {
     services: Arc<Services>,
-    guard: Data<caller::Guard>,
+    guard: Data<guard::Guard>,
     metrics: Data<metrics::Metrics>,
     spec: Data<openapi::Spec>,
     uploads: body::Allowance,
@@ -47,7 +49,7 @@ impl State {
     pub fn new(services: &Arc<Services>, access: Access) -> State {
         State {
             services: services.clone(),
-            guard: Data::new(caller::Guard::new(access)),
+            guard: Data::new(guard::Guard::new(access)),
             metrics: Data::new(metrics::Metrics::new()),
             spec: Data::new(openapi::Spec::new(routes)),
             uploads: body::Allowance::default(),
@@ -82,6 +84,11 @@ pub fn app(
         .app_data(Data::from(state.services.importer.clone()))
         .app_data(Data::from(state.services.analyser.clone()))
         .app_data(Data::from(state.services.reviews.clone()))
+        .app_data(Data::from(state.services.sessions.clone()))
+        .app_data(Data::from(state.services.accounts.clone()))
+        .app_data(Data::from(state.services.profiles.clone()))
+        .app_data(Data::from(state.services.lobby.clone()))
+        .app_data(Data::from(state.services.streams.clone()))
         .app_data(Data::from(state.services.runtime.clock.clone()))
         .app_data(Data::from(state.services))
         .app_data(state.guard)
@@ -95,6 +102,7 @@ pub fn app(
         .default_service(web::to(no_route::refuse))
         .wrap(cors.expose_headers([
             "ETag",
+            "Last-Event-ID",
             "Location",
             "Retry-After",
             "Server-Time",

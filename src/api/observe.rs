@@ -12,9 +12,9 @@ use actix_web::middleware::Next;
 use actix_web::web::Data;
 use tracing::Level;
 
-use super::caller::Guard;
 use super::error::ApiError;
 use super::format::Format;
+use super::guard::Guard;
 use super::metrics::Metrics;
 use crate::runtime::Clock;
 use crate::wire::text;

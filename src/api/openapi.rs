@@ -11,7 +11,7 @@ use utoipa_actix_web::service_config::ServiceConfig;
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use super::error::{ApiError, PROBLEM_JSON};
-use crate::wire::{Code, Event, ExportedGame, Problem, lists};
+use crate::wire::{Code, Event, ExportedGame, News, Problem, lists};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -28,12 +28,14 @@ use crate::wire::{Code, Event, ExportedGame, Problem, lists};
     tags(
         (name = "Playing", description = "Create, join and play games, and follow them live"),
         (name = "Offers", description = "Draws and takebacks"),
+        (name = "Accounts", description = "Optional accounts, their tokens and ratings"),
+        (name = "Lobby", description = "Challenges, rematches, and streams across games"),
         (name = "Reviewing", description = "One game's moves and positions"),
         (name = "Archive", description = "Find, count, export, import, correct and delete games"),
         (name = "Analysis", description = "Positions without a game, best moves and reviews"),
         (name = "Server", description = "Kinds, problem codes and health"),
     ),
-    components(schemas(Problem, Event, ExportedGame)),
+    components(schemas(Problem, Event, News, ExportedGame)),
 )]
 struct Outline;
 
@@ -76,7 +78,8 @@ impl Spec {
             "type": "http",
             "scheme": "bearer",
             "description": "A seat's token to act in a game. The API key, where the server has one, to create, import, \
-                list, export, analyse and start a review. An import's token to add to it, correct its games and undo it. \
+                list, export, analyse and start a review. An account's token wherever the API key is asked for, and for its own seats. \
+                An import's token to add to it, correct its games and undo it. \
                 The admin key to delete, and wherever the API key is asked for.",
         });
         let schemas = &mut spec["components"]["schemas"];
@@ -85,6 +88,8 @@ impl Spec {
         }
         schemas["Frame"]["properties"]["data"]["contentSchema"] =
             json!({"$ref": "#/components/schemas/Event"});
+        schemas["NewsFrame"]["properties"]["data"]["contentSchema"] =
+            json!({"$ref": "#/components/schemas/News"});
         merge_flattened_schemas(schemas);
         Spec {
             json: format!("{spec:#}\n").into(),

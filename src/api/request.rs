@@ -1,11 +1,15 @@
 //! What a request says in its headers.
 
 use actix_web::HttpRequest;
+use serde::Serialize;
+use serde_json::json;
 use utoipa::IntoParams;
 
 use super::Result;
 use super::error::ApiError;
 use crate::service::games::play::Precondition;
+use crate::store::hash64;
+use crate::store::receipts::RequestKey;
 
 /// A header that may come at most once.
 pub fn header<'a>(request: &'a HttpRequest, name: &'static str) -> Result<Option<&'a str>> {
@@ -52,4 +56,35 @@ fn etags<'a>(request: &'a HttpRequest, name: &'static str) -> impl Iterator<Item
         .get_all(name)
         .filter_map(|value| value.to_str().ok());
     lists.flat_map(|list| list.split(',')).map(str::trim)
+}
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Header, names("Idempotency-Key"))]
+pub struct IdempotencyKey(
+    /// A repeat with the same key does not act again, and answers with what the first request made.
+    #[param(min_length = 1, max_length = 255, nullable = false)]
+    pub Option<String>,
+);
+
+impl IdempotencyKey {
+    pub fn of(request: &HttpRequest) -> Result<IdempotencyKey> {
+        let key = header(request, "Idempotency-Key")?;
+        let is_fit =
+            |key: &str| (1..=255).contains(&key.chars().count()) && !key.contains(char::is_control);
+        if !key.is_none_or(is_fit) {
+            return Err(ApiError::invalid(
+                "An Idempotency-Key has 1 to 255 characters, and no control characters.",
+            ));
+        }
+        Ok(IdempotencyKey(key.map(String::from)))
+    }
+
+    /// Stands for this request to make a `thing`, among those of the caller that `owner` names.
+    pub fn to_make(&self, thing: &str, owner: &str, body: &impl Serialize) -> Option<RequestKey> {
+        let request_hash = hash64(&[&json!(body).to_string()]);
+        Some(RequestKey::new(
+            &[thing, owner, self.0.as_ref()?],
+            request_hash,
+        ))
+    }
 }

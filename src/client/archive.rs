@@ -24,7 +24,7 @@ impl Client {
         token: Option<&str>,
     ) -> Result<ImportReport, Error> {
         self.json(&Call {
-            bearer: token.or(self.0.key.as_deref()),
+            bearer: token.or(self.0.key.as_deref().or(self.own_bearer())),
             longest_silence: ARCHIVE_SILENCE,
             ..Call::post(with_query("/v1/import", query), games)
         })
@@ -33,7 +33,7 @@ impl Client {
     pub fn undo_import(&self, id: ImportId, token: Option<&str>) -> Result<(), Error> {
         let call = Call {
             method: "DELETE",
-            bearer: token.or(self.0.key.as_deref()),
+            bearer: token.or(self.0.key.as_deref().or(self.own_bearer())),
             longest_silence: ARCHIVE_SILENCE,
             ..Call::get(format!("/v1/imports/{}", id.as_str()))
         };
@@ -47,7 +47,7 @@ impl Client {
         token: Option<&str>,
     ) -> Result<Export<impl Read + use<>>, Error> {
         let call = Call {
-            bearer: token.or(self.0.key.as_deref()),
+            bearer: token.or(self.0.key.as_deref().or(self.own_bearer())),
             longest_silence: ARCHIVE_SILENCE,
             ..Call::get(with_query("/v1/export", query))
         };

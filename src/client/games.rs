@@ -1,8 +1,6 @@
 //! Starting, reading and playing a game.
 
-use serde::Serialize;
-
-use super::{Call, Client, Error};
+use super::{Call, Client, Error, random_hex, to_json};
 use crate::wire::{
     ClaimRequest, CreateRequest, Game, JoinRequest, MoveList, MoveRequest, SeatedGame, View,
 };
@@ -38,8 +36,9 @@ impl Action {
 impl Client {
     pub fn create(&self, request: &CreateRequest) -> Result<SeatedGame, Error> {
         self.json(&Call {
-            bearer: self.0.key.as_deref(),
-            repeatable: false,
+            bearer: self.own_bearer(),
+            idempotency_key: Some(random_hex()),
+            repeatable: self.login().is_some(),
             ..Call::post("/v1/games".into(), &to_json(request))
         })
     }
@@ -50,10 +49,16 @@ impl Client {
         side: Option<String>,
         name: Option<String>,
     ) -> Result<SeatedGame, Error> {
-        // With a token of our own, a repeat gets the same seat.
-        let token = Some(random_hex() + &random_hex());
+        // With a token of our own, a guest's repeat gets the same seat.
+        let (name, token) = match self.login() {
+            Some(_) => (None, None),
+            None => (name, Some(random_hex() + &random_hex())),
+        };
         let body = to_json(&JoinRequest { side, name, token });
-        self.json(&Call::post(format!("/v1/games/{id}/join"), &body))
+        self.json(&Call {
+            bearer: self.seat_bearer(""),
+            ..Call::post(format!("/v1/games/{id}/join"), &body)
+        })
     }
 
     pub fn game(&self, id: &str) -> Result<Game, Error> {
@@ -68,22 +73,14 @@ impl Client {
         self.json(&Call::get(format!("/v1/games/{id}/positions/{ply}")))
     }
 
-    /// Acts at most once, and only on the game as it was at `version`.
+    /// Acts at most once, and only on the game as it was at `version`. An empty `token` stands for the account's.
     pub fn act(&self, id: &str, version: u32, token: &str, action: Action) -> Result<Game, Error> {
         let (route, body) = action.route_and_body();
         let path = format!("/v1/games/{id}/{route}?expected_version={version}");
         self.json(&Call {
-            bearer: Some(token),
+            bearer: self.seat_bearer(token),
             idempotency_key: Some(random_hex()),
             ..Call::post(path, &body)
         })
     }
-}
-
-fn to_json(request: &impl Serialize) -> Vec<u8> {
-    serde_json::to_vec(request).unwrap_or_default()
-}
-
-fn random_hex() -> String {
-    format!("{:032x}", rand::random::<u128>())
 }

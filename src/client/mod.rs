@@ -1,21 +1,25 @@
 //! A blocking client of the public API, with the calls that the terminal needs.
 
+mod accounts;
 mod address;
 mod archive;
 mod error;
 mod follow;
 mod games;
+mod lobby;
 mod retry;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use ureq::http::{self, Response};
 use ureq::tls::TlsConfig;
 use ureq::{Agent, Body, Proxy};
 
+pub use accounts::Login;
 pub use address::{GameLink, ServerUrl};
 pub use error::Error;
 pub use follow::News;
@@ -45,6 +49,7 @@ struct Shared {
     agent: Agent,
     location: Location,
     key: Option<String>,
+    login: OnceLock<Login>,
     /// Until it is known that there is a server, silence is a wrong address and not an outage.
     server_exists: AtomicBool,
     server_clock_lead_ms: AtomicI64,
@@ -117,6 +122,7 @@ impl Client {
             server_exists: matches!(location, Location::Moving(_)).into(),
             location,
             key,
+            login: OnceLock::new(),
             server_clock_lead_ms: 0.into(),
         }))
     }
@@ -132,6 +138,13 @@ impl Client {
     /// The time by the server's clock, which deadlines refer to.
     pub fn now(&self) -> Moment {
         own_time().plus_ms(self.0.server_clock_lead_ms.load(Relaxed))
+    }
+
+    /// For a call that the API key guards, and that an account would make as itself.
+    fn own_bearer(&self) -> Option<&str> {
+        self.login()
+            .map(|login| login.token.as_str())
+            .or(self.0.key.as_deref())
     }
 
     fn json<T: DeserializeOwned>(&self, call: &Call) -> Result<T, Error> {
@@ -223,6 +236,14 @@ fn refusal(server: &ServerUrl, mut answer: Response<Body>) -> Error {
 
 fn header<'a>(answer: &'a Response<Body>, name: &str) -> Option<&'a str> {
     answer.headers().get(name)?.to_str().ok()
+}
+
+fn to_json(request: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(request).unwrap_or_default()
+}
+
+fn random_hex() -> String {
+    format!("{:032x}", rand::random::<u128>())
 }
 
 fn own_time() -> Moment {

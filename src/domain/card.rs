@@ -18,6 +18,8 @@ pub struct Card<Text = String> {
     /// The lower and the higher of the players' ratings, if both are known.
     pub ratings: Option<(u16, u16)>,
     pub names: [Option<Text>; 2],
+    /// Which of the names are accounts'.
+    pub are_accounts: [bool; 2],
     pub event: Option<Text>,
     /// Its code, a space and its name.
     pub opening: Option<Text>,
@@ -25,7 +27,11 @@ pub struct Card<Text = String> {
 
 impl Card {
     pub fn new(header: &Header, state: &State, opening: Option<Opening>) -> Card {
-        let [first, second] = header.tags.ratings();
+        let seats = state.seats.0.each_ref();
+        let [first, second] = match header.rated {
+            true => seats.map(|seat| seat.rating.map(|rating| rating.round() as u16)),
+            false => header.tags.ratings(),
+        };
         Card {
             kind: header.start.kind(),
             variant: header.start.variant(),
@@ -36,11 +42,8 @@ impl Card {
             ratings: first
                 .zip(second)
                 .map(|(one, other)| (one.min(other), one.max(other))),
-            names: state
-                .seats
-                .0
-                .each_ref()
-                .map(|seat| Some(seat.name.as_ref()?.as_str().into())),
+            names: seats.map(|seat| Some(seat.name.as_ref()?.as_str().into())),
+            are_accounts: seats.map(|seat| seat.account().is_some()),
             event: header.tags.get("Event").map(String::from),
             opening: opening.map(|Opening { eco, name, .. }| format!("{eco} {name}")),
         }
@@ -56,6 +59,7 @@ impl Card {
             played_on: self.played_on,
             ratings: self.ratings,
             names: self.names.map(|name| name.map(&mut change)),
+            are_accounts: self.are_accounts,
             event: self.event.map(&mut change),
             opening: self.opening.map(change),
         }

@@ -1,8 +1,12 @@
 //! The games themselves. Pure: time and chance come in as arguments.
 
+pub mod account;
 pub mod card;
+pub mod challenge;
 pub mod game;
+pub mod news;
 pub mod opening;
+pub mod rating;
 pub mod review;
 pub mod rules;
 pub mod score;

@@ -1,5 +1,7 @@
 //! Counts of games by how they ended.
 
+use std::ops::AddAssign;
+
 use super::rules::{Kind, MoveText, Outcome, PerSide, Position, Side};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,6 +23,15 @@ impl Score {
         self.wins[Side::Two] += u64::from(winner == Some(Side::Two));
         self.draws += u64::from(matches!(outcome, Some(Outcome::Draw(_))));
         self.no_result += u64::from(matches!(outcome, Some(Outcome::NoResult(_))));
+    }
+}
+
+impl AddAssign for Score {
+    fn add_assign(&mut self, more: Score) {
+        self.games += more.games;
+        self.wins = PerSide::from_fn(|side| self.wins[side] + more.wins[side]);
+        self.draws += more.draws;
+        self.no_result += more.no_result;
     }
 }
 

@@ -157,11 +157,11 @@ fn read(
             .transpose()?,
         created_at,
         import: None,
+        importer: None,
+        rated: false,
+        rematch_of: None,
     };
-    let mut seats = PerSide::from_fn(|_| Seat {
-        name: None,
-        occupant: Occupant::Recorded,
-    });
+    let mut seats = PerSide::from_fn(|_| Seat::new(None, Occupant::Recorded));
     for (side, seat) in game.seats.into_iter().flatten() {
         seats[read_side(kind, &side)?] = seat.read()?;
     }
@@ -237,10 +237,10 @@ impl SeatEntry {
             None if self.open == Some(true) => Occupant::Open,
             None => Occupant::Recorded,
         };
-        Ok(Seat {
-            name: self.name.as_deref().map(Name::new).transpose()?,
+        Ok(Seat::new(
+            self.name.as_deref().map(Name::new).transpose()?,
             occupant,
-        })
+        ))
     }
 }
 

@@ -5,7 +5,7 @@ use crate::domain::game::{GameId, Invalid, Line, Setup};
 use crate::domain::rules::{MoveError, PositionError, StartError};
 
 /// A finished game from a file, replayed and ready to store.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Record {
     /// The id that it had on the server that exported it.
     pub id: Option<GameId>,

@@ -19,7 +19,7 @@ pub trait Versioned {
 
     fn topic(&self) -> Self::Topic;
 
-    fn version(&self) -> u32;
+    fn version(&self) -> u64;
 }
 
 struct News<T> {
@@ -87,12 +87,17 @@ impl<T: Versioned> Hub<T> {
         }
     }
 
-    pub fn close(&self) {
-        let mut slots = self.0.lock();
-        slots.closed = true;
-        for slot in slots.by_topic.values() {
+    /// Ends every watch there is.
+    pub fn reset(&self) {
+        for (_, slot) in self.0.lock().by_topic.drain() {
             slot.send_modify(|news| news.over = true);
         }
+    }
+
+    /// Ends every watch, now and to come.
+    pub fn close(&self) {
+        self.0.lock().closed = true;
+        self.reset();
     }
 
     pub fn is_watched(&self, topic: T::Topic) -> bool {
@@ -163,14 +168,14 @@ mod tests {
 
     use super::*;
 
-    impl Versioned for (char, u32) {
+    impl Versioned for (char, u64) {
         type Topic = char;
 
         fn topic(&self) -> char {
             self.0
         }
 
-        fn version(&self) -> u32 {
+        fn version(&self) -> u64 {
             self.1
         }
     }
@@ -193,7 +198,7 @@ mod tests {
 
     #[test]
     fn watchers_are_limited_and_a_slot_goes_with_the_last() {
-        let hub = Hub::<(char, u32)>::new();
+        let hub = Hub::<(char, u64)>::new();
         let mut watches: Vec<_> = std::iter::from_fn(|| hub.spectate('a').ok()).collect();
         assert_eq!(watches.len(), MAX_WATCHERS);
         watches.push(hub.watch('b'));

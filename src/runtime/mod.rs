@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use thiserror::Error;
 
-pub use clock::Clock;
+pub use clock::{Clock, Hold};
 pub use committer::{Batch, Committer};
 pub use hub::{Hub, Versioned, Watch};
 pub use pool::{Priority, SearchPool};

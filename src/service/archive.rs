@@ -9,10 +9,11 @@ use tokio::sync::Semaphore;
 use super::reviews::summarise;
 use super::search::{Covering, Place, Search, Sort};
 use super::{Result, ServiceError, StoredGame, off_thread, permit};
+use crate::domain::account::AccountName;
 use crate::domain::review::Review;
-use crate::store::Db;
 use crate::store::games::{self, Filter, GameKey, GameRows, Listed, Moves, Page};
 use crate::store::reviews::{self, StoredReview};
+use crate::store::{Db, accounts};
 
 /// Keys are found in larger pages than games are read in, because finding costs the same for either.
 const KEYS_PER_SEARCH: u32 = 1000;
@@ -88,6 +89,38 @@ impl Archive {
             next,
             indexing,
         })
+    }
+
+    /// Narrows `filter` to the games in which it is this account's move: the oldest, if there are more than a filter holds.
+    pub async fn narrow_to_moves_of(
+        &self,
+        account: AccountName,
+        filter: &mut Filter,
+    ) -> Result<()> {
+        let mut ids = Vec::new();
+        for account in accounts::named(&*self.db, &[account]).await? {
+            let keys = Vec::from_iter(
+                games::in_play(&self.db, account.name)
+                    .await?
+                    .into_iter()
+                    .map(|(key, _)| key),
+            );
+            for keys in keys.chunks(Filter::MAX_IDS) {
+                let rows = games::listed(&self.db, keys, Moves::First).await?;
+                let is_to_move = move |Listed { state, .. }: &Listed| {
+                    state
+                        .turn()
+                        .is_some_and(|side| state.seats[side].account() == Some(account.name))
+                };
+                let read =
+                    move || Vec::from_iter(rows.read().filter(is_to_move).map(|game| game.id));
+                ids.extend(off_thread(keys.len() * MOVES_PER_LISTED_GAME, read).await?);
+            }
+        }
+        ids.retain(|id| filter.ids.as_ref().is_none_or(|wanted| wanted.contains(id)));
+        ids.truncate(Filter::MAX_IDS);
+        filter.ids = Some(ids);
+        Ok(())
     }
 
     /// Also gives the number of games that the search index leaves out, if it was used.

@@ -1,5 +1,7 @@
 use thiserror::Error;
 
+use crate::domain::account::AccountName;
+use crate::domain::challenge::ChallengeStatus;
 use crate::domain::game::{Damaged, GameError, Invalid, RefusedPly};
 use crate::domain::rules::StartError;
 use crate::runtime::RuntimeError;
@@ -23,13 +25,29 @@ pub enum ServiceError {
     NoSuchImport,
     #[error("This game has plies 0 to {last}, and no move at ply {ply}.")]
     NoSuchMove { ply: u64, last: u32 },
+    /// Holds the whole sentence.
+    #[error("{0}")]
+    NotFound(String),
+    #[error("The name {0} is taken, in this or another letter case.")]
+    NameTaken(AccountName),
+    #[error("This challenge is no longer open: it is {}.", .0.name())]
+    ChallengeClosed(ChallengeStatus),
+    /// An account has as many of something as it may.
+    #[error("{0}")]
+    LimitReached(String),
+    #[error("{why} Try again in {wait_s} s.")]
+    RateLimited { why: String, wait_s: u32 },
+    #[error(
+        "The events after this one are no longer kept. Read what you need again, and open a new stream."
+    )]
+    ResumeTooOld,
     /// The caller is not known.
     #[error("{0}")]
     Unauthorized(&'static str),
     /// The caller is known, and lacks the right.
     #[error("{0}")]
     Forbidden(&'static str),
-    #[error("This seat has already used this Idempotency-Key for a different request.")]
+    #[error("This Idempotency-Key has already been used for a different request.")]
     KeyReused,
     #[error("The game has changed, and If-Match does not name its present ETag.")]
     Changed,
@@ -54,6 +72,10 @@ impl ServiceError {
         ServiceError::Unavailable(format!(
             "The server is too busy with {with}. Try again shortly."
         ))
+    }
+
+    pub fn no_such_challenge() -> ServiceError {
+        ServiceError::NotFound("There is no challenge with this id.".into())
     }
 
     pub fn stopping() -> ServiceError {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Result, ServiceError};
+use crate::domain::account::AccountName;
 use crate::domain::game::{Game, GameId, GameStatus, Level, OfferKind};
 use crate::domain::rules::Side;
 use crate::runtime::{Failure, Runtime, Sort};
@@ -27,28 +28,61 @@ pub const EXPIRY: Sort = Sort {
     lease_ms: 3000,
     budget: 64,
 };
+pub const CHALLENGE_EXPIRY: Sort = Sort {
+    name: "challenge_expiry",
+    lease_ms: 3000,
+    budget: 16,
+};
+/// Ends the games of an account that was closed.
+pub const CLOSING: Sort = Sort {
+    name: "closing",
+    lease_ms: 3000,
+    budget: 2,
+};
 pub const REVIEW: Sort = Sort {
     name: "review",
     lease_ms: 5000,
     budget: 1,
 };
 
-/// Has `work` called on `part` for each job of a sort whose subject is a game.
-pub fn register<Part: Send + Sync + 'static, Done: Future<Output = Result<()>> + Send + 'static>(
+/// What a job is about.
+pub trait Subject: Sized + Send {
+    fn read(text: &str) -> Option<Self>;
+}
+
+impl Subject for GameId {
+    fn read(text: &str) -> Option<GameId> {
+        GameId::parse(text)
+    }
+}
+
+impl Subject for AccountName {
+    fn read(text: &str) -> Option<AccountName> {
+        AccountName::parse(text)
+    }
+}
+
+/// Has `work` called on `part` for each job of a sort.
+pub fn register<Part, About, Done>(
     runtime: &Runtime,
     sort: Sort,
     part: &Arc<Part>,
-    work: fn(Arc<Part>, GameId) -> Done,
-) {
+    work: fn(Arc<Part>, About) -> Done,
+) where
+    Part: Send + Sync + 'static,
+    About: Subject + 'static,
+    Done: Future<Output = Result<()>> + Send + 'static,
+{
     let part = part.clone();
     runtime
         .scheduler
         .register(&runtime.supervisor, sort, move |subject| {
             let part = part.clone();
             async move {
-                let id = GameId::parse(&subject);
-                let id = id.ok_or_else(|| Failure::Broken("the id is malformed".into()))?;
-                match work(part, id).await {
+                let subject = About::read(&subject);
+                let subject =
+                    subject.ok_or_else(|| Failure::Broken("the id is malformed".into()))?;
+                match work(part, subject).await {
                     Ok(()) | Err(ServiceError::NoSuchGame) => Ok(()),
                     Err(ServiceError::Unavailable(_)) => Err(Failure::Passing),
                     Err(error) => Err(Failure::Broken(error.to_string())),

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::games::create::{new_id, new_token};
 use super::{Games, Result, ServiceError};
-use crate::domain::game::{Header, ImportId, TokenHash};
+use crate::domain::account::AccountName;
+use crate::domain::game::{Credentials, Header, ImportId, TokenHash};
 use crate::store::games::{self, Filter, Order, Page};
 use crate::store::{Db, Lane, imports};
 
@@ -18,20 +19,47 @@ pub enum Bearer {
     AdminKey,
     ApiKey,
     Import(ImportId),
+    Account(AccountName),
     /// A seat's, or no token at all.
     Other(TokenHash),
 }
 
 impl Bearer {
     pub fn keeps(self, game: &Header) -> bool {
-        self == Bearer::AdminKey || game.import.map(Bearer::Import) == Some(self)
+        self.keeps_import(game.import, game.importer)
+    }
+
+    fn keeps_import(self, id: Option<ImportId>, owner: Option<AccountName>) -> bool {
+        [
+            Some(Bearer::AdminKey),
+            id.map(Bearer::Import),
+            owner.map(Bearer::Account),
+        ]
+        .contains(&Some(self))
+    }
+
+    pub fn account(self) -> Option<AccountName> {
+        self.credentials().account
+    }
+
+    pub fn credentials(self) -> Credentials {
+        match self {
+            Bearer::Account(account) => account.into(),
+            Bearer::Other(token) => Credentials {
+                token: Some(token),
+                account: None,
+            },
+            _ => Credentials::default(),
+        }
     }
 
     /// `need` is a sentence on what the call takes.
     pub fn refusal(self, need: &'static str) -> ServiceError {
         match self {
             Bearer::Nothing | Bearer::Other(_) => ServiceError::Unauthorized(need),
-            Bearer::AdminKey | Bearer::ApiKey | Bearer::Import(_) => ServiceError::Forbidden(need),
+            Bearer::AdminKey | Bearer::ApiKey | Bearer::Import(_) | Bearer::Account(_) => {
+                ServiceError::Forbidden(need)
+            }
         }
     }
 }
@@ -72,13 +100,16 @@ impl Keepers {
             .map_or(bearer, Bearer::Import))
     }
 
-    pub async fn check(&self, id: ImportId, bearer: Bearer) -> Result<()> {
-        if !imports::exists(&self.db, id).await? {
-            return Err(ServiceError::NoSuchImport);
-        }
-        match bearer == Bearer::AdminKey || bearer == Bearer::Import(id) {
-            true => Ok(()),
-            false => Err(bearer.refusal("This takes the import's own token, or the admin key.")),
+    /// Fails unless `bearer` keeps the import. Gives the account that made it, if one did.
+    pub async fn check(&self, id: ImportId, bearer: Bearer) -> Result<Option<AccountName>> {
+        let owner = imports::owner(&self.db, id)
+            .await?
+            .ok_or(ServiceError::NoSuchImport)?;
+        match bearer.keeps_import(Some(id), owner) {
+            true => Ok(owner),
+            false => Err(bearer.refusal(
+                "This takes the import's own token, the account that made it, or the admin key.",
+            )),
         }
     }
 

@@ -1,5 +1,6 @@
 //! What the server does, apart from how it is asked. Each part holds only what it uses.
 
+pub mod accounts;
 mod analysis;
 mod archive;
 mod bots;
@@ -8,6 +9,10 @@ pub mod games;
 mod import;
 mod jobs;
 mod keepers;
+mod lobby;
+pub mod news;
+mod profiles;
+mod ratings;
 mod reviews;
 pub mod search;
 
@@ -16,18 +21,24 @@ use std::time::Duration;
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 
+pub use accounts::{Accounts, Session, Sessions};
 pub use analysis::{Analyser, ExternalEngine};
 pub use archive::{Archive, Export, ExportPage, Listing, Writer};
 pub use error::ServiceError;
 pub use games::{Games, StoredGame};
 pub use import::{Accepted, Importer, Terms};
 pub use keepers::{Bearer, Keepers, NewImport};
+pub use lobby::Lobby;
+pub use profiles::Profiles;
 pub use reviews::Reviews;
 pub use search::Search;
 
-use crate::domain::opening;
+use crate::domain::account::{Account, AccountName};
+use crate::domain::game::Invalid;
+use crate::domain::{excerpt, opening};
 use crate::runtime::Runtime;
-use crate::store::{self, Db, Readers};
+use crate::store::{self, Db, Readers, Source};
+use news::{Outbox, Presence, Streams};
 
 pub type Result<T, E = ServiceError> = std::result::Result<T, E>;
 
@@ -44,6 +55,12 @@ pub struct Services {
     pub keepers: Arc<Keepers>,
     pub analyser: Arc<Analyser>,
     pub reviews: Arc<Reviews>,
+    pub sessions: Arc<Sessions>,
+    pub accounts: Arc<Accounts>,
+    pub profiles: Arc<Profiles>,
+    pub lobby: Arc<Lobby>,
+    pub streams: Arc<Streams>,
+    outbox: Arc<Outbox>,
 }
 
 /// What a server is doing at one moment.
@@ -66,7 +83,28 @@ impl Services {
         let importer = Arc::new(Importer::new(db.clone(), games.clone()));
         search::start_indexing(&runtime, games.clone(), importer.clone());
         tokio::task::spawn_blocking(opening::prepare);
+        let outbox = Outbox::start(&runtime, games.clone()).await?;
+        let (presence, sessions) = (
+            Presence::start(&runtime),
+            Arc::new(Sessions::new(db.clone())),
+        );
         Ok(Services {
+            accounts: Accounts::start(&runtime, games.clone()),
+            profiles: Arc::new(Profiles {
+                db: db.clone(),
+                clock: runtime.clock.clone(),
+                presence: presence.clone(),
+            }),
+            lobby: Lobby::start(&runtime, games.clone(), outbox.clone()),
+            streams: Arc::new(Streams::new(
+                db.clone(),
+                games.clone(),
+                outbox.clone(),
+                presence,
+                sessions.clone(),
+            )),
+            sessions,
+            outbox,
             archive: Arc::new(Archive::new(db.through(Readers::Searches), search.clone())),
             keepers: Arc::new(Keepers::new(db, games.clone())),
             search,
@@ -81,6 +119,7 @@ impl Services {
     /// Answers every wait, ends every stream and stops the searches. Other requests still work.
     pub fn wind_down(&self) {
         self.games.hub().close();
+        self.outbox.close();
         self.runtime.searches.close();
     }
 
@@ -93,10 +132,31 @@ impl Services {
     pub fn load(&self) -> Load {
         Load {
             cached_games: self.games.cached(),
-            watchers: self.games.hub().watchers(),
+            watchers: self.games.hub().watchers() + self.outbox.watchers(),
             queued_writes: self.games.queued_writes(),
             queued_searches: self.runtime.searches.queued(),
         }
+    }
+}
+
+/// The account whose name was typed so.
+async fn named(from: impl Source, typed: &str) -> Result<Account> {
+    let found = store::accounts::named(from, AccountName::parse(typed).as_slice())
+        .await?
+        .pop();
+    found.ok_or_else(|| {
+        ServiceError::NotFound(format!("There is no account \"{}\".", excerpt(typed)))
+    })
+}
+
+async fn open_account(from: impl Source, typed: &str) -> Result<AccountName> {
+    match named(from, typed).await? {
+        Account {
+            name,
+            is_closed: true,
+            ..
+        } => Err(Invalid::Options(format!("The account {name} is closed.")).into()),
+        account => Ok(account.name),
     }
 }
 

@@ -166,9 +166,12 @@ impl Postings {
     }
 }
 
-pub async fn postings(db: &Db, key: u64, blocks: usize) -> Result<Postings> {
-    let wanted =
-        Vec::from_iter((0..blocks).map(|block| (block * PAGES + postings::page_of(key)) as i64));
+pub async fn postings(db: &Db, key: u64, blocks: &[usize]) -> Result<Postings> {
+    let wanted = Vec::from_iter(
+        blocks
+            .iter()
+            .map(|block| (block * PAGES + postings::page_of(key)) as i64),
+    );
     let mut pages = BTreeMap::new();
     for some in wanted.chunks(Statement::MAX_ROWS) {
         let select = Statement::new("SELECT page, postings FROM index_pages WHERE page IN ?");

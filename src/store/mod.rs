@@ -2,6 +2,8 @@
 
 #[macro_use]
 mod db;
+pub mod accounts;
+pub mod challenges;
 mod copy;
 mod error;
 pub mod games;
@@ -9,13 +11,18 @@ pub mod heartbeat;
 pub mod imports;
 pub mod index;
 pub mod jobs;
+pub mod outbox;
+pub mod presences;
+pub mod ratings;
+pub mod receipts;
 pub mod reviews;
 mod shapes;
+pub mod tokens;
 
 pub use copy::copy;
 #[cfg(test)]
 pub use db::testing;
-pub use db::{Db, Lane, Readers, Transaction};
+pub use db::{Db, Lane, Lock, Readers, Source, Transaction};
 pub use error::{Constraint, OpenError, StoreError};
 pub use shapes::{folded, hash64};
 

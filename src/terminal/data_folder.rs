@@ -1,4 +1,4 @@
-//! The user's own folder, for the local database and the tokens of seats and imports.
+//! The user's own folder, for the local database and the tokens of accounts, seats and imports.
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Write};
@@ -14,16 +14,16 @@ use super::Error;
 pub struct DataFolder(PathBuf);
 
 impl DataFolder {
+    /// None unless it exists.
+    pub fn find(chosen: Option<PathBuf>) -> Option<DataFolder> {
+        chosen
+            .or_else(usual)
+            .filter(|folder| folder.is_dir())
+            .map(DataFolder)
+    }
+
     /// Creates it if need be.
     pub fn open(chosen: Option<PathBuf>) -> Result<DataFolder, Error> {
-        let usual = || {
-            Some(
-                etcetera::choose_base_strategy()
-                    .ok()?
-                    .data_dir()
-                    .join("plyboard"),
-            )
-        };
         let folder = chosen.or_else(usual).ok_or_else(|| {
             Error::Other("there is no home folder; name a folder with --data-dir".into())
         })?;
@@ -92,4 +92,13 @@ impl DataFolder {
             .and_then(|()| fs::rename(self.path(&draft), &path))
             .map_err(Error::at(&path))
     }
+}
+
+fn usual() -> Option<PathBuf> {
+    Some(
+        etcetera::choose_base_strategy()
+            .ok()?
+            .data_dir()
+            .join("plyboard"),
+    )
 }

@@ -33,10 +33,13 @@ impl Error {
 }
 
 fn explained(error: &client::Error) -> String {
-    if error.has_code("unauthorized") {
-        "the server wants its API key: give --server with the right --key or PLYBOARD_API_KEY"
-            .into()
-    } else {
-        error.to_string()
+    let said = error.to_string();
+    match error.has_code("unauthorized") {
+        true if said.contains("key") => {
+            "the server wants its API key: give --server with the right --key or PLYBOARD_API_KEY"
+                .into()
+        }
+        true if said.contains("account") => format!("{said} Sign in with `plyboard login`."),
+        _ => said,
     }
 }

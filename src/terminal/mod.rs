@@ -1,4 +1,4 @@
-//! `plyboard play`, `import` and `export`, which reach a server through its public API alone, and `copy`.
+//! The commands other than serving. All but `copy` reach a server through its public API alone.
 
 mod archive;
 mod copy;
@@ -6,8 +6,10 @@ mod data_folder;
 mod error;
 mod kinds;
 mod local;
+mod login;
 pub mod play;
 mod target;
+mod terms;
 
 use std::process::ExitCode;
 
@@ -20,6 +22,10 @@ pub use local::{Started, Starter};
 pub enum Command {
     /// Play in the terminal, on a server or with no set-up at all
     Play(Box<play::Arguments>),
+    /// Sign in to a server, or open an account there
+    Login(login::Arguments),
+    /// Sign out of a server
+    Logout(target::Target),
     /// Send PGN or NDJSON files to a server's archive
     Import(archive::import::Arguments),
     /// Save a server's games as NDJSON or PGN
@@ -32,6 +38,8 @@ pub enum Command {
 pub fn run(command: Command, starter: Starter) -> Result<ExitCode, Error> {
     let done = match command {
         Command::Play(arguments) => play::run(*arguments, starter),
+        Command::Login(arguments) => login::sign_in(arguments),
+        Command::Logout(target) => login::sign_out(&target),
         Command::Import(arguments) => archive::import::run(arguments, starter),
         Command::Export(arguments) => archive::export::run(*arguments, starter),
         Command::Copy(arguments) => copy::run(arguments),

@@ -3,11 +3,21 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use serde::{Deserialize, Serialize};
 
 use super::Error;
 use super::data_folder::DataFolder;
 use super::local::{LocalServer, Starter};
-use crate::client::{Client, ServerUrl};
+use crate::client::{Client, Login, ServerUrl};
+
+const LOGINS: &str = "logins";
+
+#[derive(Serialize, Deserialize)]
+pub struct KeptLogin {
+    pub server: ServerUrl,
+    #[serde(flatten)]
+    pub login: Login,
+}
 
 // Taken as text, so that an empty variable means unset and no message quotes a key.
 #[derive(Args)]
@@ -20,6 +30,10 @@ pub struct Target {
     /// The server's API key, if it has one
     #[arg(long, env = "PLYBOARD_API_KEY", hide_env_values = true)]
     key: Option<String>,
+
+    /// An account's token [default: the one from `plyboard login`]
+    #[arg(long, env = "PLYBOARD_TOKEN", hide_env_values = true)]
+    token: Option<String>,
 
     /// Use the games in the data folder, even if a server is named
     #[arg(long)]
@@ -66,7 +80,78 @@ impl Target {
         }
     }
 
-    /// None is the local server. The key goes to the server that was named with it and to no other,
+    /// The server that is named, or else the one that was signed in to last.
+    pub fn home(&self) -> Result<Option<ServerUrl>, Error> {
+        match self.server()? {
+            None if !self.local => Ok(self.logins()?.pop().map(|kept| kept.server)),
+            named => Ok(named),
+        }
+    }
+
+    /// The latest comes last.
+    pub fn logins(&self) -> Result<Vec<KeptLogin>, Error> {
+        // An export needs no data folder, and must go on working where there can be none.
+        DataFolder::find(given(&self.data_dir).map(PathBuf::from))
+            .map_or(Ok(Vec::new()), |folder| folder.list(LOGINS))
+    }
+
+    pub fn keep_login(&self, server: &ServerUrl, login: Option<Login>) -> Result<(), Error> {
+        self.data_folder()?
+            .change_list(LOGINS, |all: &mut Vec<KeptLogin>| {
+                all.retain(|kept| kept.server != *server);
+                all.extend(login.map(|login| KeptLogin {
+                    server: server.clone(),
+                    login,
+                }));
+            })
+    }
+
+    /// The token that was given for `server`.
+    pub fn token_for(&self, server: &ServerUrl) -> Result<Option<String>, Error> {
+        self.secret_for(server, &self.token, "token")
+    }
+
+    fn secret_for(
+        &self,
+        server: &ServerUrl,
+        secret: &Option<String>,
+        what: &str,
+    ) -> Result<Option<String>, Error> {
+        match given(secret) {
+            _ if self.server()?.as_ref() != Some(server) => Ok(None),
+            Some(secret) if !secret.is_ascii() || secret.contains(char::is_control) => {
+                Err(Error::Other(format!("the {what} must be printable ASCII")))
+            }
+            secret => Ok(secret.map(String::from)),
+        }
+    }
+
+    /// A client that is not signed in.
+    pub fn guest(&self, server: &ServerUrl) -> Result<Client, Error> {
+        Ok(Client::new(
+            server.clone(),
+            self.secret_for(server, &self.key, "key")?,
+        ))
+    }
+
+    /// A client that is signed in, if that can be.
+    pub fn client(&self, server: &ServerUrl) -> Result<Client, Error> {
+        let client = self.guest(server)?;
+        let login = match self.token_for(server)? {
+            Some(token) => Some(client.whose(token)?),
+            None => self
+                .logins()?
+                .into_iter()
+                .find(|kept| kept.server == *server)
+                .map(|kept| kept.login),
+        };
+        if let Some(login) = login {
+            client.act_as(login);
+        }
+        Ok(client)
+    }
+
+    /// None is the local server. A key or token goes to the server that was named with it and to no other,
     /// since a link can lead anywhere.
     pub fn connect(&self, to: Option<ServerUrl>, starter: Starter) -> Result<Connection, Error> {
         let Some(server) = to else {
@@ -76,13 +161,8 @@ impl Target {
                 _local: Some(local),
             });
         };
-        let is_named = self.server()?.as_ref() == Some(&server);
-        let key = given(&self.key).filter(|_| is_named);
-        if key.is_some_and(|key| !key.is_ascii() || key.contains(char::is_control)) {
-            return Err(Error::Other("the key must be printable ASCII".into()));
-        }
         Ok(Connection {
-            client: Client::new(server, key.map(String::from)),
+            client: self.client(&server)?,
             _local: None,
         })
     }

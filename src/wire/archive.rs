@@ -58,6 +58,8 @@ pub struct GameList {
     #[schema(required)]
     pub next_cursor: Option<String>,
     /// The games that a search by words, opening, rating or position, or a sort, does not yet cover.
+    #[serde(default)]
+    #[schema(required)]
     pub indexing: u64,
 }
 
@@ -75,6 +77,12 @@ pub struct Related {
     /// The id of the import that stored the game.
     #[schema(required)]
     pub import: Option<String>,
+    /// The account that made that import.
+    #[schema(required)]
+    pub importer: Option<String>,
+    /// The id of its rematch.
+    #[schema(required)]
+    pub rematch: Option<String>,
     /// The status of its review.
     #[schema(required, value_type = Option<lists::ReviewStatus>)]
     pub review: Option<String>,

@@ -28,11 +28,11 @@ codes! {
     InvalidRequest "invalid_request" 400 "Invalid request"
         "The body is not JSON, or a field, parameter or header is unknown, missing or malformed. The detail says which.",
     Unauthorized "unauthorized" 401 "Unauthorized"
-        "The call needs a seat token or a key in the Authorization header, and it is missing or wrong.",
+        "The call needs a token or a key in the Authorization header, and it is missing or wrong.",
     Forbidden "forbidden" 403 "Forbidden"
-        "The token or key is valid, but gives no right to do this.",
+        "The token or key is valid, but gives no right to do this, or the terms of the game rule it out.",
     NotFound "not_found" 404 "Not found"
-        "There is no such route, game, ply, review or import.",
+        "There is no such route, game, ply, review, import, account, token or challenge.",
     MethodNotAllowed "method_not_allowed" 405 "Method not allowed"
         "The route exists, but not with this method. The Allow header lists those that it takes.",
     StaleVersion "stale_version" 409 "Stale version"
@@ -42,7 +42,7 @@ codes! {
     GameNotStarted "game_not_started" 409 "Game not started"
         "A seat is still open. Until someone joins, the game can only be aborted.",
     GameNotFinished "game_not_finished" 409 "Game not finished"
-        "Only a finished game can be reviewed, annotated or imported.",
+        "Only a finished game can be reviewed, annotated, imported or followed by a rematch.",
     NotYourTurn "not_your_turn" 409 "Not your turn"
         "The other side is to move. Wait for your turn with wait_ms or the event stream.",
     SeatTaken "seat_taken" 409 "Seat taken"
@@ -59,6 +59,14 @@ codes! {
         "This seat has made no move. The opening that a game was created with cannot be taken back.",
     TooLateToAbort "too_late_to_abort" 409 "Too late to abort"
         "A game can be aborted only until both sides have moved.",
+    NameTaken "name_taken" 409 "Name taken"
+        "An account has this name already, in some letter case. A closed account keeps its name.",
+    ChallengeClosed "challenge_closed" 409 "Challenge closed"
+        "The challenge has been accepted, declined or cancelled, or has expired.",
+    LimitReached "limit_reached" 409 "Limit reached"
+        "There are as many of these as there may be. The detail gives the limit.",
+    ResumeTooOld "resume_too_old" 409 "Resume too old"
+        "Events across games are kept for 7 days. Read what you need again, and open a stream without a resume point.",
     PreconditionFailed "precondition_failed" 412 "Precondition failed"
         "The game's ETag is not one of those in the If-Match header. Read it again before deciding what to do.",
     TooLarge "too_large" 413 "Too large"
@@ -68,7 +76,7 @@ codes! {
     InvalidPosition "invalid_position" 422 "Invalid position"
         "The position is malformed, contradicts itself, or is already over where a game is to start.",
     IdempotencyKeyReused "idempotency_key_reused" 422 "Idempotency key reused"
-        "This seat has used the key for another route or body. A retry repeats both; a new request needs a new key.",
+        "This caller has used the key for another route or body. A retry repeats both; a new request needs a new key.",
     UnreadableMove "unreadable_move" 422 "Unreadable move"
         "The text is not a move: a square in the grid games, or SAN, UCI or long algebraic in chess.",
     InvalidPgn "invalid_pgn" 422 "Invalid PGN"
@@ -76,7 +84,7 @@ codes! {
     UnsupportedVariant "unsupported_variant" 422 "Unsupported variant"
         "In an import: the game is neither standard chess nor Chess960.",
     RateLimited "rate_limited" 429 "Rate limited"
-        "This address has made too many of the limited calls. Try again after the seconds in Retry-After.",
+        "This address or account has made too many of the limited calls. Try again after the seconds in Retry-After.",
     Internal "internal" 500 "Internal error"
         "The server failed. Its log has the cause, under the id in the X-Request-Id header.",
     Unavailable "unavailable" 503 "Unavailable"

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Options, ViewSummary, by_side, lists};
-use crate::domain::game::{self, Change, GameId, Header, Pace, State, TimeControl};
+use crate::domain::game::{self, Change, GameId, Header, Pace, State};
 use crate::domain::opening;
 use crate::domain::rules::{Kind, MoveText, PerSide};
 
@@ -54,6 +54,13 @@ pub struct GameSummary {
     /// The last named position of standard chess that the game reached.
     #[schema(required)]
     pub opening: Option<Opening>,
+    /// Whether its result changes its players' ratings.
+    #[serde(default)]
+    #[schema(required)]
+    pub rated: bool,
+    /// The id of its tournament.
+    #[schema(required)]
+    pub tournament: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -135,6 +142,8 @@ impl GameSummary {
             updated_at: state.updated_at.to_string(),
             finished_at: state.finished_at.map(|at| at.to_string()),
             opening: opening.map(Opening::from),
+            rated: header.rated,
+            tournament: None,
         }
     }
 }
@@ -144,7 +153,7 @@ impl GameSummary {
 pub struct SeatedGame {
     #[serde(flatten)]
     pub game: Game,
-    /// By side. A token is shown once; the server keeps only its hash.
+    /// By side. A token is shown once; the server keeps only its hash. An account's seat has none.
     pub tokens: IndexMap<String, String>,
 }
 
@@ -166,6 +175,19 @@ pub struct Seat {
     pub bot: Option<u8>,
     /// Whether anyone may still join here.
     pub open: bool,
+    /// Null for a guest, whatever its `name`.
+    #[schema(required)]
+    pub account: Option<String>,
+    /// Whether a rematch is waiting for this player to agree.
+    #[serde(default)]
+    #[schema(required)]
+    pub reserved: bool,
+    /// In a rated game, the account's rating before it.
+    #[schema(required)]
+    pub rating: Option<f64>,
+    /// What the game did to that rating. It comes with the event `rated`, just after the end.
+    #[schema(required)]
+    pub rating_change: Option<f64>,
 }
 
 impl From<&game::Seat> for Seat {
@@ -175,6 +197,10 @@ impl From<&game::Seat> for Seat {
             name,
             bot: seat.bot().map(game::Level::get),
             open: seat.is_open(),
+            account: seat.account().map(|account| account.to_string()),
+            reserved: seat.is_reserved,
+            rating: seat.rating,
+            rating_change: seat.rating_change,
         }
     }
 }
@@ -190,7 +216,7 @@ pub struct Offer {
 
 /// Either `initial_ms` and `increment_ms` are set, or `per_move_ms` is.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Clock {
+pub struct TimeControl {
     #[schema(required)]
     pub initial_ms: Option<i64>,
     #[schema(required)]
@@ -199,6 +225,12 @@ pub struct Clock {
     pub per_move_ms: Option<i64>,
     /// What each side has for its first move. The clocks run once both have moved.
     pub first_move_ms: i64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Clock {
+    #[serde(flatten)]
+    pub control: TimeControl,
     /// By side, as of the start of this turn.
     pub remaining_ms: IndexMap<String, i64>,
     /// When the side to move runs out. Compare it with the `Server-Time` header.
@@ -206,8 +238,8 @@ pub struct Clock {
     pub deadline: Option<String>,
 }
 
-impl Clock {
-    fn new(kind: Kind, control: TimeControl, clock: &game::Clock) -> Clock {
+impl From<game::TimeControl> for TimeControl {
+    fn from(control: game::TimeControl) -> TimeControl {
         let (initial_ms, increment_ms, per_move_ms) = match control.pace {
             Pace::Increment {
                 initial_ms,
@@ -215,11 +247,19 @@ impl Clock {
             } => (Some(initial_ms), Some(increment_ms), None),
             Pace::PerMove { per_move_ms } => (None, None, Some(per_move_ms)),
         };
-        Clock {
+        TimeControl {
             initial_ms,
             increment_ms,
             per_move_ms,
             first_move_ms: control.first_move_ms,
+        }
+    }
+}
+
+impl Clock {
+    fn new(kind: Kind, control: game::TimeControl, clock: &game::Clock) -> Clock {
+        Clock {
+            control: control.into(),
             remaining_ms: by_side(kind, PerSide(clock.remaining_ms.0.map(Some))),
             deadline: clock.deadline.map(|at| at.to_string()),
         }
@@ -255,6 +295,7 @@ impl Event {
             Change::ClockAdjusted { .. } => "clock_adjusted",
             Change::Ended { .. } => "ended",
             Change::Edited { .. } => "edited",
+            Change::Rated { .. } => "rated",
         });
         Event {
             version: game.version(),

@@ -10,7 +10,7 @@ use utoipa::openapi::schema::{ObjectBuilder, Schema, Type};
 use utoipa::{PartialSchema, ToSchema};
 
 use super::Code;
-use crate::domain::{game, review, rules};
+use crate::domain::{challenge, game, review, rules};
 use crate::formats::Doubt;
 
 macro_rules! lists {
@@ -43,6 +43,8 @@ lists! {
     OfferType: closed ["draw", "takeback"];
     ReviewStatus: closed names::<review::ReviewStatus>();
     Label: closed names::<review::Label>();
+    ChallengeStatus: closed names::<challenge::ChallengeStatus>();
+    SideChoice: closed [sides(), vec!["random"]].concat();
     OptionType: closed ["integer", "boolean", "string"];
     SortOrder: closed ["played_on", "-played_on"];
     AnswerFormat: closed ["json", "text"];
@@ -52,7 +54,8 @@ lists! {
     KnownReason: growing names::<rules::Reason>();
     KnownCode: growing Vec::from_iter(Code::all().into_iter().map(Code::name));
     KnownWarning: growing names::<Doubt>();
-    KnownEvent: growing ["created", "joined", "moved", "offered", "declined", "took_back", "clock_adjusted", "ended", "edited"];
+    KnownEvent: growing ["created", "joined", "moved", "offered", "declined", "took_back", "clock_adjusted", "ended", "edited", "rated"];
+    KnownNews: growing ["challenge", "rematch_offered", "game_created", "game_started", "game_finished", "your_turn"];
 }
 
 /// Those of every kind, each once.

@@ -3,9 +3,11 @@
 //!
 //! Values from a list are plain strings here, so that the terminal survives a later server's new one.
 
+mod accounts;
 mod analysis;
 mod archive;
 mod by_kind;
+mod challenges;
 mod codes;
 mod edits;
 mod game;
@@ -22,15 +24,20 @@ pub mod words;
 
 use indexmap::IndexMap;
 
+pub use accounts::{
+    Account, AccountRequest, Leaderboard, NewAccount, NewToken, PasswordRequest, RatingHistory,
+    TokenList, TokenRequest,
+};
 pub use analysis::{Analysis, Review};
 pub use archive::{
     ExportedGame, GameList, Import, ImportReport, Imported, ListedGame, MoveList, Rejected,
     Related, Warning, players,
 };
 pub use by_kind::Options;
+pub use challenges::{CallOffRequest, Challenge, ChallengeList, ChallengeRequest, News, Terms};
 pub use codes::Code;
 pub use edits::{AnnotationRequest, CorrectionRequest};
-pub use game::{Event, Game, GameSummary, Offer, Opening, Seat, SeatedGame};
+pub use game::{Event, Game, GameSummary, Offer, Opening, Seat, SeatedGame, TimeControl};
 pub use kinds::Kinds;
 pub use problem::{Health, Problem, ProblemType};
 pub use requests::{

@@ -36,6 +36,9 @@ pub struct Problem {
     /// Where a move was refused.
     #[serde(skip)]
     pub position: Option<Box<Position>>,
+    /// For the header of that name.
+    #[serde(skip)]
+    pub retry_after_s: u32,
 }
 
 impl Problem {
@@ -51,6 +54,7 @@ impl Problem {
             version: None,
             ply: None,
             position: None,
+            retry_after_s: 0,
         }
     }
 
@@ -107,6 +111,7 @@ impl From<GameError> for Problem {
             GameError::DrawNotClaimable { .. } => Code::DrawNotClaimable,
             GameError::NothingToTakeBack => Code::NothingToTakeBack,
             GameError::TooLateToAbort => Code::TooLateToAbort,
+            GameError::Barred(_) => Code::Forbidden,
             GameError::Move { error, position } => return Problem::of_move(&error, Some(position)),
         };
         Problem::new(code, error)

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Options, by_kind, lists};
+use crate::domain::account::AccountName;
 use crate::domain::excerpt;
 use crate::domain::game::{
     self, GameRequest, Invalid, Level, Name, Start, Tags, TimeControl, read_kind, read_side,
@@ -48,12 +49,29 @@ impl CreateRequest {
             .flatten()
             .filter_map(|(name, value)| Some((name, value?)));
         let tags = Tags::chosen(tags.collect())?;
-        let mut seats = PerSide::from_fn(|_| game::SeatRequest::Person(None));
+        let mut seats = PerSide::from_fn(|_| game::SeatRequest::Person(None, None));
         for (side, seat) in self.seats.into_iter().flatten() {
             let Some(seat) = seat.map(SeatRequest::read).transpose()? else {
                 continue;
             };
             seats[read_side(start.kind, &side)?] = seat;
+        }
+        match &seats.0 {
+            [
+                game::SeatRequest::Account(one),
+                game::SeatRequest::Account(other),
+            ] if one == other => {
+                return Err(Invalid::Options("No account holds both seats.".into()));
+            }
+            [
+                game::SeatRequest::Person(_, Some(one)),
+                game::SeatRequest::Person(_, Some(other)),
+            ] if one == other => {
+                return Err(Invalid::Options(
+                    "Each seat needs a token of its own.".into(),
+                ));
+            }
+            _ => {}
         }
         let time_control = self.clock.map(ClockRequest::read).transpose()?;
         Ok(GameRequest {
@@ -66,7 +84,7 @@ impl CreateRequest {
     }
 }
 
-/// A named player, an open seat or a bot.
+/// A guest, an account, an open seat or a bot.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SeatRequest {
@@ -77,18 +95,42 @@ pub struct SeatRequest {
     /// The bot's level.
     #[schema(minimum = 1, maximum = 8)]
     pub bot: Option<i64>,
+    /// The caller's own account. The admin key may name any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub account: Option<String>,
+    /// For a guest: a random token of your own, in visible ASCII.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(min_length = 32, max_length = 255)]
+    pub token: Option<String>,
 }
 
 impl SeatRequest {
     fn read(self) -> Result<game::SeatRequest, Invalid> {
         let name = self.name.as_deref().map(Name::new).transpose()?;
-        match (self.open.unwrap_or(false), self.bot, name) {
+        let (is_open, token) = (self.open.unwrap_or(false), checked_token(self.token)?);
+        if token.is_some() && (is_open || self.bot.is_some() || self.account.is_some()) {
+            return Err(Invalid::Options("Only a guest's seat has a token.".into()));
+        }
+        if let Some(typed) = self.account {
+            let account = AccountName::chosen(&typed)?;
+            return match is_open
+                || self.bot.is_some()
+                || name.is_some_and(|name| !account.is_spelled(&name))
+            {
+                true => Err(Invalid::Options(
+                    "An account's seat has the account's name, and is neither open nor a bot's."
+                        .into(),
+                )),
+                false => Ok(game::SeatRequest::Account(account)),
+            };
+        }
+        match (is_open, self.bot, name) {
             (true, None, None) => Ok(game::SeatRequest::Open),
             (true, ..) => Err(Invalid::Options(
                 "An open seat has no name or bot: whoever joins brings a name.".into(),
             )),
             (false, Some(level), name) => Ok(game::SeatRequest::Bot(Level::new(level)?, name)),
-            (false, None, name) => Ok(game::SeatRequest::Person(name)),
+            (false, None, name) => Ok(game::SeatRequest::Person(name, token)),
         }
     }
 }
@@ -109,7 +151,7 @@ pub struct ClockRequest {
 }
 
 impl ClockRequest {
-    fn read(self) -> Result<TimeControl, Invalid> {
+    pub(super) fn read(self) -> Result<TimeControl, Invalid> {
         TimeControl::new(
             self.initial_ms,
             self.increment_ms,
@@ -126,26 +168,56 @@ pub struct JoinRequest {
     /// By default the first open seat.
     #[schema(value_type = Option<lists::SideName>)]
     pub side: Option<String>,
+    /// For a guest. An account sits under its own.
     #[schema(min_length = 1, max_length = 100)]
     pub name: Option<String>,
-    /// A random token of your own, in visible ASCII. Repeating the join with it returns the same seat.
+    /// For a guest: a random token of your own, in visible ASCII. Repeating the join with it returns the same seat.
     #[schema(min_length = 32, max_length = 255)]
     pub token: Option<String>,
 }
 
 impl JoinRequest {
-    pub fn checked_token(&self) -> Result<Option<String>, Invalid> {
-        match &self.token {
-            Some(token)
-                if !(32..=255).contains(&token.len())
-                    || !token.bytes().all(|byte| byte.is_ascii_graphic()) =>
-            {
-                Err(Invalid::Request(
-                    "A token of your own has 32 to 255 visible ASCII characters.".into(),
-                ))
-            }
-            token => Ok(token.clone()),
+    /// The name and the token, for a join by `account` or else by a guest.
+    pub fn read(
+        &self,
+        account: Option<AccountName>,
+    ) -> Result<(Option<Name>, Option<String>), Invalid> {
+        let name = self.name.as_deref().map(Name::new).transpose()?;
+        let token = checked_token(self.token.clone())?;
+        match account.and(token.as_ref()) {
+            Some(_) => Err(Invalid::Request(
+                "An account acts with its own token. Leave out the field token, or the Authorization header.".into(),
+            )),
+            None => Ok((name, token)),
         }
+    }
+}
+
+fn checked_token(token: Option<String>) -> Result<Option<String>, Invalid> {
+    let is_fit = |token: &String| {
+        (32..=255).contains(&token.len()) && token.bytes().all(|byte| byte.is_ascii_graphic())
+    };
+    match token.as_ref().is_none_or(is_fit) {
+        true => Ok(token),
+        false => Err(Invalid::Request(
+            "A token of your own has 32 to 255 visible ASCII characters.".into(),
+        )),
+    }
+}
+
+/// A label or a reason: a line of up to `most` characters. None if it is empty.
+pub(super) fn short_text(
+    field: &str,
+    text: Option<&str>,
+    most: usize,
+) -> Result<Option<String>, Invalid> {
+    match text.map(str::trim).filter(|text| !text.is_empty()) {
+        Some(text) if text.chars().count() > most || text.contains(char::is_control) => {
+            Err(Invalid::Request(format!(
+                "The field {field} has up to {most} characters, and no control characters."
+            )))
+        }
+        text => Ok(text.map(String::from)),
     }
 }
 
@@ -192,7 +264,7 @@ impl PositionRequest {
     }
 }
 
-fn read_start(
+pub(super) fn read_start(
     kind: &str,
     options: Option<Options>,
     position: Option<String>,

@@ -17,11 +17,6 @@ fn page(lines: impl IntoIterator<Item = String>) -> String {
         .collect()
 }
 
-fn heading(game: &GameSummary) -> String {
-    let players = words::players(game, |_, seat| words::occupant(seat));
-    format!("{}: {players}.", words::title(game))
-}
-
 pub fn game(id: GameId, game: &Game, tokens: &IndexMap<String, String>, now: Moment) -> String {
     let summary = GameSummary::of(id, game);
     let view = &summary.view;
@@ -36,7 +31,7 @@ pub fn game(id: GameId, game: &Game, tokens: &IndexMap<String, String>, now: Mom
             .lines()
             .map(String::from),
     );
-    lines.push(heading(&summary));
+    lines.push(words::heading(&summary));
     lines.extend(
         summary
             .opening
@@ -91,7 +86,7 @@ pub fn list(list: &GameList) -> String {
         format!(
             "{:20}  {day:10}  {} {}",
             game.id,
-            heading(game),
+            words::heading(game),
             words::standing(&game.view)
         )
     };

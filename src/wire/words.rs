@@ -2,13 +2,17 @@
 
 use serde_json::Value;
 
-use super::{GameSummary, Offer, Outcome, Seat, ViewSummary};
+use super::{Challenge, GameSummary, Offer, Options, Outcome, Seat, Terms, ViewSummary};
 use crate::domain::rules::ultimate::SmallBoard;
 use crate::domain::rules::{Kind, MoveText};
 use crate::formats::prose::capitalised;
 
 pub fn title(game: &GameSummary) -> String {
-    let option = |name| game.options.0.choices.get(name);
+    kind_title(&game.view.kind, &game.options)
+}
+
+fn kind_title(kind: &str, options: &Options) -> String {
+    let option = |name| options.0.choices.get(name);
     match (option("size").as_i64(), option("win_length").as_i64()) {
         (Some(size @ 4..), Some(length)) => {
             let exactly = if option("exact_length") == true {
@@ -19,7 +23,7 @@ pub fn title(game: &GameSummary) -> String {
             format!("Tic-tac-toe {size}×{size}, {exactly}{length} in a row")
         }
         _ if option("chess960") == true => "Chess960".into(),
-        _ => Kind::from_name(&game.view.kind)
+        _ => Kind::from_name(kind)
             .map_or("A game", |kind| kind.facts().title)
             .into(),
     }
@@ -27,7 +31,26 @@ pub fn title(game: &GameSummary) -> String {
 
 /// Who sits there, if there is more to say than the side.
 pub fn occupant(seat: &Seat) -> Option<String> {
-    (seat.name.clone())
+    let account = seat.account.as_ref().map(|name| {
+        let rating = seat.rating.map(|rating| format!(", {rating:.0}"));
+        let change = seat
+            .rating_change
+            .map(|change| format!(" {:+}", change.round() as i64));
+        format!(
+            "@{name}{}{}",
+            rating.unwrap_or_default(),
+            change.unwrap_or_default()
+        )
+    });
+    // An account has an @ before its name, which a guest could type too.
+    let guest = |name: &String| {
+        if name.starts_with('@') {
+            format!("guest {name}")
+        } else {
+            name.clone()
+        }
+    };
+    (account.or_else(|| seat.name.as_ref().map(guest)))
         .or_else(|| seat.bot.map(|level| format!("Bot {level}")))
         .or_else(|| seat.open.then(|| "open seat".into()))
 }
@@ -38,6 +61,49 @@ pub fn players(game: &GameSummary, occupant: impl Fn(&str, &Seat) -> Option<Stri
         None => capitalised(side),
     };
     Vec::from_iter(game.seats.iter().map(player)).join(" against ")
+}
+
+pub fn heading(game: &GameSummary) -> String {
+    let players = players(game, |_, seat| occupant(seat));
+    format!("{}: {players}.", title(game))
+}
+
+pub fn challenge(challenge: &Challenge) -> String {
+    let Terms {
+        kind,
+        options,
+        clock,
+        rated,
+        ..
+    } = &challenge.terms;
+    let minutes = |ms: i64| ms as f64 / 60_000.0;
+    let pace = clock.as_ref().map(|clock| match clock.per_move_ms {
+        Some(ms) => format!("{} a move", self::clock(ms)),
+        None => format!(
+            "{}+{}",
+            minutes(clock.initial_ms.unwrap_or(0)),
+            clock.increment_ms.unwrap_or(0) as f64 / 1000.0
+        ),
+    });
+    let side = (challenge.side != "random")
+        .then(|| format!("{} plays {}", challenge.from, challenge.side));
+    let start = challenge
+        .position
+        .as_ref()
+        .map(|position| format!("from {position}"));
+    let terms = [
+        Some(kind_title(kind, options)),
+        pace,
+        rated.then(|| "rated".into()),
+        side,
+        start,
+    ];
+    let to = challenge.to.as_deref().unwrap_or("anyone");
+    format!(
+        "{} challenges {to}: {}.",
+        challenge.from,
+        Vec::from_iter(terms.into_iter().flatten()).join(", ")
+    )
 }
 
 pub fn result(outcome: &Outcome) -> String {

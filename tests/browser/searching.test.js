@@ -110,13 +110,11 @@ test("an import reports every game, reaches unlisted ones, and is undone", async
     record("Doubted", "B", "1999.13.45", "1. c3") + record("Refused", "B", "2002.02.02", "1. c5");
   await reader.press("Import");
   await page.getByLabel("Keep them unlisted").check();
-  await page
-    .getByLabel("A PGN or NDJSON file")
-    .setInputFiles({
-      name: "club.pgn",
-      mimeType: "text/plain",
-      buffer: Buffer.from(hidden.join("") + hidden[0] + odd),
-    });
+  await page.getByLabel("A PGN or NDJSON file").setInputFiles({
+    name: "club.pgn",
+    mimeType: "text/plain",
+    buffer: Buffer.from(hidden.join("") + hidden[0] + odd),
+  });
   await page.getByRole("button", { name: "Import games" }).dblclick();
   await reader.sees("231 games imported, 1 already here, 1 with a warning, 1 rejected.");
   await reader.press("Show more");

@@ -9,7 +9,7 @@ use crate::harness::*;
 const ADMIN_KEY: &str = "an-admin-key-0123456789";
 
 /// Both start at once, so they also race to migrate.
-fn pair() -> [Server; 2] {
+pub fn pair() -> [Server; 2] {
     let database = Arc::new(Database::postgres());
     let start = || Server::start_on(database.clone(), &[("PLYBOARD_ADMIN_KEY", ADMIN_KEY)]);
     std::thread::scope(|scope| {

@@ -331,8 +331,14 @@ fn a_game_names_its_import_and_its_review() {
     let server = Server::start();
     let (game, import) = imported(&server, "", RECORD);
     let related = |game: &Game| game.request("GET", "/related").send().ok();
-    assert_eq!(related(&game), json!({"import": import["id"], "review": null}));
+    assert_eq!(
+        related(&game),
+        json!({"import": import["id"], "importer": null, "rematch": null, "review": null})
+    );
     game.request("POST", "/review").send().with_status(202);
     assert!(related(&game)["review"].is_string());
-    assert_eq!(related(&server.chess()), json!({"import": null, "review": null}));
+    assert_eq!(
+        related(&server.chess()),
+        json!({"import": null, "importer": null, "rematch": null, "review": null})
+    );
 }

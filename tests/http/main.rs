@@ -3,6 +3,7 @@
 mod harness;
 
 mod access;
+mod accounts;
 mod analysis;
 mod bots;
 mod clocks;
@@ -16,12 +17,17 @@ mod import_files;
 mod importing;
 mod limits;
 mod listing;
+mod lobby;
 mod model;
+mod news;
 mod offers;
 mod openapi;
+mod operations;
+mod permissions;
 mod playing;
 mod positions;
 mod races;
+mod ratings;
 mod retries;
 mod reviews;
 mod rulings;

@@ -3,56 +3,9 @@
 use std::fs;
 
 use crate::harness::*;
+use crate::operations::*;
 
 const KEPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/openapi/openapi.json");
-const ADMIN_KEY: &str = "an-admin-key-0123456789";
-
-struct Operation {
-    method: String,
-    path: String,
-    spec: Value,
-}
-
-fn operations(document: &Value) -> Vec<Operation> {
-    let mut found = Vec::new();
-    for (path, methods) in document["paths"].as_object().unwrap() {
-        for (method, spec) in methods.as_object().unwrap() {
-            let (method, path, spec) = (method.to_uppercase(), path.clone(), spec.clone());
-            found.push(Operation { method, path, spec });
-        }
-    }
-    found
-}
-
-fn resolved<'a>(document: &'a Value, node: &'a Value) -> &'a Value {
-    match node["$ref"].as_str() {
-        Some(target) => document.pointer(&target[1..]).expect(target),
-        None => node,
-    }
-}
-
-/// The schema of a value that may also be null, for when it is not.
-fn unless_null<'a>(document: &'a Value, node: &'a Value) -> &'a Value {
-    let mut choices = node["oneOf"].as_array().into_iter().flatten();
-    let present = choices.find(|choice| choice["type"] != "null");
-    resolved(document, present.unwrap_or(node))
-}
-
-/// The examples of a request body, wherever they are given.
-fn examples(document: &Value, media: &Value) -> Vec<Value> {
-    let schema = unless_null(document, &media["schema"]);
-    let named = media["examples"]
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(|(_, example)| &example["value"]);
-    let listed = schema["examples"].as_array().into_iter().flatten();
-    let all = named
-        .chain(listed)
-        .chain(media.get("example"))
-        .chain(schema.get("example"));
-    all.cloned().collect()
-}
 
 /// Checks the parts of JSON Schema that the document uses. Gives the names of the fields it knows.
 fn check(document: &Value, schema: &Value, value: &Value) -> Result<Vec<String>, String> {
@@ -141,65 +94,6 @@ fn assert_documented(document: &Value, operation: &Operation, reply: &Reply) {
     }
 }
 
-/// A game in which white's call to `path` is in order.
-fn game_ready_for(server: &Api, operation: &Operation) -> Game {
-    let path = &operation.path;
-    if operation.method == "PATCH" || path.contains("{ply}/") || path.contains("/import") {
-        let report = server.import(format!("[Round \"{}\"] 1. e4 *", rand::random::<u32>()));
-        let of = if path.contains("/imports/") {
-            &report["import"]
-        } else {
-            &report["imported"][0]
-        };
-        return Game::new(
-            server,
-            json!({"id": of["id"], "tokens": {"white": report["import"]["token"]}}),
-        );
-    }
-    let mut body =
-        json!({"kind": "chess", "clock": {"per_move_ms": 600_000}, "tags": {"Event": "Test"}});
-    match path.rsplit_once("{id}").map_or("", |(_, rest)| rest) {
-        "/join" => body["seats"] = json!({"black": {"open": true}}),
-        "/draw/claim" => {
-            body["position"] = json!("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 100 80")
-        }
-        _ => {}
-    }
-    let game = server.create(body);
-    if path.contains("/takeback/") {
-        game.play("e4 e5");
-    }
-    if let Some(offer) = path
-        .strip_suffix("/accept")
-        .or(path.strip_suffix("/decline"))
-    {
-        game.act(
-            "black",
-            &format!("{}/offer", offer.rsplit('/').next().unwrap()),
-        )
-        .ok();
-    }
-    if path.ends_with("/review") || path.ends_with("/events") {
-        game.play("f3 e5 g4 Qh4");
-        game.request("POST", "/review").send().with_status(202);
-    }
-    game
-}
-
-fn calling(server: &Api, operation: &Operation, id: &str) -> Request {
-    let path = operation
-        .path
-        .replace("{id}", id)
-        .replace("{ply}/", "1/")
-        .replace("{ply}", "0")
-        .replace("{code}", "no_offer");
-    let parameters = operation.spec["parameters"].items().iter();
-    let required = parameters.filter(|it| it["in"] == "query" && it["required"] == true);
-    required.fold(server.request(&operation.method, &path), |request, it| {
-        request.query(&format!("{}={}", it["name"].text(), it["example"].text()))
-    })
-}
-
 #[test]
 fn the_kept_openapi_document_is_what_is_served() {
     let served = Server::start().get("/openapi.json").document();
@@ -258,7 +152,13 @@ fn every_route_and_code_is_documented_in_a_way_that_lets_clients_survive_growth(
     }
     assert!(text.contains(r#""scheme":"bearer""#));
     for (name, schema) in document["components"]["schemas"].as_object().unwrap() {
-        for growing in ["kind", "reason", "code"] {
+        // A challenge's reason is a player's own words.
+        let is_free_text =
+            |field| field == "reason" && ["Challenge", "CallOffRequest"].contains(&name.as_str());
+        for growing in ["kind", "reason", "code"]
+            .into_iter()
+            .filter(|&field| !is_free_text(field))
+        {
             let field = unless_null(&document, &schema["properties"][growing]);
             let list = if name.ends_with("Request") {
                 "enum"
@@ -282,33 +182,16 @@ fn every_operation_works_with_its_examples_and_answers_as_documented() {
     let server = Server::start_with(&[("PLYBOARD_ADMIN_KEY", ADMIN_KEY)]);
     let document = server.get("/openapi.json").ok();
     for operation in operations(&document) {
-        let content = operation.spec["requestBody"]["content"].as_object();
-        let mut bodies: Vec<Value> = content
-            .into_iter()
-            .flatten()
-            .flat_map(|(_, media)| examples(&document, media))
-            .collect();
-        assert_eq!(
-            bodies.is_empty(),
-            content.is_none(),
-            "{} has no example",
-            operation.path
-        );
-        if bodies.is_empty() {
-            bodies.push(json!(""));
-        }
-        for body in bodies {
-            let game = game_ready_for(&server, &operation);
-            let token = if operation.method == "DELETE" {
-                ADMIN_KEY
-            } else {
-                game.token("white")
-            };
-            let body = body.as_str().map_or_else(|| body.to_string(), String::from);
+        for body in operation.bodies(&document) {
+            let Staged { id, token } = staged(&server, &operation);
             let call = |id| calling(&server, &operation, id).body(&body);
-            let mut request = call(game.id());
-            if operation.path.contains("{id}") && !operation.path.ends_with("/review") {
-                request = request.bearer(token);
+            let request = token
+                .iter()
+                .fold(call(&id), |call, token| call.bearer(token));
+            if operation.is_endless() {
+                request.stream().comment();
+                assert_documented(&document, &operation, &request.query("surprise=1").send());
+                continue;
             }
             let reply = request.send();
             assert!((200..300).contains(&reply.status), "{reply:?}");
@@ -317,7 +200,7 @@ fn every_operation_works_with_its_examples_and_answers_as_documented() {
             for another in [
                 request.clone(),
                 request.query("surprise=1"),
-                call(game.id()),
+                call(&id),
                 call("missing"),
             ] {
                 assert_documented(&document, &operation, &another.send());

@@ -1,4 +1,4 @@
-//! The calls that are made with a seat's token.
+//! The calls that are made for a seat.
 
 use std::time::Duration;
 
@@ -12,11 +12,10 @@ use super::{GamePath, InGame};
 use crate::api::Result;
 use crate::api::body::Body;
 use crate::api::caller::Caller;
-use crate::api::error::ApiError;
 use crate::api::format::Format;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, MAX_WAIT_MS, NO_LIMIT, Params};
-use crate::api::request::{IfMatch, header};
+use crate::api::request::{IdempotencyKey, IfMatch};
 use crate::domain::game::Action;
 use crate::domain::game::OfferKind::{Draw, Takeback};
 use crate::service::Games;
@@ -43,28 +42,6 @@ struct Wait {
     wait_ms: Option<i64>,
 }
 
-#[derive(IntoParams)]
-#[into_params(parameter_in = Header, names("Idempotency-Key"))]
-struct IdempotencyKey(
-    /// A repeat with the same key returns the game as the first request left it, and does not act again.
-    #[param(min_length = 1, max_length = 255, nullable = false)]
-    Option<String>,
-);
-
-impl IdempotencyKey {
-    fn of(request: &HttpRequest) -> Result<IdempotencyKey> {
-        let key = header(request, "Idempotency-Key")?;
-        let is_fit =
-            |key: &str| (1..=255).contains(&key.chars().count()) && !key.contains(char::is_control);
-        if !key.is_none_or(is_fit) {
-            return Err(ApiError::invalid(
-                "An Idempotency-Key has 1 to 255 characters, and no control characters.",
-            ));
-        }
-        Ok(IdempotencyKey(key.map(String::from)))
-    }
-}
-
 /// What every action takes from its request.
 type Context = (Data<Games>, GamePath, Caller, HttpRequest);
 
@@ -76,7 +53,6 @@ async fn act(
     wait_ms: Option<i64>,
 ) -> Result {
     let act = ActRequest {
-        token: caller.token,
         action,
         expected_version: expected.expected_version.map(i64::unsigned_abs),
         precondition: IfMatch::of(&request),
@@ -85,7 +61,7 @@ async fn act(
     };
     Ok(game_response(
         &games,
-        &*play::act(&games, path.id()?, act).await?,
+        &*play::act(&games, path.id()?, caller.credentials(), act).await?,
         format,
     ))
 }
@@ -169,6 +145,7 @@ macro_rules! plain_actions {
             responses(
                 (status = 200, description = "The game", body = Game),
                 (status = 401),
+                (status = 403, description = "`forbidden`: the terms of this game rule it out"),
                 (status = 409, description = concat!("`stale_version`, `game_over`", $conflicts)),
                 (status = 422, description = "`idempotency_key_reused`"),
                 UsesDatabase,

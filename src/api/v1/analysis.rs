@@ -64,7 +64,7 @@ pub async fn analyse_position(
     body: Body<AnalysisRequest>,
 ) -> Result {
     let (start, time) = body.0.read()?;
-    caller.admit()?;
+    caller.admit().await?;
     let found = analyser.analyse(start, time).await?;
     Ok(ok(&Analysis::new(
         &found.position,
@@ -107,7 +107,7 @@ pub async fn start_review(
     _empty: Body<Empty>,
 ) -> Result {
     let stored = games.get(path.id()?).await?;
-    caller.admit()?;
+    caller.admit().await?;
     let queued = reviews.queue(stored.clone(), params.force.unwrap_or(false));
     let (status, body) = written(&answers, &stored, format, queued).await?;
     let status = match status {

@@ -5,7 +5,7 @@ use actix_web::{HttpRequest, HttpResponse, delete, get};
 use serde::{Deserialize, Deserializer};
 use utoipa::IntoParams;
 
-use super::filter::{FilterParams, SortParams, admit};
+use super::filter::{FilterParams, Reader, SortParams};
 use super::{GamePath, InGame};
 use crate::api::Result;
 use crate::api::answers::Answers;
@@ -15,8 +15,9 @@ use crate::api::format::{Format, ok};
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Params, Parsed};
 use crate::api::request::IfMatch;
+use crate::service::games::rematch;
 use crate::service::search::{Place, Sort};
-use crate::service::{Archive, Games, Keepers, Listing, Reviews};
+use crate::service::{Archive, Games, Listing, Reviews};
 use crate::store::games::{GameKey, Listed, Order};
 use crate::wire::{GameList, GameSummary, ListedGame, Related, text};
 
@@ -55,7 +56,7 @@ fn cursor(Place { key, played_on }: Place) -> String {
 /// List games
 ///
 /// Without `sort`, the last to be stored comes first. Unlisted games appear only through `ids`, or
-/// for the admin key or their import's token.
+/// for the admin key or the token of their import or of an `account` that plays them.
 #[utoipa::path(
     tag = "Archive",
     security((), ("bearer" = [])),
@@ -73,17 +74,15 @@ fn cursor(Place { key, played_on }: Place) -> String {
 pub async fn list_games(
     archive: Data<Archive>,
     answers: Data<Answers>,
-    caller: Caller,
-    keepers: Data<Keepers>,
+    reader: Reader,
     Params(filter, sort, page, format): Params<FilterParams, SortParams, PageParams, Format>,
 ) -> Result {
-    let mut filter = filter.into_filter()?;
     if sort.sort.is_none() && page.cursor.is_some_and(|place| place.played_on.is_some()) {
         return Err(ApiError::invalid(
             "This cursor is from a sorted list, so give the same sort with it.",
         ));
     }
-    admit(&caller, &keepers, &mut filter).await?;
+    let (filter, _) = filter.admit(&reader).await?;
     let sort = sort.sort.unwrap_or(Sort::Stored(Order::NewestFirst));
     let limit = page.limit.unwrap_or(50) as u32;
     let Listing {
@@ -105,10 +104,10 @@ pub async fn list_games(
         .body(answers.keep(format.write(&list, text::list))?.into_body()))
 }
 
-/// Find a game's import and review
+/// Find a game's import, review and rematch
 ///
 /// So that a client can tell which of its imports' tokens keeps this game, and whether there is a
-/// review to read.
+/// review or a rematch to read.
 #[utoipa::path(
     tag = "Archive",
     params(InGame),
@@ -124,6 +123,14 @@ pub async fn get_related(
     let stored = games.get(path.id()?).await?;
     Ok(ok(&Related {
         import: stored.game.header().import.map(|id| id.as_str().into()),
+        importer: stored
+            .game
+            .header()
+            .importer
+            .map(|account| account.to_string()),
+        rematch: rematch::id_of(&games, stored.id)
+            .await?
+            .map(|id| id.to_string()),
         review: reviews
             .status(stored.id)
             .await?
@@ -138,7 +145,7 @@ pub async fn get_related(
     tag = "Archive",
     security(("bearer" = [])),
     params(InGame, IfMatch),
-    responses((status = 204, description = "The game is gone"), (status = 401), UsesDatabase),
+    responses((status = 204, description = "The game is gone"), (status = 401), (status = 403), UsesDatabase),
 )]
 #[delete("/v1/games/{id}")]
 pub async fn delete_game(
@@ -150,7 +157,7 @@ pub async fn delete_game(
 ) -> Result {
     let (id, precondition) = (path.id()?, IfMatch::of(&request));
     games.check_exists(id).await?;
-    caller.admit_admin()?;
+    caller.admit_admin().await?;
     let mut version = None;
     if precondition.0.is_some() {
         let stored = games.get(id).await?;

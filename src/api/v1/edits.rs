@@ -73,7 +73,7 @@ async fn change(
 ) -> Result {
     let request = EditRequest {
         part,
-        bearer: keepers.identify(caller.bearer()).await?,
+        bearer: keepers.identify(caller.bearer().await?).await?,
         expected_version: expected.expected_version.map(i64::unsigned_abs),
         precondition: IfMatch::of(&request),
     };

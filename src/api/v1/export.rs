@@ -8,10 +8,9 @@ use actix_web::{HttpResponse, get};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::filter::{FilterParams, SortParams, admit};
+use super::filter::{FilterParams, Reader, SortParams};
 use crate::api::Result;
 use crate::api::answers::{self, Answers, Pieces, Sending};
-use crate::api::caller::Caller;
 use crate::api::error::ApiError;
 use crate::api::observe::is_not_head;
 use crate::api::openapi::UsesDatabase;
@@ -20,7 +19,7 @@ use crate::domain::excerpt;
 use crate::domain::rules::Kind;
 use crate::formats::pgn::{self, Remark};
 use crate::service::search::Sort;
-use crate::service::{Archive, Export, ExportPage, Keepers, Writer};
+use crate::service::{Archive, Export, ExportPage, Writer};
 use crate::store::games::Order;
 use crate::wire::{Code, ExportedGame, Problem, lists};
 
@@ -110,20 +109,16 @@ struct FormatParams {
 pub async fn export_games(
     archive: Data<Archive>,
     answers: Data<Answers>,
-    caller: Caller,
-    keepers: Data<Keepers>,
+    reader: Reader,
     params: Params<FormatParams, FilterParams, SortParams>,
 ) -> Result {
-    let (format, mut filter) = (
-        params.0.format.unwrap_or(Format::Ndjson),
-        params.1.into_filter()?,
-    );
+    let format = params.0.format.unwrap_or(Format::Ndjson);
+    let (mut filter, _) = params.1.admit(&reader).await?;
     if format == Format::Pgn && *filter.kind.get_or_insert(Kind::Chess) != Kind::Chess {
         return Err(ApiError::invalid(
             "Only chess games have PGN. Use format=ndjson for this kind.",
         ));
     }
-    admit(&caller, &keepers, &mut filter).await?;
     let sort = params.2.sort.unwrap_or(Sort::Stored(Order::OldestFirst));
     let unlisted = match filter.with_unlisted {
         true => "included",

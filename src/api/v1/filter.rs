@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use actix_web::web::Data;
 use chrono::NaiveDate;
 use serde::{Deserialize, Deserializer};
 use utoipa::IntoParams;
@@ -10,13 +11,14 @@ use crate::api::Result;
 use crate::api::caller::Caller;
 use crate::api::error::ApiError;
 use crate::api::params::{self, Parsed};
+use crate::domain::account::AccountName;
 use crate::domain::game::{GameId, GameStatus, ImportId, Name};
 use crate::domain::rules::chess::CHESS960;
 use crate::domain::rules::{Choices, Kind, Outcome, Position, Reason};
 use crate::domain::words::Phrase;
 use crate::formats::json::read_date;
 use crate::service::search::Sort;
-use crate::service::{Bearer, Keepers};
+use crate::service::{Archive, Bearer, Keepers};
 use crate::store::folded;
 use crate::store::games::{Filter, NameTest, Order, Player, PlayerResult, Refinement};
 use crate::wire::{Code, lists};
@@ -32,7 +34,7 @@ pub struct FilterParams {
     /// One of those at `/v1/kinds`, such as `chess`.
     #[param(value_type = Option<lists::KindName>)]
     #[serde(default, deserialize_with = "kind")]
-    kind: Option<Kind>,
+    pub kind: Option<Kind>,
     /// `waiting`, `active` or `finished`.
     #[param(value_type = Option<lists::GameStatus>)]
     #[serde(default, deserialize_with = "status")]
@@ -113,6 +115,13 @@ pub struct FilterParams {
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "import")]
     import: Option<ImportId>,
+    /// An account's name: its own games, and no guest's. With its token, unlisted ones too.
+    #[param(value_type = Option<String>)]
+    #[serde(default, deserialize_with = "account")]
+    account: Option<AccountName>,
+    /// With `account`: only the games in which it is to move.
+    #[serde(default, deserialize_with = "params::flag")]
+    to_move: Option<bool>,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -160,16 +169,39 @@ pub fn import<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, ImportId> {
     params::parsed(from, "the id in an import's report", ImportId::parse)
 }
 
-/// Admits the caller, and tells whether it is the import that `filter` asks for.
-pub async fn admit(caller: &Caller, keepers: &Keepers, filter: &mut Filter) -> Result<bool> {
-    if let Some(import) = filter.import
-        && keepers.identify(caller.bearer()).await? == Bearer::Import(import)
-    {
-        filter.with_unlisted = true;
-        return caller.count().map(|()| true);
+fn account<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, AccountName> {
+    params::parsed(from, "an account's name", AccountName::parse)
+}
+
+/// A caller who wants to read the archive.
+pub type Reader = (Caller, Data<Keepers>, Data<Archive>);
+
+impl FilterParams {
+    /// Admits the caller, and gives the games that it asks for and may see. Also tells whether it keeps the import that it asks for.
+    pub async fn admit(self, (caller, keepers, archive): &Reader) -> Result<(Filter, bool)> {
+        let to_move = self.account.filter(|_| self.to_move == Some(true));
+        let mut filter = self.into_filter()?;
+        let bearer = match filter.import {
+            Some(_) => keepers.identify(caller.bearer().await?).await?,
+            None => caller.bearer().await?,
+        };
+        let is_keeper = match (filter.import, bearer) {
+            (Some(import), Bearer::Import(_) | Bearer::Account(_)) => {
+                keepers.check(import, bearer).await.is_ok()
+            }
+            _ => false,
+        };
+        let sees_all = match bearer {
+            Bearer::Import(_) if is_keeper => caller.count().map(|()| true)?,
+            _ => caller.admit_reader().await?,
+        };
+        let is_own = filter.account.is_some() && filter.account == bearer.account();
+        filter.with_unlisted = sees_all || is_keeper || is_own || filter.ids.is_some();
+        if let Some(account) = to_move {
+            archive.narrow_to_moves_of(account, &mut filter).await?;
+        }
+        Ok((filter, is_keeper))
     }
-    filter.with_unlisted = caller.admit_reader()? || filter.ids.is_some();
-    Ok(false)
 }
 
 /// A FEN may have the castling rights of Chess960 without saying so.
@@ -212,8 +244,11 @@ fn date<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, NaiveDate> {
 }
 
 impl FilterParams {
-    pub fn into_filter(self) -> Result<Filter> {
+    fn into_filter(self) -> Result<Filter> {
         let player = self.player()?;
+        if self.to_move == Some(true) && self.account.is_none() {
+            return Err(ApiError::invalid("The parameter to_move needs account."));
+        }
         let position = match (&self.position, self.kind) {
             (Some(text), Some(kind)) => Some(read_position(kind, &Choices::default(), Some(text))?),
             (Some(_), None) => {
@@ -255,6 +290,7 @@ impl FilterParams {
             ids,
             tags: read_tags(&self.tag)?,
             import: self.import,
+            account: self.account,
             with_unlisted: false,
             refinement: Refinement {
                 opponent: self.opponent,
@@ -284,12 +320,13 @@ impl FilterParams {
             (Some(name), None, None) => NameTest::Whole(plain("player", name)?),
             (None, Some(part), None) => NameTest::Part(plain("player_contains", part)?),
             (None, None, Some(words)) => NameTest::Words(words.clone()),
+            (None, None, None) if let Some(account) = self.account => NameTest::Account(account),
             (None, None, None) if side.is_none() && result.is_none() && self.opponent.is_none() => {
                 return Ok(None);
             }
             (None, None, None) => {
                 return Err(ApiError::invalid(
-                    "player_side, player_result and opponent need player, player_like or player_contains.",
+                    "player_side, player_result and opponent need player, player_like, player_contains or account.",
                 ));
             }
             _ => {

@@ -17,27 +17,32 @@ use crate::api::error::ApiError;
 use crate::api::format::{Format, to_json};
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, MAX_WAIT_MS, NO_LIMIT, Params};
-use crate::api::request::{IfMatch, has_etag};
-use crate::domain::game::Name;
+use crate::api::request::{IdempotencyKey, IfMatch, has_etag};
+use crate::domain::account::AccountName;
+use crate::domain::game::{GameRequest, SeatRequest, TokenHash};
 use crate::domain::rules::PerSide;
 use crate::service::games::create::{self, Created};
 use crate::service::games::feed::{self, Until};
 use crate::service::games::play::{self, Joined};
-use crate::service::{Games, StoredGame};
+use crate::service::{Accounts, Games, StoredGame};
 use crate::wire::{CreateRequest, Game, JoinRequest, SeatedGame, lists, text};
 
 /// Create a game
+///
+/// An `Idempotency-Key` counts with an account's token, or with a `token` for each guest's seat.
 #[utoipa::path(
     tag = "Playing",
     security((), ("bearer" = [])),
-    params(Format),
+    params(Format, IdempotencyKey),
     request_body = CreateRequest,
     responses(
         (status = 201, description = "The game and the creator's tokens", body = SeatedGame,
             headers(("Location" = String, description = "The game's path"))),
         (status = 401),
+        (status = 403),
+        (status = 404, description = "`not_found`: there is no such account"),
         (status = 409, description = "`game_over`: the opening goes on past the end of the game"),
-        (status = 422, description = "`invalid_options`, `invalid_position`, or a move's code with its `ply`"),
+        (status = 422, description = "`invalid_options`, `invalid_position`, `idempotency_key_reused`, or a move's code with its `ply`"),
         (status = 429),
         UsesDatabase,
     ),
@@ -45,15 +50,55 @@ use crate::wire::{CreateRequest, Game, JoinRequest, SeatedGame, lists, text};
 #[post("/v1/games")]
 pub async fn create_game(
     games: Data<Games>,
+    accounts: Data<Accounts>,
     caller: Caller,
+    request: HttpRequest,
     Params(format, ..): Params<Format>,
     body: Body<CreateRequest>,
 ) -> Result {
-    caller.admit()?;
-    let Created { stored, tokens } = create::create(&games, body.0.read()?).await?;
+    caller.admit().await?;
+    let mut game = body.0.clone().read()?;
+    for seat in &mut game.seats.0 {
+        if let SeatRequest::Account(account) = seat {
+            caller.acting_for(account.as_str()).await?;
+            *account = accounts.find_open(account.as_str()).await?;
+        }
+    }
+    let mut key = None;
+    if let Some(owner) = owner_of(&game, caller.account().await?) {
+        let idempotency = IdempotencyKey::of(&request)?;
+        key = idempotency.to_make("game", &owner, &body.0);
+        if let Some((secret, name)) = caller.secret().zip(idempotency.0) {
+            derive_tokens(&mut game, &format!("{secret} {name}"));
+        }
+    }
+    let Created { stored, tokens } = create::create(&games, game, key).await?;
     let mut response = HttpResponse::Created();
     response.insert_header((LOCATION, format!("/v1/games/{}", stored.id)));
     Ok(with_tokens(response, &games, &stored, tokens, format))
+}
+
+/// Whose idempotency keys these are. None if a repeat could not get its tokens back, or anyone could make it.
+fn owner_of(game: &GameRequest, account: Option<AccountName>) -> Option<String> {
+    let tokens = game.seats.0.iter().filter_map(|seat| match seat {
+        SeatRequest::Person(_, token) => Some(token.as_deref()),
+        _ => None,
+    });
+    let tokens = Option::<Vec<_>>::from_iter(tokens).filter(|tokens| !tokens.is_empty());
+    account
+        .map(|account| account.to_string())
+        .or(tokens.map(|tokens| tokens.join(" ")))
+}
+
+/// No token is stored, so those of a request that may be repeated follow from its caller's secret.
+fn derive_tokens(game: &mut GameRequest, seed: &str) {
+    for (number, seat) in game.seats.0.iter_mut().enumerate() {
+        if let SeatRequest::Person(_, token @ None) = seat {
+            *token = Some(hex::encode(
+                &TokenHash::of(&format!("{number} {seed}")).0[..16],
+            ));
+        }
+    }
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -125,12 +170,16 @@ pub async fn get_game(
 }
 
 /// Take an open seat
+///
+/// With an account's token, the seat is that account's. The player whom a rematch waits for agrees to it by joining too.
 #[utoipa::path(
     tag = "Playing",
+    security((), ("bearer" = [])),
     params(InGame, Format, IfMatch),
     request_body = Option<JoinRequest>,
     responses(
         (status = 200, description = "The game and the seat's token", body = SeatedGame),
+        (status = 401),
         (status = 409, description = "`seat_taken` or `game_over`"),
         (status = 422, description = "`invalid_options`: the game has no such side"),
         UsesDatabase,
@@ -140,32 +189,26 @@ pub async fn get_game(
 pub async fn join_game(
     games: Data<Games>,
     path: GamePath,
+    caller: Caller,
     request: HttpRequest,
     Params(format, ..): Params<Format>,
     body: Body<JoinRequest>,
 ) -> Result {
-    let (name, token) = (
-        body.0.name.as_deref().map(Name::new).transpose()?,
-        body.0.checked_token()?,
-    );
-    let Joined {
-        stored,
-        side,
-        token,
-    } = play::join(
-        &games,
-        path.id()?,
-        body.0.side.as_deref(),
+    let account = caller.account().await?;
+    let (name, token) = body.0.read(account)?;
+    let join = play::JoinRequest {
+        side: body.0.side.as_deref(),
         name,
         token,
-        IfMatch::of(&request),
-    )
-    .await?;
+        account,
+        precondition: IfMatch::of(&request),
+    };
+    let Joined { stored, tokens } = play::join(&games, path.id()?, join).await?;
     Ok(with_tokens(
         HttpResponse::Ok(),
         &games,
         &stored,
-        PerSide::from_fn(|seat| (seat == side).then(|| token.clone())),
+        tokens,
         format,
     ))
 }

@@ -86,14 +86,15 @@ pub async fn import_games(
     params: Params<ImportParams>,
     payload: web::Payload,
 ) -> Result {
-    let bearer = keepers.identify(caller.bearer()).await?;
+    let bearer = keepers.identify(caller.bearer().await?).await?;
     match bearer {
         Bearer::Import(_) => caller.count()?,
-        _ => caller.admit()?,
+        _ => caller.admit().await?,
     }
+    let mut owner = bearer.account();
     let (id, token) = match params.0.import {
         Some(id) => {
-            keepers.check(id, bearer).await?;
+            owner = keepers.check(id, bearer).await?;
             (
                 id,
                 caller
@@ -109,6 +110,7 @@ pub async fn import_games(
     };
     let terms = Terms {
         import: id,
+        owner,
         token: token
             .as_deref()
             .filter(|_| params.0.import.is_none())
@@ -156,7 +158,7 @@ pub async fn undo_import(
 ) -> Result {
     let id = ImportId::parse(&id).ok_or(ServiceError::NoSuchImport)?;
     keepers
-        .check(id, keepers.identify(caller.bearer()).await?)
+        .check(id, keepers.identify(caller.bearer().await?).await?)
         .await?;
     keepers.into_inner().undo(id).await?;
     Ok(HttpResponse::NoContent().finish())

@@ -1,5 +1,6 @@
 //! Plyboard's own API, a file for each resource.
 
+mod accounts;
 mod actions;
 mod analysis;
 mod archive;
@@ -10,7 +11,10 @@ mod filter;
 mod games;
 mod history;
 mod import;
+mod lobby;
+mod news;
 mod options;
+mod ratings;
 mod search;
 
 use actix_web::web;
@@ -55,6 +59,16 @@ pub fn routes(config: &mut ServiceConfig) {
         .service(actions::offer_takeback)
         .service(actions::accept_takeback)
         .service(actions::decline_takeback)
+        .service(lobby::ask_for_rematch)
+        .service(lobby::get_rematch)
+        .service(lobby::create_challenge)
+        .service(lobby::list_challenges)
+        .service(lobby::get_challenge)
+        .service(lobby::accept_challenge)
+        .service(lobby::decline_challenge)
+        .service(lobby::cancel_challenge)
+        .service(news::follow_me)
+        .service(news::follow_server)
         .service(history::get_moves)
         .service(history::get_position)
         .service(history::get_board_text)
@@ -75,5 +89,15 @@ pub fn routes(config: &mut ServiceConfig) {
         .service(analysis::view_position)
         .service(analysis::analyse_position)
         .service(analysis::start_review)
-        .service(analysis::get_review);
+        .service(analysis::get_review)
+        .service(accounts::create_account)
+        .service(accounts::get_account)
+        .service(accounts::get_me)
+        .service(accounts::set_password)
+        .service(accounts::close_account)
+        .service(accounts::create_token)
+        .service(accounts::list_tokens)
+        .service(accounts::revoke_token)
+        .service(ratings::list_leaders)
+        .service(ratings::get_rating_history);
 }

@@ -5,7 +5,7 @@ use actix_web::web::Data;
 use serde::{Deserialize, Deserializer};
 use utoipa::IntoParams;
 
-use super::filter::{FilterParams, LONGEST_PHRASE, admit, read_position};
+use super::filter::{FilterParams, LONGEST_PHRASE, Reader, read_position};
 use super::options::OptionParams;
 use crate::api::Result;
 use crate::api::caller::Caller;
@@ -17,7 +17,7 @@ use crate::domain::game::Line;
 use crate::domain::opening::Namer;
 use crate::domain::words::Phrase;
 use crate::service::search::Covering;
-use crate::service::{Keepers, Search, off_thread};
+use crate::service::{Search, off_thread};
 use crate::wire::{Explorer, NameList, Stats};
 
 /// Count games
@@ -40,12 +40,11 @@ use crate::wire::{Explorer, NameList, Stats};
 #[get("/v1/stats")]
 pub async fn get_stats(
     search: Data<Search>,
-    keepers: Data<Keepers>,
-    caller: Caller,
+    reader: Reader,
     params: Params<FilterParams>,
 ) -> Result {
-    let mut filter = params.0.into_filter()?;
-    filter.with_unlisted = admit(&caller, &keepers, &mut filter).await?;
+    let (mut filter, is_keeper) = params.0.admit(&reader).await?;
+    filter.with_unlisted = is_keeper;
     let Covering { found, indexing } = search.statistics(&filter).await?;
     Ok(ok(&Stats::new(
         found,
@@ -85,14 +84,14 @@ struct MoveParams {
 #[get("/v1/explorer")]
 pub async fn explore(
     search: Data<Search>,
-    caller: Caller,
+    reader: Reader,
     Params(mut filter, moves, OptionParams(options), _): Params<
         FilterParams,
         MoveParams,
         OptionParams,
     >,
 ) -> Result {
-    let (position, filter) = (filter.position.take(), filter.into_filter()?);
+    let position = filter.position.take();
     let kind = filter
         .kind
         .ok_or_else(|| ApiError::invalid("The explorer needs kind, as in kind=chess."))?;
@@ -102,7 +101,8 @@ pub async fn explore(
         ));
     }
     let start = read_position(kind, &options, position.as_deref())?;
-    caller.admit_reader()?;
+    let (mut filter, _) = filter.admit(&reader).await?;
+    filter.with_unlisted = false;
     // A + that was not escaped arrives as a space, and is only a check sign.
     let typed = moves.moves.unwrap_or_default();
     let played = off_thread(typed.len() / 3, move || {
@@ -155,7 +155,7 @@ pub async fn list_names(
     let phrase = params
         .q
         .ok_or_else(|| ApiError::invalid("Give the beginning of a name as q."))?;
-    caller.admit_reader()?;
+    caller.admit_reader().await?;
     let Covering { found, indexing } = search
         .names(phrase, params.limit.unwrap_or(20) as usize)
         .await?;

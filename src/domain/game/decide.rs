@@ -2,7 +2,7 @@
 
 use super::clock::Owed;
 use super::{
-    Change, Event, Game, GameError, GameStatus, Moment, Name, Offer, OfferKind, Outages, TokenHash,
+    Change, Event, Game, GameError, GameStatus, Moment, Name, Occupant, Offer, OfferKind, Outages,
 };
 use crate::domain::rules::{MoveText, Outcome, Position, Reason, Side};
 
@@ -15,11 +15,11 @@ const WAITING_LIMIT_MS: i64 = 7 * 24 * 60 * 60 * 1000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Command {
-    /// Takes `side`, or else the first open seat.
+    /// Takes `side` if it is open or reserved for this occupant, or else the first open seat.
     Join {
         side: Option<Side>,
         name: Option<Name>,
-        token: TokenHash,
+        occupant: Occupant,
     },
     Act {
         side: Side,
@@ -68,10 +68,14 @@ impl Game {
             return Err(GameError::GameOver(outcome.reason()));
         }
         let change = match command {
-            Command::Join { side, name, token } => Change::Joined {
-                side: self.open_seat(*side)?,
+            Command::Join {
+                side,
+                name,
+                occupant,
+            } => Change::Joined {
+                side: self.open_seat(*side, *occupant)?,
                 name: name.clone(),
-                token: *token,
+                occupant: *occupant,
             },
             Command::Act { side, action, .. } => self.act(
                 *side,
@@ -150,8 +154,11 @@ impl Game {
         Err(GameError::StaleVersion { expected, version })
     }
 
-    fn open_seat(&self, wanted: Option<Side>) -> Result<Side, GameError> {
-        let is_open = |side: &Side| self.state.seats[*side].is_open();
+    fn open_seat(&self, wanted: Option<Side>, occupant: Occupant) -> Result<Side, GameError> {
+        let is_open = |side: &Side| {
+            let seat = &self.state.seats[*side];
+            seat.is_open() || (seat.is_reserved && seat.occupant == occupant)
+        };
         match wanted {
             Some(side) if is_open(&side) => Ok(side),
             Some(side) => Err(GameError::SeatTaken {
@@ -257,6 +264,17 @@ impl Game {
     }
 
     fn offer(&self, offer: Offer) -> Result<Change, GameError> {
+        let barred = match offer.kind {
+            _ if !self.header().rated => None,
+            OfferKind::Takeback => Some("A rated game has no takebacks."),
+            OfferKind::Draw if self.both_have_moved() => None,
+            OfferKind::Draw => {
+                Some("A rated game cannot be agreed drawn until both sides have moved.")
+            }
+        };
+        if let Some(why) = barred {
+            return Err(GameError::Barred(why));
+        }
         if let Some(open) = self.state.offer {
             return Err(GameError::OfferPending {
                 kind: open.kind,

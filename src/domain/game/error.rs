@@ -39,6 +39,9 @@ pub enum GameError {
         "Both sides have moved, so the game can no longer be aborted. Resign or offer a draw instead."
     )]
     TooLateToAbort,
+    /// By the terms of this game.
+    #[error("{0}")]
+    Barred(&'static str),
     #[error("{error}")]
     Move {
         error: MoveError,

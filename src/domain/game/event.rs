@@ -1,8 +1,8 @@
-use super::{Moment, Name, TokenHash};
-use crate::domain::rules::{MoveText, Outcome, Side};
+use super::{Moment, Name, Occupant};
+use crate::domain::rules::{MoveText, Outcome, PerSide, Side};
 
 /// Something that was decided. It carries its consequences, so folding it in needs no judgement.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Event {
     pub at: Moment,
     pub change: Change,
@@ -20,12 +20,12 @@ impl Event {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Change {
     Joined {
         side: Side,
         name: Option<Name>,
-        token: TokenHash,
+        occupant: Occupant,
     },
     Moved {
         side: Side,
@@ -55,6 +55,10 @@ pub enum Change {
     Edited {
         side: Option<Side>,
     },
+    /// What a rated game, once finished, did to its players' ratings.
+    Rated {
+        changes: PerSide<f64>,
+    },
 }
 
 impl Change {
@@ -73,7 +77,7 @@ impl Change {
             | Change::Declined { side }
             | Change::TookBack { side, .. }
             | Change::Offered(Offer { by: side, .. }) => Some(side),
-            Change::ClockAdjusted { .. } => None,
+            Change::ClockAdjusted { .. } | Change::Rated { .. } => None,
             Change::Ended { side, .. } | Change::Edited { side } => side,
         }
     }

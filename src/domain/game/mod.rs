@@ -18,6 +18,7 @@ mod seat;
 mod setup;
 mod state;
 mod tags;
+mod terms;
 
 #[cfg(test)]
 mod tests;
@@ -35,10 +36,11 @@ pub use id::{GameId, ImportId};
 pub use moment::Moment;
 pub use request::{GameRequest, SeatRequest, Start, read_kind, read_outcome, read_side};
 pub use ruling::Ruling;
-pub use seat::{Level, Name, Occupant, Seat, TokenHash};
+pub use seat::{Credentials, Level, Name, Occupant, Seat, TokenHash};
 pub use setup::{Ending, Header, MAX_NOTE_BYTES, MAX_PLIES, Note, RecordedMove, Setup};
 pub use state::{GameStatus, Ply, State};
 pub use tags::{ID_TAG, Tags};
+pub use terms::Terms;
 
 use super::opening::{LAST_NAMED_PLY, Namer, Opening};
 use super::rules::{Kind, Outcome, PerSide, Reason, Side};
@@ -130,10 +132,15 @@ impl Game {
         self.state.version += 1;
         self.state.updated_at = event.at;
         match &event.change {
-            Change::Joined { side, name, token } => {
-                Arc::make_mut(&mut self.state.seats)[*side] = Seat {
-                    name: name.clone(),
-                    occupant: Occupant::Person(*token),
+            Change::Joined {
+                side,
+                name,
+                occupant,
+            } => {
+                let seat = &mut Arc::make_mut(&mut self.state.seats)[*side];
+                *seat = Seat {
+                    rating: seat.rating,
+                    ..Seat::new(name.clone(), *occupant)
                 };
                 self.start_turn(event.at);
             }
@@ -161,6 +168,11 @@ impl Game {
             }
             Change::Ended { outcome, .. } => self.finish(*outcome, event.at),
             Change::Edited { .. } => {}
+            Change::Rated { changes } => {
+                for (side, &change) in changes.iter() {
+                    Arc::make_mut(&mut self.state.seats)[side].rating_change = Some(change);
+                }
+            }
         }
         if let (Some(clock), 1..) = (&mut self.state.clock, event.held_ms) {
             clock.credit(event.held_ms, event.at.plus_ms(event.held_ms));
@@ -259,6 +271,27 @@ impl Game {
                 clock.remaining_ms[self.state.line.position.side_to_move()] = 0;
             }
         }
+    }
+
+    /// The next game of the same two, with the sides swapped. It waits for the other of `asker`, unless that is a bot.
+    pub fn rematch(&self, id: GameId, asker: Side, now: Moment) -> Setup {
+        let (old, seats) = (self.header(), &self.state.seats);
+        let header = Header {
+            time_control: old.time_control,
+            unlisted: old.unlisted,
+            tags: old.tags.clone(),
+            rated: old.rated,
+            rematch_of: Some(id),
+            ..Header::new(old.start.clone(), now)
+        };
+        let swapped = PerSide::from_fn(|side: Side| {
+            let seat = &seats[side.opponent()];
+            Seat {
+                is_reserved: side == asker && seat.bot().is_none(),
+                ..Seat::new(seat.name.clone(), seat.occupant)
+            }
+        });
+        Setup::new(header, swapped, self.setup.opening.iter().map(|mv| mv.text))
     }
 
     /// The opening does not count: nobody at the board made those moves.

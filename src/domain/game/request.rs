@@ -1,6 +1,7 @@
 //! A game as someone asks for it, before chance and tokens have their part.
 
 use super::{Invalid, Level, Name, Tags, TimeControl};
+use crate::domain::account::AccountName;
 use crate::domain::excerpt;
 use crate::domain::rules::{Choices, Kind, Outcome, PerSide, Side};
 
@@ -15,7 +16,9 @@ pub struct Start {
 
 #[derive(Clone, Debug)]
 pub enum SeatRequest {
-    Person(Option<Name>),
+    /// With a token of the creator's own choosing, if one was brought.
+    Person(Option<Name>, Option<String>),
+    Account(AccountName),
     Open,
     Bot(Level, Option<Name>),
 }

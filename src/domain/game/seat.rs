@@ -4,23 +4,85 @@ use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
 use super::Invalid;
+use crate::domain::account::AccountName;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Seat {
     pub name: Option<Name>,
     pub occupant: Occupant,
+    /// It is kept for its occupant, who has yet to agree to the game.
+    pub is_reserved: bool,
+    /// In a rated game: the account's rating at the start, and what the game did to it.
+    pub rating: Option<f64>,
+    pub rating_change: Option<f64>,
+}
+
+/// What a caller has to show for a seat.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Credentials {
+    pub token: Option<TokenHash>,
+    pub account: Option<AccountName>,
+}
+
+impl Credentials {
+    pub fn fit(&self, seat: &Seat) -> bool {
+        match seat.occupant {
+            Occupant::Person(token) => self.token == Some(token),
+            Occupant::Account(account) => self.account == Some(account),
+            Occupant::Open | Occupant::Bot(_) | Occupant::Recorded => false,
+        }
+    }
+}
+
+impl From<AccountName> for Credentials {
+    fn from(account: AccountName) -> Credentials {
+        Credentials {
+            token: None,
+            account: Some(account),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Occupant {
     Open,
+    /// A guest.
     Person(TokenHash),
+    Account(AccountName),
     Bot(Level),
     /// A player in an imported record, for whom nobody can act.
     Recorded,
 }
 
 impl Seat {
+    /// An account sits under its own name.
+    pub fn new(name: Option<Name>, occupant: Occupant) -> Seat {
+        Seat {
+            name: match occupant {
+                Occupant::Account(account) => Some(Name(account.to_string())),
+                _ => name,
+            },
+            occupant,
+            is_reserved: false,
+            rating: None,
+            rating_change: None,
+        }
+    }
+
+    pub fn of_account(account: AccountName, rating: Option<f64>) -> Seat {
+        Seat {
+            rating,
+            ..Seat::new(None, Occupant::Account(account))
+        }
+    }
+
+    pub fn account(&self) -> Option<AccountName> {
+        match self.occupant {
+            Occupant::Account(account) => Some(account),
+            _ => None,
+        }
+    }
+
     pub fn is_open(&self) -> bool {
         self.occupant == Occupant::Open
     }

@@ -2,7 +2,8 @@ use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
 
-use super::{ImportId, Invalid, Moment, Seat, Tags, TimeControl};
+use super::{GameId, ImportId, Invalid, Moment, Seat, Tags, TimeControl};
+use crate::domain::account::AccountName;
 use crate::domain::rules::{MoveText, Outcome, PerSide, Position};
 
 pub const MAX_PLIES: usize = 20_000;
@@ -13,7 +14,7 @@ pub const MAX_NOTE_BYTES: usize = 1024 * 1024;
 const MAX_NOTES_BYTES: usize = 4 * 1024 * 1024;
 
 /// A game at version 0, with any later corrections. An imported game is all setup: it has an opening and an ending, and no events.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Setup {
     pub header: Header,
     pub seats: PerSide<Seat>,
@@ -24,6 +25,25 @@ pub struct Setup {
 }
 
 impl Setup {
+    /// Of a game that is to be played.
+    pub fn new(
+        header: Header,
+        seats: PerSide<Seat>,
+        opening: impl IntoIterator<Item = MoveText>,
+    ) -> Setup {
+        let recorded = |text| RecordedMove {
+            text,
+            ..RecordedMove::default()
+        };
+        Setup {
+            header,
+            seats,
+            opening: opening.into_iter().map(recorded).collect(),
+            ending: None,
+            later_notes: BTreeMap::new(),
+        }
+    }
+
     /// Each with its ply.
     pub fn notes(&self) -> impl Iterator<Item = (u32, &Note)> {
         let early = (1..)
@@ -66,8 +86,29 @@ pub struct Header {
     pub comment: Option<String>,
     pub played_on: Option<NaiveDate>,
     pub created_at: Moment,
-    /// The import that stored it.
+    /// The import that stored it, and the account that made that.
     pub import: Option<ImportId>,
+    pub importer: Option<AccountName>,
+    pub rated: bool,
+    pub rematch_of: Option<GameId>,
+}
+
+impl Header {
+    pub fn new(start: Position, created_at: Moment) -> Header {
+        Header {
+            start,
+            time_control: None,
+            unlisted: false,
+            tags: Tags::default(),
+            comment: None,
+            played_on: Some(created_at.date()),
+            created_at,
+            import: None,
+            importer: None,
+            rated: false,
+            rematch_of: None,
+        }
+    }
 }
 
 /// How an imported game ended.

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use strum::{IntoStaticStr, VariantArray};
 
-use super::{Clock, Line, Moment, Occupant, Offer, Seat, Setup, TokenHash};
+use super::{Clock, Credentials, Line, Moment, Offer, Seat, Setup};
 use crate::domain::rules::{MoveText, Outcome, PerSide, Reason, Side};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
@@ -32,7 +32,7 @@ pub struct Ply {
 }
 
 /// Everything about a game that changes, as of one version. With the header it is all that a client sees.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct State {
     pub version: u32,
     pub seats: Arc<PerSide<Seat>>,
@@ -76,7 +76,12 @@ impl State {
     pub fn status(&self) -> GameStatus {
         if self.outcome.is_some() {
             GameStatus::Finished
-        } else if self.seats.0.iter().any(Seat::is_open) {
+        } else if self
+            .seats
+            .0
+            .iter()
+            .any(|seat| seat.is_open() || seat.is_reserved)
+        {
             GameStatus::Waiting
         } else {
             GameStatus::Active
@@ -95,9 +100,9 @@ impl State {
             || self.offer.is_some_and(|offer| offer.by != side)
     }
 
-    pub fn seat_of(&self, token: TokenHash) -> Option<Side> {
+    pub fn seat_of(&self, caller: Credentials) -> Option<Side> {
         Side::BOTH
             .into_iter()
-            .find(|&side| self.seats[side].occupant == Occupant::Person(token))
+            .find(|&side| caller.fit(&self.seats[side]))
     }
 }

@@ -30,10 +30,15 @@ fn chess(fen: Option<&str>, time_control: Option<TimeControl>) -> Setup {
             played_on: None,
             created_at: Moment(0),
             import: None,
+            importer: None,
+            rated: false,
+            rematch_of: None,
         },
-        seats: PerSide::from_fn(|side| Seat {
-            name: None,
-            occupant: Occupant::Person(TokenHash::of(Kind::Chess.side_name(side))),
+        seats: PerSide::from_fn(|side| {
+            Seat::new(
+                None,
+                Occupant::Person(TokenHash::of(Kind::Chess.side_name(side))),
+            )
         }),
         opening: Vec::new(),
         ending: None,
@@ -116,7 +121,7 @@ impl Table {
         self.command(Command::Join {
             side,
             name: None,
-            token: TokenHash::of("joiner"),
+            occupant: Occupant::Person(TokenHash::of("joiner")),
         })
     }
 
@@ -192,7 +197,11 @@ fn a_waiting_game_allows_only_joining_and_aborting() {
     let taken = Err(GameError::SeatTaken { side: "white" });
     assert_eq!(table.join(Some(WHITE)), taken);
     table.join(None).unwrap();
-    assert_eq!(table.state().seat_of(TokenHash::of("joiner")), Some(BLACK));
+    let joiner = Credentials {
+        token: Some(TokenHash::of("joiner")),
+        account: None,
+    };
+    assert_eq!(table.state().seat_of(joiner), Some(BLACK));
     assert_eq!(table.join(None), Err(GameError::NoOpenSeat));
     assert_eq!(Table::waiting(None).act(WHITE, Abort), Ok(()));
 }

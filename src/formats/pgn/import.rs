@@ -120,8 +120,7 @@ fn read(
     };
     let seat = |side| {
         let name = tags::player(&tags, side).map_err(|why| at_tag(why.into(), side))?;
-        let occupant = Occupant::Recorded;
-        Ok(Seat { name, occupant })
+        Ok(Seat::new(name, Occupant::Recorded))
     };
     let (start, rival) = start::read(
         known(&tags, "Variant"),
@@ -166,6 +165,9 @@ fn read(
         played_on: date::played_on(&tags, &mut movetext.repairs),
         created_at: now,
         import: None,
+        importer: None,
+        rated: false,
+        rematch_of: None,
         tags,
     };
     let ending = Ending {

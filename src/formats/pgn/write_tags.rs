@@ -12,6 +12,11 @@ use crate::domain::rules::chess::Chess;
 
 const ROSTER: [&str; 7] = ["Event", "Site", "Date", "Round", "White", "Black", "Result"];
 
+const ACCOUNT_TAGS: [[&str; 3]; 2] = [
+    ["WhiteAccount", "WhiteElo", "WhiteRatingDiff"],
+    ["BlackAccount", "BlackElo", "BlackRatingDiff"],
+];
+
 /// The roster, the game's other tags in their order, and then whichever derived tags it lacks.
 pub fn write_tags(out: &mut String, game: &Game, start: &Chess) {
     let own = &game.header().tags;
@@ -73,6 +78,30 @@ fn derived_tags(game: &Game, start: &Chess) -> Vec<(&'static str, Cow<'static, s
         if own(name).map(meant) != Some(seat.name.as_ref().map(Name::as_str)) {
             derived.push((name, player(seat)));
         }
+    }
+
+    for ([account, rating, change], seat) in ACCOUNT_TAGS.into_iter().zip(&state.seats.0) {
+        // A guest's own tag must not pass for an account's.
+        let guest = own(account)
+            .filter(|_| !game.is_imported())
+            .map(|_| "?".into());
+        let values = [
+            (
+                account,
+                seat.account().map(|name| name.to_string()).or(guest),
+            ),
+            (rating, seat.rating.map(|figure| format!("{figure:.0}"))),
+            (
+                change,
+                seat.rating_change
+                    .map(|figure| format!("{:+}", figure.round() as i64)),
+            ),
+        ];
+        derived.extend(
+            values
+                .into_iter()
+                .filter_map(|(name, value)| Some((name, value?.into()))),
+        );
     }
 
     let chess960 = start.is_chess960();

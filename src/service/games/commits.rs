@@ -1,18 +1,21 @@
-//! How events and new games are stored in batches. Each takes with it the job that it calls for.
+//! How events and new games are stored in batches. Each takes with it the job that it calls for, and its news.
 //!
 //! A turn begins when the write that starts it has the database, however long it waited for that.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use tokio::sync::Notify;
+
 use super::StoredGame;
 use super::cache::Cache;
 use crate::domain::game::{Damaged, Game, GameId};
+use crate::domain::news::News;
 use crate::runtime::{Batch, Clock, Scheduler};
 use crate::service::jobs::{called_for, most_of};
 use crate::store::games::{self, Append, NewGame, StoredEvent};
 use crate::store::jobs::{self, Job};
-use crate::store::{Db, StoreError, Transaction};
+use crate::store::{Db, StoreError, Transaction, outbox};
 
 /// What a commit needs, and who hears of it.
 #[derive(Clone)]
@@ -21,10 +24,11 @@ pub struct Context {
     pub clock: Arc<Clock>,
     pub cache: Arc<Cache>,
     pub scheduler: Arc<Scheduler>,
+    pub has_news: Arc<Notify>,
 }
 
 impl Context {
-    fn tell(&self, stored: &Arc<StoredGame>, job: Option<&Job>) {
+    fn tell(&self, stored: &Arc<StoredGame>, job: Option<&Job>, news: &[News]) {
         let starts_turn =
             (stored.last_event.as_ref()).is_none_or(|event| event.change.starts_turn());
         // The commit itself may have hung, with the new turn already running and nobody told.
@@ -38,6 +42,9 @@ impl Context {
         if let Some(job) = job {
             self.scheduler.notify(job);
         }
+        if !news.is_empty() {
+            self.has_news.notify_one();
+        }
     }
 }
 
@@ -48,6 +55,7 @@ pub struct NewEvent {
     rows: Append,
     old_job: Option<Job>,
     job: Option<Job>,
+    news: Vec<News>,
 }
 
 impl NewEvent {
@@ -58,6 +66,7 @@ impl NewEvent {
             rows: Append::new(id, before.key, &event, [&before.game, &after.game]),
             old_job: called_for(db, id, &before.game),
             job: called_for(db, id, &after.game),
+            news: News::of_game(id, Some(before.game.state().status()), &after.game),
             before: before.clone(),
             after: Arc::new(after),
             event,
@@ -94,13 +103,16 @@ impl Batch for Appends {
             .collect();
         let rows: Vec<_> = writes.iter().map(|write| &write.rows).collect();
         let (mut old_jobs, mut new_jobs, mut stored) = (Vec::new(), Vec::new(), Vec::new());
+        let mut news = Vec::new();
         for (write, won) in writes.iter().zip(games::append(tx, &rows).await?) {
             stored.push(won.then(|| write.after.clone()));
             if won {
                 old_jobs.extend(&write.old_job);
                 new_jobs.extend(&write.job);
+                news.extend(&write.news);
             }
         }
+        outbox::put(tx, &news).await?;
         jobs::remove(tx, &old_jobs).await?;
         jobs::put(tx, &new_jobs).await?;
         Ok(stored)
@@ -108,7 +120,7 @@ impl Batch for Appends {
 
     fn publish(&self, write: &Self::Write, stored: Result<&Self::Stored, &StoreError>) {
         match stored {
-            Ok(Some(after)) => self.0.tell(after, write.job.as_ref()),
+            Ok(Some(after)) => self.0.tell(after, write.job.as_ref(), &write.news),
             Ok(None) => {}
             Err(_) => self.0.cache.mark_outdated(write.after.id),
         }
@@ -119,6 +131,7 @@ pub struct Creation {
     rows: NewGame,
     game: Game,
     job: Option<Job>,
+    news: Vec<News>,
 }
 
 impl Creation {
@@ -126,6 +139,7 @@ impl Creation {
         Creation {
             rows: NewGame::created(id, game.setup(), game.state()),
             job: called_for(db, id, &game),
+            news: News::of_game(id, None, &game),
             game,
         }
     }
@@ -157,7 +171,7 @@ impl Batch for Creations {
         let all_keys = games::take_keys(tx, writes.len()).await?;
         let held: Vec<_> = writes.iter().map(|write| write.held(&self.0)).collect();
         let (mut rows, mut keys, mut new_jobs) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut counts, mut stored) = (HashMap::new(), Vec::new());
+        let (mut counts, mut stored, mut news) = (HashMap::new(), Vec::new(), Vec::new());
         for ((write, held), key) in writes.iter().zip(&held).zip(all_keys) {
             let new = held.as_ref().unwrap_or(write);
             if let Some(job) = &new.job
@@ -169,6 +183,7 @@ impl Batch for Creations {
             rows.push(&new.rows);
             keys.push(key);
             new_jobs.extend(&new.job);
+            news.extend(&new.news);
             stored.push(Some(Arc::new(StoredGame::new(
                 new.rows.id,
                 key,
@@ -176,13 +191,14 @@ impl Batch for Creations {
             ))));
         }
         games::insert(tx, &rows, &keys).await?;
+        outbox::put(tx, &news).await?;
         jobs::put(tx, &new_jobs).await?;
         Ok(stored)
     }
 
     fn publish(&self, write: &Self::Write, stored: Result<&Self::Stored, &StoreError>) {
         if let Ok(Some(stored)) = stored {
-            self.0.tell(stored, write.job.as_ref());
+            self.0.tell(stored, write.job.as_ref(), &write.news);
         }
     }
 }

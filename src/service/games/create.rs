@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use super::{Games, StoredGame, rulings};
 use crate::domain::game::{
-    Game, GameId, GameRequest, Header, Invalid, Line, MAX_PLIES, Occupant, RecordedMove, Ruling,
-    Seat, SeatRequest, Setup, Start, TokenHash,
+    Game, GameId, GameRequest, Header, Invalid, Line, MAX_PLIES, Occupant, Ruling, Seat,
+    SeatRequest, Setup, Start, TokenHash,
 };
-use crate::domain::rules::{MoveText, Outcome, PerSide, Position, PositionError, StartError};
-use crate::service::{Result, off_thread};
+use crate::domain::rules::{MoveText, Outcome, PerSide, Position, PositionError, Side, StartError};
+use crate::service::{Result, ServiceError, off_thread};
+use crate::store::receipts::{self, Made, RequestKey};
+use crate::store::{Lane, Transaction};
 
 /// A start with its moves played.
 pub struct Opening {
@@ -45,6 +47,23 @@ impl Opening {
             outcome,
         })
     }
+
+    /// The same, if a game can start from there.
+    pub async fn playable(request: Start) -> Result<Opening> {
+        let opening = Opening::play(request).await?;
+        let Some(outcome) = opening
+            .outcome
+            .filter(|_| !has_one_move_left(&opening.line.position))
+        else {
+            return Ok(opening);
+        };
+        let reason = outcome.reason().name().replace('_', " ");
+        let over = PositionError(format!(
+            "A game cannot start from a position that is already over ({reason}). \
+             To store a finished game, send it to POST /v1/import."
+        ));
+        Err(StartError::from(over).into())
+    }
 }
 
 pub struct Created {
@@ -53,68 +72,70 @@ pub struct Created {
     pub tokens: PerSide<Option<String>>,
 }
 
-pub async fn create(games: &Games, request: GameRequest) -> Result<Created> {
-    let Opening {
-        start,
-        moves,
-        line,
-        outcome,
-    } = Opening::play(request.start).await?;
-    if let Some(outcome) = outcome.filter(|_| !has_one_move_left(&line.position)) {
-        let reason = outcome.reason().name().replace('_', " ");
-        let over = PositionError(format!(
-            "A game cannot start from a position that is already over ({reason}). \
-             To store a finished game, send it to POST /v1/import."
-        ));
-        return Err(StartError::from(over).into());
-    }
+/// The accounts in `request` must have been checked. With a `key`, a repeat gives the same game.
+pub async fn create(
+    games: &Games,
+    request: GameRequest,
+    key: Option<RequestKey>,
+) -> Result<Created> {
+    let Opening { start, moves, .. } = Opening::playable(request.start).await?;
     let mut tokens = PerSide([None, None]);
     let seats = PerSide::from_fn(|side| match request.seats[side].clone() {
-        SeatRequest::Person(name) => Seat {
-            name,
-            occupant: Occupant::Person(TokenHash::of(tokens[side].insert(new_token()))),
-        },
-        SeatRequest::Open => Seat {
-            name: None,
-            occupant: Occupant::Open,
-        },
-        SeatRequest::Bot(level, name) => Seat {
-            name,
-            occupant: Occupant::Bot(level),
-        },
+        SeatRequest::Person(name, token) => {
+            let token = tokens[side].insert(token.unwrap_or_else(new_token));
+            Seat::new(name, Occupant::Person(TokenHash::of(token)))
+        }
+        SeatRequest::Account(account) => Seat::of_account(account, None),
+        SeatRequest::Open => Seat::new(None, Occupant::Open),
+        SeatRequest::Bot(level, name) => Seat::new(name, Occupant::Bot(level)),
     });
-    let created_at = games.clock.now();
     let header = Header {
-        start,
         time_control: request.time_control,
         unlisted: request.unlisted,
         tags: request.tags,
-        comment: None,
-        played_on: Some(created_at.date()),
-        created_at,
-        import: None,
+        ..Header::new(start, games.clock.now())
     };
-    let opening: Vec<_> = moves
-        .into_iter()
-        .map(|text| RecordedMove {
-            text,
-            ..RecordedMove::default()
-        })
-        .collect();
-    let game = off_thread(opening.len(), || {
-        Game::new(Setup {
-            later_notes: Default::default(),
-            header,
-            seats,
-            opening,
-            ending: None,
-        })
-    })
-    .await??;
-    Ok(Created {
-        stored: games.insert(new_id(), game).await?,
-        tokens,
-    })
+    let game = off_thread(moves.len(), || Game::new(Setup::new(header, seats, moves))).await??;
+    let stored = match key {
+        Some(key) => create_once(games, game, &key).await?,
+        None => games.insert(new_id(), game).await?,
+    };
+    // A repeat by another of an account's tokens cannot work out the first one's seat tokens.
+    for side in Side::BOTH {
+        let occupant = stored.game.state().seats[side].occupant;
+        tokens[side].take_if(|token| Occupant::Person(TokenHash::of(token)) != occupant);
+    }
+    Ok(Created { stored, tokens })
+}
+
+/// Stores `game`, or gives the one that was stored under `key` before.
+pub(super) async fn create_once(
+    games: &Games,
+    game: Game,
+    key: &RequestKey,
+) -> Result<Arc<StoredGame>> {
+    let (id, mut tx) = (new_id(), games.db.begin(Lane::General).await?);
+    let Some(earlier) = claim(&mut tx, key, id).await? else {
+        return Ok(games.commit_with(tx, vec![(id, game)]).await?.remove(0));
+    };
+    drop(tx);
+    games.get(earlier).await
+}
+
+/// The id of what the same request made before, if it has; else `id` is now on record for it.
+pub async fn claim(
+    tx: &mut Transaction<'_>,
+    key: &RequestKey,
+    id: GameId,
+) -> Result<Option<GameId>> {
+    repeated(receipts::claim(tx, key, id).await?, key)
+}
+
+pub fn repeated(earlier: Option<Made>, key: &RequestKey) -> Result<Option<GameId>> {
+    match earlier {
+        Some(made) if made.request_hash != key.request_hash => Err(ServiceError::KeyReused),
+        made => Ok(made.map(|made| made.subject)),
+    }
 }
 
 /// Such a position may be dead, but it is how a puzzle or a test sets up an ending.

@@ -36,10 +36,7 @@ impl EditRequest {
     /// Gives the seat that asks, if one does.
     fn check(&self, stored: &StoredGame) -> Result<Option<Side>> {
         let (game, version) = (&stored.game, stored.version());
-        let seat = match self.bearer {
-            Bearer::Other(token) => game.state().seat_of(token),
-            _ => None,
-        };
+        let seat = game.state().seat_of(self.bearer.credentials());
         let is_keeper = self.bearer.keeps(game.header());
         match self.part {
             Part::Record if !game.is_imported() && (is_keeper || seat.is_some()) => {

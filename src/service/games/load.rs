@@ -1,5 +1,6 @@
 //! Loads a game: from the cache, checked against the store, or else by replaying its log.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -18,6 +19,25 @@ impl Games {
         loaded
     }
 
+    /// Those of these games that exist and are whole, read together. There are at most 1,000.
+    pub(in crate::service) async fn load_all(
+        &self,
+        ids: Vec<GameId>,
+    ) -> Result<HashMap<GameId, StoredGame>> {
+        if ids.is_empty() {
+            return Ok(HashMap::new());
+        }
+        let rows = games::with_ids(&self.db, ids).await?;
+        let size = rows.iter().map(GameRows::size).sum();
+        let replayed = rows
+            .into_iter()
+            .filter_map(|rows| StoredGame::replay(rows, u32::MAX).ok());
+        off_thread(size, || {
+            replayed.map(|stored| (stored.id, stored)).collect()
+        })
+        .await
+    }
+
     /// `stored` with its moves' annotations, which can be large and are never cached.
     pub async fn annotated(&self, stored: Arc<StoredGame>) -> Result<Arc<StoredGame>> {
         if stored.annotation_bytes == 0 {
@@ -28,7 +48,7 @@ impl Games {
     }
 
     /// `latest` as it was at an earlier `version`.
-    pub(super) async fn as_of(
+    pub(in crate::service) async fn as_of(
         &self,
         latest: Arc<StoredGame>,
         version: u32,

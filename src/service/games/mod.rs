@@ -7,6 +7,7 @@ pub mod edit;
 pub mod feed;
 mod load;
 pub mod play;
+pub mod rematch;
 mod rulings;
 mod stored;
 mod upkeep;
@@ -14,16 +15,16 @@ mod upkeep;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::Semaphore;
+use tokio::sync::{Notify, Semaphore};
 use tokio::time::timeout;
 
 pub use stored::StoredGame;
 
 use super::{Result, ServiceError};
 use crate::domain::game::{Event, Game, GameId, Moment};
-use crate::runtime::{Clock, Committer, Hub, Runtime};
+use crate::runtime::{Batch, Clock, Committer, Hub, Runtime};
 use crate::store::games::{self, GameKey, Receipt, StoredEvent};
-use crate::store::{Db, Lane, Readers};
+use crate::store::{Db, Lane, Readers, Transaction};
 use cache::Cache;
 use commits::{Appends, Context, Creation, Creations, NewEvent};
 
@@ -39,6 +40,9 @@ pub struct Games {
     long_loads: Arc<Semaphore>,
     appends: Arc<Committer<Appends>>,
     creations: Arc<Committer<Creations>>,
+    creator: Arc<Creations>,
+    /// Is told when the outbox may have more, from here or from another server.
+    pub(super) has_news: Arc<Notify>,
 }
 
 impl Games {
@@ -49,6 +53,7 @@ impl Games {
             clock: runtime.clock.clone(),
             cache: Arc::new(Cache::new()),
             scheduler: runtime.scheduler.clone(),
+            has_news: Arc::default(),
         };
         let games = Arc::new(Games {
             db: db.clone(),
@@ -58,6 +63,8 @@ impl Games {
             appends: Committer::new(db.clone(), Lane::Moves, Appends(context.clone())),
             // Not with the moves, because it waits for the lock on the counter of keys.
             creations: Committer::new(db.clone(), Lane::General, Creations(context.clone())),
+            creator: Arc::new(Creations(context.clone())),
+            has_news: context.has_news.clone(),
         });
         // The same games by connections and a queue of their own, so that flags wait behind nothing.
         let flags = Arc::new(Games {
@@ -173,6 +180,34 @@ impl Games {
         let creation = Box::new(Creation::new(&self.db, id, game));
         let stored = self.creations.submit(creation).await?;
         stored.ok_or_else(|| ServiceError::busy("other games of its bots"))
+    }
+
+    /// Commits `tx` with these new games in it, and tells whoever waits for them or for its news.
+    pub(super) async fn commit_with(
+        &self,
+        mut tx: Transaction<'_>,
+        new: Vec<(GameId, Game)>,
+    ) -> Result<Vec<Arc<StoredGame>>> {
+        let creation = |(id, game)| Box::new(Creation::new(&self.db, id, game));
+        let creations = Vec::from_iter(new.into_iter().map(creation));
+        let stored = self
+            .creator
+            .store(&mut tx, &Vec::from_iter(&creations))
+            .await?;
+        if stored.iter().any(Option::is_none) {
+            return Err(ServiceError::busy("other games of its bots"));
+        }
+        tx.commit().await?;
+        for (creation, stored) in creations.iter().zip(&stored) {
+            self.creator.publish(creation, Ok(stored));
+        }
+        self.has_news.notify_one();
+        Ok(stored.into_iter().flatten().collect())
+    }
+
+    /// Makes known a version that was stored other than by a move's path.
+    pub(super) fn publish(&self, stored: &Arc<StoredGame>) {
+        self.cache.publish(stored);
     }
 
     /// The game after `event`; none if it has left `before`'s version, or its row is locked.

@@ -5,9 +5,13 @@ use std::time::Duration;
 
 use super::create::new_token;
 use super::{Games, StoredGame};
+use crate::domain::account::AccountName;
 use crate::domain::excerpt;
-use crate::domain::game::{Action, Command, GameId, Invalid, Moment, Name, TokenHash};
-use crate::domain::rules::Side;
+use crate::domain::game::{
+    Action, Command, Credentials, GameId, Invalid, Moment, Name, Occupant, TokenHash,
+};
+use crate::domain::rules::{PerSide, Side};
+use crate::runtime::Hold;
 use crate::service::{Result, ServiceError};
 use crate::store::games::Receipt;
 use crate::store::{StoreError, hash64};
@@ -32,7 +36,6 @@ impl Precondition {
 
 #[derive(Clone, Debug)]
 pub struct ActRequest {
-    pub token: Option<TokenHash>,
     pub action: Action,
     pub expected_version: Option<u64>,
     pub precondition: Precondition,
@@ -41,10 +44,31 @@ pub struct ActRequest {
     pub wait: Option<Duration>,
 }
 
+impl From<Action> for ActRequest {
+    fn from(action: Action) -> ActRequest {
+        ActRequest {
+            action,
+            expected_version: None,
+            precondition: Precondition::default(),
+            idempotency_key: None,
+            wait: None,
+        }
+    }
+}
+
+pub struct JoinRequest<'a> {
+    pub side: Option<&'a str>,
+    pub name: Option<Name>,
+    /// A guest's own.
+    pub token: Option<String>,
+    pub account: Option<AccountName>,
+    pub precondition: Precondition,
+}
+
 pub struct Joined {
     pub stored: Arc<StoredGame>,
-    pub side: Side,
-    pub token: String,
+    /// An account gets none.
+    pub tokens: PerSide<Option<String>>,
 }
 
 /// What a request amounts to, given the game as it stands.
@@ -54,18 +78,19 @@ pub(in crate::service) enum Intent {
     Done(u32),
 }
 
-pub async fn join(
-    games: &Games,
-    id: GameId,
-    side: Option<&str>,
-    name: Option<Name>,
-    token: Option<String>,
-    precondition: Precondition,
-) -> Result<Joined> {
+pub async fn join(games: &Games, id: GameId, request: JoinRequest<'_>) -> Result<Joined> {
+    let JoinRequest {
+        side,
+        name,
+        token,
+        account,
+        precondition,
+    } = request;
     let token = token.unwrap_or_else(new_token);
     let hash = TokenHash::of(&token);
+    let occupant = account.map_or(Occupant::Person(hash), Occupant::Account);
     let stored = change(games, id, |stored| {
-        let kind = stored.game.kind();
+        let (kind, seats) = (stored.game.kind(), &stored.game.state().seats);
         let named = |name| {
             let unknown = || {
                 Invalid::Options(format!(
@@ -77,36 +102,72 @@ pub async fn join(
             kind.side_named(name).ok_or_else(unknown)
         };
         let side = side.map(named).transpose()?;
-        match stored.game.state().seat_of(hash) {
+        let Some((held, seat)) = seats.iter().find(|(_, seat)| seat.occupant == occupant) else {
+            precondition.check(stored)?;
+            let name = name.clone();
+            return Ok(Intent::Do(
+                Command::Join {
+                    side,
+                    name,
+                    occupant,
+                },
+                None,
+            ));
+        };
+        // An account that has sat here from the start is not repeating a join, but asking for the open seat.
+        let wants_other = match side {
+            Some(side) => side != held,
             None => {
-                precondition.check(stored)?;
-                let (name, token) = (name.clone(), hash);
-                Ok(Intent::Do(Command::Join { side, name, token }, None))
+                stored.game.setup().seats[held].account().is_some()
+                    && seats[held.opponent()].is_open()
             }
-            Some(held) if side.is_none_or(|side| side == held) => {
-                Ok(Intent::Done(stored.version()))
+        };
+        let refusal = match seat.account() {
+            _ if !wants_other && seat.is_reserved => {
+                let (side, name) = (Some(held), seat.name.clone());
+                return Ok(Intent::Do(
+                    Command::Join {
+                        side,
+                        name,
+                        occupant,
+                    },
+                    None,
+                ));
             }
-            Some(_) => {
-                Err(Invalid::Request("This token already holds the other seat.".into()).into())
-            }
-        }
+            _ if !wants_other => return Ok(Intent::Done(stored.version())),
+            Some(_) => "This account already holds the other seat, and no account holds both.",
+            None => "This token already holds the other seat.",
+        };
+        Err(Invalid::Request(refusal.into()).into())
     });
     let stored = stored.await?;
-    let side = stored
-        .game
-        .state()
-        .seat_of(hash)
-        .ok_or(ServiceError::WrongToken)?;
-    Ok(Joined {
-        stored,
-        side,
-        token,
-    })
+    let seats = &stored.game.state().seats;
+    let tokens = PerSide::from_fn(|side| {
+        (seats[side].occupant == Occupant::Person(hash)).then(|| token.clone())
+    });
+    Ok(Joined { stored, tokens })
 }
 
-pub async fn act(games: &Games, id: GameId, request: ActRequest) -> Result<Arc<StoredGame>> {
+pub fn seat_in(stored: &StoredGame, caller: Credentials) -> Result<Side> {
+    stored
+        .game
+        .state()
+        .seat_of(caller)
+        .ok_or_else(|| match caller.token {
+            None if caller.account.is_none() => ServiceError::MissingToken,
+            token if token == Some(TokenHash::of(stored.id.as_str())) => ServiceError::IdAsToken,
+            _ => ServiceError::WrongToken,
+        })
+}
+
+/// Finding out who the `caller` is may need the database, and no clock is charged for that.
+pub async fn act(
+    games: &Games,
+    id: GameId,
+    caller: impl Future<Output = Result<Credentials>>,
+    request: ActRequest,
+) -> Result<Arc<StoredGame>> {
     let ActRequest {
-        token,
         action,
         expected_version,
         precondition,
@@ -118,18 +179,8 @@ pub async fn act(games: &Games, id: GameId, request: ActRequest) -> Result<Arc<S
         key,
         request_hash: request_hash(&action),
     });
-    let seat = |stored: &StoredGame| {
-        stored
-            .game
-            .state()
-            .seat_of(token.ok_or(ServiceError::MissingToken)?)
-            .ok_or_else(|| match token == Some(TokenHash::of(id.as_str())) {
-                true => ServiceError::IdAsToken,
-                false => ServiceError::WrongToken,
-            })
-    };
-    let stored = change(games, id, |stored| {
-        let side = seat(stored)?;
+    let intend = |stored: &StoredGame, caller| {
+        let side = seat_in(stored, caller)?;
         match receipt
             .as_ref()
             .and_then(|receipt| stored.receipt(side, &receipt.key))
@@ -148,9 +199,15 @@ pub async fn act(games: &Games, id: GameId, request: ActRequest) -> Result<Arc<S
                 Ok(Intent::Do(command, receipt.clone()))
             }
         }
+    };
+    let hold = games.clock.hold();
+    let arrived = hold.arrived;
+    let acted = in_time(hold, async {
+        let caller = caller.await?;
+        let stored = change_at(games, id, arrived, |stored| intend(stored, caller)).await?;
+        Ok((seat_in(&stored, caller)?, stored))
     });
-    let stored = stored.await?;
-    let side = seat(&stored)?;
+    let (side, stored) = acted.await?;
     let (Some(mut watch), Some(wait)) = (watch, wait) else {
         return Ok(stored);
     };
@@ -181,7 +238,12 @@ pub(in crate::service) async fn change(
     intend: impl Fn(&StoredGame) -> Result<Intent>,
 ) -> Result<Arc<StoredGame>> {
     let hold = games.clock.hold();
-    let changed = tokio::time::timeout(LONGEST_CHANGE, change_at(games, id, hold.arrived, intend));
+    let changed = change_at(games, id, hold.arrived, intend);
+    in_time(hold, changed).await
+}
+
+async fn in_time<T>(hold: Hold<'_>, change: impl Future<Output = Result<T>>) -> Result<T> {
+    let changed = tokio::time::timeout(LONGEST_CHANGE, change);
     let changed = changed.await.unwrap_or(Err(StoreError::TIMED_OUT.into()));
     if let Err(ServiceError::Unavailable(_)) = changed {
         hold.turn_away();

@@ -73,7 +73,7 @@ impl StoredGame {
         self.game.state().outcome.is_some()
     }
 
-    pub(super) fn apply(
+    pub(in crate::service) fn apply(
         &mut self,
         StoredEvent { event, receipt }: StoredEvent,
     ) -> Result<(), Damaged> {
@@ -102,7 +102,7 @@ impl Versioned for StoredGame {
         self.id
     }
 
-    fn version(&self) -> u32 {
-        self.game.version()
+    fn version(&self) -> u64 {
+        self.game.version().into()
     }
 }

@@ -11,8 +11,8 @@ use super::Games;
 use crate::domain::game::{GameId, GameStatus, Moment};
 use crate::runtime::Runtime;
 use crate::service::{Result, ServiceError, jobs};
-use crate::store::Lane;
 use crate::store::games::{self, Due};
+use crate::store::{Lane, outbox};
 
 const SWEEP_EVERY_MS: i64 = 40;
 const SWEPT_AT_ONCE: u32 = 64;
@@ -107,6 +107,9 @@ async fn keep_listening(games: Arc<Games>) {
             games.clock.note_stall(deaf_since);
         }
         while let Some(topics) = notices.next().await {
+            if topics.iter().any(|topic| topic == outbox::TOPIC) {
+                games.has_news.notify_one();
+            }
             let mut ids: Vec<_> = topics.iter().filter_map(|id| GameId::parse(id)).collect();
             for &id in &ids {
                 games.cache.mark_outdated(id);

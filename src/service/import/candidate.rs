@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::domain::account::AccountName;
 use crate::domain::game::{GameId, ImportId, Setup, State};
 use crate::formats::{Doubt, Record, Warning};
 use crate::store::games::{Imported, NewGame};
@@ -25,7 +26,12 @@ pub struct Accepted {
 }
 
 impl Candidate {
-    pub fn new(record: Record, import: ImportId, batch: u32) -> Candidate {
+    pub fn new(
+        record: Record,
+        import: ImportId,
+        owner: Option<AccountName>,
+        batch: u32,
+    ) -> Candidate {
         let Record {
             id,
             line,
@@ -35,6 +41,7 @@ impl Candidate {
             former,
         } = record;
         setup.header.import = Some(import);
+        setup.header.importer = owner;
         let own_id = id.unwrap_or_else(|| GameId::in_batch(batch, rand::random()));
         let state = State::at_creation(&setup, end);
         Candidate {

@@ -13,6 +13,7 @@ use tokio::task::spawn_blocking;
 pub use candidate::Accepted;
 
 use super::{Bearer, Games, Result, ServiceError, permit};
+use crate::domain::account::AccountName;
 use crate::domain::game::{ImportId, TokenHash};
 use crate::formats::Record;
 use crate::store::games::{self, Imported, NewGame, Twins};
@@ -32,6 +33,8 @@ const MOST_CHUNKS_AT_ONCE: usize = 16;
 #[derive(Clone, Copy)]
 pub struct Terms {
     pub import: ImportId,
+    /// The account whose import it is.
+    pub owner: Option<AccountName>,
     /// Set if the import is a new one.
     pub token: Option<TokenHash>,
     /// Counts a record as a stored game that it is like.
@@ -89,8 +92,10 @@ impl Importer {
         let reading = spawn_blocking(move || {
             for chunk in texts {
                 let batch = rand::random();
-                let candidate =
-                    |text| read(text).map(|record| Candidate::new(record, terms.import, batch));
+                let candidate = |text| {
+                    read(text)
+                        .map(|record| Candidate::new(record, terms.import, terms.owner, batch))
+                };
                 let candidates = chunk.into_iter().map(candidate).collect();
                 if sender.blocking_send(candidates).is_err() {
                     break;
@@ -100,7 +105,14 @@ impl Importer {
         cutting.await??;
         if let Some(token) = terms.token {
             let mut tx = self.db.begin(Lane::General).await?;
-            imports::create(&mut tx, terms.import, token, self.games.clock.now()).await?;
+            imports::create(
+                &mut tx,
+                terms.import,
+                token,
+                terms.owner,
+                self.games.clock.now(),
+            )
+            .await?;
             tx.commit().await?;
         }
         let results = self.store_as_read(terms, ready).await?;

@@ -1,12 +1,15 @@
 //! This server's copy of every game's card: the stored blocks, and over them the games that those are behind on.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroU32;
 
+use chrono::NaiveDate;
 use indexmap::IndexMap;
+use parking_lot::Mutex;
 
 use crate::domain::card::Card;
 use crate::domain::rules::Visit;
+use crate::domain::score::Score;
 use crate::domain::words::Words;
 use crate::service::{Result, off_thread};
 use crate::store::Db;
@@ -60,7 +63,14 @@ pub struct Block {
     /// By place.
     pub cards: Vec<Option<Card<Text>>>,
     pub fresh: BTreeMap<GameKey, Fresh>,
+    /// None of its games was played outside these days, so a search by date can often pass it over.
+    pub days: Option<(NaiveDate, NaiveDate)>,
+    /// The explorer's counts for the positions that are common here, by key and variant.
+    pub totals: Mutex<HashMap<(u64, u8), Totals>>,
 }
+
+/// By the number of the move that was played next.
+pub type Totals = Vec<(Option<u16>, Score)>;
 
 impl Block {
     fn set(&mut self, place: usize, card: Option<Card<Text>>) {
@@ -68,6 +78,13 @@ impl Block {
             self.cards.resize(place + 1, None);
         }
         self.cards[place] = card;
+        self.totals.get_mut().clear();
+        if let Some(day) = card.and_then(|card| card.played_on) {
+            self.days = Some(
+                self.days
+                    .map_or((day, day), |(first, last)| (first.min(day), last.max(day))),
+            );
+        }
     }
 }
 

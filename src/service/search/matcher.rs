@@ -93,6 +93,7 @@ impl<'a> Matcher<'a> {
                     NameTest::Whole(whole) => folded(name) == *whole,
                     NameTest::Part(part) => folded(name).contains(part),
                     NameTest::Words(phrase) => phrase.is_in(words),
+                    NameTest::Account(account) => name.eq_ignore_ascii_case(account.as_str()),
                 },
             ),
             opponent: Passing::with_words(texts, &refinement.opponent),
@@ -117,6 +118,12 @@ impl<'a> Matcher<'a> {
     /// In no order.
     pub fn each_in(&self, number: usize, mut visit: impl FnMut(Hit)) {
         let block = &self.catalog.blocks[number];
+        let (since, until) = (self.filter.since, self.filter.until);
+        let overlaps =
+            |(first, last)| since <= Some(last) && until.is_none_or(|until| first <= until);
+        if since.or(until).is_some() && !block.days.is_some_and(overlaps) {
+            return;
+        }
         let mut consider = |place: usize, next| {
             let key = GameKey::new(number as i64, place);
             if let Some(Some(card)) = block.cards.get(place)
@@ -185,6 +192,8 @@ impl<'a> Matcher<'a> {
         };
         let sits = |&side: &Side| {
             self.player.has(card.names[side as usize])
+                && (card.are_accounts[side as usize]
+                    || !matches!(player.name, NameTest::Account(_)))
                 && self.opponent.has(card.names[side.opponent() as usize])
                 && player
                     .side

@@ -22,7 +22,7 @@ use super::{Result, ServiceError};
 use crate::domain::game::GameId;
 use crate::store::games::{self, Filter, GameKey, Order, Page};
 use crate::store::{Db, index};
-use catalog::{Catalog, MOST_BEHIND};
+use catalog::{Block, Catalog, MOST_BEHIND};
 use matcher::Matcher;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
@@ -98,6 +98,25 @@ impl Search {
             }
             let is_by_date = matches!(sort, Sort::Played(_));
             for block in blocks {
+                // The best that any of its games could rank.
+                let days = matcher.catalog.blocks[block]
+                    .days
+                    .into_iter()
+                    .flat_map(<[_; 2]>::from);
+                let earliest = days
+                    .map(|day| {
+                        sort.rank(Place {
+                            key: GameKey(0),
+                            played_on: Some(day),
+                        })
+                        .0
+                    })
+                    .min();
+                let is_beaten =
+                    |&((worst, _), _): &((i64, i64), Place)| worst < earliest.unwrap_or(i64::MAX);
+                if is_by_date && best.len() == size && best.peek().is_some_and(is_beaten) {
+                    continue;
+                }
                 matcher.each_in(block, |hit| {
                     let place = Place {
                         key: hit.key,
@@ -130,6 +149,16 @@ impl Search {
         filter: &Filter,
         work: impl FnOnce(&Matcher) -> T + Send + 'static,
     ) -> Result<Covering<T>> {
+        self.run_on(filter, |_| true, work).await
+    }
+
+    /// `work` may go through the games of only those blocks that are `needed`.
+    async fn run_on<T: Send + 'static>(
+        &self,
+        filter: &Filter,
+        needed: impl Fn(&Block) -> bool,
+        work: impl FnOnce(&Matcher) -> T + Send + 'static,
+    ) -> Result<Covering<T>> {
         let mut sets = Vec::new();
         if let Some(ids) = &filter.ids {
             sets.push(self.keys_of(ids).await?);
@@ -143,7 +172,10 @@ impl Search {
         // Read after the cards, so that they cover at least the games that the cards do.
         let postings = match &filter.refinement.position {
             Some(position) => {
-                Some(index::postings(&self.db, position.key(), catalog.blocks.len()).await?)
+                let blocks = Vec::from_iter(
+                    (0..catalog.blocks.len()).filter(|&number| needed(&catalog.blocks[number])),
+                );
+                Some(index::postings(&self.db, position.key(), &blocks).await?)
             }
             None => None,
         };

@@ -5,12 +5,16 @@ use std::collections::BTreeMap;
 
 use chrono::Datelike;
 
+use super::catalog::Block;
 use super::{Covering, Search};
 use crate::domain::rules::{Outcome, Position};
 use crate::domain::score::{Exploration, Score, Statistics, Tally};
 use crate::domain::words::Phrase;
 use crate::service::Result;
 use crate::store::games::Filter;
+
+/// A block keeps the counts of a position that so many of its games reached. Few positions can be that.
+const COMMON_FROM: u64 = 64;
 
 impl Search {
     pub async fn statistics(&self, filter: &Filter) -> Result<Covering<Statistics>> {
@@ -51,39 +55,75 @@ impl Search {
         position: Position,
         mut filter: Filter,
     ) -> Result<Covering<Exploration>> {
+        let common = filter
+            .is_just_a_kind()
+            .then(|| (position.key(), position.variant()));
         filter.refinement.position = Some(position.clone());
         filter.refinement.is_variant_exact = true;
-        self.run(&filter, |matcher| {
-            let legal = position.numbered_moves();
-            // By a move's number, its place among the legal ones. The place after those is for no move.
-            let mut places = vec![legal.len() as u16; 1 << 16];
-            for (place, &(number, ..)) in (0..).zip(&legal) {
-                places[usize::from(number)] = place;
-            }
-            let (mut total, mut scores) =
-                (Score::default(), vec![Score::default(); legal.len() + 1]);
-            matcher.each(|hit| {
-                if let outcome @ Some(Outcome::Win(..) | Outcome::Draw(_)) = hit.card.outcome {
-                    let place = hit
-                        .next
-                        .map_or(legal.len(), |number| places[usize::from(number)].into());
-                    scores[place].add(outcome);
-                    total.add(outcome);
+        let known = move |block: &Block| block.totals.lock().get(&common?).cloned();
+        self.run_on(
+            &filter,
+            |block| known(block).is_none(),
+            move |matcher| {
+                let legal = position.numbered_moves();
+                let numbers =
+                    Vec::from_iter(legal.iter().map(|&(number, ..)| Some(number)).chain([None]));
+                // By a move's number, its place among the legal ones. The place after those is for no move.
+                let mut places = vec![legal.len() as u16; 1 << 16];
+                for (place, &(number, ..)) in (0..).zip(&legal) {
+                    places[usize::from(number)] = place;
                 }
-            });
-            let played = legal
-                .into_iter()
-                .zip(scores)
-                .filter(|(_, score)| score.games > 0);
-            let mut moves =
-                Vec::from_iter(played.map(|((_, text, notation), score)| (text, notation, score)));
-            moves.sort_by_key(|&(_, notation, score)| (Reverse(score.games), notation));
-            Exploration {
-                position,
-                total,
-                moves,
-            }
-        })
+                let place_of = |next: Option<u16>| {
+                    next.map_or(legal.len(), |number| places[usize::from(number)].into())
+                };
+                let (mut total, mut scores) =
+                    (Score::default(), vec![Score::default(); numbers.len()]);
+                for (number, block) in matcher.catalog.blocks.iter().enumerate() {
+                    let totals = known(block).unwrap_or_else(|| {
+                        let mut scores = vec![Score::default(); numbers.len()];
+                        matcher.each_in(number, |hit| {
+                            if let outcome @ Some(Outcome::Win(..) | Outcome::Draw(_)) =
+                                hit.card.outcome
+                            {
+                                scores[place_of(hit.next)].add(outcome);
+                            }
+                        });
+                        let is_common =
+                            scores.iter().map(|score| score.games).sum::<u64>() >= COMMON_FROM;
+                        let totals = Vec::from_iter(
+                            numbers
+                                .iter()
+                                .copied()
+                                .zip(scores)
+                                .filter(|(_, score)| score.games > 0),
+                        );
+                        block.totals.lock().extend(
+                            common
+                                .filter(|_| is_common)
+                                .map(|key| (key, totals.clone())),
+                        );
+                        totals
+                    });
+                    for (next, score) in totals {
+                        scores[place_of(next)] += score;
+                        total += score;
+                    }
+                }
+                let played = legal
+                    .into_iter()
+                    .zip(scores)
+                    .filter(|(_, score)| score.games > 0);
+                let mut moves = Vec::from_iter(
+                    played.map(|((_, text, notation), score)| (text, notation, score)),
+                );
+                moves.sort_by_key(|&(_, notation, score)| (Reverse(score.games), notation));
+                Exploration {
+                    position,
+                    total,
+                    moves,
+                }
+            },
+        )
         .await
     }
 

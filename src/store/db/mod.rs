@@ -22,7 +22,7 @@ use std::sync::atomic::AtomicBool;
 
 pub(super) use row::{Column, FromRow, Record, Row, Value};
 pub(super) use statement::Statement;
-pub use transaction::Transaction;
+pub use transaction::{Lock, Transaction};
 
 use super::Result;
 use checkpoints::Checkpoints;
@@ -123,5 +123,22 @@ impl Db {
             return transaction.commit().await.map(|()| rows);
         }
         Ok(self.reader().lease(select).await?.1)
+    }
+}
+
+/// Where a query can be read: on a connection of its own, or inside a transaction.
+pub trait Source: Send {
+    fn select(&mut self, select: Statement) -> impl Future<Output = Result<Vec<Row>>> + Send;
+}
+
+impl Source for &Db {
+    async fn select(&mut self, select: Statement) -> Result<Vec<Row>> {
+        self.rows(select).await
+    }
+}
+
+impl Source for &mut Transaction<'_> {
+    async fn select(&mut self, select: Statement) -> Result<Vec<Row>> {
+        self.run(select).await
     }
 }

@@ -48,6 +48,12 @@ stored_as!(i64 as Int, i64::clone, Some);
 stored_as!(u32 as Int, |&number| number.into(), |number| number
     .try_into()
     .ok());
+stored_as!(bool as Int, |&is| is.into(), |number| Some(number != 0));
+stored_as!(
+    f64 as Int,
+    |figure| figure.to_bits().cast_signed(),
+    |bits| Some(f64::from_bits(bits.cast_unsigned()))
+);
 stored_as!(Moment as Int, |at| at.0, |ms| Some(Moment(ms)));
 stored_as!(String as Text, String::clone, Some);
 stored_as!(Vec<u8> as Bytes, Vec::clone, Some);

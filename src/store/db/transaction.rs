@@ -11,6 +11,13 @@ const BY_INDEX: &str = "SET LOCAL enable_seqscan = off; SET LOCAL enable_hashjoi
     SET LOCAL enable_mergejoin = off; SET LOCAL jit = off; SET LOCAL random_page_cost = 1.1; \
     SET LOCAL plan_cache_mode = force_custom_plan";
 
+#[derive(Clone, Copy, Debug)]
+pub enum Lock {
+    /// For changes to accounts and challenges, which are then judged on what they read.
+    Lobby = 1,
+    Outbox = 2,
+}
+
 /// Changes that are stored together or not at all. Dropping it rolls them back.
 pub struct Transaction<'a> {
     pub(in crate::store) db: &'a Db,
@@ -42,6 +49,31 @@ impl<'a> Transaction<'a> {
         self.run(Statement::new("COMMIT")).await?;
         self.lease.is_in_transaction = false;
         Ok(())
+    }
+
+    /// From here until it ends, no other transaction on any server holds `lock`.
+    pub async fn lock(&mut self, lock: Lock) -> Result<()> {
+        self.ask_for("SELECT pg_advisory_xact_lock(1, CAST(? AS INTEGER))", lock)
+            .await
+            .map(drop)
+    }
+
+    /// The same without waiting. Tells whether it has the lock.
+    pub async fn try_lock(&mut self, lock: Lock) -> Result<bool> {
+        self.ask_for(
+            "SELECT 1 WHERE pg_try_advisory_xact_lock(1, CAST(? AS INTEGER))",
+            lock,
+        )
+        .await
+    }
+
+    async fn ask_for(&mut self, select: &'static str, lock: Lock) -> Result<bool> {
+        // On SQLite, every transaction is the only one that writes.
+        Ok(!self.db.is_postgres()
+            || !self
+                .run(Statement::new(select).bind(lock as i64))
+                .await?
+                .is_empty())
     }
 
     /// After an error the transaction can only be dropped.

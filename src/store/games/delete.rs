@@ -34,7 +34,7 @@ async fn delete_the_rest(tx: &mut Transaction<'_>, games: &[Row]) -> Result<Vec<
     if keys.is_empty() {
         return Ok(ids);
     }
-    for table in ["setups", "events", "reviews"] {
+    for table in ["setups", "events", "reviews", "seats_in_play"] {
         let delete = Statement::new("DELETE FROM ")
             .sql(table)
             .sql(" WHERE game_key IN ?");

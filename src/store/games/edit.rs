@@ -1,6 +1,6 @@
 //! Stores an edit: its event, and the setup that it changed.
 
-use super::{Append, Facets, GameKey, Likeness, append, remember};
+use super::{Append, GameKey, Likeness, append, remember, terms};
 use crate::domain::game::Game;
 use crate::store::Result;
 use crate::store::db::{Statement, Transaction};
@@ -44,7 +44,7 @@ pub async fn edit(
     .await?;
     let old = Statement::new("DELETE FROM terms WHERE block = ? AND game_key = ?");
     tx.run(old.bind(key.block()).bind(key)).await?;
-    let terms = Facets::new(after.kind(), after.state()).terms(header);
+    let terms = terms(header, after.state());
     if !terms.is_empty() {
         let new = Statement::new(
             "INSERT INTO terms (block, term, played_on, game_key) SELECT DISTINCT ?, item, ?, ? FROM ? AS new",

@@ -4,11 +4,12 @@ use std::ops::RangeInclusive;
 
 use chrono::NaiveDate;
 
+use crate::domain::account::AccountName;
 use crate::domain::game::{GameId, GameStatus, ImportId};
 use crate::domain::rules::{Kind, Position, Reason, Side};
 use crate::domain::words::Phrase;
 use crate::store::db::Statement;
-use crate::store::shapes::{date_number, import_term, player_term, tag_term};
+use crate::store::shapes::{account_term, date_number, import_term, player_term, tag_term};
 
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
@@ -25,6 +26,7 @@ pub struct Filter {
     pub until: Option<NaiveDate>,
     pub player: Option<Player>,
     pub import: Option<ImportId>,
+    pub account: Option<AccountName>,
     pub with_unlisted: bool,
     pub refinement: Refinement,
 }
@@ -48,6 +50,7 @@ pub enum NameTest {
     Whole(String),
     Part(String),
     Words(Phrase),
+    Account(AccountName),
 }
 
 #[derive(Clone, Debug)]
@@ -77,6 +80,36 @@ pub(super) enum Lead {
 impl Filter {
     pub const MAX_IDS: usize = Statement::MAX_ROWS;
 
+    /// Whether it takes every listed game of its kind.
+    pub fn is_just_a_kind(&self) -> bool {
+        let Filter {
+            kind: _,
+            status,
+            result,
+            winner,
+            reason,
+            ids,
+            tags,
+            since,
+            until,
+            player,
+            import,
+            account,
+            with_unlisted,
+            refinement: _,
+        } = self;
+        let narrows = [
+            status.is_some(),
+            result.or(*winner).is_some(),
+            reason.is_some(),
+            ids.is_some(),
+            since.or(*until).is_some(),
+            player.is_some(),
+            import.is_some() || account.is_some() || !tags.is_empty(),
+        ];
+        !narrows.contains(&true) && !with_unlisted && !self.needs_index()
+    }
+
     /// Whether SQL alone cannot apply it.
     pub fn needs_index(&self) -> bool {
         let Refinement {
@@ -104,10 +137,15 @@ impl Filter {
             || position.is_some()
     }
 
-    /// The import and the tags, as their hashes.
+    /// The import, the account and the tags, as their hashes.
     pub fn terms(&self) -> impl Iterator<Item = i64> {
         let tags = self.tags.iter().map(|(name, value)| tag_term(name, value));
-        self.import.map(import_term).into_iter().chain(tags)
+        let account = self.account.map(|account| account_term(account, None));
+        self.import
+            .map(import_term)
+            .into_iter()
+            .chain(account)
+            .chain(tags)
     }
 
     /// The condition that is likely to be the rarest, among those with an index.
@@ -159,10 +197,7 @@ impl Filter {
             sql = sql.sql(" AND ").append(&dates);
         }
         for term in self.terms() {
-            // As a plain EXISTS, Postgres would be free to start from this side.
-            let tagged = " AND (SELECT 1 FROM terms WHERE block = g.block AND term = ? \
-                AND played_on = coalesce(g.played_on, -1) AND game_key = g.game_key) = 1";
-            sql = sql.sql(tagged).bind(term);
+            sql = sql.sql(" AND ").append(&has_term(term));
         }
         if let Some(player) = &self.player {
             sql = sql
@@ -209,6 +244,7 @@ impl Player {
         let mut sql = match &self.name {
             NameTest::Whole(name) => Statement::new(column).sql(" = ?").bind(name.as_str()),
             NameTest::Words(_) => Statement::new("false"),
+            NameTest::Account(account) => has_term(account_term(*account, Some(side))),
             NameTest::Part(part) => Statement::new("replace(")
                 .sql(column)
                 .sql(", ?, '') <> ")
@@ -236,6 +272,13 @@ impl Player {
             None => sql,
         }
     }
+}
+
+/// As a plain EXISTS, Postgres would be free to start from this side.
+fn has_term(term: i64) -> Statement {
+    let found = "(SELECT 1 FROM terms WHERE block = g.block AND term = ? \
+        AND played_on = coalesce(g.played_on, -1) AND game_key = g.game_key) = 1";
+    Statement::new(found).bind(term)
 }
 
 fn one_of(column: &'static str, values: impl Iterator<Item = String>) -> Statement {

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Facets, GameKey, Key, Likeness, remember};
+use super::{Facets, GameKey, Key, Likeness, in_play, remember, terms};
+use crate::domain::account::AccountName;
 use crate::domain::game::{GameId, Moment, Setup, State};
 use crate::store::db::{Row, Statement, Transaction};
 use crate::store::shapes::{SetupColumns, date_number, likeness, write_state};
@@ -57,6 +58,7 @@ pub struct NewGame {
     game: (GameRow, Facets),
     setup: SetupRow,
     terms: Vec<i64>,
+    accounts: Vec<AccountName>,
     /// Of a record. A game that is played here gets one when it is indexed.
     pub likeness: Option<i64>,
     /// The fingerprint under which an earlier release would have stored the record.
@@ -101,7 +103,8 @@ impl NewGame {
         };
         NewGame {
             id,
-            terms: facets.terms(header),
+            terms: terms(header, state),
+            accounts: in_play::accounts_in(state),
             likeness: setup
                 .ending
                 .map(|_| likeness(header, state, &columns.opening)),
@@ -214,6 +217,11 @@ pub async fn insert(tx: &mut Transaction<'_>, games: &[&NewGame], keys: &[GameKe
     }
     tx.insert("games", &rows).await?;
     tx.insert("setups", &setups).await?;
+    let seats = games
+        .iter()
+        .zip(keys)
+        .flat_map(|(new, &key)| in_play::seats(key, &new.accounts));
+    in_play::add(tx, &Vec::from_iter(seats)).await?;
     let likeness = |(new, &game_key): (&&NewGame, _)| {
         Some(Likeness {
             likeness: new.likeness?,

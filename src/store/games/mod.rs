@@ -3,6 +3,7 @@
 mod delete;
 mod edit;
 mod filter;
+mod in_play;
 mod insert;
 mod likeness;
 mod listed;
@@ -13,6 +14,7 @@ mod update;
 pub use delete::{delete, delete_all};
 pub use edit::edit;
 pub use filter::{Filter, NameTest, Player, PlayerResult, Refinement};
+pub use in_play::in_play;
 pub use insert::{FINGERPRINT, ID, Imported, NewGame, Twins, import, insert, take_keys};
 pub use likeness::{Likeness, alike, remember};
 pub use listed::{Listed, Moves, listed};
@@ -22,7 +24,7 @@ pub use update::{Append, Due, append, due, reschedule};
 
 use super::Result;
 use super::db::{Column, Db, Row, Statement, Value};
-use super::shapes::{folded, import_term, player_term, tag_term};
+use super::shapes::{account_term, folded, import_term, player_term, tag_term};
 use crate::domain::game::{Event, GameId, Header, Seat, State};
 use crate::domain::rules::{Kind, Outcome, Side};
 
@@ -60,7 +62,7 @@ pub struct Receipt {
     pub request_hash: i64,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct StoredEvent {
     pub event: Event,
     pub receipt: Option<Receipt>,
@@ -115,23 +117,31 @@ impl Facets {
             second_player: player(&state.seats[Side::Two]),
         }
     }
+}
 
-    fn players(&self) -> impl Iterator<Item = &String> {
-        self.first_player.iter().chain(&self.second_player)
-    }
+/// All that a game is found by.
+fn terms(header: &Header, state: &State) -> Vec<i64> {
+    let tags = header
+        .tags
+        .iter()
+        .map(|(name, value)| tag_term(name, value));
+    seat_terms(state)
+        .chain(tags)
+        .chain(header.import.map(import_term))
+        .collect()
+}
 
-    /// All that the game is found by.
-    fn terms(&self, header: &Header) -> Vec<i64> {
-        let players = self.players().map(|name| player_term(name));
-        let tags = header
-            .tags
-            .iter()
-            .map(|(name, value)| tag_term(name, value));
-        players
-            .chain(tags)
-            .chain(header.import.map(import_term))
-            .collect()
-    }
+fn seat_terms(state: &State) -> impl Iterator<Item = i64> {
+    state.seats.iter().flat_map(|(side, seat)| {
+        let name = seat
+            .name
+            .as_ref()
+            .map(|name| player_term(&folded(name.as_str())));
+        let account = seat
+            .account()
+            .map(|account| [None, Some(side)].map(|side| account_term(account, side)));
+        name.into_iter().chain(account.into_iter().flatten())
+    })
 }
 
 pub async fn last_key(db: &Db) -> Result<GameKey> {

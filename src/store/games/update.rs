@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::{EventRow, Facets, GameKey, Key, StoredEvent, Unindexed};
+use super::{EventRow, Facets, GameKey, Key, StoredEvent, Unindexed, in_play, seat_terms};
+use crate::domain::account::AccountName;
 use crate::domain::game::{Change, Game, GameId, Moment};
 use crate::store::Result;
 use crate::store::db::{Db, FromRow, Statement, Transaction};
-use crate::store::shapes::{EventColumns, player_term, write_state};
+use crate::store::shapes::{EventColumns, write_state};
 
 records! {
     /// When a server must next look at a game's clock, unless the game has left this version.
@@ -38,7 +39,10 @@ pub struct Append {
     event: EventRow,
     /// Set only when they change, which spares most moves the indexes.
     facets: Option<Facets>,
-    joined: bool,
+    /// After a join: the terms of the seats, and their accounts.
+    joined: (Vec<i64>, Vec<AccountName>),
+    /// After the end: the accounts that played.
+    left: Vec<AccountName>,
     /// Whether a search would now judge the game differently.
     is_news: bool,
 }
@@ -53,6 +57,8 @@ impl Append {
         let (state, version) = (after.state(), after.version());
         let (event, receipt) = (EventColumns::new(&stored.event), stored.receipt.as_ref());
         let joined = matches!(stored.event.change, Change::Joined { .. });
+        let is_rating = matches!(stored.event.change, Change::Rated { .. });
+        let has_new_facets = joined || (state.outcome.is_some() && !is_rating);
         let due_at = state.clock.as_ref().and_then(|clock| clock.deadline);
         Append {
             due: Due {
@@ -77,9 +83,16 @@ impl Append {
                 idempotency_key: receipt.map(|receipt| receipt.key.clone()),
                 request_hash: receipt.map(|receipt| receipt.request_hash),
             },
-            facets: (joined || state.outcome.is_some()).then(|| Facets::new(after.kind(), state)),
-            joined,
-            is_news: joined || state.outcome.is_some() || before.opening() != after.opening(),
+            facets: has_new_facets.then(|| Facets::new(after.kind(), state)),
+            joined: match joined {
+                true => (seat_terms(state).collect(), in_play::accounts_in(state)),
+                false => Default::default(),
+            },
+            left: match (before.state().outcome, state.outcome) {
+                (None, Some(_)) => in_play::accounts_in(state),
+                _ => Vec::new(),
+            },
+            is_news: has_new_facets || before.opening() != after.opening(),
         }
     }
 }
@@ -130,17 +143,20 @@ fn unlocked(tx: &Transaction<'_>) -> Statement {
 }
 
 async fn update_facets(tx: &mut Transaction<'_>, appends: &[&Append]) -> Result<()> {
-    let (mut rows, mut players) = (Vec::new(), Vec::new());
+    let (mut rows, mut players, mut came, mut left) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for append in appends {
         let (game_key, Some(facets)) = (append.due.game_key, &append.facets) else {
             continue;
         };
         rows.push((Key { game_key }, facets));
-        if append.joined {
-            let terms = facets.players().map(|name| player_term(name));
-            players.extend(terms.map(|term| PlayerRow { game_key, term }));
-        }
+        let (terms, accounts) = &append.joined;
+        players.extend(terms.iter().map(|&term| PlayerRow { game_key, term }));
+        came.extend(in_play::seats(game_key, accounts));
+        left.extend(in_play::seats(game_key, &append.left));
     }
+    in_play::add(tx, &came).await?;
+    in_play::remove(tx, &left).await?;
     let update = Statement::new(
         "UPDATE games SET status = new.status, result = new.result, winner = new.winner, reason = new.reason, \
          first_player = new.first_player, second_player = new.second_player \

@@ -7,14 +7,14 @@ use crate::domain::rules::Kind;
 
 type Text = Option<String>;
 /// The game's place in its block; kind, variant, whether unlisted and status; result, winner and
-/// reason; the day since the year 1; ratings; names, event and opening.
+/// reason; the day since the year 1; ratings; names, which are accounts', event and opening.
 type Shape = (
     usize,
     (String, u8, bool, String),
     Option<(String, Option<i64>, String)>,
     Option<i32>,
     Option<(u16, u16)>,
-    ([Text; 2], Text, Text),
+    ([Text; 2], [bool; 2], Text, Text),
 );
 
 pub fn write_cards(cards: Vec<(usize, Card)>) -> String {
@@ -37,7 +37,7 @@ pub fn write_cards(cards: Vec<(usize, Card)>) -> String {
             card.played_on
                 .map(|day| chrono::Datelike::num_days_from_ce(&day)),
             card.ratings,
-            (card.names, card.event, card.opening),
+            (card.names, card.are_accounts, card.event, card.opening),
         )
     };
     to_json(&Vec::from_iter(cards.into_iter().map(shape)))
@@ -45,7 +45,7 @@ pub fn write_cards(cards: Vec<(usize, Card)>) -> String {
 
 pub fn read_cards(json: &str) -> Result<Vec<(usize, Card)>, Damaged> {
     let card = |(place, (kind, variant, unlisted, status), outcome, day, ratings, texts): Shape| {
-        let (names, event, opening) = texts;
+        let (names, are_accounts, event, opening) = texts;
         let outcome = outcome.map(|(result, winner, reason)| {
             OutcomeShape {
                 result,
@@ -64,6 +64,7 @@ pub fn read_cards(json: &str) -> Result<Vec<(usize, Card)>, Damaged> {
             played_on: day.and_then(chrono::NaiveDate::from_num_days_from_ce_opt),
             ratings,
             names,
+            are_accounts,
             event,
             opening,
         };

@@ -1,8 +1,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{OutcomeShape, bad, from_json, numbered_side, read_token_hash, side_number, to_json};
-use crate::domain::game::{Change, Damaged, Event, Moment, Name, Offer};
-use crate::domain::rules::MoveText;
+use crate::domain::account::AccountName;
+use crate::domain::game::{Change, Damaged, Event, Moment, Name, Occupant, Offer};
+use crate::domain::rules::{MoveText, PerSide};
 
 /// An event as the columns of its row.
 pub struct EventColumns<'a> {
@@ -20,6 +21,8 @@ struct DetailsShape {
     #[serde(skip_serializing_if = "Option::is_none")]
     token_hash: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    account: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     remaining_ms: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     outcome: Option<OutcomeShape>,
@@ -31,6 +34,8 @@ struct DetailsShape {
     credit_ms: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     held_ms: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rating_changes: Option<[f64; 2]>,
 }
 
 impl EventColumns<'_> {
@@ -41,9 +46,13 @@ impl EventColumns<'_> {
         };
         let mut mv = None;
         let kind = match &event.change {
-            Change::Joined { name, token, .. } => {
+            Change::Joined { name, occupant, .. } => {
                 details.name = name.as_ref().map(|name| name.as_str().into());
-                details.token_hash = Some(hex::encode(token.0));
+                match occupant {
+                    Occupant::Person(token) => details.token_hash = Some(hex::encode(token.0)),
+                    Occupant::Account(account) => details.account = Some(account.to_string()),
+                    Occupant::Open | Occupant::Bot(_) | Occupant::Recorded => {}
+                }
                 "joined"
             }
             Change::Moved {
@@ -75,6 +84,10 @@ impl EventColumns<'_> {
                 "ended"
             }
             Change::Edited { .. } => "edited",
+            Change::Rated { changes } => {
+                details.rating_changes = Some(changes.0);
+                "rated"
+            }
         };
         let details = Some(to_json(&details)).filter(|json| json != "{}");
         EventColumns {
@@ -97,12 +110,15 @@ impl EventColumns<'_> {
             .map(read_token_hash)
             .transpose()?;
         let outcome = details.outcome.map(OutcomeShape::read).transpose()?;
+        let account = details.account.as_deref().and_then(AccountName::parse);
         let change = || {
             Some(match self.kind {
                 "joined" => Change::Joined {
                     side: side?,
                     name: details.name.map(Name::restore),
-                    token: token?,
+                    occupant: token
+                        .map(Occupant::Person)
+                        .or(account.map(Occupant::Account))?,
                 },
                 "moved" => {
                     let text = MoveText::from(self.mv?).ok()?;
@@ -130,6 +146,9 @@ impl EventColumns<'_> {
                     outcome: outcome?,
                 },
                 "edited" => Change::Edited { side },
+                "rated" => Change::Rated {
+                    changes: PerSide(details.rating_changes?),
+                },
                 _ => return None,
             })
         };

@@ -4,10 +4,13 @@
 mod annotations;
 mod cards;
 mod event;
+mod news;
 mod options;
 pub mod postings;
+mod seat;
 mod setup;
 mod state;
+mod terms;
 
 use caseless::Caseless;
 use chrono::{Datelike, NaiveDate};
@@ -18,14 +21,16 @@ use unicode_normalization::UnicodeNormalization;
 
 pub use cards::{read_cards, write_cards};
 pub use event::{EventColumns, main_line};
+pub use news::{read_news, write_news};
 pub use setup::{SetupColumns, read_header};
 pub use state::{read_state, write_state};
+pub use terms::{ChallengeDetails, terms_hash};
 
-use crate::domain::game::{
-    Damaged, Header, ImportId, Level, Name, Occupant, Seat, State, TokenHash,
-};
-use crate::domain::rules::{Outcome, PerSide, Side};
+use crate::domain::account::AccountName;
+use crate::domain::game::{Damaged, Header, ImportId, Name, State, TokenHash};
+use crate::domain::rules::{Outcome, Side};
 use crate::domain::words::Words;
+use seat::SeatShape;
 
 /// A hash that is the same in every release. Each part is hashed with its length.
 pub fn hash64(parts: &[&str]) -> i64 {
@@ -33,7 +38,7 @@ pub fn hash64(parts: &[&str]) -> i64 {
     i64::from_be_bytes([a, b, c, d, e, f, g, h])
 }
 
-fn digest(parts: &[&str]) -> [u8; 32] {
+pub fn digest(parts: &[&str]) -> [u8; 32] {
     let mut hasher = Sha256::new();
     for part in parts {
         hasher.update((part.len() as u64).to_be_bytes());
@@ -58,6 +63,15 @@ pub fn player_term(folded_name: &str) -> i64 {
 
 pub fn tag_term(name: &str, value: &str) -> i64 {
     hash64(&["tag", name, value])
+}
+
+/// The games in which an account has `side`, or either.
+pub fn account_term(account: AccountName, side: Option<Side>) -> i64 {
+    hash64(&[
+        "account",
+        &account.folded(),
+        &side.map_or(0, side_number).to_string(),
+    ])
 }
 
 pub fn import_term(id: ImportId) -> i64 {
@@ -142,58 +156,6 @@ impl OutcomeShape {
             .ok()
             .and_then(|why| Outcome::from_parts(&self.result, winner, why));
         outcome.ok_or_else(|| bad("outcome"))
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct SeatShape {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    name: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    token_hash: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    bot: Option<i64>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    open: bool,
-}
-
-impl SeatShape {
-    /// The seat as anyone may see it, without its token's hash.
-    fn public(seat: &Seat) -> SeatShape {
-        SeatShape {
-            name: seat.name.as_ref().map(|name| name.as_str().into()),
-            token_hash: None,
-            bot: seat.bot().map(|level| level.get().into()),
-            open: seat.is_open(),
-        }
-    }
-
-    fn whole(seat: &Seat) -> SeatShape {
-        let token_hash = match seat.occupant {
-            Occupant::Person(hash) => Some(hex::encode(hash.0)),
-            _ => None,
-        };
-        SeatShape {
-            token_hash,
-            ..SeatShape::public(seat)
-        }
-    }
-
-    fn read(self) -> Result<Seat, Damaged> {
-        let occupant = match (self.token_hash, self.bot) {
-            (Some(hash), _) => Occupant::Person(read_token_hash(&hash)?),
-            (None, Some(level)) => Occupant::Bot(Level::new(level).map_err(|_| bad("bot level"))?),
-            (None, None) if self.open => Occupant::Open,
-            (None, None) => Occupant::Recorded,
-        };
-        Ok(Seat {
-            name: self.name.map(Name::restore),
-            occupant,
-        })
-    }
-
-    fn read_both([first, second]: [SeatShape; 2]) -> Result<PerSide<Seat>, Damaged> {
-        Ok(PerSide([first.read()?, second.read()?]))
     }
 }
 

@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::options::OptionsShape;
 use super::{OutcomeShape, SeatShape, annotations, bad, digest, from_json, side_number, to_json};
+use crate::domain::account::AccountName;
 use crate::domain::game::{
     Damaged, Ending, GameId, Header, ImportId, Moment, Pace, RecordedMove, Setup, Tags, TimeControl,
 };
@@ -35,11 +36,17 @@ struct HeaderShape {
     ending: Option<EndingShape>,
     #[serde(skip_serializing_if = "Option::is_none")]
     import: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    importer: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    rated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rematch_of: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum ClockShape {
+pub(super) enum ClockShape {
     Increment {
         initial_ms: i64,
         increment_ms: i64,
@@ -142,6 +149,9 @@ impl HeaderShape {
             played_on: header.played_on.map(|date| date.to_string()),
             created_at: header.created_at.0,
             import: header.import.map(|id| id.as_str().into()),
+            importer: header.importer.map(|account| account.to_string()),
+            rated: header.rated,
+            rematch_of: header.rematch_of.map(|id| id.to_string()),
             ending: setup.ending.map(|ending| EndingShape {
                 outcome: OutcomeShape::new(ending.outcome),
                 at: ending.at.0,
@@ -168,6 +178,9 @@ impl HeaderShape {
                 .map_err(|_| bad("date"))?,
             created_at: Moment(self.created_at),
             import: self.import.as_deref().and_then(ImportId::parse),
+            importer: self.importer.as_deref().and_then(AccountName::parse),
+            rated: self.rated,
+            rematch_of: self.rematch_of.as_deref().and_then(GameId::parse),
         };
         let ending = self.ending.map(|ending| {
             Ok(Ending {
@@ -187,7 +200,7 @@ impl HeaderShape {
 }
 
 impl ClockShape {
-    fn new(control: TimeControl) -> ClockShape {
+    pub fn new(control: TimeControl) -> ClockShape {
         let first_move_ms = control.first_move_ms;
         match control.pace {
             Pace::Increment {
@@ -205,7 +218,7 @@ impl ClockShape {
         }
     }
 
-    fn read(self) -> TimeControl {
+    pub fn read(self) -> TimeControl {
         match self {
             ClockShape::Increment {
                 initial_ms,

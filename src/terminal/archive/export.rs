@@ -112,6 +112,10 @@ struct Filters {
     /// For both players
     #[arg(long, value_name = "RATING")]
     max_rating: Option<String>,
+    /// An account's games, and no guest's of that name
+    #[arg(long, value_name = "NAME")]
+    account: Option<String>,
+
     /// The games that this import stored
     #[arg(long, value_name = "IMPORT")]
     import: Option<String>,
@@ -143,6 +147,7 @@ impl Filters {
             ("position", &self.position),
             ("min_rating", &self.min_rating),
             ("max_rating", &self.max_rating),
+            ("account", &self.account),
             ("import", &self.import),
             ("sort", &self.sort),
         ];

@@ -13,11 +13,12 @@ const EXAMPLES: &str = "Examples:
   plyboard play chess --bot 5 --side black --clock 5+3
   plyboard play tic-tac-toe --size 15 --win-length 5 --two-players
   plyboard play ultimate --server https://games.example.org
+  plyboard play chess --seek --rated --clock 5+3
   plyboard play --resume";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-#[command(group = ArgGroup::new("what").args(["subject", "join", "resume", "watch", "list"]))]
+#[command(group = ArgGroup::new("what").args(["subject", "join", "resume", "watch", "list", "accept"]))]
 pub struct Arguments {
     #[arg(value_name = "KIND", value_parser = subject, help = subject_help())]
     pub(super) subject: Option<Subject>,
@@ -34,7 +35,11 @@ pub struct Arguments {
     #[arg(long, visible_alias = "replay", value_name = "GAME")]
     pub(super) watch: Option<Option<GameLink>>,
 
-    /// List the games in which you have had a seat
+    /// Accept a challenge, by its id or its challenger's name [default: the oldest to you]
+    #[arg(long, value_name = "CHALLENGE")]
+    pub(super) accept: Option<Option<String>>,
+
+    /// List the games in which you have had a seat, and your account's games and challenges
     #[arg(long)]
     pub(super) list: bool,
 

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use super::arguments::{Arguments, Subject, USUAL_KIND};
+use super::challenges;
 use super::new_game::NewGame;
 use super::seats::{Kept, Seats};
 use super::session::Session;
@@ -12,7 +13,7 @@ use crate::client::{Client, GameLink, ServerUrl};
 use crate::domain::rules::Kind;
 use crate::terminal::target::Connection;
 use crate::terminal::{Error, Starter};
-use crate::wire::{Game, SeatedGame};
+use crate::wire::{Game, SeatRequest, SeatedGame};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Wish {
@@ -32,6 +33,9 @@ pub fn enter(arguments: &Arguments, starter: Starter) -> Result<(Connection, Ses
         seats,
         kept,
     };
+    if let Some(wanted) = &arguments.accept {
+        return lobby.as_account(|client| challenges::accept(client, wanted.as_deref()));
+    }
     match (&arguments.subject, &arguments.join) {
         (Some(Subject::New(kind)), _) => lobby.create(*kind),
         (Some(Subject::Existing(link)), _) | (_, Some(link)) => lobby.visit(Wish::Join, Some(link)),
@@ -43,6 +47,18 @@ pub fn enter(arguments: &Arguments, starter: Starter) -> Result<(Connection, Ses
     }
 }
 
+type Tokens = IndexMap<String, String>;
+
+/// Gives the seat of the account that is signed in, and no other account's, an empty token.
+fn add_account(client: &Client, game: &Game, tokens: &mut Tokens) {
+    tokens.retain(|_, token| !token.is_empty());
+    tokens.extend(
+        client
+            .own_side(&game.summary)
+            .map(|side| (side.clone(), String::new())),
+    );
+}
+
 struct Lobby<'a> {
     arguments: &'a Arguments,
     starter: Starter,
@@ -52,13 +68,66 @@ struct Lobby<'a> {
 
 impl Lobby<'_> {
     fn create(self, kind: Kind) -> Result<(Connection, Session), Error> {
-        let Arguments { target, side, .. } = self.arguments;
-        let (server, name) = (target.server()?, self.arguments.name());
-        let request =
-            (self.arguments.new_game).request(kind, side.as_deref(), name, server.is_some())?;
-        let connection = target.connect(server, self.starter)?;
-        let table = Table::create(&connection.client, request)?;
-        let session = Session::new(connection.client.clone(), self.seats, table, target.flags())?;
+        let Arguments {
+            target,
+            side,
+            new_game,
+            ..
+        } = self.arguments;
+        if new_game.is_challenge() {
+            return self.as_account(|client| {
+                challenges::challenge(client, new_game.challenge(kind, side.clone()))
+            });
+        }
+        let connection = target.connect(target.server()?, self.starter)?;
+        let client = &connection.client;
+        let own = match client.login() {
+            Some(login) => SeatRequest {
+                account: Some(login.name.clone()),
+                ..SeatRequest::default()
+            },
+            None => SeatRequest {
+                name: self.arguments.name(),
+                ..SeatRequest::default()
+            },
+        };
+        let request = new_game.request(kind, side.as_deref(), own, client.server().is_some())?;
+        let SeatedGame { game, tokens } = client.create(&request)?;
+        self.start(connection, game, tokens)
+    }
+
+    fn as_account(
+        self,
+        find_game: impl FnOnce(&Client) -> Result<Game, Error>,
+    ) -> Result<(Connection, Session), Error> {
+        let target = &self.arguments.target;
+        let connection = target
+            .home()?
+            .map(|server| target.connect(Some(server), self.starter))
+            .transpose()?;
+        let connection = connection.filter(|connection| connection.client.login().is_some());
+        let connection = connection.ok_or_else(|| {
+            Error::Other("that needs an account; sign in with `plyboard login`".into())
+        })?;
+        let game = find_game(&connection.client)?;
+        self.start(connection, game, IndexMap::new())
+    }
+
+    fn start(
+        self,
+        connection: Connection,
+        game: Game,
+        mut tokens: Tokens,
+    ) -> Result<(Connection, Session), Error> {
+        let client = &connection.client;
+        add_account(client, &game, &mut tokens);
+        let table = Table::open(client, SeatedGame { game, tokens })?;
+        let session = Session::new(
+            client.clone(),
+            self.seats,
+            table,
+            self.arguments.target.flags(),
+        )?;
         Ok((connection, session))
     }
 
@@ -118,8 +187,24 @@ impl Lobby<'_> {
             Wish::Watch => "you have no game to step through; name one by its link or id",
             _ => "you have no unfinished game to resume; `plyboard play --list` shows all",
         };
-        let kept = games.next().ok_or_else(|| Error::Other(missing.into()))?;
-        Ok((kept.server.clone(), kept.id.clone()))
+        if let Some(kept) = games.next() {
+            return Ok((kept.server.clone(), kept.id.clone()));
+        }
+        let client = target
+            .home()?
+            .map(|server| target.client(&server))
+            .transpose()?;
+        let client = client.filter(|client| client.login().is_some() && wish == Wish::Resume);
+        let elsewhere = client
+            .as_ref()
+            .map(challenges::unfinished)
+            .transpose()?
+            .unwrap_or_default();
+        let game = elsewhere
+            .into_iter()
+            .next()
+            .ok_or_else(|| Error::Other(missing.into()))?;
+        Ok((client.and_then(|client| client.server().cloned()), game.id))
     }
 
     fn sit_down(&self, client: &Client, wish: Wish, game: Game) -> Result<SeatedGame, Error> {
@@ -135,12 +220,15 @@ impl Lobby<'_> {
         let is_wanted = |name: &String| side.as_ref().is_none_or(|side| side == name);
         let is_over = summary.view.outcome.is_some();
         let has_room = (summary.seats.iter()).any(|(name, seat)| seat.open && is_wanted(name));
-        if wish == Wish::Join && has_room && !is_over {
-            return Ok(client.join(id, side, self.arguments.name())?);
+        if wish == Wish::Join && has_room && !is_over && client.own_side(summary).is_none() {
+            let mut seated = client.join(id, side, self.arguments.name())?;
+            add_account(client, &seated.game, &mut seated.tokens);
+            return Ok(seated);
         }
         // A token goes only to the server that gave it.
         let kept = self.kept.iter().find(|kept| kept.is(id, client.server()));
         let mut tokens = kept.map_or_else(IndexMap::new, |kept| kept.tokens.clone());
+        add_account(client, &game, &mut tokens);
         tokens.retain(|name, _| is_wanted(name) && wish != Wish::Watch);
         if tokens.is_empty() && wish != Wish::Watch && !is_over {
             let name = words::link_or_id(client.server(), id);

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod board;
+mod challenges;
 mod command;
 mod lobby;
 mod new_game;
@@ -21,14 +22,15 @@ use std::process::ExitCode;
 pub use arguments::Arguments;
 pub use lobby::enter;
 
+use super::target::Target;
 use super::{Error, Starter};
 use crate::formats::prose::printable;
-use seats::Seats;
+use seats::{Kept, Seats};
 
 pub fn run(arguments: Arguments, starter: Starter) -> Result<ExitCode, Error> {
     if arguments.list {
         let seats = Seats::new(arguments.target.data_folder()?);
-        return say(seats.listing()?).map(|()| ExitCode::SUCCESS);
+        return list(&seats, &arguments.target).map(|()| ExitCode::SUCCESS);
     }
     let has_screen = io::stdin().is_terminal()
         && io::stdout().is_terminal()
@@ -42,6 +44,31 @@ pub fn run(arguments: Arguments, starter: Starter) -> Result<ExitCode, Error> {
     // After a hang-up there is nobody left to tell.
     drop(say(words::farewell(&session.table, &session.flags)));
     Ok(code)
+}
+
+fn list(seats: &Seats, target: &Target) -> Result<(), Error> {
+    let client = target
+        .home()?
+        .map(|server| target.client(&server))
+        .transpose()?;
+    let Some((client, login)) = client
+        .as_ref()
+        .and_then(|client| Some((client, client.login()?)))
+    else {
+        let lines = seats.listing(|_| true)?;
+        return if lines.is_empty() {
+            say(["You have not played yet."])
+        } else {
+            say(lines)
+        };
+    };
+    let is_guests = |kept: &Kept| {
+        kept.server.as_ref() != client.server()
+            || kept.tokens.values().any(|token| !token.is_empty())
+    };
+    say(seats.listing(is_guests)?)?;
+    say([format!("As {}:", login.name)])?;
+    say(challenges::listing(client)?)
 }
 
 /// Everything that is printed goes through here.

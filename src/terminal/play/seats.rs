@@ -19,7 +19,7 @@ pub struct Kept {
     pub id: String,
     /// None is the local server.
     pub server: Option<ServerUrl>,
-    /// By side.
+    /// By side. An account's seat has an empty one.
     pub tokens: IndexMap<String, String>,
     title: String,
     /// As last seen from here.
@@ -78,16 +78,18 @@ impl Seats {
         })
     }
 
-    pub fn listing(&self) -> Result<Vec<String>, Error> {
+    pub fn listing(&self, is_wanted: impl Fn(&Kept) -> bool) -> Result<Vec<String>, Error> {
         let line = |kept: &Kept| {
             let state = kept.result.as_deref().unwrap_or("Unfinished.");
             format!("{}  {}. {state}", kept.name(), kept.title)
         };
-        let mut lines: Vec<String> = self.all()?.iter().rev().map(line).collect();
-        if lines.is_empty() {
-            lines.push("You have not played yet.".into());
-        }
-        Ok(lines)
+        Ok(self
+            .all()?
+            .iter()
+            .rev()
+            .filter(|kept| is_wanted(kept))
+            .map(line)
+            .collect())
     }
 
     fn change(&self, change: impl FnOnce(&mut Vec<Kept>)) -> Result<(), Error> {

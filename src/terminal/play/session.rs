@@ -6,7 +6,7 @@
 use std::ops::ControlFlow;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use ratatui::crossterm::event::KeyEvent;
 
@@ -51,6 +51,8 @@ enum Message {
     Acted(Result<u32, client::Error>),
     Position(Result<Box<ViewSummary>, client::Error>),
     Seated(Result<Box<Table>, Error>),
+    /// After a wait for the rematch of the game with this id: whether one is offered, or none if that cannot be known.
+    RematchWaited(String, Option<bool>),
 }
 
 #[derive(Clone)]
@@ -149,8 +151,14 @@ impl Session {
         if !self.table.is_finished() || self.table.tokens.is_empty() {
             return Err("A new game can follow one that you have finished.");
         }
-        let request = self.table.again.clone();
-        self.call(|client| Message::Seated(Table::create(client, request).map(Box::new)))
+        let swapped = |(side, token): (&String, &String)| {
+            (self.table.opponent_of(side).into(), token.clone())
+        };
+        let (id, tokens) = (
+            self.table.game.summary.id.clone(),
+            self.table.tokens.iter().map(swapped).collect(),
+        );
+        self.call(move |client| Message::Seated(Table::rematch(client, &id, tokens).map(Box::new)))
     }
 
     pub(super) fn step(&mut self, step: Step) {
@@ -196,6 +204,21 @@ impl Session {
                 self.is_calling = false;
                 self.await_result(acted)
             }
+            Message::RematchWaited(id, _)
+                if id != self.table.game.summary.id || self.is_calling =>
+            {
+                Happening::Nothing
+            }
+            Message::RematchWaited(_, Some(true)) => Happening::Changed {
+                said: Some("Your opponent offers a rematch.".into()),
+                moved: false,
+            },
+            Message::RematchWaited(_, offered) => {
+                if offered.is_some() {
+                    self.await_rematch();
+                }
+                Happening::Nothing
+            }
             Message::Position(fetched) => self.show_past(fetched),
             Message::Seated(seated) => {
                 self.is_calling = false;
@@ -227,6 +250,27 @@ impl Session {
         Ok(())
     }
 
+    fn await_rematch(&self) {
+        let opponent = self
+            .table
+            .own_side()
+            .and_then(|side| self.table.seat(self.table.opponent_of(side)));
+        if !self.table.is_finished() || opponent.is_none_or(|seat| seat.bot.is_some() || seat.open)
+        {
+            return;
+        }
+        let id = self.table.game.summary.id.clone();
+        self.in_background(move |client| {
+            let began = Instant::now();
+            let offered = match client.offered_rematch(&id) {
+                Ok(next) => (next.summary.status == "waiting").then_some(true),
+                // A quick refusal is not the end of a wait, and asking again would get the same.
+                Err(_) => (began.elapsed() > Duration::from_secs(1)).then_some(false),
+            };
+            Message::RematchWaited(id, offered)
+        });
+    }
+
     fn change_table(&mut self, table: Table) -> Result<Happening, Error> {
         (self.table, self.awaited_version) = (table, 0);
         self.step(Step::Last);
@@ -243,6 +287,7 @@ impl Session {
         if self.table.is_finished() || event.kind == "joined" {
             self.seats.remember(&self.table)?;
         }
+        self.await_rematch();
         Ok(Happening::Changed { said, moved })
     }
 

@@ -3,12 +3,11 @@
 use indexmap::IndexMap;
 
 use super::command::Intent;
-use super::new_game;
 use crate::client::{Action, Client, ServerUrl};
 use crate::domain::game::Moment;
 use crate::domain::rules::{Kind, Side};
 use crate::terminal::Error;
-use crate::wire::{CreateRequest, Game, LastMove, Offer, Seat, SeatedGame, ViewSummary};
+use crate::wire::{Game, LastMove, Offer, Seat, SeatedGame, ViewSummary};
 
 pub struct Table {
     /// None is the local server.
@@ -20,8 +19,6 @@ pub struct Table {
     pub tokens: IndexMap<String, String>,
     /// For someone who watches; a player sees from their own side.
     pub viewpoint: Option<String>,
-    /// Asks for another game like this one.
-    pub again: CreateRequest,
 }
 
 pub struct Played {
@@ -32,12 +29,24 @@ pub struct Played {
 }
 
 impl Table {
-    pub fn create(client: &Client, request: CreateRequest) -> Result<Table, Error> {
-        let table = Table::open(client, client.create(&request)?)?;
-        Ok(Table {
-            again: request,
-            ..table
-        })
+    /// Asks for the rematch of game `id`, for each seat that is held in it. `tokens` are by their new sides.
+    pub fn rematch(
+        client: &Client,
+        id: &str,
+        tokens: IndexMap<String, String>,
+    ) -> Result<Table, Error> {
+        let asked = tokens.values().map(|token| client.rematch(id, token));
+        let game = asked.collect::<Result<Vec<_>, _>>()?.pop();
+        match game.filter(|game| {
+            game.summary
+                .view
+                .outcome
+                .as_ref()
+                .is_none_or(|outcome| outcome.reason != "aborted")
+        }) {
+            Some(game) => Table::open(client, SeatedGame { game, tokens }),
+            None => Err(Error::Other("The rematch was called off.".into())),
+        }
     }
 
     pub fn open(client: &Client, SeatedGame { game, tokens }: SeatedGame) -> Result<Table, Error> {
@@ -60,7 +69,6 @@ impl Table {
             kind,
             history: history.collect(),
             viewpoint: None,
-            again: new_game::like(&game.summary, |side| tokens.contains_key(side)),
             game,
             tokens,
         })

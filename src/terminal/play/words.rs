@@ -42,7 +42,7 @@ pub fn event(table: &Table, event: &Event) -> Option<String> {
     let who = capitalised(side);
     Some(match event.kind.as_str() {
         "moved" => format!("{who} plays {}.", game.view.last_move.as_ref()?.notation),
-        "joined" => match &game.seats.get(side)?.name {
+        "joined" => match words::occupant(game.seats.get(side)?) {
             Some(name) => format!("{name} has joined as {who}."),
             None => format!("{who} has joined."),
         },
@@ -97,6 +97,9 @@ pub fn invitation(table: &Table, flags: &str) -> Vec<String> {
     let id = &table.game.summary.id;
     match &table.server {
         _ if !table.is_waiting() => Vec::new(),
+        _ if table.game.summary.seats.values().any(|seat| seat.reserved) => {
+            vec!["Both sides must agree to the rematch.".into()]
+        }
         Some(server) => vec![
             "Send this link. It works in a browser, and after `plyboard play`:".into(),
             server.link_to(id),

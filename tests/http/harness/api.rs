@@ -16,6 +16,7 @@ use super::{Game, Json, PATIENCE, Reply};
 pub struct Api {
     url: Arc<Mutex<String>>,
     agent: Agent,
+    bearer: Option<String>,
 }
 
 #[derive(Clone)]
@@ -40,11 +41,63 @@ impl Api {
         Api {
             url: Arc::new(Mutex::new(url)),
             agent: config.build().new_agent(),
+            bearer: None,
         }
     }
 
     pub(super) fn move_to(&self, url: String) {
         *self.url.lock().unwrap() = url;
+    }
+
+    /// The same client, whose requests carry `token` unless they are given another.
+    pub fn signed(&self, token: &str) -> Api {
+        Api {
+            bearer: Some(token.into()),
+            ..self.clone()
+        }
+    }
+
+    pub fn token(&self) -> &str {
+        self.bearer.as_ref().unwrap()
+    }
+
+    /// A client of a new account that has no password.
+    #[track_caller]
+    pub fn account(&self, name: &str) -> Api {
+        self.signed(
+            self.post("/v1/accounts", json!({"name": name}))
+                .with_status(201)["token"]
+                .text(),
+        )
+    }
+
+    #[track_caller]
+    pub fn challenge(&self, body: Value) -> Value {
+        self.post("/v1/challenges", body).with_status(201)
+    }
+
+    /// `verb` is `accept`, `decline` or `cancel`.
+    pub fn settling(&self, challenge: &Value, verb: &str) -> Request {
+        self.request(
+            "POST",
+            &format!("/v1/challenges/{}/{verb}", challenge["id"].text()),
+        )
+    }
+
+    /// A rated game of tic-tac-toe in which this account is x. Its tokens are the accounts' own.
+    #[track_caller]
+    pub fn rated_against(&self, other: &Api) -> Game {
+        let terms = json!({"kind": "tic_tac_toe", "rated": true, "clock": {"per_move_ms": 600_000}, "side": "x", "to": other.get("/v1/me").ok()["name"]});
+        let game = other.settling(&self.challenge(terms), "accept").send().ok();
+        Game::new(
+            self,
+            json!({"id": game["id"], "tokens": {"x": self.token(), "o": other.token()}}),
+        )
+    }
+
+    #[track_caller]
+    pub fn follow(&self, path: &str) -> Stream {
+        self.request("GET", path).stream()
     }
 
     /// As in `http://127.0.0.1:40123`.
@@ -57,7 +110,11 @@ impl Api {
             api: self.clone(),
             method: method.into(),
             path: path.into(),
-            headers: Vec::new(),
+            headers: Vec::from_iter(
+                self.bearer
+                    .as_ref()
+                    .map(|token| ("Authorization".into(), format!("Bearer {token}"))),
+            ),
             body: Vec::new(),
         }
     }
@@ -111,7 +168,8 @@ impl Request {
         self
     }
 
-    pub fn bearer(self, token: &str) -> Request {
+    pub fn bearer(mut self, token: &str) -> Request {
+        self.headers.retain(|(name, _)| name != "Authorization");
         self.header("Authorization", &format!("Bearer {token}"))
     }
 
@@ -151,6 +209,11 @@ impl Request {
             headers: head.headers,
             body: body.into_with_config().limit(u64::MAX).read_to_string()?,
         })
+    }
+
+    /// Without reading the body, which may never end.
+    pub fn status(&self) -> u16 {
+        self.respond().unwrap().status().as_u16()
     }
 
     pub fn in_background(self) -> JoinHandle<Reply> {

@@ -22,6 +22,17 @@ impl Stream {
         self.next().expect("another event before the stream closes")
     }
 
+    /// The types of the next events, with spaces between, must be these. Gives the last.
+    #[track_caller]
+    pub fn tells(&mut self, types: &str) -> Value {
+        let mut events = Vec::from_iter(types.split(' ').map(|_| self.event()));
+        assert_eq!(
+            Vec::from_iter(events.iter().map(|event| event["type"].text())).join(" "),
+            types
+        );
+        events.pop().unwrap()
+    }
+
     /// Reads on to the next comment, with no event on the way.
     pub fn comment(&mut self) {
         let line = self
@@ -49,7 +60,12 @@ impl Iterator for Stream {
                 None => break,
             }
         }
-        let event = data?;
+        let mut event = data?;
+        // An event across games has no version, and is given its id for the test to see.
+        if event.get("challenge").is_some() {
+            event["id"] = id.into();
+            return Some(event);
+        }
         assert_eq!(id, Some(event["version"].number()));
         assert_eq!(event["game"]["version"], event["version"]);
         Some(event)

@@ -75,10 +75,7 @@ fn movetext(exported: &str) -> &str {
 
 /// A game that was made here, not imported, and is still going on.
 fn created(fen: Option<&str>, moves: &[&str]) -> Setup {
-    let seat = |_| Seat {
-        name: None,
-        occupant: Occupant::Recorded,
-    };
+    let seat = |_| Seat::new(None, Occupant::Recorded);
     let recorded = |text: &&str| RecordedMove {
         text: text.parse().unwrap(),
         ..RecordedMove::default()
@@ -94,6 +91,9 @@ fn created(fen: Option<&str>, moves: &[&str]) -> Setup {
             played_on: Some(NOW.date()),
             created_at: NOW,
             import: None,
+            importer: None,
+            rated: false,
+            rematch_of: None,
         },
         seats: PerSide::from_fn(seat),
         opening: moves.iter().map(recorded).collect(),

@@ -1,9 +1,10 @@
 /** @import { Visit } from "./types.js" */
 import { hasCode, sentenceOf, unreachable } from "./api/http.js";
+import { resumeDeliveries } from "./api/unsent.js";
 import { keepPlace, keptPlace, writeAddress } from "./place.js";
-import { recall, remember } from "./storage.js";
+import { login, recall, remember } from "./storage.js";
 import { changeKey } from "./ui/api-key.js";
-import { find, h, notice, setTitle } from "./ui/dom.js";
+import { fill, find, h, notice, setTitle } from "./ui/dom.js";
 
 /** @type {[RegExp, () => Promise<{open: (visit: Visit) => Promise<Node>}>][]} */
 const PAGES = [
@@ -11,6 +12,10 @@ const PAGES = [
   [/^\/archive\/?$/, () => import("./archive/page.js")],
   [/^\/import\/?$/, () => import("./import/page.js")],
   [/^\/analysis\/?$/, () => import("./analysis/page.js")],
+  [/^\/account\/?$/, () => import("./account/page.js")],
+  [/^\/players\/?$/, () => import("./players/leaders.js")],
+  [/^\/players\/([\w-]+)\/?$/, () => import("./players/profile.js")],
+  [/^\/challenges\/(\w+)\/?$/, () => import("./challenges/page.js")],
   // A link pasted from a sentence often brings its full stop or bracket along.
   [/^\/games\/([\w-]+)[/.,;!)]*(?:%20)*$/, () => import("./game/page.js")],
 ];
@@ -40,6 +45,7 @@ async function currentPage(signal) {
     return await open({ id, query: new URLSearchParams(query), signal });
   } catch (error) {
     if (hasCode(error, "not_found")) {
+      if (!/^\/(games|analysis)/.test(path)) return deadEnd("Not found", sentenceOf(error));
       return deadEnd("No such game", "The link may be incomplete, or the game was deleted.");
     }
     const retry = h("button", { onclick: () => location.reload() }, "Try again");
@@ -87,5 +93,23 @@ addEventListener(
   ({ target }) => target instanceof Element && target.closest("a") && notePlace(),
   { capture: true },
 );
+let session = new AbortController();
+async function showLogin() {
+  session.abort();
+  const { signal } = (session = new AbortController());
+  fill(find("#account span"), login()?.name ?? "Sign in");
+  fill(find("#inbox"));
+  // Without it the page still works, and the next visit tries again.
+  const inbox = login() && (await import("./account/inbox.js").catch(() => null));
+  if (inbox && !signal.aborted) inbox.watch(signal);
+}
+function onLogin() {
+  showLogin();
+  route();
+}
+addEventListener("login", onLogin);
+addEventListener("storage", ({ key }) => key === "plyboard.login" && onLogin());
+
 addEventListener("hashchange", route);
-route();
+resumeDeliveries();
+onLogin();

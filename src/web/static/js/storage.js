@@ -72,3 +72,26 @@ export const forgetImport = (id) =>
     "imports",
     keptImports().filter((kept) => kept.id !== id),
   );
+
+/** @returns {{name: string, token: string} | null} The account that is signed in. */
+export const login = () => recall("login", null);
+
+/** @param {ReturnType<typeof login>} next */
+export function setLogin(next) {
+  remember("login", next);
+  dispatchEvent(new Event("login"));
+}
+
+/** For a call that the server's key guards, and that an account makes as itself. */
+export const ownBearer = () => login()?.token ?? recall("key", "");
+
+/**
+ * @param {{id: string, seats: Record<string, import("./types.js").Seat>}} game
+ * @param {string} side
+ * @returns {string | undefined} The token with which this browser plays that side, if it does.
+ */
+export function tokenFor({ id, seats }, side) {
+  const { account, open } = seats[side];
+  if (account) return account === login()?.name ? login()?.token : undefined;
+  return open ? undefined : tokensOf(id)[side];
+}

@@ -31,7 +31,46 @@
 
 /** @typedef {{ply: number, side: string, move: string, notation: string}} Ply */
 /** @typedef {{result: string, winner: string | null, reason: string}} Outcome */
-/** @typedef {{name: string | null, bot: number | null, open: boolean}} Seat */
+
+/**
+ * @typedef {object} Seat
+ * @property {string | null} name
+ * @property {number | null} bot
+ * @property {boolean} open
+ * @property {string | null} account
+ * @property {boolean} reserved
+ * @property {number | null} rating
+ * @property {number | null} rating_change
+ */
+
+/** @typedef {Pick<Clock, "initial_ms" | "increment_ms" | "per_move_ms">} Pace */
+/** @typedef {{kind: string, options: Options, clock: Pace | null, rated: boolean}} Terms */
+/** @typedef {{rating: number, deviation: number, provisional: boolean, games: number}} Rating */
+
+/**
+ * @typedef {object} Account
+ * @property {string} name
+ * @property {boolean} bot
+ * @property {boolean} online
+ * @property {boolean} closed
+ * @property {string} created_at
+ * @property {Record<string, Rating>} ratings
+ */
+
+/**
+ * @typedef {object} ChallengeFields
+ * @property {string} id
+ * @property {string} status
+ * @property {string} from
+ * @property {string | null} to
+ * @property {string} side
+ * @property {string | null} position
+ * @property {string | null} reason
+ */
+
+/** @typedef {Terms & ChallengeFields} Challenge */
+/** @typedef {{type: string, game: Game | null, challenge: Challenge | null}} News */
+/** @typedef {Record<"import" | "importer" | "rematch" | "review", string | null>} Related */
 /** @typedef {Record<string, string | number | boolean | null>} Options */
 
 /**
@@ -67,6 +106,7 @@
  * @property {{type: string, by: string} | null} offer
  * @property {Clock | null} clock
  * @property {boolean} unlisted
+ * @property {boolean} rated
  * @property {Record<string, string>} tags
  * @property {string | null} comment
  * @property {string | null} played_on
@@ -151,14 +191,14 @@
  * @property {string} kind
  * @property {Options} options
  * @property {string | null} position
- * @property {Record<string, Partial<Seat>>} seats
+ * @property {Record<string, Partial<Seat> & {token?: string}>} seats
  * @property {Partial<Clock> | null} clock
  * @property {boolean} unlisted
  */
 
 /**
  * @typedef {object} Visit What a page is opened with.
- * @property {string} id The game in the address, if there is one.
+ * @property {string} id The game, account or challenge in the address, if there is one.
  * @property {URLSearchParams} query
  * @property {AbortSignal} signal Aborted when the visitor leaves the page.
  */

@@ -20,7 +20,7 @@ export async function newBoard(study) {
   const menu = select("kind", Object.entries(KIND_NAMES), study.start.kind);
   const chosen = () => kinds.find(({ kind }) => kind === menu.value) ?? kinds[0];
   const rules = h("div", { class: "columns" });
-  const showRules = () => fill(rules, ...chosen().options.map(optionField));
+  const showRules = () => fill(rules, ...chosen().options.map((option) => optionField(option)));
   const pasted = h("input", {
     name: "position",
     placeholder: "The usual start",

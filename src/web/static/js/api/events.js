@@ -1,26 +1,26 @@
-/** @import { Game } from "../types.js" */
-import { send, unreachable } from "./http.js";
+/** @import { Game, News } from "../types.js" */
+import { backoffMs, hasCode, pause, Problem, send, unreachable } from "./http.js";
 
 // The server writes at least every 15 s, so a longer silence is a dead connection.
 const SILENCE_MS = 25_000;
 
 /**
- * Gives the game as of each event after `version`, until the stream ends or the tab is hidden.
+ * Gives each event's data, until the stream ends or the tab is hidden.
  * `EventSource` would hide the keep-alive comments, and with them a silent drop.
- * @param {string} id
- * @param {number} version
- * @param {(game: Game) => Promise<void>} onGame
+ * @template T
+ * @param {string} path
+ * @param {{bearer?: string, onOpen?: () => unknown, onData: (data: T) => unknown}} listener
  * @param {AbortSignal} signal
  */
-export async function streamEvents(id, version, onGame, signal) {
+async function streamData(path, { bearer, onOpen, onData }, signal) {
   const stream = new AbortController();
   const close = () => stream.abort();
   signal.addEventListener("abort", close, { signal: stream.signal });
   document.addEventListener("visibilitychange", close, { signal: stream.signal });
   let watchdog = setTimeout(close, SILENCE_MS);
   try {
-    const path = `/games/${id}/events?after_version=${version}`;
-    const { body } = await send(path, { signal: stream.signal });
+    const { body } = await send(path, { bearer, signal: stream.signal });
+    onOpen?.();
     const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
     let unfinished = "";
     while (reader) {
@@ -31,7 +31,7 @@ export async function streamEvents(id, version, onGame, signal) {
       const lines = (unfinished + value).split("\n");
       unfinished = lines.pop() ?? "";
       for (const line of lines) {
-        if (line.startsWith("data:")) await onGame(JSON.parse(line.slice(5)).game);
+        if (line.startsWith("data:")) await onData(JSON.parse(line.slice(5)));
       }
     }
   } catch (error) {
@@ -39,5 +39,38 @@ export async function streamEvents(id, version, onGame, signal) {
   } finally {
     clearTimeout(watchdog);
     close();
+  }
+}
+
+/**
+ * Gives the game as of each event after `version`.
+ * @type {(id: string, version: number, onGame: (game: Game) => Promise<void>, signal: AbortSignal) => Promise<void>}
+ */
+export const streamEvents = (id, version, onGame, signal) =>
+  streamData(
+    `/games/${id}/events?after_version=${version}`,
+    { onData: (/** @type {{game: Game}} */ { game }) => onGame(game) },
+    signal,
+  );
+
+/**
+ * Follows a stream across games for as long as the server lets it. Whatever was missed between two
+ * connections is for `onOpen` to read again.
+ * @param {string} path
+ * @param {{bearer?: string, onOpen: () => unknown, onData: (news: News) => unknown}} listener
+ * @param {AbortSignal} signal
+ */
+export async function followNews(path, listener, signal) {
+  let failures = 0;
+  while (!signal.aborted) {
+    try {
+      if (!document.hidden) await streamData(path, listener, signal);
+      failures = 0;
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      if (hasCode(error, "unauthorized") || hasCode(error, "signed_out")) return;
+      failures++;
+    }
+    await pause(document.hidden ? 60_000 : backoffMs(failures), signal);
   }
 }

@@ -1,9 +1,11 @@
+import { login, setLogin } from "../storage.js";
+import { OPTION_LABELS } from "../ui/words.js";
+
 const UNREACHABLE = "The server cannot be reached. Check your connection.";
 const PATIENCE_MS = 20_000;
 /** @type {Record<string, string>} Where the server's sentence is about headers and tokens. */
 const OWN_WORDS = {
   unauthorized: "The server did not accept this browser's key or seat.",
-  forbidden: "This browser is not allowed to do that.",
 };
 let serverAheadMs = 0;
 
@@ -71,17 +73,26 @@ export async function send(path, { body, method, bearer, idempotencyKey, signal 
   const serverTime = Date.parse(response.headers.get("Server-Time") ?? "");
   if (serverTime) serverAheadMs = serverTime - Date.now();
   if (response.ok) return response;
-  throw problemOf(response.status, await response.json().catch(() => null));
+  throw problemOf(response.status, await response.json().catch(() => null), bearer);
 }
 
 /**
  * @param {number} status
  * @param {{code?: string, detail?: string} | null} answer A proxy's may lack either.
+ * @param {string | undefined} bearer What the request was sent with.
  */
-export function problemOf(status, answer) {
+export function problemOf(status, answer, bearer) {
+  if (status === 401 && bearer && bearer === login()?.token) {
+    setLogin(null);
+    return new Problem(status, "signed_out", "You have been signed out. Sign in again.");
+  }
   const code = answer?.code ?? "unknown";
   const detail = OWN_WORDS[code] ?? answer?.detail ?? `The server answered with status ${status}.`;
-  return new Problem(status, code, detail);
+  const labelled = detail.replace(
+    /(?:[Tt]he option )?\b(win_length|exact_length)\b/g,
+    (_, name) => `“${OPTION_LABELS[name]}”`,
+  );
+  return new Problem(status, code, labelled);
 }
 
 /**

@@ -1,5 +1,5 @@
 /** @import { ImportReport, Query } from "../types.js" */
-import { forgetImport, keepImport, keptImport, recall } from "../storage.js";
+import { forgetImport, keepImport, keptImport, ownBearer } from "../storage.js";
 import { hasCode, problemOf, send, unreachable } from "./http.js";
 
 /**
@@ -15,7 +15,7 @@ export async function importGames(body, label, query, onSent) {
   const request = new XMLHttpRequest();
   request.open("POST", `/v1/import?${new URLSearchParams(query)}`);
   request.responseType = "json";
-  const key = recall("key", "");
+  const key = ownBearer();
   if (key) request.setRequestHeader("Authorization", `Bearer ${key}`);
   request.upload.addEventListener("progress", ({ loaded, total }) => onSent?.(loaded / total));
   await new Promise((resolve) => {
@@ -24,7 +24,7 @@ export async function importGames(body, label, query, onSent) {
   });
   if (request.status === 0) unreachable();
   if (request.status !== 200 || !request.response)
-    throw problemOf(request.status, request.response);
+    throw problemOf(request.status, request.response, key);
   /** @type {ImportReport} */
   const report = request.response;
   const games = report.imported.filter(({ duplicate }) => !duplicate).length;

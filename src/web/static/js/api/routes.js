@@ -1,21 +1,34 @@
-/** @import { Analysis, Explorer, Game, GameList, Kind, Move, NewGame, Query, Review, Start, Stats, Variation, View } from "../types.js" */
-import { addRecentGame, keepTokens, keptImport, recall } from "../storage.js";
-import { json, send, unreachable } from "./http.js";
+/** @import { Analysis, Explorer, Game, GameList, Kind, Move, NewGame, Query, Related, Review, Start, Stats, Variation, View } from "../types.js" */
+import { keptImport, ownBearer, recall } from "../storage.js";
+import { json, secret, send, unreachable } from "./http.js";
+import { deliver, unsentFor } from "./unsent.js";
 
-const keyed = () => ({ bearer: recall("key", "") });
+// The key comes first, since it may be the admin's.
+export const keyed = () => ({ bearer: recall("key", "") || ownBearer() });
 
 /** @returns {Promise<Kind[]>} */
 export const getKinds = async () => (await json("/kinds")).kinds;
 
 /**
- * Creates a game, keeps its seats in this browser and goes to it.
- * @param {NewGame} body
+ * Creates a game and goes to it. With no answer it gives up waiting, but the request goes on.
+ * @param {NewGame} body Each guest's seat has its token.
+ * @param {string} about The same for a second try at the same game.
  */
-export async function startGame(body) {
-  const { id, tokens } = await json("/games", { body, ...keyed() });
-  keepTokens(id, tokens);
-  addRecentGame(id);
-  location.hash = `/games/${id}`;
+export async function startGame(body, about) {
+  const request = unsentFor(about) ?? {
+    key: secret(),
+    path: "/games",
+    body,
+    bearer: ownBearer(),
+    about,
+    intent: { action: "create" },
+  };
+  let failures = 0;
+  /** @type {Game | null} */
+  const game = await new Promise((resolve, reject) => {
+    deliver(request, () => ++failures > 1 && resolve(null)).then(resolve, reject);
+  });
+  location.hash = `/games/${(game ?? unreachable()).id}`;
 }
 
 /** @type {(id: string) => Promise<Game>} */
@@ -34,7 +47,7 @@ export const getReview = (id) => json(`/games/${id}/review`);
 export const startReview = (id, force) =>
   json(`/games/${id}/review?force=${force}`, { body: {}, ...keyed() });
 
-/** @type {(id: string) => Promise<{import: string | null, review: string | null}>} */
+/** @type {(id: string) => Promise<Related>} */
 export const getRelated = (id) => json(`/games/${id}/related`);
 
 /** @type {(id: string, ply: number) => Promise<Variation[]>} */
@@ -54,7 +67,7 @@ export const analyse = (start, moves, time_ms) =>
  */
 const search = (route, query, signal) =>
   send(`/${route}?${new URLSearchParams(query)}`, {
-    bearer: keptImport(query.import)?.token ?? keyed().bearer,
+    bearer: keptImport(query.import)?.token ?? (query.account ? ownBearer() : keyed().bearer),
     signal,
   });
 

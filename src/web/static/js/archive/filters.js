@@ -16,6 +16,7 @@ const FIELDS = {
   player_result: ["Their result", Object.entries({ win: "Won", draw: "Drew", loss: "Lost" })],
   opponent: ["Against", { type: "search", placeholder: "A name" }],
   opening: ["Opening", { type: "search", placeholder: "Sicilian, or B20-B99" }],
+  account: ["Account", { type: "search", autocapitalize: "off" }],
   event: ["Event", { type: "search" }],
   kind: ["Game", Object.entries(KIND_NAMES)],
   status: [
@@ -68,7 +69,12 @@ async function queryOf({ q = "", result, mine, tag, opening, ...plain }) {
     ...(mine && { ids: recentGames().join() }),
   };
   const meaning = await meaningOf(q, query);
-  if (OF_PLAYER.some((name) => query[name]) && !meaning.player_like && !meaning.player_contains) {
+  if (
+    OF_PLAYER.some((name) => query[name]) &&
+    !query.account &&
+    !meaning.player_like &&
+    !meaning.player_contains
+  ) {
     throw new Problem(
       400,
       "invalid_request",
@@ -130,8 +136,8 @@ export function filterForm(initial, onChange, signal) {
   );
 
   function filled() {
-    const { q } = valuesOf(form);
-    ofPlayer.disabled = !q || isEco(q) || kindOfPosition(q) !== null;
+    const { q, account } = valuesOf(form);
+    ofPlayer.disabled = !account && (!q || isEco(q) || kindOfPosition(q) !== null);
     return Object.fromEntries(Object.entries(valuesOf(form)).filter(([, value]) => value));
   }
 

@@ -89,9 +89,13 @@ export function playerScores({ player, openings }, narrow) {
  * @param {number} count
  * @param {Query} query
  */
-export function countName(count, { player_like, player_contains, opening, eco, event, position }) {
+export function countName(
+  count,
+  { account, player_like, player_contains, opening, eco, event, position },
+) {
   const parts = [
     counted(count, "game"),
+    account && `of @${account}`,
     player_like && `of “${player_like}”`,
     player_contains && `with “${player_contains}” in a name`,
     (opening || eco) && `in the opening “${opening ?? eco}”`,

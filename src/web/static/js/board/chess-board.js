@@ -124,6 +124,7 @@ export function chessBoard(onMove) {
         () => !isEmpty && h("img", { src: pieceImage(letter), alt: "" }),
         {
           last: lastMove.includes(square) && "last move",
+          unsent: square === endsOf(scene.pending)[1] && "not yet sent",
           checked: letter === checkedKing && "in check",
           selected: square === selected && "selected",
           target: isTarget(square) && "legal move",
@@ -147,7 +148,10 @@ export function chessBoard(onMove) {
   return {
     element: squares.element,
     show(next) {
-      if (!next.playable || next.view.position !== scene?.view.position) selected = null;
+      if (!next.playable || next.view.position !== scene?.view.position) {
+        selected = null;
+        document.querySelector(".promotion")?.closest("dialog")?.close();
+      }
       const before = pieces;
       scene = next;
       pieces = piecesOf(scene);

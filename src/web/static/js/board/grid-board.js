@@ -47,7 +47,8 @@ export function gridBoard({ kind, board }, onMove) {
   let isTouch = false;
   const squares = new Squares(kind, board.length, pick);
   const regions = kind === "ultimate" ? SMALL_BOARDS.map(() => h("div")) : [];
-  squares.grid.after(h("div", { class: "regions" }, ...regions));
+  const hint = h("p", { class: "hint", "aria-hidden": "true" });
+  squares.grid.after(h("div", { class: "regions" }, ...regions), hint);
   squares.grid.addEventListener(
     "pointerdown",
     (event) => (isTouch = event.pointerType === "touch"),
@@ -78,6 +79,7 @@ export function gridBoard({ kind, board }, onMove) {
         () => mark !== "." && icon(mark),
         {
           last: square === view.last_move?.move && "last move",
+          unsent: square === pending && "not yet sent",
           winning: view.details.winning_line?.includes(square) && "winning line",
           closed:
             owner !== "." &&
@@ -88,6 +90,8 @@ export function gridBoard({ kind, board }, onMove) {
         },
       );
     }
+    hint.textContent = aimed && `Tap again to play ${aimed}`;
+    hint.classList.toggle("low", Number(aimed?.slice(1)) > squares.size / 2);
     const playableBoards = new Set(view.legal_moves.map(smallBoardOf));
     regions.forEach((region, index) => {
       const owner = owners[index];

@@ -1,11 +1,8 @@
-/** @import { NewGame } from "../types.js" */
 /** @import { LiveGame } from "./live-game.js" */
-import { startGame } from "../api/routes.js";
-import { withKey } from "../ui/api-key.js";
 import { ask, buttons } from "../ui/dialog.js";
-import { h, notice } from "../ui/dom.js";
-import { attempt } from "../ui/fields.js";
-import { opponentOf, sidesOf, titled } from "../ui/words.js";
+import { h } from "../ui/dom.js";
+import { hasOpenSeat } from "../ui/game-list.js";
+import { opponentOf, titled } from "../ui/words.js";
 
 /**
  * The seat that a button acts for. With both on one device, it is the side to move.
@@ -31,61 +28,54 @@ async function takeBack(live) {
 }
 
 /**
- * @param {LiveGame} live
- * @returns {NewGame}
+ * The second click of a double click may land on a button that has just taken the first one's place.
+ * @param {() => unknown} act
  */
-function sameAgain({ game, held }) {
-  const { kind, options, clock, unlisted, start_position } = game;
-  const seats = sidesOf(game).map((side) => {
-    const { name, bot } = game.seats[side];
-    return [side, held.includes(side) ? { name } : bot ? { bot } : { open: true }];
-  });
-  const { initial_ms, increment_ms, per_move_ms } = clock ?? {};
-  return {
-    kind,
-    options,
-    position: options.chess960 ? null : start_position,
-    seats: Object.fromEntries(seats),
-    clock: clock && (per_move_ms ? { per_move_ms } : { initial_ms, increment_ms }),
-    unlisted,
-  };
-}
+const onSingleClick = (act) => (/** @type {Event} */ event) => {
+  const isEcho = event instanceof UIEvent && event.detail > 1;
+  return isEcho || act();
+};
 
-/** @param {LiveGame} live */
-function afterTheGame(live) {
-  const refusal = notice();
-  const again = h("button", {}, "Play again");
-  again.addEventListener("click", () =>
-    attempt(again, refusal, () => withKey(() => startGame(sameAgain(live)))),
-  );
-  return [again, h("a", { class: "button", href: "#/" }, "New game"), refusal];
-}
+let lastAnswerAt = -Infinity;
+// A double tap is not always reported as one.
+const DOUBLE_TAP_MS = 500;
 
 /**
  * The buttons that this browser's seats can use now.
  * @param {LiveGame} live
+ * @param {HTMLElement} again The one for a rematch.
  * @returns {HTMLElement[]}
  */
-export function actions(live) {
+export function actions(live, again) {
   const { game, held, played } = live;
   if (held.length === 0) return [];
-  if (game.outcome) return afterTheGame(live);
-  /** @type {(label: string, onclick: () => unknown, disabled?: boolean) => HTMLElement} */
-  const button = (label, onclick, disabled) => h("button", { onclick, disabled }, label);
-  const abort = button("Abort", () => live.act(actor(live), "abort"));
-  if (!game.turn) return [abort];
+  const home = h("a", { class: "button", href: "#/" }, "New game");
+  if (game.outcome) return hasOpenSeat(game) ? [home] : [again, home];
+  /** @type {(label: string, act: () => unknown, more?: import("../ui/dom.js").Attributes) => HTMLElement} */
+  const button = (label, act, more) => h("button", { onclick: onSingleClick(act), ...more }, label);
+  const abort = () =>
+    performance.now() - lastAnswerAt > DOUBLE_TAP_MS && live.act(actor(live), "abort");
+  const reserved = held.find((side) => game.seats[side].reserved);
+  if (reserved) {
+    return [
+      button("Accept the rematch", () => live.join(reserved, ""), { class: "primary" }),
+      button("Decline", abort),
+    ];
+  }
+  if (!game.turn) return [button("Abort", abort)];
   const hasOffer = game.offer !== null;
   const hasMoved = played.some(({ side }) => held.includes(side));
+  const isEarly = played.length < 2;
   return [
-    button("Take back", () => takeBack(live), hasOffer || !hasMoved),
+    ...(game.rated
+      ? []
+      : [button("Take back", () => takeBack(live), { disabled: hasOffer || !hasMoved })]),
     game.details.claimable_draw && held.includes(game.turn)
-      ? h(
-          "button",
-          { class: "primary", onclick: () => live.act(actor(live), "draw/claim") },
-          "Claim draw",
-        )
-      : button("Offer draw", () => live.act(actor(live), "draw/offer"), hasOffer),
-    played.length < 2 ? abort : button("Resign", () => resign(live)),
+      ? button("Claim draw", () => live.act(actor(live), "draw/claim"), { class: "primary" })
+      : button("Offer draw", () => live.act(actor(live), "draw/offer"), {
+          disabled: hasOffer || (game.rated && isEarly),
+        }),
+    isEarly ? button("Abort", abort) : button("Resign", () => resign(live)),
   ];
 }
 
@@ -101,7 +91,10 @@ export function offerBanner(live) {
       "button",
       {
         class: answer === "accept" && "primary",
-        onclick: () => live.act(side, `${type}/${answer}`),
+        onclick: onSingleClick(() => {
+          lastAnswerAt = performance.now();
+          live.act(side, `${type}/${answer}`);
+        }),
       },
       label,
     );

@@ -8,6 +8,7 @@ import { checkbox, field, select } from "../ui/fields.js";
 import { outcomeOf, recordFields, recordOf } from "../ui/record-fields.js";
 import { sidesOf } from "../ui/words.js";
 
+const NOT_THE_KEEPER = "Only whoever imported this game, or the admin, can change it.";
 const CHANGED_MEANWHILE =
   "The game was changed elsewhere since you opened it. Cancel to see how, or save again to keep your version.";
 
@@ -21,6 +22,7 @@ async function save(live, path, call) {
   try {
     await json(`/games/${id}${path}?expected_version=${version}`, call);
   } catch (error) {
+    if (hasCode(error, "forbidden")) throw new Problem(403, "forbidden", NOT_THE_KEEPER);
     if (!hasCode(error, "stale_version")) throw error;
     await live.refresh();
     throw new Problem(409, "stale_version", CHANGED_MEANWHILE);

@@ -1,5 +1,5 @@
 /** @import { LiveGame } from "./live-game.js" */
-import { remember } from "../storage.js";
+import { login, remember } from "../storage.js";
 import { copyField, linkTo } from "../ui/copy.js";
 import { h } from "../ui/dom.js";
 import { field, nameInput, onSubmit, valuesOf } from "../ui/fields.js";
@@ -27,10 +27,10 @@ export function invitation(live) {
   const joins = sidesOf(game)
     .filter((side) => game.seats[side].open)
     .map((side) => h("button", { class: "primary large", value: side }, `Join as ${titled(side)}`));
-  const form = h("form", { class: "stack" }, field("Your name", nameInput()), ...joins);
+  const form = h("form", { class: "stack" }, !login() && field("Your name", nameInput()), ...joins);
   return onSubmit(form, ({ submitter }) => {
-    const { name } = valuesOf(form);
-    remember("name", name);
+    const { name = "" } = valuesOf(form);
+    if (!login()) remember("name", name);
     live.join((joins.find((button) => button === submitter) ?? joins[0]).value, name);
   });
 }

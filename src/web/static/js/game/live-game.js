@@ -1,17 +1,10 @@
 /** @import { Game, Move, View } from "../types.js" */
+/** @import { Unsent } from "../api/unsent.js" */
 import { streamEvents } from "../api/events.js";
-import {
-  backoffMs,
-  hasCode,
-  json,
-  pause,
-  persist,
-  Problem,
-  secret,
-  sentenceOf,
-} from "../api/http.js";
+import { backoffMs, hasCode, pause, persist, Problem, secret, sentenceOf } from "../api/http.js";
 import { getGame, getMoves, getView } from "../api/routes.js";
-import { addRecentGame, keepTokens, tokensOf } from "../storage.js";
+import { deliver, takeRefusal, unsentFor } from "../api/unsent.js";
+import { keepTokens, login, tokenFor } from "../storage.js";
 import { sidesOf } from "../ui/words.js";
 
 /** @typedef {{action: string, move?: string}} Intent */
@@ -60,8 +53,7 @@ export class LiveGame {
 
   /** The sides that this browser plays. */
   get held() {
-    const tokens = this.isDeleted ? {} : tokensOf(this.game.id);
-    return sidesOf(this.game).filter((side) => tokens[side] && !this.game.seats[side].open);
+    return sidesOf(this.game).filter((side) => !this.isDeleted && tokenFor(this.game, side));
   }
 
   /** The moves made at the board, as against an opening that the game was created with. */
@@ -71,6 +63,10 @@ export class LiveGame {
 
   /** Follows the game until it ends or the visitor leaves. */
   async follow() {
+    const unsent = unsentFor(this.game.id);
+    if (unsent) this.#submit(null, unsent);
+    else this.refusal = takeRefusal(this.game.id);
+    this.#onChange();
     let failures = 0;
     while (!this.#signal.aborted && !this.game.outcome && !this.isDeleted) {
       try {
@@ -87,6 +83,17 @@ export class LiveGame {
         await pause(backoffMs(failures++), this.#signal);
       }
     }
+    for (let tries = 0; this.#awaitsRating() && !this.#signal.aborted; tries++) {
+      await pause(backoffMs(tries), this.#signal);
+      await this.refresh().catch(() => {});
+    }
+  }
+
+  /** It comes a moment after the game's stream has ended. */
+  #awaitsRating() {
+    const { rated, outcome, seats } = this.game;
+    const isUnrated = Object.values(seats).some((seat) => seat.rating_change === null);
+    return rated && outcome && outcome.result !== "none" && isUnrated && !this.isDeleted;
   }
 
   async #stream() {
@@ -163,8 +170,7 @@ export class LiveGame {
   }
 
   /**
-   * Acts for a seat. The request is repeated under one key until it is answered, so a lost
-   * connection can neither lose nor double it.
+   * Acts for a seat.
    * @param {string} side
    * @param {string} action A route below the game, such as `moves` or `draw/offer`.
    * @param {string} [move]
@@ -174,55 +180,78 @@ export class LiveGame {
     const { id, version } = this.game;
     // Leaving a game is meant whatever has happened in it since.
     const guard = ["resign", "abort"].includes(action) ? "" : `?expected_version=${version}`;
-    const call = { body: { move }, bearer: tokensOf(id)[side], idempotencyKey: secret() };
-    return this.#submit(side, { action, move }, () => json(`/games/${id}/${action}${guard}`, call));
+    const [path, bearer] = [`/games/${id}/${action}${guard}`, tokenFor(this.game, side)];
+    return this.#submit(side, {
+      key: secret(),
+      path,
+      body: { move },
+      bearer,
+      about: id,
+      intent: { action, move },
+    });
   }
 
   /**
-   * The token is made here and kept first, so the seat survives a lost answer.
+   * Takes an open seat, or one that a rematch keeps. A guest's token is made here, so the seat survives a lost answer.
    * @param {string} side
    * @param {string} name
    */
-  async join(side, name) {
-    const { id } = this.game;
-    const token = tokensOf(id)[side] ?? secret();
-    keepTokens(id, { [side]: token });
-    const body = { side, name: name || null, token };
-    if (await this.#submit(side, { action: "join" }, () => json(`/games/${id}/join`, { body }))) {
-      addRecentGame(id);
-    }
+  join(side, name) {
+    const { id, seats } = this.game;
+    const reservedToken = seats[side].account ? undefined : tokenFor(this.game, side);
+    const bearer = reservedToken ? undefined : login()?.token;
+    const body = bearer ? { side } : { side, name: name || null, token: reservedToken ?? secret() };
+    return this.#submit(null, {
+      key: secret(),
+      path: `/games/${id}/join`,
+      body,
+      bearer,
+      about: id,
+      intent: { action: "join" },
+    });
   }
 
   /**
    * One request at a time. A double click counts once, and anything else waits its turn.
-   * @type {(side: string, intent: Intent, request: () => Promise<Game>) => Promise<boolean>}
+   * @type {(side: string | null, request: Unsent) => Promise<boolean>}
    */
-  async #submit(side, intent, request) {
+  async #submit(side, request) {
+    const { action, move } = request.intent;
     while (this.pending) {
-      if (this.pending.action === intent.action && this.pending.move === intent.move) return false;
+      if (this.pending.action === action && this.pending.move === move) return false;
       await this.#lastRequest;
     }
-    return (this.#lastRequest = this.#deliver(side, intent, request));
+    return (this.#lastRequest = this.#deliver(side, request));
   }
 
-  /** @type {(side: string, intent: Intent, request: () => Promise<Game>) => Promise<boolean>} */
-  async #deliver(side, intent, request) {
-    this.pending = intent;
+  /** @type {(side: string | null, request: Unsent) => Promise<boolean>} */
+  async #deliver(side, request) {
+    this.pending = request.intent;
     this.refusal = "";
     this.#onChange();
+    const onFailure = () => this.#setConnected(false);
     try {
-      const send = async () => this.#adopt(await request());
-      await persist(send, this.#signal, () => this.#setConnected(false));
+      const game = await deliver(request, onFailure);
+      await persist(() => this.#adopt(game), this.#signal, onFailure);
       return true;
     } catch (error) {
-      this.refusal = sentenceOf(error);
-      if (hasCode(error, "unauthorized") || hasCode(error, "seat_taken")) {
-        keepTokens(this.game.id, { [side]: undefined });
-      }
+      if (!this.#signal.aborted) takeRefusal(this.game.id);
+      this.refusal = sentenceOf(error) + this.#castlingAdvice(request.intent);
+      if (side && hasCode(error, "unauthorized")) keepTokens(this.game.id, { [side]: undefined });
       return false;
     } finally {
       this.pending = null;
       this.#setConnected(true);
     }
+  }
+
+  /** @param {Intent} intent */
+  #castlingAdvice({ move = "" }) {
+    const { options, board, position } = this.game;
+    const piece = board[8 - Number(move[1])]?.[move.charCodeAt(0) - 97];
+    const isAlongRank = move[1] === move[3] && position.split(" ")[2] !== "-";
+    return options.chess960 && piece?.toLowerCase() === "k" && isAlongRank
+      ? " To castle in Chess960, move the king onto its rook."
+      : "";
   }
 }

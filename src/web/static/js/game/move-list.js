@@ -15,7 +15,7 @@ function moveButton({ ply, notation, nags }, label) {
   const text = notation + symbolsOf(nags);
   return h(
     "button",
-    { value: ply, "aria-label": label && `${text}, ${label}` },
+    { value: ply, tabindex: -1, "aria-label": label && `${text}, ${label}` },
     text,
     label && h("b", { class: `sign ${label}` }, LABEL_SIGNS[label]),
   );

@@ -28,6 +28,8 @@ export function headline({ game: { outcome, turn, seats }, held, isDeleted }) {
   if (isDeleted) return "This game was deleted";
   if (outcome?.winner && own) return outcome.winner === own ? "You win" : "You lose";
   if (outcome) return resultName(outcome);
+  const asked = Object.keys(seats).find((side) => seats[side].reserved);
+  if (asked) return held.includes(asked) ? "A rematch?" : "Rematch offered";
   if (!turn) return held.length > 0 ? "Waiting for an opponent" : "A seat is open";
   if (turn === own) return "Your move";
   return seats[turn].bot ? "The computer is thinking" : `${titled(turn)} to move`;

@@ -23,7 +23,7 @@ import { Variations } from "./variations.js";
 /** @param {Visit} visit */
 export async function open({ id, query, signal }) {
   const live = new LiveGame(await withMoves(await getGame(id)), draw, signal);
-  const related = live.game.outcome ? await getRelated(id) : { import: null, review: null };
+  const related = live.game.outcome ? await getRelated(id) : null;
   const isChess = live.game.kind === "chess";
   /** @type {number | null} The ply being looked at, or null to keep up with the game. */
   let browsed = /^\d+$/.test(query.get("ply") ?? "") ? Number(query.get("ply")) : null;
@@ -73,12 +73,12 @@ export async function open({ id, query, signal }) {
   const play = (move) => live.game.turn && live.act(live.game.turn, "moves", move);
   const board = isChess ? chessBoard(play) : gridBoard(live.game, play);
   const [top, bottom] = [playerBar(live, signal), playerBar(live, signal)];
-  const status = statusPanel(live, () => goTo(Infinity));
-  const review = reviewPanel(live, related.review !== null, goTo, draw, signal);
+  const status = statusPanel(live, () => goTo(Infinity), signal);
+  const review = reviewPanel(live, Boolean(related?.review), goTo, draw, signal);
   const variations = new Variations(live, draw, signal);
   const moves = moveList(live, variations, goTo, enter);
   const comment = commentary(live, variations, enter);
-  const tools = gameTools(live, related.import);
+  const tools = gameTools(live, related);
   const steps = stepper(place, stepTo, isChess && turnRound, signal);
   const typed = typedMoveForm(live);
   const about = aboutPanel(live);

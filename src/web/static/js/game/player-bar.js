@@ -2,7 +2,7 @@
 import { serverNow } from "../api/http.js";
 import { h, icon, redraw } from "../ui/dom.js";
 import { pieceImage } from "../ui/thumbnail.js";
-import { playerName, titled } from "../ui/words.js";
+import { changeName, playerName, titled } from "../ui/words.js";
 
 const TICK_MS = 100;
 const LOW_MS = 10_000;
@@ -51,7 +51,12 @@ export function playerBar(live, signal) {
       ? (recorded ?? game.clock?.initial_ms ?? game.clock?.per_move_ms)
       : game.clock?.remaining_ms[side];
     const player = playerName(game, side);
+    const { account, rating, rating_change } = game.seats[side];
     const roles = [
+      rating !== null &&
+        [Math.round(rating), rating_change !== null && changeName(rating_change)]
+          .filter(Boolean)
+          .join(" "),
       player !== titled(side) && titled(side),
       held.length === 1 && held[0] === side && "you",
       game.outcome?.winner === side && "winner",
@@ -62,7 +67,9 @@ export function playerBar(live, signal) {
         ? h("img", { src: pieceImage(side === "white" ? "K" : "k"), alt: "" })
         : icon(side),
     ]);
-    redraw(name, player, () => [player]);
+    redraw(name, player, () => [
+      account ? h("a", { href: `#/players/${account}` }, player) : player,
+    ]);
     element.classList.toggle("to-move", isToMove);
     clock.ariaLabel = `${titled(side)}'s clock`;
     tick = () => {

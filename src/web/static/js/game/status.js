@@ -1,11 +1,15 @@
 /** @import { LiveGame } from "./live-game.js" */
 import { announce, h, notice, redraw, write } from "../ui/dom.js";
+import { hasOpenSeat } from "../ui/game-list.js";
 import { gameName } from "../ui/words.js";
 import { actions, offerBanner } from "./actions.js";
 import { invitation } from "./invitation.js";
 import { headline, news, spokenMove, subline } from "./narration.js";
+import { rematchPanel } from "./rematch.js";
 
 const OFFLINE = "Connection lost. Reconnecting…";
+const UNSENT =
+  "Connection lost. Your move is not sent yet. It is kept, and goes as soon as it can.";
 
 /** @param {Element} control */
 const stateOf = (control) => [control.textContent, control.hasAttribute("disabled")];
@@ -14,9 +18,11 @@ const stateOf = (control) => [control.textContent, control.hasAttribute("disable
  * Where the game stands and what can be done about it, shown and said aloud.
  * @param {LiveGame} live
  * @param {() => void} catchUp Shows the present position.
+ * @param {AbortSignal} signal
  */
-export function statusPanel(live, catchUp) {
-  const title = h("h1");
+export function statusPanel(live, catchUp, signal) {
+  const title = h("h1", { tabindex: -1 });
+  const rematch = rematchPanel(live, signal);
   const detail = h("p", { class: "muted" });
   const connection = h("p", { class: "notice warning", role: "status" });
   const refusal = notice();
@@ -30,10 +36,16 @@ export function statusPanel(live, catchUp) {
     "section",
     { class: "card stack status" },
     heading,
-    connection,
-    refusal,
-    lookingBack,
-    offer,
+    h(
+      "div",
+      { class: "stack alerts" },
+      connection,
+      refusal,
+      rematch.refusal,
+      lookingBack,
+      offer,
+      rematch.offer,
+    ),
     controls,
   );
   let before = live.game;
@@ -53,20 +65,24 @@ export function statusPanel(live, catchUp) {
   function show(isLookingBack) {
     lookingBack.hidden = !isLookingBack;
     const { game, held, isConnected, isDeleted } = live;
+    const hadFocus = element.contains(document.activeElement);
     if (game !== before) tell();
     write(kind, [gameName(game), game.opening?.name].filter(Boolean).join(" · "));
     write(title, headline(live));
     write(detail, `${latestNews} ${subline(game)}`.trim());
-    write(connection, isConnected || isDeleted ? "" : OFFLINE);
+    write(connection, isConnected || isDeleted ? "" : live.pending?.move ? UNSENT : OFFLINE);
     write(refusal, live.refusal);
     redraw(offer, [game.offer, held], () => offerBanner(live));
 
-    const available = actions(live);
+    const available = actions(live, rematch.again);
     const isWaiting = game.status === "waiting" && !isDeleted;
     redraw(controls, [isWaiting && game.seats, held, available.map(stateOf)], () => [
-      isWaiting && invitation(live),
+      isWaiting && hasOpenSeat(game) && invitation(live),
       available.length > 0 && h("div", { class: "row actions" }, ...available),
     ]);
+    rematch.show();
+    // The button that had the focus may have gone with what it did.
+    if (hadFocus && document.activeElement === document.body) title.focus({ preventScroll: true });
   }
 
   return { element, show };

@@ -3,20 +3,22 @@
 import { unreachable } from "../api/http.js";
 import { pathTo } from "../moves/tree.js";
 import { addressOf } from "../place.js";
-import { keptImport, recall, tokensOf } from "../storage.js";
+import { keptImport, login, recall, tokenFor } from "../storage.js";
 import { h, notice } from "../ui/dom.js";
 import { attempt } from "../ui/fields.js";
 
 /**
  * The way to the analysis board and, for those who may, to editing.
  * @param {LiveGame} live
- * @param {string | null} importId
+ * @param {import("../types.js").Related | null} related
  */
-export function gameTools(live, importId) {
+export function gameTools(live, related) {
   const { id } = live.game;
   // The key may be the admin's, which only the server can tell.
-  const keeper = importId && (keptImport(importId)?.token ?? recall("key", ""));
-  const annotator = () => keeper || tokensOf(id)[live.held[0]];
+  const asAccount = related?.importer === login()?.name ? login()?.token : undefined;
+  const keeper =
+    related?.import && (keptImport(related.import)?.token ?? asAccount ?? recall("key", ""));
+  const annotator = () => keeper || (live.held[0] && tokenFor(live.game, live.held[0]));
   let shownPly = 0;
   const refusal = notice();
   /** @type {(label: string, edit: (editing: typeof import("./editing.js")) => void) => HTMLButtonElement} */

@@ -1,40 +1,72 @@
+/** @import { ListedGame, News, Query } from "../types.js" */
+import { followNews } from "../api/events.js";
 import { hasCode, pause, sentenceOf } from "../api/http.js";
-import { listGames } from "../api/routes.js";
-import { recentGames } from "../storage.js";
+import { getChallenges } from "../api/lobby.js";
+import { keyed, listGames } from "../api/routes.js";
+import { challengeItem } from "../challenges/item.js";
+import { login, recentGames } from "../storage.js";
 import { askForKey } from "../ui/api-key.js";
 import { h, redraw } from "../ui/dom.js";
-import { emptyList, gameItem } from "../ui/game-list.js";
+import { emptyList, gameItem, hasOpenSeat, isOwnTurn } from "../ui/game-list.js";
 
+// No stream tells a guest of moves in their games.
 const REFRESH_MS = 10_000;
-const OWN_GAMES_SHOWN = 4;
+// However much happens, lists are read this seldom, which keeps inside the server's rate limit.
+const REST_MS = 1500;
+const FINISHED_SHOWN = 4;
 
-/** This browser's games, those under way first. */
+/** @type {(query: Query) => Promise<ListedGame[]>} */
+async function allGames(query) {
+  const { games, next_cursor } = await listGames({ ...query, limit: "200" });
+  return next_cursor ? [...games, ...(await allGames({ ...query, cursor: next_cursor }))] : games;
+}
+
+/** Every unfinished game of the account and of this browser, its turns first, and then the latest others. */
 async function ownGames() {
-  const ids = recentGames();
-  if (ids.length === 0) return [];
-  const { games } = await listGames({ ids: ids.join(), limit: String(ids.length) });
-  const unfinished = games.filter((game) => !game.outcome);
-  return [...unfinished, ...games.filter((game) => game.outcome)].slice(
-    0,
-    Math.max(OWN_GAMES_SHOWN, unfinished.length),
+  const [ids, account] = [recentGames().join(), login()?.name];
+  const lists = await Promise.all([
+    ids ? allGames({ ids }) : [],
+    ...["active", "waiting"].map((status) => (account ? allGames({ account, status }) : [])),
+    account
+      ? listGames({ account, status: "finished", limit: String(FINISHED_SHOWN) }).then(
+          ({ games }) => games,
+        )
+      : [],
+  ]);
+  const games = [...new Map(lists.flat().map((game) => [game.id, game])).values()];
+  games.sort(
+    (one, other) =>
+      Number(isOwnTurn(other)) - Number(isOwnTurn(one)) ||
+      other.updated_at.localeCompare(one.updated_at),
   );
+  return [
+    ...games.filter((game) => !game.outcome),
+    ...games.filter((game) => game.outcome).slice(0, FINISHED_SHOWN),
+  ];
 }
 
 /**
- * The open seats and this browser's own games, kept fresh.
+ * The visitor's own games, and the open seats and challenges, kept fresh.
+ * @param {Node | null} pairing
  * @param {AbortSignal} signal
  */
-export function lobby(signal) {
+export function lobby(pairing, signal) {
   const seats = h("ul", { class: "games", "aria-label": "Open seats" });
   const own = h("ul", { class: "games", "aria-label": "Your games" });
   const ownSection = h("section", { hidden: true }, h("h2", {}, "Your games"), own);
+  /** @type {ListedGame[]} */
+  let shown = [];
   let isLockedOut = false;
+  let outdated = new AbortController();
+  const outdate = () => outdated.abort();
 
   /** @param {unknown} error */
   function explain(error) {
     isLockedOut = hasCode(error, "unauthorized");
-    const unlock = async () => (await askForKey()) && refresh();
-    const advice = isLockedOut ? "Invitation links work without one." : sentenceOf(error);
+    const unlock = async () => (await askForKey()) && dispatchEvent(new Event("login"));
+    const advice = isLockedOut
+      ? "Invitation links and accounts work without one."
+      : sentenceOf(error);
     redraw(seats, advice, () => [
       isLockedOut
         ? emptyList(
@@ -47,40 +79,46 @@ export function lobby(signal) {
   }
 
   async function refresh() {
-    try {
-      const waiting = await listGames({ status: "waiting", limit: "20" });
-      isLockedOut = false;
-      const others = waiting.games.filter((game) => !recentGames().includes(game.id));
-      redraw(seats, others, () =>
-        others.length > 0
-          ? others.map(gameItem)
-          : [
-              emptyList(
-                "Nobody is waiting",
-                "Start a listed game against a friend, and anyone can join it here.",
-              ),
-            ],
-      );
-      const games = await ownGames();
-      ownSection.hidden = games.length === 0;
-      redraw(own, games, () => games.map(gameItem));
-    } catch (error) {
-      explain(error);
-    }
+    const waiting = await listGames({ status: "waiting", limit: "20" });
+    const [challenges, games] = await Promise.all([getChallenges(), ownGames()]);
+    const others = waiting.games.filter(
+      (game) => hasOpenSeat(game) && !games.some(({ id }) => id === game.id),
+    );
+    shown = [...others, ...games];
+    redraw(seats, [challenges, others], () =>
+      challenges.length + others.length > 0
+        ? [...challenges.map(challengeItem), ...others.map(gameItem)]
+        : [
+            emptyList(
+              "Nobody is waiting",
+              "Start a listed game against a friend, and anyone can join it here.",
+            ),
+          ],
+    );
+    ownSection.hidden = games.length === 0;
+    redraw(own, games, () => games.map(gameItem));
   }
 
   async function keepFresh() {
-    while (!signal.aborted) {
-      if (!document.hidden && !isLockedOut) await refresh();
-      await pause(REFRESH_MS, signal);
+    while (!signal.aborted && !isLockedOut) {
+      const { signal: changed } = (outdated = new AbortController());
+      if (!document.hidden) await refresh().catch(explain);
+      await pause(REST_MS, signal);
+      if (!changed.aborted) await pause(REFRESH_MS, AbortSignal.any([signal, changed]));
     }
   }
 
+  /** @param {News} news */
+  const onData = ({ game }) =>
+    (!game || game.status === "waiting" || shown.some(({ id }) => id === game.id)) && outdate();
   keepFresh();
+  followNews("/events", { ...keyed(), onOpen: outdate, onData }, signal);
+  addEventListener("own-news", outdate, { signal });
   return h(
     "div",
     { class: "lobby" },
-    h("section", {}, h("h2", {}, "Open seats"), seats),
     ownSection,
+    pairing,
+    h("section", {}, h("h2", {}, "Open seats"), seats),
   );
 }

@@ -1,9 +1,20 @@
-/** @import { Kind, NewGame } from "../types.js" */
+/** @import { Kind } from "../types.js" */
+import { secret } from "../api/http.js";
+import { challenge } from "../api/lobby.js";
 import { startGame } from "../api/routes.js";
-import { recall, remember } from "../storage.js";
+import { login, recall, remember } from "../storage.js";
 import { withKey } from "../ui/api-key.js";
 import { fill, h, notice } from "../ui/dom.js";
-import { attempt, checkbox, choices, field, nameInput, onSubmit, valuesOf } from "../ui/fields.js";
+import {
+  attempt,
+  checkbox,
+  choices,
+  field,
+  nameInput,
+  onSubmit,
+  textField,
+  valuesOf,
+} from "../ui/fields.js";
 import { thumbnail } from "../ui/thumbnail.js";
 import { KIND_NAMES, opponentOf, titled } from "../ui/words.js";
 import { chosenClock, clockFields } from "./clock-fields.js";
@@ -35,21 +46,30 @@ const OPPONENTS = [
 /**
  * @param {Kind} kind
  * @param {Record<string, string>} values
- * @returns {NewGame}
  */
-function request(kind, values) {
-  const { opponent, side, level, name, position, listed } = values;
-  const own = kind.sides.includes(side) ? side : kind.sides[Math.floor(Math.random() * 2)];
-  const other = opponent === "computer" ? { bot: Number(level) } : { open: true };
-  return {
+function begin(kind, values) {
+  const { opponent, side, level, name, position, listed, to, rated } = values;
+  const terms = {
     kind: kind.kind,
     options: chosenOptions(kind, values),
     position: position || null,
-    seats:
-      opponent === "local" ? {} : { [own]: { name: name || null }, [opponentOf(kind, own)]: other },
     clock: chosenClock(values),
     unlisted: !listed,
   };
+  if (opponent === "account")
+    return challenge({ ...terms, side, to: to.replace(/^@/, "") || null, rated: Boolean(rated) });
+  const own = kind.sides.includes(side) ? side : kind.sides[Math.floor(Math.random() * 2)];
+  const account = login()?.name;
+  // With tokens made here, the request is safe to repeat.
+  const seats =
+    opponent === "local"
+      ? Object.fromEntries(kind.sides.map((each) => [each, { token: secret() }]))
+      : {
+          [own]: account ? { account } : { name: name || null, token: secret() },
+          [opponentOf(kind, own)]:
+            opponent === "computer" ? { bot: Number(level) } : { open: true },
+        };
+  return startGame({ ...terms, seats }, JSON.stringify(values));
 }
 
 /**
@@ -69,13 +89,21 @@ function levelField({ minimum, maximum }, chosen) {
   );
 }
 
-/** @param {Kind[]} offered */
-export function newGameForm(offered) {
+/**
+ * @param {Kind[]} offered
+ * @param {URLSearchParams} query It may name a kind, and an account to challenge.
+ */
+export function newGameForm(offered, query) {
   const kinds = Object.keys(SHOWCASE).flatMap((name) =>
     offered.filter(({ kind }) => kind === name),
   );
   /** @type {Record<string, string>} */
-  const saved = recall("new-game", {});
+  const saved = {
+    ...recall("new-game", {}),
+    ...(query.has("to") && { ...Object.fromEntries(query), opponent: "account" }),
+  };
+  /** @type {[string, string][]} */
+  const opponents = login() ? [...OPPONENTS, ["account", "A player"]] : OPPONENTS;
   const measures = h("div", { class: "columns" });
   const rules = h("div", { class: "columns" });
   const sides = h("div");
@@ -99,18 +127,27 @@ export function newGameForm(offered) {
     h(
       "div",
       { class: "columns wide" },
-      choices("Opponent", "opponent", OPPONENTS, saved.opponent),
+      choices("Opponent", "opponent", opponents, saved.opponent),
       h(
         "fieldset",
         { "data-when": "opponent=computer" },
         levelField(kinds[0].bot_levels, saved.level ?? "3"),
       ),
+      h(
+        "fieldset",
+        { class: "stack", "data-when": "opponent=account" },
+        textField("Their account", "to", query.get("to"), {
+          placeholder: "Anyone",
+          autocapitalize: "off",
+        }),
+        checkbox("Rated", { name: "rated", checked: saved.rated === "on" }),
+      ),
     ),
     h(
       "fieldset",
-      { class: "columns wide", "data-when": "opponent=computer,friend" },
+      { class: "columns wide", "data-when": "opponent=computer,friend,account" },
       sides,
-      field("Your name", nameInput()),
+      !login() && field("Your name", nameInput()),
     ),
     ...clockFields(saved),
     h(
@@ -127,8 +164,19 @@ export function newGameForm(offered) {
 
   function showKind() {
     const { kind, options, sides: names } = chosenKind();
-    fill(measures, ...options.filter(({ type }) => type === "integer").map(optionField));
-    fill(rules, ...options.filter(({ type }) => type !== "integer").map(optionField));
+    /** @type {Record<string, string> | undefined} */
+    const last = recall(`new-game.${kind}`, undefined);
+    fill(
+      measures,
+      ...options
+        .filter(({ type }) => type === "integer")
+        .map((option) => optionField(option, last)),
+    );
+    // These are out of sight, so they do not carry over unseen.
+    fill(
+      rules,
+      ...options.filter(({ type }) => type !== "integer").map((option) => optionField(option)),
+    );
     /** @type {[string, string][]} */
     const seats = [...names, "random"].map((side) => [side, titled(side)]);
     fill(sides, choices("You play", "side", seats, saved.side));
@@ -137,9 +185,15 @@ export function newGameForm(offered) {
   }
 
   function showOpponent() {
-    const isInvitation = valuesOf(form).opponent === "friend";
-    /** @type {HTMLInputElement} */ (listing.control).checked = !isInvitation;
-    fill(start, isInvitation ? "Create invitation" : "Start game");
+    const { opponent } = valuesOf(form);
+    /** @type {HTMLInputElement} */ (listing.control).checked = recall(
+      `listed.${opponent}`,
+      opponent !== "friend",
+    );
+    fill(
+      start,
+      { friend: "Create invitation", account: "Send challenge" }[opponent] ?? "Start game",
+    );
   }
 
   /** A group that does not apply is disabled, which hides it and keeps it from being validated. */
@@ -163,8 +217,10 @@ export function newGameForm(offered) {
 
   return onSubmit(form, () => {
     const values = valuesOf(form);
-    remember("new-game", { ...saved, ...values });
+    remember("new-game", { ...saved, rated: "", ...values });
+    remember(`new-game.${values.kind}`, values);
+    remember(`listed.${values.opponent}`, "listed" in values);
     if ("name" in values) remember("name", values.name);
-    attempt(start, refusal, () => withKey(() => startGame(request(chosenKind(), values))));
+    attempt(start, refusal, () => withKey(() => begin(chosenKind(), values)));
   });
 }

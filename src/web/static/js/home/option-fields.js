@@ -1,42 +1,38 @@
 /** @import { Kind, KindOption, Options } from "../types.js" */
 import { h } from "../ui/dom.js";
 import { checkbox, field, select } from "../ui/fields.js";
-import { titled } from "../ui/words.js";
+import { OPTION_LABELS, titled } from "../ui/words.js";
 
-/** @type {Record<string, string>} */
-const LABELS = {
-  size: "Board size",
-  win_length: "In a row to win",
-  exact_length: "A longer line does not win",
-  first: "First move",
-  tiebreak: "With no line of boards",
-  chess960: "Chess960: shuffle the back rank",
-  auto_claim: "Draw by repetition or fifty moves without a claim",
-};
+// The API's default is the whole row, which nobody can complete on a large board.
+const LONGEST_USUAL_ROW = 5;
 
 /**
  * The control for one of the options that the server lists for a kind.
  * @param {KindOption} option
+ * @param {Record<string, string>} [saved] The form as it was last sent for this kind.
  */
-export function optionField({ name, type, description, default: usual, minimum, maximum, values }) {
-  const label = LABELS[name] ?? titled(name);
-  if (type === "boolean")
+export function optionField(
+  { name, type, description, default: usual, minimum, maximum, values },
+  saved,
+) {
+  const label = OPTION_LABELS[name] ?? titled(name);
+  if (type === "boolean") {
     return checkbox(label, { name, checked: usual === true, title: description });
+  }
+  const value = saved?.[name] ?? usual;
   if (values?.length) {
     return field(
       label,
       select(
         name,
-        values.map((value) => [value, titled(value)]),
-        usual,
+        values.map((each) => [each, titled(each)]),
+        value,
       ),
     );
   }
-  const attributes = { name, min: minimum, max: maximum, value: usual, title: description };
-  return field(
-    label,
-    h("input", { type: "number", placeholder: usual ?? "The whole row", ...attributes }),
-  );
+  const attributes = { name, min: minimum, max: maximum, value };
+  const placeholder = usual ?? `A full row, or ${LONGEST_USUAL_ROW}`;
+  return field(label, h("input", { type: "number", placeholder, ...attributes }));
 }
 
 /**
@@ -53,5 +49,6 @@ export function chosenOptions(kind, values) {
     const value = type === "boolean" ? Boolean(text) : type === "integer" ? Number(text) : text;
     if (text !== "" && value !== usual) options[name] = value;
   }
+  if (Number(options.size) > LONGEST_USUAL_ROW) options.win_length ??= LONGEST_USUAL_ROW;
   return options;
 }

@@ -131,5 +131,5 @@ export async function open() {
   form.addEventListener("input", () => (submit.disabled = false));
   onSubmit(form, () => attempt(submit, refusal, send));
   listImports();
-  return h("div", { class: "import stack" }, h("h1", {}, "Import games"), form, outcome, earlier);
+  return h("div", { class: "narrow stack" }, h("h1", {}, "Import games"), form, outcome, earlier);
 }

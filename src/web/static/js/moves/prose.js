@@ -26,7 +26,7 @@ export function proseWriter(start, goTo) {
       const number = numberOf(start, step.ply);
       const prefix = isInterrupted || number.endsWith(".") ? `${number} ` : "";
       const text = prefix + step.notation + symbolsOf(step.nags);
-      const button = h("button", { onclick: () => goTo(at) }, text);
+      const button = h("button", { tabindex: -1, onclick: () => goTo(at) }, text);
       buttons.set(step, button);
       const rivals = step === first && isBranch ? [] : rivalsOf(step);
       const asides = [...said(step.comment), ...rivals.map(branch)];
@@ -61,6 +61,10 @@ export function marker(list) {
     if (wanted === current) return;
     current?.removeAttribute("aria-current");
     wanted?.setAttribute("aria-current", "step");
+    // The list is one stop for the Tab key, and the arrow keys move within it.
+    if (current) current.tabIndex = -1;
+    if (wanted) wanted.tabIndex = 0;
+    if (list.contains(document.activeElement)) wanted?.focus({ preventScroll: true });
     current = wanted;
     reveal();
   }

@@ -1,19 +1,31 @@
 /** @import { ListedGame } from "../types.js" */
 import { addressOf } from "../place.js";
-import { tokensOf } from "../storage.js";
+import { tokenFor } from "../storage.js";
 import { h } from "./dom.js";
 import { thumbnail } from "./thumbnail.js";
 import { dateName, gameName, known, playerName, resultName, sidesOf, titled } from "./words.js";
 
 /** @param {ListedGame} game */
-function badge({ id, outcome, turn }) {
+export const isOwnTurn = (game) => Boolean(game.turn && tokenFor(game, game.turn));
+
+/** @param {ListedGame} game */
+function badge(game) {
+  const { outcome, turn, seats } = game;
   if (outcome) return h("span", { class: "badge" }, resultName(outcome));
-  const held = tokensOf(id);
-  if (turn ? held[turn] : Object.keys(held).length === 0) {
-    return h("span", { class: "badge urgent" }, turn ? "Your move" : "Join");
-  }
-  return h("span", { class: "badge" }, turn ? `${titled(turn)} to move` : "Waiting");
+  const held = sidesOf(game).filter((side) => tokenFor(game, side));
+  const call =
+    (isOwnTurn(game) && "Your move") ||
+    (held.some((side) => seats[side].reserved) && "Rematch offered") ||
+    (held.length === 0 && hasOpenSeat(game) && "Join");
+  return h(
+    "span",
+    { class: call ? "badge urgent" : "badge" },
+    call || (turn ? `${titled(turn)} to move` : "Waiting"),
+  );
 }
+
+/** @param {ListedGame} game */
+export const hasOpenSeat = ({ seats }) => Object.values(seats).some(({ open }) => open);
 
 /**
  * One game in a list, as a link to it.

@@ -1,4 +1,4 @@
-/** @import { Clock, ListedGame, Outcome } from "../types.js" */
+/** @import { ListedGame, Outcome, Pace, Rating, Terms } from "../types.js" */
 
 /** @type {Record<string, string>} */
 export const KIND_NAMES = { chess: "Chess", ultimate: "Ultimate", tic_tac_toe: "Tic-tac-toe" };
@@ -25,6 +25,17 @@ export const REASONS = {
   recorded: "As recorded",
 };
 
+/** @type {Record<string, string>} */
+export const OPTION_LABELS = {
+  size: "Board size",
+  win_length: "In a row to win",
+  exact_length: "A longer line does not win",
+  first: "First move",
+  tiebreak: "With no line of boards",
+  chess960: "Chess960: shuffle the back rank",
+  auto_claim: "Draw by repetition or fifty moves without a claim",
+};
+
 /** @param {string} name Such as `most_boards`, which gives "Most boards". */
 export const titled = (name) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 
@@ -40,8 +51,10 @@ export const opponentOf = (game, side) => sidesOf(game)[1 - sidesOf(game).indexO
 
 /** @type {(game: ListedGame, side: string) => string} */
 export function playerName(game, side) {
-  const { name, bot, open } = game.seats[side];
+  const { name, bot, open, account } = game.seats[side];
   if (open) return "Open seat";
+  if (account) return `@${account}`;
+  if (name?.startsWith("@")) return `Guest ${name}`;
   return name ?? (bot ? `Computer, level ${bot}` : titled(side));
 }
 
@@ -61,20 +74,21 @@ function durationName(ms) {
   return ms % 60_000 === 0 ? `${ms / 60_000} min` : `${ms / 1000} s`;
 }
 
-/** @param {Clock} clock */
+/** @param {Pace} clock */
 function clockName({ initial_ms, increment_ms, per_move_ms }) {
   if (per_move_ms) return `${durationName(per_move_ms)} a move`;
   return durationName(initial_ms ?? 0) + (increment_ms ? ` + ${durationName(increment_ms)}` : "");
 }
 
-/** @param {ListedGame} game Gives, say, "Chess960 · 5 min + 3 s". */
-export function gameName({ kind, options, clock }) {
+/** @param {Terms} terms Gives, say, "Chess960 · 5 min + 3 s". */
+export function gameName({ kind, options, clock, rated }) {
   const { size, win_length, exact_length, chess960, tiebreak } = options;
   const parts = [
     chess960 ? "Chess960" : (KIND_NAMES[kind] ?? titled(kind)),
     Number(size) > 3 && `${size}×${size}, ${exact_length ? "exactly " : ""}${win_length} in a row`,
     tiebreak === "most_boards" && "most boards breaks a tie",
     clock && clockName(clock),
+    rated && "rated",
   ];
   return parts.filter(Boolean).join(" · ");
 }
@@ -109,3 +123,10 @@ export function scoreName({ centipawns, mate_in }) {
   if (mate_in) return `${mate_in > 0 ? "White" : "Black"} mates in ${Math.abs(mate_in)}`;
   return centipawns === null ? "" : `${centipawns > 0 ? "+" : ""}${(centipawns / 100).toFixed(1)}`;
 }
+
+/** @param {Rating} rating A provisional one has a question mark. */
+export const ratingName = ({ rating, provisional }) =>
+  `${Math.round(rating)}${provisional ? "?" : ""}`;
+
+/** @param {number} change */
+export const changeName = (change) => `${change < 0 ? "−" : "+"}${Math.abs(Math.round(change))}`;

@@ -1,0 +1,56 @@
+//! What every stream of Server-Sent Events has in common.
+
+use std::convert::Infallible;
+
+use actix_web::http::header::CACHE_CONTROL;
+use actix_web::web::Bytes;
+use actix_web::{HttpRequest, HttpResponse};
+use futures_util::{Stream, StreamExt};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::Result;
+use super::error::ApiError;
+use super::params::{self, NO_LIMIT};
+use super::request::header;
+
+pub const KEEP_ALIVE: Bytes = Bytes::from_static(b": keep-alive\n\n");
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Resume {
+    /// Begin with every event after the one with this `id`; -1 for all.
+    #[param(minimum = -1)]
+    #[serde(default, deserialize_with = "params::number::<_, -1, NO_LIMIT>")]
+    after_version: Option<i64>,
+}
+
+impl Resume {
+    /// The header comes first, since a browser that reconnects sends it with the old address.
+    pub fn seen(&self, request: &HttpRequest) -> Result<Option<i64>> {
+        let id = header(request, "Last-Event-ID")?.filter(|id| !id.is_empty());
+        let id = id.map(str::parse).transpose();
+        let id = id.map_err(|_| {
+            ApiError::invalid(
+                "The Last-Event-ID header must be an event's id, which is a whole number.",
+            )
+        })?;
+        Ok(id.or(self.after_version))
+    }
+}
+
+pub fn frame(id: Option<String>, data: &str) -> Bytes {
+    let id = id.map(|id| format!("id: {id}\n")).unwrap_or_default();
+    format!("{id}data: {data}\n\n").into()
+}
+
+pub fn streamed(
+    content_type: &'static str,
+    pieces: impl Stream<Item = Bytes> + 'static,
+) -> HttpResponse {
+    HttpResponse::Ok()
+        .content_type(content_type)
+        .insert_header((CACHE_CONTROL, "no-store"))
+        .insert_header(("X-Accel-Buffering", "no"))
+        .streaming(pieces.map(Ok::<_, Infallible>))
+}

@@ -1,0 +1,236 @@
+//! Accounts and their tokens.
+
+use actix_web::http::header::{CACHE_CONTROL, LOCATION};
+use actix_web::web::{Data, Path};
+use actix_web::{HttpResponse, delete, get, post, put};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use crate::api::Result;
+use crate::api::body::Body;
+use crate::api::caller::Caller;
+use crate::api::error::ApiError;
+use crate::api::format::{json, ok};
+use crate::api::openapi::UsesDatabase;
+use crate::api::params::Params;
+use crate::domain::account::AccountName;
+use crate::service::accounts::{self, Password};
+use crate::service::{Accounts, Bearer, Profiles};
+use crate::wire::{
+    Account, AccountRequest, NewAccount, NewToken, PasswordRequest, TokenList, TokenRequest,
+};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct OfAccount {
+    /// The account's name, in any letter case
+    pub name: String,
+}
+
+/// Open an account
+///
+/// It needs the API key where the server has one; an account's token does not do for that.
+#[utoipa::path(
+    tag = "Accounts",
+    security((), ("bearer" = [])),
+    request_body = AccountRequest,
+    responses(
+        (status = 201, description = "The account and its first token", body = NewAccount),
+        (status = 401),
+        (status = 403),
+        (status = 409, description = "`name_taken`"),
+        (status = 429),
+        UsesDatabase,
+    ),
+)]
+#[post("/v1/accounts")]
+pub async fn create_account(
+    accounts: Data<Accounts>,
+    profiles: Data<Profiles>,
+    caller: Caller,
+    _none: Params,
+    Body(body): Body<AccountRequest>,
+) -> Result {
+    caller.admit_stranger().await?;
+    let name = AccountName::chosen(&body.name)?;
+    let password = body.password.as_deref().map(Password::chosen).transpose()?;
+    let token = accounts
+        .open(name, body.bot == Some(true), password)
+        .await?
+        .secret;
+    let account = Account::from(&profiles.get(name.as_str()).await?);
+    let mut response = HttpResponse::Created();
+    response
+        .insert_header((LOCATION, format!("/v1/accounts/{name}")))
+        .insert_header((CACHE_CONTROL, "no-store"));
+    Ok(json(&mut response, &NewAccount { account, token }))
+}
+
+/// Read an account
+#[utoipa::path(tag = "Accounts", params(OfAccount), responses((status = 200, description = "The account", body = Account), UsesDatabase))]
+#[get("/v1/accounts/{name}")]
+pub async fn get_account(profiles: Data<Profiles>, path: Path<OfAccount>, _none: Params) -> Result {
+    Ok(ok(&Account::from(&profiles.get(&path.name).await?)))
+}
+
+/// Read your own account
+#[utoipa::path(
+    tag = "Accounts",
+    security(("bearer" = [])),
+    responses((status = 200, description = "The token's account", body = Account), (status = 401), (status = 403), UsesDatabase),
+)]
+#[get("/v1/me")]
+pub async fn get_me(profiles: Data<Profiles>, caller: Caller, _none: Params) -> Result {
+    let account = caller.signed_in().await?.account;
+    Ok(ok(&Account::from(&profiles.get(account.as_str()).await?)))
+}
+
+/// Set a password
+///
+/// By the account, or by the admin key, which is how a forgotten one is reset. Every other token is revoked.
+#[utoipa::path(
+    tag = "Accounts",
+    security(("bearer" = [])),
+    params(OfAccount),
+    request_body = PasswordRequest,
+    responses(
+        (status = 204, description = "The password is set"),
+        (status = 401),
+        (status = 403, description = "`forbidden`: it is another account, or `old_password` is wrong"),
+        (status = 422, description = "`invalid_options`: the account is closed"),
+        (status = 429),
+        UsesDatabase,
+    ),
+)]
+#[put("/v1/accounts/{name}/password")]
+pub async fn set_password(
+    accounts: Data<Accounts>,
+    path: Path<OfAccount>,
+    caller: Caller,
+    _none: Params,
+    Body(body): Body<PasswordRequest>,
+) -> Result {
+    let session = caller.acting_for(&path.name).await?;
+    caller.admit().await?;
+    let old = body.old_password.as_deref().map(Password::typed);
+    let by = session
+        .as_ref()
+        .map(|session| (session, old, caller.address()));
+    accounts
+        .set_password(&path.name, Password::chosen(&body.password)?, by)
+        .await?;
+    Ok(HttpResponse::NoContent().finish())
+}
+
+/// Close an account
+///
+/// By the account or the admin key. Its tokens are revoked, its games in play are resigned or
+/// aborted, and its name and record stay.
+#[utoipa::path(
+    tag = "Accounts",
+    security(("bearer" = [])),
+    params(OfAccount),
+    responses((status = 204, description = "The account is closed"), (status = 401), (status = 403), UsesDatabase),
+)]
+#[delete("/v1/accounts/{name}")]
+pub async fn close_account(
+    accounts: Data<Accounts>,
+    path: Path<OfAccount>,
+    caller: Caller,
+    _none: Params,
+) -> Result {
+    caller.acting_for(&path.name).await?;
+    let name = accounts.find(&path.name).await?.name;
+    accounts.into_inner().close(name).await?;
+    Ok(HttpResponse::NoContent().finish())
+}
+
+/// Sign in, or make another token
+#[utoipa::path(
+    tag = "Accounts",
+    security((), ("bearer" = [])),
+    request_body = Option<TokenRequest>,
+    responses(
+        (status = 201, description = "The token", body = NewToken),
+        (status = 401),
+        (status = 403),
+        (status = 404, description = "`not_found`: the admin named no account"),
+        (status = 409, description = "`limit_reached`"),
+        (status = 422, description = "`invalid_options`: the account is closed"),
+        (status = 429),
+        UsesDatabase,
+    ),
+)]
+#[post("/v1/tokens")]
+pub async fn create_token(
+    accounts: Data<Accounts>,
+    caller: Caller,
+    _none: Params,
+    Body(body): Body<TokenRequest>,
+) -> Result {
+    let label = body.checked_label()?;
+    let accounts::NewToken { id, secret } = match (body.name, body.password) {
+        (Some(name), Some(password)) => {
+            caller.count()?;
+            accounts
+                .sign_in(&name, Password::typed(&password), caller.address(), label)
+                .await?
+        }
+        (None, Some(_)) => return Err(ApiError::invalid("A password needs its account's name.")),
+        (None, None) if caller.bearer().await? == Bearer::AdminKey => {
+            return Err(ApiError::invalid(
+                "With the admin key, give the account's name.",
+            ));
+        }
+        (name, None) => {
+            let name = match name {
+                Some(name) => name,
+                None => caller.signed_in().await?.account.to_string(),
+            };
+            let session = caller.acting_for(&name).await?;
+            caller.admit().await?;
+            accounts.add_token(&name, session.as_ref(), label).await?
+        }
+    };
+    Ok(json(
+        HttpResponse::Created().insert_header((CACHE_CONTROL, "no-store")),
+        &NewToken { id, token: secret },
+    ))
+}
+
+/// List your tokens
+#[utoipa::path(
+    tag = "Accounts",
+    security(("bearer" = [])),
+    responses((status = 200, description = "The tokens, without their secrets", body = TokenList), (status = 401), (status = 403), UsesDatabase),
+)]
+#[get("/v1/tokens")]
+pub async fn list_tokens(accounts: Data<Accounts>, caller: Caller, _none: Params) -> Result {
+    let session = caller.signed_in().await?;
+    Ok(ok(&TokenList::new(
+        accounts.tokens(session.account).await?,
+        &session.token_id,
+    )))
+}
+
+/// Revoke one of your tokens
+///
+/// From the answer on it works on no server, and its streams close.
+#[utoipa::path(
+    tag = "Accounts",
+    security(("bearer" = [])),
+    params(("id" = String, Path, description = "The token's id")),
+    responses((status = 204, description = "The token is revoked"), (status = 401), (status = 403), UsesDatabase),
+)]
+#[delete("/v1/tokens/{id}")]
+pub async fn revoke_token(
+    accounts: Data<Accounts>,
+    id: Path<String>,
+    caller: Caller,
+    _none: Params,
+) -> Result {
+    accounts
+        .revoke(caller.signed_in().await?.account, &id)
+        .await?;
+    Ok(HttpResponse::NoContent().finish())
+}

@@ -1,0 +1,236 @@
+//! Challenges and rematches.
+
+use std::time::Duration;
+
+use actix_web::http::header::LOCATION;
+use actix_web::web::{Data, Path};
+use actix_web::{HttpRequest, HttpResponse, get, post};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::games::game_response;
+use super::{GamePath, InGame};
+use crate::api::Result;
+use crate::api::body::Body;
+use crate::api::caller::Caller;
+use crate::api::format::{Format, json, ok};
+use crate::api::openapi::UsesDatabase;
+use crate::api::params::{self, MAX_WAIT_MS, Params};
+use crate::api::request::IdempotencyKey;
+use crate::domain::challenge::ChallengeStatus;
+use crate::domain::game::GameId;
+use crate::service::{Games, Lobby, ServiceError};
+use crate::wire::{CallOffRequest, Challenge, ChallengeList, ChallengeRequest, Empty, Game};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct OfChallenge {
+    /// The challenge's id
+    id: String,
+}
+
+impl OfChallenge {
+    fn id(&self) -> Result<GameId> {
+        Ok(GameId::parse(&self.id).ok_or_else(ServiceError::no_such_challenge)?)
+    }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Wait {
+    /// Hold the answer for up to this long.
+    #[param(minimum = 0, maximum = 60000)]
+    #[serde(default, deserialize_with = "params::number::<_, 0, MAX_WAIT_MS>")]
+    wait_ms: Option<i64>,
+}
+
+impl Wait {
+    fn longest(&self) -> Duration {
+        Duration::from_millis(self.wait_ms.unwrap_or(0).unsigned_abs())
+    }
+}
+
+/// Challenge an account, or anyone
+///
+/// Without `to`, it is paired at once with a waiting challenge on the same terms, the nearest in
+/// rating. The answer is then that one, already `accepted`, and its id is the game's.
+#[utoipa::path(
+    tag = "Lobby",
+    security(("bearer" = [])),
+    params(IdempotencyKey),
+    request_body = ChallengeRequest,
+    responses(
+        (status = 201, description = "The challenge", body = Challenge),
+        (status = 401),
+        (status = 403),
+        (status = 404, description = "`not_found`: there is no such account"),
+        (status = 409, description = "`limit_reached`"),
+        (status = 422, description = "`invalid_options`, `invalid_position` or `idempotency_key_reused`"),
+        (status = 429),
+        UsesDatabase,
+    ),
+)]
+#[post("/v1/challenges")]
+pub async fn create_challenge(
+    lobby: Data<Lobby>,
+    caller: Caller,
+    request: HttpRequest,
+    _none: Params,
+    Body(body): Body<ChallengeRequest>,
+) -> Result {
+    let account = caller.admit_account().await?;
+    let key = IdempotencyKey::of(&request)?.to_make("challenge", account.as_str(), &body);
+    let challenge = lobby.challenge(account, body.read()?, key).await?;
+    let location = format!("/v1/challenges/{}", challenge.id);
+    Ok(json(
+        HttpResponse::Created().insert_header((LOCATION, location)),
+        &Challenge::from(&challenge),
+    ))
+}
+
+/// List open challenges
+///
+/// Those that anyone may accept and, with an account's token, its own and those to it.
+#[utoipa::path(
+    tag = "Lobby",
+    security((), ("bearer" = [])),
+    responses((status = 200, description = "The challenges", body = ChallengeList), (status = 401), (status = 429), UsesDatabase),
+)]
+#[get("/v1/challenges")]
+pub async fn list_challenges(lobby: Data<Lobby>, caller: Caller, _none: Params) -> Result {
+    caller.admit_reader().await?;
+    let open = lobby.list(caller.account().await?, true).await?;
+    Ok(ok(&ChallengeList {
+        challenges: open.iter().map(Into::into).collect(),
+    }))
+}
+
+/// Read a challenge
+///
+/// With `wait_ms`, the answer is held until it is no longer open.
+#[utoipa::path(tag = "Lobby", params(OfChallenge, Wait), responses((status = 200, description = "The challenge", body = Challenge), UsesDatabase))]
+#[get("/v1/challenges/{id}")]
+pub async fn get_challenge(
+    lobby: Data<Lobby>,
+    path: Path<OfChallenge>,
+    params: Params<Wait>,
+) -> Result {
+    Ok(ok(&Challenge::from(
+        &lobby.get(path.id()?, params.0.longest()).await?,
+    )))
+}
+
+/// Accept a challenge
+#[utoipa::path(
+    tag = "Lobby",
+    security(("bearer" = [])),
+    params(OfChallenge, Format),
+    responses(
+        (status = 200, description = "The game, which has the challenge's id", body = Game),
+        (status = 401),
+        (status = 403),
+        (status = 409, description = "`challenge_closed`"),
+        UsesDatabase,
+    ),
+)]
+#[post("/v1/challenges/{id}/accept")]
+pub async fn accept_challenge(
+    (lobby, games): (Data<Lobby>, Data<Games>),
+    path: Path<OfChallenge>,
+    caller: Caller,
+    params: Params<Format>,
+    _empty: Body<Empty>,
+) -> Result {
+    let account = caller.signed_in().await?.account;
+    Ok(game_response(
+        &games,
+        &*lobby.accept(path.id()?, account).await?,
+        params.0,
+    ))
+}
+
+/// Declares the handler of a way to call a challenge off.
+macro_rules! call_off {
+    ($($name:ident: $path:tt => $status:expr, $summary:tt;)*) => {$(
+        #[utoipa::path(
+            tag = "Lobby",
+            summary = $summary,
+            security(("bearer" = [])),
+            params(OfChallenge),
+            request_body = Option<CallOffRequest>,
+            responses(
+                (status = 200, description = "The challenge", body = Challenge),
+                (status = 401),
+                (status = 403),
+                (status = 409, description = "`challenge_closed`"),
+                UsesDatabase,
+            ),
+        )]
+        #[post($path)]
+        pub async fn $name(lobby: Data<Lobby>, path: Path<OfChallenge>, caller: Caller, _none: Params, body: Body<CallOffRequest>) -> Result {
+            let account = caller.signed_in().await?.account;
+            let settled = lobby.call_off(path.id()?, account, $status, body.0.read()?).await?;
+            Ok(ok(&Challenge::from(&settled)))
+        }
+    )*};
+}
+
+call_off! {
+    decline_challenge: "/v1/challenges/{id}/decline" => ChallengeStatus::Declined, "Decline a challenge to you";
+    cancel_challenge: "/v1/challenges/{id}/cancel" => ChallengeStatus::Cancelled, "Cancel your challenge";
+}
+
+/// Ask for a rematch, or agree to it
+///
+/// By either seat of a finished game. The first call makes a waiting game on the same terms with the
+/// sides swapped, and the other seat's call starts it; a bot agrees at once. The same tokens act in
+/// it, and aborting it declines. Every later call gives the same game.
+#[utoipa::path(
+    tag = "Lobby",
+    security(("bearer" = [])),
+    params(InGame, Format),
+    responses(
+        (status = 200, description = "The next game", body = Game),
+        (status = 401),
+        (status = 409, description = "`game_not_finished`, or `game_not_started` if nobody ever joined"),
+        (status = 422, description = "`invalid_options`: the other account is closed"),
+        (status = 429),
+        UsesDatabase,
+    ),
+)]
+#[post("/v1/games/{id}/rematch")]
+pub async fn ask_for_rematch(
+    (lobby, games): (Data<Lobby>, Data<Games>),
+    path: GamePath,
+    caller: Caller,
+    params: Params<Format>,
+    _empty: Body<Empty>,
+) -> Result {
+    let credentials = caller.credentials().await?;
+    match credentials.account {
+        Some(_) => caller.admit().await?,
+        None => caller.count()?,
+    }
+    Ok(game_response(
+        &games,
+        &*lobby.rematch(path.id()?, credentials).await?,
+        params.0,
+    ))
+}
+
+/// Read a game's rematch
+///
+/// With `wait_ms`, the answer is held until there is one.
+#[utoipa::path(tag = "Lobby", params(InGame, Wait, Format), responses((status = 200, description = "The next game", body = Game), UsesDatabase))]
+#[get("/v1/games/{id}/rematch")]
+pub async fn get_rematch(
+    (lobby, games): (Data<Lobby>, Data<Games>),
+    path: GamePath,
+    params: Params<Wait, Format>,
+) -> Result {
+    Ok(game_response(
+        &games,
+        &*lobby.rematch_of(path.id()?, params.0.longest()).await?,
+        params.1,
+    ))
+}

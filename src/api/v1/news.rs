@@ -1,0 +1,142 @@
+//! Streams across games.
+
+use std::time::Duration;
+
+use actix_web::http::header::HeaderName;
+use actix_web::web::{Bytes, Data};
+use actix_web::{HttpRequest, HttpResponse, get};
+use futures_util::{StreamExt, stream};
+use utoipa::ToSchema;
+
+use crate::api::Result;
+use crate::api::caller::Caller;
+use crate::api::observe::is_not_head;
+use crate::api::openapi::UsesDatabase;
+use crate::api::params::Params;
+use crate::api::sse::{self, KEEP_ALIVE, Resume};
+use crate::service::StoredGame;
+use crate::service::news::{Audience, Item, NewsStream, Next, Streams};
+use crate::wire::{Game, News};
+
+const QUIET_FOR: Duration = Duration::from_secs(10);
+
+/// One server-sent event.
+#[derive(ToSchema)]
+struct NewsFrame {
+    /// What to resume from. An event that only tells how things stand has none.
+    id: Option<String>,
+    /// A `News`, as JSON.
+    #[schema(content_media_type = "application/json")]
+    data: String,
+}
+
+/// Follow your account
+///
+/// Server-Sent Events, each with a `News` as its `data`: `challenge` at each change,
+/// `rematch_offered`, `game_started` and `game_finished`. `your_turn` comes when you are to move or
+/// have an offer to answer, and has no `id`. Each new connection gets one for every game that is
+/// waiting on you, and a `challenge` for every open one.
+#[utoipa::path(
+    tag = "Lobby",
+    security(("bearer" = [])),
+    params(Resume, ("Last-Event-ID" = Option<String>, Header, description = "As `after_version`, and takes precedence")),
+    responses(
+        (status = 200, description = "The stream", content_type = "text/event-stream", body = NewsFrame,
+            headers(("Last-Event-ID" = String, description = "What to resume from, until an event has an `id`"))),
+        (status = 401),
+        (status = 403),
+        (status = 409, description = "`resume_too_old`"),
+        (status = 429),
+        UsesDatabase,
+    ),
+)]
+#[get("/v1/me/events", guard = "is_not_head")]
+pub async fn follow_me(
+    streams: Data<Streams>,
+    caller: Caller,
+    request: HttpRequest,
+    params: Params<Resume>,
+) -> Result {
+    let (seen, session) = (params.0.seen(&request)?, caller.signed_in().await?);
+    Ok(respond(
+        streams
+            .into_inner()
+            .open(Audience::Account(session.account), Some(session), seen)
+            .await?,
+    ))
+}
+
+/// Follow the server
+///
+/// Server-Sent Events, each with a `News` as its `data`: `game_created`, `game_started` and
+/// `game_finished` for listed games, and `challenge` at each change of one that is open to anyone.
+#[utoipa::path(
+    tag = "Lobby",
+    security((), ("bearer" = [])),
+    params(Resume, ("Last-Event-ID" = Option<String>, Header, description = "As `after_version`, and takes precedence")),
+    responses(
+        (status = 200, description = "The stream", content_type = "text/event-stream", body = NewsFrame,
+            headers(("Last-Event-ID" = String, description = "What to resume from, until an event has an `id`"))),
+        (status = 401),
+        (status = 409, description = "`resume_too_old`"),
+        (status = 429),
+        UsesDatabase,
+    ),
+)]
+#[get("/v1/events", guard = "is_not_head")]
+pub async fn follow_server(
+    streams: Data<Streams>,
+    caller: Caller,
+    request: HttpRequest,
+    params: Params<Resume>,
+) -> Result {
+    let seen = params.0.seen(&request)?;
+    caller.admit_reader().await?;
+    Ok(respond(
+        streams
+            .into_inner()
+            .open(Audience::Public, caller.session().await?, seen)
+            .await?,
+    ))
+}
+
+fn respond(news: NewsStream) -> HttpResponse {
+    let began_after = news.cursor;
+    // There may be nothing to say yet, and a proxy holds the headers until there is.
+    let frames = stream::iter([KEEP_ALIVE]).chain(stream::unfold(news, next_frame));
+    let mut response = sse::streamed("text/event-stream", frames);
+    response
+        .headers_mut()
+        .insert(HeaderName::from_static("last-event-id"), began_after.into());
+    response
+}
+
+async fn next_frame(mut stream: NewsStream) -> Option<(Bytes, NewsStream)> {
+    loop {
+        let (number, item) = match stream.next(QUIET_FOR).await {
+            Next::Item(number, item) => (number, item),
+            Next::Quiet => return Some((KEEP_ALIVE, stream)),
+            Next::End => return None,
+        };
+        let of_game = |kind: &str, stored: &StoredGame| News {
+            kind: kind.into(),
+            game: Some(Game::new(stored.id, &stored.game)),
+            ..News::default()
+        };
+        let news = match item {
+            Item::Game(happening, stored) => of_game(happening.into(), &stored),
+            Item::YourTurn(stored) => of_game("your_turn", &stored),
+            Item::Challenge(challenge) => News {
+                kind: "challenge".into(),
+                challenge: Some((&*challenge).into()),
+                ..News::default()
+            },
+            Item::InPlay(_) => continue,
+        };
+        let NewsFrame { id, data } = NewsFrame {
+            id: number.map(|number| number.to_string()),
+            data: serde_json::to_string(&news).ok()?,
+        };
+        return Some((sse::frame(id, &data), stream));
+    }
+}

@@ -1,0 +1,117 @@
+//! Leaderboards, and how a rating came about.
+
+use actix_web::get;
+use actix_web::web::{Data, Path};
+use serde::{Deserialize, Deserializer};
+use utoipa::IntoParams;
+
+use super::accounts::OfAccount;
+use crate::api::Result;
+use crate::api::caller::Caller;
+use crate::api::error::ApiError;
+use crate::api::format::ok;
+use crate::api::openapi::UsesDatabase;
+use crate::api::params::{self, Params, Parsed};
+use crate::domain::account::AccountName;
+use crate::domain::game::read_kind;
+use crate::domain::rules::Kind;
+use crate::service::Profiles;
+use crate::wire::{Code, Leaderboard, RatingHistory, lists};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct OfKind {
+    #[param(value_type = lists::KindName, example = "chess")]
+    kind: String,
+}
+
+impl OfKind {
+    fn kind(&self) -> Result<Kind> {
+        read_kind(&self.kind).map_err(|why| ApiError::new(Code::NotFound, why))
+    }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Page {
+    /// The most on a page: by default 100 accounts, or 1,000 changes.
+    #[param(minimum = 1, maximum = 1000)]
+    #[serde(default, deserialize_with = "params::number::<_, 1, 1000>")]
+    limit: Option<i64>,
+    /// The `next_cursor` of the page before.
+    #[param(value_type = Option<String>)]
+    #[serde(default, deserialize_with = "cursor")]
+    cursor: Option<u32>,
+}
+
+fn cursor<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, u32> {
+    params::parsed(from, "the next_cursor of an earlier page", |text| {
+        text.parse().ok()
+    })
+}
+
+impl Page {
+    /// `read` takes how many to skip and how many to give. Also gives the next page's cursor.
+    async fn read<T>(
+        &self,
+        usual: u32,
+        read: impl AsyncFn(u32, u32) -> crate::service::Result<Vec<T>>,
+    ) -> Result<(Vec<T>, Option<String>)> {
+        let (skipped, limit) = (
+            self.cursor.unwrap_or(0),
+            self.limit.map_or(usual, |limit| limit as u32),
+        );
+        let (found, next) = (read(skipped, limit).await?, skipped.saturating_add(limit));
+        let has_more = found.len() == limit as usize && !read(next, 1).await?.is_empty();
+        Ok((found, has_more.then(|| next.to_string())))
+    }
+}
+
+/// List the highest ratings
+#[utoipa::path(
+    tag = "Accounts",
+    security((), ("bearer" = [])),
+    params(OfKind, Page),
+    responses((status = 200, description = "A page of the leaderboard", body = Leaderboard), (status = 401), (status = 429), UsesDatabase),
+)]
+#[get("/v1/ratings/{kind}")]
+pub async fn list_leaders(
+    profiles: Data<Profiles>,
+    path: Path<OfKind>,
+    caller: Caller,
+    Params(page, ..): Params<Page>,
+) -> Result {
+    let kind = path.kind()?;
+    caller.admit_reader().await?;
+    let (leaders, next) = page
+        .read(100, async |skipped, most| {
+            profiles.leaders(kind, skipped, most).await
+        })
+        .await?;
+    Ok(ok(&Leaderboard::new(kind, &leaders, next)))
+}
+
+/// Read a rating's history
+#[utoipa::path(
+    tag = "Accounts",
+    security((), ("bearer" = [])),
+    params(OfAccount, OfKind, Page),
+    responses((status = 200, description = "The rating after each game", body = RatingHistory), (status = 401), (status = 429), UsesDatabase),
+)]
+#[get("/v1/accounts/{name}/ratings/{kind}")]
+pub async fn get_rating_history(
+    profiles: Data<Profiles>,
+    (account, path): (Path<OfAccount>, Path<OfKind>),
+    caller: Caller,
+    Params(page, ..): Params<Page>,
+) -> Result {
+    let (name, kind) = (&account.name, path.kind()?);
+    let is_admin = caller.admit_reader().await?;
+    let is_own = caller.account().await? == AccountName::parse(name);
+    let (changes, next) = page
+        .read(1000, async |skipped, most| {
+            profiles.history(name, kind, skipped, most).await
+        })
+        .await?;
+    Ok(ok(&RatingHistory::new(&changes, is_admin || is_own, next)))
+}

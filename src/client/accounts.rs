@@ -1,0 +1,82 @@
+//! Signing in and out.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Call, Client, Error, to_json};
+use crate::wire::{Account, AccountRequest, NewAccount, NewToken, TokenList, TokenRequest};
+
+/// Not `Debug`, because of the token.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Login {
+    pub name: String,
+    pub token: String,
+}
+
+impl Client {
+    pub fn login(&self) -> Option<&Login> {
+        self.0.login.get()
+    }
+
+    /// From now on it acts as this account.
+    pub fn act_as(&self, login: Login) {
+        drop(self.0.login.set(login));
+    }
+
+    /// A seat's own token, or the account's in place of an empty one.
+    pub(super) fn seat_bearer<'a>(&'a self, token: &'a str) -> Option<&'a str> {
+        Some(token)
+            .filter(|token| !token.is_empty())
+            .or(self.login().map(|login| login.token.as_str()))
+    }
+
+    pub fn sign_up(&self, request: &AccountRequest) -> Result<Login, Error> {
+        let body = to_json(request);
+        let call = Call {
+            bearer: self.0.key.as_deref(),
+            repeatable: false,
+            ..Call::post("/v1/accounts".into(), &body)
+        };
+        let NewAccount { account, token } = self.json(&call)?;
+        Ok(Login {
+            name: account.name,
+            token,
+        })
+    }
+
+    pub fn sign_in(&self, name: String, password: String) -> Result<Login, Error> {
+        let body = to_json(&TokenRequest {
+            name: Some(name),
+            password: Some(password),
+            label: Some("Terminal".into()),
+        });
+        let made: NewToken = self.json(&Call::post("/v1/tokens".into(), &body))?;
+        self.whose(made.token)
+    }
+
+    pub fn whose(&self, token: String) -> Result<Login, Error> {
+        let account: Account = self.json(&Call {
+            bearer: Some(&token),
+            ..Call::get("/v1/me".into())
+        })?;
+        Ok(Login {
+            name: account.name,
+            token,
+        })
+    }
+
+    pub fn revoke(&self, token: &str) -> Result<(), Error> {
+        let bearer = Some(token);
+        let list: TokenList = self.json(&Call {
+            bearer,
+            ..Call::get("/v1/tokens".into())
+        })?;
+        for own in list.tokens.iter().filter(|token| token.current) {
+            self.send(&Call {
+                method: "DELETE",
+                bearer,
+                ..Call::get(format!("/v1/tokens/{}", own.id))
+            })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,79 @@
+//! Challenges, rematches, and an account's games.
+
+use super::{Call, Client, Error, random_hex, to_json};
+use crate::wire::{Challenge, ChallengeList, ChallengeRequest, Game, GameList, GameSummary};
+
+/// Well inside the silence after which a connection is taken for dead.
+const WAIT: &str = "wait_ms=20000";
+
+impl Client {
+    pub fn challenge(&self, request: &ChallengeRequest) -> Result<Challenge, Error> {
+        self.json(&Call {
+            bearer: self.own_bearer(),
+            idempotency_key: Some(random_hex()),
+            ..Call::post("/v1/challenges".into(), &to_json(request))
+        })
+    }
+
+    /// The challenge once it is settled, or after a while.
+    pub fn answer_to(&self, id: &str) -> Result<Challenge, Error> {
+        self.json(&Call::get(format!("/v1/challenges/{id}?{WAIT}")))
+    }
+
+    pub fn challenges(&self) -> Result<Vec<Challenge>, Error> {
+        let list: ChallengeList = self.json(&Call {
+            bearer: self.own_bearer(),
+            ..Call::get("/v1/challenges".into())
+        })?;
+        Ok(list.challenges)
+    }
+
+    pub fn accept(&self, id: &str) -> Result<Game, Error> {
+        let call = Call {
+            bearer: self.own_bearer(),
+            ..Call::post(format!("/v1/challenges/{id}/accept"), b"")
+        };
+        // A repeat after a lost answer finds the challenge closed, and the game ours.
+        self.json(&call)
+            .or_else(|error| match error.has_code("challenge_closed") {
+                true => self
+                    .game(id)
+                    .ok()
+                    .filter(|game| self.own_side(&game.summary).is_some())
+                    .ok_or(error),
+                false => Err(error),
+            })
+    }
+
+    /// The side that the account holds.
+    pub fn own_side<'a>(&self, game: &'a GameSummary) -> Option<&'a String> {
+        let name = &self.login()?.name;
+        game.seats
+            .iter()
+            .find(|(_, seat)| seat.account.as_ref() == Some(name))
+            .map(|(side, _)| side)
+    }
+
+    /// The account's latest games that pass `filter`, which is a query.
+    pub fn own_games(&self, filter: &str) -> Result<Vec<GameSummary>, Error> {
+        let name = self.login().map_or("", |login| &login.name);
+        let path = format!("/v1/games?account={name}&{filter}");
+        let list: GameList = self.json(&Call {
+            bearer: self.own_bearer(),
+            ..Call::get(path)
+        })?;
+        Ok(list.games.into_iter().map(|listed| listed.game).collect())
+    }
+
+    pub fn rematch(&self, id: &str, token: &str) -> Result<Game, Error> {
+        self.json(&Call {
+            bearer: self.seat_bearer(token),
+            ..Call::post(format!("/v1/games/{id}/rematch"), b"")
+        })
+    }
+
+    /// It is `not_found` if nobody asks for one within a while.
+    pub fn offered_rematch(&self, id: &str) -> Result<Game, Error> {
+        self.json(&Call::get(format!("/v1/games/{id}/rematch?{WAIT}")))
+    }
+}

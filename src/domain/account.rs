@@ -1,0 +1,108 @@
+//! Accounts and their names.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use arrayvec::ArrayString;
+
+use super::excerpt;
+use super::game::{Invalid, Moment, Name};
+use super::rating::Rating;
+use super::rules::Kind;
+
+/// Routes use these where a name could stand.
+const RESERVED: [&str; 4] = ["ai", "me", "open", "anonymous"];
+
+/// It keeps its letter case, and equals the same name in any other.
+#[derive(Clone, Copy, Debug, Eq)]
+pub struct AccountName(ArrayString<30>);
+
+impl AccountName {
+    /// Spaces around the name are dropped.
+    pub fn parse(text: &str) -> Option<AccountName> {
+        let is_allowed = |c: u8| c.is_ascii_alphanumeric() || c == b'_' || c == b'-';
+        let name = ArrayString::from(text.trim()).ok().map(AccountName)?;
+        (name.0.len() >= 2 && name.0.bytes().all(is_allowed)).then_some(name)
+    }
+
+    /// For a new account.
+    pub fn chosen(text: &str) -> Result<AccountName, Invalid> {
+        match AccountName::parse(text) {
+            None => Err(Invalid::Request(format!(
+                "An account's name has 2 to 30 ASCII letters, digits, _ or -, which \"{}\" does not.",
+                excerpt(text)
+            ))),
+            Some(name) if RESERVED.contains(&name.folded().as_str()) => Err(Invalid::Request(
+                format!("The name \"{name}\" is reserved. Choose another."),
+            )),
+            Some(name) => Ok(name),
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn is_spelled(&self, name: &Name) -> bool {
+        self.0.eq_ignore_ascii_case(name.as_str())
+    }
+
+    pub fn folded(mut self) -> ArrayString<30> {
+        self.0.make_ascii_lowercase();
+        self.0
+    }
+}
+
+impl PartialEq for AccountName {
+    fn eq(&self, other: &AccountName) -> bool {
+        self.0.eq_ignore_ascii_case(&other.0)
+    }
+}
+
+impl Hash for AccountName {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.folded().hash(hasher);
+    }
+}
+
+impl fmt::Display for AccountName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Account {
+    pub name: AccountName,
+    /// A program plays it.
+    pub is_bot: bool,
+    pub is_closed: bool,
+    pub created_at: Moment,
+}
+
+/// An account as anyone may see it.
+#[derive(Clone, Debug)]
+pub struct Profile {
+    pub account: Account,
+    pub is_online: bool,
+    /// For every kind, as of now.
+    pub ratings: Vec<(Kind, Rating)>,
+}
+
+impl Profile {
+    pub fn rating(&self, kind: Kind) -> Rating {
+        self.ratings
+            .iter()
+            .find(|(of, _)| *of == kind)
+            .map(|(_, rating)| *rating)
+            .unwrap_or_default()
+    }
+}
+
+/// One of an account's tokens, without its secret.
+#[derive(Clone, Debug)]
+pub struct TokenRecord {
+    pub id: String,
+    pub label: Option<String>,
+    pub created_at: Moment,
+}

@@ -1,0 +1,98 @@
+//! An offer of a game, to one account or to anyone.
+
+use strum::{EnumString, IntoStaticStr, VariantArray};
+
+use super::account::AccountName;
+use super::game::{GameId, Moment, Terms};
+use super::rules::{PerSide, Side};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum ChallengeStatus {
+    Open,
+    Accepted,
+    Declined,
+    Cancelled,
+    Expired,
+}
+
+impl ChallengeStatus {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct ChallengeRequest {
+    /// As it was typed.
+    pub to: Option<String>,
+    pub side: Option<Side>,
+    pub terms: Terms,
+    pub lasts_ms: i64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Challenge {
+    /// Its game gets the same.
+    pub id: GameId,
+    pub status: ChallengeStatus,
+    pub from: AccountName,
+    /// Of a seek, whoever accepted it.
+    pub to: Option<AccountName>,
+    /// Whether it was open to anyone.
+    pub is_seek: bool,
+    /// The challenger's, unless that is left to chance.
+    pub side: Option<Side>,
+    pub terms: Terms,
+    /// Settles whatever is left to chance.
+    pub dice: u32,
+    pub reason: Option<String>,
+    pub created_at: Moment,
+    pub expires_at: Moment,
+}
+
+impl Challenge {
+    pub const LASTS_MS: i64 = 7 * 24 * 60 * 60 * 1000;
+    pub const SEEK_LASTS_MS: i64 = 10 * 60 * 1000;
+
+    /// It expires on time, whether or not that is stored yet.
+    pub fn as_of(mut self, now: Moment) -> Challenge {
+        if self.is_open() && now >= self.expires_at {
+            self.status = ChallengeStatus::Expired;
+        }
+        self
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.status == ChallengeStatus::Open
+    }
+
+    /// An unlisted seek is not, since its id would give its game away.
+    pub fn is_public(&self) -> bool {
+        self.is_seek && !self.terms.unlisted
+    }
+
+    /// As it was before anything settled it.
+    pub fn reopened(self) -> Challenge {
+        Challenge {
+            status: ChallengeStatus::Open,
+            to: self.to.filter(|_| !self.is_seek),
+            reason: None,
+            ..self
+        }
+    }
+
+    pub fn challengers_side(&self) -> Side {
+        self.side.unwrap_or(Side::BOTH[(self.dice >> 31) as usize])
+    }
+
+    pub fn players(&self, accepter: AccountName) -> PerSide<AccountName> {
+        PerSide::from_fn(|side| {
+            if side == self.challengers_side() {
+                self.from
+            } else {
+                accepter
+            }
+        })
+    }
+}

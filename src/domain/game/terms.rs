@@ -1,0 +1,56 @@
+//! What two accounts agree to play.
+
+use super::{Header, Invalid, Moment, Seat, Setup, Start, TimeControl};
+use crate::domain::rules::{Choices, Kind, PerSide, Position, StartError};
+
+#[derive(Clone, Debug)]
+pub struct Terms {
+    pub kind: Kind,
+    /// As they were given, so chance may still have a part.
+    pub options: Choices,
+    pub position: Option<String>,
+    pub time_control: Option<TimeControl>,
+    pub rated: bool,
+    pub unlisted: bool,
+}
+
+impl Terms {
+    pub fn check_if_rated(&self) -> Result<(), Invalid> {
+        let usual = || self.options.start(self.kind, None, 0).ok();
+        let is_shuffled = (self.start(0).ok().zip(self.start(1).ok()))
+            .is_some_and(|(one, other)| one.board_rows() != other.board_rows());
+        let why = match () {
+            () if !self.rated => return Ok(()),
+            () if self.time_control.is_none() => "A rated game needs a clock.",
+            () if is_shuffled || self.start(0).ok() != usual() => {
+                "A rated game starts from the usual position."
+            }
+            () => return Ok(()),
+        };
+        Err(Invalid::Options(why.into()))
+    }
+
+    pub fn as_request(&self) -> Start {
+        Start {
+            kind: self.kind,
+            options: self.options.clone(),
+            position: self.position.clone(),
+            moves: Vec::new(),
+        }
+    }
+
+    pub fn start(&self, dice: u32) -> Result<Position, StartError> {
+        self.options
+            .start(self.kind, self.position.as_deref(), dice)
+    }
+
+    pub fn setup(&self, dice: u32, seats: PerSide<Seat>, now: Moment) -> Result<Setup, StartError> {
+        let header = Header {
+            time_control: self.time_control,
+            unlisted: self.unlisted,
+            rated: self.rated,
+            ..Header::new(self.start(dice)?, now)
+        };
+        Ok(Setup::new(header, seats, []))
+    }
+}

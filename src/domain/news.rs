@@ -1,0 +1,121 @@
+//! What others may need to hear of: a game's start and finish, a challenge, a revoked token.
+
+use strum::{EnumString, IntoStaticStr};
+
+use super::account::AccountName;
+use super::challenge::Challenge;
+use super::game::{Game, GameId, GameStatus, Moment};
+use super::rules::{Kind, Outcome, PerSide, Side};
+
+/// The names are stored and sent, so they never change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Happening {
+    GameCreated,
+    GameStarted,
+    GameFinished,
+    RematchOffered,
+    Challenge,
+    /// Never sent: the account's streams check their tokens.
+    TokensRevoked,
+}
+
+#[derive(Clone, Debug)]
+pub struct News {
+    pub at: Moment,
+    pub happening: Happening,
+    /// The game or the challenge.
+    pub subject: Option<GameId>,
+    /// The game's, or 0 for a challenge that is open and 1 for one that is settled.
+    pub version: u32,
+    /// The finished game that this one is the rematch of.
+    pub follows: Option<GameId>,
+    /// Those who hear of it. For a game they are in the order of its sides.
+    pub accounts: [Option<AccountName>; 2],
+    pub is_public: bool,
+    /// Of a rated game. It is here so that deleting the game cannot undo it.
+    pub result: Option<RatedResult>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RatedResult {
+    pub kind: Kind,
+    pub winner: Option<Side>,
+}
+
+impl News {
+    pub fn new(happening: Happening, at: Moment) -> News {
+        News {
+            at,
+            happening,
+            subject: None,
+            version: 0,
+            follows: None,
+            accounts: [None; 2],
+            is_public: false,
+            result: None,
+        }
+    }
+
+    pub fn of_challenge(challenge: &Challenge, now: Moment) -> News {
+        let version = u32::from(!challenge.is_open());
+        // Servers' clocks differ a little, and its end must not sort before its beginning.
+        let at = now.max(challenge.created_at.plus_ms(version.into()));
+        News {
+            subject: Some(challenge.id),
+            version,
+            accounts: [Some(challenge.from), challenge.to],
+            is_public: challenge.is_public(),
+            ..News::new(Happening::Challenge, at)
+        }
+    }
+
+    /// What there is to tell of a game that had the status `before`, or else is new.
+    pub fn of_game(id: GameId, before: Option<GameStatus>, game: &Game) -> Vec<News> {
+        let (header, state) = (game.header(), game.state());
+        if before == Some(state.status()) {
+            return Vec::new();
+        }
+        let news = |happening, PerSide(accounts)| News {
+            subject: Some(id),
+            version: state.version,
+            follows: header.rematch_of.filter(|_| before.is_none()),
+            accounts,
+            is_public: !header.unlisted,
+            ..News::new(happening, state.updated_at)
+        };
+        let players = PerSide::from_fn(|side| state.seats[side].account());
+        let mut all = Vec::from_iter(
+            before
+                .is_none()
+                .then(|| news(Happening::GameCreated, PerSide::default())),
+        );
+        match state.status() {
+            GameStatus::Waiting if header.rematch_of.is_some() => {
+                let asked = PerSide::from_fn(|side| {
+                    players[side].filter(|_| state.seats[side].is_reserved)
+                });
+                all.push(News {
+                    is_public: false,
+                    ..news(Happening::RematchOffered, asked)
+                });
+            }
+            GameStatus::Waiting => {}
+            GameStatus::Active => all.push(news(Happening::GameStarted, players)),
+            GameStatus::Finished => {
+                let counts =
+                    |outcome: &Outcome| header.rated && !matches!(outcome, Outcome::NoResult(_));
+                let result = state.outcome.filter(counts).map(|outcome| RatedResult {
+                    kind: game.kind(),
+                    winner: outcome.winner(),
+                });
+                all.push(News {
+                    result,
+                    ..news(Happening::GameFinished, players)
+                });
+            }
+        }
+        all.retain(|news| news.is_public || news.accounts != [None; 2] || news.follows.is_some());
+        all
+    }
+}

@@ -1,0 +1,313 @@
+//! Accounts: opening and closing them, their passwords and their tokens.
+
+mod guesses;
+mod passwords;
+mod sessions;
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+pub use passwords::Password;
+pub use sessions::{Session, Sessions, looks_like_account_token};
+
+use super::games::create::new_id;
+use super::games::play::{Intent, change};
+use super::{Games, Result, ServiceError, jobs, lobby, named, open_account};
+use crate::domain::account::{Account, AccountName, TokenRecord};
+use crate::domain::game::{Action, Command, TokenHash};
+use crate::domain::news::{Happening, News};
+use crate::runtime::Runtime;
+use crate::store::jobs::Job;
+use crate::store::tokens::{self, Token};
+use crate::store::{self, Db, Lane, Lock, Transaction, accounts, games, outbox};
+use guesses::Guesses;
+use sessions::{TRUSTED_FOR, new_account_token};
+
+const MOST_TOKENS: usize = 100;
+const WRONG_PASSWORD: ServiceError =
+    ServiceError::Unauthorized("The name or the password is wrong.");
+
+pub struct NewToken {
+    pub id: String,
+    /// Nothing else ever holds it: only its hash is stored.
+    pub secret: String,
+}
+
+pub struct Accounts {
+    db: Arc<Db>,
+    games: Arc<Games>,
+    guesses: Guesses,
+}
+
+impl Accounts {
+    pub(super) fn start(runtime: &Runtime, games: Arc<Games>) -> Arc<Accounts> {
+        let (db, guesses) = (runtime.db.clone(), Guesses::new());
+        let accounts = Arc::new(Accounts { db, games, guesses });
+        jobs::register(runtime, jobs::CLOSING, &accounts, Accounts::leave_games);
+        accounts
+    }
+
+    pub async fn open(
+        &self,
+        name: AccountName,
+        is_bot: bool,
+        password: Option<Password>,
+    ) -> Result<NewToken> {
+        let hash = match password {
+            Some(password) => Some(password.hash().await?),
+            None => None,
+        };
+        let account = Account {
+            name,
+            is_bot,
+            is_closed: false,
+            created_at: self.games.clock.now(),
+        };
+        let mut tx = self.db.begin(Lane::General).await?;
+        if !accounts::create(&mut tx, account, hash).await? {
+            return Err(ServiceError::NameTaken(name));
+        }
+        self.commit_token(tx, name, None, false).await
+    }
+
+    /// By its name as typed.
+    pub async fn find(&self, name: &str) -> Result<Account> {
+        named(&*self.db, name).await
+    }
+
+    pub async fn find_open(&self, name: &str) -> Result<AccountName> {
+        open_account(&*self.db, name).await
+    }
+
+    pub async fn sign_in(
+        &self,
+        name: &str,
+        password: Password,
+        from: Option<IpAddr>,
+        label: Option<String>,
+    ) -> Result<NewToken> {
+        let name = AccountName::parse(name).ok_or(WRONG_PASSWORD)?;
+        let hash = self
+            .verify(name, password, from)
+            .await?
+            .ok_or(WRONG_PASSWORD)?;
+        let mut tx = self.begin().await?;
+        // The password may have been changed meanwhile, to shut out just this caller.
+        if accounts::password_hash(&mut tx, name).await? != Some(hash) {
+            return Err(WRONG_PASSWORD);
+        }
+        let name = open_account(&mut tx, name.as_str()).await?;
+        self.commit_token(tx, name, label, true).await
+    }
+
+    /// `by` is the account's own session, unless the admin asks.
+    pub async fn add_token(
+        &self,
+        name: &str,
+        by: Option<&Session>,
+        label: Option<String>,
+    ) -> Result<NewToken> {
+        let mut tx = self.begin().await?;
+        let name = open_account(&mut tx, name).await?;
+        still_valid(&mut tx, by).await?;
+        self.commit_token(tx, name, label, false).await
+    }
+
+    pub async fn tokens(&self, account: AccountName) -> Result<Vec<TokenRecord>> {
+        Ok(tokens::of(&*self.db, account)
+            .await?
+            .into_iter()
+            .map(Into::into)
+            .collect())
+    }
+
+    pub async fn revoke(&self, account: AccountName, id: &str) -> Result<()> {
+        let mut tx = self.begin().await?;
+        if !tokens::of(&mut tx, account)
+            .await?
+            .iter()
+            .any(|token| token.id == id)
+        {
+            return Err(ServiceError::NotFound(
+                "This account has no token with this id.".into(),
+            ));
+        }
+        self.commit_revoking(tx, account, |token| token.id == id)
+            .await
+    }
+
+    /// Revokes every token but that of `by`, which is the account's own session unless the admin asks.
+    pub async fn set_password(
+        &self,
+        name: &str,
+        new: Password,
+        by: Option<(&Session, Option<Password>, Option<IpAddr>)>,
+    ) -> Result<()> {
+        let name = self.find_open(name).await?;
+        let session = by.as_ref().map(|by| by.0);
+        if let Some((_, old, from)) = by
+            && accounts::password_hash(&*self.db, name).await?.is_some()
+        {
+            let old = old.ok_or(ServiceError::Forbidden(
+                "This account has a password, so give it as old_password.",
+            ))?;
+            self.verify(name, old, from)
+                .await?
+                .ok_or(ServiceError::Forbidden("The old password is wrong."))?;
+        }
+        let hash = new.hash().await?;
+        let mut tx = self.begin().await?;
+        open_account(&mut tx, name.as_str()).await?;
+        still_valid(&mut tx, session).await?;
+        accounts::set_password(&mut tx, name, hash).await?;
+        self.commit_revoking(tx, name, |token| {
+            session.is_none_or(|kept| *kept.token_id != token.id)
+        })
+        .await
+    }
+
+    /// Its name and its record stay.
+    pub async fn close(self: Arc<Self>, name: AccountName) -> Result<()> {
+        let (mut tx, now) = (self.begin().await?, self.games.clock.now());
+        accounts::close(&mut tx, name).await?;
+        lobby::withdraw_all(&mut tx, name, now).await?;
+        // The job is for a crash, and for a game that a request already under way has yet to store.
+        let job = Job::new(jobs::CLOSING.name, name.as_str(), now.plus_ms(10_000));
+        store::jobs::put(&mut tx, &[&job]).await?;
+        self.commit_revoking(tx, name, |_| true).await?;
+        self.leave_games(name).await
+    }
+
+    async fn leave_games(self: Arc<Self>, account: AccountName) -> Result<()> {
+        for (_, id) in games::in_play(&self.db, account).await? {
+            let left = change(&self.games, id, |stored| {
+                let action = if stored.game.both_have_moved() {
+                    Action::Resign
+                } else {
+                    Action::Abort
+                };
+                Ok(
+                    match stored
+                        .game
+                        .state()
+                        .seat_of(account.into())
+                        .filter(|_| !stored.is_over())
+                    {
+                        Some(side) => Intent::Do(
+                            Command::Act {
+                                side,
+                                action,
+                                expected_version: None,
+                            },
+                            None,
+                        ),
+                        None => Intent::Done(stored.version()),
+                    },
+                )
+            });
+            // One that is deleted or damaged must not keep the others going.
+            if let Err(error @ ServiceError::Unavailable(_)) = left.await {
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the hash that the password fits, if it does.
+    async fn verify(
+        &self,
+        name: AccountName,
+        password: Password,
+        from: Option<IpAddr>,
+    ) -> Result<Option<String>> {
+        self.guesses.admit(name, from, self.games.clock.now())?;
+        let verified = async {
+            Ok(match accounts::password_hash(&*self.db, name).await? {
+                Some(hash) if password.fits(hash.clone()).await? => Some(hash),
+                _ => None,
+            })
+        };
+        let verified = verified.await;
+        if !matches!(verified, Ok(None)) {
+            self.guesses.refund(name, from);
+        }
+        verified
+    }
+
+    async fn begin(&self) -> Result<Transaction<'_>> {
+        let mut tx = self.db.begin(Lane::General).await?;
+        tx.lock(Lock::Lobby).await?;
+        Ok(tx)
+    }
+
+    async fn commit_token(
+        &self,
+        mut tx: Transaction<'_>,
+        account: AccountName,
+        label: Option<String>,
+        is_sign_in: bool,
+    ) -> Result<NewToken> {
+        let held = tokens::of(&mut tx, account).await?;
+        let (id, secret, created_at) = (
+            new_id().to_string(),
+            new_account_token(),
+            self.games.clock.now(),
+        );
+        let token = Token {
+            id: id.clone(),
+            account,
+            label,
+            is_sign_in,
+            created_at,
+        };
+        tokens::add(&mut tx, TokenHash::of(&secret), &token).await?;
+        // Browsers that were never signed out must not keep the owner from signing in.
+        match held.iter().find(|old| old.is_sign_in && is_sign_in) {
+            _ if held.len() < MOST_TOKENS => tx.commit().await?,
+            Some(oldest) => {
+                self.commit_revoking(tx, account, |token| token.id == oldest.id)
+                    .await?
+            }
+            None => {
+                return Err(ServiceError::LimitReached(format!(
+                    "An account may have {MOST_TOKENS} tokens. Revoke one first."
+                )));
+            }
+        }
+        Ok(NewToken { id, secret })
+    }
+
+    async fn commit_revoking(
+        &self,
+        mut tx: Transaction<'_>,
+        account: AccountName,
+        goes: impl Fn(&Token) -> bool,
+    ) -> Result<()> {
+        let mut revoked = tokens::of(&mut tx, account).await?;
+        revoked.retain(goes);
+        tokens::remove(&mut tx, &revoked).await?;
+        let news = News {
+            accounts: [Some(account), None],
+            ..News::new(Happening::TokensRevoked, self.games.clock.now())
+        };
+        outbox::put(&mut tx, &[&news]).await?;
+        self.games.commit_with(tx, Vec::new()).await?;
+        tokio::time::sleep(TRUSTED_FOR).await;
+        Ok(())
+    }
+}
+
+/// A token that is being revoked must not get a successor in its last moments.
+async fn still_valid(tx: &mut Transaction<'_>, session: Option<&Session>) -> Result<()> {
+    let Some(session) = session else {
+        return Ok(());
+    };
+    match tokens::of(tx, session.account)
+        .await?
+        .iter()
+        .any(|token| token.id == *session.token_id)
+    {
+        true => Ok(()),
+        false => Err(ServiceError::Unauthorized("This token has been revoked.")),
+    }
+}

@@ -1,0 +1,76 @@
+//! Tells whose a token is.
+//!
+//! A server trusts what it has read of a token for [`TRUSTED_FOR`], so that a stream of moves does
+//! not ask the database each time. A revocation waits that long before it is answered, and so holds
+//! on every server from its answer on.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use quick_cache::sync::Cache;
+
+use crate::domain::account::AccountName;
+use crate::domain::game::TokenHash;
+use crate::service::Result;
+use crate::service::games::create::new_token;
+use crate::store::{Db, tokens};
+
+pub(super) const TRUSTED_FOR: Duration = Duration::from_millis(250);
+const PREFIX: &str = "plyboard_";
+const REMEMBERED: usize = 4096;
+
+pub(super) fn new_account_token() -> String {
+    format!("{PREFIX}{}", new_token())
+}
+
+/// Seats' tokens are far more common, and this spares them a look in the database.
+pub fn looks_like_account_token(secret: &str) -> bool {
+    secret
+        .strip_prefix(PREFIX)
+        .is_some_and(|rest| rest.len() == 32)
+}
+
+/// An account, by one of its tokens.
+#[derive(Clone, Debug)]
+pub struct Session {
+    pub account: AccountName,
+    pub token_id: Arc<str>,
+    pub token: TokenHash,
+}
+
+pub struct Sessions {
+    db: Arc<Db>,
+    /// Each with when its read began.
+    known: Cache<[u8; 32], (Session, Instant)>,
+}
+
+impl Sessions {
+    pub(in crate::service) fn new(db: Arc<Db>) -> Sessions {
+        Sessions {
+            db,
+            known: Cache::new(REMEMBERED),
+        }
+    }
+
+    pub async fn of(&self, token: TokenHash) -> Result<Option<Session>> {
+        match self.known.get(&token.0) {
+            Some((session, read_at)) if read_at.elapsed() < TRUSTED_FOR => Ok(Some(session)),
+            _ => self.read(token).await,
+        }
+    }
+
+    /// By the database alone.
+    pub async fn read(&self, token: TokenHash) -> Result<Option<Session>> {
+        let read_at = Instant::now();
+        let Some(stored) = tokens::with_hash(&self.db, token).await? else {
+            return Ok(None);
+        };
+        let session = Session {
+            account: stored.account,
+            token_id: stored.id.into(),
+            token,
+        };
+        self.known.insert(token.0, (session.clone(), read_at));
+        Ok(Some(session))
+    }
+}

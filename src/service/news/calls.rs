@@ -1,0 +1,90 @@
+//! Follows an account's games, and tells when one calls for it.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use futures_util::StreamExt;
+use futures_util::stream::{self, BoxStream, SelectAll};
+
+use crate::domain::account::AccountName;
+use crate::domain::game::{Change, GameId, Offer};
+use crate::domain::rules::Side;
+use crate::runtime::Watch;
+use crate::service::{Games, Result, StoredGame};
+
+enum Step {
+    Call(Arc<StoredGame>),
+    End(GameId),
+}
+
+#[derive(Default)]
+pub struct Calls {
+    followed: HashSet<GameId>,
+    /// These wait on the hub alone. A query left half done by a slow reader would hold its connection.
+    steps: SelectAll<BoxStream<'static, Step>>,
+}
+
+impl Calls {
+    /// Gives the game as it stands, unless it is being followed already.
+    pub async fn follow(
+        &mut self,
+        games: &Games,
+        id: GameId,
+        account: AccountName,
+    ) -> Result<Option<Arc<StoredGame>>> {
+        if self.followed.contains(&id) {
+            return Ok(None);
+        }
+        let watch = games.hub().watch(id);
+        let stored = games.get(id).await?;
+        if let Some(side) = stored.game.state().seat_of(account.into()) {
+            self.followed.insert(id);
+            let calls = stream::unfold((watch, None), move |(watch, seen)| {
+                next_call(watch, seen, side)
+            });
+            self.steps.push(
+                calls
+                    .map(Step::Call)
+                    .chain(stream::iter([Step::End(id)]))
+                    .boxed(),
+            );
+        }
+        Ok(Some(stored))
+    }
+
+    /// It waits for ever while no game is followed.
+    pub async fn next(&mut self) -> Arc<StoredGame> {
+        loop {
+            match self.steps.next().await {
+                Some(Step::Call(stored)) => return stored,
+                Some(Step::End(id)) => drop(self.followed.remove(&id)),
+                None => std::future::pending().await,
+            }
+        }
+    }
+}
+
+type Progress = (Watch<StoredGame>, Option<u32>);
+
+async fn next_call(
+    mut watch: Watch<StoredGame>,
+    mut seen: Option<u32>,
+    side: Side,
+) -> Option<(Arc<StoredGame>, Progress)> {
+    loop {
+        let latest = watch
+            .until(|stored| Some(stored.version()) > seen)
+            .await
+            .filter(|stored| !stored.is_over())?;
+        let changes_nothing = match latest.last_event.as_ref().map(|event| &event.change) {
+            Some(Change::ClockAdjusted { .. }) => true,
+            Some(Change::Offered(Offer { by, .. })) => *by == side,
+            _ => false,
+        };
+        let is_repeat = changes_nothing && seen == Some(latest.version() - 1);
+        seen = Some(latest.version());
+        if latest.game.state().calls_for(side) && !is_repeat {
+            return Some((latest, (watch, seen)));
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Who is online: counted here, and stored for the other servers.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+use tokio::time::sleep;
+
+use crate::domain::account::AccountName;
+use crate::runtime::{Clock, Runtime};
+use crate::service::{Result, ServiceError};
+use crate::store::{Db, Lane, presences};
+
+const MOST_STREAMS: usize = 20;
+/// A server that has been silent for this long has nobody online.
+const SEEN_WITHIN_MS: i64 = 5000;
+const REST: Duration = Duration::from_millis(100);
+
+pub struct Presence {
+    db: Arc<Db>,
+    clock: Arc<Clock>,
+    streams: Mutex<HashMap<AccountName, usize>>,
+    changed: Notify,
+}
+
+/// One open stream of an account.
+pub(super) struct Visit(Arc<Presence>, AccountName);
+
+impl Presence {
+    pub(in crate::service) fn start(runtime: &Runtime) -> Arc<Presence> {
+        let presence = Arc::new(Presence {
+            db: runtime.db.clone(),
+            clock: runtime.clock.clone(),
+            streams: Mutex::default(),
+            changed: Notify::new(),
+        });
+        runtime
+            .supervisor
+            .spawn("presence", &presence, Presence::keep_storing);
+        presence
+    }
+
+    pub(super) fn arrive(self: &Arc<Self>, account: AccountName) -> Result<Visit> {
+        let mut streams = self.streams.lock();
+        let count = streams.entry(account).or_default();
+        if *count == MOST_STREAMS {
+            let why = format!("An account may have {MOST_STREAMS} streams open on a server.");
+            return Err(ServiceError::RateLimited { why, wait_s: 10 });
+        }
+        *count += 1;
+        self.changed.notify_one();
+        Ok(Visit(self.clone(), account))
+    }
+
+    /// Those of `accounts` that are online.
+    pub async fn among(&self, accounts: &[AccountName]) -> Result<HashSet<AccountName>> {
+        if accounts.is_empty() {
+            return Ok(HashSet::new());
+        }
+        let since = self.clock.now().plus_ms(-SEEN_WITHIN_MS);
+        let mut online = presences::elsewhere(&self.db, accounts, since).await?;
+        let streams = self.streams.lock();
+        online.extend(
+            accounts
+                .iter()
+                .filter(|account| streams.contains_key(account)),
+        );
+        Ok(online)
+    }
+
+    async fn keep_storing(self: Arc<Self>) {
+        // None where it is not known what the database has.
+        let mut stored = None;
+        loop {
+            self.changed.notified().await;
+            stored = self.store(stored).await.ok();
+            if stored.is_none() {
+                self.changed.notify_one();
+            }
+            sleep(REST).await;
+        }
+    }
+
+    async fn store(&self, stored: Option<HashSet<AccountName>>) -> Result<HashSet<AccountName>> {
+        let here = HashSet::from_iter(self.streams.lock().keys().copied());
+        let mut tx = self.db.begin(Lane::General).await?;
+        if stored.is_none() {
+            presences::reset(&mut tx).await?;
+        }
+        let stored = stored.unwrap_or_default();
+        presences::update(
+            &mut tx,
+            &Vec::from_iter(&here - &stored),
+            &Vec::from_iter(&stored - &here),
+        )
+        .await?;
+        tx.commit().await?;
+        Ok(here)
+    }
+}
+
+impl Drop for Visit {
+    fn drop(&mut self) {
+        let Visit(presence, account) = self;
+        let mut streams = presence.streams.lock();
+        if let Some(count @ 2..) = streams.remove(account) {
+            streams.insert(*account, count - 1);
+        }
+        presence.changed.notify_one();
+    }
+}

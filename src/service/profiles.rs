@@ -1,0 +1,86 @@
+//! What anyone may read of accounts: who they are, and how they are rated.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::news::Presence;
+use super::{Result, named};
+use crate::domain::account::{Account, AccountName, Profile};
+use crate::domain::rating::RatingChange;
+use crate::domain::rules::Kind;
+use crate::runtime::Clock;
+use crate::store::{Db, accounts, ratings};
+
+pub struct Profiles {
+    pub(super) db: Arc<Db>,
+    pub(super) clock: Arc<Clock>,
+    pub(super) presence: Arc<Presence>,
+}
+
+impl Profiles {
+    pub async fn get(&self, name: &str) -> Result<Profile> {
+        Ok(self
+            .complete(vec![named(&*self.db, name).await?])
+            .await?
+            .remove(0))
+    }
+
+    /// Those of up to 1,000 names that exist, in the same order.
+    pub async fn all(&self, names: &[AccountName]) -> Result<Vec<Profile>> {
+        let found = accounts::named(&*self.db, names).await?;
+        let found =
+            HashMap::<_, _>::from_iter(found.into_iter().map(|account| (account.name, account)));
+        self.complete(
+            names
+                .iter()
+                .filter_map(|name| found.get(name).copied())
+                .collect(),
+        )
+        .await
+    }
+
+    pub async fn leaders(&self, kind: Kind, skipped: u32, most: u32) -> Result<Vec<Profile>> {
+        self.all(&ratings::leaders(&self.db, kind, skipped, most).await?)
+            .await
+    }
+
+    pub async fn history(
+        &self,
+        name: &str,
+        kind: Kind,
+        skipped: u32,
+        most: u32,
+    ) -> Result<Vec<RatingChange>> {
+        let holder = (named(&*self.db, name).await?.name, kind);
+        Ok(ratings::history(&self.db, holder, skipped, most).await?)
+    }
+
+    async fn complete(&self, accounts: Vec<Account>) -> Result<Vec<Profile>> {
+        let (names, now) = (
+            Vec::from_iter(accounts.iter().map(|account| account.name)),
+            self.clock.now(),
+        );
+        let (known, online) = (
+            ratings::of(&*self.db, &names).await?,
+            self.presence.among(&names).await?,
+        );
+        let profile = |account: Account| {
+            let rating = |kind| {
+                (
+                    kind,
+                    known
+                        .get(&(account.name, kind))
+                        .copied()
+                        .unwrap_or_default()
+                        .as_of(now),
+                )
+            };
+            Profile {
+                account,
+                is_online: online.contains(&account.name),
+                ratings: Kind::ALL.map(rating).into(),
+            }
+        };
+        Ok(accounts.into_iter().map(profile).collect())
+    }
+}

@@ -1,0 +1,103 @@
+//! `plyboard login` and `logout`.
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use clap::Args;
+
+use super::Error;
+use super::target::Target;
+use crate::client::{Client, Login};
+use crate::formats::prose::printable;
+use crate::wire::AccountRequest;
+
+#[derive(Args)]
+#[command(
+    after_help = "It asks for the password, or reads it from a pipe. With --token and no NAME, it keeps that token."
+)]
+pub struct Arguments {
+    /// The account's name
+    name: Option<String>,
+
+    /// Open the account first
+    #[arg(long)]
+    new: bool,
+
+    /// The new account is for a program
+    #[arg(long, requires = "new")]
+    bot: bool,
+
+    #[command(flatten)]
+    target: Target,
+}
+
+pub fn sign_in(arguments: Arguments) -> Result<ExitCode, Error> {
+    let target = &arguments.target;
+    let server = target
+        .home()?
+        .ok_or_else(|| Error::Other("name the server with --server".into()))?;
+    // Read first, so that a folder which cannot keep the token does not cost it.
+    target.data_folder().and(target.logins())?;
+    let client = target.guest(&server)?;
+    let login = match target.token_for(&server)? {
+        Some(token) if arguments.name.is_none() && !arguments.new => client.whose(token)?,
+        _ => by_password(&arguments, &client)?,
+    };
+    let said = format!("Signed in to {server} as {}.", login.name);
+    target.keep_login(&server, Some(login))?;
+    writeln!(io::stdout(), "{}", printable(&said))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn by_password(arguments: &Arguments, client: &Client) -> Result<Login, Error> {
+    let name = arguments
+        .name
+        .clone()
+        .map_or_else(|| ask("Name: ", false), Ok)?;
+    let password = ask("Password: ", true)?;
+    if !arguments.new {
+        return Ok(client.sign_in(name, password)?);
+    }
+    if io::stdin().is_terminal() && ask("The same again: ", true)? != password {
+        return Err(Error::Other("the two passwords differ".into()));
+    }
+    Ok(client.sign_up(&AccountRequest {
+        name,
+        password: Some(password),
+        bot: Some(arguments.bot),
+    })?)
+}
+
+fn ask(prompt: &str, is_secret: bool) -> Result<String, Error> {
+    let typed = match io::stdin().is_terminal() {
+        true if is_secret => rpassword::prompt_password(prompt),
+        is_terminal => {
+            eprint!("{}", if is_terminal { prompt } else { "" });
+            io::stdin()
+                .lines()
+                .next()
+                .unwrap_or(Err(io::ErrorKind::UnexpectedEof.into()))
+        }
+    };
+    typed.map_err(|error| Error::Other(format!("cannot read the {}{error}", prompt.to_lowercase())))
+}
+
+pub fn sign_out(target: &Target) -> Result<ExitCode, Error> {
+    let home = target.home()?;
+    let kept = target
+        .logins()?
+        .into_iter()
+        .find(|kept| Some(&kept.server) == home.as_ref());
+    let kept = kept.ok_or_else(|| Error::Other("you are not signed in there".into()))?;
+    let revoked = target.guest(&kept.server)?.revoke(&kept.login.token);
+    target.keep_login(&kept.server, None)?;
+    match revoked {
+        Err(error) if !error.has_code("unauthorized") => Err(Error::Other(format!(
+            "the token is forgotten here, but not revoked: {error}"
+        ))),
+        _ => {
+            Ok(writeln!(io::stdout(), "Signed out of {}.", kept.server)
+                .map(|()| ExitCode::SUCCESS)?)
+        }
+    }
+}

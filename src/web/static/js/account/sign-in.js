@@ -1,0 +1,73 @@
+import { hasCode, json, Problem } from "../api/http.js";
+import { recall, setLogin } from "../storage.js";
+import { withKey } from "../ui/api-key.js";
+import { fill, h, notice } from "../ui/dom.js";
+import { attempt, choices, field, onSubmit, textField, valuesOf } from "../ui/fields.js";
+
+/** @type {(name: string, password: string) => Promise<{name: string, token: string}>} */
+async function signIn(name, password) {
+  try {
+    const { token } = await json("/tokens", { body: { name, password, label: "Browser" } });
+    return { name: (await json("/me", { bearer: token })).name, token };
+  } catch (error) {
+    throw hasCode(error, "unauthorized")
+      ? new Problem(401, "wrong", "The name or the password is wrong.")
+      : error;
+  }
+}
+
+/** @type {typeof signIn} */
+const signUp = (name, password) =>
+  withKey(() => json("/accounts", { body: { name, password }, bearer: recall("key", "") }));
+
+/** @param {string} then The screen to go on to. */
+export function signInForm(then) {
+  const password = h("input", { type: "password", name: "password", required: true });
+  const [refusal, advice, submit] = [
+    notice(),
+    h("p", { class: "muted" }),
+    h("button", { class: "primary large" }),
+  ];
+  const form = h(
+    "form",
+    { class: "card stack" },
+    choices(
+      "Account",
+      "mode",
+      [
+        ["in", "I have one"],
+        ["up", "I am new"],
+      ],
+      "in",
+    ),
+    textField("Name", "name", "", {
+      required: true,
+      autocomplete: "username",
+      autocapitalize: "off",
+      spellcheck: "false",
+    }),
+    field("Password", password),
+    advice,
+    refusal,
+    submit,
+  );
+  const isNew = () => valuesOf(form).mode === "up";
+  function showMode() {
+    password.autocomplete = isNew() ? "new-password" : "current-password";
+    fill(submit, isNew() ? "Sign up" : "Sign in");
+    fill(
+      advice,
+      isNew()
+        ? "A name has 2 to 30 letters, digits, _ or -, and a password 8 characters or more."
+        : "If you have forgotten your password, whoever runs this server can reset it.",
+    );
+  }
+  form.addEventListener("change", showMode);
+  showMode();
+  async function enter() {
+    const { name, token } = await (isNew() ? signUp : signIn)(valuesOf(form).name, password.value);
+    history.replaceState(null, "", `#${then}`);
+    setLogin({ name, token });
+  }
+  return onSubmit(form, () => attempt(submit, refusal, enter));
+}

@@ -1,0 +1,241 @@
+//! Accounts, their tokens and their ratings.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::requests::short_text;
+use crate::domain::account::{Profile, TokenRecord};
+use crate::domain::game::Invalid;
+use crate::domain::rating;
+use crate::domain::rules::Kind;
+
+// No request here is `Debug`, so that a password cannot reach a log.
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"name": "Ada", "password": "analytical engine"})))]
+pub struct AccountRequest {
+    /// ASCII letters, digits, `_` and `-`. It is unique in any letter case.
+    #[schema(min_length = 2, max_length = 30)]
+    pub name: String,
+    /// Without one, its tokens are the only way in.
+    #[schema(min_length = 8, max_length = 256, format = Password)]
+    pub password: Option<String>,
+    /// A program plays it.
+    pub bot: Option<bool>,
+}
+
+/// A name and its password; or nothing, with an account's token; or a name, with the admin key.
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"label": "laptop"})))]
+pub struct TokenRequest {
+    pub name: Option<String>,
+    #[schema(format = Password)]
+    pub password: Option<String>,
+    /// To tell it from the account's others.
+    #[schema(max_length = 100)]
+    pub label: Option<String>,
+}
+
+impl TokenRequest {
+    pub fn checked_label(&self) -> Result<Option<String>, Invalid> {
+        short_text("label", self.label.as_deref(), 100)
+    }
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"password": "difference engine", "old_password": "analytical engine"})))]
+pub struct PasswordRequest {
+    #[schema(min_length = 8, max_length = 256, format = Password)]
+    pub password: String,
+    /// If the account has one. The admin key needs none.
+    #[schema(format = Password)]
+    pub old_password: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Account {
+    pub name: String,
+    /// A program plays it.
+    pub bot: bool,
+    /// It has a stream across games open.
+    pub online: bool,
+    pub closed: bool,
+    #[schema(format = DateTime)]
+    pub created_at: String,
+    /// By kind, for every kind.
+    pub ratings: IndexMap<String, Rating>,
+}
+
+impl From<&Profile> for Account {
+    fn from(
+        Profile {
+            account,
+            is_online,
+            ratings,
+        }: &Profile,
+    ) -> Account {
+        Account {
+            name: account.name.to_string(),
+            bot: account.is_bot,
+            online: *is_online,
+            closed: account.is_closed,
+            created_at: account.created_at.to_string(),
+            ratings: ratings
+                .iter()
+                .map(|(kind, rating)| (kind.name().into(), rating.into()))
+                .collect(),
+        }
+    }
+}
+
+/// Glicko-2, unrounded.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Rating {
+    pub rating: f64,
+    pub deviation: f64,
+    /// While the deviation is over 110.
+    pub provisional: bool,
+    pub games: u32,
+}
+
+impl From<&rating::Rating> for Rating {
+    fn from(rating: &rating::Rating) -> Rating {
+        Rating {
+            rating: rating.glicko.rating,
+            deviation: rating.glicko.deviation,
+            provisional: rating.is_provisional(),
+            games: rating.games,
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct NewAccount {
+    #[serde(flatten)]
+    pub account: Account,
+    /// It is shown once; the server keeps only its hash.
+    pub token: String,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct NewToken {
+    pub id: String,
+    /// It is shown once; the server keeps only its hash.
+    pub token: String,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct TokenList {
+    /// The oldest first.
+    pub tokens: Vec<Token>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Token {
+    pub id: String,
+    #[schema(required)]
+    pub label: Option<String>,
+    #[schema(format = DateTime)]
+    pub created_at: String,
+    /// Whether this request was made with it.
+    pub current: bool,
+}
+
+impl TokenList {
+    pub fn new(tokens: Vec<TokenRecord>, current: &str) -> TokenList {
+        let token = |TokenRecord {
+                         id,
+                         label,
+                         created_at,
+                     }| Token {
+            current: id == current,
+            id,
+            label,
+            created_at: created_at.to_string(),
+        };
+        TokenList {
+            tokens: tokens.into_iter().map(token).collect(),
+        }
+    }
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Leaderboard {
+    /// The open accounts that have played a rated game of this kind, the highest first.
+    accounts: Vec<Leader>,
+    /// Pass it as `cursor` for the next page; null on the last.
+    #[schema(required)]
+    next_cursor: Option<String>,
+}
+
+/// An account, with its rating in the kind that was asked for.
+#[derive(Debug, Serialize, ToSchema)]
+struct Leader {
+    #[serde(flatten)]
+    account: Account,
+    #[serde(flatten)]
+    rating: Rating,
+}
+
+impl Leaderboard {
+    pub fn new(kind: Kind, profiles: &[Profile], next_cursor: Option<String>) -> Leaderboard {
+        let leader = |profile: &Profile| Leader {
+            account: profile.into(),
+            rating: (&profile.rating(kind)).into(),
+        };
+        Leaderboard {
+            accounts: profiles.iter().map(leader).collect(),
+            next_cursor,
+        }
+    }
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct RatingHistory {
+    /// The earliest first.
+    history: Vec<RatingChange>,
+    /// Pass it as `cursor` for the next page; null on the last.
+    #[schema(required)]
+    next_cursor: Option<String>,
+}
+
+/// A rating as one game left it.
+#[derive(Debug, Serialize, ToSchema)]
+struct RatingChange {
+    /// The game's id. For an unlisted game it is null, except to the account itself.
+    #[schema(required)]
+    game: Option<String>,
+    /// When the game finished.
+    #[schema(format = DateTime)]
+    at: String,
+    #[serde(flatten)]
+    after: Rating,
+    change: f64,
+}
+
+impl RatingHistory {
+    pub fn new(
+        changes: &[rating::RatingChange],
+        with_unlisted: bool,
+        next_cursor: Option<String>,
+    ) -> RatingHistory {
+        let change = |change: &rating::RatingChange| RatingChange {
+            game: (with_unlisted || !change.is_unlisted).then(|| change.game.to_string()),
+            at: change
+                .after
+                .rated_at
+                .map(|at| at.to_string())
+                .unwrap_or_default(),
+            after: (&change.after).into(),
+            change: change.change,
+        };
+        RatingHistory {
+            history: changes.iter().map(change).collect(),
+            next_cursor,
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Streams across games.
+
+use crate::cluster::pair;
+use crate::harness::*;
+
+fn is_online(server: &Api, expected: bool) {
+    eventually("a change of presence", || {
+        (server.get("/v1/accounts/Bob").ok()["online"] == expected).then_some(())
+    });
+}
+
+/// Ada acts on `a`, and Bob listens on `b`.
+fn an_account_hears_all_that_concerns_it(a: &Api, b: &Api) {
+    let (ada, bob) = (a.account("Ada"), b.account("Bob"));
+    let mut stream = bob.follow("/v1/me/events");
+    is_online(a, true);
+    a.chess();
+    let game = ada.rated_against(&a.signed(bob.token()));
+    let asked = stream.tells("challenge");
+    asked.has(
+        json!({"challenge": {"id": game.id(), "status": "open"}, "game": null, "tournament": null}),
+    );
+    stream
+        .tells("challenge game_started")
+        .has(json!({"game": {"id": game.id(), "version": 0}}));
+    game.play("a1");
+    stream
+        .tells("your_turn")
+        .has(json!({"id": null, "game": {"ply": 1, "turn": "o"}}));
+    game.play("b1");
+    game.act("x", "draw/offer").ok();
+    stream
+        .tells("your_turn")
+        .has(json!({"game": {"turn": "x", "offer": {"by": "x"}}}));
+    game.act("o", "draw/accept").ok();
+    stream
+        .tells("game_finished")
+        .has(json!({"game": {"seats": {"o": {"rating_change": 0}}}}));
+    game.act("x", "rematch").ok();
+    stream
+        .tells("rematch_offered")
+        .has(json!({"game": {"status": "waiting"}}));
+    game.act("o", "rematch").ok();
+    stream.tells("game_started your_turn");
+
+    let open = ada.challenge(json!({"kind": "chess", "to": "Bob"}));
+    stream.tells("challenge");
+    let mut fresh = bob.follow("/v1/me/events");
+    fresh
+        .tells("challenge")
+        .has(json!({"id": null, "challenge": open}));
+    fresh.tells("your_turn");
+    let mut resumed = bob.follow(&format!("/v1/me/events?after_version={}", asked["id"]));
+    resumed.tells("challenge game_started game_finished rematch_offered game_started challenge challenge your_turn");
+
+    let id = &bob.get("/v1/tokens").ok()["tokens"][0]["id"];
+    a.signed(bob.token())
+        .request("DELETE", &format!("/v1/tokens/{}", id.text()))
+        .send()
+        .with_status(204);
+    bob.get("/v1/me").refused("unauthorized");
+    assert_eq!(
+        [stream, fresh, resumed].map(|mut stream| stream.next()),
+        [None, None, None]
+    );
+    is_online(a, false);
+}
+
+#[test]
+fn an_account_hears_of_its_challenges_games_and_turns_until_its_token_is_revoked() {
+    let server = Server::start();
+    an_account_hears_all_that_concerns_it(&server, &server);
+}
+
+#[test]
+#[ignore = "needs PLYBOARD_TEST_POSTGRES"]
+fn an_account_hears_of_what_happens_on_another_server() {
+    let [a, b] = pair();
+    an_account_hears_all_that_concerns_it(&a, &b);
+}
+
+#[test]
+fn the_public_hears_only_of_what_is_listed() {
+    let server = Server::start();
+    let [ada, _bob] = ["Ada", "Bob"].map(|name| server.account(name));
+    server.chess();
+    let mut stream = server.follow("/v1/events");
+    server
+        .create(json!({"kind": "chess", "unlisted": true}))
+        .act("white", "resign")
+        .ok();
+    server.import("1. e4 *");
+    ada.challenge(json!({"kind": "chess", "to": "Bob"}));
+    ada.challenge(json!({"kind": "chess", "unlisted": true}));
+    let seek = ada.challenge(json!({"kind": "chess"}));
+    ada.settling(&seek, "cancel").send().ok();
+    stream.tells("challenge").has(json!({"challenge": seek}));
+    stream
+        .tells("challenge")
+        .has(json!({"challenge": {"status": "cancelled"}}));
+
+    let game = server.create(json!({"kind": "chess", "seats": {"black": {"open": true}}}));
+    game.joining(json!({})).send().ok();
+    game.act("white", "resign").ok();
+    for (kind, status) in [
+        ("game_created", "waiting"),
+        ("game_started", "active"),
+        ("game_finished", "finished"),
+    ] {
+        stream
+            .tells(kind)
+            .has(json!({"game": {"id": game.id(), "status": status}}));
+    }
+}
+
+#[test]
+fn old_news_is_dropped_and_a_wrong_resume_point_is_refused() {
+    let mut server = Server::start();
+    (0..3).for_each(|_| drop(server.chess()));
+    assert_eq!(server.follow("/v1/events?after_version=5").event()["id"], 6);
+    for wrong in ["7", "-2", "soon"] {
+        server
+            .request("GET", "/v1/events")
+            .header("Last-Event-ID", wrong)
+            .send()
+            .refused("invalid_request");
+    }
+    server.terminate();
+    server
+        .database
+        .execute("UPDATE outbox SET at = at - 604800001 WHERE number <= 4");
+    server.restart();
+    eventually("the old news to go", || {
+        (server.request("GET", "/v1/events?after_version=3").status() == 409).then_some(())
+    });
+    server
+        .get("/v1/events?after_version=0")
+        .refused("resume_too_old");
+    for after in [4, -1] {
+        assert_eq!(
+            server
+                .follow(&format!("/v1/events?after_version={after}"))
+                .event()["id"],
+            5
+        );
+    }
+}
+
+#[test]
+fn an_account_has_twenty_streams_at_most() {
+    let server = Server::start();
+    let bob = server.account("Bob");
+    let streams = [(); 20].map(|()| bob.follow("/v1/me/events"));
+    bob.get("/v1/me/events")
+        .refused_for("rate_limited", "20 streams");
+    drop(streams);
+    is_online(&server, false);
+}

@@ -1,0 +1,97 @@
+//! Who may make each call, on a server that has both keys.
+
+use crate::harness::*;
+use crate::operations::*;
+
+const API_KEY: &str = "an-api-key-0123456789";
+
+/// The answers to no token, a seat's in another game, another account's, a revoked one, the API key and the admin key.
+const ROWS: &[(&str, &str)] = &[
+    (
+        "ok ok ok ok ok ok",
+        "get_game follow_game get_moves get_position get_board_text get_board_svg get_pgn get_variations get_related \
+         get_review get_rematch view_position get_account get_challenge list_kinds explain_problem check_health \
+         check_readiness get_metrics",
+    ),
+    ("ok ok ok 401 ok ok", "join_game"),
+    (
+        "401 401 ok 401 ok ok",
+        "create_game list_games export_games import_games explore get_stats list_names analyse_position start_review \
+         list_challenges follow_server list_leaders get_rating_history",
+    ),
+    (
+        "401 401 401 401 401 401",
+        "play_move resign abort offer_draw accept_draw decline_draw claim_draw offer_takeback accept_takeback \
+         decline_takeback ask_for_rematch",
+    ),
+    (
+        "401 401 403 401 403 ok",
+        "annotate_move correct_game undo_import set_password close_account",
+    ),
+    ("401 401 403 401 401 ok", "delete_game"),
+    ("401 401 403 401 ok ok", "create_account"),
+    (
+        "401 401 ok 401 403 403",
+        "get_me list_tokens follow_me create_challenge",
+    ),
+    ("401 401 ok 401 403 400", "create_token"),
+    ("401 401 404 401 403 403", "revoke_token"),
+    (
+        "401 401 403 401 403 403",
+        "accept_challenge decline_challenge cancel_challenge",
+    ),
+];
+
+#[test]
+fn every_route_answers_each_sort_of_caller_as_its_row_says() {
+    let server = Server::start_with(&[
+        ("PLYBOARD_API_KEY", API_KEY),
+        ("PLYBOARD_ADMIN_KEY", ADMIN_KEY),
+    ]);
+    let keyed = server.signed(API_KEY);
+    let (seat, other) = (keyed.chess(), keyed.account("other"));
+    let revoked = other.post("/v1/tokens", json!({})).with_status(201);
+    other
+        .request("DELETE", &format!("/v1/tokens/{}", revoked["id"].text()))
+        .send()
+        .with_status(204);
+    let tokens = [
+        seat.token("white"),
+        other.token(),
+        revoked["token"].text(),
+        API_KEY,
+        ADMIN_KEY,
+    ];
+    let callers = Vec::from_iter(
+        [Api::clone(&server)]
+            .into_iter()
+            .chain(tokens.map(|token| server.signed(token))),
+    );
+
+    let document = server.get("/openapi.json").ok();
+    for operation in operations(&document) {
+        let name = operation.spec["operationId"].text();
+        let row = ROWS
+            .iter()
+            .find(|(_, names)| names.split_whitespace().any(|listed| listed == name));
+        let (expected, _) = row.unwrap_or_else(|| panic!("{name} has no row"));
+        let mut id = None;
+        let answer = |caller: &Api| {
+            let subject = id.take().unwrap_or_else(|| staged(&keyed, &operation).id);
+            let body = operation.bodies(&document)[0].replace("Ada", &fresh_name());
+            match calling(caller, &operation, &subject).body(body).status() {
+                200..300 => "ok".into(),
+                // A refusal changes nothing, so the next caller can have the same subject.
+                status => {
+                    id = Some(subject);
+                    status.to_string()
+                }
+            }
+        };
+        assert_eq!(
+            &Vec::from_iter(callers.iter().map(answer)).join(" "),
+            expected,
+            "{name}"
+        );
+    }
+}
