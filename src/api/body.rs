@@ -127,6 +127,20 @@ pub async fn read(
     }
 }
 
+/// A small body as text.
+pub struct Text(pub String);
+
+impl FromRequest for Text {
+    type Error = actix_web::Error;
+    type Future = LocalBoxFuture<'static, actix_web::Result<Self>>;
+
+    fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
+        Box::pin(text(request.clone(), payload.take(), |text| {
+            Ok(Text(text.into()))
+        }))
+    }
+}
+
 /// A JSON body, whatever its `Content-Type` says. An empty one is `{}`.
 pub struct Body<T>(pub T);
 
@@ -135,16 +149,26 @@ impl<T: DeserializeOwned + PartialSchema + 'static> FromRequest for Body<T> {
     type Future = LocalBoxFuture<'static, actix_web::Result<Self>>;
 
     fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
-        let (request, payload) = (request.clone(), payload.take());
-        Box::pin(async move {
-            let allowance = Data::<Allowance>::extract(&request).await?;
-            let (bytes, _share) = read(&allowance, &request, payload, JSON).await?;
-            let text =
-                decode(&bytes).ok_or_else(|| ApiError::invalid("The body is not UTF-8 text."))?;
-            let json = if text.trim().is_empty() { "{}" } else { &text };
-            Ok(Body(slips::read(json).map_err(ApiError::from)?))
-        })
+        Box::pin(text(request.clone(), payload.take(), |text| {
+            Ok(Body(slips::read(if text.trim().is_empty() {
+                "{}"
+            } else {
+                text
+            })?))
+        }))
     }
+}
+
+async fn text<T>(
+    request: HttpRequest,
+    payload: Payload,
+    parse: impl Fn(&str) -> Result<T>,
+) -> actix_web::Result<T> {
+    let allowance = Data::<Allowance>::extract(&request).await?;
+    let (bytes, _share) = read(&allowance, &request, payload, JSON).await?;
+    Ok(parse(&decode(&bytes).ok_or_else(|| {
+        ApiError::invalid("The body is not UTF-8 text.")
+    })?)?)
 }
 
 /// UTF-8, or whatever a byte-order mark says.

@@ -58,6 +58,10 @@ pub fn to_json(value: &impl Serialize) -> Vec<u8> {
     text
 }
 
+pub fn json_line(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default() + "\n"
+}
+
 pub fn json(response: &mut HttpResponseBuilder, value: &impl Serialize) -> HttpResponse {
     response
         .content_type(ContentType::json())

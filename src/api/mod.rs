@@ -4,9 +4,11 @@
 mod answers;
 mod body;
 mod caller;
+mod download;
 mod error;
 mod format;
 mod guard;
+mod lichess;
 mod meta;
 mod metrics;
 mod no_route;
@@ -96,7 +98,9 @@ pub fn app(
         .app_data(state.spec)
         .app_data(Data::new(state.uploads))
         .app_data(Data::new(state.answers))
+        .service(lichess::api())
         .configure(|config| routes(&mut ServiceConfig::new(config)))
+        .service(lichess::export())
         .configure(page::routes)
         .configure(openapi::routes)
         .default_service(web::to(no_route::refuse))

@@ -1,6 +1,7 @@
 //! What every stream of Server-Sent Events has in common.
 
 use std::convert::Infallible;
+use std::time::Duration;
 
 use actix_web::http::header::CACHE_CONTROL;
 use actix_web::web::Bytes;
@@ -14,6 +15,7 @@ use super::error::ApiError;
 use super::params::{self, NO_LIMIT};
 use super::request::header;
 
+pub const QUIET_FOR: Duration = Duration::from_secs(10);
 pub const KEEP_ALIVE: Bytes = Bytes::from_static(b": keep-alive\n\n");
 
 #[derive(Deserialize, IntoParams)]

@@ -59,7 +59,7 @@ impl Error {
     }
 
     /// Whether the same call may well succeed later.
-    pub(super) fn is_passing(&self) -> bool {
+    pub fn is_passing(&self) -> bool {
         match self {
             Error::Refused { problem, .. } => matches!(problem.status, 429 | 503),
             Error::Silence { .. } | Error::Unavailable { .. } => true,

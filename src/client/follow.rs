@@ -89,7 +89,7 @@ impl<F: FnMut(News) -> ControlFlow<()>> Follower<F> {
     }
 }
 
-fn whole_line(stream: &mut impl BufRead) -> io::Result<Vec<u8>> {
+pub(super) fn whole_line(stream: &mut impl BufRead) -> io::Result<Vec<u8>> {
     let mut line = Vec::new();
     stream.take(MAX_LINE_BYTES).read_until(b'\n', &mut line)?;
     if line.ends_with(b"\n") {

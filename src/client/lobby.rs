@@ -1,7 +1,9 @@
 //! Challenges, rematches, and an account's games.
 
 use super::{Call, Client, Error, random_hex, to_json};
-use crate::wire::{Challenge, ChallengeList, ChallengeRequest, Game, GameList, GameSummary};
+use crate::wire::{
+    CallOffRequest, Challenge, ChallengeList, ChallengeRequest, Game, GameList, GameSummary,
+};
 
 /// Well inside the silence after which a connection is taken for dead.
 const WAIT: &str = "wait_ms=20000";
@@ -43,6 +45,17 @@ impl Client {
                     .ok_or(error),
                 false => Err(error),
             })
+    }
+
+    /// `verb` is `decline` or `cancel`.
+    pub fn call_off(&self, id: &str, verb: &str, reason: Option<&str>) -> Result<Challenge, Error> {
+        let body = to_json(&CallOffRequest {
+            reason: reason.map(String::from),
+        });
+        self.json(&Call {
+            bearer: self.own_bearer(),
+            ..Call::post(format!("/v1/challenges/{id}/{verb}"), &body)
+        })
     }
 
     /// The side that the account holds.

@@ -7,6 +7,7 @@ mod error;
 mod follow;
 mod games;
 mod lobby;
+mod news;
 mod retry;
 
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
@@ -24,6 +25,7 @@ pub use address::{GameLink, ServerUrl};
 pub use error::Error;
 pub use follow::News;
 pub use games::Action;
+pub use news::Heard;
 
 use crate::domain::game::Moment;
 

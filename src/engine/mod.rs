@@ -1,8 +1,10 @@
-//! The computer player: a search for each kind of game, and a bridge to a UCI engine.
+//! The computer player: a search for each kind of game, and bridges to other programs.
 
 mod budget;
 pub mod chess;
 mod engines;
+mod process;
+pub mod program;
 pub mod tic_tac_toe;
 pub mod uci;
 pub mod ultimate;

@@ -1,6 +1,7 @@
 //! Lists and exports stored games.
 
 use std::collections::{HashMap, VecDeque};
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -165,8 +166,9 @@ impl Archive {
     }
 }
 
-/// Appends a game to an export, with its finished review if that was asked for.
-pub type Writer = fn(&mut String, &StoredGame, Option<Review>);
+/// Appends a game to an export, with its finished review if that was asked for. It may end the export.
+pub type Writer =
+    Arc<dyn Fn(&mut String, &StoredGame, Option<Review>) -> ControlFlow<()> + Send + Sync>;
 
 /// Every game that passes a filter. It holds no connection between pages.
 pub struct Export {
@@ -184,6 +186,8 @@ pub struct ExportPage {
     pub text: String,
     /// The games that had to be left out.
     pub damaged: Vec<String>,
+    /// The writer wants no more.
+    pub is_last: bool,
 }
 
 impl Export {
@@ -257,7 +261,10 @@ fn write_page(
                 let review = reviews
                     .remove(&stored.key)
                     .map(|review| summarise(&stored.game, review));
-                write(&mut page.text, &stored, review);
+                page.is_last = write(&mut page.text, &stored, review).is_break();
+                if page.is_last {
+                    break;
+                }
             }
             Err(error) => {
                 tracing::error!(game = id, %error, "left out of an export");

@@ -249,7 +249,7 @@ async fn accept(
             .0
             .map(|account| Seat::of_account(account, None)),
     );
-    let mut setup = challenge.terms.setup(challenge.dice, seats, now)?;
+    let mut setup = Setup::new(challenge.terms.header(challenge.dice, now)?, seats, []);
     ratings::stamp(tx, [&mut setup]).await?;
     Ok((challenge.id, Game::new(setup)?))
 }

@@ -11,6 +11,8 @@ use crate::domain::rules::Kind;
 use crate::runtime::Clock;
 use crate::store::{Db, accounts, ratings};
 
+const READ_AT_ONCE: usize = 1000;
+
 pub struct Profiles {
     pub(super) db: Arc<Db>,
     pub(super) clock: Arc<Clock>,
@@ -25,8 +27,16 @@ impl Profiles {
             .remove(0))
     }
 
-    /// Those of up to 1,000 names that exist, in the same order.
+    /// Those of these names that exist, in the same order.
     pub async fn all(&self, names: &[AccountName]) -> Result<Vec<Profile>> {
+        let mut all = Vec::new();
+        for names in names.chunks(READ_AT_ONCE) {
+            all.extend(self.some(names).await?);
+        }
+        Ok(all)
+    }
+
+    async fn some(&self, names: &[AccountName]) -> Result<Vec<Profile>> {
         let found = accounts::named(&*self.db, names).await?;
         let found =
             HashMap::<_, _>::from_iter(found.into_iter().map(|account| (account.name, account)));
@@ -37,6 +47,10 @@ impl Profiles {
                 .collect(),
         )
         .await
+    }
+
+    pub async fn online_bots(&self, most: u32) -> Result<Vec<Profile>> {
+        self.all(&self.presence.bots(most).await?).await
     }
 
     pub async fn leaders(&self, kind: Kind, skipped: u32, most: u32) -> Result<Vec<Profile>> {

@@ -83,6 +83,10 @@ pub async fn set_password(tx: &mut Transaction<'_>, name: AccountName, hash: Str
     change(tx, Statement::new("password_hash = ?").bind(hash), name).await
 }
 
+pub async fn make_bot(tx: &mut Transaction<'_>, name: AccountName) -> Result<()> {
+    change(tx, Statement::new("is_bot = 1"), name).await
+}
+
 pub async fn close(tx: &mut Transaction<'_>, name: AccountName) -> Result<()> {
     change(
         tx,

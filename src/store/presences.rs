@@ -56,3 +56,13 @@ pub async fn elsewhere(
         .await?;
     rows.iter().map(|row| row.get("account")).collect()
 }
+
+/// The bots' accounts that are on any server which has been seen `since`, by name.
+pub async fn bots(db: &Db, since: Moment, most: u32) -> Result<Vec<AccountName>> {
+    let select = Statement::new(
+        "SELECT DISTINCT p.account FROM presences p JOIN servers s ON s.server = p.server JOIN accounts a ON a.name = p.account \
+         WHERE s.seen_at > ? AND a.is_bot = 1 ORDER BY p.account LIMIT ?",
+    );
+    let rows = db.rows(select.bind(since).bind(most)).await?;
+    rows.iter().map(|row| row.get("account")).collect()
+}

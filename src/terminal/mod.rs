@@ -1,6 +1,7 @@
 //! The commands other than serving. All but `copy` reach a server through its public API alone.
 
 mod archive;
+mod bot;
 mod copy;
 mod data_folder;
 mod error;
@@ -11,10 +12,12 @@ pub mod play;
 mod target;
 mod terms;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Subcommand;
 
+use crate::formats::prose::printable;
 pub use error::Error;
 pub use local::{Started, Starter};
 
@@ -22,6 +25,8 @@ pub use local::{Started, Starter};
 pub enum Command {
     /// Play in the terminal, on a server or with no set-up at all
     Play(Box<play::Arguments>),
+    /// Have a UCI engine or your own program play for an account
+    Bot(Box<bot::Arguments>),
     /// Sign in to a server, or open an account there
     Login(login::Arguments),
     /// Sign out of a server
@@ -38,6 +43,7 @@ pub enum Command {
 pub fn run(command: Command, starter: Starter) -> Result<ExitCode, Error> {
     let done = match command {
         Command::Play(arguments) => play::run(*arguments, starter),
+        Command::Bot(arguments) => bot::run(*arguments),
         Command::Login(arguments) => login::sign_in(arguments),
         Command::Logout(target) => login::sign_out(&target),
         Command::Import(arguments) => archive::import::run(arguments, starter),
@@ -49,4 +55,13 @@ pub fn run(command: Command, starter: Starter) -> Result<ExitCode, Error> {
         Err(error) if error.is_closed_pipe() => Ok(ExitCode::SUCCESS),
         done => done,
     }
+}
+
+/// Whatever a server or another user wrote is made safe to print.
+fn say(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Result<(), Error> {
+    let mut output = io::stdout().lock();
+    for line in lines {
+        writeln!(output, "{}", printable(line.as_ref()))?;
+    }
+    Ok(())
 }

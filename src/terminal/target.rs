@@ -10,6 +10,8 @@ use super::data_folder::DataFolder;
 use super::local::{LocalServer, Starter};
 use crate::client::{Client, Login, ServerUrl};
 
+/// Where `plyboard` serves unless it is told otherwise.
+pub const USUAL_SERVER: &str = "http://127.0.0.1:8080";
 const LOGINS: &str = "logins";
 
 #[derive(Serialize, Deserialize)]

@@ -1,5 +1,7 @@
 //! The flags for a game's clock, start and options.
 
+use std::time::Duration;
+
 use clap::Args;
 
 use super::kinds::OptionFlags;
@@ -47,6 +49,14 @@ impl TermFlags {
             clock: self.clock(),
             ..ChallengeRequest::default()
         }
+    }
+}
+
+/// Seconds, unless it has a unit. It is from a millisecond to 30 days.
+pub fn duration(text: &str) -> Result<Duration, &'static str> {
+    match milliseconds(text, SECOND_MS)? {
+        ms @ 1..=2_592_000_000 => Ok(Duration::from_millis(ms.unsigned_abs())),
+        _ => Err("a time is from 1ms to 30d"),
     }
 }
 

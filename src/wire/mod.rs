@@ -12,6 +12,7 @@ mod codes;
 mod edits;
 mod game;
 mod kinds;
+pub mod lichess;
 pub mod lists;
 mod problem;
 mod requests;

@@ -7,6 +7,7 @@ import sys
 import time
 import traceback
 
+import accounts  # noqa: F401
 import chaos  # noqa: F401
 import clocks  # noqa: F401
 import costs  # noqa: F401

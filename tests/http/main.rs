@@ -15,6 +15,7 @@ mod fixtures;
 mod hostile;
 mod import_files;
 mod importing;
+mod lichess;
 mod limits;
 mod listing;
 mod lobby;

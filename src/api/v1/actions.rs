@@ -58,6 +58,7 @@ async fn act(
         precondition: IfMatch::of(&request),
         idempotency_key: IdempotencyKey::of(&request)?.0,
         wait: wait_ms.map(|ms| Duration::from_millis(ms.unsigned_abs())),
+        only: None,
     };
     Ok(game_response(
         &games,

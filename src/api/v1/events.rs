@@ -10,7 +10,7 @@ use crate::api::Result;
 use crate::api::observe::is_not_head;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::Params;
-use crate::api::sse::{self, KEEP_ALIVE, Resume};
+use crate::api::sse::{self, KEEP_ALIVE, QUIET_FOR, Resume};
 use crate::service::Games;
 use crate::service::games::feed::{self, Feed, Next};
 use crate::wire::Event;
@@ -62,7 +62,7 @@ pub async fn follow_game(
 }
 
 async fn next_frame(mut feed: Feed) -> Option<(Bytes, Feed)> {
-    let frame = match feed.next().await {
+    let frame = match feed.next(QUIET_FOR).await {
         Next::Event(stored) => Bytes::from(Frame {
             id: stored.version().to_string(),
             data: serde_json::to_string(&Event::new(

@@ -1,6 +1,7 @@
 //! Streams games out of the archive.
 
-use std::time::Duration;
+use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use actix_web::http::header::CONTENT_DISPOSITION;
 use actix_web::web::Data;
@@ -10,21 +11,20 @@ use utoipa::IntoParams;
 
 use super::filter::{FilterParams, Reader, SortParams};
 use crate::api::Result;
-use crate::api::answers::{self, Answers, Pieces, Sending};
+use crate::api::answers::Answers;
+use crate::api::download::{self, NDJSON, PGN, Warning};
 use crate::api::error::ApiError;
+use crate::api::format::json_line;
 use crate::api::observe::is_not_head;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Params};
-use crate::domain::excerpt;
+use crate::domain::review::Review;
 use crate::domain::rules::Kind;
 use crate::formats::pgn::{self, Remark};
 use crate::service::search::Sort;
-use crate::service::{Archive, Export, ExportPage, Writer};
+use crate::service::{Archive, StoredGame};
 use crate::store::games::Order;
 use crate::wire::{Code, ExportedGame, Problem, lists};
-
-pub const PGN: &str = "application/x-chess-pgn; charset=utf-8";
-const DAMAGED_GAMES_NAMED: usize = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
@@ -36,43 +36,31 @@ enum Format {
 impl Format {
     fn content_type(self) -> &'static str {
         match self {
-            Format::Ndjson => "application/x-ndjson",
+            Format::Ndjson => NDJSON,
             Format::Pgn => PGN,
         }
     }
 
-    fn writer(self) -> Writer {
+    fn write(
+        self,
+        out: &mut String,
+        StoredGame { id, game, .. }: &StoredGame,
+        review: Option<Review>,
+    ) {
         match self {
-            Format::Ndjson => |out, stored, review| {
-                *out += &json_line(&ExportedGame::new(
-                    stored.id,
-                    &stored.game,
-                    review.map(Into::into),
-                ))
-            },
-            Format::Pgn => |out, stored, review| {
-                pgn::write(
-                    out,
-                    stored.id,
-                    &stored.game,
-                    review.map(Remark::all).as_deref(),
-                )
-            },
+            Format::Ndjson => {
+                *out += &json_line(&ExportedGame::new(*id, game, review.map(Into::into)))
+            }
+            Format::Pgn => pgn::write(out, *id, game, review.map(Remark::all).as_deref()),
         }
     }
 
-    /// A last entry that no reader will take for a game, for a client that ignores the broken connection.
-    fn warning(self, detail: &str) -> String {
-        let detail = format!("This export is incomplete. {detail}");
+    fn warning(self) -> Warning {
         match self {
-            Format::Ndjson => json_line(&Problem::new(Code::Internal, detail)),
-            Format::Pgn => format!("[Event \"Incomplete export\"]\n\n{{ {detail}\n"),
+            Format::Ndjson => |detail| json_line(&Problem::new(Code::Internal, detail)),
+            Format::Pgn => download::pgn_warning,
         }
     }
-}
-
-fn json_line(value: &impl serde::Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_default() + "\n"
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -124,80 +112,18 @@ pub async fn export_games(
         true => "included",
         false => "left-out",
     };
-    let mut download = Download {
-        export: archive
-            .into_inner()
-            .export(filter, sort, params.0.review == Some(true)),
-        answers: answers.get_ref().clone(),
-        format,
-        damaged: Vec::new(),
-    };
-    // Until the first page is read, a failure can still be a proper problem.
-    let first = download.next_page().await?;
-    let (sender, body) = answers::pieces();
-    actix_web::rt::spawn(async move {
-        tokio::select! {
-            () = download.send(first, &sender) => {}
-            () = sender.closed() => {}
-        }
+    let export = archive
+        .into_inner()
+        .export(filter, sort, params.0.review == Some(true));
+    let writer = Arc::new(move |out: &mut String, stored: &StoredGame, review| {
+        format.write(out, stored, review);
+        ControlFlow::Continue(())
     });
+    let body = download::start(export, Answers::clone(&answers), writer, format.warning()).await?;
     let file_name = format!("attachment; filename=\"plyboard.{}\"", <&str>::from(format));
     Ok(HttpResponse::Ok()
         .content_type(format.content_type())
         .insert_header((CONTENT_DISPOSITION, file_name))
         .insert_header(("Unlisted-Games", unlisted))
         .streaming(body))
-}
-
-struct Download {
-    export: Export,
-    answers: Answers,
-    format: Format,
-    damaged: Vec<String>,
-}
-
-impl Download {
-    async fn next_page(&mut self) -> Result<Option<Sending>> {
-        let Some(bytes) = self.export.next_size().await? else {
-            return Ok(None);
-        };
-        let page = self.answers.write(None, bytes, async {
-            let ExportPage { text, damaged } = self.export.next_page(self.format.writer()).await?;
-            self.damaged.extend(damaged.iter().map(|id| excerpt(id)));
-            self.damaged.truncate(DAMAGED_GAMES_NAMED);
-            Ok(text.into_bytes())
-        });
-        page.await.map(Some)
-    }
-
-    async fn send(mut self, first: Option<Sending>, sender: &Pieces) {
-        let mut next: Result<_> = Ok(first);
-        let missing = loop {
-            match next {
-                Ok(Some(page)) => {
-                    if !page.send(sender).await {
-                        return;
-                    }
-                }
-                Ok(None) if self.damaged.is_empty() => return drop(sender.send(None).await),
-                Ok(None) => {
-                    let ids = self.damaged.join(", ");
-                    break format!(
-                        "It has every game but those that are damaged in the database: {ids}."
-                    );
-                }
-                Err(error) => {
-                    tracing::error!(%error, "an export failed");
-                    break error.public_detail().into();
-                }
-            }
-            next = self.next_page().await;
-        };
-        let _ = sender
-            .send(Some(self.format.warning(&missing).into()))
-            .await;
-        let _ = sender.reserve().await;
-        // Breaking off drops what is still buffered, so the warning is given time to leave.
-        tokio::time::sleep(Duration::from_millis(500)).await;
-    }
 }

@@ -10,10 +10,10 @@ use actix_web::{HttpRequest, HttpResponse, get};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::export::PGN;
 use super::{GamePath, InGame};
 use crate::api::Result;
 use crate::api::answers::Answers;
+use crate::api::download::PGN;
 use crate::api::error::ApiError;
 use crate::api::format::{Format, json, to_json};
 use crate::api::openapi::UsesDatabase;

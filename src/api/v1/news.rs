@@ -1,7 +1,5 @@
 //! Streams across games.
 
-use std::time::Duration;
-
 use actix_web::http::header::HeaderName;
 use actix_web::web::{Bytes, Data};
 use actix_web::{HttpRequest, HttpResponse, get};
@@ -13,12 +11,10 @@ use crate::api::caller::Caller;
 use crate::api::observe::is_not_head;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::Params;
-use crate::api::sse::{self, KEEP_ALIVE, Resume};
+use crate::api::sse::{self, KEEP_ALIVE, QUIET_FOR, Resume};
 use crate::service::StoredGame;
 use crate::service::news::{Audience, Item, NewsStream, Next, Streams};
 use crate::wire::{Game, News};
-
-const QUIET_FOR: Duration = Duration::from_secs(10);
 
 /// One server-sent event.
 #[derive(ToSchema)]

@@ -32,6 +32,8 @@ pub enum Command {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Action {
     Move(String),
+    /// The move of a client that never claims a draw, so that the server does from here on.
+    MoveAndAutoClaim(String),
     Resign,
     Abort,
     Offer(OfferKind),
@@ -143,7 +145,7 @@ impl Game {
     /// A move survives an offer or a clock adjustment made since; nothing else does.
     fn check_version(&self, action: &Action, expected: u64) -> Result<(), GameError> {
         let version = self.state.version;
-        let oldest = if matches!(action, Action::Move(_)) {
+        let oldest = if matches!(action, Action::Move(_) | Action::MoveAndAutoClaim(_)) {
             self.position_version
         } else {
             version
@@ -182,9 +184,17 @@ impl Game {
             Action::Abort if self.both_have_moved() => Err(GameError::TooLateToAbort),
             Action::Abort => end(Outcome::NoResult(Reason::Aborted)),
             _ if self.state.status() == GameStatus::Waiting => Err(GameError::NotStarted),
-            Action::Move(typed) => {
+            Action::Move(typed) | Action::MoveAndAutoClaim(typed) => {
                 let (text, after) = self.judge_move(side, typed)?;
-                Ok(self.moved(side, text, after.status().outcome(), left_ms))
+                let claims = self.claims_draws || matches!(action, Action::MoveAndAutoClaim(_));
+                let claimed = || claims.then(|| after.grounds_for_draw())?.map(Outcome::Draw);
+                Ok(self.moved(
+                    side,
+                    text,
+                    after.status().outcome().or_else(claimed),
+                    left_ms,
+                    claims,
+                ))
             }
             Action::Resign => end(Outcome::Win(side.opponent(), Reason::Resignation)),
             Action::Offer(kind) => self.offer(Offer {
@@ -218,6 +228,7 @@ impl Game {
                     text,
                     after.status().outcome().or(Some(Outcome::Draw(reason))),
                     left_ms,
+                    false,
                 ))
             }
         }
@@ -247,6 +258,7 @@ impl Game {
         text: MoveText,
         outcome: Option<Outcome>,
         left_ms: Option<i64>,
+        claims: bool,
     ) -> Change {
         let timed = self.header().time_control.zip(self.state.clock.as_ref());
         let remaining_ms = timed.map(|(control, clock)| match left_ms {
@@ -260,6 +272,7 @@ impl Game {
             text,
             remaining_ms,
             outcome,
+            starts_claiming: claims && !self.claims_draws,
         }
     }
 

@@ -32,6 +32,8 @@ pub enum Change {
         text: MoveText,
         remaining_ms: Option<i64>,
         outcome: Option<Outcome>,
+        /// From this move on, the server claims every draw that can be claimed.
+        starts_claiming: bool,
     },
     Offered(Offer),
     Declined {

@@ -71,6 +71,7 @@ pub struct Game {
     /// The version at which the position last changed.
     position_version: u32,
     namer: Namer,
+    claims_draws: bool,
 }
 
 impl Game {
@@ -93,6 +94,7 @@ impl Game {
             played: Chain::default(),
             offers_made: PerSide::default(),
             position_version: 0,
+            claims_draws: false,
         }
     }
 
@@ -149,7 +151,9 @@ impl Game {
                 text,
                 remaining_ms,
                 outcome,
+                starts_claiming,
             } => {
+                self.claims_draws |= starts_claiming;
                 self.record_move(*side, text, *remaining_ms, event.at)?;
                 if let Some(outcome) = *outcome {
                     self.finish(outcome, event.at);
@@ -292,6 +296,15 @@ impl Game {
             }
         });
         Setup::new(header, swapped, self.setup.opening.iter().map(|mv| mv.text))
+    }
+
+    /// The same game, with each player under the name that `name` gives.
+    pub fn renamed(&self, name: impl Fn(&Seat) -> Option<Name>) -> Game {
+        let mut game = self.clone();
+        for seat in &mut Arc::make_mut(&mut game.state.seats).0 {
+            seat.name = name(seat);
+        }
+        game
     }
 
     /// The opening does not count: nobody at the board made those moves.

@@ -1,7 +1,7 @@
 //! What two accounts agree to play.
 
-use super::{Header, Invalid, Moment, Seat, Setup, Start, TimeControl};
-use crate::domain::rules::{Choices, Kind, PerSide, Position, StartError};
+use super::{Header, Invalid, Moment, Start, TimeControl};
+use crate::domain::rules::{Choices, Kind, Position, StartError};
 
 #[derive(Clone, Debug)]
 pub struct Terms {
@@ -44,13 +44,12 @@ impl Terms {
             .start(self.kind, self.position.as_deref(), dice)
     }
 
-    pub fn setup(&self, dice: u32, seats: PerSide<Seat>, now: Moment) -> Result<Setup, StartError> {
-        let header = Header {
+    pub fn header(&self, dice: u32, now: Moment) -> Result<Header, StartError> {
+        Ok(Header {
             time_control: self.time_control,
             unlisted: self.unlisted,
             rated: self.rated,
             ..Header::new(self.start(dice)?, now)
-        };
-        Ok(Setup::new(header, seats, []))
+        })
     }
 }

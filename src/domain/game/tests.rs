@@ -559,6 +559,7 @@ fn a_stored_ending_is_not_judged_again_and_a_damaged_log_is_an_error() {
         held_ms: 0,
         at: Moment(1),
         change: Change::Moved {
+            starts_claiming: false,
             side: WHITE,
             text: text.try_into().unwrap(),
             remaining_ms: None,

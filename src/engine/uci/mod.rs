@@ -1,7 +1,6 @@
-//! Chess analysis by another program, over the Universal Chess Interface.
+//! Chess analysis and play by another program, over the Universal Chess Interface.
 
 mod error;
-mod process;
 mod report;
 mod session;
 
@@ -15,11 +14,12 @@ use cozy_chess::Color;
 
 pub use error::UciError;
 
-use super::{Analysis, Budget};
+use super::{Analysis, Budget, StopFlag};
 use crate::domain::review::Evaluation;
 use crate::domain::rules::chess::Chess;
 use crate::domain::rules::{Kind, MoveText, Rules};
-use session::{Session, Timeouts};
+use report::Report;
+use session::{CHESS960, FOR_ANALYSIS, FOR_PLAY, Session, Timeouts};
 
 const TIMEOUTS: Timeouts = Timeouts {
     handshake: Duration::from_secs(10),
@@ -32,6 +32,7 @@ const LONGEST_SEARCH: Duration = Duration::from_secs(60);
 /// ended, and the next call starts another.
 pub struct UciEngine {
     path: PathBuf,
+    preferences: &'static [(&'static str, &'static str)],
     settings: Vec<(String, String)>,
     timeouts: Timeouts,
     name: String,
@@ -40,17 +41,17 @@ pub struct UciEngine {
 
 impl UciEngine {
     pub fn start(path: &Path) -> Result<UciEngine, UciError> {
-        UciEngine::launch(path, &[], TIMEOUTS)
+        UciEngine::launch(path, FOR_ANALYSIS, &[], TIMEOUTS)
     }
 
-    /// Also sets options, each of which the engine must have.
-    #[cfg(feature = "internals")]
+    /// As a player. The engine must have each of these options.
     pub fn with_options(path: &Path, options: &[(&str, &str)]) -> Result<UciEngine, UciError> {
-        UciEngine::launch(path, options, TIMEOUTS)
+        UciEngine::launch(path, FOR_PLAY, options, TIMEOUTS)
     }
 
     fn launch(
         path: &Path,
+        preferences: &'static [(&'static str, &'static str)],
         options: &[(&str, &str)],
         timeouts: Timeouts,
     ) -> Result<UciEngine, UciError> {
@@ -58,10 +59,11 @@ impl UciEngine {
             .iter()
             .map(|&(name, value)| (name.into(), value.into()))
             .collect();
-        let mut session = Session::open(path, &settings, timeouts)?;
+        let mut session = Session::open(path, preferences, &settings, timeouts)?;
         let file_name = path.file_name().unwrap_or_default().display().to_string();
         Ok(UciEngine {
             path: path.to_owned(),
+            preferences,
             settings,
             timeouts,
             name: session.name.take().unwrap_or(file_name),
@@ -72,6 +74,47 @@ impl UciEngine {
     /// What the engine calls itself, or else the name of its file.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    pub fn knows_chess960(&self) -> bool {
+        self.session
+            .as_ref()
+            .is_some_and(|session| session.has(CHESS960))
+    }
+
+    /// Its move after `moves`, legal or not. `limits` follow `go`, and after `longest` it is told to stop.
+    pub fn play(
+        &mut self,
+        start: &Chess,
+        moves: &[MoveText],
+        limits: &str,
+        longest: Duration,
+    ) -> Result<String, UciError> {
+        let (_, command) = position_command(start, moves)?;
+        let report = self.session_for(start, moves)?.search(
+            &command,
+            &format!("go {limits}"),
+            longest,
+            &StopFlag::default(),
+        );
+        report
+            .map(Report::into_best)
+            .inspect_err(|_| self.session = None)
+    }
+
+    fn session_for(&mut self, start: &Chess, moves: &[MoveText]) -> Result<&Session, UciError> {
+        self.session.take_if(|session| !session.is_running());
+        let session = match &mut self.session {
+            Some(session) => session,
+            none => none.insert(Session::open(
+                &self.path,
+                self.preferences,
+                &self.settings,
+                self.timeouts,
+            )?),
+        };
+        session.follow(start, moves)?;
+        Ok(session)
     }
 
     /// Analyses the position after `moves`, for a minute at most. A finished one gets no line.
@@ -115,12 +158,7 @@ impl UciEngine {
                 nodes: 0,
             });
         }
-        self.session.take_if(|session| !session.is_running());
-        let session = match &mut self.session {
-            Some(session) => session,
-            none => none.insert(Session::open(&self.path, &self.settings, self.timeouts)?),
-        };
-        session.follow(start, moves)?;
+        let session = self.session_for(start, moves)?;
         let time = budget.time.clamp(SHORTEST_SEARCH, LONGEST_SEARCH);
         let go = format!("go movetime {}{limit}", time.as_millis());
         let report = session.search(&command, &go, time, &budget.stop);

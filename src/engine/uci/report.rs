@@ -68,6 +68,10 @@ impl Report {
         *kept = score.or(*kept);
     }
 
+    pub fn into_best(self) -> String {
+        self.best
+    }
+
     /// The line is cut at its first illegal move; an illegal best move is an error.
     pub fn analysis(self, position: &Chess) -> Result<Analysis, UciError> {
         let agrees = self.line.first() == Some(&self.best);

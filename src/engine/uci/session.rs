@@ -1,23 +1,25 @@
 //! The conversation with one running engine.
 
 use std::path::Path;
+use std::process::{Command, Stdio};
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
 use super::UciError;
-use super::process::Process;
 use super::report::Report;
 use crate::domain::rules::MoveText;
 use crate::domain::rules::chess::Chess;
 use crate::engine::StopFlag;
+use crate::engine::process::Process;
 
-const CHESS960: &str = "UCI_Chess960";
+pub const CHESS960: &str = "UCI_Chess960";
 /// Set where the engine has them, so that it always searches, and only when asked.
-const PREFERENCES: [(&str, &str); 3] = [
+pub const FOR_ANALYSIS: &[(&str, &str)] = &[
     ("OwnBook", "false"),
     ("Ponder", "false"),
     ("UCI_AnalyseMode", "true"),
 ];
+pub const FOR_PLAY: &[(&str, &str)] = &[("Ponder", "false")];
 const MAX_NAME_CHARS: usize = 80;
 const MAX_OPTIONS: usize = 512;
 const STOP_FLAG_INTERVAL: Duration = Duration::from_millis(10);
@@ -43,13 +45,17 @@ pub struct Session {
 impl Session {
     pub fn open(
         path: &Path,
+        preferences: &[(&str, &str)],
         settings: &[(String, String)],
         timeouts: Timeouts,
     ) -> Result<Session, UciError> {
-        let process = Process::spawn(path).map_err(|source| UciError::Start {
-            path: path.to_owned(),
-            source,
-        })?;
+        let process =
+            Process::spawn(Command::new(path).stderr(Stdio::null())).map_err(|source| {
+                UciError::Start {
+                    path: path.to_owned(),
+                    source,
+                }
+            })?;
         let (mut name, mut options) = (None, Vec::new());
         let deadline = Instant::now() + timeouts.handshake;
         process.send("uci");
@@ -68,7 +74,7 @@ impl Session {
             chess960: false,
             game: None,
         };
-        for (option, value) in PREFERENCES {
+        for (option, value) in preferences {
             if session.has(option) {
                 session.set(option, value)?;
             }
@@ -126,7 +132,7 @@ impl Session {
         follow(Instant::now() + self.timeouts.overrun).map(|()| report)
     }
 
-    fn has(&self, option: &str) -> bool {
+    pub fn has(&self, option: &str) -> bool {
         self.options
             .iter()
             .any(|known| known.eq_ignore_ascii_case(option))
@@ -144,6 +150,12 @@ impl Session {
     fn synchronise(&self, deadline: Instant) -> Result<(), UciError> {
         self.process.send("isready");
         read_until(&self.process, "readyok", deadline, |_| {})
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.process.send("quit");
     }
 }
 

@@ -52,7 +52,7 @@ impl Fake {
 
     fn start(&self, timeouts: Timeouts) -> Result<UciEngine, UciError> {
         loop {
-            match UciEngine::launch(&self.path(), &[], timeouts) {
+            match UciEngine::launch(&self.path(), super::FOR_ANALYSIS, &[], timeouts) {
                 // Another test's child can briefly hold the script open for writing.
                 Err(UciError::Start { source, .. })
                     if source.kind() == ErrorKind::ExecutableFileBusy => {}

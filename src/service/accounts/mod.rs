@@ -166,6 +166,12 @@ impl Accounts {
         .await
     }
 
+    pub async fn make_bot(&self, name: AccountName) -> Result<()> {
+        let mut tx = self.db.begin(Lane::General).await?;
+        accounts::make_bot(&mut tx, name).await?;
+        Ok(tx.commit().await?)
+    }
+
     /// Its name and its record stay.
     pub async fn close(self: Arc<Self>, name: AccountName) -> Result<()> {
         let (mut tx, now) = (self.begin().await?, self.games.clock.now());

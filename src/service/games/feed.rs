@@ -12,7 +12,6 @@ use crate::service::{Result, ServiceError};
 use crate::store::Db;
 use crate::store::games::{self, StoredEvent};
 
-const QUIET_FOR: Duration = Duration::from_secs(10);
 const EVENTS_PER_PAGE: u32 = 64;
 
 /// What a read waits for. The end of the game ends any wait, since nothing can follow it.
@@ -107,11 +106,11 @@ pub struct Feed {
 }
 
 impl Feed {
-    pub async fn next(&mut self) -> Next {
+    pub async fn next(&mut self, quiet_for: Duration) -> Next {
         if std::mem::take(&mut self.unsent) {
             return Next::Event(self.stored.clone());
         }
-        match self.advance().await {
+        match self.advance(quiet_for).await {
             Ok(next) => next,
             // The stream outlasts an outage, and picks up where it was.
             Err(ServiceError::Unavailable(_)) => {
@@ -125,14 +124,14 @@ impl Feed {
         }
     }
 
-    async fn advance(&mut self) -> Result<Next> {
+    async fn advance(&mut self, quiet_for: Duration) -> Result<Next> {
         let sent = self.stored.version();
         if self.stored.is_over() && sent >= self.known_until {
             return Ok(Next::End);
         }
         if self.backlog.len() == 0 {
             let latest = match timeout(
-                QUIET_FOR,
+                quiet_for,
                 self.watch.until(|latest| latest.version() > sent),
             )
             .await

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Games, StoredGame};
+use crate::domain::account::AccountName;
 use crate::domain::game::{Change, GameId};
 use crate::service::{Result, ServiceError, is_long, off_thread, permit};
-use crate::store::games::{self, GameRows};
+use crate::store::games::{self, Filter, GameRows};
 
 impl Games {
     /// The game's latest stored version.
@@ -36,6 +37,21 @@ impl Games {
             replayed.map(|stored| (stored.id, stored)).collect()
         })
         .await
+    }
+
+    /// An account's unfinished games: the oldest, up to 1,000.
+    pub async fn in_play(&self, account: AccountName) -> Result<Vec<StoredGame>> {
+        let ids = games::in_play(&self.db, account)
+            .await?
+            .into_iter()
+            .map(|(_, id)| id);
+        let mut all = Vec::from_iter(
+            self.load_all(ids.take(Filter::MAX_IDS).collect())
+                .await?
+                .into_values(),
+        );
+        all.sort_by_key(|stored| stored.key);
+        Ok(all)
     }
 
     /// `stored` with its moves' annotations, which can be large and are never cached.

@@ -10,7 +10,7 @@ use crate::domain::excerpt;
 use crate::domain::game::{
     Action, Command, Credentials, GameId, Invalid, Moment, Name, Occupant, TokenHash,
 };
-use crate::domain::rules::{PerSide, Side};
+use crate::domain::rules::{Kind, PerSide, Side};
 use crate::runtime::Hold;
 use crate::service::{Result, ServiceError};
 use crate::store::games::Receipt;
@@ -42,6 +42,8 @@ pub struct ActRequest {
     pub idempotency_key: Option<String>,
     /// How long to hold the answer until the game calls for this seat again.
     pub wait: Option<Duration>,
+    /// For a caller to whom games of other kinds do not exist.
+    pub only: Option<Kind>,
 }
 
 impl From<Action> for ActRequest {
@@ -52,6 +54,7 @@ impl From<Action> for ActRequest {
             precondition: Precondition::default(),
             idempotency_key: None,
             wait: None,
+            only: None,
         }
     }
 }
@@ -173,6 +176,7 @@ pub async fn act(
         precondition,
         idempotency_key,
         wait,
+        only,
     } = request;
     let watch = wait.map(|_| games.hub().watch(id));
     let receipt = idempotency_key.map(|key| Receipt {
@@ -180,6 +184,9 @@ pub async fn act(
         request_hash: request_hash(&action),
     });
     let intend = |stored: &StoredGame, caller| {
+        if only.is_some_and(|kind| kind != stored.game.kind()) {
+            return Err(ServiceError::NoSuchGame);
+        }
         let side = seat_in(stored, caller)?;
         match receipt
             .as_ref()
@@ -314,7 +321,7 @@ async fn change_at(
 /// Stands for the route and the body. It is stored, so these words never change.
 fn request_hash(action: &Action) -> i64 {
     match action {
-        Action::Move(text) => hash64(&["move", text]),
+        Action::Move(text) | Action::MoveAndAutoClaim(text) => hash64(&["move", text]),
         Action::Resign => hash64(&["resign"]),
         Action::Abort => hash64(&["abort"]),
         Action::Offer(kind) => hash64(&["offer", kind.name()]),

@@ -70,6 +70,11 @@ impl Presence {
         Ok(online)
     }
 
+    pub async fn bots(&self, most: u32) -> Result<Vec<AccountName>> {
+        let since = self.clock.now().plus_ms(-SEEN_WITHIN_MS);
+        Ok(presences::bots(&self.db, since, most).await?)
+    }
+
     async fn keep_storing(self: Arc<Self>) {
         // None where it is not known what the database has.
         let mut stored = None;

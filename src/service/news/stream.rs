@@ -13,7 +13,7 @@ use super::outbox::{Latest, Outbox, PAGE, Topic};
 use super::presence::{Presence, Visit};
 use crate::domain::account::AccountName;
 use crate::domain::challenge::Challenge;
-use crate::domain::game::{GameId, GameStatus, Invalid, TokenHash};
+use crate::domain::game::{GameId, Invalid, TokenHash};
 use crate::domain::news::{Happening, News};
 use crate::runtime::Watch;
 use crate::service::{Games, Result, ServiceError, Session, Sessions, StoredGame};
@@ -49,7 +49,7 @@ pub enum Item {
     Game(Happening, Arc<StoredGame>),
     Challenge(Arc<Challenge>),
     YourTurn(Arc<StoredGame>),
-    /// A game that was under way when the stream was opened.
+    /// A game that was unfinished when the stream was opened.
     InPlay(Arc<StoredGame>),
 }
 
@@ -324,10 +324,8 @@ impl NewsStream {
             (&Task::Follow(id, is_told), Some(account)) => {
                 let stored =
                     unless_lost(self.calls.follow(&self.streams.games, id, account).await)?;
-                let is_active =
-                    |stored: &Arc<StoredGame>| stored.game.state().status() == GameStatus::Active;
                 sent = stored
-                    .filter(|stored| is_told && is_active(stored))
+                    .filter(|stored| is_told && !stored.is_over())
                     .map(|stored| Next::Item(None, Item::InPlay(stored)));
             }
             (Task::Follow(..), None) => {}

@@ -36,6 +36,8 @@ struct DetailsShape {
     held_ms: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rating_changes: Option<[f64; 2]>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    starts_claiming: bool,
 }
 
 impl EventColumns<'_> {
@@ -59,8 +61,10 @@ impl EventColumns<'_> {
                 text,
                 remaining_ms,
                 outcome,
+                starts_claiming,
                 ..
             } => {
+                details.starts_claiming = *starts_claiming;
                 mv = Some(text.as_str());
                 details.remaining_ms = *remaining_ms;
                 details.outcome = outcome.map(OutcomeShape::new);
@@ -127,6 +131,7 @@ impl EventColumns<'_> {
                         text,
                         remaining_ms: details.remaining_ms,
                         outcome,
+                        starts_claiming: details.starts_claiming,
                     }
                 }
                 "offered" => Change::Offered(Offer {

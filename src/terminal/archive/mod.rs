@@ -8,11 +8,8 @@ mod tokens;
 use clap::Args;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
-use super::target::{Connection, Target};
+use super::target::{Connection, Target, USUAL_SERVER};
 use super::{Error, Starter};
-
-/// Where `plyboard` serves unless it is told otherwise.
-const USUAL_SERVER: &str = "http://127.0.0.1:8080";
 
 #[derive(Args)]
 struct Archive {

@@ -16,15 +16,14 @@ mod session;
 mod table;
 mod words;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 pub use arguments::Arguments;
 pub use lobby::enter;
 
 use super::target::Target;
-use super::{Error, Starter};
-use crate::formats::prose::printable;
+use super::{Error, Starter, say};
 use seats::{Kept, Seats};
 
 pub fn run(arguments: Arguments, starter: Starter) -> Result<ExitCode, Error> {
@@ -69,13 +68,4 @@ fn list(seats: &Seats, target: &Target) -> Result<(), Error> {
     say(seats.listing(is_guests)?)?;
     say([format!("As {}:", login.name)])?;
     say(challenges::listing(client)?)
-}
-
-/// Everything that is printed goes through here.
-fn say(lines: impl IntoIterator<Item = impl AsRef<str>>) -> Result<(), Error> {
-    let mut output = io::stdout().lock();
-    for line in lines {
-        writeln!(output, "{}", printable(line.as_ref()))?;
-    }
-    Ok(())
 }

@@ -1,4 +1,4 @@
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::net::TcpStream;
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
@@ -223,6 +223,19 @@ impl Request {
     #[track_caller]
     pub fn stream(&self) -> Stream {
         Stream::new(self.respond().unwrap())
+    }
+
+    /// The lines of NDJSON as they come, without the empty ones.
+    #[track_caller]
+    pub fn lines(&self) -> impl Iterator<Item = Value> + use<> {
+        let response = self.respond().unwrap();
+        assert_eq!(response.status(), 200);
+        let lines = BufReader::new(response.into_body().into_reader())
+            .lines()
+            .map(Result::unwrap);
+        lines
+            .filter(|line| !line.is_empty())
+            .map(|line| serde_json::from_str(&line).unwrap())
     }
 
     /// Sends the request on a connection of its own and reads nothing. A `Content-Length` among

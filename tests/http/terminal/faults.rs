@@ -11,7 +11,7 @@ use super::{User, assert_harmless};
 use crate::harness::{Api, Json, Server, json};
 
 /// Hands each connection and its one request to `handle`. Gives the URL.
-fn listening(handle: impl Fn(TcpStream, String) + Send + Sync + 'static) -> String {
+pub fn listening(handle: impl Fn(TcpStream, String) + Send + Sync + 'static) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
     let handle = Arc::new(handle);

@@ -72,7 +72,55 @@ fn the_key_is_read_from_the_env_file_and_goes_only_to_its_own_server() {
     user.write(".env", "PLYBOARD_API_KEY=open sesame");
     let played = user.run(&format!("play --two-players --server {url}"), "abort\n");
     let link = played.said(&["aborted"]).game();
-    (user.run(&format!("play {link}"), "yes\n")).said(&["wants its API key"]);
+    let (heard, requests) = std::sync::mpsc::channel();
+    let other = super::faults::listening(move |_, request| {
+        heard.send(request).unwrap();
+    });
+    user.is_refused(&format!(
+        "play {} --server {url}",
+        link.replace(&url, &other)
+    ));
+    assert!(
+        !requests.recv().unwrap().contains("sesame")
+            && requests
+                .try_iter()
+                .all(|request| !request.contains("sesame"))
+    );
+}
+
+#[test]
+fn two_accounts_sign_in_challenge_play_and_have_a_rematch() {
+    let (server, ada, bob) = (Server::start(), User::new(), User::new());
+    let login = |name: &str| format!("login {name} --server {}", server.url());
+    for (user, name) in [(&ada, "Ada"), (&bob, "Bob")] {
+        user.run(&login(&format!("{name} --new")), "long enough\n")
+            .said(&["Signed in", name]);
+    }
+    assert!(
+        ada.run(&login("ada"), "a wrong one\n")
+            .err
+            .contains("password is wrong")
+    );
+    let mut host = ada.start("play --challenge bob --side x --rated --clock 10");
+    host.shows("Waiting for Bob");
+    bob.run("play --list", "").said(&["Ada", "--accept"]);
+    let mut guest = bob.start("play --accept");
+    host.send("a1\na2\na3\n");
+    guest.send("b1\nb2\n");
+    for run in [&mut host, &mut guest] {
+        run.shows("X wins");
+        run.send("yes\n");
+    }
+    host.shows("X (@Bob");
+    assert_eq!(
+        server.list("account=ada").each("rated"),
+        json!([true, true])
+    );
+    bob.run("logout", "").said(&["Signed out"]);
+    assert!(
+        bob.is_refused(&format!("play --seek --server {}", server.url()))
+            .contains("login")
+    );
 }
 
 #[test]

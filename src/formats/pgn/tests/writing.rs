@@ -32,6 +32,7 @@ fn a_played_game_is_written_in_export_format() {
         apply(
             &mut game,
             Change::Moved {
+                starts_claiming: false,
                 side,
                 text,
                 remaining_ms,

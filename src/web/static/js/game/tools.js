@@ -33,7 +33,7 @@ export function gameTools(live, related) {
     annotate(live, shownPly, annotator() ?? ""),
   );
   const details = editButton("Edit details", ({ correct }) => correct(live, keeper ?? ""));
-  const element = h("div", { class: "row actions tools" }, analyse, note, details, refusal);
+  const element = h("div", { class: "row tools" }, analyse, note, details, refusal);
 
   /** @type {(ply: number, aside: Step | null) => void} */
   function show(ply, aside) {

@@ -1,8 +1,7 @@
 //! A child process spoken to in lines. Threads do the blocking, so no call here waits unbounded.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -14,39 +13,41 @@ const TIME_TO_QUIT: Duration = Duration::from_millis(100);
 
 pub struct Process {
     child: Child,
-    input: Sender<String>,
+    /// None only as it is dropped.
+    input: Option<Sender<String>>,
     output: Receiver<String>,
 }
 
 impl Process {
-    pub fn spawn(path: &Path) -> io::Result<Process> {
-        let mut child = Command::new(path)
+    pub fn spawn(command: &mut Command) -> io::Result<Process> {
+        let mut child = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            .stderr(Stdio::null())
             .spawn()?;
         let pipes = child.stdin.take().zip(child.stdout.take());
         let (input, commands) = mpsc::channel::<String>();
         let (lines, output) = mpsc::sync_channel(MAX_WAITING_LINES);
         let process = Process {
             child,
-            input,
+            input: Some(input),
             output,
         };
         let (mut stdin, stdout) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
         let named = |name: &str| thread::Builder::new().name(name.to_owned());
-        named("uci-write").spawn(move || {
+        named("child-write").spawn(move || {
             commands
                 .iter()
                 .try_for_each(|line| stdin.write_all(line.as_bytes()))
         })?;
-        named("uci-read").spawn(move || forward_lines(BufReader::new(stdout), &lines))?;
+        named("child-read").spawn(move || forward_lines(BufReader::new(stdout), &lines))?;
         Ok(process)
     }
 
     pub fn send(&self, command: &str) {
         // A child that has stopped listening shows itself when its answer is awaited.
-        let _ = self.input.send(format!("{command}\n"));
+        if let Some(input) = &self.input {
+            let _ = input.send(format!("{command}\n"));
+        }
     }
 
     pub fn receive(&self, deadline: Instant) -> Result<String, RecvTimeoutError> {
@@ -56,6 +57,20 @@ impl Process {
             .recv_timeout(left.ok_or(RecvTimeoutError::Timeout)?)
     }
 
+    /// A line that it has printed already.
+    pub fn unread(&self) -> Option<String> {
+        self.output.try_recv().ok()
+    }
+
+    /// How it ended, once its output has.
+    pub fn status(&mut self) -> Option<ExitStatus> {
+        let deadline = Instant::now() + TIME_TO_QUIT;
+        while self.is_running() && Instant::now() < deadline {
+            thread::sleep(Duration::from_millis(1));
+        }
+        self.child.try_wait().ok()?
+    }
+
     pub fn is_running(&mut self) -> bool {
         matches!(self.child.try_wait(), Ok(None))
     }
@@ -63,8 +78,8 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        // Asking first also reaches an engine behind a wrapper script, which a kill would miss.
-        self.send("quit");
+        // The end of its input also reaches a program behind a wrapper script, which a kill would miss.
+        self.input = None;
         let deadline = Instant::now() + TIME_TO_QUIT;
         while self.receive(deadline).is_ok() {}
         if self.child.kill().is_ok() {

@@ -1,0 +1,219 @@
+//! Playing. The bot's routes and the board's are the same.
+
+use std::sync::Arc;
+
+use actix_web::web::{Data, Path};
+use actix_web::{HttpRequest, get, post, route};
+use futures_util::{StreamExt, stream};
+use serde_json::{Value, json};
+
+use super::fields::{Fields, yes_or_no};
+use super::{KEEP_ALIVE, QUIET_FOR, chess_game, done, game_id, line, players};
+use crate::api::caller::Caller;
+use crate::api::download::NDJSON;
+use crate::api::error::ApiError;
+use crate::api::format::ok;
+use crate::api::observe::is_not_head;
+use crate::api::{Result, sse};
+use crate::domain::game::{Action, GameError, GameStatus, OfferKind};
+use crate::domain::rules::{Kind, Side};
+use crate::service::games::feed::{self, Next};
+use crate::service::games::play::{self, ActRequest};
+use crate::service::{self, Games, Profiles, ServiceError, Sessions, StoredGame};
+use crate::wire::lichess;
+
+/// A 401 would tell these clients that their token is bad.
+fn not_a_player(error: ServiceError) -> ServiceError {
+    match error {
+        ServiceError::WrongToken => {
+            ServiceError::NotFound("This account does not play in this game.".into())
+        }
+        other => other,
+    }
+}
+
+async fn own_game(
+    games: &Games,
+    caller: &Caller,
+    id: &str,
+) -> service::Result<(Arc<StoredGame>, Side)> {
+    let account = caller.signed_in().await?.account;
+    let stored = chess_game(games, id).await?;
+    let side = play::seat_in(&stored, account.into()).map_err(not_a_player)?;
+    Ok((stored, side))
+}
+
+pub async fn act(games: &Games, caller: &Caller, id: &str, action: Action) -> Result {
+    let account = async { Ok(caller.signed_in().await?.account.into()) };
+    let request = ActRequest {
+        only: Some(Kind::Chess),
+        ..action.into()
+    };
+    play::act(games, game_id(id)?, account, request)
+        .await
+        .map_err(not_a_player)?;
+    done()
+}
+
+#[post("/{api:bot|board}/game/{id}/move/{move}")]
+pub async fn lichess_move(
+    games: Data<Games>,
+    caller: Caller,
+    path: Path<(String, String, String)>,
+    request: HttpRequest,
+) -> Result {
+    let (_, id, typed) = path.into_inner();
+    if Fields::in_query(&request).flag("offeringDraw")? == Some(true) {
+        let (stored, side) = own_game(&games, &caller, &id).await?;
+        let state = stored.game.state();
+        // The offer goes first, so that the other side sees it with the move. If it is refused, the move still counts.
+        if state.turn() == Some(side)
+            && state.line.position.play(&typed).is_ok()
+            && let Some(action) = answer(&stored, side, OfferKind::Draw, true)
+            && act(&games, &caller, &id, action.clone()).await.is_ok()
+            && matches!(action, Action::Accept(_))
+        {
+            return done();
+        }
+    }
+    act(&games, &caller, &id, Action::MoveAndAutoClaim(typed)).await
+}
+
+/// What a yes or a no amounts to. None if things already stand so.
+fn answer(stored: &StoredGame, side: Side, kind: OfferKind, is_yes: bool) -> Option<Action> {
+    match (
+        stored.game.state().offer.filter(|offer| offer.kind == kind),
+        is_yes,
+    ) {
+        (Some(offer), true) => (offer.by != side).then_some(Action::Accept(kind)),
+        (Some(_), false) => Some(Action::Decline(kind)),
+        (None, _) => is_yes.then_some(Action::Offer(kind)),
+    }
+}
+
+#[post("/{api:bot|board}/game/{id}/{offer:draw|takeback}/{answer}")]
+pub async fn lichess_offer(
+    games: Data<Games>,
+    caller: Caller,
+    path: Path<(String, String, String, String)>,
+) -> Result {
+    let (_, id, offer, typed) = &*path;
+    let kind = offer.parse().unwrap_or(OfferKind::Draw);
+    let is_yes =
+        yes_or_no(typed).ok_or_else(|| ApiError::invalid("The answer must be yes or no."))?;
+    let (stored, side) = own_game(&games, &caller, id).await?;
+    match answer(&stored, side, kind, is_yes) {
+        Some(action) => act(&games, &caller, id, action).await,
+        None => done(),
+    }
+}
+
+#[post("/{api:bot|board}/game/{id}/{how:abort|resign}")]
+pub async fn lichess_end(
+    games: Data<Games>,
+    caller: Caller,
+    path: Path<(String, String, String)>,
+) -> Result {
+    let (_, id, how) = &*path;
+    act(
+        &games,
+        &caller,
+        id,
+        if how == "abort" {
+            Action::Abort
+        } else {
+            Action::Resign
+        },
+    )
+    .await
+}
+
+/// There is no chat, but a bot whose greeting is refused does not move.
+#[route("/{api:bot|board}/game/{id}/chat", method = "GET", method = "POST")]
+pub async fn lichess_chat(caller: Caller, request: HttpRequest, _dropped: Fields) -> Result {
+    caller.signed_in().await?;
+    if request.method() == "GET" {
+        Ok(ok(&json!([])))
+    } else {
+        done()
+    }
+}
+
+#[post("/{api:bot|board}/game/{id}/{what:claim-victory|berserk}")]
+pub async fn lichess_unsupported(caller: Caller) -> Result {
+    caller.signed_in().await?;
+    Err(ApiError::invalid(
+        "Plyboard has no berserk, and a player who leaves loses only on time.",
+    ))
+}
+
+#[get("/{api:bot|board}/game/stream/{id}", guard = "is_not_head")]
+pub async fn lichess_game_stream(
+    (games, profiles, sessions): (Data<Games>, Data<Profiles>, Data<Sessions>),
+    caller: Caller,
+    path: Path<(String, String)>,
+) -> Result {
+    let token = caller.signed_in().await?.token;
+    let (stored, _) = own_game(&games, &caller, &path.1).await?;
+    if stored.game.state().status() == GameStatus::Waiting {
+        return Err(GameError::NotStarted.into());
+    }
+    let feed = feed::follow(&games, stored.id, Some(stored.version().into())).await?;
+    let (players, now) = (players(&profiles, [&stored.game]).await?, games.clock.now());
+    let full = lichess::game_full(stored.id, &stored.game, &players, now);
+    let states = stream::unfold(feed, move |feed| {
+        let (games, sessions) = (games.clone(), sessions.clone());
+        async move {
+            let mut feed = feed?;
+            let next = feed.next(QUIET_FOR).await;
+            match next {
+                _ if matches!(sessions.of(token).await, Ok(None)) => None,
+                Next::Event(stored) => {
+                    let state = lichess::game_state(&stored.game, games.clock.now());
+                    Some((line(&state), Some(feed).filter(|_| !stored.is_over())))
+                }
+                Next::Quiet => Some((KEEP_ALIVE, Some(feed))),
+                Next::End => None,
+            }
+        }
+    });
+    Ok(sse::streamed(
+        NDJSON,
+        stream::iter([line(&full)]).chain(states),
+    ))
+}
+
+#[get("/account/playing")]
+pub async fn lichess_playing(
+    games: Data<Games>,
+    profiles: Data<Profiles>,
+    caller: Caller,
+    fields: Fields,
+) -> Result {
+    let account = caller.signed_in().await?.account;
+    let mut all = games.in_play(account).await?;
+    all.retain(|StoredGame { game, .. }| {
+        game.kind() == Kind::Chess && game.state().turn().is_some()
+    });
+    all.sort_by_key(|stored| {
+        stored.game.state().turn() != stored.game.state().seat_of(account.into())
+    });
+    all.truncate(
+        fields
+            .number("nb")?
+            .map_or(usize::MAX, |most| most as usize),
+    );
+    let players = players(&profiles, all.iter().map(|stored| &stored.game)).await?;
+    let shown = |stored: &StoredGame| {
+        lichess::own_game(
+            stored.id,
+            &stored.game,
+            account,
+            &players,
+            games.clock.now(),
+        )
+    };
+    Ok(ok(
+        &json!({"nowPlaying": Value::from_iter(all.iter().map(shown))}),
+    ))
+}

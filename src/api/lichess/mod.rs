@@ -1,0 +1,147 @@
+//! Lichess's API, as far as its bots and board clients use it: other handlers over the same services.
+
+mod accounts;
+mod challenges;
+mod events;
+mod exports;
+mod fields;
+mod games;
+
+use std::time::Duration;
+
+use actix_web::HttpRequest;
+use actix_web::body::{EitherBody, MessageBody};
+use actix_web::dev::{HttpServiceFactory, ServiceRequest, ServiceResponse};
+use actix_web::http::StatusCode;
+use actix_web::http::header::{CONTENT_TYPE, HeaderValue};
+use actix_web::middleware::{Next, from_fn};
+use actix_web::web::{self, Bytes};
+use serde_json::{Value, json};
+
+use super::Result;
+use super::error::ApiError;
+use super::format::{ok, to_json};
+use crate::domain::account::{AccountName, Profile};
+use crate::domain::excerpt;
+use crate::domain::game::{Game, GameId, Seat};
+use crate::domain::rules::Kind;
+use crate::service::{self, Games, Profiles, ServiceError, StoredGame};
+use crate::wire::Code;
+
+/// One client gives a stream up after 9 s of silence, and another times its work by the empty lines.
+const QUIET_FOR: Duration = Duration::from_secs(5);
+const KEEP_ALIVE: Bytes = Bytes::from_static(b"\n");
+
+/// Routes are tried in order: the busiest first, and a word before a `{name}` that would match it.
+pub fn api() -> impl HttpServiceFactory {
+    web::scope("/api")
+        .service(games::lichess_move)
+        .service(games::lichess_game_stream)
+        .service(games::lichess_end)
+        .service(games::lichess_offer)
+        .service(games::lichess_chat)
+        .service(games::lichess_unsupported)
+        .service(games::lichess_playing)
+        .service(events::lichess_events)
+        .service(challenges::lichess_challenges)
+        .service(challenges::lichess_challenge_ai)
+        .service(challenges::lichess_challenge)
+        .service(challenges::lichess_answer)
+        .service(challenges::lichess_seek)
+        .service(accounts::lichess_token_test)
+        .service(accounts::lichess_account)
+        .service(accounts::lichess_upgrade)
+        .service(accounts::lichess_user)
+        .service(accounts::lichess_status)
+        .service(accounts::lichess_online_bots)
+        .service(exports::lichess_export_user)
+        .service(exports::lichess_export_ids)
+        .default_service(web::to(no_route))
+        .wrap(from_fn(reshape_errors))
+}
+
+pub fn export() -> impl HttpServiceFactory {
+    web::scope("/game/export")
+        .service(exports::lichess_export)
+        .default_service(web::to(no_route))
+        .wrap(from_fn(reshape_errors))
+}
+
+async fn no_route(request: HttpRequest) -> Result {
+    let (method, path) = (excerpt(request.method().as_str()), excerpt(request.path()));
+    let detail = format!(
+        "Plyboard does not serve {method} {path}. Its page docs/lichess.md lists the calls of Lichess's API that it does."
+    );
+    Err(ApiError::new(Code::NotFound, detail))
+}
+
+async fn reshape_errors(
+    request: ServiceRequest,
+    next: Next<impl MessageBody + 'static>,
+) -> actix_web::Result<ServiceResponse<impl MessageBody>> {
+    let response = next.call(request).await?.map_into_left_body();
+    let Some(error) = response
+        .response()
+        .error()
+        .and_then(|error| error.as_error::<ApiError>())
+    else {
+        return Ok(response);
+    };
+    let status = match error.problem.status {
+        _ if *error.problem.code == *Code::ChallengeClosed.name() => StatusCode::NOT_FOUND,
+        401 | 404 | 429 | 500.. => response.status(),
+        _ => StatusCode::BAD_REQUEST,
+    };
+    let body = to_json(&json!({"error": error.public_detail()}));
+    Ok(response.map_body(|head, _| {
+        head.status = status;
+        head.headers
+            .insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        EitherBody::right(body.boxed())
+    }))
+}
+
+fn done() -> Result {
+    Ok(ok(&json!({"ok": true})))
+}
+
+fn line(value: &Value) -> Bytes {
+    to_json(value).into()
+}
+
+fn game_id(text: &str) -> service::Result<GameId> {
+    GameId::parse(text).ok_or(ServiceError::NoSuchGame)
+}
+
+/// To these clients, games of other kinds do not exist.
+async fn chess_game(games: &Games, id: &str) -> service::Result<std::sync::Arc<StoredGame>> {
+    let stored = games.get(game_id(id)?).await?;
+    Some(stored)
+        .filter(|stored| stored.game.kind() == Kind::Chess)
+        .ok_or(ServiceError::NoSuchGame)
+}
+
+async fn players<'a>(
+    profiles: &Profiles,
+    games: impl IntoIterator<Item = &'a Game>,
+) -> service::Result<Vec<Profile>> {
+    let seats = games.into_iter().flat_map(|game| &game.state().seats.0);
+    profiles_of(profiles, seats.filter_map(Seat::account)).await
+}
+
+async fn profiles_of(
+    profiles: &Profiles,
+    accounts: impl IntoIterator<Item = AccountName>,
+) -> service::Result<Vec<Profile>> {
+    profiles
+        .all(&Vec::from_iter(indexmap::IndexSet::<_>::from_iter(
+            accounts,
+        )))
+        .await
+}
+
+/// Where the caller reached this server, for links to the page.
+fn origin(request: &HttpRequest) -> String {
+    let connection = request.connection_info();
+    format!("{}://{}", connection.scheme(), connection.host())
+}

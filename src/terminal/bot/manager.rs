@@ -1,0 +1,371 @@
+//! Follows the account's stream, and decides which games are played.
+
+use std::collections::HashMap;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::mpsc::Sender;
+use std::time::{Duration, Instant};
+
+use indexmap::IndexMap;
+
+use super::arguments::{Accepted, Policy};
+use super::brains::Brains;
+use super::{game, warn};
+use crate::client::{self, Client, Heard};
+use crate::domain::rules::Kind;
+use crate::terminal::terms::TermFlags;
+use crate::terminal::{Error, say};
+use crate::wire::{
+    Challenge, ChallengeRequest, CreateRequest, Game, GameSummary, News, Options, SeatRequest,
+    words,
+};
+
+/// Its own challenges are renewed, so that one left behind by Ctrl-C soon goes.
+const ASKS_FOR_MS: i64 = 30_000;
+const PAUSE_AFTER_A_NO: Duration = Duration::from_secs(10);
+
+/// What waits for the bot to have room.
+enum Invitation {
+    Challenge,
+    Rematch,
+}
+
+pub struct Manager {
+    client: Client,
+    brains: Arc<Brains>,
+    policy: Policy,
+    /// By id. A game gets its thread at its first turn.
+    playing: HashMap<String, Option<Sender<Game>>>,
+    invited: IndexMap<String, Invitation>,
+    /// Its own open challenge.
+    asked: Option<String>,
+    asks_made: usize,
+    asks_again_at: Instant,
+    finished: usize,
+    is_connected: bool,
+}
+
+impl Manager {
+    pub fn new(client: Client, brains: Arc<Brains>, policy: Policy) -> Result<Manager, Error> {
+        if policy
+            .kinds
+            .iter()
+            .any(|kind| !brains.can_play(kind.name(), &Options::default()))
+        {
+            return Err(Error::Other(
+                "a UCI engine plays only chess; use --command for other kinds".into(),
+            ));
+        }
+        if !policy.starts_games() && policy.terms != TermFlags::default() {
+            return Err(Error::Other(
+                "a clock, position or option is for the games of --challenge, --seek or --bot"
+                    .into(),
+            ));
+        }
+        Ok(Manager {
+            client,
+            brains,
+            policy,
+            playing: HashMap::new(),
+            invited: IndexMap::new(),
+            asked: None,
+            asks_made: 0,
+            asks_again_at: Instant::now(),
+            finished: 0,
+            is_connected: true,
+        })
+    }
+
+    pub fn run(mut self) -> Result<(), Error> {
+        let mut ended = Ok(());
+        self.client.clone().follow_account(|heard| {
+            match self.hear(heard).and_then(|()| self.fill_seats()) {
+                // The stream breaks too, and on its return tells how things stand.
+                Err(Error::Client(error)) if error.is_passing() => {}
+                result => ended = result,
+            }
+            let is_done = self.left() == 0 && self.playing.is_empty();
+            if is_done || ended.is_err() {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        })?;
+        ended
+    }
+
+    fn hear(&mut self, heard: Heard) -> Result<(), Error> {
+        match heard {
+            Heard::Connected { afresh } => {
+                if !std::mem::replace(&mut self.is_connected, true) {
+                    warn("Connected again.");
+                }
+                if afresh {
+                    let active = self.client.own_games("status=active&limit=200")?;
+                    self.playing = active.into_iter().map(|game| (game.id, None)).collect();
+                    self.asked = None;
+                }
+            }
+            Heard::Lost(error) if std::mem::replace(&mut self.is_connected, false) => {
+                warn(&format!("Reconnecting: {error}."))
+            }
+            Heard::News(news) => match *news {
+                News {
+                    challenge: Some(challenge),
+                    ..
+                } => self.hear_of_challenge(challenge)?,
+                News {
+                    game: Some(game),
+                    kind,
+                    ..
+                } => self.hear_of_game(&kind, game)?,
+                _ => {}
+            },
+            Heard::Lost(_) | Heard::Quiet => {}
+        }
+        Ok(())
+    }
+
+    fn hear_of_game(&mut self, news: &str, game: Game) -> Result<(), Error> {
+        let summary = &game.summary;
+        let id = summary.id.clone();
+        match news {
+            "game_started" => drop(self.playing.entry(id).or_default()),
+            "your_turn" => {
+                let thread = match self.playing.entry(id).or_default() {
+                    Some(thread) => thread,
+                    none => none.insert(game::start(self.client.clone(), self.brains.clone())?),
+                };
+                let _ = thread.send(game);
+            }
+            "game_finished" => {
+                self.invited.shift_remove(&id);
+                if let (Some(_), Some(outcome)) = (self.playing.remove(&id), &summary.view.outcome)
+                {
+                    self.finished += 1;
+                    say([format!(
+                        "{id}  {} {}",
+                        words::heading(summary),
+                        words::result(outcome)
+                    )])?;
+                }
+            }
+            "rematch_offered" => match self.objection(
+                self.rival(summary),
+                &summary.view.kind,
+                &summary.options,
+                summary.rated,
+            ) {
+                None => drop(self.invited.insert(id, Invitation::Rematch)),
+                Some(_) => drop(unless_gone(self.client.act(
+                    &id,
+                    summary.version,
+                    "",
+                    client::Action::Abort,
+                ))?),
+            },
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn rival<'a>(&self, game: &'a GameSummary) -> Option<&'a str> {
+        let own = self.client.own_side(game);
+        game.seats
+            .iter()
+            .find(|(side, _)| Some(*side) != own)?
+            .1
+            .account
+            .as_deref()
+    }
+
+    fn hear_of_challenge(
+        &mut self,
+        Challenge {
+            id,
+            status,
+            from,
+            to,
+            terms,
+            reason,
+            ..
+        }: Challenge,
+    ) -> Result<(), Error> {
+        if status == "accepted" {
+            self.playing.entry(id.clone()).or_default();
+        }
+        if status != "open" {
+            self.invited.shift_remove(&id);
+            if self.asked.take_if(|asked| *asked == id).is_some() && status == "declined" {
+                warn(&format!(
+                    "{} declined. {}",
+                    to.unwrap_or_default(),
+                    reason.unwrap_or_default()
+                ));
+                self.asks_again_at = Instant::now() + PAUSE_AFTER_A_NO;
+            }
+        } else if self.client.login().is_some_and(|login| login.name != from)
+            && !self.playing.contains_key(&id)
+        {
+            match self.objection(Some(&from), &terms.kind, &terms.options, terms.rated) {
+                None => drop(self.invited.insert(id, Invitation::Challenge)),
+                why => drop(unless_gone(self.client.call_off(&id, "decline", why))?),
+            }
+        }
+        Ok(())
+    }
+
+    fn objection(
+        &self,
+        from: Option<&str>,
+        kind: &str,
+        options: &Options,
+        is_rated: bool,
+    ) -> Option<&'static str> {
+        let Policy {
+            accept,
+            from: friends,
+            kinds,
+            ..
+        } = &self.policy;
+        let is_friend = friends.is_empty()
+            || friends
+                .iter()
+                .any(|friend| from.is_some_and(|from| friend.trim().eq_ignore_ascii_case(from)));
+        let is_wanted = kinds.is_empty() || kinds.iter().any(|wanted| wanted.name() == kind);
+        match accept {
+            _ if *accept == Accepted::None || !is_friend => {
+                Some("This bot does not take your challenges.")
+            }
+            _ if !is_wanted || !self.brains.can_play(kind, options) => {
+                Some("This bot does not play that kind of game.")
+            }
+            Accepted::Rated if !is_rated => Some("This bot plays only rated games."),
+            Accepted::Casual if is_rated => Some("This bot plays only casual games."),
+            _ => None,
+        }
+    }
+
+    /// The games that have yet to finish before it stops.
+    fn left(&self) -> usize {
+        self.policy.count.map_or(usize::MAX, |count| {
+            count.get().saturating_sub(self.finished)
+        })
+    }
+
+    fn has_room(&self, usual: usize) -> bool {
+        self.playing.len()
+            < self
+                .policy
+                .games
+                .map_or(usual, usize::from)
+                .min(self.left())
+    }
+
+    fn fill_seats(&mut self) -> Result<(), Error> {
+        while self.is_connected
+            && self.has_room(usize::MAX)
+            && let Some((id, invitation)) = self.invited.first()
+        {
+            let accepted = match invitation {
+                Invitation::Challenge => self.client.accept(id),
+                Invitation::Rematch => self.client.join(id, None, None).map(|seated| seated.game),
+            };
+            if let Some(game) = unless_gone(accepted)? {
+                self.playing.entry(game.summary.id).or_default();
+            }
+            self.invited.shift_remove_index(0);
+        }
+        if !self.is_connected {
+            return Ok(());
+        }
+        while self.policy.starts_games()
+            && self.has_room(1)
+            && self.asked.is_none()
+            && Instant::now() >= self.asks_again_at
+        {
+            self.ask()?;
+        }
+        if !self.has_room(1)
+            && let Some(asked) = self.asked.take()
+        {
+            unless_gone(self.client.call_off(&asked, "cancel", None))?;
+        }
+        Ok(())
+    }
+
+    /// Makes a challenge or a seek, or starts a game against the server's bot.
+    fn ask(&mut self) -> Result<(), Error> {
+        let (policy, turn) = (&self.policy, self.asks_made);
+        let kind = policy.kinds.first().copied().unwrap_or(Kind::Chess);
+        let terms = policy.terms.challenge(kind);
+        self.asks_made += 1;
+        if let Some(level) = policy.bot {
+            let account = self.client.login().map(|login| login.name.clone());
+            let mut seats = [
+                SeatRequest {
+                    account,
+                    ..SeatRequest::default()
+                },
+                SeatRequest {
+                    bot: Some(level),
+                    ..SeatRequest::default()
+                },
+            ];
+            seats.rotate_left(turn % 2);
+            let seats = Some(
+                kind.side_names()
+                    .map(String::from)
+                    .into_iter()
+                    .zip(seats.map(Some))
+                    .collect(),
+            );
+            let ChallengeRequest {
+                kind,
+                options,
+                position,
+                clock,
+                ..
+            } = terms;
+            let made = self.client.create(&CreateRequest {
+                kind,
+                options,
+                position,
+                clock,
+                seats,
+                ..CreateRequest::default()
+            })?;
+            self.playing.insert(made.game.summary.id, None);
+            return Ok(());
+        }
+        let to = policy
+            .challenge
+            .get(turn % policy.challenge.len().max(1))
+            .cloned();
+        let made = self.client.challenge(&ChallengeRequest {
+            to,
+            rated: Some(policy.rated),
+            expires_in_ms: Some(ASKS_FOR_MS),
+            ..terms
+        })?;
+        match made.status.as_str() {
+            "accepted" => drop(self.playing.entry(made.id).or_default()),
+            _ => self.asked = Some(made.id),
+        }
+        Ok(())
+    }
+}
+
+/// None if the other side was quicker to settle it.
+fn unless_gone<T>(answer: Result<T, client::Error>) -> Result<Option<T>, client::Error> {
+    match answer {
+        Err(error)
+            if error
+                .problem()
+                .is_some_and(|problem| matches!(problem.status, 404 | 409 | 422)) =>
+        {
+            Ok(None)
+        }
+        answer => answer.map(Some),
+    }
+}

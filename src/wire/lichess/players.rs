@@ -1,0 +1,88 @@
+use serde_json::{Map, Value, json};
+
+use super::terms::SPEEDS;
+use super::{with, without_nulls};
+use crate::domain::account::{AccountName, Profile};
+use crate::domain::game::{Name, Occupant, Seat};
+use crate::domain::rules::Kind;
+
+const SCOPES: &str = "bot:play,board:play,challenge:read,challenge:write,preference:read";
+
+pub fn token(account: AccountName) -> Value {
+    json!({"scopes": SCOPES, "userId": account.folded().as_str(), "expires": null})
+}
+
+fn title(profile: &Profile) -> Option<&'static str> {
+    profile.account.is_bot.then_some("BOT")
+}
+
+pub fn user(profile: &Profile) -> Value {
+    let (account, rating) = (profile.account, profile.rating(Kind::Chess));
+    let perf = json!({
+        "games": rating.games,
+        "rating": whole(rating.glicko.rating),
+        "rd": whole(rating.glicko.deviation),
+        "prog": 0,
+        "prov": rating.is_provisional(),
+    });
+    let keys = SPEEDS.iter().map(|(speed, _)| *speed).chain(["chess960"]);
+    without_nulls(json!({
+        "id": account.name.folded().as_str(),
+        "username": account.name.as_str(),
+        "title": title(profile),
+        "perfs": Map::from_iter(keys.map(|key| (key.into(), perf.clone()))),
+        "createdAt": account.created_at.0,
+        "disabled": account.is_closed.then_some(true),
+    }))
+}
+
+/// A side in a challenge or a game.
+pub fn player(profile: &Profile) -> Value {
+    let rating = profile.rating(Kind::Chess);
+    let fields = json!({
+        "title": title(profile),
+        "rating": whole(rating.glicko.rating),
+        "provisional": rating.is_provisional(),
+        "online": profile.is_online,
+    });
+    with(named(profile.account.name), fields)
+}
+
+pub fn named(account: AccountName) -> Value {
+    json!({"id": account.folded().as_str(), "name": account.as_str()})
+}
+
+pub fn known(account: AccountName, profiles: &[Profile]) -> Value {
+    profiles
+        .iter()
+        .find(|profile| profile.account.name == account)
+        .map_or_else(|| named(account), player)
+}
+
+pub fn seated(seat: &Seat, profiles: &[Profile]) -> Value {
+    match seat.occupant {
+        Occupant::Account(account) => with(
+            known(account, profiles),
+            json!({"rating": seat.rating.map(whole)}),
+        ),
+        Occupant::Bot(level) => json!({"aiLevel": level.get()}),
+        _ => json!({"name": name(seat).as_str()}),
+    }
+}
+
+/// A client finds its side by its name, so only an account's seat has one that an account could have.
+pub fn name(seat: &Seat) -> Name {
+    Name::restore(
+        match (seat.occupant, seat.name.as_ref().map(Name::as_str)) {
+            (Occupant::Account(account), _) => account.to_string(),
+            (Occupant::Bot(level), _) => format!("Plyboard level {}", level.get()),
+            (Occupant::Recorded, Some(name)) => format!("{name} (imported)"),
+            (_, Some(name)) => format!("{name} (guest)"),
+            (_, None) => "Anonymous".into(),
+        },
+    )
+}
+
+pub fn whole(rating: f64) -> i64 {
+    rating.round() as i64
+}
