@@ -84,6 +84,7 @@ impl From<ServiceError> for Problem {
                 };
             }
             ServiceError::Invalid(invalid) => return invalid.into(),
+            ServiceError::Tournament(error) => return error.into(),
             ServiceError::Start(error) => return error.into(),
             ServiceError::Ply(refused) => return refused.into(),
             ServiceError::Unavailable(_) => Code::Unavailable,

@@ -90,6 +90,7 @@ pub fn app(
         .app_data(Data::from(state.services.accounts.clone()))
         .app_data(Data::from(state.services.profiles.clone()))
         .app_data(Data::from(state.services.lobby.clone()))
+        .app_data(Data::from(state.services.tournaments.clone()))
         .app_data(Data::from(state.services.streams.clone()))
         .app_data(Data::from(state.services.runtime.clock.clone()))
         .app_data(Data::from(state.services))

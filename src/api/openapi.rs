@@ -30,6 +30,7 @@ use crate::wire::{Code, Event, ExportedGame, News, Problem, lists};
         (name = "Offers", description = "Draws and takebacks"),
         (name = "Accounts", description = "Optional accounts, their tokens and ratings"),
         (name = "Lobby", description = "Challenges, rematches, and streams across games"),
+        (name = "Tournaments", description = "Round robins, Swiss tournaments and matches"),
         (name = "Reviewing", description = "One game's moves and positions"),
         (name = "Archive", description = "Find, count, export, import, correct and delete games"),
         (name = "Analysis", description = "Positions without a game, best moves and reviews"),

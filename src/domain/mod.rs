@@ -10,6 +10,7 @@ pub mod rating;
 pub mod review;
 pub mod rules;
 pub mod score;
+pub mod tournament;
 pub mod words;
 
 /// A short, printable excerpt of untrusted text, for use in a message.

@@ -1,4 +1,4 @@
-//! What others may need to hear of: a game's start and finish, a challenge, a revoked token.
+//! What others may need to hear of: a game's start and finish, a challenge, a tournament, a revoked token.
 
 use strum::{EnumString, IntoStaticStr};
 
@@ -6,6 +6,7 @@ use super::account::AccountName;
 use super::challenge::Challenge;
 use super::game::{Game, GameId, GameStatus, Moment};
 use super::rules::{Kind, Outcome, PerSide, Side};
+use super::tournament::Tournament;
 
 /// The names are stored and sent, so they never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
@@ -16,6 +17,7 @@ pub enum Happening {
     GameFinished,
     RematchOffered,
     Challenge,
+    Tournament,
     /// Never sent: the account's streams check their tokens.
     TokensRevoked,
 }
@@ -24,9 +26,9 @@ pub enum Happening {
 pub struct News {
     pub at: Moment,
     pub happening: Happening,
-    /// The game or the challenge.
+    /// The game, the challenge or the tournament.
     pub subject: Option<GameId>,
-    /// The game's, or 0 for a challenge that is open and 1 for one that is settled.
+    /// The game's or the tournament's, or 0 for a challenge that is open and 1 for one that is settled.
     pub version: u32,
     /// The finished game that this one is the rematch of.
     pub follows: Option<GameId>,
@@ -35,6 +37,10 @@ pub struct News {
     pub is_public: bool,
     /// Of a rated game. It is here so that deleting the game cannot undo it.
     pub result: Option<RatedResult>,
+    /// The tournament whose followers hear of it.
+    pub tournament: Option<GameId>,
+    /// Of that tournament's game, and here for the same reason.
+    pub outcome: Option<Outcome>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,6 +60,8 @@ impl News {
             accounts: [None; 2],
             is_public: false,
             result: None,
+            tournament: None,
+            outcome: None,
         }
     }
 
@@ -70,6 +78,50 @@ impl News {
         }
     }
 
+    /// Every entrant hears of a new stage, but of an entry or a withdrawal only the one that it concerns.
+    pub fn of_tournament(
+        before: Option<&Tournament>,
+        after: &Tournament,
+        now: Moment,
+    ) -> Vec<News> {
+        let [were, are] = [before, Some(after)]
+            .map(|then| Vec::from_iter(then.into_iter().flat_map(Tournament::accounts)));
+        let mut accounts = match before {
+            Some(before)
+                if before.stage() == after.stage() && before.entrants == after.entrants =>
+            {
+                return Vec::new();
+            }
+            Some(before) if before.stage() == after.stage() => {
+                let has_moved =
+                    |account: &AccountName| were.contains(account) != are.contains(account);
+                were.iter().chain(&are).copied().filter(has_moved).collect()
+            }
+            _ => are,
+        };
+        accounts.extend(
+            after
+                .organiser
+                .filter(|organiser| !accounts.contains(organiser)),
+        );
+        let news = |accounts: &[AccountName]| News {
+            subject: Some(after.id),
+            version: after.version,
+            accounts: [0, 1].map(|place| accounts.get(place).copied()),
+            ..News::new(Happening::Tournament, now)
+        };
+        let for_followers = News {
+            is_public: !after.plan.terms.unlisted,
+            tournament: Some(after.id),
+            ..news(&[])
+        };
+        accounts
+            .chunks(2)
+            .map(news)
+            .chain([for_followers])
+            .collect()
+    }
+
     /// What there is to tell of a game that had the status `before`, or else is new.
     pub fn of_game(id: GameId, before: Option<GameStatus>, game: &Game) -> Vec<News> {
         let (header, state) = (game.header(), game.state());
@@ -82,6 +134,7 @@ impl News {
             follows: header.rematch_of.filter(|_| before.is_none()),
             accounts,
             is_public: !header.unlisted,
+            tournament: header.tournament,
             ..News::new(happening, state.updated_at)
         };
         let players = PerSide::from_fn(|side| state.seats[side].account());
@@ -111,11 +164,16 @@ impl News {
                 });
                 all.push(News {
                     result,
+                    outcome: header.tournament.and(state.outcome),
                     ..news(Happening::GameFinished, players)
                 });
             }
         }
-        all.retain(|news| news.is_public || news.accounts != [None; 2] || news.follows.is_some());
+        all.retain(|news| {
+            news.is_public
+                || news.accounts != [None; 2]
+                || news.follows.or(news.tournament).is_some()
+        });
         all
     }
 }

@@ -1,4 +1,4 @@
-//! Games as files and pictures: PGN in and out, NDJSON in, and boards as text and SVG.
+//! Games as files and pictures: PGN in and out, NDJSON in, boards as text and SVG, and a tournament's report.
 
 mod decoder;
 mod entries;
@@ -11,6 +11,7 @@ pub mod prose;
 mod record;
 pub mod svg;
 pub mod text;
+pub mod trf;
 
 pub use decoder::{Charset, Decoder};
 pub use entries::{Entry, entries, opens_like_json};

@@ -160,6 +160,7 @@ fn read(
         importer: None,
         rated: false,
         rematch_of: None,
+        tournament: None,
     };
     let mut seats = PerSide::from_fn(|_| Seat::new(None, Occupant::Recorded));
     for (side, seat) in game.seats.into_iter().flatten() {

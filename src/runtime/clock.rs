@@ -215,7 +215,8 @@ impl Clock {
             match (self.beat().await, failing_since) {
                 (Err(error), None) => {
                     tracing::error!(%error, "cannot write to the database");
-                    failing_since = Some(began);
+                    // It may have begun at any time since the last beat.
+ failing_since = Some(self.heard.borrow().last_beat.unwrap_or(began));
                 }
                 (Err(_), Some(since)) => self.note_stall(since),
                 (Ok(()), Some(_)) => {

@@ -4,6 +4,7 @@ use crate::domain::account::AccountName;
 use crate::domain::challenge::ChallengeStatus;
 use crate::domain::game::{Damaged, GameError, Invalid, RefusedPly};
 use crate::domain::rules::StartError;
+use crate::domain::tournament::TournamentError;
 use crate::runtime::RuntimeError;
 use crate::store::StoreError;
 
@@ -32,6 +33,8 @@ pub enum ServiceError {
     NameTaken(AccountName),
     #[error("This challenge is no longer open: it is {}.", .0.name())]
     ChallengeClosed(ChallengeStatus),
+    #[error(transparent)]
+    Tournament(#[from] TournamentError),
     /// An account has as many of something as it may.
     #[error("{0}")]
     LimitReached(String),
@@ -76,6 +79,10 @@ impl ServiceError {
 
     pub fn no_such_challenge() -> ServiceError {
         ServiceError::NotFound("There is no challenge with this id.".into())
+    }
+
+    pub fn no_such_tournament() -> ServiceError {
+        ServiceError::NotFound("There is no tournament with this id.".into())
     }
 
     pub fn stopping() -> ServiceError {

@@ -7,8 +7,8 @@ use crate::domain::account::AccountName;
 use crate::domain::game::{Game, GameId, GameStatus, Level, OfferKind};
 use crate::domain::rules::Side;
 use crate::runtime::{Failure, Runtime, Sort};
-use crate::store::Db;
 use crate::store::jobs::Job;
+use crate::store::{Db, tournaments};
 
 /// A bot's move, or its answer to an offer, against a person.
 pub const BOT_TURN: Sort = Sort {
@@ -38,6 +38,12 @@ pub const CLOSING: Sort = Sort {
     name: "closing",
     lease_ms: 3000,
     budget: 2,
+};
+/// Starts a tournament, or its next round or games, or ends it.
+pub const TOURNAMENT: Sort = Sort {
+    name: tournaments::JOB,
+    lease_ms: 3000,
+    budget: 16,
 };
 pub const REVIEW: Sort = Sort {
     name: "review",

@@ -15,6 +15,7 @@ mod profiles;
 mod ratings;
 mod reviews;
 pub mod search;
+pub mod tournaments;
 
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
@@ -32,6 +33,7 @@ pub use lobby::Lobby;
 pub use profiles::Profiles;
 pub use reviews::Reviews;
 pub use search::Search;
+pub use tournaments::Tournaments;
 
 use crate::domain::account::{Account, AccountName};
 use crate::domain::game::Invalid;
@@ -59,6 +61,7 @@ pub struct Services {
     pub accounts: Arc<Accounts>,
     pub profiles: Arc<Profiles>,
     pub lobby: Arc<Lobby>,
+    pub tournaments: Arc<Tournaments>,
     pub streams: Arc<Streams>,
     outbox: Arc<Outbox>,
 }
@@ -88,6 +91,7 @@ impl Services {
             Presence::start(&runtime),
             Arc::new(Sessions::new(db.clone())),
         );
+        let reports = Arc::new(tournaments::Reports::new(db.clone()));
         Ok(Services {
             accounts: Accounts::start(&runtime, games.clone()),
             profiles: Arc::new(Profiles {
@@ -96,12 +100,19 @@ impl Services {
                 presence: presence.clone(),
             }),
             lobby: Lobby::start(&runtime, games.clone(), outbox.clone()),
+            tournaments: Tournaments::start(
+                &runtime,
+                games.clone(),
+                outbox.clone(),
+                reports.clone(),
+            ),
             streams: Arc::new(Streams::new(
                 db.clone(),
                 games.clone(),
                 outbox.clone(),
                 presence,
                 sessions.clone(),
+                reports,
             )),
             sessions,
             outbox,

@@ -18,6 +18,7 @@ pub mod receipts;
 pub mod reviews;
 mod shapes;
 pub mod tokens;
+pub mod tournaments;
 
 pub use copy::copy;
 #[cfg(test)]

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::requests::{read_start, short_text};
-use super::{ClockRequest, Game, Options, TimeControl, lists};
+use super::{ClockRequest, Game, Options, TimeControl, Tournament, lists};
 use crate::domain::challenge;
 use crate::domain::game::{self, Invalid, read_side};
 use crate::domain::rules::Choices;
@@ -185,6 +185,7 @@ pub struct News {
     pub game: Option<Game>,
     #[schema(required)]
     pub challenge: Option<Challenge>,
+    /// As it stood when this was sent.
     #[schema(required)]
-    pub tournament: Option<String>,
+    pub tournament: Option<Tournament>,
 }

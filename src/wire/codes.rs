@@ -32,7 +32,7 @@ codes! {
     Forbidden "forbidden" 403 "Forbidden"
         "The token or key is valid, but gives no right to do this, or the terms of the game rule it out.",
     NotFound "not_found" 404 "Not found"
-        "There is no such route, game, ply, review, import, account, token or challenge.",
+        "There is no such route, game, ply, review, import, account, token, challenge, tournament or entrant.",
     MethodNotAllowed "method_not_allowed" 405 "Method not allowed"
         "The route exists, but not with this method. The Allow header lists those that it takes.",
     StaleVersion "stale_version" 409 "Stale version"
@@ -63,6 +63,14 @@ codes! {
         "An account has this name already, in some letter case. A closed account keeps its name.",
     ChallengeClosed "challenge_closed" 409 "Challenge closed"
         "The challenge has been accepted, declined or cancelled, or has expired.",
+    TournamentClosed "tournament_closed" 409 "Tournament closed"
+        "The tournament is over, or has started and so cannot be started again or, if a round robin, joined.",
+    TournamentNotStarted "tournament_not_started" 409 "Tournament not started"
+        "The first round begins with the tournament's start.",
+    TooFewEntrants "too_few_entrants" 409 "Too few entrants"
+        "A tournament needs 2 entrants, and a Swiss enough of them for each to have a new opponent in every round.",
+    RoundNotOver "round_not_over" 409 "Round not over"
+        "The next round is paired once every game has a result. The organiser can adjudicate one that holds it up.",
     LimitReached "limit_reached" 409 "Limit reached"
         "There are as many of these as there may be. The detail gives the limit.",
     ResumeTooOld "resume_too_old" 409 "Resume too old"

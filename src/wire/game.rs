@@ -143,7 +143,7 @@ impl GameSummary {
             finished_at: state.finished_at.map(|at| at.to_string()),
             opening: opening.map(Opening::from),
             rated: header.rated,
-            tournament: None,
+            tournament: header.tournament.map(|id| id.to_string()),
         }
     }
 }

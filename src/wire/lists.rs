@@ -10,7 +10,7 @@ use utoipa::openapi::schema::{ObjectBuilder, Schema, Type};
 use utoipa::{PartialSchema, ToSchema};
 
 use super::Code;
-use crate::domain::{challenge, game, review, rules};
+use crate::domain::{challenge, game, review, rules, tournament};
 use crate::formats::Doubt;
 
 macro_rules! lists {
@@ -44,18 +44,21 @@ lists! {
     ReviewStatus: closed names::<review::ReviewStatus>();
     Label: closed names::<review::Label>();
     ChallengeStatus: closed names::<challenge::ChallengeStatus>();
+    TournamentStatus: closed names::<tournament::TournamentStatus>();
+    TournamentFormat: closed tournament::Format::NAMES;
     SideChoice: closed [sides(), vec!["random"]].concat();
     OptionType: closed ["integer", "boolean", "string"];
     SortOrder: closed ["played_on", "-played_on"];
     AnswerFormat: closed ["json", "text"];
     ExportFormat: closed ["ndjson", "pgn"];
     KnownKind: growing rules::Kind::ALL.map(rules::Kind::name);
+    KnownFormat: growing tournament::Format::NAMES;
     KnownSide: growing sides();
     KnownReason: growing names::<rules::Reason>();
     KnownCode: growing Vec::from_iter(Code::all().into_iter().map(Code::name));
     KnownWarning: growing names::<Doubt>();
     KnownEvent: growing ["created", "joined", "moved", "offered", "declined", "took_back", "clock_adjusted", "ended", "edited", "rated"];
-    KnownNews: growing ["challenge", "rematch_offered", "game_created", "game_started", "game_finished", "your_turn"];
+    KnownNews: growing ["challenge", "rematch_offered", "game_created", "game_started", "game_finished", "your_turn", "tournament", "game_changed"];
 }
 
 /// Those of every kind, each once.

@@ -19,6 +19,7 @@ mod requests;
 mod search;
 pub mod slips;
 pub mod text;
+mod tournaments;
 mod variations;
 mod view;
 pub mod words;
@@ -46,6 +47,9 @@ pub use requests::{
     PositionRequest, SeatRequest,
 };
 pub use search::{Explorer, NameList, Stats};
+pub use tournaments::{
+    AdjudicationRequest, EntrantRequest, Tournament, TournamentList, TournamentRequest,
+};
 pub use variations::Variations;
 pub use view::{LastMove, Outcome, View, ViewSummary};
 

@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 use super::{Code, lists};
 use crate::domain::game::{GameError, Invalid, RefusedPly};
 use crate::domain::rules::{MoveError, MoveText, Position, StartError};
+use crate::domain::tournament::TournamentError;
 use crate::formats::{Cause, Rejection};
 
 /// Why a request was refused (RFC 9457).
@@ -113,6 +114,22 @@ impl From<GameError> for Problem {
             GameError::TooLateToAbort => Code::TooLateToAbort,
             GameError::Barred(_) => Code::Forbidden,
             GameError::Move { error, position } => return Problem::of_move(&error, Some(position)),
+        };
+        Problem::new(code, error)
+    }
+}
+
+impl From<TournamentError> for Problem {
+    fn from(error: TournamentError) -> Problem {
+        let code = match error {
+            TournamentError::Closed(_) | TournamentError::Started => Code::TournamentClosed,
+            TournamentError::NotStarted => Code::TournamentNotStarted,
+            TournamentError::RoundInPlay { .. } => Code::RoundNotOver,
+            TournamentError::TooFewEntrants(_) | TournamentError::TooManyRounds { .. } => {
+                Code::TooFewEntrants
+            }
+            TournamentError::Full | TournamentError::TooManyGames { .. } => Code::LimitReached,
+            TournamentError::NoSuchEntrant => Code::NotFound,
         };
         Problem::new(code, error)
     }

@@ -105,7 +105,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    fn new(kind: Kind, outcome: rules::Outcome) -> Outcome {
+    pub(super) fn new(kind: Kind, outcome: rules::Outcome) -> Outcome {
         Outcome {
             result: outcome.result().into(),
             winner: outcome.winner().map(|side| kind.side_name(side).into()),

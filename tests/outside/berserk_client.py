@@ -13,7 +13,7 @@ import chess
 import requests
 
 PROMOTION = "4k3/P7/8/8/8/8/8/R3K3 w Q - 0 1"
-CASTLING_960 = "3rk3/8/8/8/8/8/8/RK5R w HA - 0 1"
+CASTLING_960 = "k7/p7/8/8/8/8/8/RK5R w HA - 0 1"
 
 
 def serve(folder, address):

@@ -119,6 +119,10 @@ pub struct FilterParams {
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "account")]
     account: Option<AccountName>,
+    /// A tournament's id: its games, unlisted ones too.
+    #[param(value_type = Option<String>)]
+    #[serde(default, deserialize_with = "tournament")]
+    tournament: Option<GameId>,
     /// With `account`: only the games in which it is to move.
     #[serde(default, deserialize_with = "params::flag")]
     to_move: Option<bool>,
@@ -169,6 +173,10 @@ pub fn import<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, ImportId> {
     params::parsed(from, "the id in an import's report", ImportId::parse)
 }
 
+pub fn tournament<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, GameId> {
+    params::parsed(from, "a tournament's id", GameId::parse)
+}
+
 fn account<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, AccountName> {
     params::parsed(from, "an account's name", AccountName::parse)
 }
@@ -196,7 +204,8 @@ impl FilterParams {
             _ => caller.admit_reader().await?,
         };
         let is_own = filter.account.is_some() && filter.account == bearer.account();
-        filter.with_unlisted = sees_all || is_keeper || is_own || filter.ids.is_some();
+        filter.with_unlisted =
+            sees_all || is_keeper || is_own || filter.ids.is_some() || filter.tournament.is_some();
         if let Some(account) = to_move {
             archive.narrow_to_moves_of(account, &mut filter).await?;
         }
@@ -291,6 +300,7 @@ impl FilterParams {
             tags: read_tags(&self.tag)?,
             import: self.import,
             account: self.account,
+            tournament: self.tournament,
             with_unlisted: false,
             refinement: Refinement {
                 opponent: self.opponent,

@@ -14,8 +14,10 @@ mod import;
 mod lobby;
 mod news;
 mod options;
+mod paging;
 mod ratings;
 mod search;
+mod tournaments;
 
 use actix_web::web;
 use serde::Deserialize;
@@ -98,6 +100,17 @@ pub fn routes(config: &mut ServiceConfig) {
         .service(accounts::create_token)
         .service(accounts::list_tokens)
         .service(accounts::revoke_token)
+        .service(tournaments::create_tournament)
+        .service(tournaments::list_tournaments)
+        .service(tournaments::get_tournament)
+        .service(tournaments::join_tournament)
+        .service(tournaments::withdraw_from_tournament)
+        .service(tournaments::start_tournament)
+        .service(tournaments::start_next_round)
+        .service(tournaments::cancel_tournament)
+        .service(tournaments::get_report_file)
+        .service(tournaments::adjudicate)
+        .service(news::follow_tournament)
         .service(ratings::list_leaders)
         .service(ratings::get_rating_history);
 }

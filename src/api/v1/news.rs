@@ -1,20 +1,24 @@
 //! Streams across games.
 
 use actix_web::http::header::HeaderName;
-use actix_web::web::{Bytes, Data};
+use actix_web::web::{Bytes, Data, Path};
 use actix_web::{HttpRequest, HttpResponse, get};
 use futures_util::{StreamExt, stream};
-use utoipa::ToSchema;
+use serde::Deserialize;
+use utoipa::{IntoParams, ToSchema};
 
+use super::filter;
+use super::tournaments::InTournament;
 use crate::api::Result;
 use crate::api::caller::Caller;
 use crate::api::observe::is_not_head;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::Params;
 use crate::api::sse::{self, KEEP_ALIVE, QUIET_FOR, Resume};
+use crate::domain::game::GameId;
 use crate::service::StoredGame;
 use crate::service::news::{Audience, Item, NewsStream, Next, Streams};
-use crate::wire::{Game, News};
+use crate::wire::{Game, News, Tournament};
 
 /// One server-sent event.
 #[derive(ToSchema)]
@@ -29,7 +33,8 @@ struct NewsFrame {
 /// Follow your account
 ///
 /// Server-Sent Events, each with a `News` as its `data`: `challenge` at each change,
-/// `rematch_offered`, `game_started` and `game_finished`. `your_turn` comes when you are to move or
+/// `rematch_offered`, `game_started`, `game_finished`, and `tournament` at each stage of one that you
+/// are in or organise. `your_turn` comes when you are to move or
 /// have an offer to answer, and has no `id`. Each new connection gets one for every game that is
 /// waiting on you, and a `challenge` for every open one.
 #[utoipa::path(
@@ -62,18 +67,29 @@ pub async fn follow_me(
     ))
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Only {
+    /// A tournament's id: only it and its games, listed or not.
+    #[param(value_type = Option<String>)]
+    #[serde(default, deserialize_with = "filter::tournament")]
+    tournament: Option<GameId>,
+}
+
 /// Follow the server
 ///
 /// Server-Sent Events, each with a `News` as its `data`: `game_created`, `game_started` and
-/// `game_finished` for listed games, and `challenge` at each change of one that is open to anyone.
+/// `game_finished` for listed games, `challenge` at each change of one that is open to anyone, and
+/// `tournament` at each entry, withdrawal and stage of a listed one.
 #[utoipa::path(
     tag = "Lobby",
     security((), ("bearer" = [])),
-    params(Resume, ("Last-Event-ID" = Option<String>, Header, description = "As `after_version`, and takes precedence")),
+    params(Resume, Only, ("Last-Event-ID" = Option<String>, Header, description = "As `after_version`, and takes precedence")),
     responses(
         (status = 200, description = "The stream", content_type = "text/event-stream", body = NewsFrame,
             headers(("Last-Event-ID" = String, description = "What to resume from, until an event has an `id`"))),
         (status = 401),
+        (status = 404, description = "`not_found`: there is no such tournament"),
         (status = 409, description = "`resume_too_old`"),
         (status = 429),
         UsesDatabase,
@@ -84,15 +100,47 @@ pub async fn follow_server(
     streams: Data<Streams>,
     caller: Caller,
     request: HttpRequest,
-    params: Params<Resume>,
+    params: Params<Resume, Only>,
 ) -> Result {
     let seen = params.0.seen(&request)?;
+    let audience = params
+        .1
+        .tournament
+        .map_or(Audience::Public, Audience::Tournament);
     caller.admit_reader().await?;
     Ok(respond(
         streams
             .into_inner()
-            .open(Audience::Public, caller.session().await?, seen)
+            .open(audience, caller.session().await?, seen)
             .await?,
+    ))
+}
+
+/// Follow a tournament's boards
+///
+/// Server-Sent Events, each with a `News` as its `data`: all that `/v1/events` has of the tournament,
+/// and `game_changed`, with no `id`, whenever one of its games in play changes. Each new connection
+/// gets the `tournament` and every such game. Like the tournament itself, it needs only the id.
+#[utoipa::path(
+    tag = "Tournaments",
+    params(InTournament, Resume, ("Last-Event-ID" = Option<String>, Header, description = "As `after_version`, and takes precedence")),
+    responses(
+        (status = 200, description = "The stream", content_type = "text/event-stream", body = NewsFrame,
+            headers(("Last-Event-ID" = String, description = "What to resume from, until an event has an `id`"))),
+        (status = 409, description = "`resume_too_old`"),
+        UsesDatabase,
+    ),
+)]
+#[get("/v1/tournaments/{id}/events", guard = "is_not_head")]
+pub async fn follow_tournament(
+    streams: Data<Streams>,
+    path: Path<InTournament>,
+    request: HttpRequest,
+    params: Params<Resume>,
+) -> Result {
+    let (audience, seen) = (Audience::Boards(path.id()?), params.0.seen(&request)?);
+    Ok(respond(
+        streams.into_inner().open(audience, None, seen).await?,
     ))
 }
 
@@ -114,24 +162,38 @@ async fn next_frame(mut stream: NewsStream) -> Option<(Bytes, NewsStream)> {
             Next::Quiet => return Some((KEEP_ALIVE, stream)),
             Next::End => return None,
         };
-        let of_game = |kind: &str, stored: &StoredGame| News {
-            kind: kind.into(),
-            game: Some(Game::new(stored.id, &stored.game)),
-            ..News::default()
+        let write = |news: News| serde_json::to_string(&news).unwrap_or_default();
+        let of_game = |kind: &str, stored: &StoredGame| {
+            write(News {
+                kind: kind.into(),
+                game: Some(Game::new(stored.id, &stored.game)),
+                ..News::default()
+            })
         };
-        let news = match item {
+        let data = match item {
             Item::Game(happening, stored) => of_game(happening.into(), &stored),
             Item::YourTurn(stored) => of_game("your_turn", &stored),
-            Item::Challenge(challenge) => News {
+            Item::Changed(stored) => of_game("game_changed", &stored),
+            Item::Challenge(challenge) => write(News {
                 kind: "challenge".into(),
                 challenge: Some((&*challenge).into()),
                 ..News::default()
-            },
+            }),
+            Item::Tournament(report) => {
+                let event = report.event.get_or_init(|| {
+                    write(News {
+                        kind: "tournament".into(),
+                        tournament: Some(Tournament::brief(&report.tournament, report.standings())),
+                        ..News::default()
+                    })
+                });
+                event.clone()
+            }
             Item::InPlay(_) => continue,
         };
         let NewsFrame { id, data } = NewsFrame {
             id: number.map(|number| number.to_string()),
-            data: serde_json::to_string(&news).ok()?,
+            data,
         };
         return Some((sse::frame(id, &data), stream));
     }

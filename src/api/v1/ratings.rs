@@ -2,16 +2,17 @@
 
 use actix_web::get;
 use actix_web::web::{Data, Path};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::accounts::OfAccount;
+use super::paging::{self, read_page};
 use crate::api::Result;
 use crate::api::caller::Caller;
 use crate::api::error::ApiError;
 use crate::api::format::ok;
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{self, Params, Parsed};
+use crate::api::params::{self, Params};
 use crate::domain::account::AccountName;
 use crate::domain::game::read_kind;
 use crate::domain::rules::Kind;
@@ -40,31 +41,8 @@ struct Page {
     limit: Option<i64>,
     /// The `next_cursor` of the page before.
     #[param(value_type = Option<String>)]
-    #[serde(default, deserialize_with = "cursor")]
+    #[serde(default, deserialize_with = "paging::cursor")]
     cursor: Option<u32>,
-}
-
-fn cursor<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, u32> {
-    params::parsed(from, "the next_cursor of an earlier page", |text| {
-        text.parse().ok()
-    })
-}
-
-impl Page {
-    /// `read` takes how many to skip and how many to give. Also gives the next page's cursor.
-    async fn read<T>(
-        &self,
-        usual: u32,
-        read: impl AsyncFn(u32, u32) -> crate::service::Result<Vec<T>>,
-    ) -> Result<(Vec<T>, Option<String>)> {
-        let (skipped, limit) = (
-            self.cursor.unwrap_or(0),
-            self.limit.map_or(usual, |limit| limit as u32),
-        );
-        let (found, next) = (read(skipped, limit).await?, skipped.saturating_add(limit));
-        let has_more = found.len() == limit as usize && !read(next, 1).await?.is_empty();
-        Ok((found, has_more.then(|| next.to_string())))
-    }
 }
 
 /// List the highest ratings
@@ -83,11 +61,12 @@ pub async fn list_leaders(
 ) -> Result {
     let kind = path.kind()?;
     caller.admit_reader().await?;
-    let (leaders, next) = page
-        .read(100, async |skipped, most| {
-            profiles.leaders(kind, skipped, most).await
-        })
-        .await?;
+    let (leaders, next) = read_page(
+        page.cursor,
+        page.limit.unwrap_or(100),
+        async |skipped, most| profiles.leaders(kind, skipped, most).await,
+    )
+    .await?;
     Ok(ok(&Leaderboard::new(kind, &leaders, next)))
 }
 
@@ -108,10 +87,11 @@ pub async fn get_rating_history(
     let (name, kind) = (&account.name, path.kind()?);
     let is_admin = caller.admit_reader().await?;
     let is_own = caller.account().await? == AccountName::parse(name);
-    let (changes, next) = page
-        .read(1000, async |skipped, most| {
-            profiles.history(name, kind, skipped, most).await
-        })
-        .await?;
+    let (changes, next) = read_page(
+        page.cursor,
+        page.limit.unwrap_or(1000),
+        async |skipped, most| profiles.history(name, kind, skipped, most).await,
+    )
+    .await?;
     Ok(ok(&RatingHistory::new(&changes, is_admin || is_own, next)))
 }

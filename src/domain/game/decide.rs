@@ -26,6 +26,8 @@ pub enum Command {
         action: Action,
         expected_version: Option<u64>,
     },
+    /// An arbiter ends the game.
+    Rule(Outcome),
 }
 
 /// What a seated player can do.
@@ -84,6 +86,13 @@ impl Game {
                 action,
                 deadline.map(|deadline| deadline.ms_since(at)),
             )?,
+            Command::Rule(_) if self.state.status() == GameStatus::Waiting => {
+                return Err(GameError::NotStarted);
+            }
+            &Command::Rule(outcome) => Change::Ended {
+                side: None,
+                outcome,
+            },
         };
         Ok(Event::new(at, change))
     }
@@ -138,8 +147,13 @@ impl Game {
         let opponent = self.state.line.position.side_to_move().opponent();
         Some(match self.both_have_moved() {
             true => Outcome::Win(opponent, Reason::Timeout),
+            false if self.is_in_tournament() => Outcome::Win(opponent, Reason::Forfeit),
             false => Outcome::NoResult(Reason::Aborted),
         })
+    }
+
+    pub fn is_in_tournament(&self) -> bool {
+        self.header().tournament.is_some()
     }
 
     /// A move survives an offer or a clock adjustment made since; nothing else does.
@@ -181,6 +195,9 @@ impl Game {
             })
         };
         match action {
+            Action::Abort if self.is_in_tournament() => Err(GameError::Barred(
+                "A tournament game cannot be aborted. Resign instead.",
+            )),
             Action::Abort if self.both_have_moved() => Err(GameError::TooLateToAbort),
             Action::Abort => end(Outcome::NoResult(Reason::Aborted)),
             _ if self.state.status() == GameStatus::Waiting => Err(GameError::NotStarted),
@@ -278,6 +295,9 @@ impl Game {
 
     fn offer(&self, offer: Offer) -> Result<Change, GameError> {
         let barred = match offer.kind {
+            OfferKind::Takeback if self.is_in_tournament() => {
+                Some("A tournament game has no takebacks.")
+            }
             _ if !self.header().rated => None,
             OfferKind::Takeback => Some("A rated game has no takebacks."),
             OfferKind::Draw if self.both_have_moved() => None,

@@ -283,7 +283,10 @@ impl Game {
         let header = Header {
             time_control: old.time_control,
             unlisted: old.unlisted,
-            tags: old.tags.clone(),
+            // It is no part of a tournament, so it must not say so.
+            tags: old
+                .tournament
+                .map_or_else(|| old.tags.clone(), |_| Tags::default()),
             rated: old.rated,
             rematch_of: Some(id),
             ..Header::new(old.start.clone(), now)

@@ -146,6 +146,11 @@ impl Level {
         })
     }
 
+    /// What it is called where it has no other name.
+    pub fn name(self) -> String {
+        format!("Plyboard level {}", self.0)
+    }
+
     pub fn get(self) -> u8 {
         self.0
     }

@@ -91,6 +91,7 @@ pub struct Header {
     pub importer: Option<AccountName>,
     pub rated: bool,
     pub rematch_of: Option<GameId>,
+    pub tournament: Option<GameId>,
 }
 
 impl Header {
@@ -107,6 +108,7 @@ impl Header {
             importer: None,
             rated: false,
             rematch_of: None,
+            tournament: None,
         }
     }
 }

@@ -33,6 +33,7 @@ fn chess(fen: Option<&str>, time_control: Option<TimeControl>) -> Setup {
             importer: None,
             rated: false,
             rematch_of: None,
+            tournament: None,
         },
         seats: PerSide::from_fn(|side| {
             Seat::new(

@@ -102,6 +102,8 @@ pub enum Reason {
     Recorded,
     DeadPosition,
     ResignationVsInsufficientMaterial,
+    Adjudication,
+    Forfeit,
 }
 
 impl Reason {

@@ -168,6 +168,7 @@ fn read(
         importer: None,
         rated: false,
         rematch_of: None,
+        tournament: None,
         tags,
     };
     let ending = Ending {

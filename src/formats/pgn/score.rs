@@ -132,7 +132,8 @@ pub fn termination(outcome: Option<Outcome>) -> Option<&'static str> {
     match outcome.map(Outcome::reason) {
         None => Some("unterminated"),
         Some(Reason::Recorded) => None,
-        Some(Reason::Aborted) => Some("abandoned"),
+        Some(Reason::Aborted | Reason::Forfeit) => Some("abandoned"),
+        Some(Reason::Adjudication) => Some("adjudication"),
         Some(Reason::Timeout | Reason::TimeoutVsInsufficientMaterial) => Some("time forfeit"),
         Some(_) => Some("normal"),
     }

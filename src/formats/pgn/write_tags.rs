@@ -131,7 +131,7 @@ fn derived_tags(game: &Game, start: &Chess) -> Vec<(&'static str, Cow<'static, s
 fn player(seat: &Seat) -> Cow<'static, str> {
     match (&seat.name, seat.bot()) {
         (Some(name), _) => name.as_str().to_owned().into(),
-        (None, Some(level)) => format!("Plyboard level {}", level.get()).into(),
+        (None, Some(level)) => level.name().into(),
         (None, None) => "?".into(),
     }
 }

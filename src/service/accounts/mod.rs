@@ -187,7 +187,7 @@ impl Accounts {
     async fn leave_games(self: Arc<Self>, account: AccountName) -> Result<()> {
         for (_, id) in games::in_play(&self.db, account).await? {
             let left = change(&self.games, id, |stored| {
-                let action = if stored.game.both_have_moved() {
+                let action = if stored.game.both_have_moved() || stored.game.is_in_tournament() {
                     Action::Resign
                 } else {
                     Action::Abort

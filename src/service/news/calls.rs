@@ -1,4 +1,4 @@
-//! Follows an account's games, and tells when one calls for it.
+//! Follows games for a stream: an account is told when one calls for it, and a spectator of every change.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -6,6 +6,7 @@ use std::sync::Arc;
 use futures_util::StreamExt;
 use futures_util::stream::{self, BoxStream, SelectAll};
 
+use super::Item;
 use crate::domain::account::AccountName;
 use crate::domain::game::{Change, GameId, Offer};
 use crate::domain::rules::Side;
@@ -13,7 +14,7 @@ use crate::runtime::Watch;
 use crate::service::{Games, Result, StoredGame};
 
 enum Step {
-    Call(Arc<StoredGame>),
+    Call(Item),
     End(GameId),
 }
 
@@ -30,21 +31,30 @@ impl Calls {
         &mut self,
         games: &Games,
         id: GameId,
-        account: AccountName,
+        account: Option<AccountName>,
     ) -> Result<Option<Arc<StoredGame>>> {
         if self.followed.contains(&id) {
             return Ok(None);
         }
-        let watch = games.hub().watch(id);
+        let watch = match account {
+            Some(_) => games.hub().watch(id),
+            None => games.hub().spectate(id)?,
+        };
         let stored = games.get(id).await?;
-        if let Some(side) = stored.game.state().seat_of(account.into()) {
+        let side = account.and_then(|account| stored.game.state().seat_of(account.into()));
+        if side.is_some() || account.is_none() {
+            let item = if side.is_some() {
+                Item::YourTurn
+            } else {
+                Item::Changed
+            };
             self.followed.insert(id);
             let calls = stream::unfold((watch, None), move |(watch, seen)| {
                 next_call(watch, seen, side)
             });
             self.steps.push(
                 calls
-                    .map(Step::Call)
+                    .map(move |stored| Step::Call(item(stored)))
                     .chain(stream::iter([Step::End(id)]))
                     .boxed(),
             );
@@ -53,10 +63,10 @@ impl Calls {
     }
 
     /// It waits for ever while no game is followed.
-    pub async fn next(&mut self) -> Arc<StoredGame> {
+    pub async fn next(&mut self) -> Item {
         loop {
             match self.steps.next().await {
-                Some(Step::Call(stored)) => return stored,
+                Some(Step::Call(item)) => return item,
                 Some(Step::End(id)) => drop(self.followed.remove(&id)),
                 None => std::future::pending().await,
             }
@@ -69,7 +79,7 @@ type Progress = (Watch<StoredGame>, Option<u32>);
 async fn next_call(
     mut watch: Watch<StoredGame>,
     mut seen: Option<u32>,
-    side: Side,
+    side: Option<Side>,
 ) -> Option<(Arc<StoredGame>, Progress)> {
     loop {
         let latest = watch
@@ -78,12 +88,12 @@ async fn next_call(
             .filter(|stored| !stored.is_over())?;
         let changes_nothing = match latest.last_event.as_ref().map(|event| &event.change) {
             Some(Change::ClockAdjusted { .. }) => true,
-            Some(Change::Offered(Offer { by, .. })) => *by == side,
+            Some(Change::Offered(Offer { by, .. })) => Some(*by) == side,
             _ => false,
         };
         let is_repeat = changes_nothing && seen == Some(latest.version() - 1);
         seen = Some(latest.version());
-        if latest.game.state().calls_for(side) && !is_repeat {
+        if side.is_none_or(|side| latest.game.state().calls_for(side) && !is_repeat) {
             return Some((latest, (watch, seen)));
         }
     }

@@ -1,6 +1,7 @@
 //! Numbers the pending news, and wakes whoever it is for.
 //!
 //! Games are rated in the transaction that numbers their ending, so each is rated once, and in order.
+//! A tournament gets their results in the same one.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -12,9 +13,10 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 use crate::domain::account::AccountName;
 use crate::domain::game::GameId;
 use crate::domain::news::{Happening, News};
-use crate::runtime::{Hub, Runtime, Versioned};
+use crate::runtime::{Hub, Runtime, Scheduler, Versioned};
 use crate::service::{Games, Result, ServiceError, ratings};
 use crate::store::outbox::{self, Numbered, Pending};
+use crate::store::tournaments::{self, GameResult};
 use crate::store::{Db, Lane};
 
 /// For news that no notice announces: a lost one, or that of a server which died.
@@ -33,7 +35,7 @@ pub(super) enum Topic {
     Public,
     Account(AccountName),
     Revocations(AccountName),
-    /// A challenge, or the rematch of a game.
+    /// A challenge, a tournament, or the rematch of a game.
     Subject(GameId),
 }
 
@@ -64,6 +66,7 @@ struct Recent {
 pub struct Outbox {
     db: Arc<Db>,
     games: Arc<Games>,
+    scheduler: Arc<Scheduler>,
     pub(super) hub: Hub<Latest>,
     numbering: tokio::sync::Mutex<()>,
     recent: Mutex<Recent>,
@@ -78,6 +81,7 @@ impl Outbox {
         let outbox = Arc::new(Outbox {
             db: runtime.db.clone(),
             games,
+            scheduler: runtime.scheduler.clone(),
             hub: Hub::new(),
             numbering: Default::default(),
             recent: Mutex::new(Recent {
@@ -196,7 +200,16 @@ impl Outbox {
             && let Some(rated) =
                 ratings::apply(&mut tx, &news, finished, self.games.clock.now()).await?
         {
+            let result = |news: &News| {
+                Some(GameResult {
+                    game: news.subject?,
+                    outcome: news.outcome?,
+                })
+            };
+            let due = tournaments::record(&mut tx, &Vec::from_iter(news.iter().filter_map(result)))
+                .await?;
             tx.commit().await?;
+            due.iter().for_each(|job| self.scheduler.notify(job));
             rated.iter().for_each(|stored| self.games.publish(stored));
             self.games.has_news.notify_one();
             return Ok(pending.len() == PAGE as usize);
@@ -276,6 +289,7 @@ fn topics(news: &News) -> impl Iterator<Item = Topic> {
         .subject
         .into_iter()
         .chain(news.follows)
+        .chain(news.tournament)
         .map(Topic::Subject);
     accounts
         .chain(subjects)

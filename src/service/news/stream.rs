@@ -1,4 +1,4 @@
-//! A stream of the outbox for one account or for the public, with no gap or repeat.
+//! A stream of the outbox for one account, for the public or for a tournament, with no gap or repeat.
 
 use std::collections::VecDeque;
 use std::future::pending;
@@ -15,7 +15,9 @@ use crate::domain::account::AccountName;
 use crate::domain::challenge::Challenge;
 use crate::domain::game::{GameId, Invalid, TokenHash};
 use crate::domain::news::{Happening, News};
+use crate::domain::tournament::Pairing;
 use crate::runtime::Watch;
+use crate::service::tournaments::{Report, Reports};
 use crate::service::{Games, Result, ServiceError, Session, Sessions, StoredGame};
 use crate::store::{Db, challenges, games, outbox};
 
@@ -26,6 +28,9 @@ const SHARED_ITEMS: usize = 256;
 pub enum Audience {
     Account(AccountName),
     Public,
+    Tournament(GameId),
+    /// A tournament's, with every change of its games in play.
+    Boards(GameId),
 }
 
 impl Audience {
@@ -36,10 +41,19 @@ impl Audience {
         }
     }
 
+    fn topic(self) -> Topic {
+        match self {
+            Audience::Account(account) => Topic::Account(account),
+            Audience::Public => Topic::Public,
+            Audience::Tournament(id) | Audience::Boards(id) => Topic::Subject(id),
+        }
+    }
+
     fn hears(self, news: &News) -> bool {
         match self {
             Audience::Account(account) => news.accounts.contains(&Some(account)),
             Audience::Public => news.is_public,
+            Audience::Tournament(id) | Audience::Boards(id) => news.tournament == Some(id),
         }
     }
 }
@@ -48,7 +62,10 @@ impl Audience {
 pub enum Item {
     Game(Happening, Arc<StoredGame>),
     Challenge(Arc<Challenge>),
+    Tournament(Arc<Report>),
     YourTurn(Arc<StoredGame>),
+    /// A board as it now stands.
+    Changed(Arc<StoredGame>),
     /// A game that was unfinished when the stream was opened.
     InPlay(Arc<StoredGame>),
 }
@@ -66,6 +83,7 @@ pub struct Streams {
     outbox: Arc<Outbox>,
     presence: Arc<Presence>,
     sessions: Arc<Sessions>,
+    reports: Arc<Reports>,
     /// By number and subject, since numbers come round again after a restore.
     items: Cache<(i64, GameId), Option<Item>>,
 }
@@ -77,6 +95,7 @@ impl Streams {
         outbox: Arc<Outbox>,
         presence: Arc<Presence>,
         sessions: Arc<Sessions>,
+        reports: Arc<Reports>,
     ) -> Streams {
         Streams {
             db,
@@ -84,6 +103,7 @@ impl Streams {
             outbox,
             presence,
             sessions,
+            reports,
             items: Cache::new(SHARED_ITEMS),
         }
     }
@@ -95,12 +115,15 @@ impl Streams {
         session: Option<Session>,
         seen: Option<i64>,
     ) -> Result<NewsStream> {
+        if let Topic::Subject(id) = audience.topic() {
+            self.reports.get(id).await?;
+        }
         let visit = session
             .as_ref()
             .map(|session| self.presence.arrive(session.account))
             .transpose()?;
         let hub = &self.outbox.hub;
-        let watch = hub.spectate(audience.account().map_or(Topic::Public, Topic::Account))?;
+        let watch = hub.spectate(audience.topic())?;
         let revocations = session.map(|session| {
             (
                 hub.watch(Topic::Revocations(session.account)),
@@ -144,6 +167,7 @@ impl Streams {
         let load = async {
             Ok(match news.happening {
                 Happening::TokensRevoked => None,
+                Happening::Tournament => Some(Item::Tournament(self.reports.get(id).await?)),
                 Happening::Challenge => {
                     let then = |now: Challenge| {
                         if news.version == 0 {
@@ -168,6 +192,11 @@ impl Streams {
                     Some(Item::Game(news.happening, then))
                 }
             })
+        };
+        // One version of a tournament is told under many numbers.
+        let number = match news.happening {
+            Happening::Tournament => news.version.into(),
+            _ => number,
         };
         self.items
             .get_or_insert_async(&(number, id), async { unless_lost(load.await) })
@@ -254,7 +283,7 @@ impl NewsStream {
             }
         };
         let latest = tokio::select! {
-            stored = self.calls.next() => return Ok(Some(Next::Item(None, Item::YourTurn(stored)))),
+            item = self.calls.next() => return Ok(Some(Next::Item(None, item))),
             latest = revoked => return Ok(latest.is_none().then_some(Next::End)),
             latest = self.watch.until(|latest| latest.number > cursor) => latest,
             () = sleep_until(quiet_at) => return Ok(Some(Next::Quiet)),
@@ -288,8 +317,20 @@ impl NewsStream {
         Ok(())
     }
 
-    /// An account is told of its open challenges, and its games are followed.
+    /// An account is told of its open challenges, and the boards of their tournament. The games of either are followed.
     async fn take_stock(&mut self) -> Result<()> {
+        if let Audience::Boards(id) = self.audience {
+            let report = self.streams.reports.get(id).await?;
+            let in_play = report
+                .tournament
+                .pairings
+                .iter()
+                .filter_map(Pairing::game_in_play);
+            self.backlog
+                .push_back(Task::Send(Item::Tournament(report.clone())));
+            self.backlog
+                .extend(in_play.map(|id| Task::Follow(id, false)));
+        }
         let (Some(account), Streams { db, games, .. }) = (self.audience.account(), &*self.streams)
         else {
             return Ok(());
@@ -308,7 +349,7 @@ impl NewsStream {
     /// A task leaves the backlog only once it is done, so an outage loses none.
     async fn work_off(&mut self) -> Result<Option<Next>> {
         let (mut sent, mut follow_up) = (None, None);
-        match (&self.backlog[0], self.audience.account()) {
+        match (&self.backlog[0], self.audience) {
             (Task::Send(item), _) => sent = Some(Next::Item(None, item.clone())),
             (Task::Tell(number, news), _) => {
                 sent = self
@@ -321,14 +362,15 @@ impl NewsStream {
                     .subject
                     .filter(|_| news.happening == Happening::GameStarted);
             }
-            (&Task::Follow(id, is_told), Some(account)) => {
+            (&Task::Follow(id, is_told), Audience::Account(_) | Audience::Boards(_)) => {
+                let account = self.audience.account();
                 let stored =
                     unless_lost(self.calls.follow(&self.streams.games, id, account).await)?;
                 sent = stored
                     .filter(|stored| is_told && !stored.is_over())
                     .map(|stored| Next::Item(None, Item::InPlay(stored)));
             }
-            (Task::Follow(..), None) => {}
+            (Task::Follow(..), _) => {}
         }
         self.backlog.pop_front();
         if let Some(id) = follow_up {

@@ -2,13 +2,15 @@
 
 use super::{GameKey, Unindexed};
 use crate::domain::game::GameId;
+use crate::domain::rules::{Outcome, Reason};
 use crate::store::Result;
 use crate::store::db::{Row, Statement, Transaction};
+use crate::store::tournaments::{self, GameResult};
 
 /// Leaves the game if it has left `version`. Tells whether it went.
 pub async fn delete(tx: &mut Transaction<'_>, id: GameId, version: Option<u32>) -> Result<bool> {
     let delete = Statement::new(
-        "DELETE FROM games WHERE id = ? AND version = coalesce(?, version) RETURNING game_key, id",
+        "DELETE FROM games WHERE id = ? AND version = coalesce(?, version) RETURNING game_key, id, result",
     );
     let deleted = tx.run(delete.bind(id).bind(version)).await?;
     Ok(!delete_the_rest(tx, &deleted).await?.is_empty())
@@ -16,7 +18,8 @@ pub async fn delete(tx: &mut Transaction<'_>, id: GameId, version: Option<u32>) 
 
 /// Gives the ids of those that were there. `keys` is not empty.
 pub async fn delete_all(tx: &mut Transaction<'_>, keys: &[GameKey]) -> Result<Vec<String>> {
-    let delete = Statement::new("DELETE FROM games WHERE game_key IN ? RETURNING game_key, id");
+    let delete =
+        Statement::new("DELETE FROM games WHERE game_key IN ? RETURNING game_key, id, result");
     let deleted = tx.run(delete.list(keys.iter().copied()).by_index()).await?;
     delete_the_rest(tx, &deleted).await
 }
@@ -48,6 +51,17 @@ async fn delete_the_rest(tx: &mut Transaction<'_>, games: &[Row]) -> Result<Vec<
     }
     tx.run(Statement::new("DELETE FROM jobs WHERE subject IN ?").list(ids.clone()))
         .await?;
+    // A tournament must not wait for ever for a game that was in play.
+    let mut unfinished = Vec::new();
+    for row in games {
+        if let (None, Ok(game)) = (row.get::<Option<String>>("result")?, row.get("id")) {
+            unfinished.push(GameResult {
+                game,
+                outcome: Outcome::NoResult(Reason::Aborted),
+            });
+        }
+    }
+    tournaments::record(tx, &unfinished).await?;
     let gone = keys.into_iter().map(|game_key| Unindexed {
         game_key,
         version: u32::MAX,

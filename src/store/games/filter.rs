@@ -9,7 +9,9 @@ use crate::domain::game::{GameId, GameStatus, ImportId};
 use crate::domain::rules::{Kind, Position, Reason, Side};
 use crate::domain::words::Phrase;
 use crate::store::db::Statement;
-use crate::store::shapes::{account_term, date_number, import_term, player_term, tag_term};
+use crate::store::shapes::{
+    account_term, date_number, import_term, player_term, tag_term, tournament_term,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
@@ -27,6 +29,7 @@ pub struct Filter {
     pub player: Option<Player>,
     pub import: Option<ImportId>,
     pub account: Option<AccountName>,
+    pub tournament: Option<GameId>,
     pub with_unlisted: bool,
     pub refinement: Refinement,
 }
@@ -95,6 +98,7 @@ impl Filter {
             player,
             import,
             account,
+            tournament,
             with_unlisted,
             refinement: _,
         } = self;
@@ -105,7 +109,7 @@ impl Filter {
             ids.is_some(),
             since.or(*until).is_some(),
             player.is_some(),
-            import.is_some() || account.is_some() || !tags.is_empty(),
+            import.is_some() || tournament.is_some() || account.is_some() || !tags.is_empty(),
         ];
         !narrows.contains(&true) && !with_unlisted && !self.needs_index()
     }
@@ -137,13 +141,14 @@ impl Filter {
             || position.is_some()
     }
 
-    /// The import, the account and the tags, as their hashes.
+    /// The import, the tournament, the account and the tags, as their hashes.
     pub fn terms(&self) -> impl Iterator<Item = i64> {
         let tags = self.tags.iter().map(|(name, value)| tag_term(name, value));
         let account = self.account.map(|account| account_term(account, None));
         self.import
             .map(import_term)
             .into_iter()
+            .chain(self.tournament.map(tournament_term))
             .chain(account)
             .chain(tags)
     }

@@ -24,7 +24,7 @@ pub use update::{Append, Due, append, due, reschedule};
 
 use super::Result;
 use super::db::{Column, Db, Row, Statement, Value};
-use super::shapes::{account_term, folded, import_term, player_term, tag_term};
+use super::shapes::{account_term, folded, import_term, player_term, tag_term, tournament_term};
 use crate::domain::game::{Event, GameId, Header, Seat, State};
 use crate::domain::rules::{Kind, Outcome, Side};
 
@@ -128,6 +128,7 @@ fn terms(header: &Header, state: &State) -> Vec<i64> {
     seat_terms(state)
         .chain(tags)
         .chain(header.import.map(import_term))
+        .chain(header.tournament.map(tournament_term))
         .collect()
 }
 

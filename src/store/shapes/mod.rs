@@ -11,6 +11,7 @@ mod seat;
 mod setup;
 mod state;
 mod terms;
+pub mod tournament;
 
 use caseless::Caseless;
 use chrono::{Datelike, NaiveDate};
@@ -27,7 +28,7 @@ pub use state::{read_state, write_state};
 pub use terms::{ChallengeDetails, terms_hash};
 
 use crate::domain::account::AccountName;
-use crate::domain::game::{Damaged, Header, ImportId, Name, State, TokenHash};
+use crate::domain::game::{Damaged, GameId, Header, ImportId, Name, State, TokenHash};
 use crate::domain::rules::{Outcome, Side};
 use crate::domain::words::Words;
 use seat::SeatShape;
@@ -72,6 +73,10 @@ pub fn account_term(account: AccountName, side: Option<Side>) -> i64 {
         &account.folded(),
         &side.map_or(0, side_number).to_string(),
     ])
+}
+
+pub fn tournament_term(id: GameId) -> i64 {
+    hash64(&["tournament", id.as_str()])
 }
 
 pub fn import_term(id: ImportId) -> i64 {

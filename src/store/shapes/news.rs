@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{numbered_side, side_number, to_json};
+use super::{OutcomeShape, numbered_side, side_number, to_json};
 use crate::domain::account::AccountName;
 use crate::domain::game::{GameId, Moment};
 use crate::domain::news::{News, RatedResult};
@@ -19,6 +19,10 @@ struct NewsShape<'a> {
     /// The kind, and the winner.
     #[serde(skip_serializing_if = "Option::is_none")]
     result: Option<(&'a str, Option<i64>)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tournament: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outcome: Option<OutcomeShape>,
 }
 
 fn is_for_nobody(accounts: &[Option<&str>; 2]) -> bool {
@@ -36,6 +40,8 @@ pub fn write_news(news: &News) -> String {
             .each_ref()
             .map(|account| account.as_ref().map(AccountName::as_str)),
         public: news.is_public,
+        tournament: news.tournament.as_ref().map(GameId::as_str),
+        outcome: news.outcome.map(OutcomeShape::new),
         result: news
             .result
             .map(|result| (result.kind.name(), result.winner.map(side_number))),
@@ -58,6 +64,8 @@ pub fn read_news(json: &str, at: Moment) -> Option<News> {
         follows: shape.follows.and_then(GameId::parse),
         accounts: shape.accounts.map(|name| name.and_then(AccountName::parse)),
         is_public: shape.public,
+        tournament: shape.tournament.and_then(GameId::parse),
+        outcome: shape.outcome.and_then(|outcome| outcome.read().ok()),
         result: shape.result.and_then(result),
     })
 }

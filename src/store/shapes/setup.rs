@@ -42,6 +42,8 @@ struct HeaderShape {
     rated: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     rematch_of: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tournament: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -152,6 +154,7 @@ impl HeaderShape {
             importer: header.importer.map(|account| account.to_string()),
             rated: header.rated,
             rematch_of: header.rematch_of.map(|id| id.to_string()),
+            tournament: header.tournament.map(|id| id.to_string()),
             ending: setup.ending.map(|ending| EndingShape {
                 outcome: OutcomeShape::new(ending.outcome),
                 at: ending.at.0,
@@ -181,6 +184,7 @@ impl HeaderShape {
             importer: self.importer.as_deref().and_then(AccountName::parse),
             rated: self.rated,
             rematch_of: self.rematch_of.as_deref().and_then(GameId::parse),
+            tournament: self.tournament.as_deref().and_then(GameId::parse),
         };
         let ending = self.ending.map(|ending| {
             Ok(Ending {

@@ -115,7 +115,9 @@ struct Filters {
     /// An account's games, and no guest's of that name
     #[arg(long, value_name = "NAME")]
     account: Option<String>,
-
+    /// A tournament's games
+    #[arg(long, value_name = "ID")]
+    tournament: Option<String>,
     /// The games that this import stored
     #[arg(long, value_name = "IMPORT")]
     import: Option<String>,
@@ -148,6 +150,7 @@ impl Filters {
             ("min_rating", &self.min_rating),
             ("max_rating", &self.max_rating),
             ("account", &self.account),
+            ("tournament", &self.tournament),
             ("import", &self.import),
             ("sort", &self.sort),
         ];

@@ -25,6 +25,7 @@ fn status(game: &Game) -> (u8, &'static str) {
         (_, Reason::Checkmate) => (30, "mate"),
         (_, Reason::Stalemate) => (32, "stalemate"),
         (_, Reason::Timeout | Reason::TimeoutVsInsufficientMaterial) => (35, "outoftime"),
+        (_, Reason::Forfeit) => (37, "noStart"),
         (Outcome::Draw(_), _) => (34, "draw"),
         (Outcome::Win(..), _) => (31, "resign"),
     }

@@ -94,6 +94,7 @@ fn created(fen: Option<&str>, moves: &[&str]) -> Setup {
             importer: None,
             rated: false,
             rematch_of: None,
+            tournament: None,
         },
         seats: PerSide::from_fn(seat),
         opening: moves.iter().map(recorded).collect(),

@@ -1,0 +1,313 @@
+//! Tournaments, and the arbiter's ruling on a game.
+
+use std::sync::Arc;
+
+use actix_web::http::StatusCode;
+use actix_web::http::header::{CONTENT_DISPOSITION, ContentType, LOCATION};
+use actix_web::web::{Data, Path};
+use actix_web::{HttpRequest, HttpResponse, get, post};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::games::game_response;
+use super::paging::{self, read_page};
+use super::{GamePath, InGame};
+use crate::api::Result;
+use crate::api::body::Body;
+use crate::api::caller::Caller;
+use crate::api::error::ApiError;
+use crate::api::format::{Format, to_json};
+use crate::api::openapi::UsesDatabase;
+use crate::api::params::{self, Params};
+use crate::api::request::IdempotencyKey;
+use crate::domain::game::{GameId, Level};
+use crate::domain::tournament::TournamentStatus;
+use crate::formats::trf;
+use crate::service::tournaments::{Report, Step, Who};
+use crate::service::{Bearer, Games, ServiceError, Tournaments, off_thread};
+use crate::wire::{
+    AdjudicationRequest, Empty, EntrantRequest, Game, Tournament, TournamentList,
+    TournamentRequest, lists,
+};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct InTournament {
+    /// The tournament's id
+    id: String,
+}
+
+impl InTournament {
+    pub fn id(&self) -> Result<GameId> {
+        Ok(GameId::parse(&self.id).ok_or_else(ServiceError::no_such_tournament)?)
+    }
+}
+
+async fn respond(status: StatusCode, report: Arc<Report>) -> Result {
+    let mut response = HttpResponse::build(status);
+    if status == StatusCode::CREATED {
+        response.insert_header((
+            LOCATION,
+            format!("/v1/tournaments/{}", report.tournament.id),
+        ));
+    }
+    let body = off_thread(report.size(), move || {
+        to_json(&Tournament::whole(&report.tournament, report.standings()))
+    });
+    Ok(response
+        .insert_header(ContentType::json())
+        .body(body.await?))
+}
+
+/// Create a tournament
+///
+/// The account, or the admin key, is its organiser, and is not entered in it.
+#[utoipa::path(
+    tag = "Tournaments",
+    security(("bearer" = [])),
+    params(IdempotencyKey),
+    request_body = TournamentRequest,
+    responses(
+        (status = 201, description = "The tournament", body = Tournament),
+        (status = 401),
+        (status = 403),
+        (status = 409, description = "`limit_reached`"),
+        (status = 422, description = "`invalid_options`, `invalid_position` or `idempotency_key_reused`"),
+        (status = 429),
+        UsesDatabase,
+    ),
+)]
+#[post("/v1/tournaments")]
+pub async fn create_tournament(
+    tournaments: Data<Tournaments>,
+    caller: Caller,
+    request: HttpRequest,
+    _none: Params,
+    Body(body): Body<TournamentRequest>,
+) -> Result {
+    let organiser = match caller.bearer().await? {
+        Bearer::AdminKey => None,
+        _ => Some(caller.admit_account().await?),
+    };
+    let owner = organiser.as_ref().map_or("", |account| account.as_str());
+    let key = IdempotencyKey::of(&request)?.to_make("tournament", owner, &body);
+    respond(
+        StatusCode::CREATED,
+        tournaments.create(organiser, body.read()?, key).await?,
+    )
+    .await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Listing {
+    #[param(value_type = Option<lists::TournamentStatus>)]
+    #[serde(default, deserialize_with = "params::variant")]
+    status: Option<TournamentStatus>,
+    /// The most on a page; 20 by default.
+    #[param(minimum = 1, maximum = 100)]
+    #[serde(default, deserialize_with = "params::number::<_, 1, 100>")]
+    limit: Option<i64>,
+    /// The `next_cursor` of the page before.
+    #[param(value_type = Option<String>)]
+    #[serde(default, deserialize_with = "paging::cursor")]
+    cursor: Option<u32>,
+}
+
+/// List tournaments
+///
+/// An unlisted one shows only to its organiser and the admin key.
+#[utoipa::path(
+    tag = "Tournaments",
+    security((), ("bearer" = [])),
+    params(Listing),
+    responses((status = 200, description = "A page of tournaments", body = TournamentList), (status = 401), (status = 429), UsesDatabase),
+)]
+#[get("/v1/tournaments")]
+pub async fn list_tournaments(
+    tournaments: Data<Tournaments>,
+    caller: Caller,
+    params: Params<Listing>,
+) -> Result {
+    caller.admit_reader().await?;
+    let (
+        by,
+        Listing {
+            status,
+            limit,
+            cursor,
+        },
+    ) = (caller.bearer().await?, params.0);
+    let read = async |skipped, most| tournaments.list(status, by, skipped, most).await;
+    let (reports, next_cursor) = read_page(cursor, limit.unwrap_or(20), read).await?;
+    let body = off_thread(
+        reports.iter().map(|report| report.size()).sum(),
+        move || {
+            let tournaments = reports
+                .iter()
+                .map(|report| Tournament::brief(&report.tournament, report.standings()))
+                .collect();
+            to_json(&TournamentList {
+                tournaments,
+                next_cursor,
+            })
+        },
+    );
+    Ok(HttpResponse::Ok()
+        .insert_header(ContentType::json())
+        .body(body.await?))
+}
+
+/// Read a tournament
+#[utoipa::path(tag = "Tournaments", params(InTournament), responses((status = 200, description = "The tournament", body = Tournament), UsesDatabase))]
+#[get("/v1/tournaments/{id}")]
+pub async fn get_tournament(
+    tournaments: Data<Tournaments>,
+    path: Path<InTournament>,
+    _none: Params,
+) -> Result {
+    respond(StatusCode::OK, tournaments.get(path.id()?).await?).await
+}
+
+/// Get the report file
+///
+/// FIDE's tournament report file (TRF), with the rounds that are over.
+#[utoipa::path(
+    tag = "Tournaments",
+    params(InTournament),
+    responses(
+        (status = 200, description = "The file", content_type = "text/plain", body = String),
+        (status = 422, description = "`invalid_options`: it has more rounds than the format can hold"),
+        UsesDatabase,
+    ),
+)]
+#[get("/v1/tournaments/{id}/trf")]
+pub async fn get_report_file(
+    tournaments: Data<Tournaments>,
+    path: Path<InTournament>,
+    _none: Params,
+) -> Result {
+    let report = tournaments.get(path.id()?).await?;
+    let disposition = format!("inline; filename=\"{}.trf\"", report.tournament.id);
+    let text = off_thread(report.size(), move || trf::write(&report.tournament)).await??;
+    Ok(HttpResponse::Ok()
+        .insert_header(ContentType::plaintext())
+        .insert_header((CONTENT_DISPOSITION, disposition))
+        .body(text))
+}
+
+fn who(request: EntrantRequest) -> Result<Who> {
+    match (request.account, request.bot) {
+        (None, None) => Ok(Who::Caller),
+        (Some(name), None) => Ok(Who::Account(name)),
+        (None, Some(level)) => Ok(Who::Bot(Level::new(level)?)),
+        (Some(_), Some(_)) => Err(ApiError::invalid(
+            "An entrant is an account or a bot, and not both.",
+        )),
+    }
+}
+
+/// Declares the handler of a call about one entrant.
+macro_rules! entries {
+    ($($name:ident: $path:tt => $call:ident, $summary:tt, $description:tt, $conflicts:tt;)*) => {$(
+        #[utoipa::path(
+            tag = "Tournaments",
+            summary = $summary,
+            description = $description,
+            security(("bearer" = [])),
+            params(InTournament),
+            request_body = Option<EntrantRequest>,
+            responses(
+                (status = 200, description = "The tournament", body = Tournament),
+                (status = 401),
+                (status = 403),
+                (status = 409, description = $conflicts),
+                (status = 422, description = "`invalid_options`: there is no such level, or the account is closed"),
+                UsesDatabase,
+            ),
+        )]
+        #[post($path)]
+        pub async fn $name(tournaments: Data<Tournaments>, path: Path<InTournament>, caller: Caller, _none: Params, body: Body<EntrantRequest>) -> Result {
+            let by = caller.bearer().await?;
+            respond(StatusCode::OK, tournaments.$call(path.id()?, by, who(body.0)?).await?).await
+        }
+    )*};
+}
+
+entries! {
+    join_tournament: "/v1/tournaments/{id}/join" => join, "Join a tournament",
+        "A Swiss also takes late entries, and takes back an account that withdrew. Rounds that were missed score nothing.",
+        "`tournament_closed` or `limit_reached`";
+    withdraw_from_tournament: "/v1/tournaments/{id}/withdraw" => withdraw, "Withdraw from a tournament",
+        "A game in play goes on. In a round robin, the games that are left are forfeited.",
+        "`tournament_closed`";
+}
+
+/// Declares the handler of a step that is the organiser's.
+macro_rules! steps {
+    ($($name:ident: $path:tt => $step:expr, $summary:tt, $description:tt, $conflicts:tt;)*) => {$(
+        #[utoipa::path(
+            tag = "Tournaments",
+            summary = $summary,
+            description = $description,
+            security(("bearer" = [])),
+            params(InTournament),
+            responses(
+                (status = 200, description = "The tournament", body = Tournament),
+                (status = 401),
+                (status = 403),
+                (status = 409, description = $conflicts),
+                UsesDatabase,
+            ),
+        )]
+        #[post($path)]
+        pub async fn $name(tournaments: Data<Tournaments>, path: Path<InTournament>, caller: Caller, _none: Params, _empty: Body<Empty>) -> Result {
+            let by = caller.bearer().await?;
+            respond(StatusCode::OK, tournaments.direct(path.id()?, by, $step).await?).await
+        }
+    )*};
+}
+
+steps! {
+    start_tournament: "/v1/tournaments/{id}/start" => Step::Start, "Start a tournament",
+        "Gives the numbers, pairs the first round and starts its games.",
+        "`tournament_closed`, or `too_few_entrants`, also for the rounds of a Swiss";
+    start_next_round: "/v1/tournaments/{id}/next-round" => Step::NextRound, "Start the next round",
+        "For `manual_rounds`, or to cut a pause short.",
+        "`tournament_closed`, `tournament_not_started` or `round_not_over`";
+    cancel_tournament: "/v1/tournaments/{id}/cancel" => Step::Cancel, "Cancel a tournament",
+        "Its games in play are aborted, and the results so far stay.",
+        "`tournament_closed`";
+}
+
+/// Adjudicate a game
+///
+/// The admin key, or the organiser of its tournament, ends a game in play with the reason `adjudication`.
+#[utoipa::path(
+    tag = "Tournaments",
+    security(("bearer" = [])),
+    params(InGame, Format),
+    request_body = AdjudicationRequest,
+    responses(
+        (status = 200, description = "The finished game", body = Game),
+        (status = 401),
+        (status = 403),
+        (status = 409, description = "`game_over` or `game_not_started`"),
+        (status = 422, description = "`invalid_options`: this kind has no such side"),
+        UsesDatabase,
+    ),
+)]
+#[post("/v1/games/{id}/adjudicate")]
+pub async fn adjudicate(
+    (tournaments, games): (Data<Tournaments>, Data<Games>),
+    path: GamePath,
+    caller: Caller,
+    params: Params<Format>,
+    Body(body): Body<AdjudicationRequest>,
+) -> Result {
+    let by = caller.bearer().await?;
+    let stored = tournaments
+        .adjudicate(path.id()?, by, &body.result, body.winner.as_deref())
+        .await?;
+    Ok(game_response(&games, &stored, params.0))
+}

@@ -1,0 +1,43 @@
+//! The Berger tables of a round robin.
+
+use super::Pairing;
+use super::plan::rounds_to_meet_all;
+
+/// Every second cycle repeats the one before with the sides swapped. A bye comes last.
+pub fn pair(entrants: usize, round: u32) -> Vec<Pairing> {
+    // All but one stand in a circle. The one outside it is nobody if their number is odd.
+    let circle = rounds_to_meet_all(entrants);
+    let (cycle, step) = ((round as usize - 1) / circle, (round as usize - 1) % circle);
+    let boards = circle.div_ceil(2);
+    let pivot = step * boards % circle;
+    let mut pairs = vec![if step % 2 == 0 {
+        (pivot, circle)
+    } else {
+        (circle, pivot)
+    }];
+    pairs.extend(
+        (1..boards).map(|board| ((pivot + board) % circle, (pivot + circle - board) % circle)),
+    );
+    let bye = (circle == entrants).then(|| (pivot, None));
+    let games = pairs
+        .into_iter()
+        .skip(usize::from(bye.is_some()))
+        .map(|(one, other)| match cycle % 2 {
+            0 => (one, Some(other)),
+            _ => (other, Some(one)),
+        });
+    let games_before = (cycle / 2 * circle + step) * (entrants / 2);
+    let pairing = |((first, second), opening)| Pairing {
+        round,
+        first,
+        second,
+        opening,
+        game: None,
+        outcome: None,
+    };
+    games
+        .chain(bye)
+        .zip(games_before as u32..)
+        .map(pairing)
+        .collect()
+}

@@ -1,0 +1,248 @@
+//! The course of a tournament: its start, each round's pairing and games, and its end.
+
+use super::plan::rounds_to_meet_all;
+use super::{
+    Entrant, Format, Pairing, Player, Result, Tournament, TournamentError, TournamentStatus,
+    berger, dutch,
+};
+use crate::domain::game::{GameId, Header, Moment, Name, Occupant, Seat, Setup, Tags};
+use crate::domain::rating::Rating;
+use crate::domain::rules::{Outcome, PerSide, Reason, Side, StartError};
+
+impl Tournament {
+    pub fn rounds(&self) -> u32 {
+        self.plan.format.rounds(self.entrants.len())
+    }
+
+    /// Gives the numbers, and has the first round paired at the next [`Tournament::advance`].
+    pub fn start(&mut self, now: Moment) -> Result {
+        self.check_not_over()?;
+        let entrants = self.entrants.len();
+        let most = rounds_to_meet_all(entrants);
+        match self.plan.format {
+            _ if self.started_at.is_some() => Err(TournamentError::Started),
+            _ if entrants < 2 => Err(TournamentError::TooFewEntrants(entrants)),
+            Format::Swiss { rounds } if rounds as usize > most => {
+                Err(TournamentError::TooManyRounds {
+                    rounds,
+                    entrants,
+                    most,
+                })
+            }
+            _ => {
+                self.begin(now);
+                Ok(())
+            }
+        }
+    }
+
+    fn begin(&mut self, now: Moment) {
+        let rating = |entrant: &Entrant| entrant.rating.unwrap_or(Rating::default().glicko.rating);
+        self.entrants
+            .sort_by(|one, other| rating(other).total_cmp(&rating(one)));
+        self.status = TournamentStatus::Running;
+        (self.started_at, self.next_round_at) = (Some(now), Some(now));
+    }
+
+    /// Has the next round paired at the next [`Tournament::advance`].
+    pub fn call_next_round(&mut self, now: Moment) -> Result {
+        self.check_not_over()?;
+        match self.unsettled().count() {
+            _ if self.started_at.is_none() => Err(TournamentError::NotStarted),
+            0 => {
+                self.next_round_at = Some(now);
+                Ok(())
+            }
+            games => Err(TournamentError::RoundInPlay {
+                round: self.round,
+                games,
+            }),
+        }
+    }
+
+    /// When time alone will change something.
+    pub fn due_at(&self) -> Option<Moment> {
+        match self.status {
+            TournamentStatus::Open => self.plan.starts_at,
+            _ => self.next_round_at,
+        }
+    }
+
+    /// Whether [`Tournament::advance`] may start the tournament, or follow a round that is over.
+    pub fn may_pair(&self, now: Moment) -> bool {
+        match self.status {
+            TournamentStatus::Open => self.due_at().is_some_and(|at| at <= now),
+            TournamentStatus::Running => self.unsettled().next().is_none(),
+            TournamentStatus::Finished | TournamentStatus::Cancelled => false,
+        }
+    }
+
+    fn unsettled(&self) -> impl Iterator<Item = &Pairing> {
+        self.pairings.iter().filter(|pairing| !pairing.is_settled())
+    }
+
+    /// Does all that is due at `now`. Gives the pairings whose games are to be created.
+    pub fn advance(&mut self, now: Moment, mut new_id: impl FnMut() -> GameId) -> Vec<Pairing> {
+        if self.status == TournamentStatus::Open && self.may_pair(now) {
+            match self.start(now) {
+                Ok(()) => {}
+                // Nobody is there to be refused, so it lasts for as long as it can be paired.
+                Err(TournamentError::TooManyRounds { .. }) => self.begin(now),
+                Err(error) => self.end(TournamentStatus::Cancelled, Some(error.to_string()), now),
+            }
+        }
+        let mut launched = Vec::new();
+        let mut from = self
+            .pairings
+            .iter()
+            .position(|pairing| !pairing.is_settled())
+            .unwrap_or(self.pairings.len());
+        let mut in_play = 0;
+        loop {
+            let is_waiting = self.launch(from, &mut in_play, &mut launched, &mut new_id);
+            if is_waiting || !self.is_round_due(in_play, now) {
+                return launched;
+            }
+            from = self.pairings.len();
+            self.pair_round(now);
+        }
+    }
+
+    /// Goes through the pairings from place `from`. Tells whether one has to wait for room.
+    fn launch(
+        &mut self,
+        from: usize,
+        in_play: &mut u32,
+        launched: &mut Vec<Pairing>,
+        new_id: &mut impl FnMut() -> GameId,
+    ) -> bool {
+        *in_play += self.pairings[from..]
+            .iter()
+            .filter_map(Pairing::game_in_play)
+            .count() as u32;
+        let mut is_waiting = false;
+        for pairing in &mut self.pairings[from..] {
+            let (Some(second), None, None) = (pairing.second, pairing.game, pairing.outcome) else {
+                continue;
+            };
+            pairing.outcome =
+                match [pairing.first, second].map(|place| self.entrants[place].has_withdrawn) {
+                    _ if self.finished_at.is_some() => Some(Outcome::NoResult(Reason::Aborted)),
+                    [true, true] => Some(Outcome::NoResult(Reason::Forfeit)),
+                    [true, false] => Some(Outcome::Win(Side::Two, Reason::Forfeit)),
+                    [false, true] => Some(Outcome::Win(Side::One, Reason::Forfeit)),
+                    [false, false] => None,
+                };
+            if pairing.outcome.is_some() {
+                continue;
+            }
+            if self.plan.games_at_once.is_some_and(|most| *in_play >= most) {
+                is_waiting = true;
+                continue;
+            }
+            pairing.game = Some(new_id());
+            launched.push(*pairing);
+            *in_play += 1;
+        }
+        is_waiting
+    }
+
+    /// Once a round is over, this also ends the tournament or sets the time of the next.
+    fn is_round_due(&mut self, in_play: u32, now: Moment) -> bool {
+        let (plan, is_last) = (&self.plan, self.round >= self.rounds());
+        if self.status != TournamentStatus::Running {
+            return false;
+        }
+        if in_play > 0 {
+            // A match has one game in a round, so it can have several at once only if rounds overlap.
+            let overlaps = self.is_match() && !plan.manual_rounds && plan.round_gap_ms == 0;
+            return overlaps && !is_last && plan.games_at_once.is_some_and(|most| in_play < most);
+        }
+        if is_last {
+            self.end(TournamentStatus::Finished, None, now);
+            return false;
+        }
+        if !plan.manual_rounds {
+            self.next_round_at
+                .get_or_insert(now.plus_ms(plan.round_gap_ms));
+        }
+        self.next_round_at.is_some_and(|at| at <= now)
+    }
+
+    pub(super) fn is_match(&self) -> bool {
+        !self.plan.format.is_swiss() && self.entrants.len() == 2
+    }
+
+    fn pair_round(&mut self, now: Moment) {
+        let round = self.round + 1;
+        let present = Vec::from_iter(self.entrants.iter().map(|entrant| !entrant.has_withdrawn));
+        let paired = match self.plan.format {
+            _ if present.iter().filter(|&&is_present| is_present).count() < 2 && (self.plan.format.is_swiss() || self.is_match()) => {
+                Err(format!("Fewer than 2 entrants were left for round {round}."))
+            }
+            Format::RoundRobin { .. } => Ok(berger::pair(present.len(), round)),
+            Format::Swiss { rounds } => self.pair_swiss(&present, round, rounds).ok_or_else(|| {
+                format!("No legal pairing was left for round {round}: nobody may meet twice, have a second bye or have one side too often.")
+            }),
+        };
+        match paired {
+            Ok(pairings) => {
+                self.pairings.extend(pairings);
+                (self.round, self.next_round_at) = (round, None);
+            }
+            Err(reason) => self.end(TournamentStatus::Finished, Some(reason), now),
+        }
+    }
+
+    fn pair_swiss(&self, present: &[bool], round: u32, rounds: u32) -> Option<Vec<Pairing>> {
+        let boards = dutch::pair(&self.sheets(), present, round == rounds)?;
+        let games_before = self
+            .pairings
+            .iter()
+            .filter(|pairing| pairing.second.is_some())
+            .count();
+        let pairing = |((first, second), opening)| Pairing {
+            round,
+            first,
+            second,
+            opening,
+            game: None,
+            outcome: None,
+        };
+        Some(
+            boards
+                .into_iter()
+                .zip(games_before as u32..)
+                .map(pairing)
+                .collect(),
+        )
+    }
+
+    /// The game of a pairing, still without its players' ratings.
+    pub fn setup(&self, pairing: &Pairing, now: Moment) -> std::result::Result<Setup, StartError> {
+        let entrants = [pairing.first, pairing.second.unwrap_or(pairing.first)]
+            .map(|place| &self.entrants[place]);
+        let seats = PerSide(entrants.map(|entrant| match entrant.player {
+            Player::Account(account) => Seat::of_account(account, None),
+            Player::Bot(level) => Seat::new(
+                Some(Name::restore(entrant.name.clone())),
+                Occupant::Bot(level),
+            ),
+        }));
+        // A large odd step, so that openings in a row get unlike throws.
+        let dice = self
+            .dice
+            .wrapping_add(pairing.opening.wrapping_mul(0x9e37_79b9));
+        let header = self.plan.terms_of(pairing.opening).header(dice, now)?;
+        let header = Header {
+            tags: Tags::restore(vec![
+                ("Event".into(), self.plan.name.clone()),
+                ("Round".into(), pairing.round.to_string()),
+            ]),
+            rated: header.rated && seats.0.iter().all(|seat| seat.account().is_some()),
+            tournament: Some(self.id),
+            ..header
+        };
+        Ok(Setup::new(header, seats, []))
+    }
+}

@@ -1,0 +1,191 @@
+//! Carries out a step, with all that then falls due. A round's pairings and its games are one commit.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::Arc;
+
+use futures_util::future::join_all;
+
+use super::{Report, Tournaments};
+use crate::domain::game::{Command, Game, GameId, Moment, Setup};
+use crate::domain::news::News;
+use crate::domain::rules::{Outcome, Reason};
+use crate::domain::tournament::{Pairing, Player, Tournament};
+use crate::service::games::create::new_id;
+use crate::service::games::play::{Intent, change};
+use crate::service::{Result, ServiceError, off_thread, ratings};
+use crate::store::jobs::{self, Job};
+use crate::store::{self, Lane, Transaction, accounts, outbox, tournaments};
+
+/// Each loses only to a change that was stored meanwhile.
+const MOST_TRIES: usize = 50;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Step {
+    Join(Player),
+    Withdraw(Player),
+    Start,
+    NextRound,
+    Cancel,
+    /// Nothing but what is due.
+    MoveOn,
+}
+
+impl Tournaments {
+    pub(super) async fn move_on(self: Arc<Self>, id: GameId) -> Result<()> {
+        self.change(id, Step::MoveOn).await.map(drop)
+    }
+
+    pub(super) async fn change(&self, id: GameId, step: Step) -> Result<Arc<Report>> {
+        let place =
+            BuildHasherDefault::<DefaultHasher>::new().hash_one(id) as usize % self.turns.len();
+        let _turn = self.turns[place].lock().await;
+        for _ in 0..MOST_TRIES {
+            if let Some(report) = self.try_change(id, step).await? {
+                self.abort_leftovers(&report.tournament).await?;
+                return Ok(report);
+            }
+        }
+        Err(ServiceError::busy("other changes to this tournament"))
+    }
+
+    /// None if another change came first.
+    async fn try_change(&self, id: GameId, step: Step) -> Result<Option<Arc<Report>>> {
+        let report = self.reports.get(id).await?;
+        let (before, now) = (&report.tournament, self.games.clock.now());
+        let mut after = before.clone();
+        if step == Step::Start || before.may_pair(now) {
+            self.look_up_entrants(&mut after).await?;
+        }
+        match step {
+            Step::Join(player) => {
+                let rating = self.ratings_of(&after, [player]).await?[0];
+                after.join(player, rating)
+            }
+            Step::Withdraw(player) => after.withdraw(player),
+            Step::Start => after.start(now),
+            Step::NextRound => after.call_next_round(now),
+            Step::Cancel => after.cancel(now),
+            Step::MoveOn => Ok(()),
+        }?;
+        let work = if after.may_pair(now) {
+            usize::MAX
+        } else {
+            after.pairings.len()
+        };
+        let (launched, mut after) =
+            off_thread(work, move || (after.advance(now, new_id), after)).await?;
+        if after.is_as_far_as(before) {
+            return Ok(Some(report));
+        }
+        after.version += 1;
+        let mut tx = self.db.begin(Lane::General).await?;
+        if !tournaments::update(&mut tx, before, &after).await? {
+            return Ok(None);
+        }
+        self.commit(tx, Some(before), after, launched)
+            .await
+            .map(Some)
+    }
+
+    /// Withdraws closed accounts, and brings the ratings up to date until the numbers are given.
+    async fn look_up_entrants(&self, tournament: &mut Tournament) -> Result<()> {
+        let names = Vec::from_iter(tournament.accounts());
+        for account in accounts::named(&*self.db, &names).await? {
+            if account.is_closed {
+                tournament.withdraw(Player::Account(account.name))?;
+            }
+        }
+        if tournament.started_at.is_none() {
+            self.outbox.flush().await;
+            let players = Vec::from_iter(tournament.entrants.iter().map(|entrant| entrant.player));
+            let ratings = self.ratings_of(tournament, players).await?;
+            for (entrant, rating) in tournament.entrants.iter_mut().zip(ratings) {
+                entrant.rating = rating;
+            }
+        }
+        Ok(())
+    }
+
+    async fn ratings_of(
+        &self,
+        tournament: &Tournament,
+        players: impl AsRef<[Player]>,
+    ) -> Result<Vec<Option<f64>>> {
+        let accounts = players.as_ref().iter().map(|player| player.account());
+        let known =
+            store::ratings::of(&*self.db, &Vec::from_iter(accounts.clone().flatten())).await?;
+        let rating = |account| {
+            known
+                .get(&(account, tournament.plan.terms.kind))
+                .copied()
+                .unwrap_or_default()
+                .glicko
+                .rating
+        };
+        Ok(accounts.map(|account| account.map(rating)).collect())
+    }
+
+    /// Adds the news, the job and the `launched` games to a transaction that has the tournament itself.
+    pub(super) async fn commit(
+        &self,
+        mut tx: Transaction<'_>,
+        before: Option<&Tournament>,
+        after: Tournament,
+        launched: Vec<Pairing>,
+    ) -> Result<Arc<Report>> {
+        let now = self.games.clock.now();
+        outbox::put(
+            &mut tx,
+            &Vec::from_iter(&News::of_tournament(before, &after, now)),
+        )
+        .await?;
+        let job = next_job(&after, now);
+        jobs::put(&mut tx, &Vec::from_iter(&job)).await?;
+        let mut setups = launched
+            .iter()
+            .map(|pairing| after.setup(pairing, now))
+            .collect::<Result<Vec<Setup>, _>>()?;
+        ratings::stamp(&mut tx, &mut setups).await?;
+        let games = launched
+            .iter()
+            .filter_map(|pairing| pairing.game)
+            .zip(setups);
+        let games = games
+            .map(|(id, setup)| Ok((id, Game::new(setup)?)))
+            .collect::<Result<_>>()?;
+        self.games.commit_with(tx, games).await?;
+        if let Some(job) = &job {
+            self.scheduler.notify(job);
+        }
+        Ok(self.reports.keep(after))
+    }
+
+    /// The games that a cancelled tournament still has in play.
+    async fn abort_leftovers(&self, tournament: &Tournament) -> Result<()> {
+        if !tournament.is_over() {
+            return Ok(());
+        }
+        let abort = |_: &_| {
+            Ok(Intent::Do(
+                Command::Rule(Outcome::NoResult(Reason::Aborted)),
+                None,
+            ))
+        };
+        let in_play = tournament.pairings.iter().filter_map(Pairing::game_in_play);
+        for aborted in join_all(in_play.map(|id| change(&self.games, id, abort))).await {
+            // One that is over, deleted or damaged needs nothing more.
+            if let Err(error @ ServiceError::Unavailable(_)) = aborted {
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A cancelled tournament has one in case the server dies before its games are aborted.
+fn next_job(tournament: &Tournament, now: Moment) -> Option<Job> {
+    let has_leftovers =
+        tournament.is_over() && !tournament.pairings.iter().all(Pairing::is_settled);
+    let due_at = tournament.due_at().or(has_leftovers.then_some(now))?;
+    Some(Job::new(tournaments::JOB, tournament.id.as_str(), due_at))
+}

@@ -1,0 +1,244 @@
+//! Tournaments and their pairings. A change is stored only on the version that it was made from.
+
+use super::Result;
+use super::db::{Column, Db, FromRow, Row, Statement, Transaction, Value};
+use super::jobs::{self, Job};
+use super::shapes::tournament::{
+    read_outcome, read_plan, read_progress, write_outcome, write_plan, write_progress,
+};
+use crate::domain::account::AccountName;
+use crate::domain::game::{Damaged, GameId, Moment};
+use crate::domain::rules::Outcome;
+use crate::domain::tournament::{Pairing, Tournament, TournamentStatus};
+
+/// The sort of the job that moves a tournament on.
+pub const JOB: &str = "tournament";
+
+stored_as!(Outcome as Text, write_outcome, |json| read_outcome(&json)
+    .ok());
+stored_as!(
+    TournamentStatus as Text,
+    |status| status.name().into(),
+    |name| name.parse().ok()
+);
+
+records! {
+    struct TournamentRow {
+        id: GameId,
+        version: u32,
+        status: TournamentStatus,
+        organiser: Option<AccountName>,
+        is_unlisted: bool,
+        created_at: Moment,
+        pairings: u32,
+        plan: String,
+        progress: String,
+    }
+
+    struct PairingRow {
+        tournament: GameId,
+        place: u32,
+        round: u32,
+        first_entrant: u32,
+        second_entrant: Option<u32>,
+        opening: u32,
+        game: Option<GameId>,
+        outcome: Option<Outcome>,
+    }
+
+    pub struct GameResult {
+        pub game: GameId,
+        pub outcome: Outcome,
+    }
+}
+
+pub async fn insert(tx: &mut Transaction<'_>, tournament: &Tournament) -> Result<()> {
+    let row = TournamentRow {
+        id: tournament.id,
+        version: tournament.version,
+        status: tournament.status,
+        organiser: tournament.organiser,
+        is_unlisted: tournament.plan.terms.unlisted,
+        created_at: tournament.created_at,
+        pairings: 0,
+        plan: write_plan(&tournament.plan),
+        progress: write_progress(tournament),
+    };
+    tx.insert("tournaments", &[row]).await
+}
+
+/// Tells whether the tournament was still as `before` has it.
+pub async fn update(
+    tx: &mut Transaction<'_>,
+    before: &Tournament,
+    after: &Tournament,
+) -> Result<bool> {
+    let update = Statement::new(
+        "UPDATE tournaments SET version = ?, status = ?, pairings = ?, progress = ? WHERE id = ? AND version = ? RETURNING id",
+    );
+    let update = update
+        .bind(after.version)
+        .bind(after.status)
+        .bind(after.pairings.len() as u32)
+        .bind(write_progress(after));
+    if tx
+        .run(update.bind(before.id).bind(before.version))
+        .await?
+        .is_empty()
+    {
+        return Ok(false);
+    }
+    let changed = after
+        .pairings
+        .iter()
+        .enumerate()
+        .filter(|&(place, pairing)| before.pairings.get(place) != Some(pairing));
+    let rows = changed.map(|(place, pairing)| PairingRow {
+        tournament: after.id,
+        place: place as u32,
+        round: pairing.round,
+        first_entrant: pairing.first as u32,
+        second_entrant: pairing.second.map(|second| second as u32),
+        opening: pairing.opening,
+        game: pairing.game,
+        outcome: pairing.outcome,
+    });
+    // Without a WHERE, SQLite would read ON as the start of a join.
+    let upsert = Statement::new("INSERT INTO pairings (").columns::<PairingRow>().sql(
+        ") SELECT * FROM ? AS new WHERE true ON CONFLICT (tournament, place) DO UPDATE SET game = excluded.game, outcome = excluded.outcome",
+    );
+    tx.run_on(upsert, &Vec::from_iter(rows)).await?;
+    Ok(true)
+}
+
+/// Writes each result into the pairing that waits for it, if there is one. Gives the jobs that this calls for.
+pub async fn record(tx: &mut Transaction<'_>, results: &[GameResult]) -> Result<Vec<Job>> {
+    // Their rows come first, as in every other change.
+    let touch = Statement::new(
+        "UPDATE tournaments SET version = version + 1 WHERE id IN \
+         (SELECT tournament FROM pairings WHERE outcome IS NULL AND game IN (SELECT game FROM ? AS ended)) RETURNING id, created_at",
+    );
+    let touched = tx.run_on(touch.by_index(), results).await?;
+    let job = |row: &Row| {
+        Ok(Job::new(JOB, &row.get::<String>("id")?, row.get("created_at")?).held_by(tx.db))
+    };
+    let mut due = touched.iter().map(job).collect::<Result<Vec<Job>>>()?;
+    if due.is_empty() {
+        return Ok(due);
+    }
+    let update = Statement::new(
+        "UPDATE pairings SET outcome = ended.outcome FROM ? AS ended WHERE pairings.game = ended.game AND pairings.outcome IS NULL",
+    );
+    tx.run_on(update.by_index(), results).await?;
+    due.sort_by(|one, other| one.subject.cmp(&other.subject));
+    due.dedup();
+    jobs::put(tx, &Vec::from_iter(&due)).await?;
+    Ok(due)
+}
+
+pub async fn version(db: &Db, id: GameId) -> Result<Option<u32>> {
+    let rows = db
+        .rows(Statement::new("SELECT version FROM tournaments WHERE id = ?").bind(id))
+        .await?;
+    rows.first().map(|row| row.get("version")).transpose()
+}
+
+/// What can no longer change is taken from an `earlier` version, so that a long tournament costs no more to read than a short one.
+pub async fn load(db: &Db, id: GameId, earlier: Option<&Tournament>) -> Result<Option<Tournament>> {
+    let select = Statement::new(
+        "SELECT id, version, status, organiser, is_unlisted, created_at, pairings, progress, ",
+    );
+    let select = select.sql(if earlier.is_some() {
+        "'' AS plan"
+    } else {
+        "plan"
+    });
+    let rows = db
+        .rows(select.sql(" FROM tournaments WHERE id = ?").bind(id))
+        .await?;
+    let Some(row) = rows.first().map(TournamentRow::read).transpose()? else {
+        return Ok(None);
+    };
+    let (plan, mut pairings) = match earlier {
+        Some(earlier) => (
+            earlier.plan.clone(),
+            Vec::from_iter(
+                earlier
+                    .pairings
+                    .iter()
+                    .copied()
+                    .take_while(Pairing::is_settled),
+            ),
+        ),
+        None => (read_plan(&row.plan)?, Vec::new()),
+    };
+    let select = Statement::new("SELECT ").columns::<PairingRow>();
+    let select = select
+        .sql(" FROM pairings WHERE tournament = ? AND place >= ? AND place < ? ORDER BY place");
+    for row in db
+        .rows(
+            select
+                .bind(id)
+                .bind(pairings.len() as u32)
+                .bind(row.pairings),
+        )
+        .await?
+    {
+        let row = PairingRow::read(&row)?;
+        pairings.push(Pairing {
+            round: row.round,
+            first: row.first_entrant as usize,
+            second: row.second_entrant.map(|second| second as usize),
+            opening: row.opening,
+            game: row.game,
+            outcome: row.outcome,
+        });
+    }
+    let rest = Tournament {
+        version: row.version,
+        status: row.status,
+        pairings,
+        ..Tournament::new(id, plan, row.organiser, 0, row.created_at)
+    };
+    let tournament = read_progress(&row.progress, rest)?;
+    let fits = |pairing: &Pairing| {
+        (1..=tournament.round).contains(&pairing.round)
+            && pairing.first.max(pairing.second.unwrap_or(0)) < tournament.entrants.len()
+    };
+    if tournament.pairings.len() != row.pairings as usize || !tournament.pairings.iter().all(fits) {
+        return Err(
+            Damaged("its tournament's pairings do not fit its rounds and entrants".into()).into(),
+        );
+    }
+    Ok(Some(tournament))
+}
+
+/// Which tournaments a list has.
+#[derive(Clone, Copy)]
+pub struct Listing {
+    pub status: Option<TournamentStatus>,
+    /// Their unlisted ones too.
+    pub organiser: Option<AccountName>,
+    pub with_unlisted: bool,
+}
+
+/// The newest first.
+pub async fn list(db: &Db, listing: Listing, skipped: u32, most: u32) -> Result<Vec<GameId>> {
+    let select = Statement::new(
+        "SELECT id FROM tournaments WHERE status = coalesce(?, status) AND (is_unlisted <= ? OR organiser = ?) \
+         ORDER BY created_at DESC, id DESC LIMIT ? OFFSET ?",
+    );
+    let select = select
+        .bind(listing.status)
+        .bind(listing.with_unlisted)
+        .bind(listing.organiser);
+    let rows = db.rows(select.bind(most).bind(skipped)).await?;
+    rows.iter().map(|row| row.get("id")).collect()
+}
+
+pub async fn count_unfinished(tx: &mut Transaction<'_>, organiser: AccountName) -> Result<u32> {
+    let select = Statement::new(
+        "SELECT count(*) AS count FROM tournaments WHERE organiser = ? AND status IN ('open', 'running')",
+    );
+    Row::only(&tx.run(select.bind(organiser)).await?)?.get("count")
+}
