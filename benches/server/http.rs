@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::net::SocketAddr;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 
@@ -45,9 +45,39 @@ impl Connection {
         serde_json::from_str(self.call("POST", path, "", body).await).expect("JSON")
     }
 
+    pub async fn post_as(&mut self, token: &str, path: &str, body: Value) -> Value {
+        serde_json::from_str(self.call("POST", path, token, &body.to_string()).await).expect("JSON")
+    }
+
+    /// Gives the new account's token.
+    pub async fn sign_up(&mut self) -> String {
+        let name = format!("player{:x}", rand::random::<u64>());
+        text(
+            &self
+                .post_as("", "/v1/accounts", json!({"name": name}))
+                .await["token"],
+        )
+    }
+
     /// Starts a streamed answer, to be read with [`Connection::chunk`].
     pub async fn start_stream(&mut self, path: &str) {
-        assert_eq!(self.send("GET", path, "", "").await, (200, None), "{path}");
+        self.start_stream_as("", path).await;
+    }
+
+    pub async fn start_stream_as(&mut self, token: &str, path: &str) {
+        assert_eq!(
+            self.send("GET", path, token, "").await,
+            (200, None),
+            "{path}"
+        );
+    }
+
+    /// Reads on to the next frame that has `words`.
+    pub async fn hear(&mut self, words: &str) {
+        while !str::from_utf8(self.chunk().await.expect("a frame"))
+            .expect("UTF-8")
+            .contains(words)
+        {}
     }
 
     pub async fn chunk(&mut self) -> Option<&[u8]> {
@@ -123,11 +153,16 @@ impl Connection {
     }
 }
 
+pub fn text(value: &Value) -> String {
+    value.as_str().expect("a string").into()
+}
+
 /// A game that both seats of are ours.
 pub struct Table {
     pub id: String,
     tokens: [String; 2],
     moves_path: String,
+    pub is_through_lichess: bool,
     pub moves_made: usize,
 }
 
@@ -147,6 +182,36 @@ impl Table {
             moves_path: format!("/v1/games/{id}/moves"),
             id,
             tokens: [token(["x", "white"]), token(["o", "black"])],
+            is_through_lichess: false,
+            moves_made: 0,
+        }
+    }
+
+    /// The first of two accounts challenges anyone to `terms` and takes the first side.
+    pub async fn rated(connection: &mut Connection, terms: &Value, tokens: &[String; 2]) -> Table {
+        let side = if terms["kind"] == "chess" {
+            "white"
+        } else {
+            "x"
+        };
+        let request = json!({"kind": terms["kind"], "side": side, "rated": true, "clock": {"initial_ms": 300_000}});
+        let id = text(
+            &connection
+                .post_as(&tokens[0], "/v1/challenges", request)
+                .await["id"],
+        );
+        connection
+            .post_as(
+                &tokens[1],
+                &format!("/v1/challenges/{id}/accept"),
+                json!({}),
+            )
+            .await;
+        Table {
+            moves_path: format!("/v1/games/{id}/moves"),
+            id,
+            tokens: tokens.clone(),
+            is_through_lichess: false,
             moves_made: 0,
         }
     }
@@ -154,6 +219,10 @@ impl Table {
     pub async fn play<'c>(&mut self, connection: &'c mut Connection, mv: &str) -> &'c str {
         let token = &self.tokens[self.moves_made % 2];
         self.moves_made += 1;
+        if self.is_through_lichess {
+            let path = format!("/api/board/game/{}/move/{mv}", self.id);
+            return connection.call("POST", &path, token, "").await;
+        }
         connection
             .call(
                 "POST",

@@ -59,7 +59,7 @@ async fn against_python_chess() {
     report.figure("SQLite stores it in", sqlite, "ms");
     report.figure("Postgres stores it in", postgres, "ms");
     let (report, lead) = (Report::default(), python / sqlite);
-    report.at_least(25.0, "times", "SQLite against python-chess", lead);
+    report.at_least(35.0, "times", "SQLite against python-chess", lead);
     report.figure("Postgres against python-chess", python / postgres, "times");
 }
 

@@ -1,5 +1,6 @@
 //! Measures the real server over loopback. `benches/run` sets up what it needs; see docs/performance.md.
 
+mod accounts;
 mod archive;
 mod games;
 mod http;
@@ -10,12 +11,14 @@ mod moves;
 mod openings;
 mod report;
 mod rig;
+mod rounds;
+mod scaling;
 mod search;
 
 use std::process::ExitCode;
 
-const PARTS: [&str; 7] = [
-    "moves", "live", "bots", "import", "million", "memory", "soak",
+const PARTS: [&str; 10] = [
+    "moves", "live", "bots", "accounts", "rounds", "scaling", "import", "million", "memory", "soak",
 ];
 
 #[tokio::main(flavor = "current_thread")]
@@ -37,6 +40,9 @@ async fn main() -> ExitCode {
             "moves" => moves::measure().await,
             "live" => live::measure().await,
             "bots" => live::measure_beside_bots().await,
+            "accounts" => accounts::measure().await,
+            "rounds" => rounds::measure().await,
+            "scaling" => scaling::measure().await,
             "import" => import::measure().await,
             "million" => archive::measure().await,
             "memory" => memory::measure().await,

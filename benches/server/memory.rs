@@ -35,10 +35,35 @@ pub async fn measure() {
             streaming.push(server.memory_mb());
         }
         let report = Report::about(engine);
-        report.under(30.0, "MB", "idle", median(idle));
+        report.under(25.0, "MB", "idle", median(idle));
         let name = "10,000 streams, each on its own game";
         report.under(300.0, "MB", name, median(streaming));
+        let mut runs = Vec::new();
+        for _ in 0..3 {
+            runs.push(with_accounts_listening(engine).await);
+        }
+        report.under(
+            300.0,
+            "MB",
+            "10,000 streams, each of its own account",
+            median(runs),
+        );
     }
+}
+
+async fn with_accounts_listening(engine: Engine) -> f64 {
+    let database = Database::fresh(engine);
+    let (server, mut streams) = (database.serve(), Vec::new());
+    let stream = async || {
+        let mut connection = server.connect().await;
+        let token = connection.sign_up().await;
+        connection.start_stream_as(&token, "/v1/me/events").await;
+        connection
+    };
+    for _ in 0..STREAMS / 50 {
+        streams.extend(futures_util::future::join_all((0..50).map(|_| stream())).await);
+    }
+    server.memory_mb()
 }
 
 pub async fn soak() {

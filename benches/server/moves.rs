@@ -13,13 +13,22 @@ use crate::http::{Connection, Table};
 use crate::report::{Report, median, ms, quantile};
 use crate::rig::{Database, Engine, Server, output_of};
 
-const CONNECTIONS: usize = 64;
+pub const CONNECTIONS: usize = 64;
 const DRAW: [&str; 9] = ["a3", "b3", "c3", "b2", "a2", "c2", "b1", "a1", "c1"];
 const PEER_ROUNDS: &str = "20";
 pub const ROUNDS: usize = 100;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Seating {
+    Guests,
+    Rated,
+    RatedThroughLichess,
+}
+
 /// What each connection does in a round: create a game off the clock, then play these moves.
+#[derive(Clone)]
 pub struct Work {
+    seating: Seating,
     request: Value,
     moves: Vec<MoveText>,
     /// Found in the last answer, to show that the game went as planned.
@@ -32,23 +41,47 @@ impl Work {
             .map(|square| MoveText::from(square).expect("a square"))
             .into();
         Work {
+            seating: Seating::Guests,
             request: json!({"kind": "tic_tac_toe"}),
             moves,
             ending: "\"reason\":\"board_full\"".into(),
         }
     }
 
-    fn random_game(kind: Kind, plies: usize) -> Work {
+    pub fn random_game(kind: Kind, plies: usize) -> Work {
         let moves = unfinished(kind, plies, 7).moves;
         Work {
+            seating: Seating::Guests,
             request: json!({"kind": kind.name()}),
             moves,
             ending: format!("\"ply\":{plies}"),
         }
     }
 
+    /// With a clock, which a rated game needs.
+    pub fn seated(&self, seating: Seating) -> Work {
+        let mut work = Work {
+            seating,
+            ..self.clone()
+        };
+        work.request["clock"] = json!({"initial_ms": 300_000});
+        if seating == Seating::RatedThroughLichess {
+            work.ending = "\"ok\":true".into();
+        }
+        work
+    }
+
+    pub async fn table(&self, connection: &mut Connection, accounts: &[String; 2]) -> Table {
+        if self.seating == Seating::Guests {
+            return Table::create(connection, &self.request).await;
+        }
+        let mut table = Table::rated(connection, &self.request, accounts).await;
+        table.is_through_lichess = self.seating == Seating::RatedThroughLichess;
+        table
+    }
+
     /// Each move's latency in milliseconds.
-    async fn play(&self, connection: &mut Connection, mut table: Table) -> Vec<f64> {
+    pub async fn play(&self, connection: &mut Connection, mut table: Table) -> Vec<f64> {
         let mut latencies = Vec::with_capacity(self.moves.len());
         for mv in &self.moves {
             let sent = Instant::now();
@@ -93,12 +126,19 @@ impl Speed {
 /// As the peer's driver does it: a quarter as many rounds again to warm up, and only the moves timed.
 pub async fn speed(server: &Server, work: &Work, rounds: usize) -> Speed {
     let mut connections = join_all((0..CONNECTIONS).map(|_| server.connect())).await;
+    let mut accounts = vec![<[String; 2]>::default(); CONNECTIONS];
+    if work.seating != Seating::Guests {
+        for token in accounts.iter_mut().flatten() {
+            *token = connections[0].sign_up().await;
+        }
+    }
     let (mut timed, mut latencies) = (Duration::ZERO, Vec::new());
     for round in 0..rounds + rounds / 4 {
         let tables = join_all(
             connections
                 .iter_mut()
-                .map(|connection| Table::create(connection, &work.request)),
+                .zip(&accounts)
+                .map(|(connection, accounts)| work.table(connection, accounts)),
         )
         .await;
         let began = Instant::now();
@@ -132,7 +172,7 @@ pub async fn measure() {
         ("Ultimate, SQLite", Engine::Sqlite, &ultimate),
     ];
     let (mut peer_runs, mut our_runs) = (Vec::new(), ours.map(|_| Vec::new()));
-    for _ in 0..3 {
+    for _ in 0..5 {
         peer_runs.push(peer_speed());
         for ((_, engine, work), runs) in ours.iter().zip(&mut our_runs) {
             let database = Database::fresh(*engine);
@@ -144,12 +184,12 @@ pub async fn measure() {
     let [sqlite, postgres, chess, _] =
         [0, 1, 2, 3].map(|index| Speed::median_of(&our_runs[index]).report(ours[index].0));
     let report = Report::default();
-    for (engine, ours, least) in [("SQLite", sqlite, 5.0), ("Postgres", postgres, 3.0)] {
+    for (engine, ours, least) in [("SQLite", sqlite, 8.0), ("Postgres", postgres, 6.0)] {
         let name = format!("{engine} against the peer");
         report.at_least(least, "times", &name, ours.per_s / peer.per_s);
     }
     let p99_share = 100.0 * sqlite.p99_ms / peer.p99_ms;
-    report.under(33.3, "%", "p99 on SQLite, of the peer's", p99_share);
+    report.under(12.5, "%", "p99 on SQLite, of the peer's", p99_share);
     let chess_share = 100.0 * chess.per_s / sqlite.per_s;
     report.at_least(70.0, "%", "chess, of tic-tac-toe", chess_share);
     let name = "a chess move at ply 1,000 against one at ply 10";

@@ -112,6 +112,16 @@ impl Drop for Database {
     }
 }
 
+/// The processor time so far of Postgres's processes, which must be on this machine.
+pub fn postgres_seconds() -> f64 {
+    let pids = psql("SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()");
+    let nanoseconds = |pid| {
+        let figures = fs::read_to_string(format!("/proc/{pid}/schedstat")).ok()?;
+        figures.split(' ').next()?.parse::<f64>().ok()
+    };
+    pids.lines().filter_map(nanoseconds).sum::<f64>() / 1e9
+}
+
 fn psql(sql: &str) -> String {
     output_of(Command::new("psql").args([&setting("PLYBOARD_TEST_POSTGRES"), "-Atc", sql]))
 }

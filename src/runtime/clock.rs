@@ -216,7 +216,7 @@ impl Clock {
                 (Err(error), None) => {
                     tracing::error!(%error, "cannot write to the database");
                     // It may have begun at any time since the last beat.
- failing_since = Some(self.heard.borrow().last_beat.unwrap_or(began));
+                    failing_since = Some(self.heard.borrow().last_beat.unwrap_or(began));
                 }
                 (Err(_), Some(since)) => self.note_stall(since),
                 (Ok(()), Some(_)) => {

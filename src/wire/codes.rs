@@ -66,7 +66,7 @@ codes! {
     TournamentClosed "tournament_closed" 409 "Tournament closed"
         "The tournament is over, or has started and so cannot be started again or, if a round robin, joined.",
     TournamentNotStarted "tournament_not_started" 409 "Tournament not started"
-        "The first round begins with the tournament's start.",
+        "Entrants get their numbers, and the first round is paired, at the tournament's start.",
     TooFewEntrants "too_few_entrants" 409 "Too few entrants"
         "A tournament needs 2 entrants, and a Swiss enough of them for each to have a new opponent in every round.",
     RoundNotOver "round_not_over" 409 "Round not over"

@@ -117,7 +117,7 @@ impl TournamentRequest {
     }
 }
 
-/// With neither field, it is about the caller's own account.
+/// With no field, it is about the caller's own account.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"bot": 3})))]
@@ -127,6 +127,9 @@ pub struct EntrantRequest {
     /// A built-in level, for the organiser. It may be entered many times.
     #[schema(minimum = 1, maximum = 8)]
     pub bot: Option<i64>,
+    /// For a withdrawal after the start: the entrant's number.
+    #[schema(minimum = 1)]
+    pub number: Option<u32>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

@@ -19,6 +19,7 @@ import limits  # noqa: F401
 import outages  # noqa: F401
 import setups  # noqa: F401
 import tls  # noqa: F401
+import tournaments  # noqa: F401
 from harness.scene import FAULTS, Scene, Skip
 
 LONGEST_S = 600

@@ -24,8 +24,21 @@ def start_bot(scene, server, token, *flags):
     """The server keeps its port from here on, so that the bot finds it again."""
     address = server.settings["PLYBOARD_LISTEN"] = f"127.0.0.1:{server.port}"
     command = [server.binary, "bot", "--command", f"{sys.executable} {PLAYER}", *flags]
-    settings = {"PLYBOARD_SERVER": f"http://{address}", "PLYBOARD_TOKEN": token, "PLYBOARD_DATA_DIR": str(scene.folder / "bots")}
-    bot = scene.enter_context(subprocess.Popen(command, cwd=scene.folder, env=settings, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True))
+    settings = {
+        "PLYBOARD_SERVER": f"http://{address}",
+        "PLYBOARD_TOKEN": token,
+        "PLYBOARD_DATA_DIR": str(scene.folder / "bots"),
+    }
+    bot = scene.enter_context(
+        subprocess.Popen(
+            command,
+            cwd=scene.folder,
+            env=settings,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+    )
     scene.callback(bot.kill)
     assert "plays as" in bot.stdout.readline()
     return bot
@@ -50,13 +63,21 @@ def glicko(own, other, score):
 def read_stream(server, heard, games):
     """Follows the server's stream across crashes, until so many games have finished."""
     while True:
-        with suppress(*NO_ANSWER), server.open("GET", f"/v1/events?after_version={heard[-1][0] if heard else -1}") as stream:
+        with (
+            suppress(*NO_ANSWER),
+            server.open(
+                "GET", f"/v1/events?after_version={heard[-1][0] if heard else -1}"
+            ) as stream,
+        ):
             for line in stream:
                 if line.startswith(b"id:"):
                     number = int(line[3:])
                 elif line.startswith(b"data:") and line.endswith(b"\n"):
                     heard.append((number, json.loads(line[5:])))
-                    if sum(news["type"] == "game_finished" for _, news in heard) == games:
+                    if (
+                        sum(news["type"] == "game_finished" for _, news in heard)
+                        == games
+                    ):
                         return
         time.sleep(0.05)
 
@@ -91,10 +112,18 @@ def kill_9_under_rated_bots_loses_no_move_rating_or_event(scene):
     ratings = {}
     for game in sorted(games, key=lambda game: game["finished_at"]):
         x, o = (game["seats"][side]["account"] for side in "xo")
-        first, second = (ratings.get(name, (0, 350 / 173.7178, 0.06)) for name in (x, o))
+        first, second = (
+            ratings.get(name, (0, 350 / 173.7178, 0.06)) for name in (x, o)
+        )
         score = {"x": 1, "o": 0, None: 0.5}[game["outcome"]["winner"]]
-        ratings[x], ratings[o] = glicko(first, second, score), glicko(second, first, 1 - score)
+        ratings[x], ratings[o] = (
+            glicko(first, second, score),
+            glicko(second, first, 1 - score),
+        )
     for name, (mu, *_) in ratings.items():
         stored = server.get(f"/v1/accounts/{name}").ok()["ratings"]["tic_tac_toe"]
-        assert stored["games"] == each and abs(stored["rating"] - 1500 - 173.7178 * mu) < 0.01, stored
+        assert (
+            stored["games"] == each
+            and abs(stored["rating"] - 1500 - 173.7178 * mu) < 0.01
+        ), stored
     return f"{each // 5 - 1} kills, {len(games)} games"

@@ -39,4 +39,5 @@ mod slips;
 mod streams;
 mod terminal;
 mod text;
+mod tournaments;
 mod waiting;

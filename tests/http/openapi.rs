@@ -152,9 +152,11 @@ fn every_route_and_code_is_documented_in_a_way_that_lets_clients_survive_growth(
     }
     assert!(text.contains(r#""scheme":"bearer""#));
     for (name, schema) in document["components"]["schemas"].as_object().unwrap() {
-        // A challenge's reason is a player's own words.
-        let is_free_text =
-            |field| field == "reason" && ["Challenge", "CallOffRequest"].contains(&name.as_str());
+        // These reasons are sentences.
+        let is_free_text = |field| {
+            field == "reason"
+                && ["Challenge", "CallOffRequest", "Tournament"].contains(&name.as_str())
+        };
         for growing in ["kind", "reason", "code"]
             .into_iter()
             .filter(|&field| !is_free_text(field))

@@ -1,6 +1,7 @@
 //! Every operation in the OpenAPI document, and what it needs in order to succeed.
 
 use crate::harness::*;
+use crate::tournaments::Event;
 
 pub const ADMIN_KEY: &str = "an-admin-key-0123456789";
 
@@ -34,9 +35,18 @@ pub fn fresh_name() -> String {
 pub fn staged(server: &Api, operation: &Operation) -> Staged {
     let path = &operation.path;
     let is_under = |starts: &[&str]| starts.iter().any(|start| path.starts_with(start));
-    if !is_under(&["/v1/accounts/", "/v1/me", "/v1/tokens", "/v1/challenges"]) {
+    if is_under(&["/v1/tournaments/"]) {
+        return tournament_ready_for(server, path);
+    }
+    if !is_under(&[
+        "/v1/tournaments",
+        "/v1/accounts/",
+        "/v1/me",
+        "/v1/tokens",
+        "/v1/challenges",
+    ]) {
         let game = game_ready_for(server, operation);
-        let token = if operation.method == "DELETE" {
+        let token = if operation.method == "DELETE" || path.ends_with("/adjudicate") {
             ADMIN_KEY
         } else {
             game.token("white")
@@ -58,6 +68,25 @@ pub fn staged(server: &Api, operation: &Operation) -> Staged {
     Staged {
         id: id.text().into(),
         token: Some(own.token().into()),
+    }
+}
+
+fn tournament_ready_for(server: &Api, path: &str) -> Staged {
+    let event = Event::new(
+        &server.account(&fresh_name()),
+        json!({"cycles": 2, "manual_rounds": true}),
+    );
+    event.enter([&fresh_name(), &fresh_name()]);
+    if path.ends_with("/withdraw") {
+        event.ask(&event.organiser, "join", json!({"bot": 3})).ok();
+    }
+    if path.ends_with("/next-round") {
+        event.direct("start").ok();
+        event.give_round_to_x();
+    }
+    Staged {
+        id: event.id().into(),
+        token: Some(event.organiser.token().into()),
     }
 }
 
@@ -175,6 +204,6 @@ impl Operation {
 
     /// Whether its answer never ends.
     pub fn is_endless(&self) -> bool {
-        ["/v1/events", "/v1/me/events"].contains(&self.path.as_str())
+        ["/v1/events", "/v1/me/events", "/v1/tournaments/{id}/events"].contains(&self.path.as_str())
     }
 }

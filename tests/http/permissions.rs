@@ -11,13 +11,13 @@ const ROWS: &[(&str, &str)] = &[
         "ok ok ok ok ok ok",
         "get_game follow_game get_moves get_position get_board_text get_board_svg get_pgn get_variations get_related \
          get_review get_rematch view_position get_account get_challenge list_kinds explain_problem check_health \
-         check_readiness get_metrics",
+         check_readiness get_metrics get_tournament get_report_file follow_tournament",
     ),
     ("ok ok ok 401 ok ok", "join_game"),
     (
         "401 401 ok 401 ok ok",
         "create_game list_games export_games import_games explore get_stats list_names analyse_position start_review \
-         list_challenges follow_server list_leaders get_rating_history",
+         list_challenges follow_server list_leaders get_rating_history list_tournaments",
     ),
     (
         "401 401 401 401 401 401",
@@ -26,7 +26,8 @@ const ROWS: &[(&str, &str)] = &[
     ),
     (
         "401 401 403 401 403 ok",
-        "annotate_move correct_game undo_import set_password close_account",
+        "annotate_move correct_game undo_import set_password close_account join_tournament \
+         withdraw_from_tournament start_tournament start_next_round cancel_tournament adjudicate",
     ),
     ("401 401 403 401 401 ok", "delete_game"),
     ("401 401 403 401 ok ok", "create_account"),
@@ -34,6 +35,7 @@ const ROWS: &[(&str, &str)] = &[
         "401 401 ok 401 403 403",
         "get_me list_tokens follow_me create_challenge",
     ),
+    ("401 401 ok 401 403 ok", "create_tournament"),
     ("401 401 ok 401 403 400", "create_token"),
     ("401 401 404 401 403 403", "revoke_token"),
     (

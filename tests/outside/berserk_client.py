@@ -31,7 +31,9 @@ class Player:
     def __init__(self, url, name, is_bot):
         made = requests.post(f"{url}/v1/accounts", json={"name": name}, timeout=30)
         self.name = name
-        self.client = berserk.Client(berserk.TokenSession(made.json()["token"]), base_url=url)
+        self.client = berserk.Client(
+            berserk.TokenSession(made.json()["token"]), base_url=url
+        )
         if is_bot:
             self.client.account.upgrade_to_bot()
         self.api = self.client.bots if is_bot else self.client.board
@@ -46,7 +48,9 @@ class Table:
 
     def __init__(self, white, black, **terms):
         self.players = [black, white]
-        self.id = white.client.challenges.create(black.name, color="white", **{"rated": False, **terms})["id"]
+        self.id = white.client.challenges.create(
+            black.name, color="white", **{"rated": False, **terms}
+        )["id"]
         assert black.hears("challenge")["challenge"]["id"] == self.id
         black.client.challenges.accept(self.id)
         assert black.hears("gameStart")["game"]["gameId"] == self.id
@@ -122,7 +126,9 @@ def play_each_sort(white, black):
 
 
 def play_the_server(player):
-    game = player.client.challenges.create_ai(level=1, variant="chess960", color="white")
+    game = player.client.challenges.create_ai(
+        level=1, variant="chess960", color="white"
+    )
     states = player.api.stream_game_state(game["id"])
     full = next(states)
     assert full["black"] == {"aiLevel": 1}, full
@@ -149,9 +155,31 @@ def main():
             play_the_server(bot)
 
             games = list(bob.client.games.export_by_player("ada", max=3))
-            assert [game["status"] for game in games] == ["outoftime", "aborted", "draw"], games
-            assert len(list(bob.client.games.export_by_player("ada", as_pgn=True, vs="bob", rated=True))) == 1
-            assert len(list(bob.client.games.export_multi(*(game["id"] for game in games), as_pgn=True))) == 3
+            assert [game["status"] for game in games] == [
+                "outoftime",
+                "aborted",
+                "draw",
+            ], games
+            assert (
+                len(
+                    list(
+                        bob.client.games.export_by_player(
+                            "ada", as_pgn=True, vs="bob", rated=True
+                        )
+                    )
+                )
+                == 1
+            )
+            assert (
+                len(
+                    list(
+                        bob.client.games.export_multi(
+                            *(game["id"] for game in games), as_pgn=True
+                        )
+                    )
+                )
+                == 3
+            )
 
             seeker = threading.Thread(target=ada.client.board.seek, args=(10, 0))
             seeker.start()

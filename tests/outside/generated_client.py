@@ -8,17 +8,32 @@ import random
 import sys
 
 from plyboard_client import AuthenticatedClient, Client
+from plyboard_client.api.accounts import create_account, get_me, list_leaders
 from plyboard_client.api.analysis import analyse_position
-from plyboard_client.api.archive import import_games, list_games
-from plyboard_client.api.playing import create_game, get_game, play_move
+from plyboard_client.api.archive import get_stats, import_games, list_games
+from plyboard_client.api.lobby import accept_challenge, create_challenge
+from plyboard_client.api.playing import create_game, get_game, play_move, resign
 from plyboard_client.api.reviewing import get_moves, get_pgn
 from plyboard_client.api.server import list_kinds
+from plyboard_client.api.tournaments import (
+    adjudicate,
+    create_tournament,
+    get_tournament,
+    join_tournament,
+    start_tournament,
+)
 from plyboard_client.models import (
+    AccountRequest,
+    AdjudicationRequest,
     AnalysisRequest,
+    ChallengeRequest,
+    ClockRequest,
     CreateRequest,
+    EntrantRequest,
     Game,
     MoveRequest,
     Problem,
+    TournamentRequest,
 )
 from plyboard_client.types import File
 
@@ -70,10 +85,43 @@ def import_and_analyse():
     assert analyse_position.sync(client=anyone, body=position).best_move == "a3"
 
 
+def meet_as_accounts():
+    ada, bob = (
+        AuthenticatedClient(
+            URL,
+            create_account.sync(client=anyone, body=AccountRequest(name=name)).token,
+        )
+        for name in ("Ada", "Bob")
+    )
+    clock = ClockRequest(per_move_ms=60_000)
+    challenge = create_challenge.sync(
+        client=ada,
+        body=ChallengeRequest(kind="chess", to="Bob", rated=True, clock=clock),
+    )
+    resign.sync(accept_challenge.sync(challenge.id, client=bob).id, client=ada)
+
+    plan = TournamentRequest(
+        name="Match", format_="round_robin", kind="chess", clock=clock
+    )
+    id = create_tournament.sync(client=ada, body=plan).id
+    for player in (ada, bob):
+        join_tournament.sync(id, client=player, body=EntrantRequest())
+    game = start_tournament.sync(id, client=ada).pairings[0].game
+    adjudicate.sync(
+        game, client=ada, body=AdjudicationRequest(result="win", winner="white")
+    )
+    best = get_tournament.sync(id, client=anyone).standings[0]
+    assert (best.name, best.points, best.tiebreaks.wins) == ("Bob", 1, 1), best
+    assert round(get_me.sync(client=bob).ratings["chess"].rating) == 1662
+    assert list_leaders.sync("chess", client=anyone).accounts[0].name == "Bob"
+    assert get_stats.sync(client=anyone, account="Bob").games == 2
+
+
 kinds = [info.kind for info in list_kinds.sync(client=anyone).kinds]
 assert {"tic_tac_toe", "ultimate", "chess"} <= set(kinds), kinds
 for kind in kinds:
     play(kind)
 import_and_analyse()
+meet_as_accounts()
 missing = get_game.sync("nonsense", client=anyone)
 assert isinstance(missing, Problem) and missing.code == "not_found", missing

@@ -1,7 +1,7 @@
 """Runs schemathesis, seeded and bounded, against a server: schema.py URL ADMIN_KEY [EXAMPLES].
 
-Most requests for a game are pointed at a real one in a fitting state, with a real token, and the
-run fails unless every operation succeeded at least once.
+Most requests are pointed at a real game, account, challenge or tournament in a fitting state, with
+a real token, and the run fails unless every operation succeeded at least once.
 """
 
 import contextlib
@@ -47,6 +47,7 @@ TAKEBACK_OFFERED = (
 )
 RESIGNED = ({"kind": "chess", "moves": ["e4"]}, [(1, "resign", {})])
 REVIEWED = (MOVED[0], [*MOVED[1], (1, "resign", {}), (0, "review", {})])
+REMATCHED = (RESIGNED[0], [*RESIGNED[1], (1, "rematch", {})])
 ANY = (FRESH, OPEN, REPEATED, DRAW_OFFERED, MOVED, TAKEBACK_OFFERED, RESIGNED, REVIEWED)
 # Where the first seat's call can succeed. Any other operation suits FRESH.
 FITTING = {
@@ -61,8 +62,20 @@ FITTING = {
     "get_review": REVIEWED,
     "annotate_move": RESIGNED,
     "get_variations": RESIGNED,
+    "ask_for_rematch": RESIGNED,
+    "get_rematch": REMATCHED,
 }
 FOR_IMPORTS = ("correct_game", "undo_import")
+FOR_ADMIN = ("delete_game", "adjudicate")
+OF_ACCOUNTS = (
+    "/v1/accounts/",
+    "/v1/me",
+    "/v1/tokens",
+    "/v1/challenges",
+    "/v1/tournaments",
+)
+# Their answers never end.
+ENDLESS = ("follow_me", "follow_server", "follow_tournament")
 
 chance = random.Random(SEED)
 session = requests.Session()
@@ -93,6 +106,40 @@ def stage_import(name):
     return subject["id"], report["import"]["token"]
 
 
+def sign_up():
+    return post("/v1/accounts", {"name": f"user{chance.getrandbits(64)}"})
+
+
+def stage_tournament(name, token):
+    plan = {"name": "Test", "format": "round_robin", "cycles": 2, "manual_rounds": True}
+    id = post("/v1/tournaments", plan | FRESH[0], token)["id"]
+    for body in ({}, {"bot": 3}):
+        post(f"/v1/tournaments/{id}/join", body, token)
+    if name in ("start_next_round", "get_report_file"):
+        game = post(f"/v1/tournaments/{id}/start", {}, token)["pairings"][0]["game"]
+        post(f"/v1/games/{game}/adjudicate", {"result": "draw"}, token)
+    return id
+
+
+def stage_account(name, case):
+    """Points the case at something of a new account's, and gives that account's token."""
+    own = sign_up()
+    token, parameters = own["token"], case.path_parameters
+    if "{name}" in case.path:
+        parameters["name"] = own["name"]
+    elif "/tournaments/" in case.path:
+        parameters["id"] = stage_tournament(name, token)
+    elif "/tokens/" in case.path:
+        parameters["id"] = post("/v1/tokens", {}, token)["id"]
+    elif "/challenges/" in case.path:
+        other = sign_up()
+        sender, to = (own, other) if name == "cancel_challenge" else (other, own)
+        parameters["id"] = post(
+            "/v1/challenges", {"kind": "chess", "to": to["name"]}, sender["token"]
+        )["id"]
+    return token
+
+
 def shorten(fields, name, longest_allowed):
     """A valid wait is cut short. An invalid one stays as it is."""
     if isinstance(fields, dict):
@@ -117,11 +164,13 @@ def aim(_context, case, _options):
         case.path_parameters["id"], _ = stage(*chance.choice((RESIGNED, REVIEWED)))
     elif name in FOR_IMPORTS and roll < 0.9:
         case.path_parameters["id"], token = stage_import(name)
+    elif case.path.startswith(OF_ACCOUNTS) and roll < 0.9:
+        token = stage_account(name, case)
     elif "{id}" in case.path and roll < 0.9:
         scene = FITTING.get(name, FRESH) if roll < 0.6 else chance.choice(ANY)
         case.path_parameters["id"], token = stage(*scene)
     if roll == 0 or chance.random() < 0.9:
-        key = token if token and name != "delete_game" else ADMIN_KEY
+        key = token if token and name not in FOR_ADMIN else ADMIN_KEY
         case.headers["Authorization"] = f"Bearer {key}"
 
 
@@ -146,6 +195,7 @@ def main():
     }
     arguments = ["run", f"{URL}/openapi.json"]
     arguments += [f"--{name}={value}" for name, value in options.items()]
+    arguments += [f"--exclude-operation-id={name}" for name in ENDLESS]
     # Schemathesis leaves caches in its working folder.
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         pathlib.Path("schemathesis.toml").write_text(SETTINGS)
@@ -159,7 +209,7 @@ def main():
         operation["operationId"]
         for path in paths.values()
         for operation in path.values()
-    }
+    } - set(ENDLESS)
     if missed := operations - succeeded:
         sys.exit(f"Never succeeded: {', '.join(sorted(missed))}")
     print(f"Each of the {len(operations)} operations succeeded at least once.")

@@ -44,7 +44,9 @@ def faults(trf, tournament):
         figures = standing | standing["tiebreaks"]
         ours = [standing["rank"], *(figures[FIGURES[name]] for name in names)]
         if ours != theirs.get(standing["number"]):
-            found.append(f"{standing['number']} has {ours}, not {theirs.get(standing['number'])}")
+            found.append(
+                f"{standing['number']} has {ours}, not {theirs.get(standing['number'])}"
+            )
     return found
 
 

@@ -11,7 +11,8 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use serde_json::json;
 
-const NOW: Moment = Moment(0);
+/// In 2027, since the checker chooses its rules by the date.
+const NOW: Moment = Moment(1_800_000_000_000);
 
 fn main() {
     let count = std::env::args().nth(1).and_then(|count| count.parse().ok());

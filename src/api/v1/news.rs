@@ -13,7 +13,7 @@ use crate::api::Result;
 use crate::api::caller::Caller;
 use crate::api::observe::is_not_head;
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::Params;
+use crate::api::params::{self, Params};
 use crate::api::sse::{self, KEEP_ALIVE, QUIET_FOR, Resume};
 use crate::domain::game::GameId;
 use crate::service::StoredGame;
@@ -116,14 +116,22 @@ pub async fn follow_server(
     ))
 }
 
-/// Follow a tournament's boards
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Boards {
+    /// Also `game_changed`, with no `id`, whenever one of its games in play changes. A new connection
+    /// then begins with the `tournament` and every such game.
+    #[serde(default, deserialize_with = "params::flag")]
+    boards: Option<bool>,
+}
+
+/// Follow a tournament
 ///
-/// Server-Sent Events, each with a `News` as its `data`: all that `/v1/events` has of the tournament,
-/// and `game_changed`, with no `id`, whenever one of its games in play changes. Each new connection
-/// gets the `tournament` and every such game. Like the tournament itself, it needs only the id.
+/// Server-Sent Events, each with a `News` as its `data`: all that `/v1/events` has of the tournament.
+/// Like the tournament itself, it needs only the id.
 #[utoipa::path(
     tag = "Tournaments",
-    params(InTournament, Resume, ("Last-Event-ID" = Option<String>, Header, description = "As `after_version`, and takes precedence")),
+    params(InTournament, Resume, Boards, ("Last-Event-ID" = Option<String>, Header, description = "As `after_version`, and takes precedence")),
     responses(
         (status = 200, description = "The stream", content_type = "text/event-stream", body = NewsFrame,
             headers(("Last-Event-ID" = String, description = "What to resume from, until an event has an `id`"))),
@@ -136,9 +144,13 @@ pub async fn follow_tournament(
     streams: Data<Streams>,
     path: Path<InTournament>,
     request: HttpRequest,
-    params: Params<Resume>,
+    params: Params<Resume, Boards>,
 ) -> Result {
-    let (audience, seen) = (Audience::Boards(path.id()?), params.0.seen(&request)?);
+    let (id, seen) = (path.id()?, params.0.seen(&request)?);
+    let audience = match params.1.boards {
+        Some(true) => Audience::Boards(id),
+        _ => Audience::Tournament(id),
+    };
     Ok(respond(
         streams.into_inner().open(audience, None, seen).await?,
     ))

@@ -197,12 +197,13 @@ pub async fn get_report_file(
 }
 
 fn who(request: EntrantRequest) -> Result<Who> {
-    match (request.account, request.bot) {
-        (None, None) => Ok(Who::Caller),
-        (Some(name), None) => Ok(Who::Account(name)),
-        (None, Some(level)) => Ok(Who::Bot(Level::new(level)?)),
-        (Some(_), Some(_)) => Err(ApiError::invalid(
-            "An entrant is an account or a bot, and not both.",
+    match (request.account, request.bot, request.number) {
+        (None, None, None) => Ok(Who::Caller),
+        (Some(name), None, None) => Ok(Who::Account(name)),
+        (None, Some(level), None) => Ok(Who::Bot(Level::new(level)?)),
+        (None, None, Some(number)) => Ok(Who::Number(number)),
+        _ => Err(ApiError::invalid(
+            "An entrant is given by just one of account, bot and number.",
         )),
     }
 }
@@ -240,7 +241,7 @@ entries! {
         "`tournament_closed` or `limit_reached`";
     withdraw_from_tournament: "/v1/tournaments/{id}/withdraw" => withdraw, "Withdraw from a tournament",
         "A game in play goes on. In a round robin, the games that are left are forfeited.",
-        "`tournament_closed`";
+        "`tournament_closed`, or `tournament_not_started` for a number";
 }
 
 /// Declares the handler of a step that is the organiser's.

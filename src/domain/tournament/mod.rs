@@ -239,7 +239,7 @@ impl Tournament {
             Player::Account(account) => return account.to_string(),
             Player::Bot(level) => level.name(),
         };
-        // The last of a level is the first to leave, so the count is never that of one who is still here.
+        // Before the start, the last of a level is the one to leave, so no name comes twice.
         match self
             .entrants
             .iter()
@@ -268,6 +268,16 @@ impl Tournament {
             Some(_) => self.entrants[place].has_withdrawn = true,
             None => drop(self.entrants.remove(place)),
         }
+        Ok(())
+    }
+
+    pub fn withdraw_number(&mut self, number: u32) -> Result {
+        self.check_not_over()?;
+        self.started_at.ok_or(TournamentError::NotStarted)?;
+        let entrant = number
+            .checked_sub(1)
+            .and_then(|place| self.entrants.get_mut(place as usize));
+        entrant.ok_or(TournamentError::NoSuchEntrant)?.has_withdrawn = true;
         Ok(())
     }
 

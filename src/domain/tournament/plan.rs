@@ -107,15 +107,6 @@ impl Plan {
         }
     }
 
-    pub fn check_start_time(&self, now: Moment) -> std::result::Result<(), Invalid> {
-        match self.starts_at.filter(|&at| at <= now) {
-            Some(at) => Err(Invalid::Options(format!(
-                "The start, {at}, has passed, so nobody could join. It is now {now}."
-            ))),
-            None => Ok(()),
-        }
-    }
-
     /// Those of the games that have this opening.
     pub fn terms_of(&self, opening: u32) -> Terms {
         let place = (opening as usize).checked_rem(self.positions.len());

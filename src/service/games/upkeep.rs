@@ -74,6 +74,7 @@ async fn visit(games: &Games, due: Due) -> Result<Option<Due>> {
     let judged = async {
         let malformed = || ServiceError::Internal("its id is malformed".into());
         let id = GameId::parse(&due.id).ok_or_else(malformed)?;
+        games.clock.learn_outages().await?;
         games.up_to_date(games.load(id).await?).await
     };
     let due_at = match judged.await {

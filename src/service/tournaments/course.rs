@@ -23,6 +23,7 @@ const MOST_TRIES: usize = 50;
 pub enum Step {
     Join(Player),
     Withdraw(Player),
+    WithdrawNumber(u32),
     Start,
     NextRound,
     Cancel,
@@ -62,6 +63,7 @@ impl Tournaments {
                 after.join(player, rating)
             }
             Step::Withdraw(player) => after.withdraw(player),
+            Step::WithdrawNumber(number) => after.withdraw_number(number),
             Step::Start => after.start(now),
             Step::NextRound => after.call_next_round(now),
             Step::Cancel => after.cancel(now),

@@ -15,7 +15,7 @@ use super::games::play::{Intent, change};
 use super::news::Outbox;
 use super::{Bearer, Games, Result, ServiceError, StoredGame, jobs, named, open_account};
 use crate::domain::account::AccountName;
-use crate::domain::game::{Command, GameId, Level, read_outcome};
+use crate::domain::game::{Command, GameId, Invalid, Level, read_outcome};
 use crate::domain::rules::{PositionError, Reason, StartError};
 use crate::domain::tournament::{Plan, Player, Tournament, TournamentStatus};
 use crate::runtime::{Runtime, Scheduler};
@@ -31,6 +31,7 @@ pub enum Who {
     /// As it was typed.
     Account(String),
     Bot(Level),
+    Number(u32),
 }
 
 pub struct Tournaments {
@@ -84,7 +85,12 @@ impl Tournaments {
             drop(tx);
             return self.get(earlier).await;
         }
-        tournament.plan.check_start_time(now)?;
+        if let Some(at) = tournament.plan.starts_at.filter(|&at| at <= now) {
+            return Err(Invalid::Options(format!(
+                "The start, {at}, has passed, so nobody could join. It is now {now}."
+            ))
+            .into());
+        }
         if let Some(organiser) = organiser
             && tournaments::count_unfinished(&mut tx, organiser).await? >= MOST_UNFINISHED
         {
@@ -154,6 +160,10 @@ impl Tournaments {
 
     pub async fn withdraw(&self, id: GameId, by: Bearer, who: Who) -> Result<Arc<Report>> {
         let tournament = &self.reports.get(id).await?.tournament;
+        if let Who::Number(number) = who {
+            check_organiser(tournament, by)?;
+            return self.change(id, Step::WithdrawNumber(number)).await;
+        }
         let player = self.player(by, who).await?;
         if by.account().map(Player::Account) != Some(player) {
             check_organiser(tournament, by)?;
@@ -169,6 +179,12 @@ impl Tournaments {
                 Player::Account(named(&*self.db, &name).await?.name)
             }
             (Who::Bot(level), _) => Player::Bot(level),
+            (Who::Number(_), _) => {
+                return Err(Invalid::Request(
+                    "One joins by account or bot, and is then given a number.".into(),
+                )
+                .into());
+            }
             _ => return Err(by.refusal(need)),
         })
     }

@@ -34,3 +34,18 @@ const stream = await api.GET("/v1/games/{id}/events", { params: { path }, parseA
 const event = JSON.parse(stream.data?.split("data: ")[1] ?? "");
 assert.deepEqual([event.type, event.game.outcome], ["moved", game.outcome]);
 console.log(`ultimate: ${game.outcome?.reason} after ${game.ply} plies`);
+
+const { data: account } = await api.POST("/v1/accounts", { body: { name: "Organiser" } });
+const headers = { Authorization: `Bearer ${account?.token}` };
+const terms = /** @type {const} */ ({ kind: "chess", clock: { per_move_ms: 60_000 } });
+const seek = await api.POST("/v1/challenges", { headers, body: terms });
+assert.equal(seek.data?.status, "open");
+const { data: tournament } = await api.POST("/v1/tournaments", {
+  headers,
+  body: { name: "Night", format: "swiss", rounds: 1, ...terms },
+});
+const params = { path: { id: tournament?.id ?? "" } };
+for (const body of [{}, { bot: 1 }])
+  await api.POST("/v1/tournaments/{id}/join", { params, headers, body });
+const started = await api.POST("/v1/tournaments/{id}/start", { params, headers });
+assert.deepEqual(started.data?.pairings[0].seats, { white: 1, black: 2 });

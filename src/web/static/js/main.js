@@ -16,6 +16,10 @@ const PAGES = [
   [/^\/players\/?$/, () => import("./players/leaders.js")],
   [/^\/players\/([\w-]+)\/?$/, () => import("./players/profile.js")],
   [/^\/challenges\/(\w+)\/?$/, () => import("./challenges/page.js")],
+  [/^\/tournaments\/?$/, () => import("./tournaments/list.js")],
+  [/^\/tournaments\/new\/?$/, () => import("./tournaments/form.js")],
+  [/^\/tournaments\/(\w+)\/wall\/?$/, () => import("./tournaments/wall.js")],
+  [/^\/tournaments\/(\w+)[/.,;!)]*$/, () => import("./tournaments/page.js")],
   // A link pasted from a sentence often brings its full stop or bracket along.
   [/^\/games\/([\w-]+)[/.,;!)]*(?:%20)*$/, () => import("./game/page.js")],
 ];

@@ -69,7 +69,43 @@
  */
 
 /** @typedef {Terms & ChallengeFields} Challenge */
-/** @typedef {{type: string, game: Game | null, challenge: Challenge | null}} News */
+
+/**
+ * @typedef {object} Standing
+ * @property {number} rank
+ * @property {number | null} number
+ * @property {string} name
+ * @property {string | null} account
+ * @property {number | null} bot
+ * @property {number | null} rating
+ * @property {boolean} withdrawn
+ * @property {number} points
+ * @property {Record<string, number>} tiebreaks
+ */
+
+/** @typedef {{round: number, game: string | null, seats: Record<string, number>, outcome: Outcome | null}} Pairing */
+
+/**
+ * @typedef {object} TournamentFields
+ * @property {string} id
+ * @property {number} version
+ * @property {string} name
+ * @property {string} format
+ * @property {string} status
+ * @property {string | null} reason
+ * @property {string | null} organiser
+ * @property {number} round
+ * @property {number} rounds
+ * @property {number | null} cycles
+ * @property {string | null} starts_at
+ * @property {string | null} next_round_at
+ * @property {Standing[]} standings
+ * @property {Pairing[]} pairings
+ * @property {(Score & Record<"elo" | "elo_low" | "elo_high", number | null>) | null} match
+ */
+
+/** @typedef {Terms & TournamentFields} Tournament */
+/** @typedef {{type: string, game: Game | null, challenge: Challenge | null, tournament: Tournament | null}} News */
 /** @typedef {Record<"import" | "importer" | "rematch" | "review", string | null>} Related */
 /** @typedef {Record<string, string | number | boolean | null>} Options */
 
@@ -107,6 +143,7 @@
  * @property {Clock | null} clock
  * @property {boolean} unlisted
  * @property {boolean} rated
+ * @property {string | null} tournament
  * @property {Record<string, string>} tags
  * @property {string | null} comment
  * @property {string | null} played_on
@@ -198,7 +235,7 @@
 
 /**
  * @typedef {object} Visit What a page is opened with.
- * @property {string} id The game, account or challenge in the address, if there is one.
+ * @property {string} id The game, account, challenge or tournament in the address, if there is one.
  * @property {URLSearchParams} query
  * @property {AbortSignal} signal Aborted when the visitor leaves the page.
  */

@@ -6,6 +6,20 @@ import { fill, find, h } from "../ui/dom.js";
 import { playerName, sidesOf } from "../ui/words.js";
 
 const MOST_SHOWN = 3;
+const LOOK_AT_RESULT_MS = 5000;
+
+/**
+ * Goes back to a game's tournament shortly, unless the visitor does something else first.
+ * @param {Game} game
+ */
+function leaveSoon({ tournament }) {
+  const stay = new AbortController();
+  const timer = setTimeout(() => (location.hash = `/tournaments/${tournament}`), LOOK_AT_RESULT_MS);
+  stay.signal.addEventListener("abort", () => clearTimeout(timer));
+  for (const type of ["pointerdown", "keydown", "hashchange"]) {
+    addEventListener(type, () => stay.abort(), { signal: stay.signal });
+  }
+}
 
 /**
  * Shows, above any screen, what the account is wanted for. Screens hear its news as an `own-news` event.
@@ -14,6 +28,14 @@ const MOST_SHOWN = 3;
 export function watch(signal) {
   /** @type {Map<string, Node>} By the id of the challenge or game. */
   const items = new Map();
+
+  /** @type {Game | null} The last tournament game that ended. */
+  let played = null;
+
+  /** @param {Game} game Whether the visitor is where one waits for it. */
+  const isAwaited = ({ tournament }) =>
+    location.hash.split("?")[0] === `#/tournaments/${tournament}` ||
+    (played?.tournament === tournament && location.hash.includes(played.id));
 
   function draw() {
     for (const id of items.keys()) if (location.hash.includes(id)) items.delete(id);
@@ -48,7 +70,11 @@ export function watch(signal) {
     } else if (type !== "your_turn") {
       items.delete((challenge ?? game)?.id ?? "");
     }
-    if (game && type === "game_started")
+    if (game?.tournament && type === "game_finished" && location.hash.includes(game.id)) {
+      leaveSoon((played = game));
+    }
+    if (game && type === "game_started" && isAwaited(game)) location.hash = `/games/${game.id}`;
+    else if (game && type === "game_started")
       point(game, (other) => `Your game against ${other} has started`);
     // The finished game's own screen shows the offer.
     if (game && type === "rematch_offered" && !location.hash.startsWith("#/games/")) {

@@ -18,6 +18,7 @@ const FIELDS = {
   opening: ["Opening", { type: "search", placeholder: "Sicilian, or B20-B99" }],
   account: ["Account", { type: "search", autocapitalize: "off" }],
   event: ["Event", { type: "search" }],
+  tournament: ["Tournament", { type: "search", placeholder: "Its id", autocapitalize: "off" }],
   kind: ["Game", Object.entries(KIND_NAMES)],
   status: [
     "Status",

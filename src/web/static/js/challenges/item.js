@@ -2,7 +2,7 @@
 import { settle } from "../api/lobby.js";
 import { login } from "../storage.js";
 import { h, notice } from "../ui/dom.js";
-import { attempt } from "../ui/fields.js";
+import { actionButton } from "../ui/fields.js";
 import { gameName, titled } from "../ui/words.js";
 
 /** @param {Challenge} challenge */
@@ -33,13 +33,11 @@ export function challengeButtons({ id, from, to }) {
   const [name, refusal] = [login()?.name, notice()];
   /** @param {string} verb */
   function button(verb) {
-    const element = h("button", { class: verb === "accept" && "primary" }, titled(verb));
     async function act() {
       await settle(id, verb);
       if (verb === "accept") location.hash = `/games/${id}`;
     }
-    element.addEventListener("click", ({ detail }) => detail < 2 && attempt(element, refusal, act));
-    return element;
+    return actionButton(titled(verb), refusal, act, { class: verb === "accept" && "primary" });
   }
   const verbs =
     name === from ? ["cancel"] : to === name ? ["accept", "decline"] : to ? [] : ["accept"];

@@ -48,6 +48,12 @@ const DOUBLE_TAP_MS = 500;
  */
 export function actions(live, again) {
   const { game, held, played } = live;
+  if (game.tournament && (game.outcome || held.length === 0)) {
+    const href = `#/tournaments/${game.tournament}`;
+    return [
+      h("a", { class: held.length ? "button primary" : "button", href }, "To the tournament"),
+    ];
+  }
   if (held.length === 0) return [];
   const home = h("a", { class: "button", href: "#/" }, "New game");
   if (game.outcome) return hasOpenSeat(game) ? [home] : [again, home];
@@ -67,7 +73,7 @@ export function actions(live, again) {
   const hasMoved = played.some(({ side }) => held.includes(side));
   const isEarly = played.length < 2;
   return [
-    ...(game.rated
+    ...(game.rated || game.tournament
       ? []
       : [button("Take back", () => takeBack(live), { disabled: hasOffer || !hasMoved })]),
     game.details.claimable_draw && held.includes(game.turn)
@@ -75,7 +81,7 @@ export function actions(live, again) {
       : button("Offer draw", () => live.act(actor(live), "draw/offer"), {
           disabled: hasOffer || (game.rated && isEarly),
         }),
-    isEarly ? button("Abort", abort) : button("Resign", () => resign(live)),
+    isEarly && !game.tournament ? button("Abort", abort) : button("Resign", () => resign(live)),
   ];
 }
 

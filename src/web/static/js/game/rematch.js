@@ -4,7 +4,7 @@ import { backoffMs, json, pause, persist } from "../api/http.js";
 import { awaited } from "../api/lobby.js";
 import { addRecentGame, keepTokens, tokenFor, tokensOf } from "../storage.js";
 import { fill, h, notice } from "../ui/dom.js";
-import { attempt } from "../ui/fields.js";
+import { actionButton } from "../ui/fields.js";
 import { opponentOf, playerName } from "../ui/words.js";
 
 /**
@@ -43,14 +43,8 @@ export function rematchPanel(live, signal) {
   }
 
   /** @type {(label: string, work: () => Promise<unknown>, isPrimary?: boolean) => HTMLButtonElement} */
-  function button(label, work, isPrimary) {
-    const element = h("button", { class: isPrimary && "primary" }, label);
-    element.addEventListener(
-      "click",
-      ({ detail }) => detail < 2 && attempt(element, refusal, work),
-    );
-    return element;
-  }
+  const button = (label, work, isPrimary) =>
+    actionButton(label, refusal, work, { class: isPrimary && "primary" });
 
   async function playAgain() {
     const next = await agree(live.game.id, tokens(), signal);
@@ -87,7 +81,8 @@ export function rematchPanel(live, signal) {
   function show() {
     const { game, held } = live;
     const other = held.length === 1 && game.seats[opponentOf(game, held[0])];
-    if (isListening || !game.outcome || !other || other.bot || other.open) return;
+    if (isListening || !game.outcome || game.tournament || !other || other.bot || other.open)
+      return;
     isListening = true;
     listen();
   }

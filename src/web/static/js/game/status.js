@@ -67,7 +67,12 @@ export function statusPanel(live, catchUp, signal) {
     const { game, held, isConnected, isDeleted } = live;
     const hadFocus = element.contains(document.activeElement);
     if (game !== before) tell();
-    write(kind, [gameName(game), game.opening?.name].filter(Boolean).join(" · "));
+    write(
+      kind,
+      [game.tournament && `Round ${game.tags.Round}`, gameName(game), game.opening?.name]
+        .filter(Boolean)
+        .join(" · "),
+    );
     write(title, headline(live));
     write(detail, `${latestNews} ${subline(game)}`.trim());
     write(connection, isConnected || isDeleted ? "" : live.pending?.move ? UNSENT : OFFLINE);

@@ -12,8 +12,12 @@ const PRESETS = [
 ];
 const THIRTY_DAYS_IN_MINUTES = 43_200;
 
-/** @param {Record<string, string>} saved The form as it was last sent. */
-export function clockFields(saved) {
+/**
+ * @param {Record<string, string>} saved The form as it was last sent.
+ * @param {boolean} [isRequired]
+ */
+export function clockFields(saved, isRequired) {
+  const presets = PRESETS.slice(isRequired ? 1 : 0);
   /** @type {(label: string, name: string, usual: number, min: number, max: number) => Node} */
   const amount = (label, name, usual, min, max) => {
     const value = saved[name] ?? usual;
@@ -24,7 +28,7 @@ export function clockFields(saved) {
   };
   const minutes = THIRTY_DAYS_IN_MINUTES;
   return [
-    choices("Clock, as minutes + seconds added per move", "clock", PRESETS, saved.clock),
+    choices("Clock, as minutes + seconds added per move", "clock", presets, saved.clock),
     h(
       "fieldset",
       { class: "columns", "data-when": "clock=custom" },

@@ -12,6 +12,7 @@ import {
   field,
   nameInput,
   onSubmit,
+  showWhatApplies,
   textField,
   valuesOf,
 } from "../ui/fields.js";
@@ -196,24 +197,15 @@ export function newGameForm(offered, query) {
     );
   }
 
-  /** A group that does not apply is disabled, which hides it and keeps it from being validated. */
-  function showWhatApplies() {
-    const values = valuesOf(form);
-    for (const group of form.querySelectorAll("fieldset")) {
-      const [name, wanted] = group.dataset.when?.split("=") ?? [];
-      if (name) group.disabled = !wanted.split(",").includes(values[name]);
-    }
-  }
-
   form.addEventListener("change", ({ target }) => {
     const { name } = /** @type {HTMLInputElement} */ (target);
     if (name === "kind") showKind();
     if (name === "opponent") showOpponent();
-    showWhatApplies();
+    showWhatApplies(form);
   });
   showKind();
   showOpponent();
-  showWhatApplies();
+  showWhatApplies(form);
 
   return onSubmit(form, () => {
     const values = valuesOf(form);

@@ -74,6 +74,19 @@ export function valuesOf(form) {
 }
 
 /**
+ * A group with `data-when="name=one,other"` is disabled while that field has another value, which
+ * hides it and keeps it from being validated.
+ * @param {HTMLFormElement} form
+ */
+export function showWhatApplies(form) {
+  const values = valuesOf(form);
+  for (const group of form.querySelectorAll("fieldset")) {
+    const [name, wanted] = group.dataset.when?.split("=") ?? [];
+    if (name) group.disabled = !wanted.split(",").includes(values[name]);
+  }
+}
+
+/**
  * Runs what a button stands for: once at a time, with any refusal written into `refusal`.
  * @param {HTMLButtonElement} button
  * @param {Element} refusal
@@ -101,4 +114,17 @@ export function onSubmit(form, handle) {
     handle(event);
   });
   return form;
+}
+
+/**
+ * A button that does its work once, however it is clicked.
+ * @param {string} label
+ * @param {Element} refusal
+ * @param {() => Promise<unknown>} work
+ * @param {Attributes} [attributes]
+ */
+export function actionButton(label, refusal, work, attributes) {
+  const button = h("button", attributes, label);
+  button.addEventListener("click", ({ detail }) => detail < 2 && attempt(button, refusal, work));
+  return button;
 }

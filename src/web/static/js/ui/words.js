@@ -21,6 +21,8 @@ export const REASONS = {
   timeout_vs_insufficient_material: "Time ran out, but mate was impossible",
   resignation_vs_insufficient_material: "Resigned, but mate was impossible",
   dead_position: "Neither side can mate",
+  adjudication: "By adjudication",
+  forfeit: "By forfeit: the first move was not made",
   aborted: "Aborted",
   recorded: "As recorded",
 };
