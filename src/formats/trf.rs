@@ -35,6 +35,8 @@ pub fn write(whole: &Tournament) -> Result<String, Invalid> {
         // FIDE's own double round robin reverses two rounds of its first cycle, which ours does not.
         Format::RoundRobin { .. } => ("Individual: Round Robin", "CUSTOM_ROUNDROBIN", "PTS,SB,WIN"),
     };
+    // A reader would score the rounds that were never held as unplayed ones.
+    let rounds = if tournament.is_over() { tournament.round } else { tournament.rounds() };
     let day = |at: Option<Moment>| at.map(|at| at.date().to_string().replace('-', "/"));
     let facts = [
         ("012", Some(tournament.plan.name.clone())),
@@ -46,7 +48,7 @@ pub fn write(whole: &Tournament) -> Result<String, Invalid> {
             "102",
             tournament.organiser.map(|account| account.to_string()),
         ),
-        ("142", Some(tournament.rounds().to_string())),
+        ("142", Some(rounds.to_string())),
         ("152", Some("W".into())),
         ("192", Some(system.into())),
         ("212", Some(tiebreaks.into())),

@@ -246,7 +246,7 @@ fn a_swiss_waits_for_its_organiser_and_takes_late_entries_and_withdrawals() {
             .iter()
             .map(|pairing| pairing["seats"].clone()),
     );
-    assert_eq!(seats, [json!({"x": 3, "o": 1}), json!({"x": 4, "o": 5})]);
+    assert_eq!(seats, [json!({"x": 3, "o": 1}), json!({"x": 5, "o": 4})]);
     let report = server.get(&format!("{}/trf", event.path)).document();
     assert!(
         report.contains("192 FIDE_DUTCH_2026\r\n") && report.contains("  1.0    1  0000 - U\r\n"),

@@ -106,7 +106,7 @@ def play_each_sort(white, black):
     table.ends("resign", "white")
 
     table = Table(white, black, variant="chess960", position=CASTLING_960, days=2)
-    table.play("Kc2 Kd7")
+    table.play("Kc2 Kb7")
     board[1].offer_draw(table.id)
     board[0].decline_draw(table.id)
     assert table.hear()["bdraw"] and "bdraw" not in table.hear()

@@ -29,9 +29,9 @@ CHECKS = (
     "unsupported_method",
     "allow_header_conformance",
 )
-# The usual statuses of a refusal, and 413 for a list that is too long.
+# The usual statuses of a refusal, 412 for an If-Match that is judged first, and 413 for a list that is too long.
 SETTINGS = """[checks.negative_data_rejection]
-expected-statuses = [400, 401, 403, 404, 405, 409, 413, 422, 429]
+expected-statuses = [400, 401, 403, 404, 405, 409, 412, 413, 422, 429]
 """
 
 SHUFFLE = ["Nf3", "Nf6", "Ng1", "Ng8"] * 2

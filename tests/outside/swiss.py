@@ -33,7 +33,9 @@ def faults(trf, tournament):
     """Where gacrux disagrees with a finished tournament."""
     found = []
     is_swiss = tournament["format"] == "swiss"
-    verdict = run(pairingchecker, trf, "-c", "-m", "dutch" if is_swiss else "berger")
+    # One that ended early was paired with its planned last round in view.
+    system = ["-m", "dutch" if is_swiss else "berger", "-N", str(tournament["rounds"])]
+    verdict = run(pairingchecker, trf, "-c", *system)
     if verdict.split()[-2:] != ["Check:", "True"]:
         found.append(f"pairings:\n{verdict}")
     names = list(FIGURES) if is_swiss else ["PTS", "SB", "WIN"]

@@ -127,7 +127,7 @@ export function newGameForm(offered, query) {
     measures,
     h(
       "div",
-      { class: "columns wide" },
+      { class: login() ? "stack" : "columns wide" },
       choices("Opponent", "opponent", opponents, saved.opponent),
       h(
         "fieldset",

@@ -47,7 +47,7 @@ export async function open({ id, query, signal }) {
   let chosenRound = Number(query.get("round")) || null;
   setTitle(tournament.name);
   const can = controls(id, show);
-  const stage = h("h2", { role: "timer" });
+  const stage = h("h2");
   const [note, buttons, more] = [
     h("p", { class: "muted" }),
     h("div", { class: "row" }),
