@@ -33,7 +33,7 @@ use crate::wire::{CreateRequest, Game, JoinRequest, SeatedGame, lists, text};
 #[utoipa::path(
     tag = "Playing",
     security((), ("bearer" = [])),
-    params(Format, IdempotencyKey),
+    params(Format, ("Idempotency-Key" = Option<String>, Header, nullable = false, description = "Where it counts: 1 to 255 characters. A repeat then gives the same game.")),
     request_body = CreateRequest,
     responses(
         (status = 201, description = "The game and the creator's tokens", body = SeatedGame,
