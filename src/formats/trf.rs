@@ -36,7 +36,11 @@ pub fn write(whole: &Tournament) -> Result<String, Invalid> {
         Format::RoundRobin { .. } => ("Individual: Round Robin", "CUSTOM_ROUNDROBIN", "PTS,SB,WIN"),
     };
     // A reader would score the rounds that were never held as unplayed ones.
-    let rounds = if tournament.is_over() { tournament.round } else { tournament.rounds() };
+    let rounds = if tournament.is_over() {
+        tournament.round
+    } else {
+        tournament.rounds()
+    };
     let day = |at: Option<Moment>| at.map(|at| at.date().to_string().replace('-', "/"));
     let facts = [
         ("012", Some(tournament.plan.name.clone())),

@@ -148,21 +148,25 @@ impl<'a> Bracket<'a> {
             .count();
         if pairs > 0 {
             let (first_half, second_half) = remainder.split_at(pairs);
-            let number = |upper| remainder.partition_point(|&player| player < upper) as i64;
-            graph
-                .prefer(|upper, lower| -i64::from(lower < self.members && upper >= second_half[0]));
-            graph.prefer(|upper, lower| {
-                if lower < self.members {
-                    -number(upper)
-                } else {
-                    0
-                }
+            let mut plain = graph.clone();
+            plain.keep_edges(|upper, lower| {
+                lower >= self.members || upper < second_half[0] && lower >= second_half[0]
             });
-            partners = graph.solve();
-            if first_half
-                .iter()
-                .any(|&player| !self.leads(&partners, player))
-            {
+            let (best, unexchanged) = (graph.total(&partners), plain.solve());
+            if graph.total(&unexchanged) == best {
+                partners = unexchanged;
+            } else {
+                let number = |upper| remainder.partition_point(|&player| player < upper) as i64;
+                graph.prefer(|upper, lower| {
+                    -i64::from(lower < self.members && upper >= second_half[0])
+                });
+                graph.prefer(|upper, lower| {
+                    if lower < self.members {
+                        -number(upper)
+                    } else {
+                        0
+                    }
+                });
                 let leaving = first_half.iter().rev().map(|&player| (player, false));
                 partners = self.grant(
                     &mut graph,
@@ -174,12 +178,17 @@ impl<'a> Bracket<'a> {
             let leads =
                 Vec::from_iter((0..self.members).map(|player| self.leads(&partners, player)));
             graph.keep_edges(|upper, lower| lower >= self.members || leads[upper] && !leads[lower]);
-            partners = self.transpose(
-                &mut graph,
-                self.floaters..self.members,
-                partners,
-                &mut fixed,
-            );
+            if reach == Reach::Bracket {
+                let leaders = Vec::from_iter((0..self.members).filter(|&player| leads[player]));
+                graph.give_earliest(&leaders, &mut partners);
+            } else {
+                partners = self.transpose(
+                    &mut graph,
+                    self.floaters..self.members,
+                    partners,
+                    &mut fixed,
+                );
+            }
         }
         for (upper, lower) in fixed {
             (partners[upper], partners[lower]) = (Some(lower), Some(upper));

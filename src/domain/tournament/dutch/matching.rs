@@ -1,8 +1,8 @@
 //! The best matching of a graph under criteria of strictly falling importance.
 
-use std::ops::{Add, AddAssign, Sub, SubAssign};
-
 use integer_blossom::{Weight, max_weight_matching};
+
+use super::wide::Wide;
 
 /// Whether all of `0..count` can be paired off. `may_meet` is given the lower index first.
 pub fn is_perfect(count: usize, may_meet: impl Fn(usize, usize) -> bool) -> bool {
@@ -56,10 +56,7 @@ impl<const WORDS: usize> Graph<WORDS> {
         gain: impl Fn(usize, usize) -> i64,
     ) -> bool {
         let spread = |upper: usize| {
-            let gains = self.rows[upper]
-                .iter()
-                .flatten()
-                .map(|&(lower, _)| gain(upper, lower));
+            let gains = self.edges(upper).map(|&(lower, _)| gain(upper, lower));
             let (least, most) = gains.fold((0, 0), |(least, most), gain| {
                 (gain.min(least), gain.max(most))
             });
@@ -112,117 +109,106 @@ impl<const WORDS: usize> Graph<WORDS> {
             .map(|place| Some(left[partners[place?]?]))
             .collect()
     }
-}
 
-/// A signed number in two's complement, with the lowest word first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Wide<const WORDS: usize>([u64; WORDS]);
+    /// Turns a best matching into the best one in which each leader in turn has the earliest partner.
+    ///
+    /// Every edge must go from one of `leaders`, who are all matched, to someone who is not one. That
+    /// makes it an assignment, which is far quicker than solving again for a few leaders at a time.
+    pub fn give_earliest(&self, leaders: &[usize], partners: &mut [Option<usize>]) {
+        for (turn, &leader) in leaders.iter().enumerate() {
+            let Some((own, weight)) = self.edge(leader, partners) else {
+                continue;
+            };
+            let chains = self.chains(own, &leaders[turn + 1..], partners);
+            let is_as_good = |&&(other, gain): &&(usize, _)| {
+                chains[other].is_some_and(|(change, _)| gain + change == weight)
+            };
+            let mut place = self
+                .edges(leader)
+                .find(is_as_good)
+                .map_or(own, |&(other, _)| other);
+            let mut mover = Some(leader);
+            loop {
+                if let Some(mover) = mover {
+                    partners[mover] = Some(place);
+                }
+                mover = std::mem::replace(&mut partners[place], mover);
+                match chains[place] {
+                    Some((_, next)) if place != own => place = next,
+                    _ => break,
+                }
+            }
+        }
+    }
 
-impl<const WORDS: usize> Wide<WORDS> {
-    /// `number` times two to the power of `bits`.
-    fn shifted(number: i64, bits: u32) -> Self {
-        let (lowest, low_words) = (
-            (bits / u64::BITS) as usize,
-            i128::from(number) << (bits % u64::BITS),
+    /// For each partner that can be taken from its leader while `freed` is to be had: the best change in
+    /// the total, and where that leader then goes. This is Bellman and Ford's method.
+    fn chains(
+        &self,
+        freed: usize,
+        leaders: &[usize],
+        partners: &[Option<usize>],
+    ) -> Vec<Option<(Wide<WORDS>, usize)>> {
+        let mut chains = vec![None; self.rows.len()];
+        chains[freed] = Some((Wide::ZERO, freed));
+        let spare = Vec::from_iter(
+            (0..self.rows.len())
+                .filter(|&vertex| self.rows[vertex].is_some() && partners[vertex].is_none()),
         );
-        Wide(std::array::from_fn(|word| match word.checked_sub(lowest) {
-            None => 0,
-            Some(above) => (low_words >> (64 * above).min(127)) as u64,
-        }))
-    }
-}
-
-impl<const WORDS: usize> Ord for Wide<WORDS> {
-    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
-        let by_top = self.0[WORDS - 1]
-            .cast_signed()
-            .cmp(&other.0[WORDS - 1].cast_signed());
-        by_top.then_with(|| self.0.iter().rev().cmp(other.0.iter().rev()))
-    }
-}
-
-impl<const WORDS: usize> PartialOrd for Wide<WORDS> {
-    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl<const WORDS: usize> AddAssign for Wide<WORDS> {
-    fn add_assign(&mut self, other: Self) {
-        let mut carry = false;
-        for (word, other) in self.0.iter_mut().zip(other.0) {
-            (*word, carry) = word.carrying_add(other, carry);
+        let held = Vec::from_iter(
+            leaders
+                .iter()
+                .filter_map(|&leader| Some((leader, self.edge(leader, partners)?))),
+        );
+        loop {
+            let mut has_changed = false;
+            let mut offer = |chains: &mut [Option<(Wide<WORDS>, usize)>],
+                             place: usize,
+                             best: Option<(Wide<WORDS>, usize)>| {
+                if best.map(|(change, _)| change) > chains[place].map(|(change, _)| change) {
+                    (chains[place], has_changed) = (best, true);
+                }
+            };
+            for &(leader, (place, weight)) in &held {
+                let moves = self
+                    .edges(leader)
+                    .filter_map(|&(other, gain)| Some((chains[other]?.0 + gain, other)));
+                let best = moves.max().map(|(total, other)| (total - weight, other));
+                offer(&mut chains, place, best);
+            }
+            // Whoever takes a spare partner leaves any other to be spare instead.
+            let best = (0..chains.len())
+                .filter_map(|other| Some((chains[other]?.0, other)))
+                .max();
+            spare
+                .iter()
+                .for_each(|&place| offer(&mut chains, place, best));
+            if !has_changed {
+                return chains;
+            }
         }
     }
-}
 
-impl<const WORDS: usize> SubAssign for Wide<WORDS> {
-    fn sub_assign(&mut self, other: Self) {
-        let mut borrow = false;
-        for (word, other) in self.0.iter_mut().zip(other.0) {
-            (*word, borrow) = word.borrowing_sub(other, borrow);
-        }
-    }
-}
-
-impl<const WORDS: usize> Add for Wide<WORDS> {
-    type Output = Self;
-
-    fn add(mut self, other: Self) -> Self {
-        self += other;
-        self
-    }
-}
-
-impl<const WORDS: usize> Sub for Wide<WORDS> {
-    type Output = Self;
-
-    fn sub(mut self, other: Self) -> Self {
-        self -= other;
-        self
-    }
-}
-
-impl<const WORDS: usize> Weight for Wide<WORDS> {
-    const ZERO: Self = Wide([0; WORDS]);
-    const ONE: Self = {
-        let mut words = [0; WORDS];
-        words[0] = 1;
-        Wide(words)
-    };
-
-    fn inf() -> Self {
-        Wide::shifted(1, WORDS as u32 * u64::BITS - 3)
+    pub fn total(&self, partners: &[Option<usize>]) -> Wide<WORDS> {
+        let matched = (0..self.rows.len()).filter_map(|upper| self.edge(upper, partners));
+        matched.fold(Wide::ZERO, |total, (_, weight)| total + weight)
     }
 
-    fn double(self) -> Self {
-        self + self
+    fn edges(&self, upper: usize) -> impl Iterator<Item = &(usize, Wide<WORDS>)> {
+        self.rows[upper].iter().flatten()
     }
 
-    fn half(self) -> Self {
-        Wide(std::array::from_fn(|word| match self.0.get(word + 1) {
-            Some(above) => self.0[word] >> 1 | above << 63,
-            None => (self.0[word].cast_signed() >> 1).cast_unsigned(),
-        }))
+    /// The one that is matched.
+    fn edge(&self, upper: usize, partners: &[Option<usize>]) -> Option<(usize, Wide<WORDS>)> {
+        self.edges(upper)
+            .copied()
+            .find(|&(lower, _)| Some(lower) == partners[upper])
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn wide_numbers_carry_and_keep_their_sign_across_words() {
-        let number = Wide::<4>::shifted;
-        assert_eq!(number(3, 63) + number(1, 63), number(1, 65));
-        assert_eq!(number(1, 130) - number(3, 129), number(-1, 129));
-        assert_eq!(number(-5, 128).half(), number(-5, 127));
-        assert!(
-            number(-1, 200) < number(-1, 0)
-                && number(-1, 0) < number(1, 0)
-                && number(1, 0) < number(1, 64)
-        );
-    }
 
     #[test]
     fn no_sum_of_a_later_criterion_outweighs_an_earlier_one() {

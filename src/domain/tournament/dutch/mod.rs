@@ -5,6 +5,7 @@
 mod bracket;
 mod card;
 mod matching;
+mod wide;
 
 use std::cmp::Reverse;
 
