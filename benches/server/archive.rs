@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use crate::games::{Archive, PLAYERS, player};
 use crate::import::import;
-use crate::moves::{ROUNDS, Work, speed};
+use crate::moves::{CONNECTIONS, ROUNDS, Work, speed};
 use crate::report::{Report, median, ms};
 use crate::rig::{Database, Engine, Server};
 use crate::search;
@@ -48,13 +48,23 @@ pub async fn measure() {
     for engine in Engine::BOTH {
         let (database, report) = (Database::fresh(engine), Report::about(engine));
         let began = Instant::now();
-        seed(&database.serve()).await;
+        let earlier = std::env::var("PLYBOARD_EARLIER_BIN").ok();
+        seed(
+            &earlier
+                .as_ref()
+                .map_or_else(|| database.serve(), |binary| database.serve_by(binary)),
+        )
+        .await;
         report.figure(
             "seeding a million games",
             began.elapsed().as_secs_f64(),
             "s",
         );
 
+        let played = match earlier {
+            Some(_) => upgrade(&database, &report).await,
+            None => 0,
+        };
         search::build_index(&database, engine, &report).await;
 
         let mut starts = Vec::new();
@@ -65,7 +75,7 @@ pub async fn measure() {
         }
         report.under(1.0, "s", "start to ready", median(starts));
         let server = database.serve();
-        export(&server, &report).await;
+        export(&server, GAMES + played, &report).await;
         lists(&server, &report).await;
         search::measure(&server, &report).await;
 
@@ -90,7 +100,28 @@ async fn seed(server: &Server) {
     assert_eq!(stored, GAMES);
 }
 
-async fn export(server: &Server, report: &Report) {
+/// Opens what an earlier release wrote, and plays while it is indexed. Gives how many games that added.
+async fn upgrade(database: &Database, report: &Report) -> u64 {
+    const PLAYED_ROUNDS: usize = 20;
+    let began = Instant::now();
+    let server = database.serve();
+    let mut connection = server.connect().await;
+    connection.get("/readyz").await;
+    report.under(
+        10.0,
+        "s",
+        "an earlier release's database: start to ready",
+        began.elapsed().as_secs_f64(),
+    );
+    let per_s = speed(&server, &Work::nine_move_draw(), PLAYED_ROUNDS)
+        .await
+        .per_s;
+    assert!(connection.get("/v1/stats").await["indexing"].as_u64() > Some(0));
+    report.figure("while it is indexed", per_s, "moves/s");
+    (CONNECTIONS * (PLAYED_ROUNDS + PLAYED_ROUNDS / 4)) as u64
+}
+
+async fn export(server: &Server, games: u64, report: &Report) {
     let (mut connection, began) = (server.connect().await, Instant::now());
     connection.start_stream("/v1/export").await;
     let (mut lines, mut bytes) = (0, 0);
@@ -98,7 +129,7 @@ async fn export(server: &Server, report: &Report) {
         lines += memchr::memchr_iter(b'\n', chunk).count() as u64;
         bytes += chunk.len();
     }
-    assert_eq!(lines, GAMES);
+    assert_eq!(lines, games);
     let name = format!("full export, {:.1} GB of NDJSON", bytes as f64 / 1e9);
     report.figure(&name, began.elapsed().as_secs_f64(), "s");
     let peak = server.peak_memory_mb();

@@ -83,9 +83,13 @@ impl Database {
     }
 
     pub fn serve(&self) -> Server {
+        self.serve_by(env!("CARGO_BIN_EXE_plyboard"))
+    }
+
+    pub fn serve_by(&self, binary: &str) -> Server {
         let log_name = format!("{:x}.log", rand::random::<u32>());
         let log = File::create(self.folder.path().join(log_name)).expect("a log file");
-        let mut process = Command::new(env!("CARGO_BIN_EXE_plyboard"))
+        let mut process = Command::new(binary)
             .args(["--database-url", &self.url, "--listen", "127.0.0.1:0"])
             .current_dir(self.folder.path())
             .stdout(Stdio::piped())

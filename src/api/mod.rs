@@ -42,7 +42,6 @@ pub struct State {
     services: Arc<Services>,
     guard: Data<guard::Guard>,
     metrics: Data<metrics::Metrics>,
-    spec: Data<openapi::Spec>,
     uploads: body::Allowance,
     answers: answers::Answers,
 }
@@ -53,7 +52,6 @@ impl State {
             services: services.clone(),
             guard: Data::new(guard::Guard::new(access)),
             metrics: Data::new(metrics::Metrics::new()),
-            spec: Data::new(openapi::Spec::new(routes)),
             uploads: body::Allowance::default(),
             answers: answers::Answers::default(),
         }
@@ -96,7 +94,6 @@ pub fn app(
         .app_data(Data::from(state.services))
         .app_data(state.guard)
         .app_data(state.metrics)
-        .app_data(state.spec)
         .app_data(Data::new(state.uploads))
         .app_data(Data::new(state.answers))
         .service(lichess::api())

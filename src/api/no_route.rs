@@ -1,12 +1,11 @@
 //! The answer to a request that no route takes.
 
 use actix_web::http::header::ALLOW;
-use actix_web::web::Data;
 use actix_web::{HttpMessage, HttpRequest, HttpResponse};
 
 use super::error::ApiError;
 use super::observe::WasHead;
-use super::openapi::Spec;
+use super::openapi::SPEC;
 use crate::domain::game::GameId;
 use crate::domain::{excerpt, listed};
 use crate::wire::Code;
@@ -15,13 +14,13 @@ use crate::wire::Code;
 const MOST_EDITS: usize = 4;
 const LONGEST_COMPARED: usize = 200;
 
-pub async fn refuse(spec: Data<Spec>, request: HttpRequest) -> HttpResponse {
+pub async fn refuse(request: HttpRequest) -> HttpResponse {
     let (path, allowed) = (
         excerpt(request.path()),
-        spec.methods_of(request.path()).join(", "),
+        SPEC.methods_of(request.path()).join(", "),
     );
     if allowed.is_empty() {
-        let advice = match listed(nearest(&spec, request.path()), "or") {
+        let advice = match listed(nearest(request.path()), "or") {
             routes if routes.is_empty() => routes,
             routes => format!(" Did you mean {routes}?"),
         };
@@ -41,7 +40,7 @@ pub async fn refuse(spec: Data<Spec>, request: HttpRequest) -> HttpResponse {
 }
 
 /// The shortest routes that go on from `path`, or else those that are fewest edits away.
-fn nearest(spec: &Spec, path: &str) -> Vec<String> {
+fn nearest(path: &str) -> Vec<String> {
     if path.len() > LONGEST_COMPARED {
         return Vec::new();
     }
@@ -51,7 +50,7 @@ fn nearest(spec: &Spec, path: &str) -> Vec<String> {
         let goes_on = route.starts_with(path) && !route[path.len()..].contains('{');
         (goes_on || edits <= MOST_EDITS).then_some(((!goes_on, edits), route))
     };
-    let routes = spec
+    let routes = SPEC
         .paths()
         .map(|route| id.map_or(route.into(), |id| route.replace("{id}", id.as_str())));
     let mut near = Vec::from_iter(routes.filter_map(distance));

@@ -1,5 +1,7 @@
 //! The OpenAPI document, generated from the handlers, and Swagger UI to read it with.
 
+use std::sync::LazyLock;
+
 use actix_web::dev::{ResourceDef, ServiceResponse};
 use actix_web::http::StatusCode;
 use actix_web::middleware::{ErrorHandlerResponse, ErrorHandlers};
@@ -43,6 +45,9 @@ struct Outline;
 /// A route that answers with one of these takes no HEAD.
 const STREAMS: [&str; 2] = ["text/event-stream", "application/x-ndjson"];
 
+/// Worked out when first asked for, since that leaves 10 MB behind which most servers never need.
+pub static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec::new(super::routes));
+
 pub struct Spec {
     json: web::Bytes,
     /// Each path with a method that it takes.
@@ -50,7 +55,7 @@ pub struct Spec {
 }
 
 impl Spec {
-    pub fn new(routes: fn(&mut ServiceConfig)) -> Spec {
+    fn new(routes: fn(&mut ServiceConfig)) -> Spec {
         let (_, generated) = App::new()
             .into_utoipa_app()
             .openapi(Outline::openapi())
@@ -134,10 +139,10 @@ fn no_such_file<B>(response: ServiceResponse<B>) -> actix_web::Result<ErrorHandl
 }
 
 #[get("/openapi.json")]
-async fn get_openapi(spec: web::Data<Spec>) -> HttpResponse {
+async fn get_openapi() -> HttpResponse {
     HttpResponse::Ok()
         .content_type("application/json")
-        .body(spec.json.clone())
+        .body(SPEC.json.clone())
 }
 
 #[get("/docs")]

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::harness::{Database, Game, Json, Server, Value, escaped, eventually, json};
+use crate::harness::*;
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
 const ADMIN_KEY: &str = "fixture-admin-key";
@@ -25,7 +25,17 @@ fn fixtures() -> Vec<Fixture> {
 
 impl Fixture {
     fn open(folder: &Path, more_sql: &str) -> Fixture {
-        let database = Database::fresh();
+        let (database, recorded) = Fixture::restore(Database::fresh(), folder);
+        database.execute(more_sql);
+        Fixture::serve(database, recorded)
+    }
+
+    fn serve(database: Database, recorded: Vec<Value>) -> Fixture {
+        let server = Server::start_on(database, &[("PLYBOARD_ADMIN_KEY", ADMIN_KEY)]);
+        Fixture { server, recorded }
+    }
+
+    fn restore(database: Database, folder: &Path) -> (Database, Vec<Value>) {
         let engine = if database.url.starts_with("sqlite:") {
             fs::write(database.sqlite_file(), "").unwrap();
             "sqlite"
@@ -34,12 +44,9 @@ impl Fixture {
         };
         let read = |ending| fs::read_to_string(folder.join(format!("{engine}.{ending}"))).unwrap();
         database.execute(&read("sql"));
-        database.execute(more_sql);
         let parse = |line| serde_json::from_str(line).unwrap();
-        Fixture {
-            server: Server::start_on(database, &[("PLYBOARD_ADMIN_KEY", ADMIN_KEY)]),
-            recorded: read("ndjson").lines().map(parse).collect(),
-        }
+        let recorded = read("ndjson").lines().map(parse).collect();
+        (database, recorded)
     }
 
     fn lines_with(&self, field: &str) -> Vec<&Value> {
@@ -60,38 +67,40 @@ impl Fixture {
 
 #[test]
 fn an_earlier_database_gives_the_same_games_moves_events_and_reviews() {
-    for fixture in fixtures() {
-        for line in fixture.lines_with("game") {
-            let game = fixture.server.game(line["game"]["id"].text());
-            // A running clock is given back the time since, in an event of its own.
-            if game.id() != fixture.game("clocked").id() {
-                game.state().has(line["game"].clone());
-            }
-            game.moves().has(line["moves"].clone());
-            let events = game.watch_after(-1).take(line["events"].items().len());
-            events.collect::<Value>().has(line["events"].clone());
-            if line["review"].is_null() {
-                game.get("/review").refused("not_found");
-            } else {
-                // These two are worked out on reading. The first release left some drops out of
-                // accuracy, and called any move the best once a game was decided.
-                let (review, mut recorded) = (game.get("/review").ok(), line["review"].clone());
-                let accuracy = recorded
-                    .as_object_mut()
+    fixtures().iter().for_each(assert_same_games);
+}
+
+fn assert_same_games(fixture: &Fixture) {
+    for line in fixture.lines_with("game") {
+        let game = fixture.server.game(line["game"]["id"].text());
+        // A running clock is given back the time since, in an event of its own.
+        if line["game"]["clock"]["deadline"].is_null() {
+            game.state().has(line["game"].clone());
+        }
+        game.moves().has(line["moves"].clone());
+        let events = game.watch_after(-1).take(line["events"].items().len());
+        events.collect::<Value>().has(line["events"].clone());
+        if line["review"].is_null() {
+            game.get("/review").refused("not_found");
+        } else {
+            // These two are worked out on reading. The first release left some drops out of
+            // accuracy, and called any move the best once a game was decided.
+            let (review, mut recorded) = (game.get("/review").ok(), line["review"].clone());
+            let accuracy = recorded
+                .as_object_mut()
+                .unwrap()
+                .remove("accuracy")
+                .unwrap();
+            let moves = recorded["moves"].as_array_mut().unwrap().iter_mut();
+            for mv in moves.filter(|mv| mv["best_move"] == mv["move"]) {
+                mv.as_object_mut()
                     .unwrap()
-                    .remove("accuracy")
-                    .unwrap();
-                let moves = recorded["moves"].as_array_mut().unwrap().iter_mut();
-                for mv in moves.filter(|mv| mv["best_move"] == mv["move"]) {
-                    mv.as_object_mut()
-                        .unwrap()
-                        .retain(|name, _| !name.starts_with("best_"));
-                }
-                review.has(recorded);
-                for (side, then) in accuracy.as_object().unwrap() {
-                    let drop = then.as_f64().unwrap() - review["accuracy"][side].as_f64().unwrap();
-                    assert!((0.0..1.0).contains(&drop), "{side}: {drop}");
-                }
+                    .retain(|name, _| !name.starts_with("best_"));
+            }
+            review.has(recorded);
+            for (side, then) in accuracy.as_object().unwrap() {
+                let drop = then.as_f64().unwrap() - review["accuracy"][side].as_f64().unwrap();
+                assert!((0.0..1.0).contains(&drop), "{side}: {drop}");
             }
         }
     }
@@ -166,4 +175,67 @@ fn work_that_the_first_release_left_undone_is_carried_on() {
     eventually("the review", || {
         (review()["status"] == "done").then_some(())
     });
+}
+
+fn assert_players_go_on(fixture: &Fixture) {
+    let (server, players) = (&fixture.server, fixture.named("players"));
+    for line in fixture.lines_with("path") {
+        server
+            .get(line["path"].text())
+            .ok()
+            .has(line["answer"].clone());
+    }
+    server
+        .post(
+            "/v1/tokens",
+            json!({"name": "ada", "password": "a long secret"}),
+        )
+        .with_status(201);
+    let [ada, bob] = ["ada", "bob"].map(|name| server.signed(players["tokens"][name].text()));
+    // It lasted a week from the day that it was written.
+    let challenge = server
+        .get(&format!("/v1/challenges/{}", players["challenge"].text()))
+        .ok();
+    challenge.has(json!({"from": "Ada", "to": "Bob", "kind": "ultimate", "side": "o"}));
+    let is_open = challenge["expires_at"].instant() > chrono::Utc::now().timestamp_millis();
+    assert_eq!(
+        bob.settling(&challenge, "accept").status(),
+        if is_open { 200 } else { 409 }
+    );
+
+    let path = format!("/v1/tournaments/{}", players["tournament"].text());
+    let game = server.get(&path).ok()["pairings"][2]["game"].clone();
+    ada.post(
+        &format!("/v1/games/{}/adjudicate", game.text()),
+        json!({"result": "draw"}),
+    )
+    .ok();
+    ada.post(&format!("{path}/next-round"), json!({}))
+        .ok()
+        .has(json!({"round": 3}));
+    assert_eq!(bob.get("/v1/me").ok()["ratings"]["chess"]["games"], 2);
+}
+
+#[test]
+fn an_earlier_database_keeps_its_accounts_ratings_challenges_and_tournaments() {
+    assert_players_go_on(&Fixture::open(&Path::new(FIXTURES).join("0.2.0"), ""));
+}
+
+#[test]
+#[ignore = "needs PLYBOARD_TEST_POSTGRES"]
+fn an_earlier_database_is_copied_whole_to_the_other_engine() {
+    for [from, to] in [
+        [Database::sqlite(), Database::postgres()],
+        [Database::postgres(), Database::sqlite()],
+    ] {
+        let (from, recorded) = Fixture::restore(from, &Path::new(FIXTURES).join("0.2.0"));
+        let copied = binary(to.folder())
+            .args(["copy", &from.url, &to.url])
+            .output()
+            .unwrap();
+        assert!(copied.status.success(), "{copied:?}");
+        let fixture = Fixture::serve(to, recorded);
+        assert_same_games(&fixture);
+        assert_players_go_on(&fixture);
+    }
 }

@@ -229,8 +229,7 @@ pub async fn act(
     Ok(match called {
         Ok(Some(latest)) => latest,
         // The move is stored, so whatever goes wrong now, the answer is a success.
-        _ => games
-            .get(id)
+        _ => Box::pin(games.get(id))
             .await
             .ok()
             .or_else(|| watch.latest())
@@ -258,6 +257,7 @@ async fn in_time<T>(hold: Hold<'_>, change: impl Future<Output = Result<T>>) -> 
     changed
 }
 
+/// What few moves need is boxed, since the whole future is copied several times for each.
 async fn change_at(
     games: &Games,
     id: GameId,
@@ -271,7 +271,7 @@ async fn change_at(
         let is_checked = unchecked.is_none();
         let stored = match unchecked.take() {
             Some(cached) => cached,
-            None => games.load(id).await?,
+            None => Box::pin(games.load(id)).await?,
         };
         if is_checked && last_read.replace(stored.version()) == Some(stored.version()) {
             tokio::time::sleep(RETRY_AFTER).await;
@@ -295,7 +295,7 @@ async fn change_at(
         };
         let decided = match intend(&stored) {
             Ok(Intent::Done(version)) if is_checked => {
-                return games.as_of(stored, version).await;
+                return Box::pin(games.as_of(stored, version)).await;
             }
             Ok(Intent::Done(_)) => continue,
             Ok(Intent::Do(command, receipt)) => stored

@@ -46,7 +46,8 @@ pub async fn open(url: &str) -> Result<Opened, OpenError> {
     first.close().await.map_err(failed)?;
     let writing = (options.clone())
         .journal_mode(SqliteJournalMode::Wal)
-        .statement_cache_capacity(160)
+        // A batch has statements for each number of rows. With 160, compiling them again took 4% of a move.
+        .statement_cache_capacity(512)
         .pragma("cache_size", "-8192")
         .pragma("temp_store", "MEMORY")
         .pragma("wal_autocheckpoint", "4000")

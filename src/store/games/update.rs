@@ -6,7 +6,7 @@ use super::{EventRow, Facets, GameKey, Key, StoredEvent, Unindexed, in_play, sea
 use crate::domain::account::AccountName;
 use crate::domain::game::{Change, Game, GameId, Moment};
 use crate::store::Result;
-use crate::store::db::{Db, FromRow, Statement, Transaction};
+use crate::store::db::{Db, FromRow, Row, Statement, Transaction};
 use crate::store::shapes::{EventColumns, write_state};
 
 records! {
@@ -105,15 +105,15 @@ pub async fn append(tx: &mut Transaction<'_>, appends: &[&Append]) -> Result<Vec
     // After a restore, keys and versions come round again, so the id and the last change must match too.
     let update = Statement::new("UPDATE games SET version = new.version, due_at = new.due_at, state = new.state, changed_at = new.changed_at FROM ")
         .append(&unlocked(tx))
-        .sql(" AND games.version = new.version - 1 AND coalesce(games.changed_at, new.was_changed_at) = new.was_changed_at \
-              RETURNING games.game_key");
+        .sql(" AND games.version = new.version - 1 AND coalesce(games.changed_at, new.was_changed_at) = new.was_changed_at");
     let rows: Vec<_> = firsts
         .iter()
         .map(|append| (&append.due, &append.state))
         .collect();
-    let updated = tx.run_on(update.by_index(), &rows).await?;
-    let won = updated.iter().map(|row| row.get("game_key"));
-    let mut won = won.collect::<Result<HashSet<GameKey>>>()?;
+    // All nearly always win, and on SQLite a count is cheaper than a row for each.
+    let told = tx.dialect("; SELECT changes() AS count", " RETURNING games.game_key");
+    let updated = tx.run_on(update.sql(told).by_index(), &rows).await?;
+    let mut won = winners(tx, updated, &firsts).await?;
     firsts.retain(|append| won.contains(&append.due.game_key));
 
     let events: Vec<_> = firsts.iter().map(|append| &append.event).collect();
@@ -131,6 +131,32 @@ pub async fn append(tx: &mut Transaction<'_>, appends: &[&Append]) -> Result<Vec
         .iter()
         .map(|append| won.remove(&append.due.game_key))
         .collect())
+}
+
+/// The games that the update changed, given what it returned.
+async fn winners(
+    tx: &mut Transaction<'_>,
+    mut rows: Vec<Row>,
+    tried: &[&Append],
+) -> Result<HashSet<GameKey>> {
+    if !tx.db.is_postgres() {
+        let counts = rows.iter().map(|row| row.get::<u32>("count"));
+        if counts.sum::<Result<u32>>()? as usize == tried.len() {
+            return Ok(tried.iter().map(|append| append.due.game_key).collect());
+        }
+        // A winner is at the new version, and its event is yet to come.
+        let select = Statement::new(
+            "SELECT g.game_key FROM ? AS new CROSS JOIN games g WHERE g.game_key = new.game_key AND g.id = new.id \
+             AND g.version = new.version AND NOT EXISTS (SELECT 1 FROM events e WHERE e.game_key = g.game_key AND e.version = g.version)",
+        );
+        rows = tx
+            .run_on(
+                select,
+                &Vec::from_iter(tried.iter().map(|append| &append.due)),
+            )
+            .await?;
+    }
+    rows.iter().map(|row| row.get("game_key")).collect()
 }
 
 /// Joins a bound table, as `new`, to those of its games that no other transaction has locked.
