@@ -77,7 +77,7 @@ pub async fn measure() {
         let server = database.serve();
         export(&server, GAMES + played, &report).await;
         lists(&server, &report).await;
-        search::measure(&server, &report).await;
+        search::measure(&server, GAMES + played, &report).await;
 
         let (work, mut shares) = (Work::nine_move_draw(), Vec::new());
         for _ in 0..3 {

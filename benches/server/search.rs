@@ -35,9 +35,9 @@ pub async fn build_index(database: &Database, engine: Engine, report: &Report) {
     report.under(1000.0, "bytes a game", "the index", bytes / GAMES as f64);
 }
 
-pub async fn measure(server: &Server, report: &Report) {
+pub async fn measure(server: &Server, games: u64, report: &Report) {
     let (mut connection, began) = (server.connect().await, Instant::now());
-    assert_eq!(connection.get("/v1/stats").await["games"], GAMES);
+    assert_eq!(connection.get("/v1/stats").await["games"], games);
     report.figure("the first search after a start", ms(began.elapsed()), "ms");
 
     let [busiest, usual, rarest] = [0, 100, PLAYERS - 1].map(player);
