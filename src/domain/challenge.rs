@@ -56,7 +56,7 @@ impl Challenge {
     pub const SEEK_LASTS_MS: i64 = 10 * 60 * 1000;
 
     /// It expires on time, whether or not that is stored yet.
-    pub fn as_of(mut self, now: Moment) -> Challenge {
+    pub fn at(mut self, now: Moment) -> Challenge {
         if self.is_open() && now >= self.expires_at {
             self.status = ChallengeStatus::Expired;
         }

@@ -214,7 +214,7 @@ fn expiry(challenge: &Challenge) -> Job {
 async fn load(from: impl Source, id: GameId, now: Moment) -> Result<Challenge> {
     let found = challenges::with_id(from, id).await?;
     found
-        .map(|challenge| challenge.as_of(now))
+        .map(|challenge| challenge.at(now))
         .ok_or_else(ServiceError::no_such_challenge)
 }
 

@@ -116,11 +116,12 @@ pub async fn record(tx: &mut Transaction<'_>, results: &[GameResult]) -> Result<
     // Their rows come first, as in every other change.
     let touch = Statement::new(
         "UPDATE tournaments SET version = version + 1 WHERE id IN \
-         (SELECT tournament FROM pairings WHERE outcome IS NULL AND game IN (SELECT game FROM ? AS ended)) RETURNING id, created_at",
+         (SELECT tournament FROM pairings WHERE outcome IS NULL AND game IN (SELECT game FROM ? AS ended)) RETURNING id, version",
     );
     let touched = tx.run_on(touch.by_index(), results).await?;
+    // Due at once. Its time differs by version, so that the end of an earlier run does not remove it.
     let job = |row: &Row| {
-        Ok(Job::new(JOB, &row.get::<String>("id")?, row.get("created_at")?).held_by(tx.db))
+        Ok(Job::new(JOB, &row.get::<String>("id")?, row.get("version")?).held_by(tx.db))
     };
     let mut due = touched.iter().map(job).collect::<Result<Vec<Job>>>()?;
     if due.is_empty() {

@@ -1,7 +1,6 @@
 //! Every operation in the OpenAPI document, and what it needs in order to succeed.
 
 use crate::harness::*;
-use crate::tournaments::Event;
 
 pub const ADMIN_KEY: &str = "an-admin-key-0123456789";
 

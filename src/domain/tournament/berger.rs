@@ -18,7 +18,7 @@ pub fn pair(entrants: usize, round: u32) -> Vec<Pairing> {
     pairs.extend(
         (1..boards).map(|board| ((pivot + board) % circle, (pivot + circle - board) % circle)),
     );
-    let bye = (circle == entrants).then(|| (pivot, None));
+    let bye = (circle == entrants).then_some((pivot, None));
     let games = pairs
         .into_iter()
         .skip(usize::from(bye.is_some()))
@@ -27,17 +27,5 @@ pub fn pair(entrants: usize, round: u32) -> Vec<Pairing> {
             _ => (other, Some(one)),
         });
     let games_before = (cycle / 2 * circle + step) * (entrants / 2);
-    let pairing = |((first, second), opening)| Pairing {
-        round,
-        first,
-        second,
-        opening,
-        game: None,
-        outcome: None,
-    };
-    games
-        .chain(bye)
-        .zip(games_before as u32..)
-        .map(pairing)
-        .collect()
+    Pairing::of_round(round, games.chain(bye), games_before)
 }

@@ -1,7 +1,7 @@
 //! Tournaments: who takes part here, and how rounds are paired and scored in the files beside.
 
 mod berger;
-pub mod dutch;
+mod dutch;
 mod elo;
 mod plan;
 mod rounds;
@@ -103,6 +103,9 @@ pub struct Entrant {
     pub has_withdrawn: bool,
 }
 
+/// Two entrants in the order of the sides, or one with the bye.
+type Board = (usize, Option<usize>);
+
 /// A game, a forfeit or a bye. Entrants are given by their place in the list, from 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pairing {
@@ -118,6 +121,27 @@ pub struct Pairing {
 }
 
 impl Pairing {
+    /// A round's boards, with their openings counted on from `games_before`.
+    fn of_round(
+        round: u32,
+        boards: impl IntoIterator<Item = Board>,
+        games_before: usize,
+    ) -> Vec<Pairing> {
+        let pairing = |((first, second), opening)| Pairing {
+            round,
+            first,
+            second,
+            opening,
+            game: None,
+            outcome: None,
+        };
+        boards
+            .into_iter()
+            .zip(games_before as u32..)
+            .map(pairing)
+            .collect()
+    }
+
     pub fn is_settled(&self) -> bool {
         self.second.is_none() || self.outcome.is_some()
     }

@@ -201,21 +201,7 @@ impl Tournament {
             .iter()
             .filter(|pairing| pairing.second.is_some())
             .count();
-        let pairing = |((first, second), opening)| Pairing {
-            round,
-            first,
-            second,
-            opening,
-            game: None,
-            outcome: None,
-        };
-        Some(
-            boards
-                .into_iter()
-                .zip(games_before as u32..)
-                .map(pairing)
-                .collect(),
-        )
+        Some(Pairing::of_round(round, boards, games_before))
     }
 
     /// The game of a pairing, still without its players' ratings.

@@ -76,7 +76,9 @@ impl Tournaments {
         };
         let (launched, mut after) =
             off_thread(work, move || (after.advance(now, new_id), after)).await?;
-        if after.is_as_far_as(before) {
+        // A job that came a moment early is put again.
+        let is_early = step == Step::MoveOn && after.due_at().is_some();
+        if after.is_as_far_as(before) && !is_early {
             return Ok(Some(report));
         }
         after.version += 1;

@@ -34,7 +34,7 @@ pub fn enter(arguments: &Arguments, starter: Starter) -> Result<(Connection, Ses
         kept,
     };
     if let Some(wanted) = &arguments.accept {
-        return lobby.as_account(|client| challenges::accept(client, wanted.as_deref()));
+        return lobby.by_account(|client| challenges::accept(client, wanted.as_deref()));
     }
     match (&arguments.subject, &arguments.join) {
         (Some(Subject::New(kind)), _) => lobby.create(*kind),
@@ -75,7 +75,7 @@ impl Lobby<'_> {
             ..
         } = self.arguments;
         if new_game.is_challenge() {
-            return self.as_account(|client| {
+            return self.by_account(|client| {
                 challenges::challenge(client, new_game.challenge(kind, side.clone()))
             });
         }
@@ -96,7 +96,7 @@ impl Lobby<'_> {
         self.start(connection, game, tokens)
     }
 
-    fn as_account(
+    fn by_account(
         self,
         find_game: impl FnOnce(&Client) -> Result<Game, Error>,
     ) -> Result<(Connection, Session), Error> {

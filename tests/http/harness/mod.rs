@@ -19,6 +19,7 @@ mod json;
 mod reply;
 mod server;
 mod stream;
+mod tournament;
 
 use std::sync::Barrier;
 use std::time::{Duration, Instant};
@@ -30,6 +31,7 @@ pub use json::Json;
 pub use reply::{CODES, Reply};
 pub use serde_json::{Value, json};
 pub use server::{Server, binary, failed_start};
+pub use tournament::{Event, plan};
 
 /// How long anything may take before a test gives up. Generous, for busy machines.
 pub const PATIENCE: Duration = Duration::from_secs(45);

@@ -9,12 +9,10 @@ mod wide;
 
 use std::cmp::Reverse;
 
+use super::Board;
 use super::sheet::Sheet;
 use bracket::Bracket;
 use card::Card;
-
-/// Two entrants in the order of the sides, or one with the bye.
-pub type Board = (usize, Option<usize>);
 
 /// The next round of those who are `present`, with the bye last. None if there is no legal pairing.
 pub fn pair(sheets: &[Sheet], present: &[bool], is_last_round: bool) -> Option<Vec<Board>> {

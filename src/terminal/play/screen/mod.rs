@@ -176,7 +176,9 @@ impl<'a> Screen<'a> {
             KeyCode::Char('n') if table.offer_to_us().is_some() => self.obey(Command::No),
             KeyCode::Char('=') => self.act(Intent::Draw),
             KeyCode::Char('u') => self.act(Intent::Takeback),
-            KeyCode::Char('x') if table.both_have_moved() => {
+            KeyCode::Char('x')
+                if table.both_have_moved() || table.game.summary.tournament.is_some() =>
+            {
                 self.mode = Mode::Confirming(Intent::Resign);
             }
             KeyCode::Char('x') => self.mode = Mode::Confirming(Intent::Abort),
