@@ -8,7 +8,10 @@ use plyboard::internals::formats::pgn::{self, RawGame, Reader};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let games: Vec<RawGame> = cut(file);
-    assert_eq!(texts(&cut(texts(&games).join("\n\n").as_bytes())), texts(&games));
+    assert_eq!(
+        texts(&cut(texts(&games).join("\n\n").as_bytes())),
+        texts(&games)
+    );
     for game in games {
         if let Ok(record) = game.record(Moment(0), false) {
             check_round_trip(&record.setup);
