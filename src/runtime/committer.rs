@@ -30,9 +30,15 @@ pub trait Batch: Send + Sync + 'static {
     fn publish(&self, write: &Self::Write, result: Result<&Self::Stored, &StoreError>);
 }
 
+/// The write goes back too, since memory is cheaper to free on the thread that took it.
+type Answer<B> = (
+    Result<<B as Batch>::Stored, StoreError>,
+    <B as Batch>::Write,
+);
+
 struct Queued<B: Batch> {
     write: B::Write,
-    answer: oneshot::Sender<Result<B::Stored, StoreError>>,
+    answer: oneshot::Sender<Answer<B>>,
 }
 
 pub struct Committer<B: Batch> {
@@ -62,7 +68,7 @@ impl<B: Batch> Committer<B> {
         let (answer, answered) = oneshot::channel();
         let sent = self.sender.try_send(Queued { write, answer });
         sent.map_err(|_| RuntimeError::Busy("other moves"))?;
-        Ok(answered.await.map_err(|_| RuntimeError::Stopping)??)
+        Ok(answered.await.map_err(|_| RuntimeError::Stopping)?.0?)
     }
 
     pub fn queued(&self) -> usize {
@@ -131,7 +137,7 @@ impl<B: Batch> Committer<B> {
     ) {
         for (Queued { write, answer }, result) in batch.into_iter().zip(results) {
             self.batch.publish(&write, result.as_ref());
-            let _ = answer.send(result);
+            let _ = answer.send((result, write));
         }
     }
 }

@@ -55,7 +55,8 @@ impl Sessions {
     pub async fn of(&self, token: TokenHash) -> Result<Option<Session>> {
         match self.known.get(&token.0) {
             Some((session, read_at)) if read_at.elapsed() < TRUSTED_FOR => Ok(Some(session)),
-            _ => self.read(token).await,
+            // Boxed, or every move would carry it.
+            _ => Box::pin(self.read(token)).await,
         }
     }
 

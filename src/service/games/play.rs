@@ -1,5 +1,6 @@
 //! Joins and actions: judged on the game as it stands, and again if another change wins the race.
 
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -209,12 +210,12 @@ pub async fn act(
     };
     let hold = games.clock.hold();
     let arrived = hold.arrived;
-    let acted = in_time(hold, async {
+    let acted = pin!(async {
         let caller = caller.await?;
         let stored = change_at(games, id, arrived, |stored| intend(stored, caller)).await?;
         Ok((seat_in(&stored, caller)?, stored))
     });
-    let (side, stored) = acted.await?;
+    let (side, stored) = in_time(hold, acted).await?;
     let (Some(mut watch), Some(wait)) = (watch, wait) else {
         return Ok(stored);
     };
@@ -244,11 +245,15 @@ pub(in crate::service) async fn change(
     intend: impl Fn(&StoredGame) -> Result<Intent>,
 ) -> Result<Arc<StoredGame>> {
     let hold = games.clock.hold();
-    let changed = change_at(games, id, hold.arrived, intend);
+    let changed = pin!(change_at(games, id, hold.arrived, intend));
     in_time(hold, changed).await
 }
 
-async fn in_time<T>(hold: Hold<'_>, change: impl Future<Output = Result<T>>) -> Result<T> {
+/// `change` comes by reference, or the future would hold it three times over.
+async fn in_time<T>(
+    hold: Hold<'_>,
+    change: Pin<&mut impl Future<Output = Result<T>>>,
+) -> Result<T> {
     let changed = tokio::time::timeout(LONGEST_CHANGE, change);
     let changed = changed.await.unwrap_or(Err(StoreError::TIMED_OUT.into()));
     if let Err(ServiceError::Unavailable(_)) = changed {
