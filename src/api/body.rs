@@ -26,6 +26,9 @@ const SLOWEST_BYTES_PER_S: usize = 32 * 1024;
 /// A body this small is never turned away for want of memory, so moves go on during a flood of uploads.
 const ALWAYS_ROOM_FOR: usize = 4096;
 
+/// The allocator keeps outgrown buffers for a while. With doubling, those took more than the allowance itself.
+const GROWTH: usize = 8;
+
 #[derive(Clone, Copy)]
 pub struct Limit {
     pub bytes: usize,
@@ -117,7 +120,7 @@ pub async fn read(
         }
         // The share pays for the buffer, and not just for what is in it.
         if total > body.capacity() {
-            let capacity = (2 * total).min(declared.unwrap_or(limit.bytes)).max(total);
+            let capacity = (GROWTH * total).min(declared.unwrap_or(limit.bytes)).max(total);
             if total > ALWAYS_ROOM_FOR {
                 share.grow(allowance, capacity - body.capacity())?;
             }

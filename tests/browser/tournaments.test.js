@@ -78,7 +78,10 @@ test("the wall shows every board on one screen, with no key and one stream, and 
 
   const guest = await shared.visit(null);
   const streams = [];
-  guest.page.on("request", (request) => request.url().includes("/events?") && streams.push(request));
+  guest.page.on(
+    "request",
+    (request) => request.url().includes("/events?") && streams.push(request),
+  );
   await guest.open(`/#/tournaments/${id}/wall`);
   const boards = guest.page.locator(".wall-board");
   await boards.nth(1).getByText("½").first().waitFor();
