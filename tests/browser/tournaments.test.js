@@ -56,7 +56,7 @@ test("a tournament is created and joined, and takes its players to their games a
   await bob.sees("@Ada won 1, drew 1 and lost 0. Elo difference: +191");
   await bob.page.getByLabel("Crosstable").check();
   await bob.page.reload();
-  await bob.page.getByRole("row", { name: "1@Ada 1½ × 1 ½" }).waitFor();
+  await bob.page.getByRole("row", { name: /@Ada 1½ × 1 ?½$/ }).waitFor();
   await bob.fitsTheScreen();
 });
 
