@@ -120,7 +120,9 @@ pub async fn read(
         }
         // The share pays for the buffer, and not just for what is in it.
         if total > body.capacity() {
-            let capacity = (GROWTH * total).min(declared.unwrap_or(limit.bytes)).max(total);
+            let capacity = (GROWTH * total)
+                .min(declared.unwrap_or(limit.bytes))
+                .max(total);
             if total > ALWAYS_ROOM_FOR {
                 share.grow(allowance, capacity - body.capacity())?;
             }
