@@ -17,6 +17,7 @@ mod openapi;
 mod page;
 mod params;
 mod request;
+mod routes;
 mod sse;
 mod v1;
 
@@ -28,11 +29,11 @@ use actix_web::dev::{ServiceFactory, ServiceRequest, ServiceResponse};
 use actix_web::middleware::from_fn;
 use actix_web::web::Data;
 use actix_web::{App, web};
-use utoipa_actix_web::service_config::ServiceConfig;
 
 pub use guard::{Access, RateLimit};
 
 use crate::service::Services;
+use routes::Routes;
 
 type Result<T = actix_web::HttpResponse> = std::result::Result<T, error::ApiError>;
 
@@ -97,7 +98,7 @@ pub fn app(
         .app_data(Data::new(state.uploads))
         .app_data(Data::new(state.answers))
         .service(lichess::api())
-        .configure(|config| routes(&mut ServiceConfig::new(config)))
+        .configure(|config| routes(&mut Routes::Served(config)))
         .service(lichess::export())
         .configure(page::routes)
         .configure(openapi::routes)
@@ -114,9 +115,9 @@ pub fn app(
         .wrap(from_fn(observe::observe))
 }
 
-fn routes(config: &mut ServiceConfig) {
-    config
-        .configure(v1::routes)
+fn routes(routes: &mut Routes) {
+    v1::routes(routes);
+    routes
         .service(meta::list_kinds)
         .service(meta::explain_problem)
         .service(meta::check_health)

@@ -9,10 +9,10 @@ use actix_web::{App, HttpResponse, get, web};
 use serde_json::{Map, Value, json};
 use utoipa::{IntoResponses, OpenApi};
 use utoipa_actix_web::AppExt;
-use utoipa_actix_web::service_config::ServiceConfig;
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use super::error::{ApiError, PROBLEM_JSON};
+use super::routes::Routes;
 use crate::wire::{Code, Event, ExportedGame, News, Problem, lists};
 
 #[derive(OpenApi)]
@@ -46,7 +46,7 @@ struct Outline;
 const STREAMS: [&str; 2] = ["text/event-stream", "application/x-ndjson"];
 
 /// Worked out when first asked for, since that leaves 10 MB behind which most servers never need.
-pub static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec::new(super::routes));
+pub static SPEC: LazyLock<Spec> = LazyLock::new(Spec::new);
 
 pub struct Spec {
     json: web::Bytes,
@@ -55,11 +55,11 @@ pub struct Spec {
 }
 
 impl Spec {
-    fn new(routes: fn(&mut ServiceConfig)) -> Spec {
+    fn new() -> Spec {
         let (_, generated) = App::new()
             .into_utoipa_app()
             .openapi(Outline::openapi())
-            .configure(routes)
+            .configure(|config| super::routes(&mut Routes::Documented(config)))
             .split_for_parts();
         let mut spec = serde_json::to_value(generated).unwrap_or_default();
         let pages = ["/", "/static/{path:.*}", "/docs", "/openapi.json"];

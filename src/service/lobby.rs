@@ -269,14 +269,7 @@ async fn nearest_seek(
     });
     let accounts = Vec::from_iter(waiting.iter().chain([seek]).map(|challenge| challenge.from));
     let known = store::ratings::of(tx, &accounts).await?;
-    let rating = |of: &Challenge| {
-        known
-            .get(&(of.from, seek.terms.kind))
-            .copied()
-            .unwrap_or_default()
-            .glicko
-            .rating
-    };
+    let rating = |of: &Challenge| known.get(of.from, seek.terms.kind).glicko.rating;
     let gap = |other: &Challenge| (rating(other) - rating(seek)).abs();
     Ok(waiting
         .into_iter()

@@ -79,16 +79,7 @@ impl Profiles {
             self.presence.among(&names).await?,
         );
         let profile = |account: Account| {
-            let rating = |kind| {
-                (
-                    kind,
-                    known
-                        .get(&(account.name, kind))
-                        .copied()
-                        .unwrap_or_default()
-                        .as_of(now),
-                )
-            };
+            let rating = |kind| (kind, known.get(account.name, kind).as_of(now));
             Profile {
                 account,
                 is_online: online.contains(&account.name),

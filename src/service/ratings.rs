@@ -26,13 +26,8 @@ pub async fn stamp<'a>(
     let known = ratings::of(from, &accounts).await?;
     for Setup { header, seats, .. } in rated {
         for seat in &mut seats.0 {
-            let rating = |account| {
-                known
-                    .get(&(account, header.start.kind()))
-                    .copied()
-                    .unwrap_or_default()
-            };
-            seat.rating = seat.account().map(|account| rating(account).glicko.rating);
+            let rating = |account| known.get(account, header.start.kind()).glicko.rating;
+            seat.rating = seat.account().map(rating);
         }
     }
     Ok(())
@@ -62,12 +57,12 @@ pub async fn apply(
     let (mut history, mut appends, mut rated) = (Vec::new(), Vec::new(), Vec::new());
     for (news, game, result, players) in results {
         let holder = |side| (players[side], result.kind);
-        let before = PerSide::from_fn(|side| known.get(&holder(side)).copied().unwrap_or_default());
+        let before = PerSide::from_fn(|side| known.get(players[side], result.kind));
         let after = rate(before, result.winner, news.at);
         let changes =
             PerSide::from_fn(|side| after[side].glicko.rating - before[side].glicko.rating);
         for side in Side::BOTH {
-            known.insert(holder(side), after[side]);
+            known.set(holder(side), after[side]);
             let change = RatingChange {
                 game,
                 is_unlisted: !news.is_public,

@@ -86,11 +86,21 @@ fn read(row: &Row) -> Result<(Holder, Rating)> {
     ))
 }
 
-/// As their last games left them. A kind in which an account has no rated game is left out.
-pub async fn of(
-    mut from: impl Source,
-    accounts: &[AccountName],
-) -> Result<HashMap<Holder, Rating>> {
+/// Ratings as their last games left them.
+pub struct Known(HashMap<Holder, Rating>);
+
+impl Known {
+    /// A newcomer's, where the account has no rated game of the kind.
+    pub fn get(&self, account: AccountName, kind: Kind) -> Rating {
+        self.0.get(&(account, kind)).copied().unwrap_or_default()
+    }
+
+    pub fn set(&mut self, holder: Holder, rating: Rating) {
+        self.0.insert(holder, rating);
+    }
+}
+
+pub async fn of(mut from: impl Source, accounts: &[AccountName]) -> Result<Known> {
     let mut ratings = HashMap::new();
     for accounts in accounts.chunks(Statement::MAX_ROWS) {
         let select = Statement::new("SELECT ")
@@ -100,7 +110,7 @@ pub async fn of(
             ratings.extend([read(&row)?]);
         }
     }
-    Ok(ratings)
+    Ok(Known(ratings))
 }
 
 /// `changes` are in the order that they came about.

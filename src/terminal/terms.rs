@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::kinds::OptionFlags;
 use crate::domain::rules::Kind;
+use crate::domain::game::THIRTY_DAYS_MS;
 use crate::wire::{ChallengeRequest, ClockRequest};
 
 const SECOND_MS: f64 = 1000.0;
@@ -55,7 +56,7 @@ impl TermFlags {
 /// Seconds, unless it has a unit. It is from a millisecond to 30 days.
 pub fn duration(text: &str) -> Result<Duration, &'static str> {
     match milliseconds(text, SECOND_MS)? {
-        ms @ 1..=2_592_000_000 => Ok(Duration::from_millis(ms.unsigned_abs())),
+        ms @ 1..=THIRTY_DAYS_MS => Ok(Duration::from_millis(ms.unsigned_abs())),
         _ => Err("a time is from 1ms to 30d"),
     }
 }

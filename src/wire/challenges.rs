@@ -6,11 +6,9 @@ use utoipa::ToSchema;
 use super::requests::{read_start, short_text};
 use super::{ClockRequest, Game, Options, TimeControl, Tournament, lists};
 use crate::domain::challenge;
-use crate::domain::game::{self, Invalid, read_side};
+use crate::domain::game::{self, Invalid, THIRTY_DAYS_MS, read_side, within};
 use crate::domain::rules::Choices;
 use crate::formats::json::strict;
-
-const LONGEST_MS: i64 = 30 * 24 * 60 * 60 * 1000;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -45,11 +43,7 @@ impl ChallengeRequest {
             None => challenge::Challenge::SEEK_LASTS_MS,
         };
         let lasts_ms = self.expires_in_ms.unwrap_or(usual_ms);
-        if !(1..=LONGEST_MS).contains(&lasts_ms) {
-            return Err(Invalid::Request(format!(
-                "The field expires_in_ms must be from 1 to {LONGEST_MS} (30 days), not {lasts_ms}."
-            )));
-        }
+        within("expires_in_ms", lasts_ms, 1..=THIRTY_DAYS_MS).map_err(Invalid::Request)?;
         let side = self.side.filter(|side| side != "random");
         Ok(challenge::ChallengeRequest {
             to: self.to,

@@ -305,10 +305,7 @@ pub struct AnalysisRequest {
 impl AnalysisRequest {
     pub fn read(self) -> Result<(Start, Duration), Invalid> {
         let ms = self.time_ms.unwrap_or(200);
-        if !(1..=5000).contains(&ms) {
-            let why = format!("The field time_ms must be from 1 to 5000, not {ms}.");
-            return Err(Invalid::Request(why));
-        }
+        game::within("time_ms", ms, 1..=5000).map_err(Invalid::Request)?;
         let start = read_start(&self.kind, self.options, self.position, self.moves)?;
         Ok((start, Duration::from_millis(ms.unsigned_abs())))
     }

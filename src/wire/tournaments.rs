@@ -7,13 +7,12 @@ use utoipa::ToSchema;
 use super::requests::{read_start, short_text};
 use super::{ClockRequest, Options, Outcome, Terms, by_side, lists};
 use crate::domain::excerpt;
-use crate::domain::game::{self, Invalid, Level, Moment};
+use crate::domain::game::{self, Invalid, Level, Moment, THIRTY_DAYS_MS, within};
 use crate::domain::rules::PerSide;
 use crate::domain::tournament::{self, Format, Plan};
 use crate::formats::json::strict;
 
 const MOST_POSITIONS: usize = 10_000;
-const LONGEST_GAP_MS: i64 = 30 * 24 * 60 * 60 * 1000;
 const MOST_AT_ONCE: i64 = 250;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -60,14 +59,6 @@ pub struct TournamentRequest {
 
 impl TournamentRequest {
     pub fn read(self) -> Result<Plan, Invalid> {
-        let within = |field: &str, given: i64, least: i64, most: i64| match (least..=most)
-            .contains(&given)
-        {
-            true => Ok(given),
-            false => Err(Invalid::Options(format!(
-                "The field {field} must be from {least} to {most}, not {given}."
-            ))),
-        };
         let moment = |text: String| {
             let why = || {
                 format!(
@@ -91,7 +82,7 @@ impl TournamentRequest {
         }
         let at_once = self
             .games_at_once
-            .map(|given| within("games_at_once", given, 1, MOST_AT_ONCE));
+            .map(|given| within("games_at_once", given, 1..=MOST_AT_ONCE).map_err(Invalid::Options));
         Ok(Plan {
             name: name.ok_or_else(|| Invalid::Request("A tournament needs a name.".into()))?,
             format: Format::new(&self.format, self.rounds, self.cycles)?,
@@ -108,9 +99,7 @@ impl TournamentRequest {
             round_gap_ms: within(
                 "round_gap_ms",
                 self.round_gap_ms.unwrap_or(0),
-                0,
-                LONGEST_GAP_MS,
-            )?,
+0..=THIRTY_DAYS_MS).map_err(Invalid::Options)?,
             manual_rounds: self.manual_rounds == Some(true),
             games_at_once: at_once.transpose()?.map(|most| most as u32),
         })

@@ -22,9 +22,9 @@ mod tournaments;
 use actix_web::web;
 use serde::Deserialize;
 use utoipa::IntoParams;
-use utoipa_actix_web::service_config::ServiceConfig;
 
 use super::Result;
+use super::routes::Routes;
 use crate::domain::game::GameId;
 use crate::service::ServiceError;
 
@@ -45,8 +45,8 @@ impl InGame {
 }
 
 /// Routes are tried in order, so the busiest come first.
-pub fn routes(config: &mut ServiceConfig) {
-    config
+pub fn routes(routes: &mut Routes) {
+    routes
         .service(actions::play_move)
         .service(games::create_game)
         .service(games::get_game)

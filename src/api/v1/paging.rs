@@ -12,6 +12,7 @@ pub fn cursor<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, u32> {
 }
 
 /// `read` takes how many to skip and how many to give. Also gives the next page's cursor.
+/// A short page need not be the last, since `read` may leave out what is damaged.
 pub async fn read_page<T>(
     cursor: Option<u32>,
     limit: i64,

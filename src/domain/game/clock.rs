@@ -3,7 +3,8 @@ use std::ops::RangeInclusive;
 use super::{Invalid, Moment};
 use crate::domain::rules::PerSide;
 
-const THIRTY_DAYS_MS: i64 = 30 * 24 * 60 * 60 * 1000;
+/// The longest time that a request may name.
+pub const THIRTY_DAYS_MS: i64 = 30 * 24 * 60 * 60 * 1000;
 const DURATIONS_MS: RangeInclusive<i64> = 100..=THIRTY_DAYS_MS;
 const USUAL_FIRST_MOVE_MS: i64 = 5 * 60 * 1000;
 
@@ -69,13 +70,7 @@ impl TimeControl {
 }
 
 fn within(name: &str, ms: i64, range: RangeInclusive<i64>) -> Result<i64, Invalid> {
-    if range.contains(&ms) {
-        return Ok(ms);
-    }
-    let (least, most) = range.into_inner();
-    Err(Invalid::Options(format!(
-        "The clock's {name} must be from {least} to {most} (30 days), not {ms}."
-    )))
+    super::within(&format!("clock.{name}"), ms, range).map_err(Invalid::Options)
 }
 
 /// A stretch of time in which a player may have been unable to move.

@@ -26,10 +26,10 @@ mod tests;
 use std::sync::Arc;
 
 pub use chain::Chain;
-pub use clock::{Clock, Outage, Outages, Pace, TimeControl};
+pub use clock::{Clock, THIRTY_DAYS_MS, Outage, Outages, Pace, TimeControl};
 pub use decide::{Action, Command};
 pub use edit::{Correction, Edit};
-pub use error::{Damaged, GameError, Invalid};
+pub use error::{Damaged, GameError, Invalid, within};
 pub use event::{Change, Event, Offer, OfferKind};
 pub use history::{Line, PlayedMove, RefusedPly};
 pub use id::{GameId, ImportId};

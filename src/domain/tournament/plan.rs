@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Result, TournamentError};
-use crate::domain::game::{Invalid, Moment, Terms};
+use crate::domain::game::{Invalid, Moment, Terms, within};
 
 pub const MAX_ENTRANTS: usize = 500;
 /// With byes.
@@ -25,14 +25,8 @@ impl Format {
         cycles: Option<i64>,
     ) -> std::result::Result<Format, Invalid> {
         let count = |field: &str, given: i64, most: u32| {
-            let fitting = u32::try_from(given)
-                .ok()
-                .filter(|count| (1..=most).contains(count));
-            fitting.ok_or_else(|| {
-                Invalid::Options(format!(
-                    "The field {field} must be from 1 to {most}, not {given}."
-                ))
-            })
+            let count = within(field, given, 1..=most.into());
+            count.map(|count| count as u32).map_err(Invalid::Options)
         };
         let misfit = match (name, rounds, cycles) {
             ("round_robin", None, cycles) => {

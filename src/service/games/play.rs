@@ -7,9 +7,8 @@ use std::time::Duration;
 use super::create::new_token;
 use super::{Games, StoredGame};
 use crate::domain::account::AccountName;
-use crate::domain::excerpt;
 use crate::domain::game::{
-    Action, Command, Credentials, GameId, Invalid, Moment, Name, Occupant, TokenHash,
+    Action, Command, Credentials, GameId, Invalid, Moment, Name, Occupant, TokenHash, read_side,
 };
 use crate::domain::rules::{Kind, PerSide, Side};
 use crate::runtime::Hold;
@@ -95,17 +94,7 @@ pub async fn join(games: &Games, id: GameId, request: JoinRequest<'_>) -> Result
     let occupant = account.map_or(Occupant::Person(hash), Occupant::Account);
     let stored = change(games, id, |stored| {
         let (kind, seats) = (stored.game.kind(), &stored.game.state().seats);
-        let named = |name| {
-            let unknown = || {
-                Invalid::Options(format!(
-                    "{} has no side \"{}\".",
-                    kind.name(),
-                    excerpt(name)
-                ))
-            };
-            kind.side_named(name).ok_or_else(unknown)
-        };
-        let side = side.map(named).transpose()?;
+        let side = side.map(|name| read_side(kind, name)).transpose()?;
         let Some((held, seat)) = seats.iter().find(|(_, seat)| seat.occupant == occupant) else {
             precondition.check(stored)?;
             let name = name.clone();

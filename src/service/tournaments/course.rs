@@ -118,14 +118,7 @@ impl Tournaments {
         let accounts = players.as_ref().iter().map(|player| player.account());
         let known =
             store::ratings::of(&*self.db, &Vec::from_iter(accounts.clone().flatten())).await?;
-        let rating = |account| {
-            known
-                .get(&(account, tournament.plan.terms.kind))
-                .copied()
-                .unwrap_or_default()
-                .glicko
-                .rating
-        };
+        let rating = |account| known.get(account, tournament.plan.terms.kind).glicko.rating;
         Ok(accounts.map(|account| account.map(rating)).collect())
     }
 

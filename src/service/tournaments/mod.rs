@@ -208,7 +208,7 @@ impl Tournaments {
             Some(tournament) => self.reports.get(tournament).await?.tournament.organiser,
             None => None,
         };
-        if by != Bearer::AdminKey && Some(by) != organiser.map(Bearer::Account) {
+        if !directs(by, organiser) {
             let need =
                 "Only the admin key, or the organiser of its tournament, can adjudicate a game.";
             let is_seat = game.state().seat_of(by.credentials()).is_some();
@@ -226,8 +226,12 @@ impl Tournaments {
     }
 }
 
+fn directs(by: Bearer, organiser: Option<AccountName>) -> bool {
+    by == Bearer::AdminKey || Some(by) == organiser.map(Bearer::Account)
+}
+
 fn check_organiser(tournament: &Tournament, by: Bearer) -> Result<()> {
-    match by == Bearer::AdminKey || Some(by) == tournament.organiser.map(Bearer::Account) {
+    match directs(by, tournament.organiser) {
         true => Ok(()),
         false => {
             Err(by.refusal("Only this tournament's organiser, or the admin key, can do that."))
