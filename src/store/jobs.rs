@@ -109,7 +109,7 @@ impl Runnable {
         .sql(tx.dialect("", " FOR UPDATE SKIP LOCKED"))
         .sql(") RETURNING ")
         .columns::<Job>();
-        let claimed = tx.run_on(update.by_index(), jobs).await?;
+        let claimed = tx.run_on(update.by_index(), jobs).await?.rows;
         claimed.iter().map(Job::read).collect()
     }
 }

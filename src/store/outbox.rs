@@ -76,9 +76,9 @@ pub async fn number(tx: &mut Transaction<'_>, pending: &[Pending]) -> Result<boo
             .map(|&Pending { at, serial, .. }| PendingKey { at, serial }),
     );
     let delete = Statement::new(
-        "DELETE FROM pending_news WHERE (at, serial) IN (SELECT at, serial FROM ? AS old) RETURNING at",
+        "DELETE FROM pending_news WHERE (at, serial) IN (SELECT at, serial FROM ? AS old)",
     );
-    if tx.run_on(delete.by_index(), &keys).await?.len() != keys.len() {
+    if tx.run_on(delete.by_index(), &keys).await?.changed != keys.len() {
         return Ok(false);
     }
     let numbered = |(row, number): (&Pending, i64)| {

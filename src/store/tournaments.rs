@@ -118,7 +118,7 @@ pub async fn record(tx: &mut Transaction<'_>, results: &[GameResult]) -> Result<
         "UPDATE tournaments SET version = version + 1 WHERE id IN \
          (SELECT tournament FROM pairings WHERE outcome IS NULL AND game IN (SELECT game FROM ? AS ended)) RETURNING id, version",
     );
-    let touched = tx.run_on(touch.by_index(), results).await?;
+    let touched = tx.run_on(touch.by_index(), results).await?.rows;
     // Due at once. Its time differs by version, so that the end of an earlier run does not remove it.
     let job = |row: &Row| {
         Ok(Job::new(JOB, &row.get::<String>("id")?, row.get("version")?).held_by(tx.db))

@@ -5,8 +5,8 @@ use std::time::Duration;
 use clap::Args;
 
 use super::kinds::OptionFlags;
-use crate::domain::rules::Kind;
 use crate::domain::game::THIRTY_DAYS_MS;
+use crate::domain::rules::Kind;
 use crate::wire::{ChallengeRequest, ClockRequest};
 
 const SECOND_MS: f64 = 1000.0;

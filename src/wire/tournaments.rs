@@ -80,9 +80,9 @@ impl TournamentRequest {
                 positions.len()
             )));
         }
-        let at_once = self
-            .games_at_once
-            .map(|given| within("games_at_once", given, 1..=MOST_AT_ONCE).map_err(Invalid::Options));
+        let at_once = self.games_at_once.map(|given| {
+            within("games_at_once", given, 1..=MOST_AT_ONCE).map_err(Invalid::Options)
+        });
         Ok(Plan {
             name: name.ok_or_else(|| Invalid::Request("A tournament needs a name.".into()))?,
             format: Format::new(&self.format, self.rounds, self.cycles)?,
@@ -99,7 +99,9 @@ impl TournamentRequest {
             round_gap_ms: within(
                 "round_gap_ms",
                 self.round_gap_ms.unwrap_or(0),
-0..=THIRTY_DAYS_MS).map_err(Invalid::Options)?,
+                0..=THIRTY_DAYS_MS,
+            )
+            .map_err(Invalid::Options)?,
             manual_rounds: self.manual_rounds == Some(true),
             games_at_once: at_once.transpose()?.map(|most| most as u32),
         })

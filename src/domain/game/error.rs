@@ -67,7 +67,9 @@ pub fn within(field: &str, given: i64, range: RangeInclusive<i64>) -> Result<i64
     let (least, most) = (range.start(), range.end());
     match range.contains(&given) {
         true => Ok(given),
-        false => Err(format!("The field {field} must be from {least} to {most}, not {given}.")),
+        false => Err(format!(
+            "The field {field} must be from {least} to {most}, not {given}."
+        )),
     }
 }
 

@@ -26,7 +26,7 @@ mod tests;
 use std::sync::Arc;
 
 pub use chain::Chain;
-pub use clock::{Clock, THIRTY_DAYS_MS, Outage, Outages, Pace, TimeControl};
+pub use clock::{Clock, Outage, Outages, Pace, THIRTY_DAYS_MS, TimeControl};
 pub use decide::{Action, Command};
 pub use edit::{Correction, Edit};
 pub use error::{Damaged, GameError, Invalid, within};

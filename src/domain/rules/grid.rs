@@ -120,11 +120,29 @@ pub(super) fn mark(side: Side) -> char {
 }
 
 pub(super) fn rows(size: u8, mark_at: impl Fn(Square) -> Option<Side>) -> Vec<String> {
-    let cell = |column, row| mark_at(Square { column, row }).map_or('.', mark);
     (0..size)
         .rev()
-        .map(|row| (0..size).map(|column| cell(column, row)).collect())
+        .map(|row| cells(size, row, &mark_at).collect())
         .collect()
+}
+
+/// The rows joined by slashes, and then the side to move.
+pub(super) fn text(size: u8, mark_at: impl Fn(Square) -> Option<Side>, turn: Side) -> String {
+    let mut text = String::with_capacity(usize::from(size + 1).pow(2));
+    for row in (0..size).rev() {
+        text.extend(cells(size, row, &mark_at));
+        text.push(if row == 0 { ' ' } else { '/' });
+    }
+    text.push(mark(turn));
+    text
+}
+
+fn cells(
+    size: u8,
+    row: u8,
+    mark_at: impl Fn(Square) -> Option<Side>,
+) -> impl Iterator<Item = char> {
+    (0..size).map(move |column| mark_at(Square { column, row }).map_or('.', mark))
 }
 
 /// Splits a position's text into its fields, which `shape` describes to the user.

@@ -179,14 +179,14 @@ impl<'a> Movetext<'a> {
 
     fn braced(&mut self, text: &'a str) {
         if text.contains('{') {
-            let text = excerpt(text.trim());
+            let shown = excerpt(text.trim());
             let detail =
-                format_args!("The comment \"{text}\" holds a brace, so its end is in doubt.");
+                format_args!("The comment \"{shown}\" holds a brace, so its end is in doubt.");
             self.repairs.warn(Doubt::CommentBraces, detail);
-        }
-        if words::may_swallow_moves(text) {
-            self.open_comment
-                .get_or_insert((text, self.offset, self.written.len()));
+            if words::may_swallow_moves(text) {
+                self.open_comment
+                    .get_or_insert((text, self.offset, self.written.len()));
+            }
         }
         self.remark(text);
     }

@@ -10,7 +10,7 @@ use sqlx::{
     AssertSqlSafe, ConnectOptions, Connection as _, Executor, PgConnection, SqliteConnection,
 };
 
-use super::{Row, Statement};
+use super::statement::{Done, Statement};
 use crate::store::{Result, StoreError};
 
 /// For a connection that may have gone silent, or its server away.
@@ -58,11 +58,7 @@ impl Connection {
         }
     }
 
-    pub fn run(
-        &mut self,
-        statement: Statement,
-        limit: Duration,
-    ) -> BoxFuture<'_, Result<Vec<Row>>> {
+    pub fn run(&mut self, statement: Statement, limit: Duration) -> BoxFuture<'_, Result<Done>> {
         match self {
             Connection::Sqlite { connection, .. } => {
                 within(limit, statement.fetch_sqlite(connection))

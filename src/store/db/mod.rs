@@ -122,7 +122,7 @@ impl Db {
             let rows = transaction.run(select).await?;
             return transaction.commit().await.map(|()| rows);
         }
-        Ok(self.reader().lease(select).await?.1)
+        Ok(self.reader().lease(select).await?.1.rows)
     }
 }
 

@@ -10,7 +10,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 use tokio::time::timeout;
 
 use super::connection::{Address, Connection, PROBE_TIMEOUT};
-use super::{Row, Statement};
+use super::statement::{Done, Statement};
 use crate::store::{Result, StoreError};
 
 #[derive(Clone, Copy)]
@@ -40,7 +40,7 @@ impl Pool {
     }
 
     /// Takes a connection and runs `first` on it, which must be safe to repeat.
-    pub async fn lease(self: &Arc<Self>, first: Statement) -> Result<(Lease, Vec<Row>)> {
+    pub async fn lease(self: &Arc<Self>, first: Statement) -> Result<(Lease, Done)> {
         let permit = self.permits.clone().acquire_owned();
         let Ok(Ok(permit)) = timeout(self.limits.longest_wait, permit).await else {
             return Err(StoreError::TOO_BUSY);
@@ -56,13 +56,13 @@ impl Pool {
         if matches!(lease.connection, Some(Connection::Postgres(_))) {
             match lease.run_within(first.clone(), PROBE_TIMEOUT).await {
                 Err(error) if error.is_unreachable() => self.idle.lock().clear(),
-                done => return done.map(|rows| (lease, rows)),
+                done => return done.map(|done| (lease, done)),
             }
         }
         if lease.connection.is_none() {
             lease.connection = Some(Connection::open(&self.address).await?);
         }
-        lease.run(first).await.map(|rows| (lease, rows))
+        lease.run(first).await.map(|done| (lease, done))
     }
 
     /// Waits for the connections that are in use, and lets none out for as long as the guard lives.
@@ -94,21 +94,21 @@ pub struct Lease {
 }
 
 impl Lease {
-    pub async fn run(&mut self, statement: Statement) -> Result<Vec<Row>> {
+    pub async fn run(&mut self, statement: Statement) -> Result<Done> {
         let limit = self.pool.limits.statement_timeout;
         self.run_within(statement, limit).await
     }
 
-    async fn run_within(&mut self, statement: Statement, limit: Duration) -> Result<Vec<Row>> {
+    async fn run_within(&mut self, statement: Statement, limit: Duration) -> Result<Done> {
         let connection = self.connection.as_mut().ok_or(StoreError::UNREACHABLE)?;
         self.is_running = true;
-        let rows = connection.run(statement, limit).await;
+        let done = connection.run(statement, limit).await;
         self.is_running = false;
         // A statement that timed out may still go through, and would then block every later one.
-        if let Err(StoreError::Unavailable(_)) = rows {
+        if let Err(StoreError::Unavailable(_)) = done {
             self.connection = None;
         }
-        rows
+        done
     }
 }
 

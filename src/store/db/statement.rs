@@ -2,10 +2,12 @@
 
 use std::fmt::Write;
 
+use futures_util::TryStreamExt;
+use futures_util::stream::BoxStream;
 use sqlx::error::BoxDynError;
-use sqlx::postgres::PgArguments;
-use sqlx::sqlite::SqliteArguments;
-use sqlx::{Arguments, AssertSqlSafe, PgConnection, SqliteConnection};
+use sqlx::postgres::{PgArguments, PgQueryResult};
+use sqlx::sqlite::{SqliteArguments, SqliteQueryResult};
+use sqlx::{Arguments, AssertSqlSafe, Either, Executor, PgConnection, SqliteConnection};
 
 use super::{Record, Row, Value};
 
@@ -30,6 +32,31 @@ pub struct Statement {
     text: String,
     arguments: Vec<Argument>,
     is_by_index: bool,
+}
+
+/// What running a statement gave.
+#[derive(Default)]
+pub struct Done {
+    pub rows: Vec<Row>,
+    /// The number of rows that an `UPDATE` or a `DELETE` changed.
+    pub changed: usize,
+}
+
+impl Done {
+    async fn gather<Count, Found>(
+        mut steps: BoxStream<'_, sqlx::Result<Either<Count, Found>>>,
+        changed: fn(&Count) -> u64,
+        row: fn(Found) -> Row,
+    ) -> sqlx::Result<Done> {
+        let mut done = Done::default();
+        while let Some(step) = steps.try_next().await? {
+            match step {
+                Either::Left(count) => done.changed = changed(&count) as usize,
+                Either::Right(found) => done.rows.push(row(found)),
+            }
+        }
+        Ok(done)
+    }
 }
 
 impl Statement {
@@ -106,7 +133,7 @@ impl Statement {
     pub(super) async fn fetch_sqlite(
         self,
         connection: &mut SqliteConnection,
-    ) -> sqlx::Result<Vec<Row>> {
+    ) -> sqlx::Result<Done> {
         let worth_caching = self.arguments.iter().all(|argument| match argument {
             Argument::One(_) => true,
             Argument::Table { names, cells } => {
@@ -115,28 +142,23 @@ impl Statement {
             }
         });
         let (text, arguments) = self.render(push_for_sqlite)?;
-        let rows = sqlx::query_with(text, arguments)
-            .persistent(worth_caching)
-            .fetch_all(connection)
-            .await?;
-        Ok(rows.into_iter().map(Row::Sqlite).collect())
+        let query = sqlx::query_with(text, arguments).persistent(worth_caching);
+        Done::gather(
+            connection.fetch_many(query),
+            SqliteQueryResult::rows_affected,
+            Row::Sqlite,
+        )
+        .await
     }
 
-    pub(super) async fn fetch_postgres(
-        self,
-        connection: &mut PgConnection,
-    ) -> sqlx::Result<Vec<Row>> {
+    pub(super) async fn fetch_postgres(self, connection: &mut PgConnection) -> sqlx::Result<Done> {
         let (text, arguments) = self.render(push_for_postgres)?;
         // Without arguments, several statements can go in one round trip.
-        let rows = match arguments.len() {
-            0 => sqlx::raw_sql(text).fetch_all(connection).await?,
-            _ => {
-                sqlx::query_with(text, arguments)
-                    .fetch_all(connection)
-                    .await?
-            }
+        let steps = match arguments.len() {
+            0 => connection.fetch_many(sqlx::raw_sql(text)),
+            _ => connection.fetch_many(sqlx::query_with(text, arguments)),
         };
-        Ok(rows.into_iter().map(Row::Postgres).collect())
+        Done::gather(steps, PgQueryResult::rows_affected, Row::Postgres).await
     }
 
     fn render<Bound: Default>(

@@ -2,6 +2,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use super::pool::{Lease, Pool};
+use super::statement::Done;
 use super::{Db, Record, Row, Statement};
 use crate::store::{Result, StoreError};
 
@@ -78,15 +79,19 @@ impl<'a> Transaction<'a> {
 
     /// After an error the transaction can only be dropped.
     pub(in crate::store) async fn run(&mut self, statement: Statement) -> Result<Vec<Row>> {
+        Ok(self.execute(statement).await?.rows)
+    }
+
+    async fn execute(&mut self, statement: Statement) -> Result<Done> {
         if statement.is_by_index() && self.db.is_postgres() && !self.is_by_index {
             self.lease.run(Statement::new(BY_INDEX)).await?;
             self.is_by_index = true;
         }
-        let rows = self.lease.run(statement).await;
-        if let Err(StoreError::DISK_FULL) = rows {
+        let done = self.lease.run(statement).await;
+        if let Err(StoreError::DISK_FULL) = done {
             self.db.disk_was_full.store(true, Ordering::Relaxed);
         }
-        rows
+        done
     }
 
     /// Runs `sql`, whose one `?` stands for a table, on as many `rows` as there are.
@@ -94,17 +99,19 @@ impl<'a> Transaction<'a> {
         &mut self,
         sql: Statement,
         rows: &[R],
-    ) -> Result<Vec<Row>> {
+    ) -> Result<Done> {
         let at_once = if self.db.is_postgres() {
             Statement::MAX_ROWS
         } else {
             Statement::rows_on_sqlite::<R>()
         };
-        let mut returned = Vec::new();
+        let mut all = Done::default();
         for rows in rows.chunks(at_once) {
-            returned.extend(self.run(sql.clone().table(rows)).await?);
+            let done = self.execute(sql.clone().table(rows)).await?;
+            all.rows.extend(done.rows);
+            all.changed += done.changed;
         }
-        Ok(returned)
+        Ok(all)
     }
 
     pub(in crate::store) async fn insert<R: Record>(

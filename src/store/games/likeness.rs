@@ -43,9 +43,10 @@ pub async fn alike(db: &Db, likenesses: &[i64]) -> Result<Vec<GameKey>> {
     let distinct = Vec::from_iter(BTreeSet::from_iter(likenesses.iter().copied()));
     for some in distinct.chunks(Statement::MAX_ROWS) {
         // Only the first copies are read, so that the cost does not grow with the number stored.
+        // SQLite compiles a statement again at each run if its limit is a bare argument.
         let select = Statement::new(
             "SELECT (SELECT string_agg(CAST(game_key AS TEXT), ' ') FROM \
-             (SELECT game_key FROM likenesses WHERE likeness = wanted.item ORDER BY game_key LIMIT ?) AS firsts) AS found \
+             (SELECT game_key FROM likenesses WHERE likeness = wanted.item ORDER BY game_key LIMIT ? + 0) AS firsts) AS found \
              FROM ? AS wanted WHERE EXISTS (SELECT 1 FROM likenesses WHERE likeness = wanted.item)",
         );
         let select = select.bind(MOST_COPIES).list(some.iter().copied());

@@ -6,7 +6,7 @@ use super::{EventRow, Facets, GameKey, Key, StoredEvent, Unindexed, in_play, sea
 use crate::domain::account::AccountName;
 use crate::domain::game::{Change, Game, GameId, Moment};
 use crate::store::Result;
-use crate::store::db::{Db, FromRow, Row, Statement, Transaction};
+use crate::store::db::{Db, FromRow, Statement, Transaction};
 use crate::store::shapes::{EventColumns, write_state};
 
 records! {
@@ -110,10 +110,11 @@ pub async fn append(tx: &mut Transaction<'_>, appends: &[&Append]) -> Result<Vec
         .iter()
         .map(|append| (&append.due, &append.state))
         .collect();
-    // All nearly always win, and on SQLite a count is cheaper than a row for each.
-    let told = tx.dialect("; SELECT changes() AS count", " RETURNING games.game_key");
-    let updated = tx.run_on(update.sql(told).by_index(), &rows).await?;
-    let mut won = winners(tx, updated, &firsts).await?;
+    let changed = tx.run_on(update.by_index(), &rows).await?.changed;
+    let mut won = match changed == firsts.len() {
+        true => firsts.iter().map(|append| append.due.game_key).collect(),
+        false => winners(tx, &firsts).await?,
+    };
     firsts.retain(|append| won.contains(&append.due.game_key));
 
     let events: Vec<_> = firsts.iter().map(|append| &append.event).collect();
@@ -133,29 +134,14 @@ pub async fn append(tx: &mut Transaction<'_>, appends: &[&Append]) -> Result<Vec
         .collect())
 }
 
-/// The games that the update changed, given what it returned.
-async fn winners(
-    tx: &mut Transaction<'_>,
-    mut rows: Vec<Row>,
-    tried: &[&Append],
-) -> Result<HashSet<GameKey>> {
-    if !tx.db.is_postgres() {
-        let counts = rows.iter().map(|row| row.get::<u32>("count"));
-        if counts.sum::<Result<u32>>()? as usize == tried.len() {
-            return Ok(tried.iter().map(|append| append.due.game_key).collect());
-        }
-        // A winner is at the new version, and its event is yet to come.
-        let select = Statement::new(
-            "SELECT g.game_key FROM ? AS new CROSS JOIN games g WHERE g.game_key = new.game_key AND g.id = new.id \
-             AND g.version = new.version AND NOT EXISTS (SELECT 1 FROM events e WHERE e.game_key = g.game_key AND e.version = g.version)",
-        );
-        rows = tx
-            .run_on(
-                select,
-                &Vec::from_iter(tried.iter().map(|append| &append.due)),
-            )
-            .await?;
-    }
+/// The games that the update changed: they are at the new version, and its event is yet to come.
+async fn winners(tx: &mut Transaction<'_>, tried: &[&Append]) -> Result<HashSet<GameKey>> {
+    let select = Statement::new(
+        "SELECT g.game_key FROM ? AS new CROSS JOIN games g WHERE g.game_key = new.game_key AND g.id = new.id \
+         AND g.version = new.version AND NOT EXISTS (SELECT 1 FROM events e WHERE e.game_key = g.game_key AND e.version = g.version)",
+    );
+    let tried = Vec::from_iter(tried.iter().map(|append| &append.due));
+    let rows = tx.run_on(select.by_index(), &tried).await?.rows;
     rows.iter().map(|row| row.get("game_key")).collect()
 }
 

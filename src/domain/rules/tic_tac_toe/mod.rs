@@ -294,7 +294,7 @@ impl Rules for TicTacToe {
     }
 
     fn position_text(&self) -> String {
-        format!("{} {}", self.board_rows().join("/"), grid::mark(self.turn))
+        grid::text(self.size, |square| self.mark_at(square), self.turn)
     }
 
     fn board_rows(&self) -> Vec<String> {

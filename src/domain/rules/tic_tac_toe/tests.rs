@@ -14,9 +14,7 @@ fn three_by_three_has_255168_games_and_5478_positions() {
     fn walk(at: &TicTacToe, results: &mut [u32; 3], seen: &mut HashSet<PerSide<[u32; 19]>>) {
         seen.insert(at.marks);
         match at.status() {
-            Status::Over(outcome) => {
-                results[outcome.winner().map_or(2, |side| side as usize)] += 1
-            }
+            Status::Over(outcome) => results[outcome.winner().map_or(2, |side| side as usize)] += 1,
             Status::ToMove(_) => {
                 for mv in at.legal_moves() {
                     walk(&at.play(mv).unwrap(), results, seen);

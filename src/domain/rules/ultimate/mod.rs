@@ -367,11 +367,7 @@ impl Rules for Ultimate {
 
     fn position_text(&self) -> String {
         let forced = self.forced.map_or("-", SmallBoard::name);
-        format!(
-            "{} {} {forced}",
-            self.board_rows().join("/"),
-            grid::mark(self.turn)
-        )
+        grid::text(SIZE, |square| self.mark_at(square), self.turn) + " " + forced
     }
 
     fn board_rows(&self) -> Vec<String> {

@@ -16,11 +16,7 @@ fn text(boards: [&str; 9], rest: &str) -> String {
     format!("{} {rest}", (0..9).map(row).collect::<Vec<_>>().join("/"))
 }
 
-fn position(
-    boards: [&str; 9],
-    rest: &str,
-    tiebreak: Tiebreak,
-) -> Result<Ultimate, PositionError> {
+fn position(boards: [&str; 9], rest: &str, tiebreak: Tiebreak) -> Result<Ultimate, PositionError> {
     Ultimate::from_text(&text(boards, rest), tiebreak)?.checked()
 }
 
@@ -107,9 +103,7 @@ fn the_tiebreak_decides_when_all_nine_are_closed() {
 #[test]
 fn contradictions_are_refused_with_their_cause() {
     let cause = |boards, rest| position(boards, rest, Tiebreak::Draw).unwrap_err().0;
-    assert!(
-        cause([X, OPEN, OPEN, OPEN, OPEN, OPEN, OPEN, OPEN, OPEN], "o nw").contains("closed")
-    );
+    assert!(cause([X, OPEN, OPEN, OPEN, OPEN, OPEN, OPEN, OPEN, OPEN], "o nw").contains("closed"));
     assert!(
         cause(
             ["xxxooo...", OPEN, OPEN, OPEN, OPEN, OPEN, OPEN, OPEN, OPEN],
