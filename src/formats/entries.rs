@@ -45,7 +45,8 @@ pub fn entries<'a>(
     encoding: Option<&'static Encoding>,
 ) -> io::Result<Box<dyn Iterator<Item = io::Result<Entry>> + 'a>> {
     let mut text = Decoder::new(file, encoding)?;
-    if !opens_like_json(&text.peek(256)?) {
+    // An array of games is no NDJSON, but its refusal should speak of JSON and not of tags.
+    if !opens_like_json(text.peek(256)?.trim_start().trim_start_matches('[')) {
         let games = pgn::Reader::new(text).map(|game| game.map(Entry::Pgn));
         return Ok(Box::new(games));
     }
@@ -81,6 +82,7 @@ mod tests {
             ("{\"id\":\"a\"}\n", true),
             ("\u{feff}\r\n { \"kind\" : \"chess\" }", true),
             (&blanks, true),
+            ("[\n  {\n    \"id\": \"a\"", true),
             ("{A comment} 1. e4 *", false),
             ("{\"The Immortal\", they say: a gem} 1. e4 *", false),
             ("[Event \"?\"]", false),

@@ -126,12 +126,16 @@ fn a_body_with_no_game_is_an_invalid_request() {
     for body in ["", " \r\n", "\u{feff}", "Dear all, the games are attached."] {
         import.clone().body(body).send().refused("invalid_request");
     }
-    let pretty = format!("{:#}", json!({"kind": "chess", "moves": []}));
-    import
-        .clone()
-        .body(pretty)
-        .send()
-        .refused_for("invalid_request", "each line");
+    let game = json!({"kind": "chess", "moves": []});
+    for (body, cause) in [
+        (format!("{game:#}"), "spread over many lines"),
+        (format!("[{game}]"), "a JSON array"),
+        (format!("{:#}", json!([game])), "a JSON array"),
+        (json!("1. e4 *").to_string(), "a JSON string"),
+    ] {
+        let refusal = import.clone().body(body).send();
+        refusal.refused_for("invalid_request", cause);
+    }
     import
         .query("unlisted=maybe")
         .body("1. e4 *")

@@ -207,6 +207,11 @@ fn cut(
                         "The body is JSON spread over many lines. NDJSON has one game on each line, as `jq -c` writes it.",
                     ));
                 }
+                Entry::Json { text, .. } if count == 1 && text.trim_start().starts_with('[') => {
+                    return Err(refuse(
+                        "The body is a JSON array. NDJSON has one game on each line, as `jq -c '.[]'` writes it.",
+                    ));
+                }
                 Entry::Json { .. } => {}
                 Entry::Pgn(game) => game.is_whole |= params.continues == Some(true),
             }

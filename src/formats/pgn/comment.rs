@@ -60,7 +60,7 @@ pub fn without_clock(text: &str, repairs: &mut Repairs) -> (Option<i64>, String)
         return (Some(ms), String::new());
     }
     let wrapped = |whole: &str| {
-        let whole: String = words(whole).collect();
+        let whole = whole.replace(|c: char| is_space(c) || c.is_whitespace(), "");
         read_clock(whole.strip_prefix("clk")?.as_bytes())
     };
     let (ms, around) = command(text, "clk", |time| read_clock(time.as_bytes()))

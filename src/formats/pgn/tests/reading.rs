@@ -109,6 +109,7 @@ fn a_clock_time_is_taken_out_of_its_comment_if_it_can_be_read() {
             Some("[%eval 0.2] Quick."),
         ),
         ("[%clk\u{1b}0:00:02]", Some(2000), None),
+        ("[%clk\u{a0}0:00:02\u{202f}]", Some(2000), None),
         ("[%clk} {0:00:02]", Some(2000), None),
         ("[%clk 1:30]", None, Some("[%clk 1:30]")),
         ("[%clk 0:61:00]", None, Some("[%clk 0:61:00]")),
