@@ -30,15 +30,9 @@ pub trait Batch: Send + Sync + 'static {
     fn publish(&self, write: &Self::Write, result: Result<&Self::Stored, &StoreError>);
 }
 
-/// The write goes back too, since memory is cheaper to free on the thread that took it.
-type Answer<B> = (
-    Result<<B as Batch>::Stored, StoreError>,
-    <B as Batch>::Write,
-);
-
 struct Queued<B: Batch> {
     write: B::Write,
-    answer: oneshot::Sender<Answer<B>>,
+    answer: oneshot::Sender<Result<B::Stored, StoreError>>,
 }
 
 pub struct Committer<B: Batch> {
@@ -68,7 +62,7 @@ impl<B: Batch> Committer<B> {
         let (answer, answered) = oneshot::channel();
         let sent = self.sender.try_send(Queued { write, answer });
         sent.map_err(|_| RuntimeError::Busy("other moves"))?;
-        Ok(answered.await.map_err(|_| RuntimeError::Stopping)?.0?)
+        Ok(answered.await.map_err(|_| RuntimeError::Stopping)??)
     }
 
     pub fn queued(&self) -> usize {
@@ -137,7 +131,7 @@ impl<B: Batch> Committer<B> {
     ) {
         for (Queued { write, answer }, result) in batch.into_iter().zip(results) {
             self.batch.publish(&write, result.as_ref());
-            let _ = answer.send((result, write));
+            let _ = answer.send(result);
         }
     }
 }
