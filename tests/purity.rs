@@ -49,7 +49,14 @@ fn rust_files(path: &Path) -> Vec<PathBuf> {
 fn product_code(module: &str) -> Vec<(PathBuf, String)> {
     let mut files = rust_files(&source_folder().join(module));
     files.push(source_folder().join(module).with_extension("rs"));
-    files.retain(|file| file.exists() && !file.ends_with("tests.rs") && !file.ends_with("laws.rs"));
+    let for_tests = |file: &Path| {
+        file.ends_with("tests.rs")
+            || file.ends_with("laws.rs")
+            || file
+                .parent()
+                .is_some_and(|folder| folder.ends_with("tests"))
+    };
+    files.retain(|file| file.exists() && !for_tests(file));
     let read = |file: PathBuf| {
         let text = fs::read_to_string(&file).unwrap();
         let lines = text.lines().take_while(|&line| line != "mod tests {");
