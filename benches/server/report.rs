@@ -22,12 +22,12 @@ impl Report {
 
     pub fn at_least(&self, least: f64, unit: &str, name: &str, value: f64) {
         let mark = mark(value >= least);
-        self.figure(name, value, &format!("{unit:<8}at least {least}{mark}"));
+        self.figure(name, value, &format!("{unit:<7} at least {least}{mark}"));
     }
 
     pub fn under(&self, most: f64, unit: &str, name: &str, value: f64) {
         let mark = mark(value < most);
-        self.figure(name, value, &format!("{unit:<8}under {most}{mark}"));
+        self.figure(name, value, &format!("{unit:<7} under {most}{mark}"));
     }
 }
 
