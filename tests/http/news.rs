@@ -2,6 +2,8 @@
 
 use crate::cluster::pair;
 use crate::harness::*;
+use crate::operations::ADMIN_KEY;
+use crate::tournaments::keyed;
 
 fn is_online(server: &Api, expected: bool) {
     eventually("a change of presence", || {
@@ -155,4 +157,80 @@ fn an_account_has_twenty_streams_at_most() {
         .refused_for("rate_limited", "20 streams");
     drop(streams);
     is_online(&server, false);
+}
+
+#[test]
+fn a_stream_opens_with_the_id_to_resume_from() {
+    let server = keyed();
+    let ada = server.signed(ADMIN_KEY).account("Ada");
+    let event = Event::new(&ada, json!({}));
+    let paths = ["/v1", "/v1/me", &event.path].map(|path| format!("{path}/events"));
+    let ids = paths.each_ref().map(|path| ada.follow(path).opening_id());
+    event.direct("cancel").ok();
+    for (path, id) in paths.iter().zip(ids) {
+        let request = ada.request("GET", path);
+        let mut resumed = request.header("Last-Event-ID", &id.to_string()).stream();
+        assert_eq!(resumed.opening_id(), id);
+        let missed = resumed.tells("tournament");
+        missed.has(json!({"tournament": {"status": "cancelled"}}));
+        assert!(missed["id"].number() > id);
+    }
+}
+
+#[test]
+fn a_resumed_stream_never_takes_a_tournament_back_to_an_earlier_state() {
+    let server = keyed();
+    let event = Event::new(&server.signed(ADMIN_KEY), json!({}));
+    let path = format!("{}/events", event.path);
+    let mut live = server.follow(&path);
+    event.enter(["Ada"]);
+    live.tells("tournament")
+        .has(json!({"tournament": {"status": "open"}}));
+    event.direct("cancel").ok();
+    let resumed = server.follow(&format!("{path}?after_version=-1"));
+    let states = Value::from_iter(resumed.take(3)).each("tournament");
+    assert_eq!(states.each("status"), json!(vec!["cancelled"; 3]));
+}
+
+/// The game is deleted on `a`, after `b` has sent it.
+fn a_deleted_game_is_in_no_stream(a: &Api, b: &Api) {
+    let (admin, ada) = (a.signed(ADMIN_KEY), a.signed(ADMIN_KEY).account("Ada"));
+    let start = || ada.create(json!({"kind": "chess", "seats": {"white": {"account": "Ada"}}}));
+    let replayed = |path: &str| {
+        let stream = b.signed(ada.token());
+        stream.follow(&format!("{path}?after_version=-1"))
+    };
+    let game = start();
+    game.act("black", "resign").ok();
+    replayed("/v1/events").tells("game_created game_started game_finished");
+    replayed("/v1/me/events").tells("game_started game_finished");
+
+    let record = admin.get("/v1/export").document();
+    let deleting = game.request("DELETE", "").bearer(ADMIN_KEY);
+    deleting.send().with_status(204);
+    let next = start();
+    let only_the_next_is_sent = || {
+        for path in ["/v1/events", "/v1/me/events"] {
+            assert_eq!(replayed(path).event()["game"]["id"], next.id());
+        }
+    };
+    only_the_next_is_sent();
+
+    assert_eq!(admin.import_one(record).id(), game.id());
+    let hiding = game.request("PATCH", "").bearer(ADMIN_KEY);
+    hiding.json(json!({"unlisted": true})).send().ok();
+    only_the_next_is_sent();
+}
+
+#[test]
+fn a_deleted_game_is_not_sent_again_nor_is_an_import_that_takes_its_id() {
+    let server = keyed();
+    a_deleted_game_is_in_no_stream(&server, &server);
+}
+
+#[test]
+#[ignore = "needs PLYBOARD_TEST_POSTGRES"]
+fn a_game_that_another_server_deleted_is_not_sent_again() {
+    let [a, b] = pair();
+    a_deleted_game_is_in_no_stream(&a, &b);
 }

@@ -4,7 +4,7 @@ use crate::cluster::pair;
 use crate::harness::*;
 use crate::operations::ADMIN_KEY;
 
-fn keyed() -> Server {
+pub fn keyed() -> Server {
     Server::start_with(&[("PLYBOARD_ADMIN_KEY", ADMIN_KEY)])
 }
 

@@ -70,7 +70,7 @@ impl Events {
                 }
                 Next::Item(..) => continue,
                 Next::Quiet => break,
-                Next::End => return None,
+                Next::Revoked | Next::End => return None,
             };
             match told {
                 Ok(Some(event)) => return Some((line(&event), self)),

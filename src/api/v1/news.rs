@@ -23,7 +23,8 @@ use crate::wire::{Game, News, Tournament};
 /// One server-sent event.
 #[derive(ToSchema)]
 struct NewsFrame {
-    /// What to resume from. An event that only tells how things stand has none.
+    /// What to resume from. An event that only tells how things stand has none. The stream opens with
+    /// an `id` that has no `data`, which is the point to resume from until an event has one.
     id: Option<String>,
     /// A `News`, as JSON.
     #[schema(content_media_type = "application/json")]
@@ -158,8 +159,9 @@ pub async fn follow_tournament(
 
 fn respond(news: NewsStream) -> HttpResponse {
     let began_after = news.cursor;
-    // There may be nothing to say yet, and a proxy holds the headers until there is.
-    let frames = stream::iter([KEEP_ALIVE]).chain(stream::unfold(news, next_frame));
+    // `EventSource` cannot read the header. An id with no data sets its resume point, and fires no event.
+    let opening = Bytes::from(format!(": open\nid: {began_after}\n\n"));
+    let frames = stream::iter([opening]).chain(stream::unfold(news, next_frame));
     let mut response = sse::streamed("text/event-stream", frames);
     response
         .headers_mut()
@@ -172,7 +174,7 @@ async fn next_frame(mut stream: NewsStream) -> Option<(Bytes, NewsStream)> {
         let (number, item) = match stream.next(QUIET_FOR).await {
             Next::Item(number, item) => (number, item),
             Next::Quiet => return Some((KEEP_ALIVE, stream)),
-            Next::End => return None,
+            Next::Revoked | Next::End => return None,
         };
         let write = |news: News| serde_json::to_string(&news).unwrap_or_default();
         let of_game = |kind: &str, stored: &StoredGame| {

@@ -1,6 +1,7 @@
 //! What happens across games: the outbox, the streams that read it, and who has one open.
 
 mod calls;
+mod fresh;
 mod outbox;
 mod presence;
 mod stream;

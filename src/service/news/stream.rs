@@ -5,10 +5,10 @@ use std::future::pending;
 use std::sync::Arc;
 use std::time::Duration;
 
-use quick_cache::sync::Cache;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::calls::Calls;
+use super::fresh::FreshReads;
 use super::outbox::{Latest, Outbox, PAGE, Topic};
 use super::presence::{Presence, Visit};
 use crate::domain::account::AccountName;
@@ -20,9 +20,6 @@ use crate::runtime::Watch;
 use crate::service::tournaments::{Report, Reports};
 use crate::service::{Games, Result, ServiceError, Session, Sessions, StoredGame};
 use crate::store::{Db, challenges, games, outbox};
-
-/// So many loaded items are kept, so that a crowd of readers loads each once.
-const SHARED_ITEMS: usize = 256;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Audience {
@@ -74,6 +71,9 @@ pub enum Next {
     /// With its number, if it can be resumed from.
     Item(Option<i64>, Item),
     Quiet,
+    /// The token that opened the stream is no longer valid.
+    Revoked,
+    /// The server is stopping, or cannot go on with this stream.
     End,
 }
 
@@ -84,8 +84,8 @@ pub struct Streams {
     presence: Arc<Presence>,
     sessions: Arc<Sessions>,
     reports: Arc<Reports>,
-    /// By number and subject, since numbers come round again after a restore.
-    items: Cache<(i64, GameId), Option<Item>>,
+    /// By number and subject. An item is read when it is sent, because any server may have deleted it since.
+    items: FreshReads<(i64, GameId), Option<Item>>,
 }
 
 impl Streams {
@@ -104,7 +104,7 @@ impl Streams {
             presence,
             sessions,
             reports,
-            items: Cache::new(SHARED_ITEMS),
+            items: FreshReads::new(),
         }
     }
 
@@ -180,27 +180,31 @@ impl Streams {
                         .await?
                         .map(|now| Item::Challenge(then(now).into()))
                 }
-                // As it stands, which has what the game did to the ratings.
-                Happening::GameFinished => {
-                    Some(Item::Game(news.happening, self.games.load(id).await?))
-                }
-                Happening::GameCreated | Happening::GameStarted | Happening::RematchOffered => {
-                    let then = self
-                        .games
-                        .as_of(self.games.load(id).await?, news.version)
-                        .await?;
-                    Some(Item::Game(news.happening, then))
-                }
+                Happening::GameCreated
+                | Happening::GameStarted
+                | Happening::GameFinished
+                | Happening::RematchOffered => self.game_item(id, news).await?,
             })
         };
-        // One version of a tournament is told under many numbers.
+        // A tournament is sent as it stands, so all of its events share a read.
         let number = match news.happening {
-            Happening::Tournament => news.version.into(),
+            Happening::Tournament => 0,
             _ => number,
         };
         self.items
-            .get_or_insert_async(&(number, id), async { unless_lost(load.await) })
+            .get((number, id), async { unless_lost(load.await) })
             .await
+    }
+
+    async fn game_item(&self, id: GameId, news: &News) -> Result<Option<Item>> {
+        let latest = self.games.load(id).await?;
+        let stored = match news.happening {
+            // As it stands, which has what the game did to the ratings.
+            Happening::GameFinished => latest,
+            _ => self.games.as_of(latest, news.version).await?,
+        };
+        // Imports make no news. This one has taken the id of a deleted game, and may be unlisted.
+        Ok((!stored.game.is_imported()).then_some(Item::Game(news.happening, stored)))
     }
 }
 
@@ -260,7 +264,7 @@ impl NewsStream {
         if let Some((watch, token)) = &self.revocations {
             let latest = Some(watch.latest().map_or(0, |latest| latest.number));
             if self.checked < latest && self.streams.sessions.read(*token).await?.is_none() {
-                return Ok(Some(Next::End));
+                return Ok(Some(Next::Revoked));
             }
             self.checked = latest;
         }

@@ -33,6 +33,15 @@ impl Stream {
         events.pop().unwrap()
     }
 
+    /// The id that a stream across games opens with.
+    #[track_caller]
+    pub fn opening_id(&mut self) -> i64 {
+        let lines = self.0.by_ref().map(Result::unwrap);
+        let frame = Vec::from_iter(lines.take_while(|line| !line.is_empty()));
+        let id = frame.iter().find_map(|line| line.strip_prefix("id: "));
+        id.expect("an id in the first frame").parse().unwrap()
+    }
+
     /// Reads on to the next comment, with no event on the way.
     pub fn comment(&mut self) {
         let line = self
@@ -48,14 +57,16 @@ impl Iterator for Stream {
     type Item = Value;
 
     fn next(&mut self) -> Option<Value> {
-        let (mut id, mut data) = (None, None);
+        let (mut id, mut data, mut is_opening) = (None, None, false);
         loop {
             let line = self.0.next()?.expect("a stream that closes cleanly");
             match line.split_once(':') {
                 Some(("id", value)) => id = value.trim().parse::<i64>().ok(),
                 Some(("data", value)) => data = serde_json::from_str::<Value>(value).ok(),
+                Some(("", " open")) => is_opening = true,
                 Some(("" | "retry", _)) => {}
                 Some(_) => panic!("unexpected in a stream: {line}"),
+                None if is_opening && data.is_none() => (id, is_opening) = (None, false),
                 None if data.is_none() => assert_eq!(id, None, "an event without JSON data"),
                 None => break,
             }

@@ -1,0 +1,63 @@
+//! Lets a crowd share one read, without giving anyone an answer from before they asked.
+
+use std::hash::Hash;
+use std::sync::Arc;
+use std::time::Instant;
+
+use quick_cache::sync::Cache;
+use tokio::sync::Mutex;
+
+use crate::service::Result;
+
+const KEYS: usize = 256;
+
+/// The last read, with the time that it began.
+type LastRead<T> = Arc<Mutex<Option<(Instant, T)>>>;
+
+pub struct FreshReads<Key, T>(Cache<Key, LastRead<T>>);
+
+impl<Key: Clone + Eq + Hash, T: Clone> FreshReads<Key, T> {
+    pub fn new() -> Self {
+        FreshReads(Cache::new(KEYS))
+    }
+
+    /// Those who ask while a read of `key` is under way all share the next one.
+    pub async fn get(&self, key: Key, read: impl Future<Output = Result<T>>) -> Result<T> {
+        let asked_at = Instant::now();
+        let new = async { Result::<_>::Ok(LastRead::default()) };
+        let last = self.0.get_or_insert_async(&key, new).await?;
+        let mut last = last.lock().await;
+        if let Some((began_at, value)) = &*last
+            && *began_at > asked_at
+        {
+            return Ok(value.clone());
+        }
+        let began_at = Instant::now();
+        let value = read.await?;
+        *last = Some((began_at, value.clone()));
+        Ok(value)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+    use std::time::Duration;
+
+    use futures_util::future::join_all;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_crowd_shares_a_read_but_none_that_began_before_it_asked() {
+        let (reads, count) = (FreshReads::new(), Cell::new(0));
+        let read = async || {
+            count.set(count.get() + 1);
+            tokio::time::sleep(Duration::from_millis(1)).await;
+            Ok(count.get())
+        };
+        let crowd = join_all((0..4).map(|_| reads.get("key", read()))).await;
+        assert_eq!(Vec::from_iter(crowd.into_iter().flatten()), [1, 2, 2, 2]);
+        assert_eq!(reads.get("key", read()).await.unwrap(), 3);
+    }
+}
