@@ -1,6 +1,6 @@
 //! What every stream of Server-Sent Events has in common.
 
-use std::convert::Infallible;
+use std::io;
 use std::time::Duration;
 
 use actix_web::http::header::CACHE_CONTROL;
@@ -50,9 +50,17 @@ pub fn streamed(
     content_type: &'static str,
     pieces: impl Stream<Item = Bytes> + 'static,
 ) -> HttpResponse {
+    breakable(content_type, pieces.map(Ok))
+}
+
+/// An error breaks the connection off, which a client can tell from the end of the stream.
+pub fn breakable(
+    content_type: &'static str,
+    pieces: impl Stream<Item = io::Result<Bytes>> + 'static,
+) -> HttpResponse {
     HttpResponse::Ok()
         .content_type(content_type)
         .insert_header((CACHE_CONTROL, "no-store"))
         .insert_header(("X-Accel-Buffering", "no"))
-        .streaming(pieces.map(Ok::<_, Infallible>))
+        .streaming(pieces)
 }

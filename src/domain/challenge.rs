@@ -1,5 +1,7 @@
 //! An offer of a game, to one account or to anyone.
 
+use std::ops::RangeInclusive;
+
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use super::account::AccountName;
@@ -28,6 +30,7 @@ pub struct ChallengeRequest {
     pub to: Option<String>,
     pub side: Option<Side>,
     pub terms: Terms,
+    pub rating_range: Option<RangeInclusive<u16>>,
     pub lasts_ms: i64,
 }
 
@@ -44,6 +47,8 @@ pub struct Challenge {
     /// The challenger's, unless that is left to chance.
     pub side: Option<Side>,
     pub terms: Terms,
+    /// The ratings that may accept a seek.
+    pub rating_range: Option<RangeInclusive<u16>>,
     /// Settles whatever is left to chance.
     pub dice: u32,
     pub reason: Option<String>,
@@ -65,6 +70,12 @@ impl Challenge {
 
     pub fn is_open(&self) -> bool {
         self.status == ChallengeStatus::Open
+    }
+
+    /// The rating counts as it is shown, in whole points.
+    pub fn admits(&self, rating: f64) -> bool {
+        let range = self.rating_range.as_ref();
+        range.is_none_or(|range| range.contains(&(rating.round() as u16)))
     }
 
     /// An unlisted seek is not, since its id would give its game away.

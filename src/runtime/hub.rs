@@ -100,6 +100,10 @@ impl<T: Versioned> Hub<T> {
         self.reset();
     }
 
+    pub fn is_closed(&self) -> bool {
+        self.0.lock().closed
+    }
+
     pub fn is_watched(&self, topic: T::Topic) -> bool {
         self.slot(topic).is_some()
     }

@@ -47,6 +47,7 @@ impl Lobby {
             to,
             side,
             terms,
+            rating_range,
             lasts_ms,
         } = request;
         Opening::playable(terms.as_request()).await?;
@@ -73,6 +74,7 @@ impl Lobby {
             is_seek: to.is_none(),
             side,
             terms,
+            rating_range,
             dice: rand::random(),
             reason: None,
             created_at: now,
@@ -128,6 +130,14 @@ impl Lobby {
             return Err(ServiceError::Forbidden(
                 "This challenge is to another account.",
             ));
+        }
+        if challenge.rating_range.is_some() {
+            let known = store::ratings::of(&mut tx, &[by]).await?;
+            if !challenge.admits(known.get(by, challenge.terms.kind).glicko.rating) {
+                return Err(ServiceError::Forbidden(
+                    "Your rating is outside the range that this challenge asks for.",
+                ));
+            }
         }
         let game = accept(&mut tx, &mut challenge, by, now).await?;
         Ok(self.games.commit_with(tx, vec![game]).await?.remove(0))
@@ -270,6 +280,7 @@ async fn nearest_seek(
     let accounts = Vec::from_iter(waiting.iter().chain([seek]).map(|challenge| challenge.from));
     let known = store::ratings::of(tx, &accounts).await?;
     let rating = |of: &Challenge| known.get(of.from, seek.terms.kind).glicko.rating;
+    waiting.retain(|other| other.admits(rating(seek)) && seek.admits(rating(other)));
     let gap = |other: &Challenge| (rating(other) - rating(seek)).abs();
     Ok(waiting
         .into_iter()

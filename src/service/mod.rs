@@ -134,6 +134,14 @@ impl Services {
         self.runtime.searches.close();
     }
 
+    /// Fails once [`Services::wind_down`] has begun.
+    pub fn check_not_stopping(&self) -> Result<()> {
+        match self.games.hub().is_closed() {
+            true => Err(ServiceError::stopping()),
+            false => Ok(()),
+        }
+    }
+
     /// Fails unless the database takes reads and writes, and the background work runs.
     pub async fn check(&self) -> Result<()> {
         store::games::last_key(&self.runtime.db).await?;

@@ -6,9 +6,11 @@ use std::sync::Arc;
 use super::news::Presence;
 use super::{Result, named};
 use crate::domain::account::{Account, AccountName, Profile};
+use crate::domain::game::GameStatus;
 use crate::domain::rating::RatingChange;
 use crate::domain::rules::Kind;
 use crate::runtime::Clock;
+use crate::store::games::{self, Filter, Order, Page};
 use crate::store::{Db, accounts, ratings};
 
 const READ_AT_ONCE: usize = 1000;
@@ -47,6 +49,33 @@ impl Profiles {
                 .collect(),
         )
         .await
+    }
+
+    /// Whether it has a game in play or one with a result, of any kind. A deleted one counts if it was rated.
+    pub async fn has_played(&self, profile: &Profile) -> Result<bool> {
+        let first = Page {
+            order: Order::NewestFirst,
+            after: None,
+            size: 1,
+        };
+        // In this order, a game that ends meanwhile is still found.
+        for (status, result) in [
+            (GameStatus::Active, None),
+            (GameStatus::Finished, Some("win")),
+            (GameStatus::Finished, Some("draw")),
+        ] {
+            let filter = Filter {
+                account: Some(profile.account.name),
+                status: Some(status),
+                result,
+                with_unlisted: true,
+                ..Filter::default()
+            };
+            if !games::search(&self.db, &filter, first).await?.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(profile.ratings.iter().any(|(_, rating)| rating.games > 0))
     }
 
     pub async fn online_bots(&self, most: u32) -> Result<Vec<Profile>> {

@@ -30,6 +30,7 @@ fn read(row: &Row) -> Result<Challenge> {
     let ChallengeDetails {
         side,
         terms,
+        rating_range,
         dice,
         reason,
     } = ChallengeDetails::read(&row.details)?;
@@ -44,6 +45,7 @@ fn read(row: &Row) -> Result<Challenge> {
         is_seek: row.terms_hash.is_some(),
         side,
         terms,
+        rating_range,
         dice,
         reason,
         created_at: row.created_at,

@@ -46,6 +46,7 @@ impl ChallengeRequest {
         within("expires_in_ms", lasts_ms, 1..=THIRTY_DAYS_MS).map_err(Invalid::Request)?;
         let side = self.side.filter(|side| side != "random");
         Ok(challenge::ChallengeRequest {
+            rating_range: None,
             to: self.to,
             side: side.map(|side| read_side(start.kind, &side)).transpose()?,
             terms: game::Terms {

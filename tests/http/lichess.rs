@@ -4,23 +4,23 @@ use std::io::{BufRead, BufReader};
 
 use crate::harness::*;
 
-fn bot(server: &Api, name: &str) -> Api {
+pub fn bot(server: &Api, name: &str) -> Api {
     let bot = server.account(name);
     done(call(&bot, "bot/account/upgrade"));
     bot
 }
 
-fn call(caller: &Api, path: &str) -> Request {
+pub fn call(caller: &Api, path: &str) -> Request {
     caller.request("POST", &format!("/api/{path}"))
 }
 
 #[track_caller]
-fn done(request: Request) {
+pub fn done(request: Request) {
     assert_eq!(request.send().ok(), json!({"ok": true}));
 }
 
 #[track_caller]
-fn refused(request: Request, status: u16, cause: &str) {
+pub fn refused(request: Request, status: u16, cause: &str) {
     let answer = request.send().with_status(status);
     assert!(
         answer["error"].text().contains(cause) && answer.without(&["error"]) == json!({}),
@@ -28,12 +28,12 @@ fn refused(request: Request, status: u16, cause: &str) {
     );
 }
 
-fn follow(caller: &Api, path: &str) -> impl Iterator<Item = Value> + use<> {
+pub fn follow(caller: &Api, path: &str) -> impl Iterator<Item = Value> + use<> {
     caller.request("GET", &format!("/api/{path}")).lines()
 }
 
 /// The account is white, against a guest who plays through `/v1`.
-fn against_guest(bot: &Api, mut body: Value) -> (Game, impl Fn(&str) -> Request) {
+pub fn against_guest(bot: &Api, mut body: Value) -> (Game, impl Fn(&str) -> Request) {
     body["seats"]["white"] = json!({"account": "Bot"});
     let game = bot.create(body);
     let path = format!("bot/game/{}", game.id());
@@ -62,7 +62,7 @@ fn a_bot_finds_its_token_account_and_rivals() {
     server
         .get("/api/users/status?ids=bot,nobody,Ada")
         .ok()
-        .has(json!([{"id": "bot", "online": true}, {"online": false}]));
+        .has(json!([{"id": "bot", "online": true}, {"id": "ada"}]));
     eventually("the list", || follow(&bot, "bot/online?nb=512").next())
         .has(json!({"username": "Bot", "perfs": {"rapid": perf}}));
     refused(server.request("GET", "/api/account"), 401, "token");

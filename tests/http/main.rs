@@ -16,6 +16,8 @@ mod hostile;
 mod import_files;
 mod importing;
 mod lichess;
+mod lichess_fields;
+mod lichess_streams;
 mod limits;
 mod listing;
 mod lobby;

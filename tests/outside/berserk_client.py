@@ -94,6 +94,8 @@ def play_each_sort(white, black):
     game = white.client.games.export(table.id)
     assert game["moves"].endswith("Qxf7#") and len(game["clocks"]) == 13, game
     assert "7. Qxf7#" in white.client.games.export(table.id, as_pgn=True)
+    bare = white.client.games.export(table.id, as_pgn=True, tags=False, clocks=False)
+    assert bare.startswith("1. e4 e5 2. Nf3"), bare
 
     table = Table(white, black, variant="fromPosition", position=PROMOTION)
     table.play("O-O-O Kf7 a8=N")
@@ -157,8 +159,8 @@ def main():
             games = list(bob.client.games.export_by_player("ada", max=3))
             assert [game["status"] for game in games] == [
                 "outoftime",
-                "aborted",
                 "draw",
+                "resign",
             ], games
             assert (
                 len(
@@ -183,7 +185,7 @@ def main():
 
             seeker = threading.Thread(target=ada.client.board.seek, args=(10, 0))
             seeker.start()
-            bob.client.board.seek(10, 0)
+            bob.client.board.seek(10, 0, rating_range=(1000, 2000))
             seeker.join()
             assert bob.hears("gameStart")["game"]["speed"] == "rapid"
 

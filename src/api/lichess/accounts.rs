@@ -1,20 +1,22 @@
 use actix_web::web::{Data, Path};
-use actix_web::{HttpResponse, get, post};
-use serde_json::{Map, Value};
+use actix_web::{HttpRequest, HttpResponse, get, post};
+use serde_json::Map;
 
-use super::done;
 use super::fields::{Fields, items};
+use super::{chess_in_play, done, origin};
 use crate::api::Result;
 use crate::api::body::Text;
 use crate::api::caller::Caller;
 use crate::api::download::NDJSON;
+use crate::api::error::ApiError;
 use crate::api::format::{json_line, ok};
-use crate::domain::account::AccountName;
-use crate::domain::game::TokenHash;
-use crate::service::{Accounts, Profiles, Sessions};
+use crate::domain::account::{AccountName, Profile};
+use crate::domain::game::{GameId, Header, TokenHash};
+use crate::service::{Accounts, Games, Profiles, Sessions, StoredGame};
 use crate::wire::lichess;
 
 const MOST_ASKED_FOR: usize = 100;
+const USUAL_BOTS: i64 = 100;
 const MOST_BOTS: i64 = 512;
 
 #[post("/token/test")]
@@ -35,29 +37,87 @@ pub async fn lichess_token_test(sessions: Data<Sessions>, Text(tokens): Text) ->
 #[get("/account")]
 pub async fn lichess_account(profiles: Data<Profiles>, caller: Caller) -> Result {
     let account = caller.signed_in().await?.account;
-    Ok(ok(&lichess::user(&profiles.get(account.as_str()).await?)))
+    Ok(ok(&lichess::user(
+        &profiles.get(account.as_str()).await?,
+        None,
+    )))
 }
 
 #[post("/bot/account/upgrade")]
-pub async fn lichess_upgrade(accounts: Data<Accounts>, caller: Caller) -> Result {
-    accounts.make_bot(caller.admit_account().await?).await?;
+pub async fn lichess_upgrade(
+    (accounts, profiles): (Data<Accounts>, Data<Profiles>),
+    caller: Caller,
+) -> Result {
+    let profile = profiles.get(caller.admit_account().await?.as_str()).await?;
+    if !profile.account.is_bot && profiles.has_played(&profile).await? {
+        return Err(ApiError::invalid(
+            "This account has played games, so it cannot become a bot. Make a new account for the bot.",
+        ));
+    }
+    accounts.make_bot(profile.account.name).await?;
     done()
 }
 
 #[get("/user/{name}")]
-pub async fn lichess_user(profiles: Data<Profiles>, name: Path<String>) -> Result {
-    Ok(ok(&lichess::user(&profiles.get(&name).await?)))
+pub async fn lichess_user(
+    (games, profiles): (Data<Games>, Data<Profiles>),
+    caller: Caller,
+    name: Path<String>,
+    request: HttpRequest,
+    fields: Fields,
+) -> Result {
+    fields.refuse_flag("rank", "the leaderboard is at /v1/ratings/chess")?;
+    let profile = profiles.get(&name).await?;
+    let url = match newest_listed(&live_games(&games, &profile).await?) {
+        // Only for a caller who could list the game.
+        Some((id, _)) if caller.admit().await.is_ok() => {
+            Some(format!("{}/#/games/{id}", origin(&request)))
+        }
+        _ => None,
+    };
+    Ok(ok(&lichess::user(&profile, url)))
 }
 
 #[get("/users/status")]
-pub async fn lichess_status(profiles: Data<Profiles>, fields: Fields) -> Result {
+pub async fn lichess_status(
+    (games, profiles): (Data<Games>, Data<Profiles>),
+    caller: Caller,
+    fields: Fields,
+) -> Result {
     let names = items(fields.text("ids").unwrap_or_default(), MOST_ASKED_FOR)?;
-    let found = profiles
-        .all(&Vec::from_iter(
-            names.into_iter().filter_map(AccountName::parse),
-        ))
-        .await?;
-    Ok(ok(&Value::from_iter(found.iter().map(lichess::player))))
+    let with_terms = fields.flag("withGameMetas")? == Some(true);
+    let with_games = fields.flag("withGameIds")? == Some(true) || with_terms;
+    if with_games {
+        caller.admit().await?;
+    } else if names.len() > 1 {
+        // Bots ask for one account at a time, and do not survive a 429 here.
+        caller.count()?;
+    }
+    let names = Vec::from_iter(names.into_iter().filter_map(AccountName::parse));
+    let mut statuses = Vec::new();
+    for profile in profiles.all(&names).await? {
+        let live = live_games(&games, &profile).await?;
+        let shown = newest_listed(&live).filter(|_| with_games);
+        statuses.push(lichess::user_status(
+            &profile,
+            !live.is_empty(),
+            shown,
+            with_terms,
+        ));
+    }
+    Ok(ok(&statuses))
+}
+
+/// As on Lichess, an account with only correspondence games is not playing.
+async fn live_games(games: &Games, profile: &Profile) -> Result<Vec<StoredGame>> {
+    let mut all = chess_in_play(games, profile.account.name).await?;
+    all.retain(|stored| lichess::is_live(stored.game.header().time_control));
+    Ok(all)
+}
+
+fn newest_listed(games: &[StoredGame]) -> Option<(GameId, &Header)> {
+    let mut games = games.iter().map(|stored| (stored.id, stored.game.header()));
+    games.rfind(|(_, header)| !header.unlisted)
 }
 
 #[get("/bot/online")]
@@ -67,11 +127,11 @@ pub async fn lichess_online_bots(
     fields: Fields,
 ) -> Result {
     caller.admit().await?;
-    let most = fields.number("nb")?.unwrap_or(MOST_BOTS).min(MOST_BOTS);
+    let most = fields.number("nb")?.unwrap_or(USUAL_BOTS).min(MOST_BOTS);
     let bots = profiles.online_bots(most as u32).await?;
     Ok(HttpResponse::Ok()
         .content_type(NDJSON)
         .body(String::from_iter(
-            bots.iter().map(|bot| json_line(&lichess::user(bot))),
+            bots.iter().map(|bot| json_line(&lichess::user(bot, None))),
         )))
 }

@@ -7,9 +7,11 @@ use actix_web::{HttpRequest, HttpResponse, get, post};
 use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 
-use super::fields::Fields;
+use super::fields::{Fields, items};
 use super::games::act;
-use super::{KEEP_ALIVE, QUIET_FOR, chess_game, done, line, origin, players, profiles_of};
+use super::{
+    KEEP_ALIVE, Piece, QUIET_FOR, break_off, chess_game, done, line, origin, players, profiles_of,
+};
 use crate::api::caller::Caller;
 use crate::api::download::NDJSON;
 use crate::api::error::ApiError;
@@ -17,23 +19,79 @@ use crate::api::format::{json, ok};
 use crate::api::{Result, sse};
 use crate::domain::account::AccountName;
 use crate::domain::challenge::{Challenge, ChallengeRequest, ChallengeStatus};
-use crate::domain::game::{Action, GameId, GameRequest, GameStatus, Level, SeatRequest, Tags};
+use crate::domain::game::{
+    Action, GameId, GameRequest, GameStatus, Level, Moment, SeatRequest, Tags,
+};
 use crate::domain::rules::{Kind, PerSide, Side};
 use crate::service::games::create;
-use crate::service::{Games, Lobby, Profiles, ServiceError};
+use crate::service::{Games, Lobby, Profiles, ServiceError, Services};
 use crate::wire::lichess;
 
-fn request_in(fields: &Fields, to: Option<String>) -> Result<ChallengeRequest> {
+const LONGEST_LASTS_MS: i64 = 14 * lichess::DAY_MS;
+
+/// `to` is none for a seek or an open challenge.
+fn request_in(
+    fields: &Fields,
+    from: AccountName,
+    to: Option<String>,
+    now: Moment,
+) -> Result<ChallengeRequest> {
+    fields.refuse(
+        "acceptByToken",
+        "the other account accepts with a call of its own",
+    )?;
+    fields.refuse("message", "there is no chat")?;
+    fields.refuse("name", "a challenge has no name")?;
+    let (to, side) = match (to, fields.color()?, users_in(fields, from)?) {
+        (None, None, Some((rival, side))) => (Some(rival), Some(side)),
+        (to, side, None) => (to, side),
+        _ => {
+            return Err(ApiError::invalid(
+                "The field users is for an open challenge with no color.",
+            ));
+        }
+    };
+    if to.is_some() {
+        fields.refuse("ratingRange", "this challenge is to one account")?;
+    }
+    let rating_range = fields.read("ratingRange", "two ratings, as in 1500-1800", |text| {
+        let (low, high) = text.split_once('-')?;
+        let (low, high): (u16, u16) = (low.trim().parse().ok()?, high.trim().parse().ok()?);
+        (low <= high).then_some(low..=high)
+    })?;
     let terms = fields.terms()?;
-    let lasts_ms = match lichess::is_live(terms.time_control) {
-        true => Challenge::SEEK_LASTS_MS,
-        false => Challenge::LASTS_MS,
+    let lasts_ms = match fields
+        .number("expiresAt")?
+        .map(|at| Moment(at).ms_since(now))
+    {
+        Some(ms @ 1..=LONGEST_LASTS_MS) => ms,
+        Some(_) => {
+            return Err(ApiError::invalid(
+                "The field expiresAt must be a time within the next two weeks, in milliseconds.",
+            ));
+        }
+        None if lichess::is_live(terms.time_control) => Challenge::SEEK_LASTS_MS,
+        None => Challenge::LASTS_MS,
     };
     Ok(ChallengeRequest {
         to,
-        side: fields.color()?,
+        side,
         terms,
+        rating_range,
         lasts_ms,
+    })
+}
+
+/// The caller's opponent and the caller's side. The first of the two users has white.
+fn users_in(fields: &Fields, caller: AccountName) -> Result<Option<(String, Side)>> {
+    let expected = "two names, one of them the caller's, since the caller plays in this game";
+    fields.read("users", expected, |users| {
+        let is_caller = |name| AccountName::parse(name) == Some(caller);
+        match items(users, 2).ok()?[..] {
+            [white, black] if is_caller(white) => Some((black.into(), Side::One)),
+            [white, black] if is_caller(black) => Some((white.into(), Side::Two)),
+            _ => None,
+        }
     })
 }
 
@@ -64,7 +122,7 @@ pub async fn lichess_challenges(
 
 #[post("/challenge/{name}")]
 pub async fn lichess_challenge(
-    (lobby, profiles): (Data<Lobby>, Data<Profiles>),
+    services: Data<Services>,
     caller: Caller,
     name: Path<String>,
     request: HttpRequest,
@@ -73,15 +131,22 @@ pub async fn lichess_challenge(
     let account = caller.admit_account().await?;
     let to = Some(name.into_inner()).filter(|name| name != "open");
     let (asked, is_held) = (
-        request_in(&fields, to)?,
+        request_in(&fields, account, to, services.games.clock.now())?,
         fields.flag("keepAliveStream")? == Some(true),
     );
-    let challenge = lobby.challenge(account, asked, None).await?;
-    let players = profiles_of(&profiles, challenge.to.into_iter().chain([challenge.from])).await?;
+    if is_held {
+        services.check_not_stopping()?;
+    }
+    let challenge = services.lobby.challenge(account, asked, None).await?;
+    let players = profiles_of(
+        &services.profiles,
+        challenge.to.into_iter().chain([challenge.from]),
+    )
+    .await?;
     let shown = lichess::challenge(&challenge, account, &players, &origin(&request));
     Ok(match is_held {
         true => Held {
-            lobby,
+            services,
             challenge,
             renewal: None,
         }
@@ -91,14 +156,19 @@ pub async fn lichess_challenge(
 }
 
 #[post("/board/seek")]
-pub async fn lichess_seek(lobby: Data<Lobby>, caller: Caller, fields: Fields) -> Result {
-    let (account, asked) = (caller.admit_account().await?, request_in(&fields, None)?);
-    let challenge = lobby.challenge(account, asked.clone(), None).await?;
+pub async fn lichess_seek(services: Data<Services>, caller: Caller, fields: Fields) -> Result {
+    services.check_not_stopping()?;
+    let account = caller.admit_account().await?;
+    let asked = request_in(&fields, account, None, services.games.clock.now())?;
+    let challenge = services
+        .lobby
+        .challenge(account, asked.clone(), None)
+        .await?;
     Ok(match lichess::is_live(asked.terms.time_control) {
         true => Held {
-            lobby,
+            services,
             challenge,
-            renewal: Some(asked),
+            renewal: fields.text("expiresAt").is_none().then_some(asked),
         }
         .respond(KEEP_ALIVE),
         false => ok(&json!({"id": challenge.id.as_str()})),
@@ -107,7 +177,7 @@ pub async fn lichess_seek(lobby: Data<Lobby>, caller: Caller, fields: Fields) ->
 
 /// A challenge that is cancelled when its caller hangs up.
 struct Held {
-    lobby: Data<Lobby>,
+    services: Data<Services>,
     challenge: Challenge,
     /// A seek is made again whenever it expires, and ends without a word.
     renewal: Option<ChallengeRequest>,
@@ -116,42 +186,55 @@ struct Held {
 impl Held {
     fn respond(self, first: Bytes) -> HttpResponse {
         let rest = stream::unfold(Some(self), async |held| held?.next().await);
-        sse::streamed(NDJSON, stream::iter([first]).chain(rest))
+        sse::breakable(NDJSON, stream::iter([Ok(first)]).chain(rest))
     }
 
-    async fn next(mut self) -> Option<(Bytes, Option<Held>)> {
-        self.challenge = self.lobby.get(self.challenge.id, QUIET_FOR).await.ok()?;
-        match (self.challenge.status, self.renewal.clone()) {
-            (ChallengeStatus::Open, _) => {}
-            (ChallengeStatus::Expired, Some(again)) => {
-                self.challenge = self
-                    .lobby
-                    .challenge(self.challenge.from, again, None)
-                    .await
-                    .ok()?
+    async fn next(mut self) -> Option<(Piece, Option<Held>)> {
+        match self.refresh().await {
+            Ok(ChallengeStatus::Open) if self.services.check_not_stopping().is_ok() => {
+                Some((Ok(KEEP_ALIVE), Some(self)))
             }
-            (_, Some(_)) => return None,
-            (status, None) => {
-                return Some((
-                    line(&json!({"done": lichess::challenge_status(status)})),
-                    None,
-                ));
+            Ok(ChallengeStatus::Open) => {
+                // The task that a drop starts may not get to run before the server stops.
+                self.cancel().await;
+                break_off()
+            }
+            Err(_) => break_off(),
+            Ok(_) if self.renewal.is_some() => None,
+            Ok(status) => {
+                let done = json!({"done": lichess::challenge_status(status)});
+                Some((Ok(line(&done)), None))
             }
         }
-        Some((KEEP_ALIVE, Some(self)))
+    }
+
+    /// Waits a while for the challenge to be settled.
+    async fn refresh(&mut self) -> Result<ChallengeStatus> {
+        let lobby = &self.services.lobby;
+        self.challenge = lobby.get(self.challenge.id, QUIET_FOR).await?;
+        if self.challenge.status == ChallengeStatus::Expired
+            && let Some(again) = self.renewal.clone()
+        {
+            self.challenge = lobby.challenge(self.challenge.from, again, None).await?;
+        }
+        Ok(self.challenge.status)
+    }
+
+    /// If this fails, the challenge expires.
+    fn cancel(&self) -> impl Future<Output = ()> + use<> {
+        let (lobby, Challenge { id, from, .. }) =
+            (self.services.lobby.clone(), self.challenge.clone());
+        async move {
+            let cancelled = lobby.call_off(id, from, ChallengeStatus::Cancelled, None);
+            let _ = cancelled.await;
+        }
     }
 }
 
 impl Drop for Held {
     fn drop(&mut self) {
-        let (lobby, Challenge { id, from, .. }) = (self.lobby.clone(), self.challenge.clone());
         if self.challenge.is_open() {
-            // If this fails, it expires.
-            tokio::spawn(async move {
-                lobby
-                    .call_off(id, from, ChallengeStatus::Cancelled, None)
-                    .await
-            });
+            tokio::spawn(self.cancel());
         }
     }
 }
@@ -173,7 +256,10 @@ pub async fn lichess_answer(
         Err(error) => return Err(error.into()),
     };
     match answer {
-        "accept" => drop(lobby.accept(id, account).await?),
+        "accept" => {
+            check_color(&fields, challenge.challengers_side().opponent())?;
+            lobby.accept(id, account).await?;
+        }
         "decline" => drop(
             lobby
                 .call_off(
@@ -185,6 +271,12 @@ pub async fn lichess_answer(
                 .await?,
         ),
         _ if challenge.status == ChallengeStatus::Accepted => {
+            if games.get(id).await?.game.both_have_moved() {
+                fields.refuse(
+                    "opponentToken",
+                    "a game cannot be aborted once both sides have moved",
+                )?;
+            }
             return act(&games, &caller, &path.0, Action::Abort).await;
         }
         _ => drop(
@@ -194,6 +286,16 @@ pub async fn lichess_answer(
         ),
     }
     done()
+}
+
+fn check_color(fields: &Fields, left: Side) -> Result<()> {
+    match fields.color()? {
+        Some(wanted) if wanted != left => Err(ApiError::invalid(format_args!(
+            "The color must be {}, because the challenger has the other.",
+            Kind::Chess.side_name(left)
+        ))),
+        _ => Ok(()),
+    }
 }
 
 async fn answer_rematch(
@@ -227,6 +329,7 @@ pub async fn lichess_challenge_ai(
     fields: Fields,
 ) -> Result {
     let account = caller.admit_account().await?;
+    fields.refuse_flag("rated", "a game against a built-in level is never rated")?;
     let level = Level::new(
         fields
             .number("level")?

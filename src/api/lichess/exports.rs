@@ -20,42 +20,62 @@ use crate::api::format::json_line;
 use crate::api::observe::is_not_head;
 use crate::domain::account::AccountName;
 use crate::domain::game::{Game, GameId, GameStatus, Moment};
+use crate::domain::review::{Review, ReviewStatus};
 use crate::domain::rules::Kind;
+use crate::formats::pgn::Selection;
 use crate::service::search::Sort;
-use crate::service::{Accounts, Archive, Export, Games, StoredGame, off_thread};
+use crate::service::{Accounts, Archive, Export, Games, Reviews, StoredGame, off_thread};
 use crate::store::games::{Filter, Order};
 use crate::wire::lichess::{self, Parts};
 
 const MOST_IDS: usize = 300;
 
-/// JSON with these parts if the caller asks for JSON, and else PGN.
 #[derive(Clone, Copy)]
-struct Shape(Option<Parts>);
+struct Shape {
+    is_json: bool,
+    parts: Parts,
+}
+
+/// Lichess gives clocks, evaluations and the opening unasked only for one game.
+#[derive(PartialEq)]
+enum Amount {
+    One,
+    Many,
+}
 
 impl Shape {
-    fn of(request: &HttpRequest) -> Result<Shape> {
+    fn of(request: &HttpRequest, amount: Amount) -> Result<Shape> {
         let fields = Fields::in_query(request);
+        let accepted = request.headers().get(ACCEPT);
+        let is_json =
+            accepted.is_some_and(|types| types.to_str().is_ok_and(|types| types.contains("json")));
+        fields.refuse_flag("division", "games are not divided into phases")?;
+        fields.refuse(
+            "players",
+            "names and ratings cannot be replaced from a file",
+        )?;
+        let flag = |name, usual| Result::Ok(fields.flag(name)?.unwrap_or(usual));
+        let is_one = amount == Amount::One;
         let parts = Parts {
-            moves: fields.flag("moves")? != Some(false),
-            clocks: fields.flag("clocks")? != Some(false),
-            opening: fields.flag("opening")? != Some(false),
-            pgn: fields.flag("pgnInJson")? == Some(true),
+            common: Selection {
+                tags: flag("tags", true)?,
+                moves: flag("moves", true)?,
+                clocks: flag("clocks", is_one)?,
+                evals: flag("evals", is_one)?,
+                opening: flag("opening", is_one)?,
+            },
+            literate: flag("literate", false)?,
+            accuracy: flag("accuracy", false)?,
+            last_fen: flag("lastFen", false)?,
+            pgn_in_json: flag("pgnInJson", false)?,
         };
-        let accepted = request
-            .headers()
-            .get(ACCEPT)
-            .and_then(|types| types.to_str().ok());
-        Ok(Shape(
-            accepted
-                .filter(|types| types.contains("json"))
-                .map(|_| parts),
-        ))
+        Ok(Shape { is_json, parts })
     }
 
-    fn write(self, StoredGame { id, game, .. }: &StoredGame) -> String {
-        match self.0 {
-            Some(parts) => json_line(&lichess::exported(*id, game, parts)),
-            None => lichess::pgn(*id, game) + "\n",
+    fn write(self, StoredGame { id, game, .. }: &StoredGame, review: Option<Review>) -> String {
+        match self.is_json {
+            true => json_line(&lichess::exported(*id, game, review, self.parts)),
+            false => lichess::pgn(*id, game, review, self.parts) + "\n",
         }
     }
 
@@ -65,25 +85,27 @@ impl Shape {
         export: Export,
         answers: &Answers,
         most: i64,
-        wanted: impl Fn(&Game) -> bool + Send + Sync + 'static,
+        wanted: impl Fn(&Game, Option<&Review>) -> bool + Send + Sync + 'static,
     ) -> Result {
         let left = AtomicI64::new(most);
-        let writer = Arc::new(move |out: &mut String, stored: &StoredGame, _| {
-            if stored.game.state().status() != GameStatus::Waiting
-                && wanted(&stored.game)
-                && left.fetch_sub(1, Ordering::Relaxed) > 0
-            {
-                *out += &self.write(stored);
-            }
-            if left.load(Ordering::Relaxed) > 0 {
-                ControlFlow::Continue(())
-            } else {
-                ControlFlow::Break(())
-            }
-        });
-        let (content_type, warning): (_, Warning) = match self.0 {
-            Some(_) => (NDJSON, |detail| json_line(&json!({"error": detail}))),
-            None => (PGN, download::pgn_warning),
+        let writer = Arc::new(
+            move |out: &mut String, stored: &StoredGame, review: Option<Review>| {
+                if stored.game.state().status() != GameStatus::Waiting
+                    && wanted(&stored.game, review.as_ref())
+                    && left.fetch_sub(1, Ordering::Relaxed) > 0
+                {
+                    *out += &self.write(stored, review);
+                }
+                if left.load(Ordering::Relaxed) > 0 {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
+                }
+            },
+        );
+        let (content_type, warning): (_, Warning) = match self.is_json {
+            true => (NDJSON, |detail| json_line(&json!({"error": detail}))),
+            false => (PGN, download::pgn_warning),
         };
         Ok(HttpResponse::Ok()
             .content_type(content_type)
@@ -93,24 +115,33 @@ impl Shape {
 
 #[get("/{id}")]
 pub async fn lichess_export(
-    games: Data<Games>,
-    answers: Data<Answers>,
+    (games, reviews, answers): (Data<Games>, Data<Reviews>, Data<Answers>),
     id: Path<String>,
     request: HttpRequest,
 ) -> Result {
-    let shape = Shape::of(&request)?;
+    let shape = Shape::of(&request, Amount::One)?;
     let stored = chess_game(&games, id.trim_end_matches(".pgn")).await?;
     let written = answers.write(None, stored.written_bytes(), async {
+        let is_reviewed = shape.parts.needs_review()
+            && reviews.status(stored.id).await? == Some(ReviewStatus::Done);
+        let review = match is_reviewed {
+            true => Some(reviews.get(stored.clone()).await?),
+            false => None,
+        };
         let stored = games.annotated(stored.clone()).await?;
         Ok(
             off_thread(stored.size() + stored.annotation_bytes, move || {
-                shape.write(&stored).into_bytes()
+                shape.write(&stored, review).into_bytes()
             })
             .await?,
         )
     });
     Ok(HttpResponse::Ok()
-        .content_type(shape.0.map_or(PGN, |_| "application/json"))
+        .content_type(if shape.is_json {
+            "application/json"
+        } else {
+            PGN
+        })
         .body(written.await?.into_body()))
 }
 
@@ -135,12 +166,13 @@ pub async fn lichess_export_ids(
         with_unlisted: true,
         ..Filter::default()
     };
-    let export = archive
-        .into_inner()
-        .export(filter, Sort::Stored(Order::NewestFirst), false);
-    Shape::of(&request)?
-        .stream(export, &answers, i64::MAX, |_| true)
-        .await
+    let shape = Shape::of(&request, Amount::Many)?;
+    let export = archive.into_inner().export(
+        filter,
+        Sort::Stored(Order::NewestFirst),
+        shape.parts.needs_review(),
+    );
+    shape.stream(export, &answers, i64::MAX, |_, _| true).await
 }
 
 #[get("/games/user/{name}", guard = "is_not_head")]
@@ -159,34 +191,49 @@ pub async fn lichess_export_user(
         with_unlisted: sees_all || caller.account().await? == Some(account),
         ..Filter::default()
     };
-    let order = if fields.text("sort") == Some("dateAsc") {
-        Order::OldestFirst
-    } else {
-        Order::NewestFirst
-    };
-    let export = archive
-        .into_inner()
-        .export(filter, Sort::Stored(order), false);
+    let order = fields.read("sort", "dateAsc or dateDesc", |text| match text {
+        "dateasc" => Some(Order::OldestFirst),
+        "datedesc" => Some(Order::NewestFirst),
+        _ => None,
+    })?;
+    let shape = Shape::of(&request, Amount::Many)?;
+    let export = archive.into_inner().export(
+        filter,
+        Sort::Stored(order.unwrap_or(Order::NewestFirst)),
+        shape.parts.needs_review() || fields.flag("analysed")?.is_some(),
+    );
     let most = fields.number("max")?.unwrap_or(i64::MAX);
-    Shape::of(&request)?
+    shape
         .stream(export, &answers, most, wanted(&fields, account)?)
         .await
 }
 
-fn wanted(fields: &Fields, account: AccountName) -> Result<impl Fn(&Game) -> bool + use<>> {
+fn wanted(
+    fields: &Fields,
+    account: AccountName,
+) -> Result<impl Fn(&Game, Option<&Review>) -> bool + use<>> {
     let created = Moment(fields.number("since")?.unwrap_or(0))
         ..=Moment(fields.number("until")?.unwrap_or(i64::MAX));
-    let (ongoing, finished) = (
-        fields.flag("ongoing")? == Some(true),
-        fields.flag("finished")? != Some(false),
-    );
+    let finished = fields.flag("finished")?.unwrap_or(true);
+    let ongoing = fields.flag("ongoing")?.unwrap_or(!finished);
+    let analysed = fields.flag("analysed")?;
     let (rated, color, rival) = (
         fields.flag("rated")?,
         fields.color()?,
         fields.read("vs", "an account's name", AccountName::parse)?,
     );
-    let perfs = fields.text("perfType").map(String::from);
-    Ok(move |game: &Game| {
+    let perfs = fields.read(
+        "perfType",
+        "speeds or variants, as in blitz,rapid",
+        |text| {
+            let known = |perf: &str| lichess::is_perf(perf).then(|| perf.to_owned());
+            text.split(',')
+                .map(str::trim)
+                .map(known)
+                .collect::<Option<Vec<_>>>()
+        },
+    )?;
+    Ok(move |game: &Game, review: Option<&Review>| {
         let (header, state) = (game.header(), game.state());
         created.contains(&header.created_at)
             && if state.outcome.is_some() {
@@ -194,11 +241,15 @@ fn wanted(fields: &Fields, account: AccountName) -> Result<impl Fn(&Game) -> boo
             } else {
                 ongoing
             }
+            && !lichess::is_aborted(game)
+            && analysed.is_none_or(|analysed| analysed == review.is_some())
             && rated.is_none_or(|rated| rated == header.rated)
             && color.is_none_or(|side| state.seats[side].account() == Some(account))
             && rival.is_none_or(|rival| state.seat_of(rival.into()).is_some())
-            && perfs
-                .as_ref()
-                .is_none_or(|perfs| perfs.split(',').any(|perf| perf == lichess::perf(header)))
+            && perfs.as_ref().is_none_or(|perfs| {
+                perfs
+                    .iter()
+                    .any(|perf| perf.eq_ignore_ascii_case(lichess::perf(header)))
+            })
     })
 }

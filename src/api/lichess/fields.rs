@@ -1,4 +1,5 @@
-//! A request's fields, wherever Lichess takes them: in the query, a form or JSON. Unknown ones are ignored.
+//! A request's fields, wherever Lichess takes them: in the query, a form or JSON.
+//! One that Lichess has is honoured or refused. Others are ignored, as they are there.
 
 use std::collections::HashMap;
 
@@ -95,6 +96,20 @@ impl Fields {
         })
     }
 
+    /// For a field of Lichess's that cannot be honoured here.
+    pub fn refuse(&self, name: &str, why: &str) -> Result<()> {
+        self.text(name)
+            .map_or(Ok(()), |_| Err(unsupported(name, why)))
+    }
+
+    /// The same for a flag, which may still be sent as false.
+    pub fn refuse_flag(&self, name: &str, why: &str) -> Result<()> {
+        match self.flag(name)? {
+            Some(true) => Err(unsupported(name, why)),
+            _ => Ok(()),
+        }
+    }
+
     fn ms(&self, name: &str, unit_ms: i64) -> Result<Option<i64>> {
         let number = self.read(name, "a number from 0", |text| {
             text.parse().ok().filter(|&number: &f64| number >= 0.0)
@@ -116,6 +131,13 @@ impl Fields {
     }
 
     pub fn terms(&self) -> Result<Terms> {
+        // Nobody can give time or claim a win here, so those two rules always hold.
+        let holds = |rule: &str| ["nogivetime", "noclaimwin"].contains(&rule.trim());
+        self.read(
+            "rules",
+            "noGiveTime or noClaimWin on this server",
+            |rules| rules.split(',').all(holds).then_some(()),
+        )?;
         let is_960 = self.read("variant", "standard, chess960 or fromPosition", |text| {
             ["standard", "fromposition", "chess960"]
                 .contains(&text)
@@ -129,6 +151,11 @@ impl Fields {
             self.ms("days", DAY_MS)?,
         ) {
             (None, None) if increment_ms.is_none() => None,
+            (initial_ms, Some(_)) if initial_ms.or(increment_ms).is_some() => {
+                return Err(ApiError::invalid(
+                    "Send either days or a clock, and not both.",
+                ));
+            }
             (None, per_move_ms) => Some(TimeControl::new(None, None, per_move_ms, None)?),
             // A clock of increment alone starts with one.
             (Some(0), _) => Some(TimeControl::new(increment_ms, increment_ms, None, None)?),
@@ -146,6 +173,12 @@ impl Fields {
             unlisted: false,
         })
     }
+}
+
+fn unsupported(name: &str, why: &str) -> ApiError {
+    ApiError::invalid(format_args!(
+        "The field {name} is not supported here: {why}."
+    ))
 }
 
 pub fn yes_or_no(text: &str) -> Option<bool> {

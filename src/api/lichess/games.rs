@@ -4,23 +4,21 @@ use std::sync::Arc;
 
 use actix_web::web::{Data, Path};
 use actix_web::{HttpRequest, get, post, route};
-use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 
 use super::fields::{Fields, yes_or_no};
-use super::{KEEP_ALIVE, QUIET_FOR, chess_game, done, game_id, line, players};
+use super::{chess_game, chess_in_play, done, game_id, players};
+use crate::api::Result;
 use crate::api::caller::Caller;
-use crate::api::download::NDJSON;
 use crate::api::error::ApiError;
 use crate::api::format::ok;
-use crate::api::observe::is_not_head;
-use crate::api::{Result, sse};
-use crate::domain::game::{Action, GameError, GameStatus, OfferKind};
+use crate::domain::game::{Action, OfferKind};
 use crate::domain::rules::{Kind, Side};
-use crate::service::games::feed::{self, Next};
 use crate::service::games::play::{self, ActRequest};
-use crate::service::{self, Games, Profiles, ServiceError, Sessions, StoredGame};
+use crate::service::{self, Games, Profiles, ServiceError, StoredGame};
 use crate::wire::lichess;
+
+const USUALLY_LISTED: i64 = 9;
 
 /// A 401 would tell these clients that their token is bad.
 fn not_a_player(error: ServiceError) -> ServiceError {
@@ -32,7 +30,7 @@ fn not_a_player(error: ServiceError) -> ServiceError {
     }
 }
 
-async fn own_game(
+pub async fn own_game(
     games: &Games,
     caller: &Caller,
     id: &str,
@@ -44,6 +42,11 @@ async fn own_game(
 }
 
 pub async fn act(games: &Games, caller: &Caller, id: &str, action: Action) -> Result {
+    try_act(games, caller, id, action).await?;
+    done()
+}
+
+async fn try_act(games: &Games, caller: &Caller, id: &str, action: Action) -> service::Result<()> {
     let account = async { Ok(caller.signed_in().await?.account.into()) };
     let request = ActRequest {
         only: Some(Kind::Chess),
@@ -51,8 +54,8 @@ pub async fn act(games: &Games, caller: &Caller, id: &str, action: Action) -> Re
     };
     play::act(games, game_id(id)?, account, request)
         .await
-        .map_err(not_a_player)?;
-    done()
+        .map(drop)
+        .map_err(not_a_player)
 }
 
 #[post("/{api:bot|board}/game/{id}/move/{move}")]
@@ -115,17 +118,13 @@ pub async fn lichess_end(
     path: Path<(String, String, String)>,
 ) -> Result {
     let (_, id, how) = &*path;
-    act(
-        &games,
-        &caller,
-        id,
-        if how == "abort" {
-            Action::Abort
-        } else {
-            Action::Resign
-        },
-    )
-    .await
+    // As on Lichess, resigning a game that can still be aborted aborts it.
+    match try_act(&games, &caller, id, Action::Abort).await {
+        Err(ServiceError::Refused { .. }) if how == "resign" => {
+            act(&games, &caller, id, Action::Resign).await
+        }
+        aborted => aborted.map_err(ApiError::from).and_then(|()| done()),
+    }
 }
 
 /// There is no chat, but a bot whose greeting is refused does not move.
@@ -139,47 +138,11 @@ pub async fn lichess_chat(caller: Caller, request: HttpRequest, _dropped: Fields
     }
 }
 
-#[post("/{api:bot|board}/game/{id}/{what:claim-victory|berserk}")]
+#[post("/{api:bot|board}/game/{id}/{what:claim-victory|claim-draw|berserk}")]
 pub async fn lichess_unsupported(caller: Caller) -> Result {
     caller.signed_in().await?;
     Err(ApiError::invalid(
         "Plyboard has no berserk, and a player who leaves loses only on time.",
-    ))
-}
-
-#[get("/{api:bot|board}/game/stream/{id}", guard = "is_not_head")]
-pub async fn lichess_game_stream(
-    (games, profiles, sessions): (Data<Games>, Data<Profiles>, Data<Sessions>),
-    caller: Caller,
-    path: Path<(String, String)>,
-) -> Result {
-    let token = caller.signed_in().await?.token;
-    let (stored, _) = own_game(&games, &caller, &path.1).await?;
-    if stored.game.state().status() == GameStatus::Waiting {
-        return Err(GameError::NotStarted.into());
-    }
-    let feed = feed::follow(&games, stored.id, Some(stored.version().into())).await?;
-    let (players, now) = (players(&profiles, [&stored.game]).await?, games.clock.now());
-    let full = lichess::game_full(stored.id, &stored.game, &players, now);
-    let states = stream::unfold(feed, move |feed| {
-        let (games, sessions) = (games.clone(), sessions.clone());
-        async move {
-            let mut feed = feed?;
-            let next = feed.next(QUIET_FOR).await;
-            match next {
-                _ if matches!(sessions.of(token).await, Ok(None)) => None,
-                Next::Event(stored) => {
-                    let state = lichess::game_state(&stored.game, games.clock.now());
-                    Some((line(&state), Some(feed).filter(|_| !stored.is_over())))
-                }
-                Next::Quiet => Some((KEEP_ALIVE, Some(feed))),
-                Next::End => None,
-            }
-        }
-    });
-    Ok(sse::streamed(
-        NDJSON,
-        stream::iter([line(&full)]).chain(states),
     ))
 }
 
@@ -191,18 +154,17 @@ pub async fn lichess_playing(
     fields: Fields,
 ) -> Result {
     let account = caller.signed_in().await?.account;
-    let mut all = games.in_play(account).await?;
-    all.retain(|StoredGame { game, .. }| {
-        game.kind() == Kind::Chess && game.state().turn().is_some()
-    });
-    all.sort_by_key(|stored| {
+    let mut all = chess_in_play(&games, account).await?;
+    let waits = |stored: &StoredGame| {
         stored.game.state().turn() != stored.game.state().seat_of(account.into())
+    };
+    let own_turns = all.iter().filter(|stored| !waits(stored)).count();
+    all.sort_by_key(|stored| {
+        let clock = stored.game.state().clock.as_ref();
+        let deadline = clock.and_then(|clock| clock.deadline);
+        (waits(stored), deadline.is_none(), deadline)
     });
-    all.truncate(
-        fields
-            .number("nb")?
-            .map_or(usize::MAX, |most| most as usize),
-    );
+    all.truncate(fields.number("nb")?.unwrap_or(USUALLY_LISTED) as usize);
     let players = players(&profiles, all.iter().map(|stored| &stored.game)).await?;
     let shown = |stored: &StoredGame| {
         lichess::own_game(
@@ -214,6 +176,6 @@ pub async fn lichess_playing(
         )
     };
     Ok(ok(
-        &json!({"nowPlaying": Value::from_iter(all.iter().map(shown))}),
+        &json!({"nowPlaying": Value::from_iter(all.iter().map(shown)), "nbMyTurn": own_turns}),
     ))
 }

@@ -5,8 +5,11 @@ mod challenges;
 mod events;
 mod exports;
 mod fields;
+mod game_stream;
 mod games;
+mod tournaments;
 
+use std::io;
 use std::time::Duration;
 
 use actix_web::HttpRequest;
@@ -36,7 +39,7 @@ const KEEP_ALIVE: Bytes = Bytes::from_static(b"\n");
 pub fn api() -> impl HttpServiceFactory {
     web::scope("/api")
         .service(games::lichess_move)
-        .service(games::lichess_game_stream)
+        .service(game_stream::lichess_game_stream)
         .service(games::lichess_end)
         .service(games::lichess_offer)
         .service(games::lichess_chat)
@@ -54,6 +57,7 @@ pub fn api() -> impl HttpServiceFactory {
         .service(accounts::lichess_user)
         .service(accounts::lichess_status)
         .service(accounts::lichess_online_bots)
+        .service(tournaments::lichess_tournament)
         .service(exports::lichess_export_user)
         .service(exports::lichess_export_ids)
         .default_service(web::to(no_route))
@@ -92,7 +96,13 @@ async fn reshape_errors(
         401 | 404 | 429 | 500.. => response.status(),
         _ => StatusCode::BAD_REQUEST,
     };
-    let body = to_json(&json!({"error": error.public_detail()}));
+    let body = json!({"error": error.public_detail()});
+    let body = match status.as_u16() {
+        // BotLi takes each line of a stream's answer for an event, whatever the status. It tries
+        // again only if a line is not JSON by itself, so these errors are spread over several.
+        429 | 500.. => format!("{body:#}\n").into_bytes(),
+        _ => to_json(&body),
+    };
     Ok(response.map_body(|head, _| {
         head.status = status;
         head.headers
@@ -109,6 +119,15 @@ fn line(value: &Value) -> Bytes {
     to_json(value).into()
 }
 
+/// A stream's next line, or the error that breaks it off.
+type Piece = io::Result<Bytes>;
+
+/// These clients take a stream that ends properly to be complete, and some never open it again.
+fn break_off<Rest>() -> Option<(Piece, Option<Rest>)> {
+    let error = io::Error::other("a stream was broken off, so that its client connects again");
+    Some((Err(error), None))
+}
+
 fn game_id(text: &str) -> service::Result<GameId> {
     GameId::parse(text).ok_or(ServiceError::NoSuchGame)
 }
@@ -119,6 +138,15 @@ async fn chess_game(games: &Games, id: &str) -> service::Result<std::sync::Arc<S
     Some(stored)
         .filter(|stored| stored.game.kind() == Kind::Chess)
         .ok_or(ServiceError::NoSuchGame)
+}
+
+/// The oldest first.
+async fn chess_in_play(games: &Games, account: AccountName) -> service::Result<Vec<StoredGame>> {
+    let mut all = games.in_play(account).await?;
+    all.retain(|StoredGame { game, .. }| {
+        game.kind() == Kind::Chess && game.state().turn().is_some()
+    });
+    Ok(all)
 }
 
 async fn players<'a>(

@@ -19,6 +19,7 @@ mod reader;
 mod repairs;
 mod replay;
 mod score;
+mod selection;
 mod start;
 mod tag_line;
 mod tags;
@@ -32,6 +33,7 @@ mod write_tags;
 mod tests;
 
 pub use reader::{MAX_GAME_BYTES, RawGame, Reader};
+pub use selection::Selection;
 pub use variation::checked as checked_variation;
 pub use variation_tree::Branch;
 pub use write::{Remark, write};

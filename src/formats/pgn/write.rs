@@ -42,14 +42,38 @@ pub fn write(out: &mut String, id: GameId, game: &Game, review: Option<&[Remark]
     let Position::Chess(start) = &game.header().start else {
         return;
     };
-    write_tags(out, game, start);
-    tags::push_pair(out, ID_TAG, id.as_str());
+    write_head(out, id, game, start);
     out.push('\n');
-    write_moves(out, game, start, review.unwrap_or_default());
+    write_moves(out, game, start, review.unwrap_or_default(), Commands::ALL);
     out.push('\n');
 }
 
-fn write_moves(out: &mut String, game: &Game, start: &Chess, review: &[Remark]) {
+pub(super) fn write_head(out: &mut String, id: GameId, game: &Game, start: &Chess) {
+    write_tags(out, game, start);
+    tags::push_pair(out, ID_TAG, id.as_str());
+}
+
+/// Whether a move's comment has `[%clk]` and `[%eval]`.
+#[derive(Clone, Copy)]
+pub(super) struct Commands {
+    pub clocks: bool,
+    pub evals: bool,
+}
+
+impl Commands {
+    const ALL: Commands = Commands {
+        clocks: true,
+        evals: true,
+    };
+}
+
+pub(super) fn write_moves(
+    out: &mut String,
+    game: &Game,
+    start: &Chess,
+    review: &[Remark],
+    commands: Commands,
+) {
     let mut flow = Flow::new(out, EXPORT_WIDTH);
     flow.comment(game.header().comment.as_deref().unwrap_or_default());
     let (mut before, mut interrupted) = (game.header().start.clone(), true);
@@ -74,7 +98,7 @@ fn write_moves(out: &mut String, game: &Game, start: &Chess, review: &[Remark]) 
             .map(|text| Branch::read(&before, text))
             .partition(|branch| !branch.moves.is_empty());
         write_nags(&mut flow, &played, remark);
-        interrupted = write_comment(&mut flow, &mut scratch, &played, remark, &asides)
+        interrupted = write_comment(&mut flow, &mut scratch, &played, remark, &asides, commands)
             || !variations.is_empty();
         for branch in &variations {
             write_variation(&mut flow, &mut scratch, branch, number);
@@ -137,6 +161,7 @@ fn write_comment(
     played: &PlayedMove,
     remark: Option<&Remark>,
     asides: &[Branch],
+    commands: Commands,
 ) -> bool {
     let own = played.note.and_then(|note| note.comment.as_deref());
     let mut own = own.unwrap_or_default().to_owned();
@@ -144,18 +169,23 @@ fn write_comment(
         comment::append(&mut own, &aside.comment);
     }
     text.clear();
-    if let Some(eval) = remark.and_then(|remark| eval(remark.evaluation)) {
+    if let Some(eval) = remark
+        .and_then(|remark| eval(remark.evaluation))
+        .filter(|_| commands.evals)
+    {
         let _ = write!(text, "[%eval {eval}]");
-        if let Some(((), around)) = comment::command(&own, "eval", |_| Some(())) {
-            own = around.join(" ");
-        }
+    }
+    if (!text.is_empty() || !commands.evals)
+        && let Some(((), around)) = comment::command(&own, "eval", |_| Some(()))
+    {
+        own = around.join(" ");
     }
     // A time that came as a comment's text goes where it would after an import.
     let (remaining_ms, own) = match played.remaining_ms {
         None => comment::without_clock(&own, &mut Repairs::default()),
         known => (known, own),
     };
-    if let Some(ms) = remaining_ms {
+    if let Some(ms) = remaining_ms.filter(|_| commands.clocks) {
         text.extend((!text.is_empty()).then_some(' '));
         comment::push_clock(text, ms);
     }

@@ -1,5 +1,7 @@
 //! The terms of a game that is yet to be, and the rest of a challenge.
 
+use std::ops::RangeInclusive;
+
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -75,6 +77,8 @@ pub fn terms_hash(terms: &Terms) -> i64 {
 struct ChallengeShape {
     side: Option<i64>,
     terms: TermsShape,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rating_range: Option<(u16, u16)>,
     dice: u32,
     reason: Option<String>,
 }
@@ -83,6 +87,7 @@ struct ChallengeShape {
 pub struct ChallengeDetails {
     pub side: Option<Side>,
     pub terms: Terms,
+    pub rating_range: Option<RangeInclusive<u16>>,
     pub dice: u32,
     pub reason: Option<String>,
 }
@@ -92,6 +97,10 @@ impl ChallengeDetails {
         to_json(&ChallengeShape {
             side: challenge.side.map(side_number),
             terms: TermsShape::new(&challenge.terms),
+            rating_range: challenge
+                .rating_range
+                .clone()
+                .map(RangeInclusive::into_inner),
             dice: challenge.dice,
             reason: challenge.reason.clone(),
         })
@@ -101,12 +110,14 @@ impl ChallengeDetails {
         let ChallengeShape {
             side,
             terms,
+            rating_range,
             dice,
             reason,
         } = from_json("challenge", json)?;
         Ok(ChallengeDetails {
             side: side.map(numbered_side).transpose()?,
             terms: terms.read()?,
+            rating_range: rating_range.map(|(low, high)| low..=high),
             dice,
             reason,
         })

@@ -1,18 +1,19 @@
 use serde_json::{Value, json};
 
-use super::players::{name, named, seated, whole};
-use super::terms::{clock_ms, days, initial_fen, perf, speed, terms, variant};
+use super::players::{name, seated, whole};
+use super::terms::{clock_ms, days, initial_fen, perf, terms};
 use super::{compat, with, without_nulls};
 use crate::domain::account::{AccountName, Profile};
-use crate::domain::game::{Game, GameId, Moment, Offer, OfferKind, Seat};
+use crate::domain::game::{Game, GameId, Moment, Offer, OfferKind};
 use crate::domain::rules::{Kind, MoveText, Outcome, Reason, Side};
-use crate::formats;
 
 /// What Lichess gives as the time where there is no clock.
 const ENDLESS_MS: i64 = i32::MAX as i64;
 
+const ABORTED: (u8, &str) = (25, "aborted");
+
 /// Lichess's number and name for it.
-fn status(game: &Game) -> (u8, &'static str) {
+pub fn status(game: &Game) -> (u8, &'static str) {
     let Some(outcome) = game.state().outcome else {
         return if game.state().turn().is_some() {
             (20, "started")
@@ -21,7 +22,8 @@ fn status(game: &Game) -> (u8, &'static str) {
         };
     };
     match (outcome, outcome.reason()) {
-        (Outcome::NoResult(_), _) => (25, "aborted"),
+        (Outcome::NoResult(_), Reason::Recorded) => (38, "unknownFinish"),
+        (Outcome::NoResult(_), _) => ABORTED,
         (_, Reason::Checkmate) => (30, "mate"),
         (_, Reason::Stalemate) => (32, "stalemate"),
         (_, Reason::Timeout | Reason::TimeoutVsInsufficientMaterial) => (35, "outoftime"),
@@ -31,7 +33,11 @@ fn status(game: &Game) -> (u8, &'static str) {
     }
 }
 
-fn winner(game: &Game) -> Option<&'static str> {
+pub fn is_aborted(game: &Game) -> bool {
+    status(game) == ABORTED
+}
+
+pub fn winner(game: &Game) -> Option<&'static str> {
     Some(Kind::Chess.side_name(game.state().outcome?.winner()?))
 }
 
@@ -66,6 +72,11 @@ pub fn game_state(game: &Game, now: Moment) -> Value {
     }))
 }
 
+/// A `gameState` as it would be if the game were aborted there.
+pub fn aborted(state: Value) -> Value {
+    with(state, json!({"status": ABORTED.1}))
+}
+
 pub fn game_full(id: GameId, game: &Game, profiles: &[Profile], now: Moment) -> Value {
     let (header, seats) = (game.header(), &game.state().seats);
     let fields = json!({
@@ -77,6 +88,7 @@ pub fn game_full(id: GameId, game: &Game, profiles: &[Profile], now: Moment) -> 
         "initialFen": initial_fen(&header.start).unwrap_or("startpos".into()),
         "clock": clock_ms(header.time_control).map(|(initial, increment)| json!({"initial": initial, "increment": increment})),
         "daysPerTurn": days(header.time_control),
+        "tournamentId": header.tournament.as_ref().map(GameId::as_str),
         "state": game_state(game, now),
     });
     with(terms(header), fields)
@@ -94,6 +106,11 @@ pub fn own_game(
     let side = state.seat_of(account.into()).unwrap_or(Side::One);
     let (rival, (number, status)) = (&state.seats[side.opponent()], status(game));
     let opponent = json!({"username": name(rival).as_str(), "ai": rival.bot().map(|level| level.get()), "ratingDiff": rival.rating_change.map(whole)});
+    let source = match (header.tournament, rival.bot()) {
+        (Some(_), _) => "arena",
+        (None, Some(_)) => "ai",
+        (None, None) => "friend",
+    };
     let played = state.line.ply() as usize - game.setup().opening.len();
     let fields = json!({
         "id": id.as_str(),
@@ -107,7 +124,8 @@ pub fn own_game(
         "secondsLeft": left_ms(game, side, now).map(|ms| ms / 1000),
         "opponent": with(seated(rival, profiles), opponent),
         "perf": perf(header),
-        "source": if rival.bot().is_some() { "ai" } else { "friend" },
+        "source": source,
+        "tournamentId": header.tournament.as_ref().map(GameId::as_str),
         "status": {"id": number, "name": status},
         "winner": winner(game),
         "ratingDiff": state.seats[side].rating_change.map(whole),
@@ -115,58 +133,4 @@ pub fn own_game(
         "compat": compat(),
     });
     with(terms(header), fields)
-}
-
-pub fn pgn(id: GameId, game: &Game) -> String {
-    let mut text = String::new();
-    formats::pgn::write(&mut text, id, &game.renamed(|seat| Some(name(seat))), None);
-    text
-}
-
-/// What an exported game has beside its players and result.
-#[derive(Clone, Copy)]
-pub struct Parts {
-    pub moves: bool,
-    pub clocks: bool,
-    pub opening: bool,
-    pub pgn: bool,
-}
-
-pub fn exported(id: GameId, game: &Game, parts: Parts) -> Value {
-    let (header, state) = (game.header(), game.state());
-    let player = |seat: &Seat| match seat.account() {
-        Some(account) => without_nulls(
-            json!({"user": named(account), "rating": seat.rating.map(whole), "ratingDiff": seat.rating_change.map(whole)}),
-        ),
-        None => seated(seat, &[]),
-    };
-    let (moves, clocks): (Vec<_>, Vec<_>) = game
-        .history()
-        .map(|mv| {
-            (
-                mv.ply.notation.to_string(),
-                mv.remaining_ms.map(|ms| ms / 10),
-            )
-        })
-        .unzip();
-    let seconds = |(initial, increment): (i64, i64)| json!({"initial": initial / 1000, "increment": increment / 1000, "totalTime": (initial + 40 * increment) / 1000});
-    without_nulls(json!({
-        "id": id.as_str(),
-        "rated": header.rated,
-        "variant": variant(&header.start)[0],
-        "speed": speed(header.time_control),
-        "perf": perf(header),
-        "createdAt": header.created_at.0,
-        "lastMoveAt": state.finished_at.unwrap_or(state.updated_at).0,
-        "status": status(game).1,
-        "players": {"white": player(&state.seats[Side::One]), "black": player(&state.seats[Side::Two])},
-        "winner": winner(game),
-        "initialFen": initial_fen(&header.start),
-        "clock": clock_ms(header.time_control).map(seconds),
-        "daysPerTurn": days(header.time_control),
-        "moves": parts.moves.then(|| moves.join(" ")),
-        "clocks": Option::<Vec<_>>::from_iter(clocks).filter(|_| parts.clocks && state.clock.is_some()),
-        "opening": game.opening().filter(|_| parts.opening).map(crate::wire::Opening::from),
-        "pgn": parts.pgn.then(|| pgn(id, game)),
-    }))
 }

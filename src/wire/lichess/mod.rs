@@ -1,16 +1,20 @@
 //! The JSON of Lichess's API, for chess. Its shapes are not ours to change, so they are written out as they are sent.
 
 mod challenges;
+mod exports;
 mod games;
 mod players;
 mod terms;
+mod tournaments;
 
 use serde_json::{Value, json};
 
 pub use challenges::{challenge, challenge_status, decline_reason, rematch};
-pub use games::{Parts, exported, game_full, game_state, own_game, pgn};
-pub use players::{player, token, user};
-pub use terms::{DAY_MS, is_live, perf};
+pub use exports::{Parts, exported, pgn};
+pub use games::{aborted, game_full, game_state, is_aborted, own_game};
+pub use players::{token, user, user_status};
+pub use terms::{DAY_MS, is_live, is_perf, perf};
+pub use tournaments::tournament;
 
 /// Which of Lichess's two APIs can play a game.
 pub fn compat() -> Value {

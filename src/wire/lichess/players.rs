@@ -1,9 +1,9 @@
 use serde_json::{Map, Value, json};
 
-use super::terms::SPEEDS;
+use super::terms::{SPEEDS, time_control, variant};
 use super::{with, without_nulls};
 use crate::domain::account::{AccountName, Profile};
-use crate::domain::game::{Name, Occupant, Seat};
+use crate::domain::game::{GameId, Header, Name, Occupant, Seat};
 use crate::domain::rules::Kind;
 
 const SCOPES: &str = "bot:play,board:play,challenge:read,challenge:write,preference:read";
@@ -16,7 +16,8 @@ fn title(profile: &Profile) -> Option<&'static str> {
     profile.account.is_bot.then_some("BOT")
 }
 
-pub fn user(profile: &Profile) -> Value {
+/// `playing` is the address of a game that the account is in.
+pub fn user(profile: &Profile, playing: Option<String>) -> Value {
     let (account, rating) = (profile.account, profile.rating(Kind::Chess));
     let perf = json!({
         "games": rating.games,
@@ -32,12 +33,35 @@ pub fn user(profile: &Profile) -> Value {
         "title": title(profile),
         "perfs": Map::from_iter(keys.map(|key| (key.into(), perf.clone()))),
         "createdAt": account.created_at.0,
+        "playing": playing,
         "disabled": account.is_closed.then_some(true),
     }))
 }
 
+/// `shown` is a game of the account's to name: by its id or, `with_terms`, in full. A flag that is
+/// false is left out, because BotLi only looks whether it is there.
+pub fn user_status(
+    profile: &Profile,
+    is_playing: bool,
+    shown: Option<(GameId, &Header)>,
+    with_terms: bool,
+) -> Value {
+    let game = match shown {
+        Some((id, header)) if with_terms => json!({"playing": {
+            "id": id.as_str(),
+            "clock": time_control(header.time_control)["show"],
+            "variant": variant(&header.start)[0],
+        }}),
+        Some((id, _)) => json!({"playing": true, "playingId": id.as_str()}),
+        None => json!({"playing": is_playing.then_some(true)}),
+    };
+    let mut status = with(player(profile), game);
+    status["online"] = profile.is_online.then_some(true).into();
+    without_nulls(status)
+}
+
 /// A side in a challenge or a game.
-pub fn player(profile: &Profile) -> Value {
+fn player(profile: &Profile) -> Value {
     let rating = profile.rating(Kind::Chess);
     let fields = json!({
         "title": title(profile),

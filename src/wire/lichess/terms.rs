@@ -69,6 +69,27 @@ pub fn perf(header: &Header) -> &'static str {
     }
 }
 
+/// Whether Lichess has a rating with this key, in any letter case.
+pub fn is_perf(key: &str) -> bool {
+    let variants =
+        "chess960 crazyhouse antichess atomic horde kingOfTheHill racingKings threeCheck";
+    let mut known = variants.split(' ').chain(SPEEDS.map(|(speed, _)| speed));
+    known.any(|known| known.eq_ignore_ascii_case(key))
+}
+
+/// A character of Lichess's icon font.
+fn icon(perf: &str) -> &'static str {
+    match perf {
+        "ultraBullet" => "{",
+        "bullet" => "T",
+        "blitz" => ")",
+        "rapid" => "#",
+        "classical" => "+",
+        "chess960" => "'",
+        _ => ";",
+    }
+}
+
 /// The fields that games and challenges share.
 pub fn terms(header: &Header) -> Value {
     let [key, name, short] = variant(&header.start);
@@ -76,7 +97,7 @@ pub fn terms(header: &Header) -> Value {
         "rated": header.rated,
         "variant": {"key": key, "name": name, "short": short},
         "speed": speed(header.time_control),
-        "perf": {"name": capitalised(perf(header))},
+        "perf": {"name": capitalised(perf(header)), "icon": icon(perf(header))},
     })
 }
 
