@@ -13,7 +13,7 @@ use crate::domain::account::AccountName;
 use crate::domain::game::{Credentials, TokenHash};
 use crate::service::ServiceError::{Forbidden, Unauthorized};
 use crate::service::accounts::looks_like_account_token;
-use crate::service::{Bearer, Result, ServiceError, Session, Sessions};
+use crate::service::{Bearer, FairPlay, Games, Result, ServiceError, Session, Sessions};
 
 const UNKNOWN_ACCOUNT_TOKEN: ServiceError =
     Unauthorized("This token is no account's. It may have been revoked.");
@@ -108,6 +108,11 @@ impl Caller {
         Ok(session.map_or(self.plain_bearer(), |session| {
             Bearer::Account(session.account)
         }))
+    }
+
+    /// The games in play that the engine and the explorer must not help this caller with.
+    pub async fn fair_play(&self, games: &Games) -> Result<FairPlay> {
+        FairPlay::of(games, self.bearer().await?.account()).await
     }
 
     pub async fn credentials(&self) -> Result<Credentials> {

@@ -64,7 +64,7 @@ impl From<ServiceError> for Problem {
             | ServiceError::WrongToken
             | ServiceError::IdAsToken
             | ServiceError::Unauthorized(_) => Code::Unauthorized,
-            ServiceError::Forbidden(_) => Code::Forbidden,
+            ServiceError::Forbidden(_) | ServiceError::GameInPlay(_) => Code::Forbidden,
             ServiceError::NameTaken(_) => Code::NameTaken,
             ServiceError::ChallengeClosed(_) => Code::ChallengeClosed,
             ServiceError::LimitReached(_) => Code::LimitReached,

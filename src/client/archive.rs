@@ -46,8 +46,11 @@ impl Client {
         query: &[(&str, &str)],
         token: Option<&str>,
     ) -> Result<Export<impl Read + use<>>, Error> {
+        // The server must know who looks up a position, to refuse help with that account's game in play.
+        let is_by_position = query.iter().any(|&(name, _)| name == "position");
+        let key = self.0.key.as_deref().filter(|_| !is_by_position);
         let call = Call {
-            bearer: token.or(self.0.key.as_deref().or(self.own_bearer())),
+            bearer: token.or(key).or(self.own_bearer()),
             longest_silence: ARCHIVE_SILENCE,
             ..Call::get(with_query("/v1/export", query))
         };

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::games::create::Opening;
 use super::{Result, ServiceError};
-use crate::domain::game::{Ruling, Start};
+use crate::domain::game::Ruling;
 use crate::domain::review::Evaluation;
 use crate::domain::rules::{Kind, MoveText, Position};
 use crate::engine::uci::{UciEngine, UciError};
@@ -107,10 +107,10 @@ impl Analyser {
         }
     }
 
-    pub async fn analyse(&self, start: Start, time: Duration) -> Result<Analysed> {
+    pub async fn analyse(&self, opening: Opening, time: Duration) -> Result<Analysed> {
         let Opening {
             start, moves, line, ..
-        } = Opening::play(start).await?;
+        } = opening;
         let analyst = self.analyst(start.kind());
         let work = move |engines: &mut Engines, stop| {
             let budget = Budget {

@@ -9,7 +9,7 @@ use tokio::sync::Semaphore;
 
 use super::reviews::summarise;
 use super::search::{Covering, Place, Search, Sort};
-use super::{Result, ServiceError, StoredGame, off_thread, permit};
+use super::{FairPlay, Result, ServiceError, StoredGame, off_thread, permit};
 use crate::domain::account::AccountName;
 use crate::domain::review::Review;
 use crate::store::games::{self, Filter, GameKey, GameRows, Listed, Moves, Page};
@@ -160,6 +160,7 @@ impl Archive {
             filter,
             sort,
             with_reviews,
+            fair_play: Arc::default(),
             after: None,
             found: VecDeque::new(),
         }
@@ -176,6 +177,8 @@ pub struct Export {
     filter: Filter,
     sort: Sort,
     with_reviews: bool,
+    /// The export fails at the first review that this rules out.
+    pub fair_play: Arc<FairPlay>,
     after: Option<Place>,
     /// The next games, each with its size.
     found: VecDeque<(GameKey, usize)>,
@@ -244,15 +247,18 @@ impl Export {
         };
         let mut games = games::with_keys(&self.archive.db, keys.clone()).await?;
         games.sort_by_cached_key(|game| keys.iter().position(|&key| key == game.key));
-        off_thread(usize::MAX, move || write_page(games, reviews, write)).await
+        let fair_play = self.fair_play.clone();
+        let write = move || write_page(games, reviews, &fair_play, write);
+        off_thread(usize::MAX, write).await?
     }
 }
 
 fn write_page(
     games: Vec<GameRows>,
     mut reviews: HashMap<GameKey, StoredReview>,
+    fair_play: &FairPlay,
     write: Writer,
-) -> ExportPage {
+) -> Result<ExportPage> {
     let mut page = ExportPage::default();
     for rows in games {
         let id = rows.id.clone();
@@ -261,6 +267,9 @@ fn write_page(
                 let review = reviews
                     .remove(&stored.key)
                     .map(|review| summarise(&stored.game, review));
+                if review.is_some() {
+                    fair_play.check_game(&stored.game)?;
+                }
                 page.is_last = write(&mut page.text, &stored, review).is_break();
                 if page.is_last {
                     break;
@@ -272,5 +281,5 @@ fn write_page(
             }
         }
     }
-    page
+    Ok(page)
 }

@@ -2,7 +2,7 @@ use thiserror::Error;
 
 use crate::domain::account::AccountName;
 use crate::domain::challenge::ChallengeStatus;
-use crate::domain::game::{Damaged, GameError, Invalid, RefusedPly};
+use crate::domain::game::{Damaged, GameError, GameId, Invalid, RefusedPly};
 use crate::domain::rules::StartError;
 use crate::domain::tournament::TournamentError;
 use crate::runtime::RuntimeError;
@@ -50,6 +50,11 @@ pub enum ServiceError {
     /// The caller is known, and lacks the right.
     #[error("{0}")]
     Forbidden(&'static str),
+    #[error(
+        "This would help with your rated or tournament game {0}, which is still in play. \
+         The engine, its bots and the explorer answer about that game's position once it is over."
+    )]
+    GameInPlay(GameId),
     #[error("This Idempotency-Key has already been used for a different request.")]
     KeyReused,
     #[error("The game has changed, and If-Match does not name its present ETag.")]

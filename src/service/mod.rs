@@ -26,7 +26,7 @@ pub use accounts::{Accounts, Session, Sessions};
 pub use analysis::{Analyser, ExternalEngine};
 pub use archive::{Archive, Export, ExportPage, Listing, Writer};
 pub use error::ServiceError;
-pub use games::{Games, StoredGame};
+pub use games::{FairPlay, Games, StoredGame};
 pub use import::{Accepted, Importer, Terms};
 pub use keepers::{Bearer, Keepers, NewImport};
 pub use lobby::Lobby;

@@ -11,6 +11,7 @@ mod cluster;
 mod corrections;
 mod errors;
 mod exporting;
+mod fair_play;
 mod fixtures;
 mod hostile;
 mod import_files;

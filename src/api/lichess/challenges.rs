@@ -352,7 +352,9 @@ pub async fn lichess_challenge_ai(
         unlisted: false,
         tags: Tags::default(),
     };
-    let stored = create::create(&games, request, None).await?.stored;
+    let stored = create::create(&games, request, Some(account), None)
+        .await?
+        .stored;
     let players = players(&profiles, [&stored.game]).await?;
     let shown = lichess::own_game(
         stored.id,

@@ -82,11 +82,14 @@ impl Shape {
     /// Streams the first `most` of the games that are `wanted`.
     async fn stream(
         self,
-        export: Export,
-        answers: &Answers,
+        mut export: Export,
+        (answers, caller, games): (&Answers, &Caller, &Games),
         most: i64,
         wanted: impl Fn(&Game, Option<&Review>) -> bool + Send + Sync + 'static,
     ) -> Result {
+        if self.parts.needs_review() {
+            export.fair_play = Arc::new(caller.fair_play(games).await?);
+        }
         let left = AtomicI64::new(most);
         let writer = Arc::new(
             move |out: &mut String, stored: &StoredGame, review: Option<Review>| {
@@ -117,6 +120,7 @@ impl Shape {
 pub async fn lichess_export(
     (games, reviews, answers): (Data<Games>, Data<Reviews>, Data<Answers>),
     id: Path<String>,
+    caller: Caller,
     request: HttpRequest,
 ) -> Result {
     let shape = Shape::of(&request, Amount::One)?;
@@ -124,6 +128,10 @@ pub async fn lichess_export(
     let written = answers.write(None, stored.written_bytes(), async {
         let is_reviewed = shape.parts.needs_review()
             && reviews.status(stored.id).await? == Some(ReviewStatus::Done);
+        if is_reviewed {
+            let fair_play = caller.fair_play(&games).await?;
+            fair_play.check_review(stored.clone()).await?;
+        }
         let review = match is_reviewed {
             true => Some(reviews.get(stored.clone()).await?),
             false => None,
@@ -147,8 +155,7 @@ pub async fn lichess_export(
 
 #[post("/games/export/_ids")]
 pub async fn lichess_export_ids(
-    archive: Data<Archive>,
-    answers: Data<Answers>,
+    (archive, games, answers): (Data<Archive>, Data<Games>, Data<Answers>),
     caller: Caller,
     request: HttpRequest,
     Text(ids): Text,
@@ -172,12 +179,15 @@ pub async fn lichess_export_ids(
         Sort::Stored(Order::NewestFirst),
         shape.parts.needs_review(),
     );
-    shape.stream(export, &answers, i64::MAX, |_, _| true).await
+    shape
+        .stream(export, (&answers, &caller, &games), i64::MAX, |_, _| true)
+        .await
 }
 
 #[get("/games/user/{name}", guard = "is_not_head")]
 pub async fn lichess_export_user(
     (archive, accounts, answers): (Data<Archive>, Data<Accounts>, Data<Answers>),
+    games: Data<Games>,
     caller: Caller,
     name: Path<String>,
     request: HttpRequest,
@@ -204,7 +214,12 @@ pub async fn lichess_export_user(
     );
     let most = fields.number("max")?.unwrap_or(i64::MAX);
     shape
-        .stream(export, &answers, most, wanted(&fields, account)?)
+        .stream(
+            export,
+            (&answers, &caller, &games),
+            most,
+            wanted(&fields, account)?,
+        )
         .await
 }
 

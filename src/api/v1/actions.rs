@@ -76,6 +76,7 @@ async fn act(
     responses(
         (status = 200, description = "The game, once the move is stored", body = Game),
         (status = 401),
+        (status = 403, description = "`forbidden`: a bot's reply would help with the account's rated or tournament game in play"),
         (status = 409, description = "`stale_version`, `game_over`, `game_not_started` or `not_your_turn`"),
         (status = 422, description = "`idempotency_key_reused`, or why the move is refused, with `legal_moves`: \
             `unreadable_move`; in the grid games `off_board`, `board_closed`, `wrong_board` or `cell_taken`; in chess \

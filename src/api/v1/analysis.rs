@@ -50,6 +50,7 @@ pub async fn view_position(_none: Params, body: Body<PositionRequest>) -> Result
     responses(
         (status = 200, description = "What the search found", body = Analysis),
         (status = 401),
+        (status = 403, description = "`forbidden`: it would help with the account's rated or tournament game in play"),
         (status = 409, description = "`game_over`: the moves go on past the end of the game"),
         (status = 422, description = "`invalid_options`, `invalid_position`, or a move's code with its `ply`"),
         (status = 429),
@@ -59,13 +60,17 @@ pub async fn view_position(_none: Params, body: Body<PositionRequest>) -> Result
 #[post("/v1/analysis")]
 pub async fn analyse_position(
     analyser: Data<Analyser>,
+    games: Data<Games>,
     caller: Caller,
     _none: Params,
     body: Body<AnalysisRequest>,
 ) -> Result {
     let (start, time) = body.0.read()?;
     caller.admit().await?;
-    let found = analyser.analyse(start, time).await?;
+    let opening = Opening::play(start).await?;
+    let fair_play = caller.fair_play(&games).await?;
+    fair_play.check_line(&opening.start, &opening.moves).await?;
+    let found = analyser.analyse(opening, time).await?;
     Ok(ok(&Analysis::new(
         &found.position,
         found.analysis,
@@ -92,6 +97,7 @@ struct ReviewParams {
         (status = 200, description = "The review is done already", body = Review),
         (status = 202, description = "The review is queued or running", body = Review),
         (status = 401),
+        (status = 403, description = "`forbidden`: it would help with the account's rated or tournament game in play"),
         (status = 409, description = "`game_not_finished`"),
         (status = 429),
         UsesDatabase,
@@ -108,6 +114,8 @@ pub async fn start_review(
 ) -> Result {
     let stored = games.get(path.id()?).await?;
     caller.admit().await?;
+    let fair_play = caller.fair_play(&games).await?;
+    fair_play.check_review(stored.clone()).await?;
     let queued = reviews.queue(stored.clone(), params.force.unwrap_or(false));
     let (status, body) = written(&answers, &stored, format, queued).await?;
     let status = match status {
@@ -120,15 +128,27 @@ pub async fn start_review(
 }
 
 /// Read a review
-#[utoipa::path(tag = "Analysis", params(InGame, Format), responses((status = 200, description = "The review so far", body = Review), UsesDatabase))]
+#[utoipa::path(
+    tag = "Analysis",
+    security((), ("bearer" = [])),
+    params(InGame, Format),
+    responses(
+        (status = 200, description = "The review so far", body = Review),
+        (status = 403, description = "`forbidden`: it would help with the account's rated or tournament game in play"),
+        UsesDatabase,
+    ),
+)]
 #[get("/v1/games/{id}/review")]
 pub async fn get_review(
     games: Data<Games>,
     path: GamePath,
     (reviews, answers): (Data<Reviews>, Data<Answers>),
+    caller: Caller,
     Params(format, ..): Params<Format>,
 ) -> Result {
     let stored = games.get(path.id()?).await?;
+    let fair_play = caller.fair_play(&games).await?;
+    fair_play.check_review(stored.clone()).await?;
     let (_, body) = written(&answers, &stored, format, reviews.get(stored.clone())).await?;
     Ok(HttpResponse::Ok()
         .content_type(format.content_type())

@@ -64,6 +64,7 @@ fn cursor(Place { key, played_on }: Place) -> String {
     responses(
         (status = 200, description = "A page of games", body = GameList),
         (status = 401),
+        (status = 403, description = "`forbidden`: it would help with the account's rated or tournament game in play"),
         (status = 413, description = "`too_large`: too many `ids` or tags"),
         (status = 422, description = "`invalid_position`"),
         (status = 429),

@@ -87,6 +87,7 @@ struct FormatParams {
         (status = 200, description = "The games", content((String = "application/x-ndjson"), (String = "application/x-chess-pgn")),
             headers(("Unlisted-Games" = String, description = "`included`, or `left-out` without `ids` or the admin key"))),
         (status = 401),
+        (status = 403, description = "`forbidden`: it would help with the account's rated or tournament game in play"),
         (status = 413, description = "`too_large`: too many `ids` or tags"),
         (status = 422, description = "`invalid_position`"),
         (status = 429),
@@ -112,9 +113,12 @@ pub async fn export_games(
         true => "included",
         false => "left-out",
     };
-    let export = archive
-        .into_inner()
-        .export(filter, sort, params.0.review == Some(true));
+    let with_reviews = params.0.review == Some(true);
+    let mut export = archive.into_inner().export(filter, sort, with_reviews);
+    if with_reviews {
+        let (caller, .., games) = &reader;
+        export.fair_play = Arc::new(caller.fair_play(games).await?);
+    }
     let writer = Arc::new(move |out: &mut String, stored: &StoredGame, review| {
         format.write(out, stored, review);
         ControlFlow::Continue(())

@@ -18,7 +18,7 @@ use crate::domain::rules::{Choices, Kind, Outcome, Position, Reason};
 use crate::domain::words::Phrase;
 use crate::formats::json::read_date;
 use crate::service::search::Sort;
-use crate::service::{Archive, Bearer, Keepers};
+use crate::service::{Archive, Bearer, Games, Keepers};
 use crate::store::folded;
 use crate::store::games::{Filter, NameTest, Order, Player, PlayerResult, Refinement};
 use crate::wire::{Code, lists};
@@ -182,11 +182,11 @@ fn account<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, AccountName> {
 }
 
 /// A caller who wants to read the archive.
-pub type Reader = (Caller, Data<Keepers>, Data<Archive>);
+pub type Reader = (Caller, Data<Keepers>, Data<Archive>, Data<Games>);
 
 impl FilterParams {
     /// Admits the caller, and gives the games that it asks for and may see. Also tells whether it keeps the import that it asks for.
-    pub async fn admit(self, (caller, keepers, archive): &Reader) -> Result<(Filter, bool)> {
+    pub async fn admit(self, (caller, keepers, archive, games): &Reader) -> Result<(Filter, bool)> {
         let to_move = self.account.filter(|_| self.to_move == Some(true));
         let mut filter = self.into_filter()?;
         let bearer = match filter.import {
@@ -206,6 +206,10 @@ impl FilterParams {
         let is_own = filter.account.is_some() && filter.account == bearer.account();
         filter.with_unlisted =
             sees_all || is_keeper || is_own || filter.ids.is_some() || filter.tournament.is_some();
+        if let Some(position) = &filter.refinement.position {
+            let fair_play = caller.fair_play(games).await?;
+            fair_play.check_line(position, &[]).await?;
+        }
         if let Some(account) = to_move {
             archive.narrow_to_moves_of(account, &mut filter).await?;
         }

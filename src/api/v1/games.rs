@@ -72,7 +72,8 @@ pub async fn create_game(
             derive_tokens(&mut game, &format!("{secret} {name}"));
         }
     }
-    let Created { stored, tokens } = create::create(&games, game, key).await?;
+    let creator = caller.account().await?;
+    let Created { stored, tokens } = create::create(&games, game, creator, key).await?;
     let mut response = HttpResponse::Created();
     response.insert_header((LOCATION, format!("/v1/games/{}", stored.id)));
     Ok(with_tokens(response, &games, &stored, tokens, format))

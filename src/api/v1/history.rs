@@ -13,6 +13,7 @@ use utoipa::IntoParams;
 use super::{GamePath, InGame};
 use crate::api::Result;
 use crate::api::answers::Answers;
+use crate::api::caller::Caller;
 use crate::api::download::PGN;
 use crate::api::error::ApiError;
 use crate::api::format::{Format, json, to_json};
@@ -172,8 +173,13 @@ struct PgnParams {
 /// Get a chess game as PGN
 #[utoipa::path(
     tag = "Reviewing",
+    security((), ("bearer" = [])),
     params(InGame, PgnParams),
-    responses((status = 200, description = "PGN in export format", content_type = "application/x-chess-pgn", body = String), UsesDatabase),
+    responses(
+        (status = 200, description = "PGN in export format", content_type = "application/x-chess-pgn", body = String),
+        (status = 403, description = "`forbidden`: the review would help with the account's rated or tournament game in play"),
+        UsesDatabase,
+    ),
 )]
 #[get("/v1/games/{id}/pgn")]
 pub async fn get_pgn(
@@ -181,6 +187,7 @@ pub async fn get_pgn(
     path: GamePath,
     reviews: Data<Reviews>,
     answers: Data<Answers>,
+    caller: Caller,
     params: Params<PgnParams>,
 ) -> Result {
     let stored = games.get(path.id()?).await?;
@@ -191,6 +198,10 @@ pub async fn get_pgn(
     }
     let file_name = format!("inline; filename=\"{}.pgn\"", stored.id);
     let with_review = params.0.review == Some(true);
+    if with_review {
+        let fair_play = caller.fair_play(&games).await?;
+        fair_play.check_review(stored.clone()).await?;
+    }
     let name = (!with_review).then(|| format!("pgn {} {}", stored.id, stored.etag()));
     let written = answers.write(name, stored.written_bytes(), async {
         let remarks = match with_review {

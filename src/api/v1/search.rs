@@ -31,6 +31,7 @@ use crate::wire::{Explorer, NameList, Stats};
     responses(
         (status = 200, description = "The counts", body = Stats),
         (status = 401),
+        (status = 403, description = "`forbidden`: it would help with the account's rated or tournament game in play"),
         (status = 413, description = "`too_large`: too many `ids` or tags"),
         (status = 422, description = "`invalid_position`"),
         (status = 429),
@@ -74,6 +75,7 @@ struct MoveParams {
     responses(
         (status = 200, description = "The counts for the position and for each move", body = Explorer),
         (status = 401),
+        (status = 403, description = "`forbidden`: it would help with the account's rated or tournament game in play"),
         (status = 409, description = "`game_over`: the moves go on past the end of the game"),
         (status = 413, description = "`too_large`: too many `ids` or tags"),
         (status = 422, description = "`invalid_options`, `invalid_position`, or a move's code with its `ply`"),
@@ -108,12 +110,13 @@ pub async fn explore(
     let played = off_thread(typed.len() / 3, move || {
         let moves = typed.split([',', ' ']).filter(|mv| !mv.is_empty());
         let (line, moves) = Line::recorded(start.clone(), moves)?;
-        Result::Ok((
-            line.position,
-            Namer::after(&start, moves.iter().map(|mv| mv.as_str())).opening,
-        ))
+        let opening = Namer::after(&start, moves.iter().map(|mv| mv.as_str())).opening;
+        Result::Ok((start, moves, line.position, opening))
     });
-    let (position, opening) = played.await??;
+    let (start, moves, position, opening) = played.await??;
+    let (caller, .., games) = &reader;
+    let fair_play = caller.fair_play(games).await?;
+    fair_play.check_line(&start, &moves).await?;
     let Covering { found, indexing } = search.explore(position, filter).await?;
     Ok(ok(&Explorer::new(found, opening, indexing)))
 }

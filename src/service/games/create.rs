@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Games, StoredGame, rulings};
+use super::{Games, StoredGame, fair_play, rulings};
+use crate::domain::account::AccountName;
 use crate::domain::game::{
     Game, GameId, GameRequest, Header, Invalid, Line, MAX_PLIES, Occupant, Ruling, Seat,
     SeatRequest, Setup, Start, TokenHash,
@@ -76,9 +77,14 @@ pub struct Created {
 pub async fn create(
     games: &Games,
     request: GameRequest,
+    creator: Option<AccountName>,
     key: Option<RequestKey>,
 ) -> Result<Created> {
     let Opening { start, moves, .. } = Opening::playable(request.start).await?;
+    let is_bot = |seat: &SeatRequest| matches!(seat, SeatRequest::Bot(..));
+    if request.seats.0.iter().any(is_bot) {
+        fair_play::check_bot_game(games, creator, &start, &moves).await?;
+    }
     let mut tokens = PerSide([None, None]);
     let seats = PerSide::from_fn(|side| match request.seats[side].clone() {
         SeatRequest::Person(name, token) => {

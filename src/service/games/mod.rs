@@ -4,6 +4,7 @@ mod cache;
 mod commits;
 pub mod create;
 pub mod edit;
+mod fair_play;
 pub mod feed;
 mod load;
 pub mod play;
@@ -18,6 +19,7 @@ use std::time::Duration;
 use tokio::sync::{Notify, Semaphore};
 use tokio::time::timeout;
 
+pub use fair_play::FairPlay;
 pub use stored::StoredGame;
 
 use super::{Result, ServiceError};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::create::new_token;
-use super::{Games, StoredGame};
+use super::{Games, StoredGame, fair_play};
 use crate::domain::account::AccountName;
 use crate::domain::game::{
     Action, Command, Credentials, GameId, Invalid, Moment, Name, Occupant, TokenHash, read_side,
@@ -201,6 +201,11 @@ pub async fn act(
     let arrived = hold.arrived;
     let acted = pin!(async {
         let caller = caller.await?;
+        if let (Some(account), Action::Move(typed)) = (caller.account, &action)
+            && fair_play::may_be_against_bot(games, id)
+        {
+            Box::pin(fair_play::check_move(games, id, account, typed)).await?;
+        }
         let stored = change_at(games, id, arrived, |stored| intend(stored, caller)).await?;
         Ok((seat_in(&stored, caller)?, stored))
     });

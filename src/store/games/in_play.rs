@@ -55,3 +55,14 @@ pub async fn in_play(db: &Db, account: AccountName) -> Result<Vec<(GameKey, Game
         .filter_map(|row| row.get("game_key").ok().zip(row.get("id").ok()))
         .collect())
 }
+
+/// Those that are rated or belong to a tournament, in no order.
+pub async fn competitive_in_play(db: &Db, account: AccountName) -> Result<Vec<GameKey>> {
+    // A header has each of these fields only where it applies, and quotes inside its texts are escaped.
+    let select = Statement::new(
+        r#"SELECT p.game_key FROM seats_in_play p JOIN setups s ON s.game_key = p.game_key
+           WHERE p.account = ? AND (s.header LIKE '%,"rated":true%' OR s.header LIKE '%,"tournament":"%')"#,
+    );
+    let rows = db.rows(select.bind(account).by_index()).await?;
+    rows.iter().map(|row| row.get("game_key")).collect()
+}

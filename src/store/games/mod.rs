@@ -14,7 +14,7 @@ mod update;
 pub use delete::{delete, delete_all};
 pub use edit::edit;
 pub use filter::{Filter, NameTest, Player, PlayerResult, Refinement};
-pub use in_play::in_play;
+pub use in_play::{competitive_in_play, in_play};
 pub use insert::{FINGERPRINT, ID, Imported, NewGame, Twins, import, insert, take_keys};
 pub use likeness::{Likeness, alike, remember};
 pub use listed::{Listed, Moves, listed};

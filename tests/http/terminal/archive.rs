@@ -211,3 +211,15 @@ fn local_games_are_exported_and_imported_with_no_server() {
     let id = imported.out.split_whitespace().nth(1).unwrap();
     (user.run(&format!("play --watch {id}"), "next\n")).said(&["solid"]);
 }
+
+#[test]
+fn an_export_by_the_position_of_ones_rated_game_is_refused_even_with_a_key() {
+    let server = Server::start();
+    let (game, [ada, _]) = crate::fair_play::rated_chess(&server, "e4");
+    let position = game.state()["position"].text().replace(' ', "~");
+    let (url, token) = (server.url(), ada.token());
+    let refusal = User::new().is_refused(&format!(
+        "export --server {url} --key any --token {token} --kind chess --position {position}"
+    ));
+    assert!(refusal.contains(game.id()), "{refusal}");
+}

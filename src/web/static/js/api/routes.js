@@ -6,6 +6,9 @@ import { deliver, unsentFor } from "./unsent.js";
 // The key comes first, since it may be the admin's.
 export const keyed = () => ({ bearer: recall("key", "") || ownBearer() });
 
+// The engine and the explorer must know who asks, to refuse help with that account's game in play.
+const asAccount = () => ({ bearer: ownBearer() });
+
 /** @returns {Promise<Kind[]>} */
 export const getKinds = async () => (await json("/kinds")).kinds;
 
@@ -41,11 +44,11 @@ export const getMoves = async (id) => (await json(`/games/${id}/moves`)).moves;
 export const getView = (id, ply) => json(`/games/${id}/positions/${ply}`);
 
 /** @type {(id: string) => Promise<Review>} */
-export const getReview = (id) => json(`/games/${id}/review`);
+export const getReview = (id) => json(`/games/${id}/review`, asAccount());
 
 /** @type {(id: string, force: boolean) => Promise<Review>} */
 export const startReview = (id, force) =>
-  json(`/games/${id}/review?force=${force}`, { body: {}, ...keyed() });
+  json(`/games/${id}/review?force=${force}`, { body: {}, ...asAccount() });
 
 /** @type {(id: string) => Promise<Related>} */
 export const getRelated = (id) => json(`/games/${id}/related`);
@@ -59,7 +62,7 @@ export const viewAfter = (start, moves) => json("/positions", { body: { ...start
 
 /** @type {(start: Start, moves: string[], time_ms: number) => Promise<Analysis>} */
 export const analyse = (start, moves, time_ms) =>
-  json("/analysis", { body: { ...start, moves, time_ms }, ...keyed() });
+  json("/analysis", { body: { ...start, moves, time_ms }, ...asAccount() });
 
 /**
  * A search of one of this browser's imports goes with its token, to find unlisted games too.
@@ -67,7 +70,9 @@ export const analyse = (start, moves, time_ms) =>
  */
 const search = (route, query, signal) =>
   send(`/${route}?${new URLSearchParams(query)}`, {
-    bearer: keptImport(query.import)?.token ?? (query.account ? ownBearer() : keyed().bearer),
+    bearer:
+      keptImport(query.import)?.token ??
+      (query.account || query.position || query.review ? asAccount() : keyed()).bearer,
     signal,
   });
 
