@@ -6,7 +6,7 @@ use super::analysis::ReviewedMove;
 use super::{GameList, GameSummary, Problem, Review, words};
 use crate::domain::game::{Game, GameId, Moment};
 use crate::domain::rules::Side;
-use crate::formats::prose::{capitalised, flowed, printable};
+use crate::formats::prose::{capitalised, counted, flowed, printable};
 use crate::formats::text::board;
 
 /// Users' text cannot add a line, or steer the terminal.
@@ -94,11 +94,16 @@ pub fn list(list: &GameList) -> String {
         .next_cursor
         .as_ref()
         .map(|cursor| format!("For more, add cursor={cursor}"));
+    let unsearched = (list.indexing > 0).then(|| {
+        let games = counted(list.indexing, "game");
+        format!("{games} cannot be searched yet, so a search or a sort may miss some.")
+    });
     page(
         list.games
             .iter()
             .map(|listed| line(&listed.game))
-            .chain(more),
+            .chain(more)
+            .chain(unsearched),
     )
 }
 
@@ -166,4 +171,22 @@ pub fn problem(problem: &Problem) -> String {
             .into_iter()
             .chain(listed.into_iter().flatten()),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_says_how_many_games_the_search_left_out() {
+        let with = |indexing| {
+            list(&GameList {
+                games: Vec::new(),
+                next_cursor: None,
+                indexing,
+            })
+        };
+        assert_eq!(with(0), "");
+        assert!(with(9000).starts_with("9000 games cannot be searched yet"));
+    }
 }

@@ -197,3 +197,28 @@ fn the_counts_are_guarded_like_the_list() {
         server.request("GET", path).bearer("k").send().ok();
     }
 }
+
+#[test]
+fn unlisted_games_are_counted_for_a_caller_who_picks_them_out() {
+    let server = Server::start();
+    let event = Event::new(&server.account("Org"), json!({"unlisted": true}));
+    for player in ["Ada", "Bob"].map(|name| server.account(name)) {
+        event.ask(&player, "join", json!({})).ok();
+    }
+    event.direct("start").ok();
+    let game = eventually("the game", || event.in_play().pop());
+    let count = |query: &str| server.get(&format!("/v1/{query}")).ok()["games"].number();
+    for name in ["Ada", "Bob"] {
+        assert_eq!(count(&format!("stats?account={name}&to_move=true")), 0);
+    }
+    event.give_round_to_x();
+    for route in ["stats", "explorer"] {
+        let filters = [
+            format!("&tournament={}", event.id()),
+            format!("&ids={game}"),
+            String::new(),
+        ];
+        let counts = filters.map(|filter| count(&format!("{route}?kind=tic_tac_toe{filter}")));
+        assert_eq!(counts, [1, 1, 0], "{route}");
+    }
+}

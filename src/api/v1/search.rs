@@ -18,12 +18,20 @@ use crate::domain::opening::Namer;
 use crate::domain::words::Phrase;
 use crate::service::search::Covering;
 use crate::service::{Search, off_thread};
+use crate::store::games::Filter;
 use crate::wire::{Explorer, NameList, Stats};
+
+/// Unlisted games count only where the caller has picked them out, so that general counts are the same for everyone.
+async fn games_to_count(params: FilterParams, reader: &Reader) -> Result<Filter> {
+    let (mut filter, is_keeper) = params.admit(reader).await?;
+    filter.with_unlisted &= is_keeper || filter.ids.is_some() || filter.tournament.is_some();
+    Ok(filter)
+}
 
 /// Count games
 ///
-/// The games that pass the filters, by result, opening and year. Unlisted games count only for
-/// their own import's token.
+/// The games that pass the filters, by result, opening and year. Unlisted games count only
+/// through `ids` or `tournament`, or for their own import's token.
 #[utoipa::path(
     tag = "Archive",
     security((), ("bearer" = [])),
@@ -44,8 +52,7 @@ pub async fn get_stats(
     reader: Reader,
     params: Params<FilterParams>,
 ) -> Result {
-    let (mut filter, is_keeper) = params.0.admit(&reader).await?;
-    filter.with_unlisted = is_keeper;
+    let filter = games_to_count(params.0, &reader).await?;
     let Covering { found, indexing } = search.statistics(&filter).await?;
     Ok(ok(&Stats::new(
         found,
@@ -65,7 +72,7 @@ struct MoveParams {
 
 /// Explore a position
 ///
-/// What was played there in listed games that were won or drawn. Each game counts once, with the
+/// What was played there in games that were won or drawn, among those that `/v1/stats` counts. Each game counts once, with the
 /// move that it played on first reaching the position. It needs `kind`; in a grid game, only games
 /// with the same options count.
 #[utoipa::path(
@@ -103,8 +110,7 @@ pub async fn explore(
         ));
     }
     let start = read_position(kind, &options, position.as_deref())?;
-    let (mut filter, _) = filter.admit(&reader).await?;
-    filter.with_unlisted = false;
+    let filter = games_to_count(filter, &reader).await?;
     // A + that was not escaped arrives as a space, and is only a check sign.
     let typed = moves.moves.unwrap_or_default();
     let played = off_thread(typed.len() / 3, move || {
