@@ -15,7 +15,7 @@ use crate::api;
 use crate::config::Config;
 use crate::engine::uci::UciError;
 use crate::service::{ExternalEngine, ServiceError, Services};
-use crate::store::{Db, OpenError};
+use crate::store::{self, OpenError};
 
 /// Requests in flight get this long to finish, and the database a second more to close.
 const GRACE_S: u64 = 3;
@@ -101,7 +101,7 @@ async fn launch(config: Config) -> Result<(SocketAddr, Arc<Services>, ServerHand
         .as_deref()
         .map(|path| ExternalEngine::check(path, config.uci_nodes))
         .transpose()?;
-    let db = Db::open(&config.database_url).await?;
+    let db = store::open(&config.database_url).await?;
     let services = Arc::new(Services::start(db, engine).await?);
     let state = api::State::new(&services, config.access);
     let workers = std::thread::available_parallelism().map_or(2, usize::from);

@@ -1,12 +1,15 @@
 //! Copies a whole stopped database into an empty one, of either sort.
 
+use std::sync::Arc;
+
 use thiserror::Error;
 
-use super::{Db, StoreError, heartbeat};
+use super::db::Statement;
+use super::{Db, OpenError, StoreError, heartbeat};
 
 /// Tables that have rows once a server has merely been started.
 const BOOKKEEPING: [&str; 3] = ["servers", "outages", COUNTER];
-/// It is written last. No server is ready without its row, so a copy that stopped cannot pass for a whole one.
+/// It is written last. [`open`] refuses a database without its row, so a copy that stopped cannot pass for a whole one.
 const COUNTER: &str = "game_counter";
 
 #[derive(Debug, Error)]
@@ -19,6 +22,20 @@ pub enum CopyError {
     Stopped { table: &'static str, cause: String },
     #[error(transparent)]
     Store(#[from] StoreError),
+}
+
+/// Opens the database at `url`, unless it is the target of a copy that did not finish.
+pub async fn open(url: &str) -> Result<Arc<Db>, OpenError> {
+    let db = Db::open(url).await?;
+    let failed = OpenError::about("the database");
+    let counter = db.rows(Statement::new("SELECT 1 FROM ").sql(COUNTER)).await;
+    if counter.map_err(|error| failed(&error))?.is_empty() {
+        db.close().await;
+        return Err(failed(
+            &"a `plyboard copy` into it did not finish; remove it and copy again",
+        ));
+    }
+    Ok(db)
 }
 
 /// `report` hears of each table, with its number of rows, once it is copied and checked.

@@ -20,7 +20,7 @@ mod shapes;
 pub mod tokens;
 pub mod tournaments;
 
-pub use copy::copy;
+pub use copy::{copy, open};
 #[cfg(test)]
 pub use db::testing;
 pub use db::{Db, Lane, Lock, Readers, Source, Transaction};

@@ -8,7 +8,7 @@ use clap::Args;
 
 use super::Error;
 use crate::formats::prose::counted;
-use crate::store::{self, Db};
+use crate::store;
 
 #[derive(Args)]
 #[command(
@@ -41,7 +41,7 @@ pub fn run(Arguments { from, to }: Arguments) -> Result<ExitCode, Error> {
                 .replace(" (DATABASE_URL)", "")
                 .replace("DATABASE_URL", "it")
         };
-        Db::open(url).await.map_err(|error| {
+        store::open(url).await.map_err(|error| {
             Error::Other(format!(
                 "the {role}: {}",
                 without_setting(error.to_string())

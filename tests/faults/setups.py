@@ -104,3 +104,30 @@ def an_unfit_database_is_refused_with_its_cause(scene):
         "now() AS installed_on, true AS success, 'x'::bytea AS checksum, 1::bigint AS execution_time"
     )
     assert "another program" in scene.refusal(database.url)
+
+
+@fault(Postgres)
+def an_extensions_tables_are_not_another_programs(scene):
+    scene.database.sql("CREATE EXTENSION pg_stat_statements")
+    scene.server().plays_promptly()
+
+
+@fault(Postgres)
+def a_unix_socket_is_named_as_in_psql(scene):
+    database = scene.database
+    database.stop("fast")
+    database.start(f"unix_socket_directories={database.folder}")
+    url = f"postgres://postgres@/postgres?host={database.folder}&port={database.port}"
+    scene.server(DATABASE_URL=url).plays_promptly()
+
+
+@fault(Postgres)
+def target_session_attrs_holds_for_every_connection(scene):
+    database = scene.database
+    url = f"{database.url}?target_session_attrs=read-write"
+    server = scene.server(DATABASE_URL=url)
+    server.plays_promptly()
+    database.stop("fast")
+    database.start("default_transaction_read_only=on")
+    assert [server.get("/v1/games").status for _ in range(10)] == [503] * 10
+    assert "target_session_attrs" in scene.refusal(url)

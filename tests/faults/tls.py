@@ -61,6 +61,10 @@ def verify_full_accepts_the_right_certificate_and_no_other(scene):
         ("localhost", f"sslmode=verify-full&sslrootcert={another}", "certificate"),
         ("localhost", f"sslmode=require&sslrootcert={another}", "certificate"),
         ("127.0.0.1", f"sslmode=verify-full&sslrootcert={ours}", "certificate"),
+        ("127.0.0.1", f"sslmode=verify-ca&sslrootcert={ours}", "hostaddr"),
+        ("localhost", f"sslrootcert={another}", "certificate"),
+        ("localhost", "sslmode=require&sslrootcert=missing.crt", "No such file"),
+        ("localhost", "sslrootcert=system", "certificate"),
         ("localhost", "sslmode=disable", "no encryption"),
         ("localhost", "ssl_mode=verify-full", "ssl_mode"),
     ):
@@ -69,6 +73,10 @@ def verify_full_accepts_the_right_certificate_and_no_other(scene):
 
     verified = url("localhost", f"sslmode=verify-full&sslrootcert={ours}")
     scene.server(DATABASE_URL=verified).plays_promptly()
+    by_address = url(
+        "localhost", f"hostaddr=127.0.0.1&sslmode=verify-ca&sslrootcert={ours}"
+    )
+    scene.server(DATABASE_URL=by_address).plays_promptly()
     sessions = (
         "pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE usename = 'plyboard'"
     )
@@ -76,8 +84,9 @@ def verify_full_accepts_the_right_certificate_and_no_other(scene):
 
 
 @fault(Postgres)
-def ssl_true_never_falls_back_to_plain_text(scene):
-    assert "TLS" in scene.refusal(f"{scene.database.url}?ssl=true")
+def asking_for_tls_never_falls_back_to_plain_text(scene):
+    for parameter in ("ssl=true", "sslrootcert=system"):
+        assert "TLS" in scene.refusal(f"{scene.database.url}?{parameter}")
 
 
 @fault(Postgres)

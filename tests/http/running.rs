@@ -1,12 +1,11 @@
 //! Starting, stopping and watching over the process.
 
 use std::fs;
-use std::sync::Arc;
 
 use crate::harness::*;
 
 #[track_caller]
-fn assert_one_line_about(said: &str, cause: &str) {
+pub fn assert_one_line_about(said: &str, cause: &str) {
     assert!(said.lines().count() == 1 && said.contains(cause), "{said}");
 }
 
@@ -56,84 +55,6 @@ fn a_clean_stop_closes_streams_and_answers_those_who_wait() {
 }
 
 #[test]
-fn a_flag_beats_a_variable_which_beats_the_env_file() {
-    let database = Arc::new(Database::sqlite());
-    let folder = database.folder();
-    let run = |variable: Option<&str>, flags: &[&str], created: &str| {
-        let mut command = binary(folder);
-        command
-            .envs(variable.map(|url| ("DATABASE_URL", url)))
-            .args(flags);
-        assert!(!folder.join(created).exists());
-        Server::run(command, database.clone()).chess();
-        assert!(folder.join(created).exists());
-    };
-    run(None, &["--listen", "127.0.0.1:0"], "plyboard.db");
-    let lines =
-        "# Saved on Windows\r\nDATABASE_URL=sqlite://file.db\r\nPLYBOARD_LISTEN=127.0.0.1:0\r\n";
-    fs::write(folder.join(".env"), format!("\u{feff}{lines}")).unwrap();
-    let variable = Some("sqlite://variable.db");
-    run(variable, &["--database-url", "sqlite://flag.db"], "flag.db");
-    run(variable, &[], "variable.db");
-    run(None, &[], "file.db");
-}
-
-#[test]
-fn only_a_broken_line_of_ours_in_the_env_file_stops_the_start_and_never_the_help() {
-    let database = Database::sqlite();
-    let file = database.folder().join(".env");
-    fs::write(&file, "PEM='\nPLYBOARD_LOG\n'\nPLYBOARD_API_KEY='hush").unwrap();
-    assert_one_line_about(&failed_start(&database, &[]), "line 4 of .env");
-    for flags in [&["--version"][..], &["--help"], &["play", "--help"]] {
-        let output = binary(database.folder()).args(flags).output().unwrap();
-        assert!(output.status.success() && output.stderr.is_empty());
-    }
-    fs::write(&file, b"\xff\x81 ?\nPEM='\nPLYBOARD_API_KEY=k\n'").unwrap();
-    let mut server = Server::start_on(database, &[]);
-    server.chess();
-    #[cfg(unix)]
-    {
-        // A link to itself is unreadable even for root.
-        fs::remove_file(&file).unwrap();
-        std::os::unix::fs::symlink(&file, &file).unwrap();
-        server.restart();
-        assert!(server.log().contains(".env is not used"));
-    }
-}
-
-#[test]
-fn help_names_every_setting_and_shows_no_secret() {
-    let database = Database::sqlite();
-    let printed = |flag| {
-        let mut command = binary(database.folder());
-        command
-            .env("PLYBOARD_ADMIN_KEY", "hush-hush")
-            .env("DATABASE_URL", "postgres://u:hush-hush@127.0.0.1/x");
-        let output = command.arg(flag).output().unwrap();
-        assert!(output.status.success());
-        String::from_utf8(output.stdout).unwrap()
-    };
-    assert!(printed("--version").contains(env!("CARGO_PKG_VERSION")));
-    let help = printed("--help");
-    let example = fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/.env.example")).unwrap();
-    for setting in [
-        "DATABASE_URL",
-        "_LISTEN",
-        "_ADMIN_KEY",
-        "_API_KEY",
-        "_RATE_LIMIT",
-        "_UCI_ENGINE",
-        "_UCI_NODES",
-    ] {
-        assert!(
-            help.contains(setting) && example.contains(setting),
-            "{setting}"
-        );
-    }
-    assert!(!help.contains("hush-hush"));
-}
-
-#[test]
 fn a_database_that_cannot_be_opened_stops_the_start_and_is_left_alone() {
     let database = Database::sqlite();
     let letter = "This is a letter, and no database at all. ".repeat(200);
@@ -175,6 +96,82 @@ fn a_newer_schema_stops_the_start_and_is_left_alone() {
     assert_eq!(server.database.execute(undo), 1);
     server.restart();
     assert_eq!(game.state(), before);
+}
+
+#[test]
+fn another_programs_database_stops_the_start_and_is_left_alone() {
+    for table in ["accounts", "invoices"] {
+        let database = Database::fresh();
+        fs::write(database.sqlite_file(), "").unwrap();
+        database.execute(&format!("CREATE TABLE {table} (owner TEXT)"));
+        let before = fs::read(database.sqlite_file()).unwrap();
+        let said = failed_start(&database, &[]);
+        assert_one_line_about(&said, &format!("{table} belongs to another program"));
+        assert_eq!(fs::read(database.sqlite_file()).unwrap(), before);
+        // This would fail if the start had created either.
+        database.execute("CREATE TABLE games (a TEXT); CREATE TABLE _sqlx_migrations (a TEXT)");
+    }
+}
+
+#[test]
+fn a_table_that_is_added_to_our_database_does_not_stop_the_start() {
+    let mut server = Server::start();
+    let game = server.chess();
+    server.kill();
+    server
+        .database
+        .execute("CREATE TABLE invoices (owner TEXT)");
+    server.restart();
+    game.play("e4");
+}
+
+#[test]
+fn postgres_is_not_tried_with_a_safeguard_that_would_be_ignored() {
+    let (database, url) = (Database::sqlite(), "postgres://ada:hush@127.0.0.1:0/games");
+    for (parameter, variable, value) in [
+        ("channel_binding", "PGCHANNELBINDING", "require"),
+        ("gssencmode", "PGGSSENCMODE", "require"),
+        ("require_auth", "PGREQUIREAUTH", "scram-sha-256"),
+        ("target_session_attrs", "PGTARGETSESSIONATTRS", "standby"),
+        ("sslcrl", "PGSSLCRL", "revoked.crl"),
+        (
+            "ssl_min_protocol_version",
+            "PGSSLMINPROTOCOLVERSION",
+            "TLSv1.3",
+        ),
+        ("sslmode", "PGSSLMODE", "verify_full"),
+    ] {
+        let in_url = format!("{url}?{parameter}={value}");
+        let said = failed_start(&database, &[("DATABASE_URL", &in_url)]);
+        assert_one_line_about(&said, parameter);
+        let said = failed_start(&database, &[("DATABASE_URL", url), (variable, value)]);
+        assert_one_line_about(&said, variable);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn only_its_owner_can_read_the_sqlite_file_unless_a_group_was_chosen() {
+    use std::os::unix::fs::PermissionsExt;
+    let mut server = Server::start_on(Database::sqlite(), &[]);
+    let game = server.chess();
+    let files = ["games.db", "games.db-wal", "games.db-shm", "games.db.lock"]
+        .map(|name| server.database.folder().join(name));
+    let modes = || {
+        files
+            .each_ref()
+            .map(|file| file.metadata().unwrap().permissions().mode() & 0o777)
+    };
+    assert_eq!(modes(), [0o600; 4]);
+    for (found, left) in [(0o644, 0o600), (0o640, 0o640)] {
+        server.kill();
+        for file in &files {
+            fs::set_permissions(file, fs::Permissions::from_mode(found)).unwrap();
+        }
+        server.restart();
+        game.state();
+        assert_eq!(modes(), [left; 4]);
+    }
 }
 
 #[test]

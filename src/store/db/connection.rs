@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use sqlx::postgres::PgConnectOptions;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{
     AssertSqlSafe, ConnectOptions, Connection as _, Executor, PgConnection, SqliteConnection,
 };
 
+use super::postgres_url::PostgresUrl;
 use super::statement::{Done, Statement};
 use crate::store::{Result, StoreError};
 
@@ -29,10 +29,7 @@ const SESSION: &str = "SET statement_timeout = '7s'; SET idle_in_transaction_ses
 #[derive(Clone)]
 pub enum Address {
     Sqlite(Box<SqliteConnectOptions>),
-    Postgres {
-        options: Box<PgConnectOptions>,
-        server: i64,
-    },
+    Postgres { url: Box<PostgresUrl>, server: i64 },
 }
 
 pub enum Connection {
@@ -48,8 +45,8 @@ impl Connection {
     pub async fn open(address: &Address) -> Result<Connection> {
         match address {
             Address::Sqlite(options) => within(STATEMENT_TIMEOUT, open_sqlite(options)).await,
-            Address::Postgres { options, server } => {
-                let opened = within(CONNECT_TIMEOUT, open_postgres(options, *server)).await;
+            Address::Postgres { url, server } => {
+                let opened = within(CONNECT_TIMEOUT, open_postgres(url, *server)).await;
                 opened.map_err(|error| match error {
                     StoreError::Unavailable(_) => error,
                     _ => StoreError::UNREACHABLE,
@@ -87,8 +84,20 @@ async fn open_sqlite(options: &SqliteConnectOptions) -> sqlx::Result<Connection>
     })
 }
 
-async fn open_postgres(options: &PgConnectOptions, server: i64) -> sqlx::Result<Connection> {
-    let mut connection = options.connect().await?;
+/// Checks each connection, because after a failover the same address may lead to a standby.
+pub async fn connect_postgres(url: &PostgresUrl) -> sqlx::Result<PgConnection> {
+    let mut connection = url.options.connect().await?;
+    if let Some(check) = url.session_check
+        && !(sqlx::query_scalar::<_, bool>(check).fetch_one(&mut connection)).await?
+    {
+        let cause = "it is read-only, which target_session_attrs rules out";
+        return Err(sqlx::Error::Configuration(cause.into()));
+    }
+    Ok(connection)
+}
+
+async fn open_postgres(url: &PostgresUrl, server: i64) -> sqlx::Result<Connection> {
+    let mut connection = connect_postgres(url).await?;
     // The lock tells the other servers that this one is still connected.
     let set_up = format!("{SESSION}; SELECT pg_advisory_lock_shared({server})");
     connection.execute(AssertSqlSafe(set_up)).await?;

@@ -3,6 +3,7 @@
 use sqlx::SqlSafeStr;
 use sqlx::migrate::{AppliedMigration, Migrate, MigrateError, Migration, MigrationType, Migrator};
 
+use crate::domain::excerpt;
 use crate::store::OpenError;
 
 const TABLE: &str = "_sqlx_migrations";
@@ -46,25 +47,46 @@ pub async fn applied(connection: &mut impl Migrate) -> Vec<AppliedMigration> {
     applied.unwrap_or_default()
 }
 
-/// `database` names it, for an error.
+/// `tables` are those that the database has. The caller lists them first, so that any which another
+/// server is creating have their migration on record by now. `database` names it, for an error.
 pub async fn run(
     migrator: Migrator,
     connection: &mut impl Migrate,
+    tables: &[String],
     database: &str,
 ) -> Result<(), OpenError> {
-    let (applied, failed) = (applied(connection).await, OpenError::about(database));
+    let failed = OpenError::about(database);
+    let foreign = |table: &str| {
+        failed(&format_args!(
+            "its table {} belongs to another program; give Plyboard a database of its own",
+            excerpt(table)
+        ))
+    };
+    let applied = match connection.list_applied_migrations(TABLE).await {
+        Err(error) if tables.iter().any(|table| table == TABLE) => return Err(failed(&error)),
+        applied => applied.unwrap_or_default(),
+    };
     let is_ours = |done: &&AppliedMigration| {
         (migrator.iter()).any(|ours| ours.version == done.version && ours.checksum == done.checksum)
     };
     match applied.iter().filter(is_ours).count() {
         // Even with nothing to do, sqlx would need the right to create tables.
         ours if ours == applied.len() && ours == migrator.iter().count() => return Ok(()),
-        0 if !applied.is_empty() => {
-            return Err(failed(&format_args!(
-                "its table {TABLE} belongs to another program; give Plyboard a database of its own"
-            )));
-        }
+        0 if !applied.is_empty() => return Err(foreign(TABLE)),
         _ => {}
+    }
+    // A database that is ours already may be shared, unless a migration to come needs the same name.
+    let is_in_the_way = |table: &&String| {
+        let creation = format!("CREATE TABLE {table} (");
+        let mut all = migrator.iter();
+        let creator = all.find(|migration| migration.sql.as_str().contains(&creation));
+        match creator {
+            Some(creator) => applied.iter().all(|done| done.version != creator.version),
+            None => applied.is_empty() && *table != TABLE,
+        }
+    };
+    if let Some(table) = tables.iter().find(is_in_the_way) {
+        return Err(foreign(table));
     }
     let migrated = migrator.run_direct(None, connection, false).await;
     migrated.map_err(|error| match error {

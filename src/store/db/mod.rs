@@ -9,6 +9,7 @@ mod notices;
 mod open;
 mod pool;
 mod postgres;
+mod postgres_url;
 mod sqlite;
 mod statement;
 mod tables;

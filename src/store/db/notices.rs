@@ -38,11 +38,11 @@ pub struct Notices {
 impl Db {
     /// None where no other server can share the database.
     pub async fn notices(&self) -> Result<Option<Notices>> {
-        let Address::Postgres { options, .. } = &self.reader().address else {
+        let Address::Postgres { url, .. } = &self.reader().address else {
             return Ok(None);
         };
         let pool = PgPoolOptions::new().max_connections(1);
-        let pool = pool.connect_lazy_with(*options.clone());
+        let pool = pool.connect_lazy_with(url.options.clone());
         let mut listener = within(CONNECT_TIMEOUT, PgListener::connect_with(&pool)).await?;
         listener.eager_reconnect(false);
         within(PROBE_TIMEOUT, listener.listen(CHANNEL)).await?;

@@ -46,8 +46,8 @@ impl Db {
                 (reading, writers, Some(file.checkpoints), Some(file.lock))
             }
             Some(("postgres" | "postgresql", _)) => {
-                let options = postgres::open(url).await?.into();
-                let address = Address::Postgres { options, server };
+                let url = postgres::open(url).await?.into();
+                let address = Address::Postgres { url, server };
                 let lanes = [LIVE_WRITER, LIVE_WRITER, WRITER];
                 let writers = lanes.map(|limits| Pool::new(&address, limits));
                 (address, writers, None, None)

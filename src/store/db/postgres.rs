@@ -1,26 +1,22 @@
 //! Makes a Postgres database ready, or says what is wrong with its set-up.
 
-use std::path::Path;
 use std::time::Duration;
 
-use sqlx::postgres::{PgConnectOptions, PgSslMode};
-use sqlx::{ConnectOptions, Connection, Executor, PgConnection};
+use sqlx::{Connection, Executor, PgConnection};
 use tokio::time::timeout;
 
-use super::connection::STATEMENT_TIMEOUT;
+use super::connection::{STATEMENT_TIMEOUT, connect_postgres};
 use super::migrations;
-use crate::domain::excerpt;
+use super::postgres_url::{self, PostgresUrl};
 use crate::store::OpenError;
 
 /// It may have to wait for another server that is migrating.
 const LONGEST_MIGRATION: Duration = Duration::from_secs(300);
 
-/// The parameters that sqlx reads, apart from the authority's certificate.
-const READ: &str = "sslmode ssl-mode sslcert ssl-cert sslkey ssl-key statement-cache-capacity \
-    host hostaddr port dbname user password application_name options";
-/// Parameters about encryption that psql has and sqlx has not.
-const UNREAD: &str = "channel_binding gssencmode sslcertmode sslcompression sslcrl sslcrldir sslnegotiation \
-    sslpassword sslsni ssl_min_protocol_version ssl_max_protocol_version";
+/// The tables and views of the schema that ours go into, apart from those of extensions such as PostGIS.
+const TABLES: &str = "SELECT relname::text FROM pg_class t JOIN pg_namespace s ON s.oid = relnamespace \
+    WHERE nspname = current_schema() AND relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT EXISTS \
+    (SELECT 1 FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = t.oid AND deptype = 'e') ORDER BY 1";
 
 /// Certificates that OpenSSL takes and rustls does not, by the name of its error.
 const OLD_CERTIFICATES: [(&str, &str); 2] = [
@@ -34,18 +30,21 @@ const OLD_CERTIFICATES: [(&str, &str); 2] = [
     ),
 ];
 
-pub async fn open(url: &str) -> Result<PgConnectOptions, OpenError> {
-    let options = read_url(url)?;
+pub async fn open(url: &str) -> Result<PostgresUrl, OpenError> {
+    let url = postgres_url::read(url, |name| std::env::var(name).ok());
+    let url = url.map_err(|cause| OpenError::about("the Postgres database")(&cause))?;
+    let options = &url.options;
     let name = options.get_database().unwrap_or(options.get_username());
-    let (host, port) = (options.get_host(), options.get_port());
+    let socket = options.get_socket().and_then(|folder| folder.to_str());
+    let (host, port) = (socket.unwrap_or(options.get_host()), options.get_port());
     let database = format!("the Postgres database {name} at {host}:{port}");
     let failed = OpenError::about(&database);
-    let connected = timeout(STATEMENT_TIMEOUT, options.connect()).await;
+    let connected = timeout(STATEMENT_TIMEOUT, connect_postgres(&url)).await;
     let connected = connected.map_err(|_| failed(&"it did not answer"))?;
     let first = connected.map_err(|error| failed(&explain(&error)))?;
     let prepared = timeout(LONGEST_MIGRATION, prepare(first, &database)).await;
     prepared.map_err(|_| failed(&"it did not finish its migration"))??;
-    Ok(options)
+    Ok(url)
 }
 
 async fn prepare(mut first: PgConnection, database: &str) -> Result<(), OpenError> {
@@ -67,62 +66,13 @@ async fn prepare(mut first: PgConnection, database: &str) -> Result<(), OpenErro
         }
         tracing::warn!("{database}: {cause}");
     }
-    migrations::run(migrations::for_postgres(), &mut first, database).await?;
+    let tables = sqlx::query_scalar(TABLES).fetch_all(&mut first).await;
+    let tables = tables.map_err(failed)?;
+    migrations::run(migrations::for_postgres(), &mut first, &tables, database).await?;
     if fsync == "off" {
         tracing::warn!("Postgres has fsync off, so a power cut can lose answered moves");
     }
     first.close().await.map_err(failed)
-}
-
-/// As psql reads it. A slip that would leave the connection open to view is refused.
-fn read_url(url: &str) -> Result<PgConnectOptions, OpenError> {
-    let options = url.parse::<PgConnectOptions>();
-    let mut options = options.map_err(|error| OpenError::Url(error.to_string()))?;
-    let mut authority = std::env::var("PGSSLROOTCERT").ok();
-    let query = url.split_once('?').map_or("", |(_, query)| query);
-    for (name, value) in form_urlencoded::parse(query.as_bytes()) {
-        let is_among = |names: &str| names.split(' ').any(|known| known == name);
-        let is_about_tls = ["ssl", "tls"]
-            .iter()
-            .any(|word| name.to_lowercase().contains(word))
-            || ["require", "verify-ca", "verify-full"].contains(&&*value);
-        match (&*name, &*value) {
-            ("sslrootcert" | "ssl-root-cert" | "ssl-ca", path) => authority = Some(path.into()),
-            ("ssl", "true") | ("requiressl", "1") => {
-                if !matches!(
-                    options.get_ssl_mode(),
-                    PgSslMode::VerifyCa | PgSslMode::VerifyFull
-                ) {
-                    options = options.ssl_mode(PgSslMode::Require);
-                }
-            }
-            _ if is_among(READ) || name.starts_with("options[") => {}
-            _ if is_about_tls
-                && !is_among(UNREAD)
-                && !["false", "0", "disable"].contains(&&*value) =>
-            {
-                return Err(OpenError::Url(format!(
-                    "its parameter \"{}\" is not understood; TLS is set by sslmode and sslrootcert",
-                    excerpt(&name)
-                )));
-            }
-            _ => tracing::warn!(parameter = &*name, "a parameter of DATABASE_URL is ignored"),
-        }
-    }
-    match (options.get_ssl_mode(), authority) {
-        (PgSslMode::Require, Some(path)) if Path::new(&path).exists() => {
-            options = options.ssl_mode(PgSslMode::VerifyCa);
-        }
-        (PgSslMode::VerifyCa | PgSslMode::VerifyFull, _) | (_, None) => {}
-        (_, Some(_)) => tracing::warn!(
-            "sslrootcert is not used, and Postgres is not verified: set sslmode=verify-full"
-        ),
-    }
-    // PgBouncer refuses extra_float_digits, and nothing here is a float.
-    let options = options
-        .extra_float_digits(None)
-        .application_name("plyboard");
-    Ok(options.disable_statement_logging())
 }
 
 fn explain(error: &sqlx::Error) -> String {
@@ -134,6 +84,9 @@ fn explain(error: &sqlx::Error) -> String {
         Some((_, fault)) => format!(
             "its certificate {fault}; issue it again with the extensions \
              basicConstraints=CA:FALSE and subjectAltName=DNS:HOST"
+        ),
+        None if said.contains("not valid for name") => format!(
+            "{said}; connect by a name that the certificate has, and give the address as hostaddr"
         ),
         None => said,
     }

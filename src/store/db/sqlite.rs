@@ -1,6 +1,7 @@
 //! Makes a SQLite file ready.
 
-use std::fs::{File, TryLockError};
+use std::fs::{File, OpenOptions, TryLockError};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -12,6 +13,8 @@ use super::migrations;
 use crate::store::OpenError;
 
 const LONGEST_WAIT_FOR_LOCK: Duration = Duration::from_secs(2);
+const TABLES: &str = "SELECT name FROM sqlite_schema \
+    WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY 1";
 
 pub struct Opened {
     pub reading: SqliteConnectOptions,
@@ -39,11 +42,30 @@ pub async fn open(url: &str) -> Result<Opened, OpenError> {
         .pragma("fullfsync", "ON")
         .disable_statement_logging();
 
-    // The journal mode changes only once the file is known to be ours, so that any other is left as it was.
+    // SQLite would let everybody read a file that it creates. Its log takes the file's mode.
+    match private_file().create_new(true).open(&path) {
+        Err(error) if error.kind() != ErrorKind::AlreadyExists => {
+            return Err(OpenError::about(&database)(&error));
+        }
+        created => drop(created),
+    }
+
+    // The modes of the file and its journal change only once it is known to be ours, so that any other is left as it was.
     let creating = options.clone().create_if_missing(true);
     let mut first = creating.connect().await.map_err(failed)?;
-    migrations::run(migrations::for_sqlite(), &mut first, &database).await?;
-    first.close().await.map_err(failed)?;
+    let tables = sqlx::query_scalar(TABLES).fetch_all(&mut first).await;
+    let tables = tables.map_err(failed)?;
+    let migrated = migrations::run(migrations::for_sqlite(), &mut first, &tables, &database).await;
+    let closed = first.close().await;
+    migrated.and(closed.map_err(failed))?;
+    for file in ["", "-wal", "-shm", ".lock"].map(|ending| beside(&path, ending)) {
+        if let Err(error) = make_private(&file)
+            && error.kind() != ErrorKind::NotFound
+        {
+            // Only its owner can change that, and they chose to let this user write to it.
+            tracing::warn!(%error, "every user can read {}", file.display());
+        }
+    }
     let writing = (options.clone())
         .journal_mode(SqliteJournalMode::Wal)
         // A batch has statements for each number of rows. With 160, compiling them again took 4% of a move.
@@ -62,6 +84,29 @@ pub async fn open(url: &str) -> Result<Opened, OpenError> {
     })
 }
 
+fn private_file() -> OpenOptions {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.append(true);
+    options
+}
+
+/// Takes a file that is open to everybody back to its owner. One that is shared with a group alone
+/// was set so on purpose, and stays so.
+fn make_private(file: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::fs::{Permissions, set_permissions};
+        use std::os::unix::fs::PermissionsExt;
+        let mode = file.metadata()?.permissions().mode();
+        if mode & 0o007 != 0 {
+            set_permissions(file, Permissions::from_mode(mode & 0o700))?;
+        }
+    }
+    Ok(())
+}
+
 /// The file whose name is the database's with this ending.
 fn beside(database: &Path, ending: &str) -> PathBuf {
     let real = database.canonicalize().unwrap_or_else(|_| database.into());
@@ -76,10 +121,7 @@ fn lock_beside(path: &Path, database: &str) -> Result<File, OpenError> {
     if path.is_dir() {
         return Err(failed(&"it is a folder"));
     }
-    let file = File::options()
-        .create(true)
-        .append(true)
-        .open(beside(path, ".lock"));
+    let file = private_file().create(true).open(beside(path, ".lock"));
     let file = file.map_err(|error| failed(&error))?;
     match file.try_lock() {
         Ok(()) => Ok(file),

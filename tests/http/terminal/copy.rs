@@ -59,6 +59,25 @@ fn a_stopped_database_is_copied_whole() {
 }
 
 #[test]
+fn a_copy_that_stopped_is_neither_served_nor_copied_on() {
+    let (user, mut server) = (User::new(), Server::start_on(Database::sqlite(), &[]));
+    server.import(RECORD);
+    server.kill();
+    // Text where a number belongs stops the copy when some tables are written and others are not.
+    server
+        .database
+        .execute("INSERT INTO outages VALUES (1, 'damaged')");
+    let target = Database::fresh();
+    let copy = format!("copy {} {}", server.database.url, target.url);
+    let stopped = user.run(&copy, "");
+    assert!(stopped.err.contains("incomplete"), "{}", stopped.err);
+    let copy_on = format!("copy {} sqlite://third.db", target.url);
+    for said in [failed_start(&target, &[]), user.is_refused(&copy_on)] {
+        assert!(said.contains("did not finish"), "{said}");
+    }
+}
+
+#[test]
 #[ignore = "needs PLYBOARD_TEST_POSTGRES"]
 fn a_database_is_copied_to_postgres_and_back() {
     assert_copied_whole(vec![Database::postgres()]);
