@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 
-use crate::config::{Config, Settings, env_file};
+use crate::config::{Config, Settings, variables};
 use crate::logging;
 use crate::server::Server;
 use crate::terminal::{self, Started};
@@ -35,9 +35,7 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch() -> Result<ExitCode, Box<dyn Error>> {
-    // First without `.env`, so that nothing about that file can stop `--help` or `--version`.
-    Cli::command().get_matches();
-    let cli = Cli::from_arg_matches(&env_file::apply(Cli::command())?.get_matches())?;
+    let cli = Cli::from_arg_matches(&variables::matches(Cli::command())?)?;
     match cli.command {
         Some(command) => Ok(terminal::run(command, start_local_server)?),
         None => serve(Config::new(cli.settings)?),
@@ -45,7 +43,7 @@ fn dispatch() -> Result<ExitCode, Box<dyn Error>> {
 }
 
 /// It takes none of the usual settings, which are meant for a server that others use.
-fn start_local_server(database: &Path) -> Result<Started, String> {
+fn start_local_server(database: &Path, key: &str) -> Result<Started, String> {
     let path = database
         .to_str()
         .ok_or("the data folder's path is not UTF-8")?;
@@ -53,6 +51,7 @@ fn start_local_server(database: &Path) -> Result<Started, String> {
     let config = Config::new(Settings {
         database_url: Some(format!("sqlite://{path}")),
         listen: Some("127.0.0.1:0".into()),
+        api_key: Some(key.into()),
         ..Settings::default()
     });
     let config = config.map_err(|error| error.to_string())?;

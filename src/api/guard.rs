@@ -22,7 +22,24 @@ pub struct Access {
     pub admin_key: Option<TokenHash>,
     pub api_key: Option<TokenHash>,
     pub rate_limit: Option<RateLimit>,
+    /// The proxies that the operator named. With none, those on loopback are trusted.
     pub trusted_proxies: Vec<IpNet>,
+    /// As `SCHEME://HOST[:PORT]`.
+    pub public_url: Option<String>,
+}
+
+impl Access {
+    /// Whether the server answers to any name, and to pages on any origin.
+    pub fn is_public(&self) -> bool {
+        self.public_url.is_some() || !self.trusted_proxies.is_empty()
+    }
+
+    fn is_trusted_proxy(&self, address: IpAddr) -> bool {
+        match &self.trusted_proxies[..] {
+            [] => address.is_loopback(),
+            named => named.iter().any(|proxies| proxies.contains(&address)),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -90,16 +107,10 @@ impl Guard {
     /// The nearest address that is not a trusted proxy. Anything further left in `X-Forwarded-For`
     /// is only that client's own word.
     pub fn client(&self, request: &HttpRequest) -> Option<IpAddr> {
-        let is_trusted = |address: &IpAddr| {
-            self.access
-                .trusted_proxies
-                .iter()
-                .any(|proxies| proxies.contains(address))
-        };
         let mut client = request.peer_addr()?.ip().to_canonical();
         let lists = request.headers().get_all("x-forwarded-for").rev();
         for hop in lists.flat_map(|list| list.as_bytes().rsplit(|&byte| byte == b',')) {
-            if !is_trusted(&client) {
+            if !self.access.is_trusted_proxy(client) {
                 break;
             }
             // A client that the proxy could not name must not pass for the proxy itself.

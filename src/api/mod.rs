@@ -16,6 +16,7 @@ mod observe;
 mod openapi;
 mod page;
 mod params;
+mod private;
 mod request;
 mod routes;
 mod sse;
@@ -70,7 +71,8 @@ pub fn app(
         InitError = (),
     >,
 > {
-    // Nothing here rests on cookies, so a page from any origin can do no more than curl can.
+    // Nothing here rests on cookies, so on a public server a page can do no more than curl can.
+    // A private server refuses foreign pages before they get this far.
     let cors = Cors::default()
         .allow_any_origin()
         .send_wildcard()
@@ -112,6 +114,7 @@ pub fn app(
             "Unlisted-Games",
             "X-Request-Id",
         ]))
+        .wrap(from_fn(private::refuse_outsiders))
         .wrap(from_fn(observe::observe))
 }
 

@@ -97,8 +97,8 @@ impl Client {
     }
 
     /// For a server on this machine. `locate` is asked before each request.
-    pub fn local(locate: Locate) -> Client {
-        Client::build(Location::Moving(locate), None)
+    pub fn local(locate: Locate, key: String) -> Client {
+        Client::build(Location::Moving(locate), Some(key))
     }
 
     fn build(location: Location, key: Option<String>) -> Client {

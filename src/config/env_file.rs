@@ -1,152 +1,196 @@
-//! Reads `.env`. Values are taken as written: a `$` in a password or a `\` in a path is only itself.
-//! The file may be another program's, so only the lines that name our variables have to be right.
-//!
-//! Not dotenvy, which expands `$` and `\`, refuses bare spaces, and quotes a bad line in its error.
+//! Reads `.env`. dotenvy expands `$` and `\`, and a stray quote makes it swallow the lines below.
+//! So each of our values is compared with its line, and one that was not read as written is refused.
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
 
-use clap::Command;
 use thiserror::Error;
 
-use crate::formats::Decoder;
-
+const FILE: &str = ".env";
 const MAX_BYTES: u64 = 1 << 20;
 
-/// It does not quote the line, which may hold a secret.
+/// No variant quotes a line, which may hold a secret.
 #[derive(Debug, Error)]
-#[error("line {0} of .env must be NAME=value, with any quotes closed")]
-pub struct BadLine(usize);
-
-/// Makes the values in the working folder's `.env`, if there is one, the defaults of `command`.
-pub fn apply(command: Command) -> Result<Command, BadLine> {
-    let text = File::open(".env")
-        .and_then(|file| io::read_to_string(Decoder::new(file.take(MAX_BYTES), None)?))
-        .unwrap_or_else(|error| {
-            // Python's virtual environments are often folders of this name.
-            if ![ErrorKind::NotFound, ErrorKind::IsADirectory].contains(&error.kind()) {
-                let _ = writeln!(io::stderr(), "plyboard: .env is not used: {error}");
-            }
-            String::new()
-        });
-    let values = parse(&text, |name| reads(&command, name))?;
-    Ok(with_defaults(command, &values))
+pub enum EnvFileError {
+    #[error("cannot read .env: {0}")]
+    Unreadable(#[from] io::Error),
+    #[error(".env is a link to a file that does not exist")]
+    DanglingLink,
+    #[error(".env.txt is not read; rename it to .env")]
+    Misnamed,
+    #[error(".env is larger than 1 MiB")]
+    TooLarge,
+    #[error("cannot read the text of .env; save it as UTF-8")]
+    Encoding,
+    #[error(
+        "line {0} of .env must be {1}=value, with single quotes around a value that has a space, \
+         $, \\, # or \", and with no quote left open on it or above it"
+    )]
+    BadLine(usize, String),
+    #[error("line {0} of .env empties {1}, which an earlier line sets; remove one of them")]
+    Emptied(usize, String),
 }
 
-fn reads(command: &Command, name: &str) -> bool {
-    let mut variables = command.get_arguments().filter_map(|arg| arg.get_env());
-    variables.any(|ours| ours == name) || command.get_subcommands().any(|sub| reads(sub, name))
+/// The text of the working folder's `.env`, with `\n` after every line. Empty if there is none.
+pub fn read() -> Result<String, EnvFileError> {
+    let (path, mut bytes) = (Path::new(FILE), Vec::new());
+    // Python's virtual environments are often folders of this name.
+    if path.is_dir() {
+        return Ok(String::new());
+    }
+    match File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)) {
+        Ok(length) if length as u64 > MAX_BYTES => Err(EnvFileError::TooLarge),
+        Ok(_) => decode(&bytes),
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(error.into()),
+        Err(_) if path.is_symlink() => Err(EnvFileError::DanglingLink),
+        // Notepad adds this ending, and Explorer hides it.
+        Err(_) if Path::new(".env.txt").exists() => Err(EnvFileError::Misnamed),
+        Err(_) => Ok(String::new()),
+    }
 }
 
-fn with_defaults(command: Command, values: &HashMap<&str, &str>) -> Command {
-    let value_of = |arg: &clap::Arg| values.get(arg.get_env()?.to_str()?).copied();
-    let command = command.mut_args(|arg| match value_of(&arg) {
-        None | Some("") => arg,
-        Some(value) => arg.default_value(value.to_owned()).hide_default_value(true),
-    });
-    command.mut_subcommands(|subcommand| with_defaults(subcommand, values))
+fn decode(bytes: &[u8]) -> Result<String, EnvFileError> {
+    // This follows a byte order mark. UTF-16 that has none comes out with NULs in it.
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    if text.contains('\0') {
+        return Err(EnvFileError::Encoding);
+    }
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n") + "\n")
 }
 
-fn parse(text: &str, is_ours: impl Fn(&str) -> bool) -> Result<HashMap<&str, &str>, BadLine> {
-    let lines: Vec<&str> = text.lines().flat_map(|line| line.split('\r')).collect();
-    let (mut values, mut at) = (HashMap::new(), 0);
-    while let Some(line) = lines.get(at) {
-        let line = line.trim();
-        let line = line.strip_prefix("export ").unwrap_or(line).trim_start();
-        let mut words = line.split(|c: char| c.is_whitespace() || c == '=' || c == ':');
-        if words.next().is_some_and(&is_ours) {
-            let (name, value) = setting(line).ok_or(BadLine(at + 1))?;
-            values.insert(name, value);
-        } else if !line.starts_with('#') {
-            at += further_lines(&lines[at..]).unwrap_or(0);
+/// The words of a line that may be meant as a variable's name, however the line is miswritten.
+pub fn names_in(line: &str) -> impl Iterator<Item = &str> {
+    let head = line.split(['=', '#']).next().unwrap_or_default().trim();
+    let words = head.split(|c: char| !c.is_alphanumeric() && !"_-.".contains(c));
+    words.chain([head])
+}
+
+/// The values of the variables in `names`. Other lines may be another program's, and need not be right.
+pub fn parse(text: &str, names: &[String]) -> Result<HashMap<String, String>, EnvFileError> {
+    let pairs = Vec::from_iter(dotenvy::from_read_iter(text.as_bytes()).flatten());
+    let mut values = HashMap::new();
+    for (line, number) in text.lines().zip(1..) {
+        let Some(name) = names_in(line).find(|word| names.iter().any(|name| name == word)) else {
+            continue;
+        };
+        let (_, value) = (pairs.iter())
+            .find(|(read, value)| read == name && is_written_in(line, value))
+            .ok_or_else(|| EnvFileError::BadLine(number, name.into()))?;
+        if value.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(EnvFileError::Encoding);
+        } else if !value.trim().is_empty() {
+            values.insert(name.to_owned(), value.clone());
+        } else if values.contains_key(name) {
+            return Err(EnvFileError::Emptied(number, name.into()));
         }
-        at += 1;
     }
     Ok(values)
 }
 
-fn setting(line: &str) -> Option<(&str, &str)> {
-    let (name, rest) = line.split_once('=')?;
-    let value = match rest.trim_start().split_at_checked(1) {
-        Some((quote @ ("\"" | "'"), quoted)) => {
-            let (value, after) = quoted.split_once(quote)?;
-            ends_line(after).then_some(value)?
-        }
-        _ => rest.split(" #").next()?.split("\t#").next()?.trim(),
+/// Whether `line` has exactly this value, apart from quotes around it and a comment after it.
+fn is_written_in(line: &str, value: &str) -> bool {
+    let Some((_, written)) = line.split_once('=') else {
+        return false;
     };
-    Some((name.trim(), value))
-}
-
-fn ends_line(rest: &str) -> bool {
-    matches!(rest.trim_start().chars().next(), None | Some('#'))
-}
-
-/// How many more lines belong to a quoted value that opens on the first. A quote that is not closed
-/// at the end of a line is a slip, and must not hide a key of ours below it.
-fn further_lines(lines: &[&str]) -> Option<usize> {
-    let value = lines[0].split_once(['=', ':'])?.1.trim_start();
-    let quote = value.matches(['"', '\'', '`']).next()?;
-    let unescaped = |line: &str| line.replace(r"\\", "").replace(&format!(r"\{quote}"), "");
-    let is_unpaired = |line: &&str| unescaped(line).matches(quote).count() % 2 == 1;
-    if !value.starts_with(quote) || !is_unpaired(&value) {
-        return None;
-    }
-    let last = 1 + lines[1..].iter().position(is_unpaired)?;
-    let is_closed = ends_line(lines[last].rsplit_once(quote)?.1.trim_start_matches(';'));
-    // To us `DIR="C:\games\"` is whole, though others see an escaped quote.
-    let stands_alone = |line: &&str| ends_line(line) || setting(line).is_some();
-    (is_closed && !lines[..=last].iter().all(stands_alone)).then_some(last)
+    ["", "'", "\""].iter().any(|quote| {
+        let quoted = format!("{quote}{value}{quote}");
+        let Some(rest) = written.trim_start().strip_prefix(&quoted) else {
+            return false;
+        };
+        let comment = rest.trim_start();
+        let before = &written[..written.len() - comment.len()];
+        comment.is_empty() || (comment.starts_with('#') && before.ends_with([' ', '\t']))
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn read(text: &str) -> Result<HashMap<&str, &str>, BadLine> {
-        parse(text, |name| name.len() == 1 && name != "#")
+    fn read(file: impl AsRef<[u8]>) -> Result<Option<String>, EnvFileError> {
+        Ok(parse(&decode(file.as_ref())?, &["KEY".into()])?.remove("KEY"))
     }
 
     #[test]
     fn values_are_taken_as_people_write_them() {
-        let text = "# note\r\nA=1\r\n\r\nexport B = two words # why\rC=\"x # y\"\nD='a\"b'  # z\nE=p$ss#1\nF=C:\\uci\\sf.exe\nG= # unset";
-        let expected = [
-            ("A", "1"),
-            ("B", "two words"),
-            ("C", "x # y"),
-            ("D", "a\"b"),
-            ("E", "p$ss#1"),
-            ("F", "C:\\uci\\sf.exe"),
-            ("G", ""),
-        ];
-        assert_eq!(read(text).unwrap(), HashMap::from(expected));
-    }
-
-    #[test]
-    fn another_programs_lines_neither_set_nor_hide_a_variable_of_ours() {
-        for theirs in [
-            "PEM=\"begin\nB=2\nB\nend==\" # key",
-            "export SQL='\nB=2\n';",
-            "JSON=\"{\\\"a\\\":\nB=\\\"2\\\"\n\\\\\"",
-            "JSON: \"{\n\"a\": 1,\nB=2\n}\"",
-            "TEXT=`one\nB=2\ntwo`",
-            "QUOTE=\"say \\\"\nB=2\n\"",
-            "DIR=\"C:\\games\\\"",
-            "SLIP='it's'",
-            "OPEN=\"never closed",
-            "# OLD=\"\n[section]\nset -a\n\0\u{fffd}",
+        for (text, value) in [
+            ("# note\r\nKEY=1\r\n\r\n", Some("1")),
+            ("# note\rKEY=1 ", Some("1")),
+            ("export KEY = 'two words' # why", Some("two words")),
+            ("\texport\tKEY=1\t# don't", Some("1")),
+            ("KEY=\"x # y\"", Some("x # y")),
+            ("KEY='a\"b'  # z", Some("a\"b")),
+            ("KEY=\"it's\"", Some("it's")),
+            ("KEY=pass#1==", Some("pass#1==")),
+            ("KEY='p$ss${HOME}'", Some("p$ss${HOME}")),
+            (r"KEY='C:\new\sf.exe'", Some(r"C:\new\sf.exe")),
+            ("KEY=\nKEY=1\nKEY=2", Some("2")),
+            ("KEY= # unset", None),
+            ("#KEY=1\nA=$KEY", None),
         ] {
-            let text = format!("{theirs}\nA=\"1\"\n# don't\nSIZE=5\" wide");
-            assert_eq!(read(&text).unwrap(), [("A", "1")].into(), "{theirs}");
+            assert_eq!(read(text).unwrap().as_deref(), value, "{text}");
         }
     }
 
     #[test]
-    fn a_broken_line_of_ours_is_named_by_its_number_alone() {
-        for line in ["B", "B: secret", "B=\"sec\nret\"", "export B=\"sec\"ret"] {
-            let error = read(&format!("PEM='\r\n'\r{line}")).unwrap_err();
-            let expected = "line 3 of .env must be NAME=value, with any quotes closed";
-            assert_eq!(error.to_string(), expected);
+    fn another_programs_lines_are_passed_over() {
+        for theirs in [
+            &b"PEM=\"begin\nB=2\nend==\" # key"[..],
+            b"TITLE=two words",
+            b"DIR=C:\\games",
+            b"[section]\nset -a",
+            b"NAME=Zo\xeb",
+        ] {
+            let file = [theirs, b"\nKEY=1\nSIZE=5\" wide"].concat();
+            assert_eq!(read(file).unwrap().unwrap(), "1");
+        }
+    }
+
+    #[test]
+    fn a_value_that_would_not_be_read_as_written_is_refused_by_its_line_number() {
+        for text in [
+            "\nKEY",
+            "\nKEY: hush",
+            "\nset KEY=hush",
+            "\n$env:KEY='hush'",
+            "\n\u{feff}KEY=hush",
+            "\nKEY=\"hush\nhush\"",
+            "\nKEY=hush$word",
+            "\nKEY=\"hush$\"",
+            "\nKEY=#hush",
+            "\nKEY=hush'a'",
+            "\nKEY=hush hush",
+            "\nKEY=hush\\n",
+            "A=it's\nKEY=hush",
+            "A=1  # don't\nKEY=hush\nB=2  # won't",
+        ] {
+            let said = read(text).unwrap_err().to_string();
+            assert!(said.starts_with("line 2 of .env must be KEY="), "{text}");
+            assert!(!said.contains("hush"));
+        }
+        assert!(matches!(
+            read("KEY=1\nKEY="),
+            Err(EnvFileError::Emptied(2, _))
+        ));
+    }
+
+    #[test]
+    fn a_file_from_windows_is_read_or_refused() {
+        let utf16 = |text: &str, order: fn(u16) -> [u8; 2]| {
+            Vec::from_iter(text.encode_utf16().flat_map(order))
+        };
+        let marked = "\u{feff}KEY=Zoë\r\n";
+        for file in [
+            marked.into(),
+            utf16(marked, u16::to_le_bytes),
+            utf16(marked, u16::to_be_bytes),
+        ] {
+            assert_eq!(read(file).unwrap().unwrap(), "Zoë");
+        }
+        for file in [utf16("KEY=1", u16::to_le_bytes), b"KEY=Zo\xeb".into()] {
+            assert!(matches!(read(file), Err(EnvFileError::Encoding)));
         }
     }
 }

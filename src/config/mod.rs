@@ -1,11 +1,13 @@
 //! The server's settings. Each is a flag, an environment variable and a line of `.env`, in that order.
 
-pub mod env_file;
+mod env_file;
+pub mod variables;
 
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::num::{NonZeroU32, NonZeroU64};
 use std::path::PathBuf;
 
+use actix_web::http::Uri;
 use clap::Args;
 use ipnet::IpNet;
 use thiserror::Error;
@@ -30,6 +32,10 @@ pub struct Settings {
     #[arg(long, env = "PLYBOARD_LISTEN", value_name = "HOST:PORT")]
     pub listen: Option<String>,
 
+    /// Makes the server public at this address, such as https://games.example.org
+    #[arg(long, env = "PLYBOARD_PUBLIC_URL", value_name = "URL")]
+    pub public_url: Option<String>,
+
     /// The bearer key that may delete games and see unlisted ones
     #[arg(
         long,
@@ -52,7 +58,8 @@ pub struct Settings {
     #[arg(long, env = "PLYBOARD_RATE_LIMIT", value_name = "CALLS")]
     pub rate_limit: Option<String>,
 
-    /// Addresses or networks, with commas between, whose X-Forwarded-For is believed
+    /// Addresses or networks, with commas between, whose X-Forwarded-For is believed; naming one makes
+    /// the server public [default: loopback]
     #[arg(long, env = "PLYBOARD_TRUSTED_PROXIES", value_name = "LIST")]
     pub trusted_proxies: Option<String>,
 
@@ -99,6 +106,12 @@ impl Config {
             "an address and port such as 127.0.0.1:8080",
             resolve,
         )?;
+        let public_url = read(
+            "PLYBOARD_PUBLIC_URL",
+            &settings.public_url,
+            "an address with no path, such as https://games.example.org",
+            origin,
+        )?;
         let calls = read(
             "PLYBOARD_RATE_LIMIT",
             &settings.rate_limit,
@@ -143,6 +156,7 @@ impl Config {
                     spares_loopback: calls.is_none(),
                 }),
                 trusted_proxies: proxies.unwrap_or_default(),
+                public_url,
             },
             uci_engine: given(&settings.uci_engine).map(PathBuf::from),
             uci_nodes: uci_nodes.map_or(DEFAULT_UCI_NODES, NonZeroU64::get),
@@ -192,6 +206,20 @@ fn is_json(format: &str) -> Option<bool> {
 /// Of a name's addresses, IPv4 is the one that every client tries.
 fn resolve(text: &str) -> Option<SocketAddr> {
     text.to_socket_addrs().ok()?.min_by_key(SocketAddr::is_ipv6)
+}
+
+/// The URL as `SCHEME://HOST[:PORT]`, if that is all there is to it.
+fn origin(text: &str) -> Option<String> {
+    let text = text.trim_end_matches('/').to_ascii_lowercase();
+    let url: Uri = text.parse().ok()?;
+    let scheme = url
+        .scheme_str()
+        .filter(|scheme| ["http", "https"].contains(scheme))?;
+    let host = url.host().filter(|host| !host.is_empty())?;
+    let port = url
+        .port_u16()
+        .map_or(String::new(), |port| format!(":{port}"));
+    (text == format!("{scheme}://{host}{port}")).then_some(text)
 }
 
 fn networks(list: &str) -> Option<Vec<IpNet>> {

@@ -157,7 +157,7 @@ impl Target {
     /// since a link can lead anywhere.
     pub fn connect(&self, to: Option<ServerUrl>, starter: Starter) -> Result<Connection, Error> {
         let Some(server) = to else {
-            let (local, client) = LocalServer::new(self.data_folder()?, starter);
+            let (local, client) = LocalServer::new(self.data_folder()?, starter)?;
             return Ok(Connection {
                 client,
                 _local: Some(local),

@@ -30,7 +30,7 @@ codes! {
     Unauthorized "unauthorized" 401 "Unauthorized"
         "The call needs a token or a key in the Authorization header, and it is missing or wrong.",
     Forbidden "forbidden" 403 "Forbidden"
-        "The token or key is valid, but gives no right to do this, or the terms of the game rule it out.",
+        "The token or key is valid, but gives no right to do this, or the terms of the game rule it out. A private server also gives this to a page on another site, and for a public host name.",
     NotFound "not_found" 404 "Not found"
         "There is no such route, game, ply, review, import, account, token, challenge, tournament or entrant.",
     MethodNotAllowed "method_not_allowed" 405 "Method not allowed"

@@ -149,7 +149,11 @@ fn without_an_admin_key_nobody_deletes() {
 
 #[test]
 fn the_rate_limit_counts_the_guarded_calls_and_never_stops_play() {
-    let server = Server::start_with(&[BOTH_KEYS[1], ("PLYBOARD_RATE_LIMIT", "2")]);
+    let server = Server::start_with(&[
+        BOTH_KEYS[1],
+        ("PLYBOARD_RATE_LIMIT", "2"),
+        ("PLYBOARD_TRUSTED_PROXIES", "192.0.2.1"),
+    ]);
     let finished = finished_game(&server);
     let live = Game::new(
         &server,
@@ -159,7 +163,7 @@ fn the_rate_limit_counts_the_guarded_calls_and_never_stops_play() {
             .with_status(201),
     );
     for request in guarded(&server, &finished) {
-        // The header counts for nothing, because no proxy is trusted.
+        // The header counts for nothing, because it is not from the proxy that is named.
         let request = request
             .bearer(API_KEY)
             .header("X-Forwarded-For", "203.0.113.9");
@@ -191,6 +195,16 @@ fn behind_a_trusted_proxy_each_client_has_its_own_limit() {
 }
 
 #[test]
+fn clients_behind_a_proxy_on_loopback_are_rate_limited_by_default() {
+    let server = Server::start();
+    let list = || server.request("GET", "/v1/games");
+    let from = |chain| list().header("X-Forwarded-For", chain).send();
+    assert!((0..3000).any(|_| from("127.0.0.1, 203.0.113.1").status == 429));
+    from("203.0.113.2").ok();
+    list().send().ok();
+}
+
+#[test]
 fn a_rate_limit_of_zero_is_off() {
     let server = Server::start_with(&[
         ("PLYBOARD_RATE_LIMIT", "0"),
@@ -204,8 +218,8 @@ fn a_rate_limit_of_zero_is_off() {
 }
 
 #[test]
-fn a_page_on_another_origin_can_act_and_read_the_headers() {
-    let server = Server::start();
+fn on_a_public_server_a_page_on_another_origin_can_act_and_read_the_headers() {
+    let server = Server::start_with(&[("PLYBOARD_PUBLIC_URL", "https://games.example.org")]);
     let game = server.chess();
     let listed = |reply: &Reply, header, name| {
         let value = reply.header(header).to_lowercase();

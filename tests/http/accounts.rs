@@ -114,7 +114,7 @@ fn a_password_signs_in_and_a_new_one_revokes_every_other_token() {
 
 #[test]
 fn wrong_passwords_hold_back_their_address_and_not_the_owner() {
-    let server = Server::start_with(&[("PLYBOARD_TRUSTED_PROXIES", "127.0.0.1")]);
+    let server = Server::start();
     with_password(&server, "Ada");
     let from = |address, password| {
         signing_in(&server, "ada", password)

@@ -24,6 +24,7 @@ use serde_json::{Value, json};
 use super::Result;
 use super::error::ApiError;
 use super::format::{ok, to_json};
+use super::guard::Guard;
 use crate::domain::account::{AccountName, Profile};
 use crate::domain::excerpt;
 use crate::domain::game::{Game, GameId, Seat};
@@ -168,8 +169,12 @@ async fn profiles_of(
         .await
 }
 
-/// Where the caller reached this server, for links to the page.
+/// The server's public address, or else where the caller reached it, for links to the page.
 fn origin(request: &HttpRequest) -> String {
+    let guard = request.app_data::<web::Data<Guard>>();
+    if let Some(url) = guard.and_then(|guard| guard.access.public_url.clone()) {
+        return url;
+    }
     let connection = request.connection_info();
     format!("{}://{}", connection.scheme(), connection.host())
 }

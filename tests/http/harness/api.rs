@@ -30,7 +30,7 @@ pub struct Request {
 }
 
 impl Api {
-    pub(super) fn new(url: String) -> Api {
+    pub fn new(url: String) -> Api {
         let config = Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)

@@ -1,4 +1,5 @@
 use super::{Run, User, lines};
+use crate::harness::Api;
 
 #[test]
 fn games_that_were_left_are_resumed_latest_first_or_by_id() {
@@ -101,12 +102,30 @@ fn the_local_server_ignores_the_settings_of_a_real_one() {
 
 #[cfg(unix)]
 #[test]
-fn only_the_user_can_read_the_tokens() {
+fn only_the_user_can_read_the_games_and_tokens() {
     use std::os::unix::fs::PermissionsExt;
     let user = User::new();
     user.run("play", "").said(&["X to move."]);
     let mode = |name| user.path(name).metadata().unwrap().permissions().mode() & 0o777;
-    assert_eq!([mode("data"), mode("data/seats.json")], [0o700, 0o600]);
+    assert_eq!(mode("data"), 0o700);
+    assert_eq!(
+        ["data/seats.json", "data/games.db", "data/server.key"].map(mode),
+        [0o600; 3]
+    );
+}
+
+#[test]
+fn the_local_server_is_closed_to_other_users_and_to_web_pages() {
+    let user = User::new();
+    let playing = user.start("play --two-players");
+    playing.shows("X to move.");
+    let api = Api::new(std::fs::read_to_string(user.path("data/server.url")).unwrap());
+    api.get("/v1/export").refused("unauthorized");
+    let kinds = api.request("GET", "/v1/kinds");
+    kinds
+        .header("Origin", "https://club.example")
+        .send()
+        .refused("forbidden");
 }
 
 #[test]

@@ -69,7 +69,7 @@ fn the_key_is_read_from_the_env_file_and_goes_only_to_its_own_server() {
     let server = Server::start_with(&[("PLYBOARD_API_KEY", "open sesame")]);
     let (user, url) = (User::new(), server.url());
     assert!((user.is_refused(&format!("play --server {url}"))).contains("--key"));
-    user.write(".env", "PLYBOARD_API_KEY=open sesame");
+    user.write(".env", "PLYBOARD_API_KEY='open sesame'");
     let played = user.run(&format!("play --two-players --server {url}"), "abort\n");
     let link = played.said(&["aborted"]).game();
     let (heard, requests) = std::sync::mpsc::channel();

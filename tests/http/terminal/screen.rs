@@ -34,7 +34,7 @@ fn playing(server: &Server, arguments: &str, colour: Colour, test: impl FnOnce(&
     let command = Arguments::augment_args(Command::new("play").no_binary_name(true));
     let matches = command.try_get_matches_from(words).unwrap();
     let arguments = Arguments::from_arg_matches(&matches).unwrap();
-    let (_connection, mut session) = enter(&arguments, |_| Err("not local".into())).unwrap();
+    let (_connection, mut session) = enter(&arguments, |_, _| Err("not local".into())).unwrap();
     test(&mut Player {
         screen: Screen::new(&mut session, colour == Colour::On),
         size: (80, 24),
