@@ -83,7 +83,7 @@ pub fn app(
         .app_data(Data::from(state.services.games.clone()))
         .app_data(Data::from(state.services.archive.clone()))
         .app_data(Data::from(state.services.search.clone()))
-        .app_data(Data::from(state.services.keepers.clone()))
+        .app_data(Data::from(state.services.imports.clone()))
         .app_data(Data::from(state.services.importer.clone()))
         .app_data(Data::from(state.services.analyser.clone()))
         .app_data(Data::from(state.services.reviews.clone()))

@@ -11,6 +11,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::Result;
 use super::error::ApiError;
+use super::request::IdempotencyKey;
 use crate::domain::excerpt;
 
 pub const NO_LIMIT: i64 = i64::MAX;
@@ -34,7 +35,20 @@ impl<A: DeserializeOwned, B: DeserializeOwned, C: DeserializeOwned, D: Deseriali
     type Future = Ready<Result<Self>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
-        ready(Params::read(request.query_string()))
+        ready(IdempotencyKey::refuse(request).and_then(|()| Params::read(request.query_string())))
+    }
+}
+
+/// The parameters of a route that honours an `Idempotency-Key`. Every other route refuses one.
+pub struct Keyed<A = NoParams, B = NoParams, C = NoParams>(pub IdempotencyKey, pub Params<A, B, C>);
+
+impl<A: DeserializeOwned, B: DeserializeOwned, C: DeserializeOwned> FromRequest for Keyed<A, B, C> {
+    type Error = ApiError;
+    type Future = Ready<Result<Self>>;
+
+    fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
+        let params = Params::read(request.query_string());
+        ready(params.and_then(|params| Ok(Keyed(IdempotencyKey::of(request)?, params))))
     }
 }
 

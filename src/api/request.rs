@@ -79,6 +79,16 @@ impl IdempotencyKey {
         Ok(IdempotencyKey(key.map(String::from)))
     }
 
+    /// For a route that cannot tell a repeat, whose caller must not believe that it can. A read needs no key.
+    pub fn refuse(request: &HttpRequest) -> Result<()> {
+        if request.method().is_safe() || !request.headers().contains_key("idempotency-key") {
+            return Ok(());
+        }
+        Err(ApiError::invalid(
+            "This route takes no Idempotency-Key. Send the request without that header.",
+        ))
+    }
+
     /// Stands for this request to make a `thing`, among those of the caller that `owner` names.
     pub fn to_make(&self, thing: &str, owner: &str, body: &impl Serialize) -> Option<RequestKey> {
         let request_hash = hash64(&[&json!(body).to_string()]);

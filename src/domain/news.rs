@@ -4,8 +4,8 @@ use strum::{EnumString, IntoStaticStr};
 
 use super::account::AccountName;
 use super::challenge::Challenge;
-use super::game::{Game, GameId, GameStatus, Moment};
-use super::rules::{Kind, Outcome, PerSide, Side};
+use super::game::{Change, Game, GameId, GameStatus, Moment};
+use super::rules::{Kind, Outcome, PerSide, Reason, Side};
 use super::tournament::Tournament;
 
 /// The names are stored and sent, so they never change.
@@ -47,6 +47,20 @@ pub struct News {
 pub struct RatedResult {
     pub kind: Kind,
     pub winner: Option<Side>,
+}
+
+impl RatedResult {
+    /// None unless both sides played, and the result is not one player's own ruling.
+    fn of(game: &Game, ending: &Change) -> Option<RatedResult> {
+        let outcome = game.state().outcome?;
+        let is_own_ruling = outcome.reason() == Reason::Adjudication && ending.side().is_some();
+        let has_result = !matches!(outcome, Outcome::NoResult(_));
+        let counts = game.header().rated && has_result && game.both_have_moved() && !is_own_ruling;
+        counts.then(|| RatedResult {
+            kind: game.kind(),
+            winner: outcome.winner(),
+        })
+    }
 }
 
 impl News {
@@ -122,8 +136,9 @@ impl News {
             .collect()
     }
 
-    /// What there is to tell of a game that had the status `before`, or else is new.
-    pub fn of_game(id: GameId, before: Option<GameStatus>, game: &Game) -> Vec<News> {
+    /// What there is to tell of a game that is new, or else had a status before its `last` change.
+    pub fn of_game(id: GameId, last: Option<(GameStatus, &Change)>, game: &Game) -> Vec<News> {
+        let (before, change) = last.unzip();
         let (header, state) = (game.header(), game.state());
         if before == Some(state.status()) {
             return Vec::new();
@@ -156,14 +171,8 @@ impl News {
             GameStatus::Waiting => {}
             GameStatus::Active => all.push(news(Happening::GameStarted, players)),
             GameStatus::Finished => {
-                let counts =
-                    |outcome: &Outcome| header.rated && !matches!(outcome, Outcome::NoResult(_));
-                let result = state.outcome.filter(counts).map(|outcome| RatedResult {
-                    kind: game.kind(),
-                    winner: outcome.winner(),
-                });
                 all.push(News {
-                    result,
+                    result: change.and_then(|ending| RatedResult::of(game, ending)),
                     outcome: header.tournament.and(state.outcome),
                     ..news(Happening::GameFinished, players)
                 });

@@ -29,7 +29,7 @@ impl Charset {
         is_guessed: false,
     };
 
-    /// False for Unicode and Windows-1252, which are all that release 0.1.0 knew.
+    /// False for Unicode, and for Windows-1252, whose Latin-1 is the encoding that the PGN standard names.
     pub fn is_regional(self) -> bool {
         ![UTF_8, WINDOWS_1252].contains(&self.encoding.output_encoding())
     }

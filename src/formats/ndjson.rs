@@ -180,7 +180,6 @@ fn read(
         setup,
         end,
         warnings: Vec::new(),
-        former: None,
     })
 }
 

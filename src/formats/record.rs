@@ -15,8 +15,6 @@ pub struct Record {
     /// Where its moves lead.
     pub end: Line,
     pub warnings: Vec<Warning>,
-    /// What release 0.1.0 made of the same text, if that differs: it may be stored in that form.
-    pub former: Option<Box<Setup>>,
 }
 
 /// Something in a record that was repaired, doubted or ignored.

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::games::create::{Opening, claim, new_id, repeated};
+use super::games::create::{Opening, new_id};
 use super::games::rematch;
 use super::news::Outbox;
-use super::{Games, Result, ServiceError, StoredGame, jobs, open_account, ratings};
+use super::{Games, Result, ServiceError, StoredGame, idempotency, jobs, open_account, ratings};
 use crate::domain::account::AccountName;
 use crate::domain::challenge::{Challenge, ChallengeRequest, ChallengeStatus};
 use crate::domain::game::{Credentials, Game, GameId, Invalid, Moment, Seat, Setup};
@@ -14,7 +14,7 @@ use crate::domain::rules::{PerSide, Side};
 use crate::runtime::Runtime;
 use crate::store::challenges::{self, Which};
 use crate::store::jobs::Job;
-use crate::store::receipts::{self, RequestKey};
+use crate::store::receipts::RequestKey;
 use crate::store::{self, Db, Lane, Lock, Source, Transaction};
 
 const MOST_OPEN: usize = 100;
@@ -54,9 +54,7 @@ impl Lobby {
         terms.check_if_rated()?;
         self.outbox.flush().await;
         let (mut tx, now) = self.begin().await?;
-        if let Some(key) = &key
-            && let Some(earlier) = repeated(receipts::find(&mut tx, key).await?, key)?
-        {
+        if let Some(earlier) = idempotency::earlier(&mut tx, key.as_ref()).await? {
             return load(&mut tx, earlier, now).await;
         }
         let to = match to {
@@ -97,9 +95,7 @@ impl Lobby {
             challenges::put(&mut tx, &challenge, now).await?;
             store::jobs::put(&mut tx, &[&expiry(&challenge)]).await?;
         }
-        if let Some(key) = &key {
-            claim(&mut tx, key, challenge.id).await?;
-        }
+        idempotency::claim(&mut tx, key.as_ref(), challenge.id).await?;
         self.games.commit_with(tx, new_games).await?;
         Ok(challenge)
     }

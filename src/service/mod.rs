@@ -3,12 +3,13 @@
 pub mod accounts;
 mod analysis;
 mod archive;
+mod bearer;
 mod bots;
 mod error;
 pub mod games;
-mod import;
+mod idempotency;
+pub mod imports;
 mod jobs;
-mod keepers;
 mod lobby;
 pub mod news;
 mod profiles;
@@ -25,10 +26,10 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 pub use accounts::{Accounts, Session, Sessions};
 pub use analysis::{Analyser, ExternalEngine};
 pub use archive::{Archive, Export, ExportPage, Listing, Writer};
+pub use bearer::Bearer;
 pub use error::ServiceError;
 pub use games::{FairPlay, Games, StoredGame};
-pub use import::{Accepted, Importer, Terms};
-pub use keepers::{Bearer, Keepers, NewImport};
+pub use imports::{Importer, Imports};
 pub use lobby::Lobby;
 pub use profiles::Profiles;
 pub use reviews::Reviews;
@@ -54,7 +55,7 @@ pub struct Services {
     pub archive: Arc<Archive>,
     pub search: Arc<Search>,
     pub importer: Arc<Importer>,
-    pub keepers: Arc<Keepers>,
+    pub imports: Arc<Imports>,
     pub analyser: Arc<Analyser>,
     pub reviews: Arc<Reviews>,
     pub sessions: Arc<Sessions>,
@@ -83,7 +84,8 @@ impl Services {
         let analyser = Arc::new(Analyser::new(runtime.searches.clone(), external_engine));
         bots::start(&runtime, games.clone());
         let search = Arc::new(Search::new(db.through(Readers::Searches)));
-        let importer = Arc::new(Importer::new(db.clone(), games.clone()));
+        let imports = Arc::new(Imports::new(db.clone(), games.clone()));
+        let importer = Arc::new(Importer::new(db.clone(), games.clone(), imports.clone()));
         search::start_indexing(&runtime, games.clone(), importer.clone());
         tokio::task::spawn_blocking(opening::prepare);
         let outbox = Outbox::start(&runtime, games.clone()).await?;
@@ -117,7 +119,7 @@ impl Services {
             sessions,
             outbox,
             archive: Arc::new(Archive::new(db.through(Readers::Searches), search.clone())),
-            keepers: Arc::new(Keepers::new(db, games.clone())),
+            imports,
             search,
             importer,
             reviews: Reviews::start(&runtime, games.clone(), analyser.clone()),

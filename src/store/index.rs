@@ -209,7 +209,7 @@ impl Draft {
             self.pages.add(game.key.place(), &game.visits());
             // An import has stored its own.
             self.likenesses
-                .extend(game.header.import.is_none().then(|| game.likeness()));
+                .extend(game.has_late_likeness().then(|| game.likeness()));
         }
     }
 

@@ -23,7 +23,7 @@ pub mod tournaments;
 pub use copy::{copy, open};
 #[cfg(test)]
 pub use db::testing;
-pub use db::{Db, Lane, Lock, Readers, Source, Transaction};
+pub use db::{Column, Db, Lane, Lock, Readers, Source, Transaction};
 pub use error::{Constraint, OpenError, StoreError};
 pub use shapes::{folded, hash64};
 

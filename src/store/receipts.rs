@@ -1,55 +1,73 @@
 //! What a request made, so that its repeat makes nothing.
 
 use super::Result;
-use super::db::{FromRow, Source, Statement, Transaction};
+use super::db::{Column, Source, Statement, Transaction};
 use super::shapes::digest;
 use crate::domain::game::GameId;
 
 /// Stands for a request, and for whoever may repeat it.
 #[derive(Clone, Debug)]
 pub struct RequestKey {
-    key_hash: String,
+    /// Only its first half is stored.
+    digest: [u8; 32],
     pub request_hash: i64,
 }
 
 impl RequestKey {
     /// `scope` is stored only as a hash, so it may hold secrets.
     pub fn new(scope: &[&str], request_hash: i64) -> RequestKey {
-        let key_hash = hex::encode(&digest(scope)[..16]);
         RequestKey {
-            key_hash,
+            digest: digest(scope),
             request_hash,
         }
     }
-}
 
-records! {
-    pub struct Made {
-        pub subject: GameId,
-        pub request_hash: i64,
+    /// An id that the request and each of its repeats can work out.
+    pub fn id(&self) -> GameId {
+        let bits = self.digest[..16]
+            .iter()
+            .fold(0, |bits, &byte| bits << 8 | u128::from(byte));
+        GameId::from_random_bits(bits)
+    }
+
+    /// A token that the request and each of its repeats can work out, given a stored `salt`.
+    pub fn token(&self, salt: &str) -> String {
+        hex::encode(&digest(&[&hex::encode(self.digest), salt])[..16])
+    }
+
+    fn stored(&self) -> String {
+        hex::encode(&self.digest[..16])
     }
 }
 
-pub async fn find(mut from: impl Source, key: &RequestKey) -> Result<Option<Made>> {
+/// What the first request with a key left on record.
+pub struct Made<T> {
+    pub subject: T,
+    pub request_hash: i64,
+}
+
+pub async fn find<T: Column>(mut from: impl Source, key: &RequestKey) -> Result<Option<Made<T>>> {
     let select = Statement::new("SELECT subject, request_hash FROM receipts WHERE key_hash = ?");
-    from.select(select.bind(key.key_hash.as_str()))
-        .await?
-        .first()
-        .map(Made::read)
-        .transpose()
+    let Some(row) = from.select(select.bind(key.stored())).await?.pop() else {
+        return Ok(None);
+    };
+    Ok(Some(Made {
+        subject: row.get("subject")?,
+        request_hash: row.get("request_hash")?,
+    }))
 }
 
 /// Gives what an earlier request made under this key, or else records `subject` for it.
-pub async fn claim(
+pub async fn claim<T: Column>(
     tx: &mut Transaction<'_>,
     key: &RequestKey,
-    subject: GameId,
-) -> Result<Option<Made>> {
+    subject: T,
+) -> Result<Option<Made<T>>> {
     let insert = Statement::new(
         "INSERT INTO receipts (key_hash, request_hash, subject) VALUES (?, ?, ?) ON CONFLICT DO NOTHING RETURNING subject",
     );
     let insert = insert
-        .bind(key.key_hash.as_str())
+        .bind(key.stored())
         .bind(key.request_hash)
         .bind(subject);
     match tx.run(insert).await?.is_empty() {

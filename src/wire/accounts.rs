@@ -56,6 +56,15 @@ pub struct PasswordRequest {
     pub old_password: Option<String>,
 }
 
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"password": "analytical engine"})))]
+pub struct ClosingRequest {
+    /// If the account has one. The admin key needs none.
+    #[schema(format = Password)]
+    pub password: Option<String>,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Account {
     pub name: String,

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::lists;
@@ -14,7 +14,7 @@ use crate::formats::json::{read_date, strict};
 use crate::formats::pgn;
 
 /// A field that is left out stays as it is. An empty text clears a name, the date or the comment.
-#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"names": {"white": "Réti, Richard"}, "tags": {"Event": "New York"}})))]
 pub struct CorrectionRequest {
@@ -35,7 +35,7 @@ pub struct CorrectionRequest {
     unlisted: Option<bool>,
 }
 
-#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct OutcomeRequest {
     #[schema(value_type = lists::GameResult)]
@@ -88,7 +88,7 @@ impl CorrectionRequest {
 }
 
 /// All that is said of the move: a field that is left out is cleared.
-#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"comment": "Best by test.", "nags": [1]})))]
 pub struct AnnotationRequest {

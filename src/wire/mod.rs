@@ -11,6 +11,7 @@ mod challenges;
 mod codes;
 mod edits;
 mod game;
+mod imports;
 mod kinds;
 pub mod lichess;
 pub mod lists;
@@ -27,8 +28,8 @@ pub mod words;
 use indexmap::IndexMap;
 
 pub use accounts::{
-    Account, AccountRequest, Leaderboard, NewAccount, NewToken, PasswordRequest, RatingHistory,
-    TokenList, TokenRequest,
+    Account, AccountRequest, ClosingRequest, Leaderboard, NewAccount, NewToken, PasswordRequest,
+    RatingHistory, TokenList, TokenRequest,
 };
 pub use analysis::{Analysis, Review};
 pub use archive::{
@@ -40,6 +41,7 @@ pub use challenges::{CallOffRequest, Challenge, ChallengeList, ChallengeRequest,
 pub use codes::Code;
 pub use edits::{AnnotationRequest, CorrectionRequest};
 pub use game::{Event, Game, GameSummary, Offer, Opening, Seat, SeatedGame, TimeControl};
+pub use imports::{ImportList, ImportRequest, ImportSummary, UndoReport};
 pub use kinds::Kinds;
 pub use problem::{Health, Problem, ProblemType};
 pub use requests::{

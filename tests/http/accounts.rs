@@ -268,8 +268,8 @@ fn a_repeated_create_gives_the_same_game_to_the_same_caller() {
     creating(&ada, &json!({"kind": "ultimate"}))
         .send()
         .refused("idempotency_key_reused");
-    let unowned = [(); 2].map(|()| creating(&server, &plain).send().with_status(201));
-    assert_ne!(unowned[0]["id"], unowned[1]["id"]);
+    let unowned = creating(&server, &plain).send();
+    unowned.refused_for("invalid_request", "a token of your own");
 }
 
 #[test]
@@ -280,6 +280,7 @@ fn a_closed_account_leaves_its_games_and_keeps_its_name_and_record() {
     begun.play("a1 b2");
     let to_her = bob.challenge(json!({"kind": "chess", "to": "Ada"}));
     ada.request("DELETE", "/v1/accounts/ada")
+        .json(json!({"password": PASSWORD}))
         .send()
         .with_status(204);
 
@@ -342,4 +343,63 @@ fn the_account_that_imported_a_game_keeps_it() {
     ada.request("DELETE", &format!("/v1/imports/{id}"))
         .send()
         .with_status(204);
+}
+
+#[test]
+fn a_password_that_is_among_a_strangers_first_guesses_is_refused() {
+    let server = Server::start();
+    let own = server.account("Ada_Lovelace");
+    for (password, cause) in [
+        ("password", "too common"),
+        ("PassWord1 ", "too common"),
+        ("12345678", "too common"),
+        ("qwertyuiop", "too common"),
+        ("hgfedcba", "too common"),
+        ("éééééééééé", "too common"),
+        ("        ", "too common"),
+        ("xk7xk7xk7", "too common"),
+        ("Ada_Lovelace", "name"),
+        ("ada lovelace 1815!", "name"),
+    ] {
+        let body = json!({"password": password});
+        let setting = own
+            .request("PUT", "/v1/accounts/ada_lovelace/password")
+            .json(body);
+        setting.send().refused_for("invalid_request", cause);
+    }
+    let opening = |password| {
+        server.post(
+            "/v1/accounts",
+            json!({"name": "Babbage1791", "password": password}),
+        )
+    };
+    opening("babbage1791").refused_for("invalid_request", "name");
+    opening("iloveyou").refused_for("invalid_request", "too common");
+    opening("babbage1791 builds engines").with_status(201);
+}
+
+#[test]
+fn closing_an_account_takes_its_password() {
+    let server = Server::start_with(&[("PLYBOARD_ADMIN_KEY", ADMIN_KEY)]);
+    let [ada, _] = ["Ada", "Bob"].map(|name| with_password(&server, name));
+    let closing = ada.request("DELETE", "/v1/accounts/Ada");
+    closing.send().refused_for("forbidden", "send its password");
+    let wrong = closing.clone().json(json!({"password": "not this one"}));
+    wrong.send().refused_for("forbidden", "is wrong");
+    ada.get("/v1/me").ok().has(json!({"closed": false}));
+    closing
+        .json(json!({"password": PASSWORD}))
+        .send()
+        .with_status(204);
+    server
+        .signed(ADMIN_KEY)
+        .request("DELETE", "/v1/accounts/Bob")
+        .send()
+        .with_status(204);
+    for name in ["Ada", "Bob"] {
+        server
+            .get(&format!("/v1/accounts/{name}"))
+            .ok()
+            .has(json!({"closed": true}));
+    }
 }

@@ -213,7 +213,8 @@ fn assert_players_go_on(fixture: &Fixture) {
     ada.post(&format!("{path}/next-round"), json!({}))
         .ok()
         .has(json!({"round": 3}));
-    assert_eq!(bob.get("/v1/me").ok()["ratings"]["chess"]["games"], 2);
+    // Ada ruled on a game of her own, which is not rated.
+    assert_eq!(bob.get("/v1/me").ok()["ratings"]["chess"]["games"], 1);
 }
 
 #[test]
@@ -238,4 +239,16 @@ fn an_earlier_database_is_copied_whole_to_the_other_engine() {
         assert_same_games(&fixture);
         assert_players_go_on(&fixture);
     }
+}
+
+#[test]
+fn an_upgrade_removes_the_likenesses_of_games_that_were_deleted() {
+    let stale = "INSERT INTO likenesses VALUES (1, 900), (1, 901), (2, 1)";
+    let fixture = Fixture::open(&Path::new(FIXTURES).join("0.2.0"), stale);
+    let database = &fixture.server.database;
+    assert_eq!(
+        database.execute("DELETE FROM likenesses WHERE game_key >= 900"),
+        0
+    );
+    assert!(database.execute("DELETE FROM likenesses") > 0);
 }

@@ -69,58 +69,6 @@ fn each_kind_of_fault_in_real_files_gives_the_right_game() {
     }
 }
 
-#[test]
-fn a_file_that_the_first_release_misread_and_stored_is_still_a_duplicate() {
-    let server = Server::start();
-    // The fingerprints that release 0.1.0 gave these files.
-    let stored = [
-        (
-            "legacy-encoding-garbled.pgn",
-            "2024030986390e02d193c4f6e4847c7b9174d973",
-        ),
-        (
-            "clock-not-read.pgn",
-            "20240309387c19661702122d9e2c7ba31c96945c",
-        ),
-        (
-            "letter-o-result-lost.pgn",
-            "20240309f776cad788080fb611d53a424bb90668",
-        ),
-        (
-            "mate-stored-as-no-result.pgn",
-            "202403099f8ce29602bc5a5863f983127831c7e6",
-        ),
-        (
-            "month-name-day-as-month.pgn",
-            "20181201de4e296fd056d772e16ece5a7cd73ee5",
-        ),
-        (
-            "stale-castling-becomes-960.pgn",
-            "20240309f8a4bb65064582c7fe385efb60c51dee",
-        ),
-        (
-            "unknown-date-hides-utcdate.pgn",
-            "000000009b616dc54f71be6172c14957b406bdd8",
-        ),
-    ];
-    for (index, (name, fingerprint)) in stored.into_iter().enumerate() {
-        let copy = server.import_one(format!("[Round \"{index}\"] 1. e4 *"));
-        let id = copy.id();
-        server.database.execute(&format!(
-            "UPDATE setups SET fingerprint = '{fingerprint}' WHERE game_key = (SELECT game_key FROM games WHERE id = '{id}')"
-        ));
-        let entry = server.import(case(name))["imported"][0].take();
-        entry.has(json!({"id": id, "duplicate": true}));
-        assert!(
-            entry["warnings"]
-                .each("code")
-                .to_string()
-                .contains("differs"),
-            "{name}"
-        );
-    }
-}
-
 pub fn gzip(text: &[u8]) -> Vec<u8> {
     let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     packer.write_all(text).unwrap();

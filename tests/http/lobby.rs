@@ -124,11 +124,8 @@ fn a_seek_meets_the_nearest_in_rating_on_the_same_terms() {
     let server = Server::start();
     let [strong, weak, also_strong, also_weak] =
         ["strong", "weak", "also_strong", "also_weak"].map(|name| server.account(name));
-    strong.rated_against(&weak).act("o", "resign").ok();
-    also_strong
-        .rated_against(&also_weak)
-        .act("o", "resign")
-        .ok();
+    strong.rated_against(&weak).is_lost_by("o");
+    also_strong.rated_against(&also_weak).is_lost_by("o");
     let seek = |caller: &Api, side, options| {
         caller.challenge(json!({"kind": "tic_tac_toe", "side": side, "options": options}))
     };

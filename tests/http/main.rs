@@ -15,6 +15,7 @@ mod fair_play;
 mod fixtures;
 mod hostile;
 mod import_files;
+mod import_owners;
 mod importing;
 mod lichess;
 mod lichess_fields;

@@ -37,13 +37,15 @@ pub fn staged(server: &Api, operation: &Operation) -> Staged {
     if is_under(&["/v1/tournaments/"]) {
         return tournament_ready_for(server, path);
     }
-    if !is_under(&[
-        "/v1/tournaments",
-        "/v1/accounts/",
-        "/v1/me",
-        "/v1/tokens",
-        "/v1/challenges",
-    ]) {
+    if path != "/v1/imports"
+        && !is_under(&[
+            "/v1/tournaments",
+            "/v1/accounts/",
+            "/v1/me",
+            "/v1/tokens",
+            "/v1/challenges",
+        ])
+    {
         let game = game_ready_for(server, operation);
         let token = if operation.method == "DELETE" || path.ends_with("/adjudicate") {
             ADMIN_KEY

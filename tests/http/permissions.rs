@@ -16,7 +16,7 @@ const ROWS: &[(&str, &str)] = &[
     ("ok ok ok 401 ok ok", "join_game"),
     (
         "401 401 ok 401 ok ok",
-        "create_game list_games export_games import_games explore get_stats list_names analyse_position start_review \
+        "create_game list_games export_games import_games open_import explore get_stats list_names analyse_position start_review \
          list_challenges follow_server list_leaders get_rating_history list_tournaments",
     ),
     (
@@ -26,7 +26,7 @@ const ROWS: &[(&str, &str)] = &[
     ),
     (
         "401 401 403 401 403 ok",
-        "annotate_move correct_game undo_import set_password close_account join_tournament \
+        "annotate_move correct_game get_import rename_import undo_import set_password close_account join_tournament \
          withdraw_from_tournament start_tournament start_next_round cancel_tournament adjudicate",
     ),
     ("401 401 403 401 401 ok", "delete_game"),
@@ -35,7 +35,7 @@ const ROWS: &[(&str, &str)] = &[
         "401 401 ok 401 403 403",
         "get_me list_tokens follow_me create_challenge",
     ),
-    ("401 401 ok 401 403 ok", "create_tournament"),
+    ("401 401 ok 401 403 ok", "create_tournament list_imports"),
     ("401 401 ok 401 403 400", "create_token"),
     ("401 401 404 401 403 403", "revoke_token"),
     (

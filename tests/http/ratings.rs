@@ -85,8 +85,15 @@ fn pgn_carries_the_ratings_and_a_history_hides_an_unlisted_game() {
     let [ada, bob] = ["Ada", "Bob"].map(|name| server.account(name));
     let challenge = ada.challenge(json!({"kind": "chess", "to": "Bob", "side": "white", "rated": true, "unlisted": true, "clock": {"initial_ms": 600_000}}));
     let game = bob.game(bob.settling(&challenge, "accept").send().ok()["id"].text());
+    for (by, mv) in [(&ada, "e4"), (&bob, "e5")] {
+        game.via(by)
+            .request("POST", "/moves")
+            .json(json!({"move": mv}))
+            .send()
+            .ok();
+    }
     game.request("POST", "/resign").send().ok();
-    game.reaches(2);
+    game.reaches(4);
     let pgn = game.get("/pgn").document();
     for tag in [
         r#"[WhiteElo "1500"]"#,
@@ -121,6 +128,7 @@ fn after_kills_under_rated_play_the_ratings_equal_a_replay_and_the_stream_is_who
                 .take(7),
         );
         let endings = games.iter().enumerate().map(|(n, game)| {
+            game.play("a1 b2");
             game.acting(["x", "o"][(n + round) % 2], "resign")
                 .key("end")
         });
@@ -171,4 +179,67 @@ fn after_kills_under_rated_play_the_ratings_equal_a_replay_and_the_stream_is_who
             (shown(&json!(replayed[name].rating)), 20)
         );
     }
+}
+
+/// Rated games are rated in order, so once a later one is, an earlier one never will be.
+fn games_rated_before_one_more(ada: &Api, bob: &Api) -> i64 {
+    let last = ada.rated_against(bob);
+    last.is_lost_by("o");
+    last.reaches(4);
+    rating(ada, "Ada")["games"].number() - 1
+}
+
+#[test]
+fn a_game_in_which_either_side_has_not_moved_is_not_rated() {
+    let server = Server::start();
+    let [ada, bob] = ["Ada", "Bob"].map(|name| server.account(name));
+    for (moves, loser) in [(0, "x"), (0, "o"), (1, "x"), (1, "o")] {
+        let game = ada.rated_against(&bob);
+        if moves == 1 {
+            game.play("a1");
+        }
+        game.act(loser, "resign").ok();
+    }
+    let clock = json!({"per_move_ms": 600_000, "first_move_ms": 100});
+    let event = Event::new(
+        &server.account("Eve"),
+        json!({"rated": true, "clock": clock}),
+    );
+    for entrant in [&ada, &bob] {
+        event.ask(entrant, "join", json!({})).ok();
+    }
+    event.direct("start").ok();
+    let ended = event.reaches("status", json!("finished"));
+    ended.has(json!({"pairings": [{"outcome": {"reason": "forfeit"}}], "standings": [{"points": 1.0}, {"points": 0.0}]}));
+    assert_eq!(games_rated_before_one_more(&ada, &bob), 0);
+}
+
+#[test]
+fn a_ruling_is_rated_unless_the_organiser_plays_in_the_game() {
+    let server = Server::start();
+    let [ada, bob, eve] = ["Ada", "Bob", "Eve"].map(|name| server.account(name));
+    for organiser in [&ada, &eve] {
+        let event = Event::new(organiser, json!({"rated": true}));
+        for entrant in [&ada, &bob] {
+            event.ask(entrant, "join", json!({})).ok();
+        }
+        let id = event.direct("start").ok()["pairings"][0]["game"].take();
+        let seats = server.game(id.text()).state()["seats"].take();
+        let token = |side: &str| {
+            if seats[side]["account"] == "Ada" {
+                ada.token()
+            } else {
+                bob.token()
+            }
+        };
+        Game::new(
+            &server,
+            json!({"id": id, "tokens": {"x": token("x"), "o": token("o")}}),
+        )
+        .play("a1 b2");
+        event.give_round_to_x();
+        event.reaches("status", json!("finished"))["standings"]
+            .has(json!([{"points": 1.0}, {"points": 0.0}]));
+    }
+    assert_eq!(games_rated_before_one_more(&ada, &bob), 1);
 }

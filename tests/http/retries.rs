@@ -1,6 +1,7 @@
 //! `Idempotency-Key`, `expected_version` and `ETag`.
 
 use crate::harness::*;
+use crate::operations::*;
 
 #[test]
 fn a_move_whose_answer_was_lost_is_neither_refused_nor_played_twice() {
@@ -150,4 +151,45 @@ fn a_request_for_another_etag_changes_nothing() {
         let current = request.header("If-Match", &format!("\"other\", {}", tag()));
         current.send().with_status(status);
     }
+}
+
+#[test]
+fn every_route_that_writes_answers_a_repeat_as_the_first_request_or_refuses_the_key() {
+    let server = Server::start_with(&[("PLYBOARD_ADMIN_KEY", ADMIN_KEY)]);
+    let document = server.get("/openapi.json").ok();
+    for operation in operations(&document)
+        .iter()
+        .filter(|operation| operation.method != "GET")
+    {
+        let Staged { id, token } = staged(&server, operation);
+        let caller = server.signed(token.as_deref().unwrap_or(ADMIN_KEY));
+        let body = operation.bodies(&document)[0].clone();
+        let request = calling(&caller, operation, &id)
+            .body(body)
+            .key(&fresh_name());
+        let (first, path) = (request.send(), &operation.path);
+        if operation.spec["parameters"]
+            .each("name")
+            .items()
+            .contains(&json!("Idempotency-Key"))
+        {
+            assert!(first.status < 300, "{path}: {}", first.status);
+            let status = first.status;
+            assert_eq!(
+                request.send().with_status(status),
+                first.with_status(status),
+                "{path}"
+            );
+        } else {
+            first.refused_for("invalid_request", "takes no Idempotency-Key");
+        }
+    }
+    let seeking = server
+        .account("Bob")
+        .request("POST", "/api/challenge/ai")
+        .body("level=1");
+    assert_eq!(
+        (seeking.clone().key("new").status(), seeking.status() < 300),
+        (400, true)
+    );
 }

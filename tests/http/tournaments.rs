@@ -48,8 +48,9 @@ fn a_round_robin_runs_by_itself(a: &Api, b: &Api) {
         .has(json!({"id": null, "game": {"ply": 1}}));
     game.act("o", "takeback/offer")
         .refused_for("forbidden", "no takebacks");
+    game.mv("x", "c3").ok();
     game.act("x", "resign").ok();
-    let second = own.tells("game_finished tournament game_started")["game"].clone();
+    let second = own.tells("your_turn game_finished tournament game_started")["game"].clone();
     second.has(json!({"position": ".../.x./... o", "seats": {"x": {"account": "Bob"}}}));
     assert!(second["seats"]["x"]["rating"].as_f64() > Some(1600.0));
     event
@@ -144,7 +145,7 @@ fn a_swiss_waits_for_its_organiser_and_takes_late_entries_and_withdrawals() {
     } else {
         "o"
     };
-    rated.act(loser, "resign").ok();
+    rated.is_lost_by(loser);
     let state = event.direct("start").ok();
     assert_eq!(
         [column(&state, "name"), column(&state, "number")],

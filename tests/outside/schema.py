@@ -65,7 +65,7 @@ FITTING = {
     "ask_for_rematch": RESIGNED,
     "get_rematch": REMATCHED,
 }
-FOR_IMPORTS = ("correct_game", "undo_import")
+FOR_IMPORTS = ("correct_game", "get_import", "rename_import", "undo_import")
 FOR_ADMIN = ("delete_game", "adjudicate")
 OF_ACCOUNTS = (
     "/v1/accounts/",
@@ -102,7 +102,7 @@ def stage_import(name):
     """Gives the id that the operation takes, and the import's token."""
     record = f'[Round "{chance.random()}"] 1. e4 *'
     report = session.post(f"{URL}/v1/import", data=record, timeout=45).json()
-    subject = report["import"] if name == "undo_import" else report["imported"][0]
+    subject = report["imported"][0] if name == "correct_game" else report["import"]
     return subject["id"], report["import"]["token"]
 
 

@@ -25,6 +25,7 @@ use super::Result;
 use super::error::ApiError;
 use super::format::{ok, to_json};
 use super::guard::Guard;
+use super::request::IdempotencyKey;
 use crate::domain::account::{AccountName, Profile};
 use crate::domain::excerpt;
 use crate::domain::game::{Game, GameId, Seat};
@@ -84,7 +85,10 @@ async fn reshape_errors(
     request: ServiceRequest,
     next: Next<impl MessageBody + 'static>,
 ) -> actix_web::Result<ServiceResponse<impl MessageBody>> {
-    let response = next.call(request).await?.map_into_left_body();
+    let response = match IdempotencyKey::refuse(request.request()) {
+        Ok(()) => next.call(request).await?.map_into_left_body(),
+        Err(refusal) => request.error_response(refusal).map_into_right_body(),
+    };
     let Some(error) = response
         .response()
         .error()

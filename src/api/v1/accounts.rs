@@ -14,10 +14,11 @@ use crate::api::format::{json, ok};
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::Params;
 use crate::domain::account::AccountName;
-use crate::service::accounts::{self, Password};
-use crate::service::{Accounts, Bearer, Profiles};
+use crate::service::accounts::{self, Owner, Password};
+use crate::service::{Accounts, Bearer, Profiles, Session};
 use crate::wire::{
-    Account, AccountRequest, NewAccount, NewToken, PasswordRequest, TokenList, TokenRequest,
+    Account, AccountRequest, ClosingRequest, NewAccount, NewToken, PasswordRequest, TokenList,
+    TokenRequest,
 };
 
 #[derive(Deserialize, IntoParams)]
@@ -53,7 +54,10 @@ pub async fn create_account(
 ) -> Result {
     caller.admit_stranger().await?;
     let name = AccountName::chosen(&body.name)?;
-    let password = body.password.as_deref().map(Password::chosen).transpose()?;
+    let password = body
+        .password
+        .map(|text| Password::chosen(&text, name.as_str()))
+        .transpose()?;
     let token = accounts
         .open(name, body.bot == Some(true), password)
         .await?
@@ -112,25 +116,29 @@ pub async fn set_password(
 ) -> Result {
     let session = caller.acting_for(&path.name).await?;
     caller.admit().await?;
-    let old = body.old_password.as_deref().map(Password::typed);
-    let by = session
-        .as_ref()
-        .map(|session| (session, old, caller.address()));
-    accounts
-        .set_password(&path.name, Password::chosen(&body.password)?, by)
-        .await?;
+    let by = session.map(|session| owner(session, body.old_password, &caller));
+    let new = Password::chosen(&body.password, &path.name)?;
+    accounts.set_password(&path.name, new, by).await?;
     Ok(HttpResponse::NoContent().finish())
 }
 
 /// Close an account
 ///
-/// By the account or the admin key. Its tokens are revoked, its games in play are resigned or
-/// aborted, and its name and record stay.
+/// By the account, with its password if it has one, or by the admin key. Its tokens are revoked, its
+/// games in play are resigned or aborted, and its name and record stay.
 #[utoipa::path(
     tag = "Accounts",
     security(("bearer" = [])),
     params(OfAccount),
-    responses((status = 204, description = "The account is closed"), (status = 401), (status = 403), UsesDatabase),
+    request_body = Option<ClosingRequest>,
+    responses(
+        (status = 204, description = "The account is closed"),
+        (status = 401),
+        (status = 403, description = "`forbidden`: it is another account, or `password` is missing or wrong"),
+        (status = 413),
+        (status = 429),
+        UsesDatabase,
+    ),
 )]
 #[delete("/v1/accounts/{name}")]
 pub async fn close_account(
@@ -138,11 +146,20 @@ pub async fn close_account(
     path: Path<OfAccount>,
     caller: Caller,
     _none: Params,
+    Body(body): Body<ClosingRequest>,
 ) -> Result {
-    caller.acting_for(&path.name).await?;
-    let name = accounts.find(&path.name).await?.name;
-    accounts.into_inner().close(name).await?;
+    let session = caller.acting_for(&path.name).await?;
+    let by = session.map(|session| owner(session, body.password, &caller));
+    accounts.into_inner().close(&path.name, by).await?;
     Ok(HttpResponse::NoContent().finish())
+}
+
+fn owner(session: Session, password: Option<String>, caller: &Caller) -> Owner {
+    Owner {
+        session,
+        password: password.as_deref().map(Password::typed),
+        address: caller.address(),
+    }
 }
 
 /// Sign in, or make another token

@@ -14,7 +14,7 @@ use crate::api::body::Body;
 use crate::api::caller::Caller;
 use crate::api::format::Format;
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{self, MAX_WAIT_MS, NO_LIMIT, Params};
+use crate::api::params::{self, Keyed, MAX_WAIT_MS, NO_LIMIT, Params};
 use crate::api::request::{IdempotencyKey, IfMatch};
 use crate::domain::game::Action;
 use crate::domain::game::OfferKind::{Draw, Takeback};
@@ -47,6 +47,7 @@ type Context = (Data<Games>, GamePath, Caller, HttpRequest);
 
 async fn act(
     (games, path, caller, request): Context,
+    key: IdempotencyKey,
     expected: Expectation,
     format: Format,
     action: Action,
@@ -56,7 +57,7 @@ async fn act(
         action,
         expected_version: expected.expected_version.map(i64::unsigned_abs),
         precondition: IfMatch::of(&request),
-        idempotency_key: IdempotencyKey::of(&request)?.0,
+        idempotency_key: key.0,
         wait: wait_ms.map(|ms| Duration::from_millis(ms.unsigned_abs())),
         only: None,
     };
@@ -88,12 +89,12 @@ async fn act(
 #[post("/v1/games/{id}/moves")]
 pub async fn play_move(
     context: Context,
-    params: Params<Expectation, Format, Wait>,
+    Keyed(key, Params(expected, format, wait, _)): Keyed<Expectation, Format, Wait>,
     body: Body<MoveRequest>,
 ) -> Result {
-    let Params(expected, format, wait, _) = params;
     act(
         context,
+        key,
         expected,
         format,
         Action::Move(body.0.text),
@@ -122,13 +123,14 @@ pub async fn play_move(
 #[post("/v1/games/{id}/draw/claim")]
 pub async fn claim_draw(
     context: Context,
-    params: Params<Expectation, Format>,
+    Keyed(key, Params(expected, format, ..)): Keyed<Expectation, Format>,
     body: Body<ClaimRequest>,
 ) -> Result {
     act(
         context,
-        params.0,
-        params.1,
+        key,
+        expected,
+        format,
         Action::ClaimDraw(body.0.text),
         None,
     )
@@ -154,8 +156,8 @@ macro_rules! plain_actions {
             ),
         )]
         #[post($path)]
-        pub async fn $name(context: Context, params: Params<Expectation, Format>, _empty: Body<Empty>) -> Result {
-            act(context, params.0, params.1, $action, None).await
+        pub async fn $name(context: Context, Keyed(key, Params(expected, format, ..)): Keyed<Expectation, Format>, _empty: Body<Empty>) -> Result {
+            act(context, key, expected, format, $action, None).await
         }
     )*};
 }

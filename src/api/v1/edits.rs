@@ -3,6 +3,7 @@
 use actix_web::http::header::{CACHE_CONTROL, ContentType};
 use actix_web::web::Data;
 use actix_web::{HttpRequest, HttpResponse, get, patch, put};
+use serde::Serialize;
 use utoipa::IntoParams;
 
 use super::actions::Expectation;
@@ -15,12 +16,12 @@ use crate::api::caller::Caller;
 use crate::api::error::ApiError;
 use crate::api::format::{Format, to_json};
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::Params;
-use crate::api::request::IfMatch;
+use crate::api::params::{Keyed, Params};
+use crate::api::request::{IdempotencyKey, IfMatch};
 use crate::domain::game::{self, Edit};
 use crate::domain::rules::Position;
 use crate::service::games::edit::{self, EditRequest, Part};
-use crate::service::{self, Games, Keepers, ServiceError, off_thread};
+use crate::service::{self, Games, Imports, ServiceError, off_thread};
 use crate::wire::{AnnotationRequest, CorrectionRequest, Game, Variations};
 
 /// A replayed move takes about this many times the bytes of its text.
@@ -59,23 +60,29 @@ impl AtMove {
 
 type Context = (
     Data<Games>,
-    Data<Keepers>,
+    Data<Imports>,
     GamePath,
     Caller,
     HttpRequest,
-    Params<Expectation, Format>,
+    Keyed<Expectation, Format>,
 );
 
 async fn change(
-    (games, keepers, path, caller, request, Params(expected, format, ..)): Context,
+    (games, imports, path, caller, request, Keyed(key, Params(expected, format, ..))): Context,
     part: Part,
+    body: &impl Serialize,
     read: impl Fn(&game::Game) -> service::Result<Edit> + Send + Sync + 'static,
 ) -> Result {
     let request = EditRequest {
         part,
-        bearer: keepers.identify(caller.bearer().await?).await?,
+        bearer: imports.identify(caller.bearer().await?).await?,
         expected_version: expected.expected_version.map(i64::unsigned_abs),
         precondition: IfMatch::of(&request),
+        key: key.to_make(
+            &format!("edit of {}", path.id),
+            caller.secret().unwrap_or_default(),
+            &(request.path(), body),
+        ),
     };
     let stored = edit::edit(&games, path.id()?, request, read).await?;
     Ok(game_response(&games, &stored, format))
@@ -87,20 +94,20 @@ async fn change(
 #[utoipa::path(
     tag = "Archive",
     security(("bearer" = [])),
-    params(InGame, Expectation, Format, IfMatch),
+    params(InGame, Expectation, Format, IdempotencyKey, IfMatch),
     request_body = CorrectionRequest,
     responses(
         (status = 200, description = "The corrected game", body = Game),
         (status = 401),
         (status = 403),
         (status = 409, description = "`stale_version`"),
-        (status = 422, description = "`invalid_options`: a side or an outcome does not fit the game"),
+        (status = 422, description = "`idempotency_key_reused`, or `invalid_options`: a side or an outcome does not fit the game"),
         UsesDatabase,
     ),
 )]
 #[patch("/v1/games/{id}")]
 pub async fn correct_game(context: Context, body: Body<CorrectionRequest>) -> Result {
-    change(context, Part::Record, move |game| {
+    change(context, Part::Record, &body.0.clone(), move |game| {
         Ok(Edit::Correct(body.0.read(game.kind())?))
     })
     .await
@@ -112,25 +119,26 @@ pub async fn correct_game(context: Context, body: Body<CorrectionRequest>) -> Re
 #[utoipa::path(
     tag = "Reviewing",
     security(("bearer" = [])),
-    params(InGame, AtMove, Expectation, Format, IfMatch),
+    params(InGame, AtMove, Expectation, Format, IdempotencyKey, IfMatch),
     request_body = AnnotationRequest,
     responses(
         (status = 200, description = "The game", body = Game),
         (status = 401),
         (status = 403),
         (status = 409, description = "`stale_version` or `game_not_finished`"),
-        (status = 422, description = "`invalid_options`: a variation is malformed or illegal"),
+        (status = 422, description = "`idempotency_key_reused`, or `invalid_options`: a variation is malformed or illegal"),
         UsesDatabase,
     ),
 )]
 #[put("/v1/games/{id}/moves/{ply}/annotation")]
 pub async fn annotate_move(context: Context, body: Body<AnnotationRequest>) -> Result {
     let at = AtMove::of(&context.4)?;
+    let sent = body.0.clone();
     let read = move |game: &game::Game| {
         let (ply, before, stored) = at.find(game)?;
         Ok(Edit::Annotate(ply, body.0.read(&before, stored)?))
     };
-    change(context, Part::Notes, read).await
+    change(context, Part::Notes, &sent, read).await
 }
 
 /// Replay a move's variations

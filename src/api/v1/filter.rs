@@ -18,7 +18,7 @@ use crate::domain::rules::{Choices, Kind, Outcome, Position, Reason};
 use crate::domain::words::Phrase;
 use crate::formats::json::read_date;
 use crate::service::search::Sort;
-use crate::service::{Archive, Bearer, Games, Keepers};
+use crate::service::{Archive, Bearer, Games, Imports};
 use crate::store::folded;
 use crate::store::games::{Filter, NameTest, Order, Player, PlayerResult, Refinement};
 use crate::wire::{Code, lists};
@@ -182,20 +182,20 @@ fn account<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, AccountName> {
 }
 
 /// A caller who wants to read the archive.
-pub type Reader = (Caller, Data<Keepers>, Data<Archive>, Data<Games>);
+pub type Reader = (Caller, Data<Imports>, Data<Archive>, Data<Games>);
 
 impl FilterParams {
     /// Admits the caller, and gives the games that it asks for and may see. Also tells whether it keeps the import that it asks for.
-    pub async fn admit(self, (caller, keepers, archive, games): &Reader) -> Result<(Filter, bool)> {
+    pub async fn admit(self, (caller, imports, archive, games): &Reader) -> Result<(Filter, bool)> {
         let to_move = self.account.filter(|_| self.to_move == Some(true));
         let mut filter = self.into_filter()?;
         let bearer = match filter.import {
-            Some(_) => keepers.identify(caller.bearer().await?).await?,
+            Some(_) => imports.identify(caller.bearer().await?).await?,
             None => caller.bearer().await?,
         };
         let is_keeper = match (filter.import, bearer) {
             (Some(import), Bearer::Import(_) | Bearer::Account(_)) => {
-                keepers.check(import, bearer).await.is_ok()
+                imports.get(import, bearer).await.is_ok()
             }
             _ => false,
         };

@@ -16,24 +16,23 @@ use crate::api::caller::Caller;
 use crate::api::error::ApiError;
 use crate::api::format::{Format, to_json};
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{self, MAX_WAIT_MS, NO_LIMIT, Params};
+use crate::api::params::{self, Keyed, MAX_WAIT_MS, NO_LIMIT, Params};
 use crate::api::request::{IdempotencyKey, IfMatch, has_etag};
-use crate::domain::account::AccountName;
 use crate::domain::game::{GameRequest, SeatRequest, TokenHash};
 use crate::domain::rules::PerSide;
 use crate::service::games::create::{self, Created};
 use crate::service::games::feed::{self, Until};
 use crate::service::games::play::{self, Joined};
-use crate::service::{Accounts, Games, StoredGame};
+use crate::service::{Accounts, Bearer, Games, StoredGame};
 use crate::wire::{CreateRequest, Game, JoinRequest, SeatedGame, lists, text};
 
 /// Create a game
 ///
-/// An `Idempotency-Key` counts with an account's token, or with a `token` for each guest's seat.
+/// An `Idempotency-Key` needs an account's token, the admin key, or a `token` for each guest's seat.
 #[utoipa::path(
     tag = "Playing",
     security((), ("bearer" = [])),
-    params(Format, ("Idempotency-Key" = Option<String>, Header, nullable = false, description = "Where it counts: 1 to 255 characters. A repeat then gives the same game.")),
+    params(Format, IdempotencyKey),
     request_body = CreateRequest,
     responses(
         (status = 201, description = "The game and the creator's tokens", body = SeatedGame,
@@ -52,8 +51,7 @@ pub async fn create_game(
     games: Data<Games>,
     accounts: Data<Accounts>,
     caller: Caller,
-    request: HttpRequest,
-    Params(format, ..): Params<Format>,
+    Keyed(idempotency, Params(format, ..)): Keyed<Format>,
     body: Body<CreateRequest>,
 ) -> Result {
     caller.admit().await?;
@@ -65,8 +63,13 @@ pub async fn create_game(
         }
     }
     let mut key = None;
-    if let Some(owner) = owner_of(&game, caller.account().await?) {
-        let idempotency = IdempotencyKey::of(&request)?;
+    if idempotency.0.is_some() {
+        let owner = owner_of(&game, caller.bearer().await?).ok_or_else(|| {
+            ApiError::invalid(
+                "An Idempotency-Key here needs an account's token, or a token of your own in each seat that you hold. \
+                 Otherwise anyone who sent the same key would get your seats.",
+            )
+        })?;
         key = idempotency.to_make("game", &owner, &body.0);
         if let Some((secret, name)) = caller.secret().zip(idempotency.0) {
             derive_tokens(&mut game, &format!("{secret} {name}"));
@@ -80,15 +83,13 @@ pub async fn create_game(
 }
 
 /// Whose idempotency keys these are. None if a repeat could not get its tokens back, or anyone could make it.
-fn owner_of(game: &GameRequest, account: Option<AccountName>) -> Option<String> {
+fn owner_of(game: &GameRequest, by: Bearer) -> Option<String> {
     let tokens = game.seats.0.iter().filter_map(|seat| match seat {
         SeatRequest::Person(_, token) => Some(token.as_deref()),
         _ => None,
     });
     let tokens = Option::<Vec<_>>::from_iter(tokens).filter(|tokens| !tokens.is_empty());
-    account
-        .map(|account| account.to_string())
-        .or(tokens.map(|tokens| tokens.join(" ")))
+    by.owner_name().or(tokens.map(|tokens| tokens.join(" ")))
 }
 
 /// No token is stored, so those of a request that may be repeated follow from its caller's secret.

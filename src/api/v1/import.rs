@@ -1,26 +1,31 @@
-//! Takes games into the archive, and out again.
+//! Takes games into the archive.
 
 use std::io::{self, Cursor, Read};
 
 use actix_web::http::header::CACHE_CONTROL;
-use actix_web::web::Data;
-use actix_web::{HttpRequest, HttpResponse, delete, post, web};
+use actix_web::web::{Bytes, Data};
+use actix_web::{HttpRequest, HttpResponse, post, web};
 use encoding_rs::Encoding;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
+use sha2::{Digest, Sha256};
 use utoipa::IntoParams;
 
 use super::filter;
+use super::imports::SHORTEST_GUEST_KEY;
 use crate::api::Result;
 use crate::api::body::{self, Allowance};
 use crate::api::caller::Caller;
 use crate::api::format::to_json;
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{self, Params};
-use crate::domain::game::{ImportId, Invalid, TokenHash};
+use crate::api::params::{self, Keyed};
+use crate::api::request::IdempotencyKey;
+use crate::domain::game::{ImportId, Invalid};
 use crate::formats::{Entry, entries, unpack};
 use crate::runtime::Clock;
-use crate::service::{Accepted, Bearer, Importer, Keepers, NewImport, ServiceError, Terms};
+use crate::service::imports::{Accepted, Target, Terms};
+use crate::service::{Bearer, Importer, Imports, ServiceError, off_thread};
+use crate::store::receipts::RequestKey;
 use crate::wire::{Import, ImportReport, Imported, Rejected, players};
 
 /// The answer has an entry for each game, and 64 MiB of empty games would make it gigabytes.
@@ -39,7 +44,7 @@ struct ImportParams {
     /// The body is part of a file that goes on, so a last game with no result is not truncated.
     #[serde(default, deserialize_with = "params::flag")]
     continues: Option<bool>,
-    /// Adds to this earlier import. It takes that import's token, or the admin key.
+    /// Adds to this earlier import. It takes that import's token, its account's, or the admin key.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "filter::import")]
     import: Option<ImportId>,
@@ -64,16 +69,19 @@ fn encoding<'de, D: Deserializer<'de>>(from: D) -> params::Parsed<'de, D, &'stat
 /// as gzip, zstd, bzip2 or zip; the limit then holds for the unpacked text. Each game is stored
 /// whole or rejected alone, and a file is safe to send again. With curl, use `--data-binary @FILE`:
 /// `-d` drops the line ends.
+///
+/// A repeat with the same `Idempotency-Key` finishes the same import, and gives its token again.
 #[utoipa::path(
     tag = "Archive",
     security((), ("bearer" = [])),
-    params(ImportParams),
+    params(ImportParams, IdempotencyKey),
     request_body(content = String, content_type = "text/plain", example = "1. f3 e5 2. g4 Qh4# 0-1"),
     responses(
         (status = 200, description = "What became of each game", body = ImportReport),
         (status = 401),
         (status = 403),
-        (status = 404, description = "`not_found`: there is no such `import`"),
+        (status = 404, description = "`not_found`: there is no such `import`, or it has been undone"),
+        (status = 422, description = "`idempotency_key_reused`"),
         (status = 429),
         UsesDatabase,
     ),
@@ -81,87 +89,87 @@ fn encoding<'de, D: Deserializer<'de>>(from: D) -> params::Parsed<'de, D, &'stat
 #[post("/v1/import")]
 pub async fn import_games(
     (importer, clock, allowance): (Data<Importer>, Data<Clock>, Data<Allowance>),
-    (caller, keepers): (Caller, Data<Keepers>),
+    (caller, imports): (Caller, Data<Imports>),
     request: HttpRequest,
-    params: Params<ImportParams>,
+    Keyed(key, params): Keyed<ImportParams>,
     payload: web::Payload,
 ) -> Result {
-    let bearer = keepers.identify(caller.bearer().await?).await?;
+    let bearer = imports.identify(caller.bearer().await?).await?;
     match bearer {
         Bearer::Import(_) => caller.count()?,
         _ => caller.admit().await?,
     }
-    let mut owner = bearer.account();
-    let (id, token) = match params.0.import {
-        Some(id) => {
-            owner = keepers.check(id, bearer).await?;
-            (
-                id,
-                caller
-                    .secret()
-                    .filter(|_| bearer == Bearer::Import(id))
-                    .map(String::from),
-            )
-        }
-        None => {
-            let NewImport { id, token } = NewImport::random();
-            (id, Some(token))
-        }
-    };
-    let terms = Terms {
-        import: id,
-        owner,
-        token: token
-            .as_deref()
-            .filter(|_| params.0.import.is_none())
-            .map(TokenHash::of),
-        merge: params.0.merge == Some(true),
-        replacer: params.0.replace.filter(|&asked| asked).map(|_| bearer),
-    };
-    let import = Import {
-        id: id.as_str().into(),
-        token,
+    let existing = match params.0.import {
+        Some(id) => Some(imports.get(id, bearer).await?),
+        None => None,
     };
     let (body, _share) =
         body::read(&allowance, &request, payload.into_inner(), body::IMPORT).await?;
+    let body = Bytes::from(body);
+    let key = request_key(key, &caller, bearer, (request.query_string(), &body)).await?;
+    let target = match existing {
+        Some(import) => Target::existing(import, key),
+        None => imports.draft(None, caller.session().await?, key),
+    };
+    let terms = Terms {
+        bearer,
+        merge: params.0.merge == Some(true),
+        replace: params.0.replace == Some(true),
+    };
     let (now, params) = (clock.now(), params.0);
     // A failure is kept until the import ends, so it keeps only what the answer shows.
     let read = move |entry: Entry| {
         let record = entry.record(now, params.unlisted == Some(true));
         record.map_err(|rejection| Box::new(Rejected::from(rejection)))
     };
-    let results = importer
-        .import(terms, move |keep| Ok(cut(&body, params, keep)?), read)
+    let done = importer
+        .import(
+            &target,
+            terms,
+            move |keep| Ok(cut(&body, params, keep)?),
+            read,
+        )
         .await?;
-    let report = web::block(move || to_json(&report(import, results))).await;
+    let shown = caller
+        .secret()
+        .filter(|_| bearer == Bearer::Import(target.import.id));
+    let import = Import {
+        id: target.import.id.as_str().into(),
+        token: done.token.or(shown.map(String::from)),
+    };
+    let report = web::block(move || to_json(&report(import, done.results))).await;
     Ok(HttpResponse::Ok()
         .content_type("application/json")
         .insert_header((CACHE_CONTROL, "no-store"))
         .body(report.map_err(|_| ServiceError::stopping())?))
 }
 
-/// Undo an import
-///
-/// Deletes just the games that it newly stored. It takes the import's token, or the admin key.
-#[utoipa::path(
-    tag = "Archive",
-    security(("bearer" = [])),
-    params(("id" = String, Path, description = "The import's id")),
-    responses((status = 204, description = "The games are gone"), (status = 401), (status = 403), UsesDatabase),
-)]
-#[delete("/v1/imports/{id}")]
-pub async fn undo_import(
-    keepers: Data<Keepers>,
-    id: web::Path<String>,
-    caller: Caller,
-    _none: Params,
-) -> Result {
-    let id = ImportId::parse(&id).ok_or(ServiceError::NoSuchImport)?;
-    keepers
-        .check(id, keepers.identify(caller.bearer().await?).await?)
-        .await?;
-    keepers.into_inner().undo(id).await?;
-    Ok(HttpResponse::NoContent().finish())
+/// A repeat gets the import's token, so a guest's key that is short enough to guess counts only from one address.
+async fn request_key(
+    key: IdempotencyKey,
+    caller: &Caller,
+    bearer: Bearer,
+    (query, body): (&str, &Bytes),
+) -> Result<Option<RequestKey>> {
+    let Some(text) = &key.0 else {
+        return Ok(None);
+    };
+    let address = caller
+        .address()
+        .filter(|_| text.chars().count() < SHORTEST_GUEST_KEY);
+    let guest = || {
+        format!(
+            "guest {}",
+            address.map(|at| at.to_string()).unwrap_or_default()
+        )
+    };
+    let body = body.clone();
+    let digest = off_thread(usize::MAX, move || hex::encode(Sha256::digest(body))).await?;
+    Ok(key.to_make(
+        "import",
+        &bearer.owner_name().unwrap_or_else(guest),
+        &(query, digest),
+    ))
 }
 
 enum Stop {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use actix_web::http::header::LOCATION;
 use actix_web::web::{Data, Path};
-use actix_web::{HttpRequest, HttpResponse, get, post};
+use actix_web::{HttpResponse, get, post};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
@@ -15,7 +15,7 @@ use crate::api::body::Body;
 use crate::api::caller::Caller;
 use crate::api::format::{Format, json, ok};
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{self, MAX_WAIT_MS, Params};
+use crate::api::params::{self, Keyed, MAX_WAIT_MS, Params};
 use crate::api::request::IdempotencyKey;
 use crate::domain::challenge::ChallengeStatus;
 use crate::domain::game::GameId;
@@ -74,12 +74,11 @@ impl Wait {
 pub async fn create_challenge(
     lobby: Data<Lobby>,
     caller: Caller,
-    request: HttpRequest,
-    _none: Params,
+    Keyed(key, _): Keyed,
     Body(body): Body<ChallengeRequest>,
 ) -> Result {
     let account = caller.admit_account().await?;
-    let key = IdempotencyKey::of(&request)?.to_make("challenge", account.as_str(), &body);
+    let key = key.to_make("challenge", account.as_str(), &body);
     let challenge = lobby.challenge(account, body.read()?, key).await?;
     let location = format!("/v1/challenges/{}", challenge.id);
     Ok(json(
@@ -188,7 +187,7 @@ call_off! {
 #[utoipa::path(
     tag = "Lobby",
     security(("bearer" = [])),
-    params(InGame, Format),
+    params(InGame, Format, IdempotencyKey),
     responses(
         (status = 200, description = "The next game", body = Game),
         (status = 401),
@@ -203,7 +202,8 @@ pub async fn ask_for_rematch(
     (lobby, games): (Data<Lobby>, Data<Games>),
     path: GamePath,
     caller: Caller,
-    params: Params<Format>,
+    // A game has one rematch, so a repeat is harmless with any key.
+    Keyed(_key, params): Keyed<Format>,
     _empty: Body<Empty>,
 ) -> Result {
     let credentials = caller.credentials().await?;

@@ -11,6 +11,7 @@ mod filter;
 mod games;
 mod history;
 mod import;
+mod imports;
 mod lobby;
 mod news;
 mod options;
@@ -86,7 +87,11 @@ pub fn routes(routes: &mut Routes) {
         .service(edits::annotate_move)
         .service(edits::correct_game)
         .service(archive::get_related)
-        .service(import::undo_import)
+        .service(imports::open_import)
+        .service(imports::list_imports)
+        .service(imports::get_import)
+        .service(imports::rename_import)
+        .service(imports::undo_import)
         .service(archive::delete_game)
         .service(analysis::view_position)
         .service(analysis::analyse_position)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use actix_web::http::StatusCode;
 use actix_web::http::header::{CONTENT_DISPOSITION, ContentType, LOCATION};
 use actix_web::web::{Data, Path};
-use actix_web::{HttpRequest, HttpResponse, get, post};
+use actix_web::{HttpResponse, get, post};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
@@ -18,7 +18,7 @@ use crate::api::caller::Caller;
 use crate::api::error::ApiError;
 use crate::api::format::{Format, to_json};
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{self, Params};
+use crate::api::params::{self, Keyed, Params};
 use crate::api::request::IdempotencyKey;
 use crate::domain::game::{GameId, Level};
 use crate::domain::tournament::TournamentStatus;
@@ -81,8 +81,7 @@ async fn respond(status: StatusCode, report: Arc<Report>) -> Result {
 pub async fn create_tournament(
     tournaments: Data<Tournaments>,
     caller: Caller,
-    request: HttpRequest,
-    _none: Params,
+    Keyed(key, _): Keyed,
     Body(body): Body<TournamentRequest>,
 ) -> Result {
     let organiser = match caller.bearer().await? {
@@ -90,7 +89,7 @@ pub async fn create_tournament(
         _ => Some(caller.admit_account().await?),
     };
     let owner = organiser.as_ref().map_or("", |account| account.as_str());
-    let key = IdempotencyKey::of(&request)?.to_make("tournament", owner, &body);
+    let key = key.to_make("tournament", owner, &body);
     respond(
         StatusCode::CREATED,
         tournaments.create(organiser, body.read()?, key).await?,
@@ -208,40 +207,73 @@ fn who(request: EntrantRequest) -> Result<Who> {
     }
 }
 
-/// Declares the handler of a call about one entrant.
-macro_rules! entries {
-    ($($name:ident: $path:tt => $call:ident, $summary:tt, $description:tt, $conflicts:tt;)*) => {$(
-        #[utoipa::path(
-            tag = "Tournaments",
-            summary = $summary,
-            description = $description,
-            security(("bearer" = [])),
-            params(InTournament),
-            request_body = Option<EntrantRequest>,
-            responses(
-                (status = 200, description = "The tournament", body = Tournament),
-                (status = 401),
-                (status = 403),
-                (status = 409, description = $conflicts),
-                (status = 422, description = "`invalid_options`: there is no such level, or the account is closed"),
-                UsesDatabase,
-            ),
-        )]
-        #[post($path)]
-        pub async fn $name(tournaments: Data<Tournaments>, path: Path<InTournament>, caller: Caller, _none: Params, body: Body<EntrantRequest>) -> Result {
-            let by = caller.bearer().await?;
-            respond(StatusCode::OK, tournaments.$call(path.id()?, by, who(body.0)?).await?).await
-        }
-    )*};
+/// Join a tournament
+///
+/// A Swiss also takes late entries, and takes back an account that withdrew. Rounds that were missed score nothing.
+#[utoipa::path(
+    tag = "Tournaments",
+    security(("bearer" = [])),
+    params(InTournament, IdempotencyKey),
+    request_body = Option<EntrantRequest>,
+    responses(
+        (status = 200, description = "The tournament", body = Tournament),
+        (status = 401),
+        (status = 403),
+        (status = 409, description = "`tournament_closed` or `limit_reached`"),
+        (status = 422, description = "`idempotency_key_reused`, or `invalid_options`: there is no such level, or the account is closed"),
+        UsesDatabase,
+    ),
+)]
+#[post("/v1/tournaments/{id}/join")]
+pub async fn join_tournament(
+    tournaments: Data<Tournaments>,
+    path: Path<InTournament>,
+    caller: Caller,
+    Keyed(key, _): Keyed,
+    Body(body): Body<EntrantRequest>,
+) -> Result {
+    let (id, by) = (path.id()?, caller.bearer().await?);
+    let key = by
+        .owner_name()
+        .and_then(|owner| key.to_make(&format!("entry in {id}"), &owner, &body));
+    respond(
+        StatusCode::OK,
+        tournaments.join(id, by, who(body)?, key).await?,
+    )
+    .await
 }
 
-entries! {
-    join_tournament: "/v1/tournaments/{id}/join" => join, "Join a tournament",
-        "A Swiss also takes late entries, and takes back an account that withdrew. Rounds that were missed score nothing.",
-        "`tournament_closed` or `limit_reached`";
-    withdraw_from_tournament: "/v1/tournaments/{id}/withdraw" => withdraw, "Withdraw from a tournament",
-        "A game in play goes on. In a round robin, the games that are left are forfeited.",
-        "`tournament_closed`, or `tournament_not_started` for a number";
+/// Withdraw from a tournament
+///
+/// A game in play goes on. In a round robin, the games that are left are forfeited.
+#[utoipa::path(
+    tag = "Tournaments",
+    security(("bearer" = [])),
+    params(InTournament),
+    request_body = Option<EntrantRequest>,
+    responses(
+        (status = 200, description = "The tournament", body = Tournament),
+        (status = 401),
+        (status = 403),
+        (status = 409, description = "`tournament_closed`, or `tournament_not_started` for a number"),
+        (status = 422, description = "`invalid_options`: there is no such level"),
+        UsesDatabase,
+    ),
+)]
+#[post("/v1/tournaments/{id}/withdraw")]
+pub async fn withdraw_from_tournament(
+    tournaments: Data<Tournaments>,
+    path: Path<InTournament>,
+    caller: Caller,
+    _none: Params,
+    Body(body): Body<EntrantRequest>,
+) -> Result {
+    let by = caller.bearer().await?;
+    respond(
+        StatusCode::OK,
+        tournaments.withdraw(path.id()?, by, who(body)?).await?,
+    )
+    .await
 }
 
 /// Declares the handler of a step that is the organiser's.
@@ -284,6 +316,7 @@ steps! {
 /// Adjudicate a game
 ///
 /// The admin key, or the organiser of its tournament, ends a game in play with the reason `adjudication`.
+/// An organiser's ruling on their own game counts in the tournament, and is never rated.
 #[utoipa::path(
     tag = "Tournaments",
     security(("bearer" = [])),

@@ -27,7 +27,11 @@ pub enum Command {
         expected_version: Option<u64>,
     },
     /// An arbiter ends the game.
-    Rule(Outcome),
+    Rule {
+        outcome: Outcome,
+        /// The arbiter's own seat, if they play in this game.
+        by: Option<Side>,
+    },
 }
 
 /// What a seated player can do.
@@ -86,13 +90,10 @@ impl Game {
                 action,
                 deadline.map(|deadline| deadline.ms_since(at)),
             )?,
-            Command::Rule(_) if self.state.status() == GameStatus::Waiting => {
+            Command::Rule { .. } if self.state.status() == GameStatus::Waiting => {
                 return Err(GameError::NotStarted);
             }
-            &Command::Rule(outcome) => Change::Ended {
-                side: None,
-                outcome,
-            },
+            &Command::Rule { outcome, by } => Change::Ended { side: by, outcome },
         };
         Ok(Event::new(at, change))
     }

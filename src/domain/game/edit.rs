@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use chrono::NaiveDate;
 
-use super::{Game, Invalid, Name, Note, Setup};
+use super::{Game, ImportId, Invalid, Name, Note, Setup};
+use crate::domain::account::AccountName;
 use crate::domain::rules::{Outcome, PerSide, Reason, Side};
 
 #[derive(Clone, Debug)]
@@ -15,6 +16,8 @@ pub enum Edit {
     Annotate(u32, Note),
     /// Takes what another record of the same moves says. A game that was played here takes just the notes.
     Replace(Box<Setup>),
+    /// Gives an imported game to another import, and to the account that made it.
+    HandOver(ImportId, Option<AccountName>),
 }
 
 /// The outer `None` leaves a field as it is, and the inner one clears it.
@@ -40,6 +43,9 @@ impl Game {
             Edit::Correct(correction) => self.correct(&mut setup, correction)?,
             Edit::Annotate(ply, note) => setup.set_note(*ply, note.clone().checked()?),
             Edit::Replace(record) => replace(&mut setup, record),
+            &Edit::HandOver(import, account) => {
+                (setup.header.import, setup.header.importer) = (Some(import), account);
+            }
         }
         setup.check_notes()?;
         let mut game = self.clone();

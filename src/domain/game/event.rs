@@ -47,7 +47,7 @@ pub enum Change {
     ClockAdjusted {
         credit_ms: i64,
     },
-    /// An ending without a move. It has no side when the server brought it about.
+    /// An ending without a move. It has no side when the server, or an arbiter who is no player, brought it about.
     Ended {
         side: Option<Side>,
         outcome: Outcome,

@@ -39,7 +39,7 @@ pub use ruling::Ruling;
 pub use seat::{Credentials, Level, Name, Occupant, Seat, TokenHash};
 pub use setup::{Ending, Header, MAX_NOTE_BYTES, MAX_PLIES, Note, RecordedMove, Setup};
 pub use state::{GameStatus, Ply, State};
-pub use tags::{ID_TAG, Tags};
+pub use tags::{ID_TAG, Tags, UNLISTED_TAG};
 pub use terms::Terms;
 
 use super::opening::{LAST_NAMED_PLY, Namer, Opening};

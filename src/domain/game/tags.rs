@@ -3,9 +3,11 @@ use crate::domain::excerpt;
 
 /// The PGN tag in which an export carries a game's id.
 pub const ID_TAG: &str = "PlyboardId";
+/// The PGN tag that keeps an unlisted game unlisted wherever it is imported.
+pub const UNLISTED_TAG: &str = "PlyboardUnlisted";
 
 /// Tags that the PGN export works out from the game itself.
-const DERIVED: [&str; 10] = [
+const DERIVED: [&str; 11] = [
     "White",
     "Black",
     "Result",
@@ -16,6 +18,7 @@ const DERIVED: [&str; 10] = [
     "TimeControl",
     "Termination",
     ID_TAG,
+    UNLISTED_TAG,
 ];
 
 /// Named strings in their given order, each of which can be written as a PGN tag.
@@ -76,6 +79,7 @@ impl Tags {
                 _ if is("White") || is("Black") => "Change names instead.",
                 _ if is("Result") => "Change outcome instead.",
                 _ if is("Date") => "Change played_on instead.",
+                _ if is(UNLISTED_TAG) => "Change unlisted instead.",
                 _ if ["FEN", "SetUp", "Variant", ID_TAG].into_iter().any(is) => {
                     "It cannot be changed."
                 }

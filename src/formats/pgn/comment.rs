@@ -64,7 +64,7 @@ pub fn without_clock(text: &str, repairs: &mut Repairs) -> (Option<i64>, String)
         read_clock(whole.strip_prefix("clk")?.as_bytes())
     };
     let (ms, around) = command(text, "clk", |time| read_clock(time.as_bytes()))
-        .or_else(|| command(text, "", wrapped).filter(|_| repairs.corrects()))
+        .or_else(|| command(text, "", wrapped))
         .unzip();
     if ms.is_none() && text.contains("[%clk") {
         let detail = "A clock time is not hours:minutes:seconds, so it stays in its comment.";

@@ -8,7 +8,7 @@ use crate::domain::excerpt;
 use crate::domain::game::Tags;
 use crate::formats::Doubt;
 
-/// How the months' names begin in Europe's larger languages, English first.
+/// How the months' names begin in Europe's larger languages.
 const MONTHS: [&[&str]; 12] = [
     &["jan", "jän", "ene", "gen", "sty", "янв"],
     &["feb", "fév", "fev", "lut", "фев"],
@@ -26,12 +26,8 @@ const MONTHS: [&[&str]; 12] = [
 
 /// The day of play. Lichess's dumps and studies give it only as `UTCDate`.
 pub fn played_on(tags: &Tags, repairs: &mut Repairs) -> Option<NaiveDate> {
-    let own = known(tags, "Date").and_then(|text| read(text, repairs));
-    let has_own = tags.get("Date").is_some() || known(tags, "Date").is_some();
-    own.or_else(|| {
-        let text = known(tags, "UTCDate").filter(|_| !has_own || repairs.corrects())?;
-        read(text, repairs)
-    })
+    let day = |name| read(known(tags, name)?, repairs);
+    ["Date", "UTCDate"].into_iter().find_map(day)
 }
 
 /// None without a year. A month or day that is unknown, impossible or ambiguous is the first.
@@ -41,7 +37,7 @@ pub fn read(text: &str, repairs: &mut Repairs) -> Option<NaiveDate> {
         .filter(|field| !field.is_empty())
         .take(3)
         .collect();
-    let parts = year_month_day(text, &fields, repairs);
+    let parts = year_month_day(text, &fields);
     let date = parts.and_then(|(year, month, day)| {
         let month = month.filter(|month| (1..=12).contains(month)).unwrap_or(1);
         let on = |day| NaiveDate::from_ymd_opt(year as i32, month, day).filter(|_| year > 0);
@@ -64,11 +60,7 @@ pub fn read(text: &str, repairs: &mut Repairs) -> Option<NaiveDate> {
     date
 }
 
-fn year_month_day(
-    text: &str,
-    fields: &[&str],
-    repairs: &mut Repairs,
-) -> Option<(u32, Option<u32>, Option<u32>)> {
+fn year_month_day(text: &str, fields: &[&str]) -> Option<(u32, Option<u32>, Option<u32>)> {
     let number = |field: &str| field.parse::<u32>().ok();
     if let Some(packed) = fields.first().filter(|field| field.len() == 8) {
         let (year, month, day) = (&packed[..4], &packed[4..6], &packed[6..]);
@@ -78,11 +70,11 @@ fn year_month_day(
     let year = number(fields[place])?;
     let field = |index: usize| fields.get(index).copied().and_then(number);
     let has_word = fields.len() == 2 && text.contains(char::is_alphabetic);
-    let (month, day) = match (place, named_month(text, repairs)) {
+    let (month, day) = match (place, named_month(text)) {
         (0, Some(month)) => (Some(month), field(1)),
         (_, Some(month)) => (Some(month), field(0)),
         // Beside a word that may be the month, the number may be the day.
-        _ if has_word && repairs.corrects() => (None, None),
+        _ if has_word => (None, None),
         (0, None) => (field(1), field(2)),
         (1, None) => (field(0), None),
         // Dots are European, with the day first. Slashes and hyphens are used in both orders.
@@ -97,30 +89,11 @@ fn year_month_day(
 }
 
 /// The last word that names one, since a weekday such as "mardi" may come before it.
-fn named_month(text: &str, repairs: &mut Repairs) -> Option<u32> {
-    let month_of = |word: &str, languages: usize| {
-        let names_it = |names: &&[&str]| {
-            names
-                .iter()
-                .take(languages)
-                .any(|name| word.starts_with(name))
-        };
-        MONTHS
-            .iter()
-            .position(names_it)
-            .map(|place| place as u32 + 1)
+fn named_month(text: &str) -> Option<u32> {
+    let month_of = |word: &str| {
+        let names_it = |names: &&[&str]| names.iter().any(|name| word.starts_with(name));
+        Some(MONTHS.iter().position(names_it)? as u32 + 1)
     };
     let text = text.to_lowercase();
-    let mut words = text
-        .split(|c: char| !c.is_alphabetic())
-        .filter(|word| !word.is_empty());
-    let last = words
-        .clone()
-        .rev()
-        .find_map(|word| month_of(word, usize::MAX));
-    let first_in_english = words.find_map(|word| month_of(word, 1));
-    match last != first_in_english && repairs.corrects() {
-        true => last,
-        false => first_in_english,
-    }
+    text.rsplit(|c: char| !c.is_alphabetic()).find_map(month_of)
 }

@@ -24,7 +24,7 @@ pub fn read(
 ) -> Result<Outcome, Cause> {
     let (repairs, plies) = (&mut movetext.repairs, movetext.written.len());
     let tag = known(tags, "Result");
-    let tagged = tag.map_or(Score::Unknown, |tag| Score::read_tag(tag, repairs));
+    let tagged = tag.map_or(Score::Unknown, Score::read_tag);
     let on_the_board = end.status().outcome();
     let no_move_is_left = on_the_board
         .is_some_and(|outcome| matches!(outcome.reason(), Reason::Checkmate | Reason::Stalemate));
@@ -62,7 +62,7 @@ pub fn read(
 
     let mut score = stated;
     let shown = on_the_board.marker();
-    if no_move_is_left && stated == Score::Unknown && repairs.corrects() {
+    if no_move_is_left && stated == Score::Unknown {
         score = on_the_board;
         repairs.warn(
             Doubt::ResultFromBoard,

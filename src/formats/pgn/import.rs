@@ -1,13 +1,11 @@
 //! Makes a record of one game's text.
 
-use encoding_rs::WINDOWS_1252;
-
 use super::lexer::Lexer;
 use super::movetext::Movetext;
 use super::numbers::Numbers;
 use super::repairs::Repairs;
 use super::replay::replay;
-use super::tags::{self, known};
+use super::tags::{self, TagSection, known};
 use super::{MAX_GAME_BYTES, RawGame, date, ending, invalid, start, too_large};
 use crate::domain::excerpt;
 use crate::domain::game::{Ending, Header, Line, Moment, Occupant, Seat, Setup, Tags};
@@ -42,8 +40,7 @@ impl RawGame {
     pub fn record(&self, now: Moment, unlisted: bool) -> Result<Record, Rejection> {
         let (text, encoding) = (self.text(), self.charset.encoding);
         let mut repairs = Repairs::default();
-        let is_regional = self.charset.is_regional() && !text.is_ascii();
-        if is_regional && self.charset.is_guessed {
+        if self.charset.is_guessed && self.charset.is_regional() && !text.is_ascii() {
             let detail = format!(
                 "The text is read as {}. If names look wrong, name its encoding.",
                 encoding.name()
@@ -56,19 +53,7 @@ impl RawGame {
                 "The text has characters that could not be decoded.",
             );
         }
-        let read = |text: &str, repairs| read(self, text, repairs, now, unlisted);
-        let (mut record, has_corrected) =
-            read(text, repairs).map_err(|fault| self.rejection(fault))?;
-        if has_corrected || is_regional {
-            let saved = encoding.encode(text).0;
-            let text = match is_regional {
-                true => WINDOWS_1252.decode_without_bom_handling(&saved).0,
-                false => text.into(),
-            };
-            let former = read(&text, Repairs::former()).ok();
-            record.former = former.map(|(former, _)| Box::new(former.setup));
-        }
-        Ok(record)
+        read(self, repairs, now, unlisted).map_err(|fault| self.rejection(fault))
     }
 
     fn rejection(&self, Fault { cause, offset, at }: Fault) -> Rejection {
@@ -95,14 +80,8 @@ impl RawGame {
     }
 }
 
-/// Also tells whether release 0.1.0 would have read the text differently.
-fn read(
-    game: &RawGame,
-    text: &str,
-    repairs: Repairs,
-    now: Moment,
-    unlisted: bool,
-) -> Result<(Record, bool), Fault> {
+fn read(game: &RawGame, repairs: Repairs, now: Moment, unlisted: bool) -> Result<Record, Fault> {
+    let text = game.text();
     if text.len() > MAX_GAME_BYTES {
         let why = format!("One game's text may take {MAX_GAME_BYTES} bytes, and no more.");
         return Err(Fault::new(too_large(why), 0));
@@ -110,8 +89,11 @@ fn read(
     let (line, is_whole) = (game.line, game.is_whole);
     let (mut lexer, mut head) = (Lexer::new(text), Movetext::default());
     head.repairs = repairs;
-    let (id, tags) =
-        tags::read(&mut lexer, &mut head).map_err(|cause| Fault::new(cause, head.offset))?;
+    let TagSection {
+        tags,
+        id,
+        is_unlisted,
+    } = tags::read(&mut lexer, &mut head).map_err(|cause| Fault::new(cause, head.offset))?;
     let at_tag = |cause: Cause, name| {
         Fault::new(
             cause,
@@ -160,7 +142,7 @@ fn read(
     let header = Header {
         start,
         time_control: None,
-        unlisted,
+        unlisted: unlisted || is_unlisted,
         comment: Some(movetext.comment).filter(|comment| !comment.is_empty()),
         played_on: date::played_on(&tags, &mut movetext.repairs),
         created_at: now,
@@ -183,15 +165,13 @@ fn read(
         opening: movetext.moves,
         ending: Some(ending),
     };
-    let record = Record {
+    Ok(Record {
         id,
         line,
         setup,
         end,
         warnings: movetext.repairs.warnings,
-        former: None,
-    };
-    Ok((record, movetext.repairs.has_corrected))
+    })
 }
 
 /// A lone `N` or `D` before a square may be a symbol or that move's piece, so both are tried.

@@ -118,7 +118,7 @@ impl<'a> Movetext<'a> {
         };
         // Forfeits end in signs such as +/- or 0-0, which mean something else before the end.
         if Some(word) == result_tag && lexer.peek().is_none() {
-            self.marker = Some(Score::read_tag(word, &mut self.repairs));
+            self.marker = Some(Score::read_tag(word));
         } else if word.starts_with(['0', '1', 'O', 'l', '½'])
             && !word.starts_with("O-O")
             && let Some((score, length)) = words::loose_result(&lexer.text()[next.start..])

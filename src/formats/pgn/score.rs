@@ -1,6 +1,5 @@
 //! A game's result, and the reason for it.
 
-use super::repairs::Repairs;
 use crate::domain::rules::{Outcome, Position, Prospect, Reason, Side};
 
 /// Enough for positions that arise in play, and it keeps a file of composed ones quick to read.
@@ -58,13 +57,13 @@ impl Score {
     }
 
     /// Reads a `Result` tag, where the signs for forfeits and notes such as `1-0 ff` appear too.
-    pub fn read_tag(value: &str, repairs: &mut Repairs) -> Score {
+    pub fn read_tag(value: &str) -> Score {
         match value.trim().to_ascii_lowercase().as_str() {
             "+/-" | "+-" | "+:-" | "+--" | "+ - -" => Score::Win(Side::One),
             "-/+" | "-+" | "-:+" | "--+" | "- - +" => Score::Win(Side::Two),
             "=" | "=-=" | "draw" | "drawn" | "remis" => Score::Draw,
             other => (Score::read_marker(other).map(|(score, _)| score))
-                .or_else(|| Score::read_loosely(other).filter(|_| repairs.corrects()))
+                .or_else(|| Score::read_loosely(other))
                 .unwrap_or(Score::Unknown),
         }
     }

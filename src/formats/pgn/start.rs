@@ -33,9 +33,6 @@ pub fn read(
         (Some(_), Some(_)) => Err(refusal.into()),
         (None, _) => {
             let rival = shuffled.filter(|_| chess960.is_none());
-            if let Some(start) = rival.clone().filter(|_| !repairs.corrects()) {
-                return Ok((start, None));
-            }
             let start = without_stale_rights(fen, chess960 == Some(true)).ok_or(refusal)?;
             let detail = format!(
                 "The FEN gives a right to castle or to take en passant that its pieces rule out. It is read as {}.",

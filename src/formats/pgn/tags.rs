@@ -9,7 +9,7 @@ use super::repairs::Repairs;
 use super::tag_line::{QUOTES, tag_name};
 use super::{invalid, too_large};
 use crate::domain::excerpt;
-use crate::domain::game::{GameId, ID_TAG, Invalid, Name, Tags};
+use crate::domain::game::{GameId, ID_TAG, Invalid, Name, Tags, UNLISTED_TAG};
 use crate::formats::{Cause, Doubt};
 
 /// Tags that say which game this is. Two values for one of them cannot both be kept.
@@ -18,11 +18,15 @@ const DECISIVE: [&str; 7] = ["White", "Black", "Result", "Date", "FEN", "Variant
 /// The most that an export adds to a game's own tags.
 const ADDED_BYTES: usize = 2 * 1024;
 
+/// A game's own tags, and what those that an export added say.
+pub struct TagSection {
+    pub tags: Tags,
+    pub id: Option<GameId>,
+    pub is_unlisted: bool,
+}
+
 /// Reads up to the movetext. Comments among the tags go to `movetext`.
-pub fn read<'a>(
-    lexer: &mut Lexer<'a>,
-    movetext: &mut Movetext<'a>,
-) -> Result<(Option<GameId>, Tags), Cause> {
+pub fn read<'a>(lexer: &mut Lexer<'a>, movetext: &mut Movetext<'a>) -> Result<TagSection, Cause> {
     let mut pairs: Vec<(String, String)> = Vec::with_capacity(24);
     let mut places = HashMap::with_capacity(pairs.capacity());
     let mut bytes = 0;
@@ -49,13 +53,23 @@ pub fn read<'a>(
             None => pairs.push((name.into(), value)),
         }
     }
-    let id = pairs.iter().position(|(name, _)| name == ID_TAG);
-    let id = id.and_then(|at| GameId::parse(pairs.remove(at).1.trim()));
+    let mut take = |wanted| {
+        let place = pairs.iter().position(|(name, _)| name == wanted)?;
+        Some(pairs.remove(place).1)
+    };
+    let id = take(ID_TAG).and_then(|id| GameId::parse(id.trim()));
+    // A value that is mistyped must not publish the game.
+    let is_unlisted =
+        take(UNLISTED_TAG).is_some_and(|value| !value.trim().eq_ignore_ascii_case("false"));
     let tags = match id {
         Some(_) if bytes > Tags::MAX_BYTES => exported_at_the_limit(pairs)?,
         _ => Tags::recorded(pairs)?,
     };
-    Ok((id, tags))
+    Ok(TagSection {
+        tags,
+        id,
+        is_unlisted,
+    })
 }
 
 fn next_pair<'a>(

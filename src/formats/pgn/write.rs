@@ -8,7 +8,7 @@ use super::score::Score;
 use super::variation_tree::Branch;
 use super::write_tags::write_tags;
 use super::{comment, tags};
-use crate::domain::game::{Game, GameId, ID_TAG, PlayedMove};
+use crate::domain::game::{Game, GameId, ID_TAG, PlayedMove, UNLISTED_TAG};
 use crate::domain::review::{Evaluation, Label, Review, ReviewedMove};
 use crate::domain::rules::chess::Chess;
 use crate::domain::rules::{MoveText, Position, Side};
@@ -50,6 +50,9 @@ pub fn write(out: &mut String, id: GameId, game: &Game, review: Option<&[Remark]
 
 pub(super) fn write_head(out: &mut String, id: GameId, game: &Game, start: &Chess) {
     write_tags(out, game, start);
+    if game.header().unlisted {
+        tags::push_pair(out, UNLISTED_TAG, "true");
+    }
     tags::push_pair(out, ID_TAG, id.as_str());
 }
 

@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 
+use chrono::Datelike;
+
 use super::repairs::Repairs;
 use super::score::{self, Score};
 use super::tags::{self, meant};
 use super::{date, start};
-use crate::domain::game::{Game, ID_TAG, Name, Pace, Seat, Tags};
+use crate::domain::game::{Game, ID_TAG, Name, Pace, Seat, Tags, UNLISTED_TAG};
 use crate::domain::rules::Rules;
 use crate::domain::rules::chess::Chess;
 
@@ -30,7 +32,7 @@ pub fn write_tags(out: &mut String, game: &Game, start: &Chess) {
     }
     let mut renamed = Vec::new();
     for (name, as_it_came) in own.iter() {
-        if !ROSTER.contains(&name) && name != ID_TAG {
+        if !ROSTER.contains(&name) && ![ID_TAG, UNLISTED_TAG].contains(&name) {
             let value = value(name).unwrap_or(as_it_came);
             tags::push_pair(out, &standard_name(name, own, &mut renamed), value);
         }
@@ -62,11 +64,11 @@ fn derived_tags(game: &Game, start: &Chess) -> Vec<(&'static str, Cow<'static, s
     let own = |name| header.tags.get(name);
     let mut derived = vec![("Result", Score::of(state.outcome).marker().into())];
 
-    let gives_day = |text| {
-        let readings = [Repairs::default(), Repairs::former()];
-        readings
-            .into_iter()
-            .any(|mut way| date::read(text, &mut way) == header.played_on)
+    // A date in words may say more than the day that was read from it, so only its year must agree.
+    let gives_day = |text: &str| match (date::read(text, &mut Repairs::default()), header.played_on)
+    {
+        (Some(read), Some(day)) if text.contains(char::is_alphabetic) => read.year() == day.year(),
+        (read, day) => read == day,
     };
     if !own("Date").is_some_and(gives_day) {
         let day = header

@@ -33,6 +33,13 @@ pub struct NewToken {
     pub secret: String,
 }
 
+/// An account that asks for something which a token alone must not be able to do.
+pub struct Owner {
+    pub session: Session,
+    pub password: Option<Password>,
+    pub address: Option<IpAddr>,
+}
+
 pub struct Accounts {
     db: Arc<Db>,
     games: Arc<Games>,
@@ -136,25 +143,15 @@ impl Accounts {
             .await
     }
 
-    /// Revokes every token but that of `by`, which is the account's own session unless the admin asks.
-    pub async fn set_password(
-        &self,
-        name: &str,
-        new: Password,
-        by: Option<(&Session, Option<Password>, Option<IpAddr>)>,
-    ) -> Result<()> {
+    /// Revokes every token but the one that asks. `by` is none for the admin.
+    pub async fn set_password(&self, name: &str, new: Password, by: Option<Owner>) -> Result<()> {
         let name = self.find_open(name).await?;
-        let session = by.as_ref().map(|by| by.0);
-        if let Some((_, old, from)) = by
-            && accounts::password_hash(&*self.db, name).await?.is_some()
-        {
-            let old = old.ok_or(ServiceError::Forbidden(
-                "This account has a password, so give it as old_password.",
-            ))?;
-            self.verify(name, old, from)
-                .await?
-                .ok_or(ServiceError::Forbidden("The old password is wrong."))?;
-        }
+        let refusals = [
+            "This account has a password, so give it as old_password.",
+            "The old password is wrong.",
+        ];
+        let session = self.confirm(by, refusals).await?;
+        let session = session.as_ref();
         let hash = new.hash().await?;
         let mut tx = self.begin().await?;
         open_account(&mut tx, name.as_str()).await?;
@@ -172,9 +169,16 @@ impl Accounts {
         Ok(tx.commit().await?)
     }
 
-    /// Its name and its record stay.
-    pub async fn close(self: Arc<Self>, name: AccountName) -> Result<()> {
+    /// Its name and its record stay. `by` is none for the admin.
+    pub async fn close(self: Arc<Self>, name: &str, by: Option<Owner>) -> Result<()> {
+        let name = self.find(name).await?.name;
+        let refusals = [
+            "Closing an account is for good, so send its password, as {\"password\": \"...\"}.",
+            "The password is wrong.",
+        ];
+        let session = self.confirm(by, refusals).await?;
         let (mut tx, now) = (self.begin().await?, self.games.clock.now());
+        still_valid(&mut tx, session.as_ref()).await?;
         accounts::close(&mut tx, name).await?;
         lobby::withdraw_all(&mut tx, name, now).await?;
         // The job is for a crash, and for a game that a request already under way has yet to store.
@@ -217,6 +221,31 @@ impl Accounts {
             }
         }
         Ok(())
+    }
+
+    /// Fails unless the owner knows the account's password, or it has none.
+    async fn confirm(
+        &self,
+        owner: Option<Owner>,
+        [if_missing, if_wrong]: [&'static str; 2],
+    ) -> Result<Option<Session>> {
+        let Some(Owner {
+            session,
+            password,
+            address,
+        }) = owner
+        else {
+            return Ok(None);
+        };
+        if accounts::password_hash(&*self.db, session.account)
+            .await?
+            .is_some()
+        {
+            let password = password.ok_or(ServiceError::Forbidden(if_missing))?;
+            let verified = self.verify(session.account, password, address).await?;
+            verified.ok_or(ServiceError::Forbidden(if_wrong))?;
+        }
+        Ok(Some(session))
     }
 
     /// Gives the hash that the password fits, if it does.

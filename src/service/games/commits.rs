@@ -66,7 +66,11 @@ impl NewEvent {
             rows: Append::new(id, before.key, &event, [&before.game, &after.game]),
             old_job: called_for(db, id, &before.game),
             job: called_for(db, id, &after.game),
-            news: News::of_game(id, Some(before.game.state().status()), &after.game),
+            news: News::of_game(
+                id,
+                Some((before.game.state().status(), &event.event.change)),
+                &after.game,
+            ),
             before: before.clone(),
             after: Arc::new(after),
             event,

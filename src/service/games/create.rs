@@ -9,9 +9,9 @@ use crate::domain::game::{
     SeatRequest, Setup, Start, TokenHash,
 };
 use crate::domain::rules::{MoveText, Outcome, PerSide, Position, PositionError, Side, StartError};
-use crate::service::{Result, ServiceError, off_thread};
-use crate::store::receipts::{self, Made, RequestKey};
-use crate::store::{Lane, Transaction};
+use crate::service::{Result, idempotency, off_thread};
+use crate::store::Lane;
+use crate::store::receipts::RequestKey;
 
 /// A start with its moves played.
 pub struct Opening {
@@ -121,27 +121,11 @@ pub(super) async fn create_once(
     key: &RequestKey,
 ) -> Result<Arc<StoredGame>> {
     let (id, mut tx) = (new_id(), games.db.begin(Lane::General).await?);
-    let Some(earlier) = claim(&mut tx, key, id).await? else {
+    let Some(earlier) = idempotency::claim(&mut tx, Some(key), id).await? else {
         return Ok(games.commit_with(tx, vec![(id, game)]).await?.remove(0));
     };
     drop(tx);
     games.get(earlier).await
-}
-
-/// The id of what the same request made before, if it has; else `id` is now on record for it.
-pub async fn claim(
-    tx: &mut Transaction<'_>,
-    key: &RequestKey,
-    id: GameId,
-) -> Result<Option<GameId>> {
-    repeated(receipts::claim(tx, key, id).await?, key)
-}
-
-pub fn repeated(earlier: Option<Made>, key: &RequestKey) -> Result<Option<GameId>> {
-    match earlier {
-        Some(made) if made.request_hash != key.request_hash => Err(ServiceError::KeyReused),
-        made => Ok(made.map(|made| made.subject)),
-    }
 }
 
 /// Such a position may be dead, but it is how a puzzle or a test sets up an ending.

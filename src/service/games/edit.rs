@@ -7,9 +7,10 @@ use super::play::Precondition;
 use super::{Games, StoredGame};
 use crate::domain::game::{Change, Edit, Event, Game, GameError, GameId, Invalid};
 use crate::domain::rules::Side;
-use crate::service::{Bearer, Result, ServiceError, off_thread};
+use crate::service::{Bearer, Result, ServiceError, idempotency, off_thread};
 use crate::store::Lane;
 use crate::store::games::{self, Append, StoredEvent};
+use crate::store::receipts::RequestKey;
 
 /// Every load of a game reads all of its events.
 const MOST_VERSIONS: u32 = 100_000;
@@ -30,6 +31,8 @@ pub struct EditRequest {
     pub bearer: Bearer,
     pub expected_version: Option<u64>,
     pub precondition: Precondition,
+    /// With one, a repeat changes nothing.
+    pub key: Option<RequestKey>,
 }
 
 impl EditRequest {
@@ -80,6 +83,10 @@ pub async fn edit(
 ) -> Result<Arc<StoredGame>> {
     let read = Arc::new(read);
     for _ in 0..ATTEMPTS {
+        let key = request.key.as_ref();
+        if let Some(edited) = idempotency::earlier(&*games.db, key).await? {
+            return games.get(edited).await;
+        }
         let stored = games.get(id).await?;
         let side = request.check(&stored)?;
         let before = games.annotated(stored).await?;
@@ -104,6 +111,7 @@ pub async fn edit(
             both,
         )
         .await?
+            && idempotency::claim(&mut tx, key, id).await?.is_none()
         {
             tx.commit().await?;
             return Ok(Arc::new(after));

@@ -114,9 +114,12 @@ impl Games {
         deleted.await?
     }
 
-    /// `keys` is not empty.
-    pub(super) async fn delete_all(&self, keys: &[GameKey]) -> Result<()> {
-        let mut tx = self.db.begin(Lane::General).await?;
+    /// Commits `tx` with these games deleted in it.
+    pub(super) async fn commit_deleting(
+        &self,
+        mut tx: Transaction<'_>,
+        keys: &[GameKey],
+    ) -> Result<()> {
         let ids = games::delete_all(&mut tx, keys).await?;
         tx.commit().await?;
         ids.iter()

@@ -6,8 +6,8 @@ use super::create::create_once;
 use super::play::{Intent, change, seat_in};
 use super::{Games, StoredGame};
 use crate::domain::game::{Command, Credentials, Game, GameError, GameId, GameStatus, Seat, Setup};
-use crate::service::{Result, ServiceError, off_thread};
-use crate::store::receipts::{self, RequestKey};
+use crate::service::{Result, ServiceError, idempotency, off_thread};
+use crate::store::receipts::RequestKey;
 
 /// Both sides' calls are the same request, so whichever comes second makes nothing.
 fn key(id: GameId) -> RequestKey {
@@ -15,9 +15,7 @@ fn key(id: GameId) -> RequestKey {
 }
 
 pub async fn id_of(games: &Games, id: GameId) -> Result<Option<GameId>> {
-    Ok(receipts::find(&*games.db, &key(id))
-        .await?
-        .map(|made| made.subject))
+    idempotency::earlier(&*games.db, Some(&key(id))).await
 }
 
 pub async fn of(games: &Games, id: GameId) -> Result<Option<Arc<StoredGame>>> {

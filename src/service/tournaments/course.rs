@@ -12,8 +12,9 @@ use crate::domain::rules::{Outcome, Reason};
 use crate::domain::tournament::{Pairing, Player, Tournament};
 use crate::service::games::create::new_id;
 use crate::service::games::play::{Intent, change};
-use crate::service::{Result, ServiceError, off_thread, ratings};
+use crate::service::{Result, ServiceError, idempotency, off_thread, ratings};
 use crate::store::jobs::{self, Job};
+use crate::store::receipts::RequestKey;
 use crate::store::{self, Lane, Transaction, accounts, outbox, tournaments};
 
 /// Each loses only to a change that was stored meanwhile.
@@ -37,11 +38,24 @@ impl Tournaments {
     }
 
     pub(super) async fn change(&self, id: GameId, step: Step) -> Result<Arc<Report>> {
+        self.change_once(id, step, None).await
+    }
+
+    /// With a `key`, a repeat changes nothing.
+    pub(super) async fn change_once(
+        &self,
+        id: GameId,
+        step: Step,
+        key: Option<&RequestKey>,
+    ) -> Result<Arc<Report>> {
         let place =
             BuildHasherDefault::<DefaultHasher>::new().hash_one(id) as usize % self.turns.len();
         let _turn = self.turns[place].lock().await;
         for _ in 0..MOST_TRIES {
-            if let Some(report) = self.try_change(id, step).await? {
+            if let Some(earlier) = idempotency::earlier(&*self.db, key).await? {
+                return self.reports.get(earlier).await;
+            }
+            if let Some(report) = self.try_change(id, step, key).await? {
                 self.abort_leftovers(&report.tournament).await?;
                 return Ok(report);
             }
@@ -50,7 +64,12 @@ impl Tournaments {
     }
 
     /// None if another change came first.
-    async fn try_change(&self, id: GameId, step: Step) -> Result<Option<Arc<Report>>> {
+    async fn try_change(
+        &self,
+        id: GameId,
+        step: Step,
+        key: Option<&RequestKey>,
+    ) -> Result<Option<Arc<Report>>> {
         let report = self.reports.get(id).await?;
         let (before, now) = (&report.tournament, self.games.clock.now());
         let mut after = before.clone();
@@ -83,7 +102,9 @@ impl Tournaments {
         }
         after.version += 1;
         let mut tx = self.db.begin(Lane::General).await?;
-        if !tournaments::update(&mut tx, before, &after).await? {
+        if !tournaments::update(&mut tx, before, &after).await?
+            || idempotency::claim(&mut tx, key, id).await?.is_some()
+        {
             return Ok(None);
         }
         self.commit(tx, Some(before), after, launched)
@@ -164,7 +185,10 @@ impl Tournaments {
         }
         let abort = |_: &_| {
             Ok(Intent::Do(
-                Command::Rule(Outcome::NoResult(Reason::Aborted)),
+                Command::Rule {
+                    outcome: Outcome::NoResult(Reason::Aborted),
+                    by: None,
+                },
                 None,
             ))
         };

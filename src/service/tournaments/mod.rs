@@ -10,10 +10,12 @@ use tokio::sync::Mutex;
 pub use course::Step;
 pub use reports::{Report, Reports};
 
-use super::games::create::{Opening, claim, new_id};
+use super::games::create::{Opening, new_id};
 use super::games::play::{Intent, change};
 use super::news::Outbox;
-use super::{Bearer, Games, Result, ServiceError, StoredGame, jobs, named, open_account};
+use super::{
+    Bearer, Games, Result, ServiceError, StoredGame, idempotency, jobs, named, open_account,
+};
 use crate::domain::account::AccountName;
 use crate::domain::game::{Command, GameId, Invalid, Level, read_outcome};
 use crate::domain::rules::{PositionError, Reason, StartError};
@@ -79,9 +81,7 @@ impl Tournaments {
         tx.lock(Lock::Lobby).await?;
         let now = self.games.clock.now();
         let tournament = Tournament::new(new_id(), plan, organiser, rand::random(), now);
-        if let Some(key) = &key
-            && let Some(earlier) = claim(&mut tx, key, tournament.id).await?
-        {
+        if let Some(earlier) = idempotency::claim(&mut tx, key.as_ref(), tournament.id).await? {
             drop(tx);
             return self.get(earlier).await;
         }
@@ -141,7 +141,13 @@ impl Tournaments {
         Ok(reports)
     }
 
-    pub async fn join(&self, id: GameId, by: Bearer, who: Who) -> Result<Arc<Report>> {
+    pub async fn join(
+        &self,
+        id: GameId,
+        by: Bearer,
+        who: Who,
+        key: Option<RequestKey>,
+    ) -> Result<Arc<Report>> {
         let tournament = &self.reports.get(id).await?.tournament;
         let player = match (self.player(by, who).await?, by) {
             (Player::Account(account), Bearer::Account(own)) if account == own => {
@@ -155,7 +161,7 @@ impl Tournaments {
             }
             (bot, _) => check_organiser(tournament, by).map(|()| bot)?,
         };
-        self.change(id, Step::Join(player)).await
+        self.change_once(id, Step::Join(player), key.as_ref()).await
     }
 
     pub async fn withdraw(&self, id: GameId, by: Bearer, who: Who) -> Result<Arc<Report>> {
@@ -208,11 +214,11 @@ impl Tournaments {
             Some(tournament) => self.reports.get(tournament).await?.tournament.organiser,
             None => None,
         };
+        let seat = game.state().seat_of(by.credentials());
         if !directs(by, organiser) {
             let need =
                 "Only the admin key, or the organiser of its tournament, can adjudicate a game.";
-            let is_seat = game.state().seat_of(by.credentials()).is_some();
-            return Err(if is_seat {
+            return Err(if seat.is_some() {
                 ServiceError::Forbidden(need)
             } else {
                 by.refusal(need)
@@ -220,7 +226,7 @@ impl Tournaments {
         }
         let outcome = read_outcome(game.kind(), result, winner, Reason::Adjudication.name())?;
         change(&self.games, id, |_| {
-            Ok(Intent::Do(Command::Rule(outcome), None))
+            Ok(Intent::Do(Command::Rule { outcome, by: seat }, None))
         })
         .await
     }

@@ -21,7 +21,8 @@ use std::fs::File;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-pub(super) use row::{Column, FromRow, Record, Row, Value};
+pub use row::Column;
+pub(super) use row::{FromRow, Record, Row, Value};
 pub(super) use statement::Statement;
 pub use transaction::{Lock, Transaction};
 

@@ -17,6 +17,8 @@ pub enum Lock {
     /// For changes to accounts and challenges, which are then judged on what they read.
     Lobby = 1,
     Outbox = 2,
+    /// For storing imported games and for undoing that, so that neither misses what the other does.
+    Imports = 3,
 }
 
 /// Changes that are stored together or not at all. Dropping it rolls them back.

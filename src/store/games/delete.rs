@@ -16,8 +16,11 @@ pub async fn delete(tx: &mut Transaction<'_>, id: GameId, version: Option<u32>) 
     Ok(!delete_the_rest(tx, &deleted).await?.is_empty())
 }
 
-/// Gives the ids of those that were there. `keys` is not empty.
+/// Gives the ids of those that were there.
 pub async fn delete_all(tx: &mut Transaction<'_>, keys: &[GameKey]) -> Result<Vec<String>> {
+    if keys.is_empty() {
+        return Ok(Vec::new());
+    }
     let delete =
         Statement::new("DELETE FROM games WHERE game_key IN ? RETURNING game_key, id, result");
     let deleted = tx.run(delete.list(keys.iter().copied()).by_index()).await?;
@@ -37,7 +40,14 @@ async fn delete_the_rest(tx: &mut Transaction<'_>, games: &[Row]) -> Result<Vec<
     if keys.is_empty() {
         return Ok(ids);
     }
-    for table in ["setups", "events", "reviews", "seats_in_play"] {
+    for table in [
+        "setups",
+        "events",
+        "reviews",
+        "seats_in_play",
+        "likenesses",
+        "import_duplicates",
+    ] {
         let delete = Statement::new("DELETE FROM ")
             .sql(table)
             .sql(" WHERE game_key IN ?");

@@ -4,7 +4,7 @@ use super::{Append, GameKey, Likeness, append, remember, terms};
 use crate::domain::game::Game;
 use crate::store::Result;
 use crate::store::db::{Statement, Transaction};
-use crate::store::shapes::{SetupColumns, date_number, likeness};
+use crate::store::shapes::{SetupColumns, date_number, import_term, likeness, stored_likeness};
 
 /// Tells whether `event` won. `after` has its notes. The fingerprint stays, so the record as it
 /// first came is still a duplicate.
@@ -57,14 +57,58 @@ pub async fn edit(
         )
         .await?;
     }
-    let likeness = likeness(header, after.state(), &columns.opening);
-    remember(
-        tx,
-        vec![Likeness {
-            likeness,
-            game_key: key,
-        }],
-    )
-    .await
-    .map(|()| true)
+    let likeness = Likeness {
+        likeness: stored_likeness(likeness(header, after.state(), &columns.opening), header),
+        game_key: key,
+        version: after.version(),
+    };
+    remember(tx, vec![likeness]).await.map(|()| true)
+}
+
+records! {
+    struct HandOverRow {
+        game_key: GameKey,
+        block: i64,
+        played_on: i64,
+        header: String,
+        old_term: Option<i64>,
+        new_term: Option<i64>,
+    }
+}
+
+/// An edit that only moves a game to another import.
+pub struct HandOver {
+    event: Append,
+    row: HandOverRow,
+}
+
+impl HandOver {
+    pub fn new(game_key: GameKey, event: Append, [before, after]: [&Game; 2]) -> HandOver {
+        let row = HandOverRow {
+            game_key,
+            block: game_key.block(),
+            played_on: after.header().played_on.map_or(-1, date_number),
+            header: SetupColumns::new(after.setup()).header,
+            old_term: before.header().import.map(import_term),
+            new_term: after.header().import.map(import_term),
+        };
+        HandOver { event, row }
+    }
+}
+
+/// Tells whether every event won. If not, `tx` must be dropped.
+pub async fn hand_over(tx: &mut Transaction<'_>, games: &[HandOver]) -> Result<bool> {
+    let events = Vec::from_iter(games.iter().map(|game| &game.event));
+    if append(tx, &events).await?.contains(&false) {
+        return Ok(false);
+    }
+    let rows = Vec::from_iter(games.iter().map(|game| &game.row));
+    for update in [
+        "UPDATE setups SET header = new.header FROM ? AS new WHERE setups.game_key = new.game_key",
+        "UPDATE terms SET term = new.new_term FROM ? AS new WHERE terms.block = new.block \
+         AND terms.term = new.old_term AND terms.played_on = new.played_on AND terms.game_key = new.game_key",
+    ] {
+        tx.run_on(Statement::new(update).by_index(), &rows).await?;
+    }
+    Ok(true)
 }

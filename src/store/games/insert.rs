@@ -1,13 +1,10 @@
 //! Stores new games.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
-use super::{Facets, GameKey, Key, Likeness, in_play, remember, terms};
+use super::{Facets, GameKey, Likeness, in_play, likeness, terms};
 use crate::domain::account::AccountName;
 use crate::domain::game::{GameId, Moment, Setup, State};
 use crate::store::db::{Row, Statement, Transaction};
-use crate::store::shapes::{SetupColumns, date_number, likeness, write_state};
+use crate::store::shapes::{SetupColumns, date_number, write_state};
 use crate::store::{Constraint, Result};
 
 pub const ID: Constraint = Constraint {
@@ -35,8 +32,12 @@ records! {
         state: String,
     }
 
-    struct SetupRow {
+    struct SetupKey {
+        game_key: GameKey,
         fingerprint: Option<String>,
+    }
+
+    struct SetupRow {
         header: String,
         opening: String,
         annotations: Option<String>,
@@ -57,42 +58,21 @@ pub struct NewGame {
     pub id: GameId,
     game: (GameRow, Facets),
     setup: SetupRow,
+    /// Of a record, to know it again.
+    pub(super) fingerprint: Option<String>,
     terms: Vec<i64>,
     accounts: Vec<AccountName>,
-    /// Of a record. A game that is played here gets one when it is indexed.
-    pub likeness: Option<i64>,
-    /// The fingerprint under which an earlier release would have stored the record.
-    former: Option<String>,
+    /// Of a record, as it is stored. A game that is played here gets one when it is indexed.
+    pub(super) likeness: Option<i64>,
 }
 
 impl NewGame {
     pub fn created(id: GameId, setup: &Setup, state: &State) -> NewGame {
-        NewGame::new(id, setup, state, |_| None)
+        NewGame::new(id, setup, state, SetupColumns::new(setup))
     }
 
-    /// A record that will be known again if it is imported twice.
-    pub fn imported(
-        id: GameId,
-        carried_id: Option<GameId>,
-        setup: &Setup,
-        former: Option<&Setup>,
-        state: &State,
-    ) -> NewGame {
-        let fingerprint = |columns: &SetupColumns| Some(columns.fingerprint(setup, carried_id));
-        NewGame {
-            former: former.map(|former| SetupColumns::new(former).fingerprint(former, carried_id)),
-            ..NewGame::new(id, setup, state, fingerprint)
-        }
-    }
-
-    fn new(
-        id: GameId,
-        setup: &Setup,
-        state: &State,
-        fingerprint: impl Fn(&SetupColumns) -> Option<String>,
-    ) -> NewGame {
+    pub(super) fn new(id: GameId, setup: &Setup, state: &State, columns: SetupColumns) -> NewGame {
         let (header, kind) = (&setup.header, setup.header.start.kind());
-        let (facets, columns) = (Facets::new(kind, state), SetupColumns::new(setup));
         let game = GameRow {
             kind: kind.name().into(),
             unlisted: header.unlisted.into(),
@@ -105,82 +85,16 @@ impl NewGame {
             id,
             terms: terms(header, state),
             accounts: in_play::accounts_in(state),
-            likeness: setup
-                .ending
-                .map(|_| likeness(header, state, &columns.opening)),
-            game: (game, facets),
-            former: None,
+            likeness: None,
+            fingerprint: None,
+            game: (game, Facets::new(kind, state)),
             setup: SetupRow {
-                fingerprint: fingerprint(&columns),
                 header: columns.header,
                 opening: columns.opening,
                 annotations: columns.annotations,
             },
         }
     }
-}
-
-/// What became of an imported record.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Imported {
-    pub id: GameId,
-    pub duplicate: bool,
-    /// Whether the stored copy is an earlier release's reading of it.
-    pub differs: bool,
-    /// A game that it is like, and was stored beside or merged with.
-    pub twin: Option<GameId>,
-}
-
-/// Stored games that a record may be another copy of, by likeness and by whether they are unlisted.
-pub type Twins = HashMap<(i64, bool), GameId>;
-
-/// Stores each record that no earlier one equals, nor with `merge` is like. `games` is not empty.
-pub async fn import(
-    tx: &mut Transaction<'_>,
-    games: &[Arc<NewGame>],
-    mut twins: Twins,
-    merge: bool,
-) -> Result<Vec<Imported>> {
-    let select = Statement::new(
-        "SELECT s.fingerprint, g.id FROM setups s JOIN games g ON g.game_key = s.game_key \
-         WHERE s.fingerprint IS NOT NULL AND s.fingerprint IN ?",
-    );
-    let fingerprints = games
-        .iter()
-        .flat_map(|game| game.setup.fingerprint.iter().chain(&game.former));
-    let mut known = HashMap::<Option<String>, GameId>::new();
-    for row in tx
-        .run(select.list(fingerprints.cloned()).by_index())
-        .await?
-    {
-        known.insert(row.get("fingerprint")?, row.get("id")?);
-    }
-    let (mut unknown, mut imported) = (Vec::new(), Vec::new());
-    for game in games {
-        let same = known.get(&game.setup.fingerprint).copied();
-        let equal = same.or_else(|| known.get(&game.former).copied());
-        let (likeness, is_unlisted) = (game.likeness.unwrap_or(0), game.game.0.unlisted == 1);
-        // A listed record must not bring an unlisted game's id to light.
-        let twin = twins
-            .get(&(likeness, false))
-            .or(twins.get(&(likeness, is_unlisted)));
-        let twin = twin.copied().filter(|_| equal.is_none());
-        let earlier = equal.or(twin.filter(|_| merge));
-        if earlier.is_none() {
-            known.insert(game.setup.fingerprint.clone(), game.id);
-            twins.entry((likeness, is_unlisted)).or_insert(game.id);
-            unknown.push(game.as_ref());
-        }
-        imported.push(Imported {
-            id: earlier.unwrap_or(game.id),
-            duplicate: earlier.is_some(),
-            differs: equal != same,
-            twin,
-        });
-    }
-    let keys = take_keys(tx, unknown.len()).await?;
-    insert(tx, &unknown, &keys).await?;
-    Ok(imported)
 }
 
 /// From here until the transaction ends, no other server can store a game.
@@ -207,7 +121,14 @@ pub async fn insert(tx: &mut Transaction<'_>, games: &[&NewGame], keys: &[GameKe
             },
             &new.game,
         ));
-        setups.push((Key { game_key }, &new.setup));
+        let fingerprint = new.fingerprint.clone();
+        setups.push((
+            SetupKey {
+                game_key,
+                fingerprint,
+            },
+            &new.setup,
+        ));
         let played_on = new.game.0.played_on.unwrap_or(-1);
         terms.extend(new.terms.iter().map(|&term| TermRow {
             term,
@@ -226,9 +147,10 @@ pub async fn insert(tx: &mut Transaction<'_>, games: &[&NewGame], keys: &[GameKe
         Some(Likeness {
             likeness: new.likeness?,
             game_key,
+            version: 0,
         })
     };
-    remember(tx, games.iter().zip(keys).filter_map(likeness).collect()).await?;
+    likeness::add(tx, games.iter().zip(keys).filter_map(likeness).collect()).await?;
     // In index order, each page is visited once. Both players may have the same name.
     terms.sort_unstable();
     terms.dedup();

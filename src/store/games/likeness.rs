@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{GameKey, Listed};
 use crate::store::Result;
 use crate::store::db::{Db, Statement, Transaction};
-use crate::store::shapes::likeness;
+use crate::store::shapes::{likeness, stored_likeness};
 
 /// More copies of one game than this are not looked at.
 const MOST_COPIES: u32 = 4;
@@ -15,29 +15,55 @@ records! {
     pub struct Likeness {
         pub likeness: i64,
         pub game_key: GameKey,
+        /// Of the game, when this was worked out.
+        pub version: u32,
     }
 }
 
 impl Listed {
+    /// False for a listed record that is as it was imported, whose likeness was stored with it.
+    pub fn has_late_likeness(&self) -> bool {
+        self.header.import.is_none() || self.header.unlisted || self.state.version > 0
+    }
+
     /// It must have been read with all of its moves.
     pub fn likeness(&self) -> Likeness {
         Likeness {
-            likeness: likeness(&self.header, &self.state, &self.moves),
+            likeness: stored_likeness(
+                likeness(&self.header, &self.state, &self.moves),
+                &self.header,
+            ),
             game_key: self.key,
+            version: self.state.version,
         }
     }
 }
 
-pub async fn remember(tx: &mut Transaction<'_>, mut rows: Vec<Likeness>) -> Result<()> {
+/// For games that are new in this transaction.
+pub(super) async fn add(tx: &mut Transaction<'_>, mut rows: Vec<Likeness>) -> Result<()> {
     rows.sort_unstable();
-    // Without a WHERE, SQLite would read ON as the start of a join.
-    let insert = Statement::new(
-        "INSERT INTO likenesses (likeness, game_key) SELECT * FROM ? AS new WHERE true ON CONFLICT DO NOTHING",
-    );
+    let insert =
+        tx.insert_into("likenesses (likeness, game_key) SELECT likeness, game_key FROM ? AS new");
     tx.run_on(insert, &rows).await.map(drop)
 }
 
-/// The games that have had one of these likenesses. They may have been edited since.
+/// Replaces these games' likenesses. A game may have been edited or deleted since its own was worked out.
+pub async fn remember(tx: &mut Transaction<'_>, mut rows: Vec<Likeness>) -> Result<()> {
+    rows.sort_unstable();
+    let delete = Statement::new(
+        "DELETE FROM likenesses WHERE (likeness, game_key) IN (SELECT old.likeness, old.game_key \
+         FROM ? AS new CROSS JOIN likenesses old CROSS JOIN games g WHERE old.game_key = new.game_key \
+         AND old.likeness <> new.likeness AND g.game_key = new.game_key AND g.version = new.version)",
+    );
+    tx.run_on(delete.by_index(), &rows).await?;
+    let insert = Statement::new(
+        "INSERT INTO likenesses (likeness, game_key) SELECT new.likeness, new.game_key \
+         FROM ? AS new CROSS JOIN games g WHERE g.game_key = new.game_key ON CONFLICT DO NOTHING",
+    );
+    tx.run_on(insert.by_index(), &rows).await.map(drop)
+}
+
+/// The games that have one of these likenesses. It is a hint, to be checked against each game.
 pub async fn alike(db: &Db, likenesses: &[i64]) -> Result<Vec<GameKey>> {
     let mut keys = BTreeSet::new();
     let distinct = Vec::from_iter(BTreeSet::from_iter(likenesses.iter().copied()));

@@ -3,6 +3,7 @@
 mod delete;
 mod edit;
 mod filter;
+mod import;
 mod in_play;
 mod insert;
 mod likeness;
@@ -12,14 +13,15 @@ mod search;
 mod update;
 
 pub use delete::{delete, delete_all};
-pub use edit::edit;
+pub use edit::{HandOver, edit, hand_over};
 pub use filter::{Filter, NameTest, Player, PlayerResult, Refinement};
+pub use import::{Imported, NewRecord, Twins, import};
 pub use in_play::{competitive_in_play, in_play};
-pub use insert::{FINGERPRINT, ID, Imported, NewGame, Twins, import, insert, take_keys};
+pub use insert::{FINGERPRINT, ID, NewGame, insert, take_keys};
 pub use likeness::{Likeness, alike, remember};
 pub use listed::{Listed, Moves, listed};
 pub use load::*;
-pub use search::{Order, Page, search, with_term};
+pub use search::{Order, Page, count_with_term, search, with_term};
 pub use update::{Append, Due, append, due, reschedule};
 
 use super::Result;

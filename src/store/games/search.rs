@@ -3,7 +3,7 @@
 use super::filter::Lead;
 use super::{Filter, GameKey, last_key};
 use crate::store::Result;
-use crate::store::db::{Db, Statement};
+use crate::store::db::{Db, Row, Statement};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
@@ -119,4 +119,15 @@ pub async fn with_term(db: &Db, term: i64) -> Result<Vec<GameKey>> {
         );
     }
     Ok(keys)
+}
+
+pub async fn count_with_term(db: &Db, term: i64) -> Result<u32> {
+    let select = Statement::new(
+        "WITH RECURSIVE walk (block) AS (SELECT last_key / ? FROM game_counter UNION ALL SELECT block - 1 FROM walk WHERE block > 0) \
+         SELECT count(*) AS games FROM walk CROSS JOIN terms t WHERE t.block = walk.block AND t.term = ?",
+    );
+    let rows = db
+        .rows(select.bind(GameKey::BLOCK_SIZE).bind(term).by_index())
+        .await?;
+    Row::only(&rows)?.get("games")
 }

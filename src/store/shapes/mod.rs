@@ -102,6 +102,28 @@ pub fn likeness(header: &Header, state: &State, moves: &str) -> i64 {
     i64::from(header.played_on.map_or(0, |day| day.year())) << 48 | hash & ((1 << 48) - 1)
 }
 
+/// The likeness under which a game is stored. An unlisted game's is its owner's alone, so that no
+/// number of them can hide another owner's copy from a lookup.
+pub fn stored_likeness(likeness: i64, header: &Header) -> i64 {
+    match header.unlisted {
+        true => likeness ^ hash64(&["owner", &owner(header)]) & ((1 << 48) - 1),
+        false => likeness,
+    }
+}
+
+/// The account that imported a game, or else its import. Empty for a game that was played here.
+fn owner(header: &Header) -> String {
+    match (header.importer, header.import) {
+        (Some(account), _) => format!("account {}", account.folded()),
+        (None, import) => import.map(|id| id.as_str().into()).unwrap_or_default(),
+    }
+}
+
+/// For a record whose own fingerprint is taken by a game that its importer may not see.
+pub fn private_fingerprint(fingerprint: &str, header: &Header) -> String {
+    format!("{fingerprint} {}", owner(header))
+}
+
 pub fn date_number(date: NaiveDate) -> i64 {
     i64::from(date.year()) * 10_000 + i64::from(date.month() * 100 + date.day())
 }

@@ -267,7 +267,7 @@ impl Request {
         for (name, value) in &self.headers {
             request = request.header(name, value);
         }
-        if ["POST", "PUT", "PATCH"].contains(&self.method.as_str()) {
+        if ["POST", "PUT", "PATCH"].contains(&self.method.as_str()) || !self.body.is_empty() {
             self.api.agent.run(request.body(&self.body[..])?)
         } else {
             self.api.agent.run(request.body(())?)

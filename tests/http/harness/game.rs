@@ -85,6 +85,12 @@ impl Game {
         state
     }
 
+    /// `side` gives up a new game of tic-tac-toe, after the move of each side that makes it count.
+    pub fn is_lost_by(&self, side: &str) {
+        self.play("a1 b2");
+        self.act(side, "resign").ok();
+    }
+
     /// Asserts that `request` is refused with `code` and leaves this game as it was.
     #[track_caller]
     pub fn refuses(&self, request: Request, code: &str) -> Value {

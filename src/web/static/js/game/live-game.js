@@ -10,6 +10,7 @@ import { sidesOf } from "../ui/words.js";
 /** @typedef {{action: string, move?: string}} Intent */
 
 // A browser allows six connections to a host, so hidden tabs poll instead of each holding one.
+const RULING_TRIES = 4;
 const HIDDEN_POLL_MS = 3000;
 
 /**
@@ -84,6 +85,8 @@ export class LiveGame {
       }
     }
     for (let tries = 0; this.#awaitsRating() && !this.#signal.aborted; tries++) {
+      // An organiser's ruling on their own game is never rated, and the game does not say who ruled.
+      if (this.game.outcome?.reason === "adjudication" && tries === RULING_TRIES) break;
       await pause(backoffMs(tries), this.#signal);
       await this.refresh().catch(() => {});
     }
@@ -91,9 +94,9 @@ export class LiveGame {
 
   /** It comes a moment after the game's stream has ended. */
   #awaitsRating() {
-    const { rated, outcome, seats } = this.game;
+    const { rated, ply, outcome, seats } = this.game;
     const isUnrated = Object.values(seats).some((seat) => seat.rating_change === null);
-    return rated && outcome && outcome.result !== "none" && isUnrated && !this.isDeleted;
+    return rated && ply >= 2 && outcome && outcome.result !== "none" && isUnrated && !this.isDeleted;
   }
 
   async #stream() {

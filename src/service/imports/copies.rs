@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::candidate::{Accepted, Candidate};
+use super::importer::Scope;
 use crate::domain::game::{Edit, Game, GameId, Seat, Setup};
 use crate::domain::rules::{Kind, MoveText, Outcome, Position};
 use crate::formats::{Doubt, pgn};
@@ -11,7 +12,7 @@ use crate::service::games::create::new_id;
 use crate::service::games::edit::{EditRequest, Part, edit};
 use crate::service::{Bearer, Games, Result, StoredGame, off_thread};
 use crate::store::Db;
-use crate::store::games::{self, Listed, Moves, NewGame, Twins};
+use crate::store::games::{self, Moves, NewRecord, Twins};
 
 /// What makes two games with one id the same game.
 #[derive(PartialEq)]
@@ -26,7 +27,7 @@ impl Play {
 /// What a record's own id says of it.
 pub enum Verdict {
     /// It has an id that is free.
-    Unknown(Arc<NewGame>),
+    Unknown(Arc<NewRecord>),
     /// It has the id and the moves of a stored game, or of one that comes before it.
     Known(Option<Arc<StoredGame>>),
 }
@@ -39,7 +40,7 @@ pub async fn by_id(db: &Db, candidates: &[&mut Candidate]) -> Result<Vec<Verdict
         candidates
             .iter()
             .filter(|new| new.carried.is_some())
-            .map(|new| new.game.id),
+            .map(|new| new.record.game.id),
     );
     let mut taken: HashMap<GameId, Option<Holder>> = HashMap::new();
     if !ids.is_empty() {
@@ -57,33 +58,32 @@ pub async fn by_id(db: &Db, candidates: &[&mut Candidate]) -> Result<Vec<Verdict
         taken = tokio::task::spawn_blocking(|| rivals.collect()).await?;
     }
     let judge = |new: &&mut Candidate| {
-        let mut game = new.game.clone();
-        let Some(record) = &new.carried else {
-            return Verdict::Unknown(game);
+        let mut record = new.record.clone();
+        let Some(setup) = &new.carried else {
+            return Verdict::Unknown(record);
         };
-        let play = Play::new(
-            &record.header.start,
-            record.opening.iter().map(|mv| mv.text),
-        );
-        match taken.get(&game.id) {
+        let play = Play::new(&setup.header.start, setup.opening.iter().map(|mv| mv.text));
+        match taken.get(&record.game.id) {
             Some(Some((same, stored))) if *same == play => return Verdict::Known(stored.clone()),
-            Some(_) => Arc::make_mut(&mut game).id = new_id(),
-            None => drop(taken.insert(game.id, Some((play, None)))),
+            Some(_) => Arc::make_mut(&mut record).game.id = new_id(),
+            None => drop(taken.insert(record.game.id, Some((play, None)))),
         }
-        Verdict::Unknown(game)
+        Verdict::Unknown(record)
     };
     Ok(candidates.iter().map(judge).collect())
 }
 
-pub async fn twins(db: &Db, new: &[Arc<NewGame>]) -> Result<Twins> {
-    let (likenesses, mut twins) = (
-        Vec::from_iter(new.iter().filter_map(|game| game.likeness)),
-        Twins::new(),
-    );
+/// The stored games that these records are like, and that the caller may see.
+pub async fn twins(db: &Db, new: &[Arc<NewRecord>], scope: Scope) -> Result<Twins> {
+    let likenesses = Vec::from_iter(new.iter().flat_map(|record| record.likenesses));
+    let mut twins = Twins::new();
     for keys in games::alike(db, &likenesses).await?.chunks(256) {
         let rows = games::listed(db, keys, Moves::All).await?;
-        let entry = |game: Listed| ((game.likeness().likeness, game.header.unlisted), game.id);
-        twins.extend(off_thread(usize::MAX, move || Vec::from_iter(rows.read().map(entry))).await?);
+        let read = move || {
+            let seen = rows.read().filter(|game| scope.may_see(&game.header));
+            Vec::from_iter(seen.map(|game| (game.likeness().likeness, game.id)))
+        };
+        twins.extend(off_thread(usize::MAX, read).await?);
     }
     Ok(twins)
 }
@@ -115,6 +115,7 @@ pub async fn compare(
                 bearer,
                 expected_version: None,
                 precondition: Default::default(),
+                key: None,
             };
             let new = record.clone();
             stored = edit(games, stored.id, request, move |_| {
@@ -148,7 +149,8 @@ async fn differs(stored: &Arc<StoredGame>, record: &Arc<Setup>) -> Result<bool> 
         return Ok(!is_same);
     }
     // An export adds tags and respells variations, which is no change if the two export alike.
-    let (stored, record) = (stored.clone(), Setup::clone(record));
+    let (stored, mut record) = (stored.clone(), Setup::clone(record));
+    record.header.unlisted = stored.game.header().unlisted;
     off_thread(
         stored.written_bytes() / games::WRITTEN_MOVE_BYTES,
         move || {

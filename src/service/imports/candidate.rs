@@ -5,10 +5,10 @@ use std::sync::Arc;
 use crate::domain::account::AccountName;
 use crate::domain::game::{GameId, ImportId, Setup, State};
 use crate::formats::{Doubt, Record, Warning};
-use crate::store::games::{Imported, NewGame};
+use crate::store::games::{Imported, NewRecord};
 
 pub struct Candidate {
-    pub game: Arc<NewGame>,
+    pub record: Arc<NewRecord>,
     /// Set when the game's id is one that the record carried.
     pub carried: Option<Arc<Setup>>,
     /// What is to be said of it, so far.
@@ -38,20 +38,13 @@ impl Candidate {
             mut setup,
             end,
             warnings,
-            former,
         } = record;
         setup.header.import = Some(import);
         setup.header.importer = owner;
         let own_id = id.unwrap_or_else(|| GameId::in_batch(batch, rand::random()));
         let state = State::at_creation(&setup, end);
         Candidate {
-            game: Arc::new(NewGame::imported(
-                own_id,
-                id,
-                &setup,
-                former.as_deref(),
-                &state,
-            )),
+            record: Arc::new(NewRecord::new(own_id, id, &setup, &state)),
             accepted: Accepted {
                 line,
                 id: own_id,
@@ -75,17 +68,10 @@ impl Accepted {
         Imported {
             id,
             duplicate,
-            differs,
             twin,
         }: Imported,
     ) {
         (self.id, self.duplicate) = (id, duplicate);
-        if differs {
-            self.warn(
-                Doubt::Differs,
-                "The stored copy was read by an earlier release, and lacks a correction.",
-            );
-        }
         if let Some(twin) = twin {
             let fate = if duplicate {
                 "is counted as that game"

@@ -1,0 +1,220 @@
+//! Imports as wholes.
+
+use actix_web::http::header::{CACHE_CONTROL, LOCATION};
+use actix_web::web::{Data, Path};
+use actix_web::{HttpResponse, delete, get, patch, post};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::paging::{self, read_page};
+use crate::api::Result;
+use crate::api::body::Body;
+use crate::api::caller::Caller;
+use crate::api::error::ApiError;
+use crate::api::format::{json, ok};
+use crate::api::openapi::UsesDatabase;
+use crate::api::params::{self, Keyed, Params};
+use crate::api::request::IdempotencyKey;
+use crate::domain::game::ImportId;
+use crate::service::imports::{Summary, Undone};
+use crate::service::{Bearer, Imports, ServiceError};
+use crate::store::imports::Import;
+use crate::wire::{ImportList, ImportRequest, ImportSummary, UndoReport};
+
+/// Whoever repeats a guest's request gets its token, so the key must not be guessed.
+pub const SHORTEST_GUEST_KEY: usize = 16;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct OfImport {
+    /// The import's id
+    id: String,
+}
+
+impl OfImport {
+    /// Fails unless the caller keeps it.
+    async fn find(&self, imports: &Imports, caller: &Caller) -> Result<Import> {
+        let id = ImportId::parse(&self.id).ok_or(ServiceError::NoSuchImport)?;
+        Ok(imports.get(id, caller.bearer().await?).await?)
+    }
+}
+
+fn shown(Summary { import, games }: Summary) -> ImportSummary {
+    ImportSummary {
+        id: import.id.as_str().into(),
+        token: None,
+        name: import.name,
+        account: import.account.map(|account| account.to_string()),
+        created_at: import.created_at.to_string(),
+        games,
+    }
+}
+
+/// Open an import
+///
+/// It has no games yet: send them to `POST /v1/import?import=ID`. A client that keeps the id and the
+/// token before it sends any can undo the import whatever happens later. Without an account, an
+/// `Idempotency-Key` needs 16 characters or more.
+#[utoipa::path(
+    tag = "Archive",
+    security((), ("bearer" = [])),
+    params(IdempotencyKey),
+    request_body = Option<ImportRequest>,
+    responses(
+        (status = 201, description = "The import, with its token", body = ImportSummary),
+        (status = 401),
+        (status = 404, description = "`not_found`: the request is a repeat, and its import has been undone"),
+        (status = 422, description = "`idempotency_key_reused`"),
+        (status = 429),
+        UsesDatabase,
+    ),
+)]
+#[post("/v1/imports")]
+pub async fn open_import(
+    imports: Data<Imports>,
+    caller: Caller,
+    Keyed(key, _): Keyed,
+    Body(body): Body<ImportRequest>,
+) -> Result {
+    caller.admit().await?;
+    let owner = caller.bearer().await?.owner_name();
+    if owner.is_none()
+        && key
+            .0
+            .as_ref()
+            .is_some_and(|key| key.chars().count() < SHORTEST_GUEST_KEY)
+    {
+        return Err(ApiError::invalid(format_args!(
+            "Without an account, this Idempotency-Key needs {SHORTEST_GUEST_KEY} random characters or more, \
+             because whoever sends it again gets the import's token."
+        )));
+    }
+    let key = key.to_make("empty import", owner.as_deref().unwrap_or("a guest"), &body);
+    let target = imports.draft(body.checked_name()?, caller.session().await?, key);
+    let token = imports.open(&target).await?.token;
+    // A repeat finds the import as it now stands.
+    let stored = imports
+        .get(target.import.id, Bearer::Import(target.import.id))
+        .await?;
+    let import = shown(imports.summary(stored).await?);
+    let mut response = HttpResponse::Created();
+    response
+        .insert_header((LOCATION, format!("/v1/imports/{}", import.id)))
+        .insert_header((CACHE_CONTROL, "no-store"));
+    Ok(json(&mut response, &ImportSummary { token, ..import }))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Paging {
+    /// The most on a page; 20 by default.
+    #[param(minimum = 1, maximum = 100)]
+    #[serde(default, deserialize_with = "params::number::<_, 1, 100>")]
+    limit: Option<i64>,
+    /// The `next_cursor` of the page before.
+    #[param(value_type = Option<String>)]
+    #[serde(default, deserialize_with = "paging::cursor")]
+    cursor: Option<u32>,
+}
+
+/// List your imports
+///
+/// The account's own, from any of its devices, the newest first. The admin key lists everyone's.
+#[utoipa::path(
+    tag = "Archive",
+    security(("bearer" = [])),
+    params(Paging),
+    responses((status = 200, description = "A page of imports", body = ImportList), (status = 401), (status = 403), (status = 429), UsesDatabase),
+)]
+#[get("/v1/imports")]
+pub async fn list_imports(
+    imports: Data<Imports>,
+    caller: Caller,
+    Params(page, ..): Params<Paging>,
+) -> Result {
+    caller.admit().await?;
+    let by = caller.bearer().await?;
+    let read = async |skipped, most| imports.list(by, skipped, most).await;
+    let (found, next_cursor) = read_page(page.cursor, page.limit.unwrap_or(20), read).await?;
+    let imports = found.into_iter().map(shown).collect();
+    Ok(ok(&ImportList {
+        imports,
+        next_cursor,
+    }))
+}
+
+/// Read an import
+///
+/// It takes the import's token, its account's, or the admin key.
+#[utoipa::path(
+    tag = "Archive",
+    security(("bearer" = [])),
+    params(OfImport),
+    responses((status = 200, description = "The import", body = ImportSummary), (status = 401), (status = 403), UsesDatabase),
+)]
+#[get("/v1/imports/{id}")]
+pub async fn get_import(
+    imports: Data<Imports>,
+    path: Path<OfImport>,
+    caller: Caller,
+    _none: Params,
+) -> Result {
+    let import = path.find(&imports, &caller).await?;
+    Ok(ok(&shown(imports.summary(import).await?)))
+}
+
+/// Rename an import
+///
+/// It takes the import's token, its account's, or the admin key. An empty name clears it.
+#[utoipa::path(
+    tag = "Archive",
+    security(("bearer" = [])),
+    params(OfImport),
+    request_body = ImportRequest,
+    responses((status = 200, description = "The import", body = ImportSummary), (status = 401), (status = 403), UsesDatabase),
+)]
+#[patch("/v1/imports/{id}")]
+pub async fn rename_import(
+    imports: Data<Imports>,
+    path: Path<OfImport>,
+    caller: Caller,
+    _none: Params,
+    Body(body): Body<ImportRequest>,
+) -> Result {
+    let import = path.find(&imports, &caller).await?;
+    let name = match body.name {
+        Some(_) => body.checked_name()?,
+        None => import.name.clone(),
+    };
+    Ok(ok(&shown(imports.rename(import, name).await?)))
+}
+
+/// Undo an import
+///
+/// Deletes the games that it stored. A game that another owner has imported too is kept, and goes
+/// to that owner's import. It takes the import's token, its account's, or the admin key.
+#[utoipa::path(
+    tag = "Archive",
+    security(("bearer" = [])),
+    params(OfImport),
+    responses(
+        (status = 204, description = "The import and all of its games are gone"),
+        (status = 200, description = "The import is gone, and some of its games are kept", body = UndoReport),
+        (status = 401),
+        (status = 403),
+        UsesDatabase,
+    ),
+)]
+#[delete("/v1/imports/{id}")]
+pub async fn undo_import(
+    imports: Data<Imports>,
+    path: Path<OfImport>,
+    caller: Caller,
+    _none: Params,
+) -> Result {
+    let import = path.find(&imports, &caller).await?;
+    Ok(match imports.into_inner().undo(import).await? {
+        Undone { kept: 0, .. } => HttpResponse::NoContent().finish(),
+        Undone { deleted, kept } => ok(&UndoReport { deleted, kept }),
+    })
+}

@@ -1,0 +1,158 @@
+//! Imports as wholes: who owns one, and opening, listing and undoing it.
+
+mod candidate;
+mod copies;
+mod importer;
+mod undo;
+
+use std::sync::Arc;
+
+pub use candidate::Accepted;
+pub use importer::{Importer, Terms};
+pub use undo::Undone;
+
+use super::games::create::{new_id, new_token};
+use super::{Bearer, Games, Result, ServiceError, Session, idempotency};
+use crate::domain::game::{ImportId, TokenHash};
+use crate::store::games::{self, GameKey};
+use crate::store::imports::{self, FirstAttempt, Import};
+use crate::store::receipts::RequestKey;
+use crate::store::{Db, Lane};
+
+/// The import that a request sends its games to.
+pub struct Target {
+    pub import: Import,
+    is_new: bool,
+    /// Of the account that makes a new one.
+    session: Option<Session>,
+    key: Option<RequestKey>,
+}
+
+impl Target {
+    pub fn existing(import: Import, key: Option<RequestKey>) -> Target {
+        Target {
+            import,
+            is_new: false,
+            session: None,
+            key,
+        }
+    }
+}
+
+pub struct Opened {
+    /// Of a new import. Only its hash is stored.
+    pub token: Option<String>,
+    /// Set if the request is a repeat: the games that it stored before come after this one.
+    stored_after: Option<GameKey>,
+}
+
+/// An import, with the number of games that it keeps.
+pub struct Summary {
+    pub import: Import,
+    pub games: u32,
+}
+
+pub struct Imports {
+    db: Arc<Db>,
+    games: Arc<Games>,
+}
+
+impl Imports {
+    pub(super) fn new(db: Arc<Db>, games: Arc<Games>) -> Imports {
+        Imports { db, games }
+    }
+
+    /// Finds out whether an unknown token is an import's.
+    pub async fn identify(&self, bearer: Bearer) -> Result<Bearer> {
+        let Bearer::Other(token) = bearer else {
+            return Ok(bearer);
+        };
+        let import = imports::with_token(&self.db, token).await?;
+        Ok(import.map_or(bearer, Bearer::Import))
+    }
+
+    /// Fails unless `bearer` keeps the import.
+    pub async fn get(&self, id: ImportId, bearer: Bearer) -> Result<Import> {
+        let import = imports::get(&*self.db, id)
+            .await?
+            .ok_or(ServiceError::NoSuchImport)?;
+        match self.identify(bearer).await? {
+            keeper if keeper.keeps_import(Some(id), import.account) => Ok(import),
+            other => Err(other.refusal(
+                "This takes the import's own token, the account that made it, or the admin key.",
+            )),
+        }
+    }
+
+    /// An account's own, or everyone's for the admin key.
+    pub async fn list(&self, by: Bearer, skipped: u32, most: u32) -> Result<Vec<Summary>> {
+        if by != Bearer::AdminKey && by.account().is_none() {
+            return Err(by.refusal("Imports are listed with an account's token, or the admin key."));
+        }
+        let mut summaries = Vec::new();
+        for import in imports::list(&self.db, by.account(), skipped, most).await? {
+            summaries.push(self.summary(import).await?);
+        }
+        Ok(summaries)
+    }
+
+    pub async fn summary(&self, import: Import) -> Result<Summary> {
+        let games = imports::count_games(&self.db, import.id).await?;
+        Ok(Summary { import, games })
+    }
+
+    pub async fn rename(&self, import: Import, name: Option<String>) -> Result<Summary> {
+        let mut tx = self.db.begin(Lane::General).await?;
+        imports::rename(&mut tx, import.id, name.clone()).await?;
+        tx.commit().await?;
+        self.summary(Import { name, ..import }).await
+    }
+
+    /// An import that is not yet stored. A request's repeat gets the same id.
+    pub fn draft(
+        &self,
+        name: Option<String>,
+        session: Option<Session>,
+        key: Option<RequestKey>,
+    ) -> Target {
+        let import = Import {
+            id: ImportId(key.as_ref().map_or_else(new_id, RequestKey::id)),
+            name,
+            account: session.as_ref().map(|session| session.account),
+            created_at: self.games.clock.now(),
+        };
+        Target {
+            import,
+            is_new: true,
+            session,
+            key,
+        }
+    }
+
+    /// Stores a new import, and the request's key if it has one.
+    pub async fn open(&self, target: &Target) -> Result<Opened> {
+        let (import, key) = (&target.import, target.key.as_ref());
+        let attempt = FirstAttempt {
+            after: games::last_key(&self.db).await?,
+            salt: new_token(),
+        };
+        let mut tx = self.db.begin(Lane::General).await?;
+        let earlier = idempotency::claim(&mut tx, key, attempt.clone()).await?;
+        let salt = &earlier.as_ref().unwrap_or(&attempt).salt;
+        let token = target
+            .is_new
+            .then(|| key.map_or_else(new_token, |key| key.token(salt)));
+        if let (Some(token), None) = (&token, &earlier) {
+            let account_token = target.session.as_ref().map(|session| &*session.token_id);
+            imports::create(&mut tx, import, TokenHash::of(token), account_token).await?;
+        } else if !imports::is_open(&mut tx, import.id).await? {
+            return Err(ServiceError::NoSuchImport);
+        }
+        tx.commit().await?;
+        let stored_after = earlier.map(|first| first.after);
+        Ok(Opened {
+            token,
+            stored_after,
+        })
+    }
+}
