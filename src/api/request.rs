@@ -11,6 +11,8 @@ use crate::service::games::play::Precondition;
 use crate::store::hash64;
 use crate::store::receipts::RequestKey;
 
+const SHORTEST_SECRET_KEY: usize = 16;
+
 /// A header that may come at most once.
 pub fn header<'a>(request: &'a HttpRequest, name: &'static str) -> Result<Option<&'a str>> {
     let mut values = request
@@ -77,6 +79,19 @@ impl IdempotencyKey {
             ));
         }
         Ok(IdempotencyKey(key.map(String::from)))
+    }
+
+    /// Whoever repeats a guest's request gets its tokens, so a key that is short enough to guess will not do.
+    pub fn check_secret(&self) -> Result<()> {
+        match &self.0 {
+            Some(key) if key.chars().count() < SHORTEST_SECRET_KEY => {
+                Err(ApiError::invalid(format_args!(
+                    "Without an account, this Idempotency-Key needs {SHORTEST_SECRET_KEY} random characters or more, \
+                 because whoever sends the same key gets the same token."
+                )))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// For a route that cannot tell a repeat, whose caller must not believe that it can. A read needs no key.

@@ -269,7 +269,15 @@ fn a_repeated_create_gives_the_same_game_to_the_same_caller() {
         .send()
         .refused("idempotency_key_reused");
     let unowned = creating(&server, &plain).send();
-    unowned.refused_for("invalid_request", "a token of your own");
+    unowned.refused_for("invalid_request", "16 random characters");
+    let of_guest = server
+        .request("POST", "/v1/games")
+        .key("0f3a9c2e7b1d4a68")
+        .json(plain);
+    assert_eq!(
+        of_guest.send().with_status(201),
+        of_guest.send().with_status(201)
+    );
 }
 
 #[test]

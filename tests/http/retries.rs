@@ -166,7 +166,7 @@ fn every_route_that_writes_answers_a_repeat_as_the_first_request_or_refuses_the_
         let body = operation.bodies(&document)[0].clone();
         let request = calling(&caller, operation, &id)
             .body(body)
-            .key(&fresh_name());
+            .key(&format!("the one key of {}", fresh_name()));
         let (first, path) = (request.send(), &operation.path);
         if operation.spec["parameters"]
             .each("name")

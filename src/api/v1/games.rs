@@ -28,7 +28,7 @@ use crate::wire::{CreateRequest, Game, JoinRequest, SeatedGame, lists, text};
 
 /// Create a game
 ///
-/// An `Idempotency-Key` needs an account's token, the admin key, or a `token` for each guest's seat.
+/// A guest's `Idempotency-Key` needs 16 random characters or more, unless each of the guest's seats has a `token`.
 #[utoipa::path(
     tag = "Playing",
     security((), ("bearer" = [])),
@@ -62,17 +62,17 @@ pub async fn create_game(
             *account = accounts.find_open(account.as_str()).await?;
         }
     }
-    let mut key = None;
-    if idempotency.0.is_some() {
-        let owner = owner_of(&game, caller.bearer().await?).ok_or_else(|| {
-            ApiError::invalid(
-                "An Idempotency-Key here needs an account's token, or a token of your own in each seat that you hold. \
-                 Otherwise anyone who sent the same key would get your seats.",
-            )
-        })?;
-        key = idempotency.to_make("game", &owner, &body.0);
-        if let Some((secret, name)) = caller.secret().zip(idempotency.0) {
-            derive_tokens(&mut game, &format!("{secret} {name}"));
+    let owner = match owner_of(&game, caller.bearer().await?) {
+        Some(owner) => owner,
+        None => idempotency.check_secret().map(|()| "a guest".into())?,
+    };
+    let key = idempotency.to_make("game", &owner, &body.0);
+    if let Some(name) = idempotency.0 {
+        let secret = caller.secret().unwrap_or_default();
+        for (number, seat) in game.seats.0.iter_mut().enumerate() {
+            if let SeatRequest::Person(_, token @ None) = seat {
+                *token = Some(derived_token(&format!("{number} {secret} {name}")));
+            }
         }
     }
     let creator = caller.account().await?;
@@ -82,7 +82,7 @@ pub async fn create_game(
     Ok(with_tokens(response, &games, &stored, tokens, format))
 }
 
-/// Whose idempotency keys these are. None if a repeat could not get its tokens back, or anyone could make it.
+/// Whose idempotency keys these are. None for a guest who brings no tokens.
 fn owner_of(game: &GameRequest, by: Bearer) -> Option<String> {
     let tokens = game.seats.0.iter().filter_map(|seat| match seat {
         SeatRequest::Person(_, token) => Some(token.as_deref()),
@@ -92,15 +92,9 @@ fn owner_of(game: &GameRequest, by: Bearer) -> Option<String> {
     by.owner_name().or(tokens.map(|tokens| tokens.join(" ")))
 }
 
-/// No token is stored, so those of a request that may be repeated follow from its caller's secret.
-fn derive_tokens(game: &mut GameRequest, seed: &str) {
-    for (number, seat) in game.seats.0.iter_mut().enumerate() {
-        if let SeatRequest::Person(_, token @ None) = seat {
-            *token = Some(hex::encode(
-                &TokenHash::of(&format!("{number} {seed}")).0[..16],
-            ));
-        }
-    }
+/// No token is stored, so those of a request that may be repeated follow from its secrets.
+fn derived_token(seed: &str) -> String {
+    hex::encode(&TokenHash::of(seed).0[..16])
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -177,7 +171,7 @@ pub async fn get_game(
 #[utoipa::path(
     tag = "Playing",
     security((), ("bearer" = [])),
-    params(InGame, Format, IfMatch),
+    params(InGame, Format, IdempotencyKey, IfMatch),
     request_body = Option<JoinRequest>,
     responses(
         (status = 200, description = "The game and the seat's token", body = SeatedGame),
@@ -193,11 +187,16 @@ pub async fn join_game(
     path: GamePath,
     caller: Caller,
     request: HttpRequest,
-    Params(format, ..): Params<Format>,
+    Keyed(key, Params(format, ..)): Keyed<Format>,
     body: Body<JoinRequest>,
 ) -> Result {
     let account = caller.account().await?;
-    let (name, token) = body.0.read(account)?;
+    let (name, mut token) = body.0.read(account)?;
+    // A join by whoever already has the seat changes nothing, so a repeat needs only the same token.
+    if let (Some(text), None, None) = (&key.0, &token, account) {
+        key.check_secret()?;
+        token = Some(derived_token(&format!("join {} {text}", path.id)));
+    }
     let join = play::JoinRequest {
         side: body.0.side.as_deref(),
         name,

@@ -12,7 +12,6 @@ use sha2::{Digest, Sha256};
 use utoipa::IntoParams;
 
 use super::filter;
-use super::imports::SHORTEST_GUEST_KEY;
 use crate::api::Result;
 use crate::api::body::{self, Allowance};
 use crate::api::caller::Caller;
@@ -151,12 +150,10 @@ async fn request_key(
     bearer: Bearer,
     (query, body): (&str, &Bytes),
 ) -> Result<Option<RequestKey>> {
-    let Some(text) = &key.0 else {
+    if key.0.is_none() {
         return Ok(None);
-    };
-    let address = caller
-        .address()
-        .filter(|_| text.chars().count() < SHORTEST_GUEST_KEY);
+    }
+    let address = caller.address().filter(|_| key.check_secret().is_err());
     let guest = || {
         format!(
             "guest {}",

@@ -10,7 +10,6 @@ use super::paging::{self, read_page};
 use crate::api::Result;
 use crate::api::body::Body;
 use crate::api::caller::Caller;
-use crate::api::error::ApiError;
 use crate::api::format::{json, ok};
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Keyed, Params};
@@ -20,9 +19,6 @@ use crate::service::imports::{Summary, Undone};
 use crate::service::{Bearer, Imports, ServiceError};
 use crate::store::imports::Import;
 use crate::wire::{ImportList, ImportRequest, ImportSummary, UndoReport};
-
-/// Whoever repeats a guest's request gets its token, so the key must not be guessed.
-pub const SHORTEST_GUEST_KEY: usize = 16;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
@@ -78,16 +74,8 @@ pub async fn open_import(
 ) -> Result {
     caller.admit().await?;
     let owner = caller.bearer().await?.owner_name();
-    if owner.is_none()
-        && key
-            .0
-            .as_ref()
-            .is_some_and(|key| key.chars().count() < SHORTEST_GUEST_KEY)
-    {
-        return Err(ApiError::invalid(format_args!(
-            "Without an account, this Idempotency-Key needs {SHORTEST_GUEST_KEY} random characters or more, \
-             because whoever sends it again gets the import's token."
-        )));
+    if owner.is_none() {
+        key.check_secret()?;
     }
     let key = key.to_make("empty import", owner.as_deref().unwrap_or("a guest"), &body);
     let target = imports.draft(body.checked_name()?, caller.session().await?, key);
