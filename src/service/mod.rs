@@ -86,7 +86,7 @@ impl Services {
         let search = Arc::new(Search::new(db.through(Readers::Searches)));
         let imports = Arc::new(Imports::new(db.clone(), games.clone()));
         let importer = Arc::new(Importer::new(db.clone(), games.clone(), imports.clone()));
-        search::start_indexing(&runtime, games.clone(), importer.clone());
+        search::start_indexing(&runtime, &search, games.clone(), importer.clone());
         tokio::task::spawn_blocking(opening::prepare);
         let outbox = Outbox::start(&runtime, games.clone()).await?;
         let (presence, sessions) = (

@@ -2,15 +2,22 @@
 //!
 //! A block is a function of its games, and is built again whole. Until then `index_changes`, and
 //! the keys past the block's last, say which games it is behind on.
+//!
+//! Nothing that is read here is used before it has matched the block's row in `index_checksums`.
 
 use std::collections::BTreeMap;
 
-use super::Result;
 use super::db::{Db, FromRow, Row, Statement, Transaction};
 use super::games::{self, GameKey, Likeness, Listed, Unindexed};
 use super::shapes::postings::{self, PAGES, Pages};
 use super::shapes::{read_cards, write_cards};
+use super::{Result, StoreError};
 use crate::domain::card::Card;
+
+pub use super::shapes::Checksums;
+
+/// The blocks that count as built. The two tables disagree about one that is stale or has a damaged header.
+const BUILT: &str = " index_blocks JOIN index_checksums USING (block, revision, last_key) ";
 
 records! {
     /// It changes whenever anything that a search depends on does.
@@ -40,12 +47,18 @@ records! {
 pub async fn stamp(db: &Db) -> Result<Stamp> {
     let select = Statement::new(
         "SELECT last_key, last_key - CAST(coalesce(covered, 0) AS BIGINT) + (SELECT count(DISTINCT c.game_key) FROM index_changes c \
-           WHERE c.game_key <= (SELECT b.last_key FROM index_blocks b WHERE b.block = c.game_key / ?)) AS behind, \
+           WHERE c.game_key <= (SELECT last_key FROM",
+    )
+    .sql(BUILT)
+    .sql(
+        "WHERE block = c.game_key / ?)) AS behind, \
          (SELECT CAST(coalesce(sum(game_key + version), 0) AS BIGINT) FROM index_changes) AS changes, \
          CAST(coalesce(revisions, 0) AS BIGINT) AS revisions \
          FROM game_counter, (SELECT sum(revision) AS revisions, \
-           sum(last_key - CASE WHEN block = 0 THEN 0 ELSE block * ? - 1 END) AS covered FROM index_blocks) AS blocks",
-    );
+           sum(last_key - CASE WHEN block = 0 THEN 0 ELSE block * ? - 1 END) AS covered FROM",
+    )
+    .sql(BUILT)
+    .sql(") AS blocks");
     let rows = db
         .rows(select.bind(GameKey::BLOCK_SIZE).bind(GameKey::BLOCK_SIZE))
         .await?;
@@ -57,6 +70,8 @@ pub async fn stamp(db: &Db) -> Result<Stamp> {
 pub struct Standing {
     pub block: i64,
     pub edition: Option<Edition>,
+    /// What is stored in place of a usable edition, if that was found damaged.
+    pub damaged: Option<Edition>,
     /// The latest version of each game that has changed since.
     pub changes: BTreeMap<GameKey, u32>,
     /// The last game that there is, in this block or a later one.
@@ -86,7 +101,7 @@ impl Standing {
             .collect()
     }
 
-    fn last_key(&self) -> GameKey {
+    pub fn last_key(&self) -> GameKey {
         GameKey(self.newest.min(GameKey::new(self.block + 1, 0).0 - 1))
     }
 }
@@ -102,7 +117,8 @@ pub async fn standings(db: &Db) -> Result<Vec<Standing>> {
         .rows(
             Statement::new("SELECT ")
                 .columns::<Edition>()
-                .sql(" FROM index_blocks"),
+                .sql(" FROM")
+                .sql(BUILT),
         )
         .await?;
     let last = games::last_key(db).await?;
@@ -133,24 +149,45 @@ pub async fn standings(db: &Db) -> Result<Vec<Standing>> {
     Ok(all)
 }
 
-/// A block's cards, not yet read.
-pub struct StoredCards(String);
-
-impl StoredCards {
-    /// Each with its game's place in the block.
-    pub fn read(self) -> Result<Vec<(usize, Card)>> {
-        Ok(read_cards(&self.0)?)
+/// None if the database itself finds the rows damaged.
+async fn readable_rows(db: &Db, select: Statement) -> Result<Option<Vec<Row>>> {
+    match db.rows(select).await {
+        Err(error @ StoreError::Failed(_)) => {
+            tracing::warn!(%error, "a part of the search index cannot be read");
+            Ok(None)
+        }
+        rows => rows.map(Some),
     }
 }
 
-pub async fn cards(db: &Db, block: i64) -> Result<StoredCards> {
-    let rows = db
-        .rows(Statement::new("SELECT cards FROM index_blocks WHERE block = ?").bind(block))
-        .await?;
-    Ok(StoredCards(
-        rows.first()
-            .map_or(Ok("[]".into()), |row| row.get("cards"))?,
-    ))
+/// A block's cards, not yet read.
+pub struct StoredCards {
+    edition: Edition,
+    row: Option<Row>,
+}
+
+impl StoredCards {
+    /// Each with its game's place in the block. None if the edition is damaged or has been replaced.
+    pub fn read(self) -> Option<(Vec<(usize, Card)>, Checksums)> {
+        let (edition, row) = (self.edition, self.row?);
+        let cards: String = row.get("cards").ok()?;
+        let checksums = Checksums(row.get("checksums").ok()?);
+        if !checksums.match_cards(edition.block, edition.last_key.0, &cards) {
+            return None;
+        }
+        Some((read_cards(&cards).ok()?, checksums))
+    }
+}
+
+pub async fn cards(db: &Db, edition: Edition) -> Result<StoredCards> {
+    let select = Statement::new("SELECT cards, checksums FROM")
+        .sql(BUILT)
+        .sql("WHERE block = ? AND revision = ?");
+    let rows = readable_rows(db, select.bind(edition.block).bind(edition.revision)).await?;
+    Ok(StoredCards {
+        edition,
+        row: rows.and_then(|mut rows| rows.pop()),
+    })
 }
 
 /// What each block has on one position, not yet read.
@@ -160,24 +197,40 @@ pub struct Postings {
 }
 
 impl Postings {
+    /// Whether the block's page is the one that was stored together with `checksums`.
+    pub fn is_intact(&self, block: i64, checksums: &Checksums) -> bool {
+        checksums.match_page(postings::page_of(self.key), self.page(block))
+    }
+
     /// The place of each game that reached it, with the number of its next move.
     pub fn in_block(&self, block: i64) -> impl Iterator<Item = (usize, Option<u16>)> {
-        postings::find(self.pages.get(&block).map_or(&[], Vec::as_slice), self.key)
+        postings::find(self.page(block), self.key)
+    }
+
+    fn page(&self, block: i64) -> &[u8] {
+        self.pages.get(&block).map_or(&[], Vec::as_slice)
     }
 }
 
+/// A page that cannot be read is left out, which [`Postings::is_intact`] then notices.
 pub async fn postings(db: &Db, key: u64, blocks: &[usize]) -> Result<Postings> {
     let wanted = Vec::from_iter(
         blocks
             .iter()
             .map(|block| (block * PAGES + postings::page_of(key)) as i64),
     );
+    let mut batches = Vec::from_iter(wanted.chunks(Statement::MAX_ROWS));
     let mut pages = BTreeMap::new();
-    for some in wanted.chunks(Statement::MAX_ROWS) {
+    while let Some(batch) = batches.pop() {
         let select = Statement::new("SELECT page, postings FROM index_pages WHERE page IN ?");
-        for row in db.rows(select.list(some.to_vec()).by_index()).await? {
-            let PageRow { page, postings } = PageRow::read(&row)?;
-            pages.insert(page / PAGES as i64, postings);
+        match readable_rows(db, select.list(batch.to_vec()).by_index()).await? {
+            Some(rows) => {
+                let rows = rows.iter().flat_map(PageRow::read);
+                pages.extend(rows.map(|row| (row.page / PAGES as i64, row.postings)));
+            }
+            // One bad page fails the whole query, and must not have every block built again.
+            None if batch.len() > 1 => batches.extend(batch.chunks(1)),
+            None => {}
         }
     }
     Ok(Postings { key, pages })
@@ -195,6 +248,7 @@ pub struct Draft {
 pub struct Built {
     cards: String,
     pages: Vec<PageRow>,
+    checksums: Checksums,
     likenesses: Vec<Likeness>,
 }
 
@@ -213,14 +267,16 @@ impl Draft {
         }
     }
 
-    pub fn finish(self, block: i64) -> Built {
+    pub fn finish(self, block: i64, last_key: GameKey) -> Built {
+        let (cards, pages) = (write_cards(self.cards), Vec::from_iter(self.pages.write()));
         let row = |(number, postings)| PageRow {
             page: block * PAGES as i64 + number as i64,
             postings,
         };
         Built {
-            cards: write_cards(self.cards),
-            pages: self.pages.write().map(row).collect(),
+            checksums: Checksums::new(block, last_key.0, &cards, &pages),
+            cards,
+            pages: pages.into_iter().map(row).collect(),
             likenesses: self.likenesses,
         }
     }
@@ -228,26 +284,42 @@ impl Draft {
 
 /// Stores what was built from `standing`, unless another server has been quicker.
 pub async fn replace(tx: &mut Transaction<'_>, standing: &Standing, built: Built) -> Result<()> {
+    let (block, last_key) = (standing.block, standing.last_key());
+    let (replaced, revision) = (standing.edition.or(standing.damaged), rand::random::<u32>());
+    if replaced.is_none() {
+        // A row that does not count as built would pass for the work of a quicker server.
+        let unchecked = Statement::new(
+            "DELETE FROM index_blocks WHERE block = ? AND NOT EXISTS (SELECT 1 FROM",
+        )
+        .sql(BUILT)
+        .sql("WHERE block = ?)");
+        tx.run(unchecked.bind(block).bind(block)).await?;
+    }
     // After a restore, the games that were read may not be there.
     let upsert = Statement::new(
         "INSERT INTO index_blocks (block, revision, last_key, cards) SELECT ?, ?, ?, ? FROM game_counter WHERE last_key >= ? \
          ON CONFLICT (block) DO UPDATE SET revision = excluded.revision, last_key = excluded.last_key, cards = excluded.cards \
          WHERE index_blocks.revision = ? RETURNING block",
     );
-    let (block, last_key) = (standing.block, standing.last_key());
     let upsert = upsert
         .bind(block)
-        .bind(rand::random::<u32>())
+        .bind(revision)
         .bind(last_key)
         .bind(built.cards)
         .bind(last_key);
     if tx
-        .run(upsert.bind(standing.edition.map(|edition| edition.revision)))
+        .run(upsert.bind(replaced.map(|edition| edition.revision)))
         .await?
         .is_empty()
     {
         return Ok(());
     }
+    let checksums = Statement::new(
+        "INSERT INTO index_checksums (block, revision, last_key, checksums) VALUES (?, ?, ?, ?) ON CONFLICT (block) \
+         DO UPDATE SET revision = excluded.revision, last_key = excluded.last_key, checksums = excluded.checksums",
+    );
+    let checksums = checksums.bind(block).bind(revision).bind(last_key);
+    tx.run(checksums.bind(built.checksums.0)).await?;
     let old = Statement::new("DELETE FROM index_pages WHERE page >= ? AND page < ?");
     tx.run(
         old.bind(block * PAGES as i64)

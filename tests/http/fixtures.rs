@@ -252,3 +252,19 @@ fn an_upgrade_removes_the_likenesses_of_games_that_were_deleted() {
     );
     assert!(database.execute("DELETE FROM likenesses") > 0);
 }
+
+#[test]
+fn an_index_without_checksums_is_not_believed_and_is_built_again() {
+    let folder = Path::new(FIXTURES).join("0.2.0");
+    let lost_cards = "INSERT INTO index_blocks SELECT 0, 7, last_key, '[]' FROM game_counter; DELETE FROM index_changes";
+    let [plain, indexed] = ["", lost_cards].map(|sql| Fixture::open(&folder, sql));
+    let explored = |fixture: &Fixture| fixture.server.get("/v1/explorer?kind=chess").ok();
+    let expected = explored(&plain);
+    assert!(expected["games"].number() > 0);
+    assert_eq!(explored(&indexed), expected);
+    let rebuilt = "UPDATE index_blocks SET block = block WHERE cards <> '[]'";
+    eventually("the index", || {
+        (indexed.server.database.execute(rebuilt) == 1).then_some(())
+    });
+    assert_eq!(explored(&indexed), expected);
+}

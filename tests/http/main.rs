@@ -17,6 +17,7 @@ mod hostile;
 mod import_files;
 mod import_owners;
 mod importing;
+mod index_damage;
 mod lichess;
 mod lichess_fields;
 mod lichess_streams;

@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroU32;
+use std::sync::Arc;
 
 use chrono::NaiveDate;
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 
+use super::damage::DamagedBlocks;
 use crate::domain::card::Card;
 use crate::domain::rules::Visit;
 use crate::domain::score::Score;
@@ -14,7 +16,7 @@ use crate::domain::words::Words;
 use crate::service::{Result, off_thread};
 use crate::store::Db;
 use crate::store::games::{self, GameKey, Listed, Moves};
-use crate::store::index::{self, Edition, Stamp, Standing};
+use crate::store::index::{self, Checksums, Edition, Postings, Stamp, Standing};
 
 /// A search replays at most this many games itself. With more to do, it leaves them to the indexer.
 pub const MOST_BEHIND: usize = 8192;
@@ -60,6 +62,7 @@ pub struct Fresh {
 #[derive(Default)]
 pub struct Block {
     edition: Option<Edition>,
+    checksums: Checksums,
     /// By place.
     pub cards: Vec<Option<Card<Text>>>,
     pub fresh: BTreeMap<GameKey, Fresh>,
@@ -94,64 +97,114 @@ pub struct Catalog {
     pub texts: Texts,
     /// What it was last brought up to, and how many games it then left out.
     last: Option<(Stamp, u64)>,
+    damaged: Arc<DamagedBlocks>,
 }
 
 impl Catalog {
-    /// Gives the number of games that it leaves out. If it is cut short, the next call goes on.
-    pub async fn catch_up(&mut self, db: &Db) -> Result<u64> {
-        let stamp = index::stamp(db).await?;
-        if let Some((_, left_out)) = self.last.as_ref().filter(|(last, _)| *last == stamp) {
-            return Ok(*left_out);
+    pub fn new(damaged: Arc<DamagedBlocks>) -> Catalog {
+        Catalog {
+            damaged,
+            ..Catalog::default()
         }
-        self.last = None;
-        let standings = index::standings(db).await?;
-        let is_far_behind = standings.iter().map(Standing::behind).sum::<usize>() > MOST_BEHIND;
-        self.blocks.resize_with(standings.len(), Block::default);
-        let mut left_out = 0;
-        for (number, standing) in standings.iter().enumerate() {
-            if is_far_behind {
-                left_out += standing.behind() as u64;
-                self.take_stored(db, number, standing, &BTreeMap::new())
-                    .await?;
-                self.withhold_changed(number, standing);
-                continue;
-            }
-            let newcomers = standing.newcomers().map(|key| (key, 0));
-            let wanted = BTreeMap::from_iter(newcomers.chain(standing.changes.clone()));
-            self.take_stored(db, number, standing, &wanted).await?;
-            self.take_fresh(db, number, wanted).await?;
-        }
-        self.last = Some((stamp, left_out));
-        Ok(left_out)
     }
 
+    /// Gives the number of games that it leaves out. If it is cut short, the next call goes on.
+    pub async fn catch_up(&mut self, db: &Db) -> Result<u64> {
+        loop {
+            let stamp = index::stamp(db).await?;
+            if let Some((_, left_out)) = self.last.as_ref().filter(|(last, _)| *last == stamp) {
+                return Ok(*left_out);
+            }
+            self.last = None;
+            if let Some(left_out) = self.take_all(db).await? {
+                self.last = Some((stamp, left_out));
+                return Ok(left_out);
+            }
+        }
+    }
+
+    /// What the `needed` blocks have on a position. None if a page is not the one that goes with the
+    /// cards here. [`Catalog::catch_up`] then takes that block's newer edition, or replays its games.
+    pub async fn postings(
+        &mut self,
+        db: &Db,
+        key: u64,
+        needed: impl Fn(&Block) -> bool,
+    ) -> Result<Option<Postings>> {
+        let is_wanted = |block: &Block| block.edition.is_some() && needed(block);
+        let wanted = Vec::from_iter(
+            (0..self.blocks.len()).filter(|&number| is_wanted(&self.blocks[number])),
+        );
+        let postings = index::postings(db, key, &wanted).await?;
+        let mut is_intact = true;
+        for block in wanted.into_iter().map(|number| &self.blocks[number]) {
+            if let Some(edition) = block.edition
+                && !postings.is_intact(edition.block, &block.checksums)
+            {
+                self.damaged.report(edition);
+                (self.last, is_intact) = (None, false);
+            }
+        }
+        Ok(is_intact.then_some(postings))
+    }
+
+    /// Gives the number of games that it leaves out; none if it met a damaged block and must go again.
+    async fn take_all(&mut self, db: &Db) -> Result<Option<u64>> {
+        let mut standings = index::standings(db).await?;
+        self.damaged.mark(&mut standings);
+        let is_far_behind = standings.iter().map(Standing::behind).sum::<usize>() > MOST_BEHIND;
+        self.blocks.resize_with(standings.len(), Block::default);
+        let (mut left_out, mut is_intact) = (0, true);
+        for (number, standing) in standings.iter().enumerate() {
+            let mut wanted = BTreeMap::new();
+            if !is_far_behind {
+                let newcomers = standing.newcomers().map(|key| (key, 0));
+                wanted.extend(newcomers.chain(standing.changes.clone()));
+            }
+            if !self.take_stored(db, number, standing, &wanted).await? {
+                is_intact = false;
+            } else if is_far_behind {
+                left_out += standing.behind() as u64;
+                self.withhold_changed(number, standing);
+            } else {
+                self.take_fresh(db, number, wanted).await?;
+            }
+        }
+        Ok(is_intact.then_some(left_out))
+    }
+
+    /// Tells whether the stored block is intact.
     async fn take_stored(
         &mut self,
         db: &Db,
         number: usize,
         standing: &Standing,
         wanted: &BTreeMap<GameKey, u32>,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let block = &self.blocks[number];
         // Within one edition a game only ceases to be wanted through a restore, or a long backlog.
         if block.edition == standing.edition
             && block.fresh.keys().all(|key| wanted.contains_key(key))
         {
-            return Ok(());
+            return Ok(true);
         }
-        let stored = index::cards(db, standing.block).await?;
-        let mut block = Block {
-            edition: standing.edition,
-            ..Block::default()
-        };
-        for (place, card) in off_thread(usize::MAX, || stored.read()).await?? {
-            block.set(
-                place % GameKey::BLOCK_SIZE as usize,
-                Some(self.texts.shorten(card)),
-            );
+        let mut block = Block::default();
+        if let Some(edition) = standing.edition {
+            let stored = index::cards(db, edition).await?;
+            let Some((cards, checksums)) = off_thread(usize::MAX, || stored.read()).await? else {
+                self.damaged.report(edition);
+                return Ok(false);
+            };
+            (block.edition, block.checksums) = (Some(edition), checksums);
+            for (place, card) in cards {
+                block.set(
+                    place % GameKey::BLOCK_SIZE as usize,
+                    Some(self.texts.shorten(card)),
+                );
+            }
         }
         self.blocks[number] = block;
-        Ok(())
+        Ok(true)
     }
 
     /// Such a game may now be unlisted or deleted.

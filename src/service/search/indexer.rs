@@ -7,7 +7,9 @@ use std::time::{Duration, Instant};
 use rand::seq::SliceRandom;
 use tokio::time::sleep;
 
+use super::Search;
 use super::catalog::GAMES_AT_ONCE;
+use super::damage::DamagedBlocks;
 use crate::runtime::Runtime;
 use crate::service::{Games, Importer, Result, ServiceError, off_thread};
 use crate::store::games::{self, Moves};
@@ -28,9 +30,10 @@ struct Indexer {
     db: Arc<Db>,
     games: Arc<Games>,
     importer: Arc<Importer>,
+    damaged: Arc<DamagedBlocks>,
 }
 
-pub fn start(runtime: &Runtime, games: Arc<Games>, importer: Arc<Importer>) {
+pub fn start(runtime: &Runtime, search: &Search, games: Arc<Games>, importer: Arc<Importer>) {
     let db = runtime.db.through(Readers::Searches);
     runtime.supervisor.spawn(
         "index",
@@ -38,6 +41,7 @@ pub fn start(runtime: &Runtime, games: Arc<Games>, importer: Arc<Importer>) {
             db,
             games,
             importer,
+            damaged: search.damaged.clone(),
         }),
         Indexer::keep_building,
     );
@@ -64,12 +68,20 @@ impl Indexer {
         }
     }
 
-    /// If at least `least` games wait, builds a block. Gives the number that wait in the others.
+    /// If at least `least` games wait or one block is damaged, builds a block. Gives the number that wait in the others.
     async fn build_one(&self, least: usize) -> Result<usize> {
-        if index::stamp(&self.db).await?.behind < least as i64 {
+        let mut reported = self.damaged.reported();
+        if reported.is_empty() && index::stamp(&self.db).await?.behind < least as i64 {
             return Ok(0);
         }
         let mut standings = index::standings(&self.db).await?;
+        self.damaged.mark(&mut standings);
+        reported.retain(|&edition| {
+            standings
+                .iter()
+                .all(|standing| standing.damaged != Some(edition))
+        });
+        self.damaged.forget(&reported);
         standings.retain(|standing| standing.behind() > 0);
         standings.sort_by_key(|standing| Reverse((standing.behind(), standing.block)));
         let choice = standings.len().min(CHOICE);
@@ -87,6 +99,12 @@ impl Indexer {
 
     async fn build(&self, standing: &Standing) -> Result<()> {
         let (mut draft, block) = (Draft::default(), standing.block);
+        if standing.damaged.is_some() {
+            tracing::error!(
+                block,
+                "a block of the search index is damaged, and is being built again"
+            );
+        }
         for keys in standing.keys().chunks(GAMES_AT_ONCE) {
             let rows = games::listed(&self.db, keys, Moves::All).await?;
             let take_in = move || {
@@ -95,7 +113,8 @@ impl Indexer {
             };
             draft = off_thread(usize::MAX, take_in).await?;
         }
-        let built = off_thread(usize::MAX, move || draft.finish(block)).await?;
+        let last_key = standing.last_key();
+        let built = off_thread(usize::MAX, move || draft.finish(block, last_key)).await?;
         let mut tx = self.db.begin(Lane::General).await?;
         index::replace(&mut tx, standing, built).await?;
         Ok(tx.commit().await?)

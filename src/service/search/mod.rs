@@ -4,6 +4,7 @@
 //! take milliseconds, and one test of a card then serves every mix of filters on both databases.
 
 mod catalog;
+mod damage;
 mod indexer;
 mod matcher;
 mod tally;
@@ -23,6 +24,7 @@ use crate::domain::game::GameId;
 use crate::store::games::{self, Filter, GameKey, Order, Page};
 use crate::store::{Db, index};
 use catalog::{Block, Catalog, MOST_BEHIND};
+use damage::DamagedBlocks;
 use matcher::Matcher;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
@@ -62,13 +64,16 @@ pub struct Search {
     db: Arc<Db>,
     /// One search runs at a time, so they never take more than a core from play.
     catalog: Arc<Mutex<Catalog>>,
+    damaged: Arc<DamagedBlocks>,
 }
 
 impl Search {
     pub(super) fn new(db: Arc<Db>) -> Search {
+        let damaged = Arc::<DamagedBlocks>::default();
         Search {
             db,
-            catalog: Arc::default(),
+            catalog: Arc::new(Mutex::new(Catalog::new(damaged.clone()))),
+            damaged,
         }
     }
 
@@ -168,16 +173,14 @@ impl Search {
         }
         let locked = timeout(LONGEST_WAIT, self.catalog.clone().lock_owned()).await;
         let mut catalog = locked.map_err(|_| ServiceError::busy("other searches"))?;
-        let indexing = catalog.catch_up(&self.db).await?;
-        // Read after the cards, so that they cover at least the games that the cards do.
-        let postings = match &filter.refinement.position {
-            Some(position) => {
-                let blocks = Vec::from_iter(
-                    (0..catalog.blocks.len()).filter(|&number| needed(&catalog.blocks[number])),
-                );
-                Some(index::postings(&self.db, position.key(), &blocks).await?)
+        let (indexing, postings) = loop {
+            let indexing = catalog.catch_up(&self.db).await?;
+            let Some(position) = &filter.refinement.position else {
+                break (indexing, None);
+            };
+            if let Some(postings) = catalog.postings(&self.db, position.key(), &needed).await? {
+                break (indexing, Some(postings));
             }
-            None => None,
         };
         let filter = filter.clone();
         let found = tokio::task::spawn_blocking(move || {

@@ -3,6 +3,7 @@
 
 mod annotations;
 mod cards;
+mod checksums;
 mod event;
 mod news;
 mod options;
@@ -21,6 +22,7 @@ use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
 pub use cards::{read_cards, write_cards};
+pub use checksums::Checksums;
 pub use event::{EventColumns, main_line};
 pub use news::{read_news, write_news};
 pub use setup::{SetupColumns, read_header};
