@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use super::account::AccountName;
-use super::game::{GameId, Moment, Terms};
+use super::game::{ChallengeId, Moment, Terms};
 use super::rules::{PerSide, Side};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
@@ -36,8 +36,7 @@ pub struct ChallengeRequest {
 
 #[derive(Clone, Debug)]
 pub struct Challenge {
-    /// Its game gets the same.
-    pub id: GameId,
+    pub id: ChallengeId,
     pub status: ChallengeStatus,
     pub from: AccountName,
     /// Of a seek, whoever accepted it.

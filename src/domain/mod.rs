@@ -4,7 +4,6 @@ pub mod account;
 pub mod card;
 pub mod challenge;
 pub mod game;
-pub mod news;
 pub mod opening;
 pub mod rating;
 pub mod review;

@@ -3,8 +3,8 @@
 use skillratings::Outcomes;
 use skillratings::glicko2::{Glicko2Config, Glicko2Rating, decay_deviation, glicko2_rating_period};
 
-use super::game::{GameId, Moment};
-use super::rules::{PerSide, Side};
+use super::game::{Change, Game, GameId, Moment};
+use super::rules::{Kind, Outcome, PerSide, Reason, Side};
 
 const CONFIG: Glicko2Config = Glicko2Config::new();
 const IDLE_PERIOD_MS: i64 = 30 * 24 * 60 * 60 * 1000;
@@ -33,6 +33,27 @@ impl Rating {
 
     pub fn is_provisional(&self) -> bool {
         self.glicko.deviation > PROVISIONAL_ABOVE
+    }
+}
+
+/// How a game that counts for the ratings ended.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RatedResult {
+    pub kind: Kind,
+    pub winner: Option<Side>,
+}
+
+impl RatedResult {
+    /// None unless both sides played, and the result is not one player's own ruling.
+    pub fn of(game: &Game, ending: &Change) -> Option<RatedResult> {
+        let outcome = game.state().outcome?;
+        let is_own_ruling = outcome.reason() == Reason::Adjudication && ending.side().is_some();
+        let has_result = !matches!(outcome, Outcome::NoResult(_));
+        let counts = game.header().rated && has_result && game.both_have_moved() && !is_own_ruling;
+        counts.then(|| RatedResult {
+            kind: game.kind(),
+            winner: outcome.winner(),
+        })
     }
 }
 

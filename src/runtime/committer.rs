@@ -19,15 +19,12 @@ pub trait Batch: Send + Sync + 'static {
     type Write: Send + Sync;
     type Stored: Send;
 
-    /// Gives what became of each write. It may be called again if the transaction fails.
-    fn store(
+    /// Stores the writes, commits `tx`, and gives what became of each. It may be called again if that fails.
+    fn commit(
         &self,
-        tx: &mut Transaction<'_>,
+        tx: Transaction<'_>,
         writes: &[&Self::Write],
     ) -> impl Future<Output = Result<Vec<Self::Stored>, StoreError>> + Send;
-
-    /// Called before the answer, and even if nobody waits for it. A failed commit may still have happened.
-    fn publish(&self, write: &Self::Write, result: Result<&Self::Stored, &StoreError>);
 }
 
 struct Queued<B: Batch> {
@@ -87,14 +84,14 @@ impl<B: Batch> Committer<B> {
             let mut batches = vec![batch.collect::<Vec<_>>()];
             while let Some(batch) = batches.pop() {
                 match self.commit(begun.take(), &batch).await {
-                    Ok(stored) => self.answer(batch, stored.into_iter().map(Ok)),
+                    Ok(stored) => answer(batch, stored.into_iter().map(Ok)),
                     // Those still waiting would each wait just as long for the same answer.
                     Err(error @ StoreError::Unavailable(_)) => {
                         let all = batch.into_iter().chain(batches.drain(..).flatten());
                         let all = all.chain(waiting.by_ref().take(QUEUE_LENGTH));
-                        self.answer(all, std::iter::repeat_with(|| Err(error.clone())));
+                        answer(all, std::iter::repeat_with(|| Err(error.clone())));
                     }
-                    Err(error) if batch.len() == 1 => self.answer(batch, [Err(error)]),
+                    Err(error) if batch.len() == 1 => answer(batch, [Err(error)]),
                     // One bad row must not fail its neighbours.
                     Err(_) => batches.extend(batch.into_iter().rev().map(|one| vec![one])),
                 }
@@ -109,30 +106,26 @@ impl<B: Batch> Committer<B> {
     ) -> Result<Vec<B::Stored>, StoreError> {
         let writes: Vec<_> = batch.iter().map(|queued| &queued.write).collect();
         for _ in 0..CLASH_ATTEMPTS {
-            let mut tx = match begun.take() {
+            let tx = match begun.take() {
                 Some(tx) => tx?,
                 None => self.db.begin(self.lane).await?,
             };
-            let committed = match self.batch.store(&mut tx, &writes).await {
-                Ok(stored) => tx.commit().await.map(|()| stored),
-                failed => failed,
-            };
+            let committed = self.batch.commit(tx, &writes).await;
             if !matches!(committed, Err(StoreError::Clash)) {
                 return committed;
             }
         }
         Err(StoreError::Clash)
     }
+}
 
-    fn answer(
-        &self,
-        batch: impl IntoIterator<Item = Queued<B>>,
-        results: impl IntoIterator<Item = Result<B::Stored, StoreError>>,
-    ) {
-        for (Queued { write, answer }, result) in batch.into_iter().zip(results) {
-            self.batch.publish(&write, result.as_ref());
-            let _ = answer.send(result);
-        }
+fn answer<B: Batch>(
+    batch: impl IntoIterator<Item = Queued<B>>,
+    results: impl IntoIterator<Item = Result<B::Stored, StoreError>>,
+) {
+    for (queued, result) in batch.into_iter().zip(results) {
+        // The caller may have hung up.
+        let _ = queued.answer.send(result);
     }
 }
 
@@ -147,15 +140,15 @@ mod tests {
     type Write = Result<(), StoreError>;
 
     /// A write is the error that storing it gives, if any; it is stored as the size of its batch.
-    struct Sizes(AtomicU64);
+    struct Sizes;
 
     impl Batch for Sizes {
         type Write = Write;
         type Stored = usize;
 
-        async fn store(
+        async fn commit(
             &self,
-            _: &mut Transaction<'_>,
+            _: Transaction<'_>,
             writes: &[&Write],
         ) -> Result<Vec<usize>, StoreError> {
             writes
@@ -163,25 +156,15 @@ mod tests {
                 .map(|&write| write.clone().map(|()| writes.len()))
                 .collect()
         }
-
-        fn publish(&self, _: &Write, _: Result<&usize, &StoreError>) {
-            self.0.fetch_add(1, Ordering::Relaxed);
-        }
     }
 
     async fn commit_all(writes: Vec<Write>) -> Vec<Result<usize>> {
         let (db, _folder) = testing::sqlite().await;
-        let committer = Committer::new(db, Lane::Moves, Sizes(AtomicU64::new(0)));
+        let committer = Committer::new(db, Lane::Moves, Sizes);
+        // A write whose caller has left is stored all the same, and so counts in its batch.
         assert_eq!(committer.submit(Ok(())).now_or_never(), None);
         tokio::spawn(committer.clone().run());
-        let answers = join_all(writes.into_iter().map(|write| committer.submit(write))).await;
-        let published = committer.batch.0.load(Ordering::Relaxed) as usize;
-        assert_eq!(
-            published,
-            answers.len() + 1,
-            "the abandoned write counts too"
-        );
-        answers
+        join_all(writes.into_iter().map(|write| committer.submit(write))).await
     }
 
     #[tokio::test]

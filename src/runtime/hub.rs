@@ -14,31 +14,31 @@ use super::{Result, RuntimeError};
 
 const MAX_WATCHERS: usize = 50_000;
 
-pub trait Versioned {
+pub trait Versioned: Clone {
     type Topic: Copy + Eq + Hash;
 
     fn topic(&self) -> Self::Topic;
 
-    fn version(&self) -> u64;
+    fn version(&self) -> i64;
 }
 
-struct News<T> {
-    latest: Option<Arc<T>>,
+struct Slot<T> {
+    latest: Option<T>,
     /// The topic was deleted, or the server is stopping.
     over: bool,
 }
 
-struct Slots<T: Versioned> {
-    by_topic: HashMap<T::Topic, watch::Sender<News<T>>>,
+struct State<T: Versioned> {
+    by_topic: HashMap<T::Topic, watch::Sender<Slot<T>>>,
     watchers: usize,
     closed: bool,
 }
 
-pub struct Hub<T: Versioned>(Arc<Mutex<Slots<T>>>);
+pub struct Hub<T: Versioned>(Arc<Mutex<State<T>>>);
 
 impl<T: Versioned> Hub<T> {
     pub fn new() -> Hub<T> {
-        Hub(Arc::new(Mutex::new(Slots {
+        Hub(Arc::new(Mutex::new(State {
             by_topic: HashMap::new(),
             watchers: 0,
             closed: false,
@@ -55,25 +55,25 @@ impl<T: Versioned> Hub<T> {
 
     /// Watch first and load afterwards, so that nothing can fall between the two.
     pub fn watch(&self, topic: T::Topic) -> Watch<T> {
-        let mut slots = self.0.lock();
-        slots.watchers += 1;
-        let over = slots.closed;
-        let slot = slots.by_topic.entry(topic);
-        let slot = slot.or_insert_with(|| watch::Sender::new(News { latest: None, over }));
+        let mut state = self.0.lock();
+        state.watchers += 1;
+        let over = state.closed;
+        let slot = state.by_topic.entry(topic);
+        let slot = slot.or_insert_with(|| watch::Sender::new(Slot { latest: None, over }));
         Watch {
-            news: slot.subscribe(),
-            slots: self.0.clone(),
+            slot: slot.subscribe(),
+            state: self.0.clone(),
             topic,
         }
     }
 
     /// A version that is not newer than the last is ignored.
-    pub fn publish(&self, value: &Arc<T>) {
+    pub fn publish(&self, value: T) {
         if let Some(slot) = self.slot(value.topic()) {
-            slot.send_if_modified(|news| {
-                let is_newer = news.latest.as_deref().map(T::version) < Some(value.version());
+            slot.send_if_modified(|slot| {
+                let is_newer = slot.latest.as_ref().map(T::version) < Some(value.version());
                 if is_newer {
-                    news.latest = Some(value.clone());
+                    slot.latest = Some(value);
                 }
                 is_newer
             });
@@ -83,14 +83,14 @@ impl<T: Versioned> Hub<T> {
     /// Whoever watches the topic from now on starts afresh.
     pub fn publish_deletion(&self, topic: T::Topic) {
         if let Some(slot) = self.0.lock().by_topic.remove(&topic) {
-            slot.send_modify(|news| news.over = true);
+            slot.send_modify(|slot| slot.over = true);
         }
     }
 
     /// Ends every watch there is.
     pub fn reset(&self) {
         for (_, slot) in self.0.lock().by_topic.drain() {
-            slot.send_modify(|news| news.over = true);
+            slot.send_modify(|slot| slot.over = true);
         }
     }
 
@@ -108,13 +108,13 @@ impl<T: Versioned> Hub<T> {
         self.slot(topic).is_some()
     }
 
-    pub fn latest(&self, topic: T::Topic) -> Option<Arc<T>> {
+    pub fn latest(&self, topic: T::Topic) -> Option<T> {
         self.slot(topic)?.borrow().latest.clone()
     }
 
     /// The latest known version of every watched topic.
-    pub fn watched(&self) -> Vec<Arc<T>> {
-        let latest = |slot: &watch::Sender<News<T>>| slot.borrow().latest.clone();
+    pub fn watched(&self) -> Vec<T> {
+        let latest = |slot: &watch::Sender<Slot<T>>| slot.borrow().latest.clone();
         self.0.lock().by_topic.values().filter_map(latest).collect()
     }
 
@@ -122,46 +122,51 @@ impl<T: Versioned> Hub<T> {
         self.0.lock().watchers
     }
 
-    fn slot(&self, topic: T::Topic) -> Option<watch::Sender<News<T>>> {
+    fn slot(&self, topic: T::Topic) -> Option<watch::Sender<Slot<T>>> {
         self.0.lock().by_topic.get(&topic).cloned()
     }
 }
 
 pub struct Watch<T: Versioned> {
-    slots: Arc<Mutex<Slots<T>>>,
+    state: Arc<Mutex<State<T>>>,
     topic: T::Topic,
-    news: watch::Receiver<News<T>>,
+    slot: watch::Receiver<Slot<T>>,
 }
 
 impl<T: Versioned> Watch<T> {
     /// The latest version once it passes `test`; none if the topic is deleted or the server stops first.
-    pub async fn until(&mut self, test: impl Fn(&T) -> bool) -> Option<Arc<T>> {
-        let ends_wait = |news: &News<T>| news.over || news.latest.as_deref().is_some_and(&test);
-        let news = self.news.wait_for(ends_wait).await.ok()?;
-        news.latest.clone().filter(|_| !news.over)
+    pub async fn until(&mut self, test: impl Fn(&T) -> bool) -> Option<T> {
+        let ends_wait = |slot: &Slot<T>| slot.over || slot.latest.as_ref().is_some_and(&test);
+        let slot = self.slot.wait_for(ends_wait).await.ok()?;
+        slot.latest.clone().filter(|_| !slot.over)
     }
 
-    pub fn latest(&self) -> Option<Arc<T>> {
-        self.news.borrow().latest.clone()
+    /// The same, for any version after `seen`.
+    pub async fn after(&mut self, seen: i64) -> Option<T> {
+        self.until(|latest| latest.version() > seen).await
+    }
+
+    pub fn latest(&self) -> Option<T> {
+        self.slot.borrow().latest.clone()
     }
 }
 
 impl<T: Versioned> Drop for Watch<T> {
     fn drop(&mut self) {
-        let mut slots = self.slots.lock();
-        slots.watchers -= 1;
+        let mut state = self.state.lock();
+        state.watchers -= 1;
         // The receiver goes under the lock, or two watchers leaving at once could each count the other.
-        self.news = watch::channel(News {
+        self.slot = watch::channel(Slot {
             latest: None,
             over: true,
         })
         .1;
-        if slots
+        if state
             .by_topic
             .get(&self.topic)
             .is_some_and(watch::Sender::is_closed)
         {
-            slots.by_topic.remove(&self.topic);
+            state.by_topic.remove(&self.topic);
         }
     }
 }
@@ -172,14 +177,14 @@ mod tests {
 
     use super::*;
 
-    impl Versioned for (char, u64) {
+    impl Versioned for (char, i64) {
         type Topic = char;
 
         fn topic(&self) -> char {
             self.0
         }
 
-        fn version(&self) -> u64 {
+        fn version(&self) -> i64 {
             self.1
         }
     }
@@ -189,12 +194,9 @@ mod tests {
         let hub = Hub::new();
         let mut watch = hub.watch('a');
         for value in [('a', 2), ('a', 1), ('b', 3)] {
-            hub.publish(&Arc::new(value));
+            hub.publish(value);
         }
-        assert_eq!(
-            watch.until(|_| true).now_or_never(),
-            Some(Some(('a', 2).into()))
-        );
+        assert_eq!(watch.until(|_| true).now_or_never(), Some(Some(('a', 2))));
         assert_eq!(watch.until(|value| value.1 > 2).now_or_never(), None);
         hub.publish_deletion('a');
         assert_eq!(watch.until(|_| true).now_or_never(), Some(None));
@@ -202,7 +204,7 @@ mod tests {
 
     #[test]
     fn watchers_are_limited_and_a_slot_goes_with_the_last() {
-        let hub = Hub::<(char, u64)>::new();
+        let hub = Hub::<(char, i64)>::new();
         let mut watches: Vec<_> = std::iter::from_fn(|| hub.spectate('a').ok()).collect();
         assert_eq!(watches.len(), MAX_WATCHERS);
         watches.push(hub.watch('b'));

@@ -16,7 +16,7 @@ pub use clock::{Clock, Hold};
 pub use committer::{Batch, Committer};
 pub use hub::{Hub, Versioned, Watch};
 pub use pool::{Priority, SearchPool};
-pub use scheduler::{Failure, Scheduler, Sort};
+pub use scheduler::{Failure, JobKind, Scheduler};
 pub use supervisor::Supervisor;
 
 use crate::store::{Db, StoreError};
@@ -54,10 +54,12 @@ impl Runtime {
         // The time since the last server stopped must be on record before any deadline is judged.
         clock.beat().await?;
         supervisor.spawn("ticks", &clock, Clock::keep_ticking);
-        supervisor.spawn("log", &db, keep_trimming_log);
+        supervisor.spawn("checkpoints", &db, trim_write_ahead_log);
         supervisor.spawn("heartbeat", &clock, Clock::keep_beating);
+        let scheduler = Scheduler::new(db.clone(), clock.clone());
+        supervisor.spawn("jobs", &scheduler, Scheduler::run);
         Ok(Runtime {
-            scheduler: Scheduler::new(db.clone(), clock.clone()),
+            scheduler,
             searches: SearchPool::new(),
             db,
             clock,
@@ -77,7 +79,7 @@ impl Runtime {
     }
 }
 
-async fn keep_trimming_log(db: Arc<Db>) {
+async fn trim_write_ahead_log(db: Arc<Db>) {
     loop {
         tokio::time::sleep(Duration::from_secs(1)).await;
         db.trim_log().await;

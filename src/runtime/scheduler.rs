@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -9,9 +10,10 @@ use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tokio::sync::Notify;
+use tokio::time::{Instant, timeout_at};
 
-use super::{Clock, Supervisor};
-use crate::store::jobs::{self, Job, Runnable};
+use super::Clock;
+use crate::store::jobs::{self, Runnable, StoredJob};
 use crate::store::{Db, Lane, StoreError};
 
 const LOOK_EVERY: Duration = Duration::from_millis(500);
@@ -19,7 +21,7 @@ const LOOK_EVERY: Duration = Duration::from_millis(500);
 const BROKEN_PAUSE_MS: i64 = 60_000;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Sort {
+pub struct JobKind {
     /// Stored, so it never changes.
     pub name: &'static str,
     /// How long a server may be silent before others take its jobs.
@@ -41,19 +43,21 @@ pub struct Scheduler {
     db: Arc<Db>,
     clock: Arc<Clock>,
     queues: Mutex<HashMap<&'static str, Arc<Queue>>>,
+    woken: Arc<Notify>,
     /// Where jobs run. A request's own runtime may end first.
     runtime: Handle,
 }
 
-/// One sort's jobs on this server.
+/// One kind's jobs on this server.
 struct Queue {
-    sort: Sort,
+    kind: JobKind,
     work: Work,
     db: Arc<Db>,
     clock: Arc<Clock>,
     runtime: Handle,
     progress: Mutex<Progress>,
-    wake: Notify,
+    is_woken: AtomicBool,
+    woken: Arc<Notify>,
 }
 
 #[derive(Default)]
@@ -61,8 +65,8 @@ struct Progress {
     /// By subject: whether it was started again while it ran.
     running: HashMap<String, bool>,
     /// These two are stored together before the next look.
-    finished: Vec<Job>,
-    broken: Vec<Job>,
+    finished: Vec<StoredJob>,
+    broken: Vec<StoredJob>,
 }
 
 impl Scheduler {
@@ -71,37 +75,57 @@ impl Scheduler {
             db,
             clock,
             queues: Mutex::default(),
+            woken: Arc::default(),
             runtime: Handle::current(),
         })
     }
 
-    /// Has `work` called with the subject of each job of this sort.
+    /// Has `work` called with the subject of each job of this kind.
     pub fn register<Done: Future<Output = Result<(), Failure>> + Send + 'static>(
         &self,
-        supervisor: &Supervisor,
-        sort: Sort,
+        kind: JobKind,
         work: impl Fn(String) -> Done + Send + Sync + 'static,
     ) {
         let queue = Arc::new(Queue {
-            sort,
+            kind,
             work: Box::new(move |subject| work(subject).boxed()),
             db: self.db.clone(),
             clock: self.clock.clone(),
             runtime: self.runtime.clone(),
             progress: Mutex::default(),
-            wake: Notify::new(),
+            is_woken: AtomicBool::new(false),
+            woken: self.woken.clone(),
         });
-        supervisor.spawn(sort.name, &queue, Queue::keep_looking);
-        self.queues.lock().insert(sort.name, queue);
+        self.queues.lock().insert(kind.name, queue.clone());
+        queue.wake();
+    }
+
+    /// Looks for the due jobs of every kind at intervals, and for those of one kind when it is woken.
+    pub(super) async fn run(self: Arc<Self>) {
+        let mut next_look = Instant::now();
+        loop {
+            let is_time = Instant::now() >= next_look;
+            if is_time {
+                next_look = Instant::now() + LOOK_EVERY;
+            }
+            let queues = Vec::from_iter(self.queues.lock().values().cloned());
+            for queue in queues {
+                if queue.is_woken.swap(false, Ordering::AcqRel) || is_time {
+                    // The heartbeat logs an outage, and the jobs stay where they are.
+                    let _ = queue.look().await;
+                }
+            }
+            let _ = timeout_at(next_look, self.woken.notified()).await;
+        }
     }
 
     /// Spares a job that was just committed the wait for the next look. One that this server holds
     /// starts at once, and should remove itself in the transaction that does its work.
-    pub fn notify(&self, job: &Job) {
+    pub fn notify(&self, job: &StoredJob) {
         let queue = self.queues.lock().get(job.sort.as_str()).cloned();
         match queue {
             Some(queue) if job.is_held_by(&self.db) => queue.start(job.subject.clone(), None),
-            Some(queue) if job.due_at <= self.clock.now() => queue.wake.notify_one(),
+            Some(queue) if job.due_at <= self.clock.now() => queue.wake(),
             _ => {}
         }
     }
@@ -113,21 +137,18 @@ impl Scheduler {
 }
 
 impl Queue {
-    async fn keep_looking(self: Arc<Self>) {
-        loop {
-            // The heartbeat logs an outage, and the jobs stay where they are.
-            let _ = self.look().await;
-            let _ = tokio::time::timeout(LOOK_EVERY, self.wake.notified()).await;
-        }
+    fn wake(&self) {
+        self.is_woken.store(true, Ordering::Release);
+        self.woken.notify_one();
     }
 
     async fn look(self: &Arc<Self>) -> Result<(), StoreError> {
         self.store_progress().await?;
-        let Sort {
+        let JobKind {
             name,
             lease_ms,
             budget,
-        } = self.sort;
+        } = self.kind;
         let room = budget.saturating_sub(self.progress.lock().running.len());
         if room == 0 {
             return Ok(());
@@ -167,17 +188,17 @@ impl Queue {
     }
 
     /// `row` is the job as a look found it. Past the budget, a later look starts it.
-    fn start(self: &Arc<Self>, subject: String, row: Option<Job>) {
+    fn start(self: &Arc<Self>, subject: String, row: Option<StoredJob>) {
         let running = &mut self.progress.lock().running;
         if let Some(again) = running.get_mut(&subject) {
             *again = true;
-        } else if running.len() < self.sort.budget {
+        } else if running.len() < self.kind.budget {
             running.insert(subject.clone(), false);
             self.runtime.spawn(self.clone().run(subject, row));
         }
     }
 
-    async fn run(self: Arc<Self>, subject: String, mut row: Option<Job>) {
+    async fn run(self: Arc<Self>, subject: String, mut row: Option<StoredJob>) {
         loop {
             let done = match tokio::spawn((self.work)(subject.clone())).await {
                 Ok(done) => done,
@@ -185,19 +206,19 @@ impl Queue {
                 Err(_) => return,
             };
             let mut progress = self.progress.lock();
-            let was_full = progress.running.len() == self.sort.budget;
+            let was_full = progress.running.len() == self.kind.budget;
             match &done {
                 Ok(()) => progress.finished.extend(row.take()),
                 Err(Failure::Passing) => {}
                 Err(Failure::Broken(cause)) => {
-                    tracing::error!(job = self.sort.name, subject, cause, "a job failed");
+                    tracing::error!(job = self.kind.name, subject, cause, "a job failed");
                     progress.broken.extend(row.take());
                 }
             }
             if progress.running.insert(subject.clone(), false) != Some(true) {
                 progress.running.remove(&subject);
                 if was_full && done.is_ok() {
-                    self.wake.notify_one();
+                    self.wake();
                 }
                 return;
             }
@@ -214,7 +235,7 @@ mod tests {
     use crate::runtime::Runtime;
     use crate::store::testing;
 
-    const SORT: Sort = Sort {
+    const KIND: JobKind = JobKind {
         name: "chore",
         lease_ms: 60_000,
         budget: 1,
@@ -225,19 +246,17 @@ mod tests {
         for (db, _home) in testing::databases().await {
             let runtime = Runtime::start(db.clone()).await.unwrap();
             let due = [("b", 2), ("a", 1), ("c", 3), ("later", i64::MAX)];
-            let due = due.map(|(subject, at)| Job::new(SORT.name, subject, Moment(at)));
+            let due = due.map(|(subject, at)| StoredJob::new(KIND.name, subject, Moment(at)));
             let mut tx = db.begin(Lane::General).await.unwrap();
-            jobs::put(&mut tx, &due.each_ref()).await.unwrap();
+            jobs::put(&mut tx, &due).await.unwrap();
             tx.commit().await.unwrap();
 
             let (sender, mut started) = mpsc::unbounded_channel();
-            runtime
-                .scheduler
-                .register(&runtime.supervisor, SORT, move |subject| {
-                    let (end, ended) = oneshot::channel();
-                    sender.send((subject, end)).unwrap();
-                    async { ended.await.expect("a dropped sender makes the job panic") }
-                });
+            runtime.scheduler.register(KIND, move |subject| {
+                let (end, ended) = oneshot::channel();
+                sender.send((subject, end)).unwrap();
+                async { ended.await.expect("a dropped sender makes the job panic") }
+            });
             let script = [
                 ("a", Some(Err(Failure::Passing))),
                 ("a", None),
@@ -252,7 +271,7 @@ mod tests {
             }
             let (subject, _end) = started.recv().await.unwrap();
             let all = Runnable {
-                sort: SORT.name,
+                sort: KIND.name,
                 now: Moment(i64::MAX),
                 lease_ms: 0,
             };

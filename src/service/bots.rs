@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::games::play::{Intent, change};
-use super::jobs::{self, BotTurn, is_between_bots};
+use super::hub::Topic;
+use super::jobs::{self, BotTurn, PlayBotGame, PlayBotTurn, is_between_bots};
 use super::{Games, Result, ServiceError, StoredGame};
 use crate::domain::game::{Action, Command, Game, GameId, Line, Moment, OfferKind, Pace};
 use crate::domain::review::{Evaluation, Proof};
@@ -30,15 +31,14 @@ struct Bots {
 pub fn start(runtime: &Runtime, games: Arc<Games>) {
     let searches = runtime.searches.clone();
     let bots = Arc::new(Bots { games, searches });
-    for sort in [jobs::BOT_TURN, jobs::BOT_GAME] {
-        jobs::register(runtime, sort, &bots, Bots::play);
-    }
+    jobs::register(runtime, &bots, |bots, PlayBotTurn(id)| bots.play(id));
+    jobs::register(runtime, &bots, |bots, PlayBotGame(id)| bots.play(id));
 }
 
 impl Bots {
     /// Acts until no bot has anything to do in this game.
     async fn play(self: Arc<Self>, id: GameId) -> Result<()> {
-        let mut watch = self.games.hub().watch(id);
+        let mut watch = self.games.hub().watch(Topic::Game(id));
         // Kept across offers, so that making them does not eat the bot's clock.
         let mut plan: Option<(Line, Action)> = None;
         let mut stored = self.games.get(id).await?;
@@ -49,7 +49,7 @@ impl Bots {
                 (Some(OfferKind::Draw), _) => self.weigh_draw(&stored.game, turn).await?,
                 (None, Some((planned_for, action))) if planned_for == line => action.clone(),
                 (None, _) => {
-                    let overtaken = watch.until(|latest| {
+                    let overtaken = watch.until_game(|latest| {
                         latest.version() > stored.version() && overtakes(latest, line)
                     });
                     tokio::select! {

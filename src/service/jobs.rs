@@ -1,122 +1,101 @@
-//! The sorts of job, and which one a game calls for.
+//! The kinds of job, and which one a game calls for.
 
 use std::sync::Arc;
 
 use super::{Result, ServiceError};
 use crate::domain::account::AccountName;
-use crate::domain::game::{Game, GameId, GameStatus, Level, OfferKind};
+use crate::domain::game::{
+    ChallengeId, Game, GameId, GameStatus, Level, Moment, OfferKind, TournamentId,
+};
 use crate::domain::rules::Side;
-use crate::runtime::{Failure, Runtime, Sort};
-use crate::store::jobs::Job;
-use crate::store::{Db, tournaments};
+use crate::runtime::{Failure, JobKind, Runtime};
+use crate::store::Db;
+use crate::store::jobs::StoredJob;
 
-/// A bot's move, or its answer to an offer, against a person.
-pub const BOT_TURN: Sort = Sort {
-    name: "bot_turn",
-    lease_ms: 3000,
-    budget: 8000,
-};
-/// Two bots playing each other. Their own budget keeps them from crowding out people.
-pub const BOT_GAME: Sort = Sort {
-    name: "bot_game",
-    lease_ms: 3000,
-    budget: 2000,
-};
-/// Aborts a game that nobody has joined.
-pub const EXPIRY: Sort = Sort {
-    name: "expiry",
-    lease_ms: 3000,
-    budget: 64,
-};
-pub const CHALLENGE_EXPIRY: Sort = Sort {
-    name: "challenge_expiry",
-    lease_ms: 3000,
-    budget: 16,
-};
-/// Ends the games of an account that was closed.
-pub const CLOSING: Sort = Sort {
-    name: "closing",
-    lease_ms: 3000,
-    budget: 2,
-};
-/// Starts a tournament, or its next round or games, or ends it.
-pub const TOURNAMENT: Sort = Sort {
-    name: tournaments::JOB,
-    lease_ms: 3000,
-    budget: 16,
-};
-pub const REVIEW: Sort = Sort {
-    name: "review",
-    lease_ms: 5000,
-    budget: 1,
-};
+/// Stored work that no request waits for. It runs at least once, so it must be safe to repeat.
+pub trait Job: Sized + Send + 'static {
+    const KIND: JobKind;
 
-/// What a job is about.
-pub trait Subject: Sized + Send {
-    fn read(text: &str) -> Option<Self>;
+    fn read(payload: &str) -> Option<Self>;
+
+    /// As a transaction schedules or cancels it.
+    fn due_at(self, at: Moment) -> StoredJob;
 }
 
-impl Subject for GameId {
-    fn read(text: &str) -> Option<GameId> {
-        GameId::parse(text)
-    }
+/// Declares each job with its payload, and then its stored name, its lease and its budget.
+macro_rules! jobs {
+    ($($(#[$doc:meta])* $job:ident($payload:ty): $name:literal, lease_ms: $lease_ms:literal, budget: $budget:literal;)*) => {$(
+        $(#[$doc])*
+        pub struct $job(pub $payload);
+
+        impl Job for $job {
+            const KIND: JobKind = JobKind { name: $name, lease_ms: $lease_ms, budget: $budget };
+
+            fn read(payload: &str) -> Option<Self> {
+                <$payload>::parse(payload).map($job)
+            }
+
+            fn due_at(self, at: Moment) -> StoredJob {
+                StoredJob::new($name, self.0.as_str(), at)
+            }
+        }
+    )*};
 }
 
-impl Subject for AccountName {
-    fn read(text: &str) -> Option<AccountName> {
-        AccountName::parse(text)
-    }
+jobs! {
+    /// A bot's move, or its answer to an offer, against a person.
+    PlayBotTurn(GameId): "bot_turn", lease_ms: 3000, budget: 8000;
+    /// Two bots playing each other. Their own budget keeps them from crowding out people.
+    PlayBotGame(GameId): "bot_game", lease_ms: 3000, budget: 2000;
+    /// Aborts a game that nobody has joined.
+    ExpireGame(GameId): "expiry", lease_ms: 3000, budget: 64;
+    ExpireChallenge(ChallengeId): "challenge_expiry", lease_ms: 3000, budget: 16;
+    /// Ends the games of an account that was closed.
+    LeaveGames(AccountName): "closing", lease_ms: 3000, budget: 2;
+    /// Starts a tournament, or its next round or games, or ends it.
+    AdvanceTournament(TournamentId): "tournament", lease_ms: 3000, budget: 16;
+    ReviewGame(GameId): "review", lease_ms: 5000, budget: 1;
 }
 
-/// Has `work` called on `part` for each job of a sort.
-pub fn register<Part, About, Done>(
-    runtime: &Runtime,
-    sort: Sort,
-    part: &Arc<Part>,
-    work: fn(Arc<Part>, About) -> Done,
-) where
+/// Has `work` called on `part` for each job of its type.
+pub fn register<Part, J, Done>(runtime: &Runtime, part: &Arc<Part>, work: fn(Arc<Part>, J) -> Done)
+where
     Part: Send + Sync + 'static,
-    About: Subject + 'static,
+    J: Job,
     Done: Future<Output = Result<()>> + Send + 'static,
 {
     let part = part.clone();
-    runtime
-        .scheduler
-        .register(&runtime.supervisor, sort, move |subject| {
-            let part = part.clone();
-            async move {
-                let subject = About::read(&subject);
-                let subject =
-                    subject.ok_or_else(|| Failure::Broken("the id is malformed".into()))?;
-                match work(part, subject).await {
-                    Ok(()) | Err(ServiceError::NoSuchGame) => Ok(()),
-                    Err(ServiceError::Unavailable(_)) => Err(Failure::Passing),
-                    Err(error) => Err(Failure::Broken(error.to_string())),
-                }
+    runtime.scheduler.register(J::KIND, move |payload| {
+        let part = part.clone();
+        async move {
+            let job =
+                J::read(&payload).ok_or_else(|| Failure::Broken("the id is malformed".into()))?;
+            match work(part, job).await {
+                Ok(()) | Err(ServiceError::NoSuchGame) => Ok(()),
+                Err(ServiceError::Unavailable(_)) => Err(Failure::Passing),
+                Err(error) => Err(Failure::Broken(error.to_string())),
             }
-        });
+        }
+    });
 }
 
 /// What must be done about `game` if nobody touches it. A bot acts on the server that woke it.
-pub fn called_for(db: &Db, id: GameId, game: &Game) -> Option<Job> {
+pub fn called_for(db: &Db, id: GameId, game: &Game) -> Option<StoredJob> {
     if game.state().status() == GameStatus::Waiting {
-        return Some(Job::new(EXPIRY.name, id.as_str(), game.deadline()?));
+        return Some(ExpireGame(id).due_at(game.deadline()?));
     }
     BotTurn::of(game)?;
-    let sort = if is_between_bots(game) {
-        BOT_GAME
-    } else {
-        BOT_TURN
+    let job = match is_between_bots(game) {
+        true => PlayBotGame(id).due_at(game.state().updated_at),
+        false => PlayBotTurn(id).due_at(game.state().updated_at),
     };
-    Some(Job::new(sort.name, id.as_str(), game.state().updated_at).held_by(db))
+    Some(job.held_by(db))
 }
 
-/// The most jobs of this sort that new games may bring about, on all servers together.
-pub fn most_of(job: &Job) -> Option<usize> {
-    let sort = [BOT_TURN, BOT_GAME]
-        .into_iter()
-        .find(|sort| sort.name == job.sort);
-    sort.map(|sort| sort.budget)
+/// The most jobs of this kind that new games may bring about, on all servers together.
+pub fn most_of(job: &StoredJob) -> Option<usize> {
+    let kinds = [PlayBotTurn::KIND, PlayBotGame::KIND];
+    Some(kinds.iter().find(|kind| kind.name == job.sort)?.budget)
 }
 
 pub fn is_between_bots(game: &Game) -> bool {

@@ -5,34 +5,40 @@ use std::time::Duration;
 
 use super::games::create::{Opening, new_id};
 use super::games::rematch;
-use super::news::Outbox;
-use super::{Games, Result, ServiceError, StoredGame, idempotency, jobs, open_account, ratings};
+use super::hub::Topic;
+use super::jobs::{self, ExpireChallenge, Job};
+use super::{
+    ChangeLog, Core, Games, Result, ServiceError, StoredGame, Transaction, Transactions,
+    idempotency, open_account, ratings,
+};
 use crate::domain::account::AccountName;
 use crate::domain::challenge::{Challenge, ChallengeRequest, ChallengeStatus};
-use crate::domain::game::{Credentials, Game, GameId, Invalid, Moment, Seat, Setup};
+use crate::domain::game::{ChallengeId, Credentials, Game, GameId, Invalid, Moment, Seat, Setup};
 use crate::domain::rules::{PerSide, Side};
-use crate::runtime::Runtime;
 use crate::store::challenges::{self, Which};
-use crate::store::jobs::Job;
+use crate::store::jobs::StoredJob;
+use crate::store::log::Entry;
 use crate::store::receipts::RequestKey;
-use crate::store::{self, Db, Lane, Lock, Source, Transaction};
+use crate::store::{self, Db, Lock, Source};
 
 const MOST_OPEN: usize = 100;
 
 pub struct Lobby {
     db: Arc<Db>,
     games: Arc<Games>,
-    outbox: Arc<Outbox>,
+    transactions: Arc<Transactions>,
+    log: Arc<ChangeLog>,
 }
 
 impl Lobby {
-    pub(super) fn start(runtime: &Runtime, games: Arc<Games>, outbox: Arc<Outbox>) -> Arc<Lobby> {
+    pub(super) fn start(core: &Core) -> Arc<Lobby> {
         let lobby = Arc::new(Lobby {
-            db: runtime.db.clone(),
-            games,
-            outbox,
+            db: core.runtime.db.clone(),
+            games: core.games.clone(),
+            transactions: core.transactions.clone(),
+            log: core.log.clone(),
         });
-        jobs::register(runtime, jobs::CHALLENGE_EXPIRY, &lobby, Lobby::expire);
+        jobs::register(&core.runtime, &lobby, Lobby::expire);
         lobby
     }
 
@@ -52,7 +58,7 @@ impl Lobby {
         } = request;
         Opening::playable(terms.as_request()).await?;
         terms.check_if_rated()?;
-        self.outbox.flush().await;
+        self.log.caught_up().await;
         let (mut tx, now) = self.begin().await?;
         if let Some(earlier) = idempotency::earlier(&mut tx, key.as_ref()).await? {
             return load(&mut tx, earlier, now).await;
@@ -65,7 +71,7 @@ impl Lobby {
             return Err(Invalid::Request("An account cannot challenge itself.".into()).into());
         }
         let mut challenge = Challenge {
-            id: new_id(),
+            id: ChallengeId(new_id()),
             status: ChallengeStatus::Open,
             from,
             to,
@@ -78,10 +84,9 @@ impl Lobby {
             created_at: now,
             expires_at: now.plus_ms(lasts_ms),
         };
-        let mut new_games = Vec::new();
         if let Some(mut waiting) = nearest_seek(&mut tx, &challenge, now).await? {
             waiting.side = waiting.side.or(side.map(Side::opponent));
-            new_games.push(accept(&mut tx, &mut waiting, from, now).await?);
+            accept(&mut tx, &mut waiting, from, now).await?;
             challenge = waiting;
         } else if challenges::open(&mut tx, Which::From(from), now)
             .await?
@@ -92,19 +97,38 @@ impl Lobby {
                 "An account may have {MOST_OPEN} open challenges. Cancel one first."
             )));
         } else {
-            challenges::put(&mut tx, &challenge, now).await?;
-            store::jobs::put(&mut tx, &[&expiry(&challenge)]).await?;
+            challenges::put(&mut tx, &challenge).await?;
+            tx.log(now, [Entry::of_challenge(&challenge)]);
+            tx.schedule(expiry(&challenge));
         }
         idempotency::claim(&mut tx, key.as_ref(), challenge.id).await?;
-        self.games.commit_with(tx, new_games).await?;
+        tx.commit().await?;
         Ok(challenge)
     }
 
     /// Once it is settled, or as it stands after `wait`.
-    pub async fn get(&self, id: GameId, wait: Duration) -> Result<Challenge> {
+    pub async fn get(&self, id: ChallengeId, wait: Duration) -> Result<Challenge> {
         let look = async || load(&*self.db, id, self.games.clock.now()).await;
-        self.outbox
-            .wait_for(id, wait, look, |challenge| !challenge.is_open())
+        self.poll(Topic::Challenge(id), wait, look, |challenge| {
+            !challenge.is_open()
+        })
+        .await
+    }
+
+    /// A read that does not wait takes no place among the watchers.
+    async fn poll<T>(
+        &self,
+        topic: Topic,
+        wait: Duration,
+        look: impl AsyncFn() -> Result<T>,
+        is_ready: impl Fn(&T) -> bool,
+    ) -> Result<T> {
+        if wait.is_zero() {
+            return look().await;
+        }
+        let mut watch = self.games.hub().spectate(topic)?;
+        watch
+            .long_poll(wait, async |_| look().await, is_ready)
             .await
     }
 
@@ -115,8 +139,8 @@ impl Lobby {
             .map_err(Into::into)
     }
 
-    pub async fn accept(&self, id: GameId, by: AccountName) -> Result<Arc<StoredGame>> {
-        self.outbox.flush().await;
+    pub async fn accept(&self, id: ChallengeId, by: AccountName) -> Result<Arc<StoredGame>> {
+        self.log.caught_up().await;
         let (mut tx, now) = self.begin().await?;
         let mut challenge = load(&mut tx, id, now).await?;
         if challenge.from == by {
@@ -136,13 +160,14 @@ impl Lobby {
             }
         }
         let game = accept(&mut tx, &mut challenge, by, now).await?;
-        Ok(self.games.commit_with(tx, vec![game]).await?.remove(0))
+        tx.commit().await?;
+        Ok(game)
     }
 
     /// `status` is `Declined` or `Cancelled`.
     pub async fn call_off(
         &self,
-        id: GameId,
+        id: ChallengeId,
         by: AccountName,
         status: ChallengeStatus,
         reason: Option<String>,
@@ -161,11 +186,11 @@ impl Lobby {
             _ => challenge.reason = reason,
         }
         settle(&mut tx, &mut challenge, status, now).await?;
-        self.games.commit_with(tx, Vec::new()).await?;
+        tx.commit().await?;
         Ok(challenge)
     }
 
-    async fn expire(self: Arc<Self>, id: GameId) -> Result<()> {
+    async fn expire(self: Arc<Self>, ExpireChallenge(id): ExpireChallenge) -> Result<()> {
         let (mut tx, now) = self.begin().await?;
         if let Some(mut challenge) = challenges::with_id(&mut tx, id)
             .await?
@@ -173,7 +198,7 @@ impl Lobby {
         {
             settle(&mut tx, &mut challenge, ChallengeStatus::Expired, now).await?;
         }
-        self.games.commit_with(tx, Vec::new()).await.map(drop)
+        Ok(tx.commit().await?)
     }
 
     pub async fn rematch(&self, id: GameId, caller: Credentials) -> Result<Arc<StoredGame>> {
@@ -182,7 +207,7 @@ impl Lobby {
                 open_account(&*self.db, account.as_str()).await?;
             }
             if setup.header.rated {
-                self.outbox.flush().await;
+                self.log.caught_up().await;
             }
             ratings::stamp(&*self.db, [setup]).await
         };
@@ -194,8 +219,7 @@ impl Lobby {
         self.games.check_exists(id).await?;
         let look = async || rematch::of(&self.games, id).await;
         let next = self
-            .outbox
-            .wait_for(id, wait, look, Option::is_some)
+            .poll(Topic::RematchOf(id), wait, look, Option::is_some)
             .await?;
         next.ok_or_else(|| {
             ServiceError::NotFound("Neither side has asked for a rematch of this game.".into())
@@ -203,21 +227,17 @@ impl Lobby {
     }
 
     async fn begin(&self) -> Result<(Transaction<'_>, Moment)> {
-        let mut tx = self.db.begin(Lane::General).await?;
+        let mut tx = self.transactions.begin().await?;
         tx.lock(Lock::Lobby).await?;
         Ok((tx, self.games.clock.now()))
     }
 }
 
-fn expiry(challenge: &Challenge) -> Job {
-    Job::new(
-        jobs::CHALLENGE_EXPIRY.name,
-        challenge.id.as_str(),
-        challenge.expires_at,
-    )
+fn expiry(challenge: &Challenge) -> StoredJob {
+    ExpireChallenge(challenge.id).due_at(challenge.expires_at)
 }
 
-async fn load(from: impl Source, id: GameId, now: Moment) -> Result<Challenge> {
+async fn load(from: impl Source, id: ChallengeId, now: Moment) -> Result<Challenge> {
     let found = challenges::with_id(from, id).await?;
     found
         .map(|challenge| challenge.at(now))
@@ -234,19 +254,27 @@ async fn settle(
         return Err(ServiceError::ChallengeClosed(challenge.status));
     }
     challenge.status = status;
-    store::jobs::remove(tx, &[&expiry(challenge)]).await?;
-    Ok(challenges::put(tx, challenge, now).await?)
+    tx.cancel(expiry(challenge));
+    tx.log(
+        after_opening(challenge, now),
+        [Entry::of_challenge(challenge)],
+    );
+    Ok(challenges::put(tx, challenge).await?)
 }
 
-/// Gives the game, for the same transaction to store.
+/// Servers' clocks differ a little, and what follows from a challenge must not sort before it in the log.
+fn after_opening(challenge: &Challenge, now: Moment) -> Moment {
+    now.max(challenge.created_at.plus_ms(1))
+}
+
+/// Gives its game.
 async fn accept(
     tx: &mut Transaction<'_>,
     challenge: &mut Challenge,
     by: AccountName,
     now: Moment,
-) -> Result<(GameId, Game)> {
-    // So that its news comes after the challenge's own.
-    let now = now.max(challenge.created_at.plus_ms(1));
+) -> Result<Arc<StoredGame>> {
+    let now = after_opening(challenge, now);
     challenge.to = Some(open_account(&mut *tx, by.as_str()).await?);
     settle(tx, challenge, ChallengeStatus::Accepted, now).await?;
     let seats = PerSide(
@@ -256,8 +284,9 @@ async fn accept(
             .map(|account| Seat::of_account(account, None)),
     );
     let mut setup = Setup::new(challenge.terms.header(challenge.dice, now)?, seats, []);
-    ratings::stamp(tx, [&mut setup]).await?;
-    Ok((challenge.id, Game::new(setup)?))
+    ratings::stamp(&mut *tx, [&mut setup]).await?;
+    let game = (challenge.id.game(), Game::new(setup)?);
+    Ok(tx.create(vec![game]).await?.remove(0))
 }
 
 /// Of those equally near in rating, the one that has waited longest.

@@ -7,16 +7,20 @@ mod bearer;
 mod bots;
 mod error;
 pub mod games;
+pub mod hub;
 mod idempotency;
 pub mod imports;
 mod jobs;
 mod lobby;
+mod log;
 pub mod news;
+mod presence;
 mod profiles;
 mod ratings;
 mod reviews;
 pub mod search;
 pub mod tournaments;
+mod transaction;
 
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
@@ -41,7 +45,12 @@ use crate::domain::game::Invalid;
 use crate::domain::{excerpt, opening};
 use crate::runtime::Runtime;
 use crate::store::{self, Db, Readers, Source};
-use news::{Outbox, Presence, Streams};
+use log::{ChangeLog, Follower};
+use news::Streams;
+use presence::Presence;
+use ratings::Ratings;
+use tournaments::{Reports, Standings};
+use transaction::{Transaction, Transactions};
 
 pub type Result<T, E = ServiceError> = std::result::Result<T, E>;
 
@@ -64,7 +73,14 @@ pub struct Services {
     pub lobby: Arc<Lobby>,
     pub tournaments: Arc<Tournaments>,
     pub streams: Arc<Streams>,
-    outbox: Arc<Outbox>,
+}
+
+/// What every feature is built from. Each keeps only the parts that it uses.
+struct Core {
+    runtime: Runtime,
+    transactions: Arc<Transactions>,
+    games: Arc<Games>,
+    log: Arc<ChangeLog>,
 }
 
 /// What a server is doing at one moment.
@@ -80,59 +96,67 @@ impl Services {
     /// Starts the background work on the current Tokio runtime.
     pub async fn start(db: Arc<Db>, external_engine: Option<ExternalEngine>) -> Result<Services> {
         let runtime = Runtime::start(db.clone()).await?;
-        let games = Games::start(&runtime);
-        let analyser = Arc::new(Analyser::new(runtime.searches.clone(), external_engine));
-        bots::start(&runtime, games.clone());
-        let search = Arc::new(Search::new(db.through(Readers::Searches)));
-        let imports = Arc::new(Imports::new(db.clone(), games.clone()));
-        let importer = Arc::new(Importer::new(db.clone(), games.clone(), imports.clone()));
-        search::start_indexing(&runtime, &search, games.clone(), importer.clone());
+        let transactions = Arc::new(Transactions::new(&runtime));
+        let games = Games::start(&runtime, &transactions);
+        let reports = Arc::new(Reports::new(db.clone()));
+        let followers: Vec<Box<dyn Follower>> = vec![
+            Box::new(Ratings {
+                transactions: transactions.clone(),
+                games: games.clone(),
+            }),
+            Box::new(Standings {
+                transactions: transactions.clone(),
+                reports: reports.clone(),
+            }),
+        ];
+        let log = ChangeLog::start(&runtime, &transactions, followers).await?;
+        let core = Core {
+            runtime,
+            transactions,
+            games,
+            log,
+        };
+
+        bots::start(&core.runtime, core.games.clone());
         tokio::task::spawn_blocking(opening::prepare);
-        let outbox = Outbox::start(&runtime, games.clone()).await?;
-        let (presence, sessions) = (
-            Presence::start(&runtime),
-            Arc::new(Sessions::new(db.clone())),
-        );
-        let reports = Arc::new(tournaments::Reports::new(db.clone()));
+        let analyser = Arc::new(Analyser::new(
+            core.runtime.searches.clone(),
+            external_engine,
+        ));
+        let search = Arc::new(Search::new(db.through(Readers::Searches)));
+        let imports = Arc::new(Imports::new(&core));
+        let importer = Arc::new(Importer::new(
+            db.clone(),
+            core.games.clone(),
+            imports.clone(),
+        ));
+        search::start_indexing(&core, &search, importer.clone());
+        let (presence, sessions) = (Presence::start(&core), Arc::new(Sessions::new(db.clone())));
         Ok(Services {
-            accounts: Accounts::start(&runtime, games.clone()),
+            accounts: Accounts::start(&core),
             profiles: Arc::new(Profiles {
                 db: db.clone(),
-                clock: runtime.clock.clone(),
+                clock: core.runtime.clock.clone(),
                 presence: presence.clone(),
             }),
-            lobby: Lobby::start(&runtime, games.clone(), outbox.clone()),
-            tournaments: Tournaments::start(
-                &runtime,
-                games.clone(),
-                outbox.clone(),
-                reports.clone(),
-            ),
-            streams: Arc::new(Streams::new(
-                db.clone(),
-                games.clone(),
-                outbox.clone(),
-                presence,
-                sessions.clone(),
-                reports,
-            )),
-            sessions,
-            outbox,
+            lobby: Lobby::start(&core),
+            tournaments: Tournaments::start(&core, reports.clone()),
+            streams: Arc::new(Streams::new(&core, presence, sessions.clone(), reports)),
             archive: Arc::new(Archive::new(db.through(Readers::Searches), search.clone())),
+            reviews: Reviews::start(&core, analyser.clone()),
+            sessions,
             imports,
             search,
             importer,
-            reviews: Reviews::start(&runtime, games.clone(), analyser.clone()),
-            runtime,
-            games,
             analyser,
+            runtime: core.runtime,
+            games: core.games,
         })
     }
 
     /// Answers every wait, ends every stream and stops the searches. Other requests still work.
     pub fn wind_down(&self) {
         self.games.hub().close();
-        self.outbox.close();
         self.runtime.searches.close();
     }
 
@@ -153,7 +177,7 @@ impl Services {
     pub fn load(&self) -> Load {
         Load {
             cached_games: self.games.cached(),
-            watchers: self.games.hub().watchers() + self.outbox.watchers(),
+            watchers: self.games.hub().watchers(),
             queued_writes: self.games.queued_writes(),
             queued_searches: self.runtime.searches.queued(),
         }

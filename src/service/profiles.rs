@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::news::Presence;
+use super::presence::Presence;
 use super::{Result, named};
 use crate::domain::account::{Account, AccountName, Profile};
 use crate::domain::game::GameStatus;

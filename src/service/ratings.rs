@@ -1,15 +1,20 @@
 //! Rates finished games, and tells a new game its players' ratings.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Result, StoredGame};
-use crate::domain::game::{Change, Event, GameId, Moment, Seat, Setup};
-use crate::domain::news::News;
-use crate::domain::rating::{RatingChange, rate};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+
+use super::games::NewEvent;
+use super::log::Follower;
+use super::{Games, Result, Transactions};
+use crate::domain::account::AccountName;
+use crate::domain::game::{Change, Event, Seat, Setup};
+use crate::domain::rating::{RatedResult, RatingChange, rate};
 use crate::domain::rules::{PerSide, Side};
-use crate::store::games::{self, Append, StoredEvent};
-use crate::store::{Source, Transaction, ratings};
+use crate::store::games::StoredEvent;
+use crate::store::log::{self, Entry, GameVersion, Numbered, Step};
+use crate::store::{Source, ratings};
 
 /// Gives the accounts in those of these games that are rated their present ratings.
 pub async fn stamp<'a>(
@@ -33,67 +38,89 @@ pub async fn stamp<'a>(
     Ok(())
 }
 
-/// Rates each result in `news`, in order, and records that in its game if it is among `finished`.
-///
-/// Gives the games as they then stand. None means that one had changed, and `tx` must be dropped.
-pub async fn apply(
-    tx: &mut Transaction<'_>,
-    news: &[News],
-    mut finished: HashMap<GameId, StoredGame>,
-    now: Moment,
-) -> Result<Option<Vec<Arc<StoredGame>>>> {
-    let results = news.iter().filter_map(|news| {
-        let [first, second] = news.accounts;
-        Some((
-            news,
-            news.subject?,
-            news.result?,
-            PerSide([first?, second?]),
-        ))
-    });
-    let results = Vec::from_iter(results);
-    let accounts = Vec::from_iter(results.iter().flat_map(|(.., players)| players.0));
-    let mut known = ratings::of(&mut *tx, &accounts).await?;
-    let (mut history, mut appends, mut rated) = (Vec::new(), Vec::new(), Vec::new());
-    for (news, game, result, players) in results {
-        let holder = |side| (players[side], result.kind);
-        let before = PerSide::from_fn(|side| known.get(players[side], result.kind));
-        let after = rate(before, result.winner, news.at);
-        let changes =
-            PerSide::from_fn(|side| after[side].glicko.rating - before[side].glicko.rating);
-        for side in Side::BOTH {
-            known.set(holder(side), after[side]);
-            let change = RatingChange {
-                game,
-                is_unlisted: !news.is_public,
-                after: after[side],
-                change: changes[side],
-            };
-            history.push((holder(side), change));
-        }
-        if let Some(before) = finished.remove(&game) {
-            let event = Event::new(
-                now.max(before.game.state().updated_at),
-                Change::Rated { changes },
-            );
-            let (event, mut after) = (
-                StoredEvent {
-                    event,
-                    receipt: None,
-                },
-                before.clone(),
-            );
-            after.apply(event.clone())?;
-            appends.push(Append::new(
-                game,
-                before.key,
-                &event,
-                [&before.game, &after.game],
-            ));
-            rated.push(Arc::new(after));
-        }
+/// Follows the change log, and so rates each game once and in the order that games finished.
+pub struct Ratings {
+    pub transactions: Arc<Transactions>,
+    pub games: Arc<Games>,
+}
+
+fn rated_game(entry: &Entry) -> Option<(GameVersion, PerSide<AccountName>, RatedResult)> {
+    match *entry {
+        Entry::GameFinished {
+            game,
+            players: PerSide([Some(first), Some(second)]),
+            rated: Some(result),
+            ..
+        } => Some((game, PerSide([first, second]), result)),
+        _ => None,
     }
-    ratings::record(tx, &history).await?;
-    let won = games::append(tx, &Vec::from_iter(&appends)).await?;
-    Ok((!won.contains(&false)).then_some(rated))
+}
+
+impl Follower for Ratings {
+    fn name(&self) -> &'static str {
+        "ratings"
+    }
+
+    fn wants(&self, entry: &Entry) -> bool {
+        rated_game(entry).is_some()
+    }
+
+    fn apply<'a>(&'a self, entries: &'a [Numbered], step: Step) -> BoxFuture<'a, Result<bool>> {
+        self.rate_all(entries, step).boxed()
+    }
+}
+
+impl Ratings {
+    /// Each game also gets an event with the changes, unless it has been deleted.
+    async fn rate_all(&self, entries: &[Numbered], step: Step) -> Result<bool> {
+        let (mut results, mut ids, mut accounts) = (Vec::new(), Vec::new(), Vec::new());
+        for row in entries {
+            if let Some((game, players, result)) = row.entry.as_ref().and_then(rated_game) {
+                results.push((row.at, game, players, result));
+                ids.push(game.id);
+                accounts.extend(players.0);
+            }
+        }
+        let mut finished = self.games.load_all(ids).await?;
+        let mut tx = self.transactions.begin().await?;
+        if !log::advance(&mut tx, step).await? {
+            return Ok(false);
+        }
+        let mut known = ratings::of(&mut tx, &accounts).await?;
+        let (mut history, mut events) = (Vec::new(), Vec::new());
+        for (finished_at, game, players, result) in results {
+            let before = PerSide::from_fn(|side| known.get(players[side], result.kind));
+            let after = rate(before, result.winner, finished_at);
+            let changes =
+                PerSide::from_fn(|side| after[side].glicko.rating - before[side].glicko.rating);
+            for side in Side::BOTH {
+                let holder = (players[side], result.kind);
+                known.set(holder, after[side]);
+                let change = RatingChange {
+                    game: game.id,
+                    is_unlisted: !game.is_listed,
+                    after: after[side],
+                    change: changes[side],
+                };
+                history.push((holder, change));
+            }
+            if let Some(stored) = finished.remove(&game.id) {
+                let at = self.games.clock.now().max(stored.game.state().updated_at);
+                let event = Event::new(at, Change::Rated { changes });
+                events.push(NewEvent::new(
+                    &Arc::new(stored),
+                    StoredEvent {
+                        event,
+                        receipt: None,
+                    },
+                )?);
+            }
+        }
+        ratings::record(&mut tx, &history).await?;
+        if !tx.append_all(&events).await? {
+            return Ok(false);
+        }
+        tx.commit().await?;
+        Ok(true)
+    }
 }

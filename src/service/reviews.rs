@@ -4,15 +4,15 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::analysis::Analyst;
-use super::{Analyser, Games, Result, ServiceError, StoredGame, jobs, off_thread};
+use super::jobs::{self, Job, ReviewGame};
+use super::{Analyser, Core, Games, Result, ServiceError, StoredGame, Transactions, off_thread};
 use crate::domain::game::{Game, GameError, GameId};
 use crate::domain::review::{Evaluation, Judged, Review, ReviewStatus, ReviewedMove, accuracy};
 use crate::domain::rules::{MoveText, PerSide, Position};
 use crate::engine::{Budget, Engines, StopFlag};
-use crate::runtime::{Priority, Runtime, Scheduler};
-use crate::store::jobs::Job;
+use crate::runtime::Priority;
+use crate::store::Db;
 use crate::store::reviews::{self, Finding, Progress, Run, StoredReview};
-use crate::store::{self, Db, Lane};
 
 /// A longer game shares the budget of this many positions.
 const POSITIONS_IN_BUDGET: usize = 600;
@@ -23,24 +23,20 @@ const TIME_TO_HEAR_OF_STOP: Duration = Duration::from_millis(500);
 
 pub struct Reviews {
     db: Arc<Db>,
-    scheduler: Arc<Scheduler>,
+    transactions: Arc<Transactions>,
     games: Arc<Games>,
     analyser: Arc<Analyser>,
 }
 
 impl Reviews {
-    pub(super) fn start(
-        runtime: &Runtime,
-        games: Arc<Games>,
-        analyser: Arc<Analyser>,
-    ) -> Arc<Reviews> {
+    pub(super) fn start(core: &Core, analyser: Arc<Analyser>) -> Arc<Reviews> {
         let reviews = Arc::new(Reviews {
-            db: runtime.db.clone(),
-            scheduler: runtime.scheduler.clone(),
-            games,
+            db: core.runtime.db.clone(),
+            transactions: core.transactions.clone(),
+            games: core.games.clone(),
             analyser,
         });
-        jobs::register(runtime, jobs::REVIEW, &reviews, Reviews::carry_out);
+        jobs::register(&core.runtime, &reviews, Reviews::carry_out);
         reviews
     }
 
@@ -53,37 +49,26 @@ impl Reviews {
             });
         }
         let analyst = self.analyser.analyst(stored.game.kind());
-        let job = Job::new(
-            jobs::REVIEW.name,
-            stored.id.as_str(),
-            self.games.clock.now(),
-        );
-        let mut tx = self.db.begin(Lane::General).await?;
+        let mut tx = self.transactions.begin().await?;
         if reviews::queue(&mut tx, stored.id, analyst.name(), force).await? {
-            store::jobs::put(&mut tx, &[&job]).await?;
+            tx.schedule(ReviewGame(stored.id).due_at(self.games.clock.now()));
         }
+        // Read before the job can start, so that the answer shows the review as this call queued it.
+        let review = reviews::load(&mut tx, stored.id).await?;
         tx.commit().await?;
-        // Read first, so that the answer shows the review that this call queued and not one already done.
-        let review = self.get(stored).await;
-        self.scheduler.notify(&job);
-        review
+        summarise_found(stored, review).await
     }
 
     pub async fn get(&self, stored: Arc<StoredGame>) -> Result<Review> {
-        let review = reviews::load(&self.db, stored.id)
-            .await?
-            .ok_or(ServiceError::NoReview)?;
-        off_thread(review.findings.len(), move || {
-            summarise(&stored.game, review)
-        })
-        .await
+        let review = reviews::load(&*self.db, stored.id).await?;
+        summarise_found(stored, review).await
     }
 
     pub async fn status(&self, id: GameId) -> Result<Option<ReviewStatus>> {
         Ok(reviews::status(&self.db, id).await?)
     }
 
-    async fn carry_out(self: Arc<Self>, id: GameId) -> Result<()> {
+    async fn carry_out(self: Arc<Self>, ReviewGame(id): ReviewGame) -> Result<()> {
         let loaded = match self.games.load(id).await {
             Err(error @ (ServiceError::Unavailable(_) | ServiceError::NoSuchGame)) => {
                 return Err(error);
@@ -94,7 +79,7 @@ impl Reviews {
         let analyst = kind
             .map(|kind| self.analyser.analyst(kind))
             .unwrap_or_default();
-        let mut tx = self.db.begin(Lane::General).await?;
+        let mut tx = self.transactions.begin().await?;
         let run = reviews::begin_run(&mut tx, id, analyst.name()).await?;
         tx.commit().await?;
         let Some(run) = run else {
@@ -126,7 +111,7 @@ impl Reviews {
     ) -> Result<Option<ServiceError>> {
         let searches = &self.analyser.searches;
         let _place = searches.keep_place();
-        let so_far = reviews::load(&self.db, stored.id).await?;
+        let so_far = reviews::load(&*self.db, stored.id).await?;
         let mut done = so_far.map_or(0, |review| review.findings.len());
         let plies = stored.game.state().line.ply() as usize;
         let plan = Arc::new(off_thread(plies, move || Plan::new(&stored.game, analyst)).await?);
@@ -166,7 +151,7 @@ impl Reviews {
     }
 
     async fn advance(&self, run: Run, progress: Progress) -> Result<bool> {
-        let mut tx = self.db.begin(Lane::General).await?;
+        let mut tx = self.transactions.begin().await?;
         let is_ours = reviews::advance(&mut tx, run, progress).await?;
         tx.commit().await?;
         Ok(is_ours)
@@ -226,6 +211,14 @@ impl Plan {
         }
         Ok(findings)
     }
+}
+
+async fn summarise_found(stored: Arc<StoredGame>, review: Option<StoredReview>) -> Result<Review> {
+    let review = review.ok_or(ServiceError::NoReview)?;
+    off_thread(review.findings.len(), move || {
+        summarise(&stored.game, review)
+    })
+    .await
 }
 
 pub(super) fn summarise(game: &Game, review: StoredReview) -> Review {

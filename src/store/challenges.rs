@@ -1,19 +1,22 @@
-//! Challenges. Each is written with its news, under [`Lock::Lobby`](super::Lock::Lobby).
+//! Challenges. Each is written under [`Lock::Lobby`](super::Lock::Lobby).
 
-use super::db::{Db, FromRow, Row, Source, Statement, Transaction};
+use super::Result;
+use super::db::{Column, Db, FromRow, Row, Source, Statement, Transaction, Value};
 use super::shapes::{ChallengeDetails, terms_hash};
-use super::{Result, outbox};
 use crate::domain::account::AccountName;
 use crate::domain::challenge::Challenge;
-use crate::domain::game::{Damaged, GameId, Moment, Terms};
-use crate::domain::news::News;
+use crate::domain::game::{ChallengeId, Damaged, Moment, Terms};
 
 /// Of those to an account, of its own and of the public ones.
 const MOST_LISTED: u32 = 500;
 
+stored_as!(ChallengeId as Text, |id| id.as_str().into(), |id| {
+    ChallengeId::parse(&id)
+});
+
 records! {
     struct ChallengeRow {
-        id: GameId,
+        id: ChallengeId,
         status: String,
         from_account: AccountName,
         to_account: Option<AccountName>,
@@ -54,7 +57,7 @@ fn read(row: &Row) -> Result<Challenge> {
 }
 
 /// Stores a new challenge, or how one was settled.
-pub async fn put(tx: &mut Transaction<'_>, challenge: &Challenge, now: Moment) -> Result<()> {
+pub async fn put(tx: &mut Transaction<'_>, challenge: &Challenge) -> Result<()> {
     let row = ChallengeRow {
         id: challenge.id,
         status: challenge.status.name().into(),
@@ -71,8 +74,7 @@ pub async fn put(tx: &mut Transaction<'_>, challenge: &Challenge, now: Moment) -
         ") SELECT * FROM ? AS new WHERE true ON CONFLICT (id) DO UPDATE \
          SET status = excluded.status, to_account = excluded.to_account, details = excluded.details",
     );
-    tx.run_on(upsert, &[row]).await?;
-    outbox::put(tx, &[&News::of_challenge(challenge, now)]).await
+    tx.run_on(upsert, &[row]).await.map(drop)
 }
 
 fn select() -> Statement {
@@ -81,7 +83,7 @@ fn select() -> Statement {
         .sql(" FROM challenges WHERE ")
 }
 
-pub async fn with_id(mut from: impl Source, id: GameId) -> Result<Option<Challenge>> {
+pub async fn with_id(mut from: impl Source, id: ChallengeId) -> Result<Option<Challenge>> {
     from.select(select().sql("id = ?").bind(id))
         .await?
         .first()

@@ -1,32 +1,40 @@
 //! The search index: for each block of games, their cards and the positions that they reached.
 //!
-//! A block is a function of its games, and is built again whole. Until then `index_changes`, and
-//! the keys past the block's last, say which games it is behind on.
+//! A block is a function of its games, and is built again whole. Until then it is behind on the games
+//! past its last key, and on those that the change log names past its cursor.
 //!
-//! Nothing that is read here is used before it has matched the block's row in `index_checksums`.
+//! Nothing that is read here is used before it has matched the block's checksums.
 
 use std::collections::BTreeMap;
 
 use super::db::{Db, FromRow, Row, Statement, Transaction};
-use super::games::{self, GameKey, Likeness, Listed, Unindexed};
+use super::games::{self, GameKey, Likeness, Listed};
+use super::log::Entry;
 use super::shapes::postings::{self, PAGES, Pages};
-use super::shapes::{read_cards, write_cards};
+use super::shapes::{read_cards, read_entry, write_cards};
 use super::{Result, StoreError};
 use crate::domain::card::Card;
 
 pub use super::shapes::Checksums;
 
-/// The blocks that count as built. The two tables disagree about one that is stale or has a damaged header.
-const BUILT: &str = " index_blocks JOIN index_checksums USING (block, revision, last_key) ";
+/// The condition on a row of `index_blocks` that counts as built. One that fails it is damaged.
+fn is_built() -> Statement {
+    let condition = Statement::new(
+        " last_key / ? = index_blocks.block AND revision BETWEEN 0 AND ? AND log_cursor BETWEEN 0 AND ?",
+    );
+    condition
+        .bind(GameKey::BLOCK_SIZE)
+        .bind(u32::MAX)
+        .bind(i64::MAX)
+}
 
 records! {
     /// It changes whenever anything that a search depends on does.
     #[derive(PartialEq)]
     pub struct Stamp {
-        pub last_key: GameKey,
-        /// The games that no block covers as they now are.
-        pub behind: i64,
-        changes: i64,
+        last_key: GameKey,
+        last_entry: i64,
+        pending_entries: i64,
         revisions: i64,
     }
 
@@ -36,6 +44,8 @@ records! {
         revision: i64,
         /// It covers no later game.
         pub last_key: GameKey,
+        /// It covers no later entry of the change log.
+        log_cursor: i64,
     }
 
     struct PageRow {
@@ -46,23 +56,14 @@ records! {
 
 pub async fn stamp(db: &Db) -> Result<Stamp> {
     let select = Statement::new(
-        "SELECT last_key, last_key - CAST(coalesce(covered, 0) AS BIGINT) + (SELECT count(DISTINCT c.game_key) FROM index_changes c \
-           WHERE c.game_key <= (SELECT last_key FROM",
-    )
-    .sql(BUILT)
-    .sql(
-        "WHERE block = c.game_key / ?)) AS behind, \
-         (SELECT CAST(coalesce(sum(game_key + version), 0) AS BIGINT) FROM index_changes) AS changes, \
-         CAST(coalesce(revisions, 0) AS BIGINT) AS revisions \
-         FROM game_counter, (SELECT sum(revision) AS revisions, \
-           sum(last_key - CASE WHEN block = 0 THEN 0 ELSE block * ? - 1 END) AS covered FROM",
-    )
-    .sql(BUILT)
-    .sql(") AS blocks");
-    let rows = db
-        .rows(select.bind(GameKey::BLOCK_SIZE).bind(GameKey::BLOCK_SIZE))
-        .await?;
-    Stamp::read(Row::only(&rows)?)
+        "SELECT last_key, coalesce((SELECT max(number) FROM change_log), 0) AS last_entry, \
+         (SELECT count(block) FROM pending_changes) AS pending_entries, \
+         (SELECT CAST(coalesce(sum(revision), 0) AS BIGINT) FROM index_blocks WHERE",
+    );
+    let select = select
+        .append(&is_built())
+        .sql(") AS revisions FROM game_counter");
+    Stamp::read(Row::only(&db.rows(select).await?)?)
 }
 
 /// How one block stands.
@@ -109,17 +110,21 @@ impl Standing {
 /// Of every block, in order. Games that are read after this are at least as new as it says.
 pub async fn standings(db: &Db) -> Result<Vec<Standing>> {
     // Changes come first: a block that is built in between then shows both, and never neither.
+    // Pending entries count too, so that a search shows an edit as soon as that is answered.
     let changes = Statement::new(
-        "SELECT string_agg(game_key || ' ' || version, ',') AS changes FROM index_changes GROUP BY game_key / ?",
+        "WITH RECURSIVE walk (block) AS (SELECT last_key / ? FROM game_counter UNION ALL SELECT block - 1 FROM walk WHERE block > 0) \
+         SELECT entry FROM pending_changes WHERE block IS NOT NULL UNION ALL \
+         SELECT entry FROM walk CROSS JOIN change_log l WHERE l.block = walk.block AND l.number > \
+         coalesce((SELECT log_cursor FROM index_blocks WHERE index_blocks.block = walk.block AND",
     );
-    let changes = db.rows(changes.bind(GameKey::BLOCK_SIZE)).await?;
+    let changes = changes
+        .bind(GameKey::BLOCK_SIZE)
+        .append(&is_built())
+        .sql("), 0)");
+    let changes = db.rows(changes.by_index()).await?;
+    let editions = Statement::new("SELECT ").columns::<Edition>();
     let editions = db
-        .rows(
-            Statement::new("SELECT ")
-                .columns::<Edition>()
-                .sql(" FROM")
-                .sql(BUILT),
-        )
+        .rows(editions.sql(" FROM index_blocks WHERE").append(&is_built()))
         .await?;
     let last = games::last_key(db).await?;
     let standing = |block| Standing {
@@ -134,12 +139,11 @@ pub async fn standings(db: &Db) -> Result<Vec<Standing>> {
             standing.edition = Some(edition);
         }
     }
-    let change = |text: &str| {
-        let (key, version) = text.split_once(' ')?;
-        Some((GameKey(key.parse().ok()?), version.parse().ok()?))
-    };
     for row in changes {
-        for (key, version) in row.get::<String>("changes")?.split(',').filter_map(change) {
+        let Some(Entry::GamesChanged(games)) = read_entry(&row.get::<String>("entry")?) else {
+            continue;
+        };
+        for (key, version) in games {
             if let Some(standing) = all.get_mut(key.block() as usize) {
                 let latest = standing.changes.entry(key).or_default();
                 *latest = u32::max(*latest, version);
@@ -172,7 +176,10 @@ impl StoredCards {
         let (edition, row) = (self.edition, self.row?);
         let cards: String = row.get("cards").ok()?;
         let checksums = Checksums(row.get("checksums").ok()?);
-        if !checksums.match_cards(edition.block, edition.last_key.0, &cards) {
+        if !checksums.match_cards(
+            [edition.block, edition.last_key.0, edition.log_cursor],
+            &cards,
+        ) {
             return None;
         }
         Some((read_cards(&cards).ok()?, checksums))
@@ -180,9 +187,9 @@ impl StoredCards {
 }
 
 pub async fn cards(db: &Db, edition: Edition) -> Result<StoredCards> {
-    let select = Statement::new("SELECT cards, checksums FROM")
-        .sql(BUILT)
-        .sql("WHERE block = ? AND revision = ?");
+    let select = Statement::new(
+        "SELECT cards, checksums FROM index_blocks WHERE block = ? AND revision = ?",
+    );
     let rows = readable_rows(db, select.bind(edition.block).bind(edition.revision)).await?;
     Ok(StoredCards {
         edition,
@@ -246,6 +253,7 @@ pub struct Draft {
 
 /// A block in its stored form.
 pub struct Built {
+    log_cursor: i64,
     cards: String,
     pages: Vec<PageRow>,
     checksums: Checksums,
@@ -267,14 +275,16 @@ impl Draft {
         }
     }
 
-    pub fn finish(self, block: i64, last_key: GameKey) -> Built {
+    /// Its games were read after the log had reached `log_cursor`.
+    pub fn finish(self, block: i64, last_key: GameKey, log_cursor: i64) -> Built {
         let (cards, pages) = (write_cards(self.cards), Vec::from_iter(self.pages.write()));
         let row = |(number, postings)| PageRow {
             page: block * PAGES as i64 + number as i64,
             postings,
         };
         Built {
-            checksums: Checksums::new(block, last_key.0, &cards, &pages),
+            log_cursor,
+            checksums: Checksums::new([block, last_key.0, log_cursor], &cards, &pages),
             cards,
             pages: pages.into_iter().map(row).collect(),
             likenesses: self.likenesses,
@@ -288,25 +298,27 @@ pub async fn replace(tx: &mut Transaction<'_>, standing: &Standing, built: Built
     let (replaced, revision) = (standing.edition.or(standing.damaged), rand::random::<u32>());
     if replaced.is_none() {
         // A row that does not count as built would pass for the work of a quicker server.
-        let unchecked = Statement::new(
-            "DELETE FROM index_blocks WHERE block = ? AND NOT EXISTS (SELECT 1 FROM",
-        )
-        .sql(BUILT)
-        .sql("WHERE block = ?)");
-        tx.run(unchecked.bind(block).bind(block)).await?;
+        let damaged = Statement::new("DELETE FROM index_blocks WHERE block = ? AND NOT (");
+        tx.run(damaged.bind(block).append(&is_built()).sql(")"))
+            .await?;
     }
-    // After a restore, the games that were read may not be there.
+    // After a restore, the games and the entries that were read may not be there.
     let upsert = Statement::new(
-        "INSERT INTO index_blocks (block, revision, last_key, cards) SELECT ?, ?, ?, ? FROM game_counter WHERE last_key >= ? \
-         ON CONFLICT (block) DO UPDATE SET revision = excluded.revision, last_key = excluded.last_key, cards = excluded.cards \
+        "INSERT INTO index_blocks (block, revision, last_key, log_cursor, checksums, cards) SELECT ?, ?, ?, ?, ?, ? FROM game_counter \
+         WHERE last_key >= ? AND coalesce((SELECT max(number) FROM change_log), 0) >= ? \
+         ON CONFLICT (block) DO UPDATE SET revision = excluded.revision, last_key = excluded.last_key, \
+         log_cursor = excluded.log_cursor, checksums = excluded.checksums, cards = excluded.cards \
          WHERE index_blocks.revision = ? RETURNING block",
     );
     let upsert = upsert
         .bind(block)
         .bind(revision)
         .bind(last_key)
+        .bind(built.log_cursor)
+        .bind(built.checksums.0)
         .bind(built.cards)
-        .bind(last_key);
+        .bind(last_key)
+        .bind(built.log_cursor);
     if tx
         .run(upsert.bind(replaced.map(|edition| edition.revision)))
         .await?
@@ -314,12 +326,6 @@ pub async fn replace(tx: &mut Transaction<'_>, standing: &Standing, built: Built
     {
         return Ok(());
     }
-    let checksums = Statement::new(
-        "INSERT INTO index_checksums (block, revision, last_key, checksums) VALUES (?, ?, ?, ?) ON CONFLICT (block) \
-         DO UPDATE SET revision = excluded.revision, last_key = excluded.last_key, checksums = excluded.checksums",
-    );
-    let checksums = checksums.bind(block).bind(revision).bind(last_key);
-    tx.run(checksums.bind(built.checksums.0)).await?;
     let old = Statement::new("DELETE FROM index_pages WHERE page >= ? AND page < ?");
     tx.run(
         old.bind(block * PAGES as i64)
@@ -328,14 +334,5 @@ pub async fn replace(tx: &mut Transaction<'_>, standing: &Standing, built: Built
     )
     .await?;
     tx.insert("index_pages", &built.pages).await?;
-    games::remember(tx, built.likenesses).await?;
-    let taken_in = Statement::new(
-        "DELETE FROM index_changes WHERE (game_key, version) IN (SELECT c.game_key, c.version \
-         FROM ? AS seen CROSS JOIN index_changes c WHERE c.game_key = seen.game_key AND c.version <= seen.version)",
-    );
-    let seen = standing
-        .changes
-        .iter()
-        .map(|(&game_key, &version)| Unindexed { game_key, version });
-    tx.run_on(taken_in, &Vec::from_iter(seen)).await.map(drop)
+    games::remember(tx, built.likenesses).await
 }

@@ -7,7 +7,7 @@ use crate::domain::game::Moment;
 
 records! {
     #[derive(PartialEq)]
-    pub struct Job {
+    pub struct StoredJob {
         /// The id of what it is about.
         pub subject: String,
         pub sort: String,
@@ -16,10 +16,10 @@ records! {
     }
 }
 
-impl Job {
+impl StoredJob {
     /// A job for whichever server has room when it falls due.
-    pub fn new(sort: &str, subject: &str, due_at: Moment) -> Job {
-        Job {
+    pub fn new(sort: &str, subject: &str, due_at: Moment) -> StoredJob {
+        StoredJob {
             subject: subject.into(),
             sort: sort.into(),
             due_at,
@@ -28,8 +28,8 @@ impl Job {
     }
 
     /// Kept for this server, which then need not claim it.
-    pub fn held_by(self, db: &Db) -> Job {
-        Job {
+    pub fn held_by(self, db: &Db) -> StoredJob {
+        StoredJob {
             server: Some(db.server),
             ..self
         }
@@ -41,9 +41,9 @@ impl Job {
 }
 
 /// Adds each job, in place of any of the same sort and subject.
-pub async fn put(tx: &mut Transaction<'_>, jobs: &[&Job]) -> Result<()> {
+pub async fn put(tx: &mut Transaction<'_>, jobs: &[StoredJob]) -> Result<()> {
     // Without a WHERE, SQLite would read ON as the start of a join.
-    let upsert = Statement::new("INSERT INTO jobs (").columns::<Job>().sql(
+    let upsert = Statement::new("INSERT INTO jobs (").columns::<StoredJob>().sql(
         ") SELECT * FROM ? AS new WHERE true \
          ON CONFLICT (subject, sort) DO UPDATE SET due_at = excluded.due_at, server = excluded.server",
     );
@@ -51,7 +51,7 @@ pub async fn put(tx: &mut Transaction<'_>, jobs: &[&Job]) -> Result<()> {
 }
 
 /// Removes the jobs of these sorts and subjects, whoever holds them.
-pub async fn remove(tx: &mut Transaction<'_>, jobs: &[&Job]) -> Result<()> {
+pub async fn remove(tx: &mut Transaction<'_>, jobs: &[StoredJob]) -> Result<()> {
     let delete = Statement::new(
         "DELETE FROM jobs WHERE (subject, sort) IN (SELECT subject, sort FROM ? AS old)",
     );
@@ -88,18 +88,25 @@ impl Runnable {
     }
 
     /// Those that have waited longest.
-    pub async fn list(self, db: &Db, most: usize) -> Result<Vec<Job>> {
+    pub async fn list(self, db: &Db, most: usize) -> Result<Vec<StoredJob>> {
         let select = Statement::new("SELECT ")
-            .columns::<Job>()
+            .columns::<StoredJob>()
             .append(&self.condition(db));
         let rows = db
             .rows(select.sql(" ORDER BY due_at LIMIT ?").bind(most as i64))
             .await?;
-        Ok(rows.iter().filter_map(|row| Job::read(row).ok()).collect())
+        Ok(rows
+            .iter()
+            .filter_map(|row| StoredJob::read(row).ok())
+            .collect())
     }
 
     /// Takes those of `jobs` that no other server was quicker to.
-    pub async fn claim(self, tx: &mut Transaction<'_>, jobs: &[Job]) -> Result<Vec<Job>> {
+    pub async fn claim(
+        self,
+        tx: &mut Transaction<'_>,
+        jobs: &[StoredJob],
+    ) -> Result<Vec<StoredJob>> {
         let update = Statement::new(
             "UPDATE jobs SET server = ? WHERE (subject, sort) IN (SELECT subject, sort",
         )
@@ -108,22 +115,22 @@ impl Runnable {
         .sql(" AND subject IN (SELECT subject FROM ? AS wanted)")
         .sql(tx.dialect("", " FOR UPDATE SKIP LOCKED"))
         .sql(") RETURNING ")
-        .columns::<Job>();
+        .columns::<StoredJob>();
         let claimed = tx.run_on(update.by_index(), jobs).await?.rows;
-        claimed.iter().map(Job::read).collect()
+        claimed.iter().map(StoredJob::read).collect()
     }
 }
 
 /// A job that has been put again since it was read is new work, and is left alone.
 const UNCHANGED: &str = " WHERE (subject, sort, due_at, server) IN (SELECT subject, sort, due_at, server FROM ? AS done)";
 
-pub async fn finish(tx: &mut Transaction<'_>, jobs: &[Job]) -> Result<()> {
+pub async fn finish(tx: &mut Transaction<'_>, jobs: &[StoredJob]) -> Result<()> {
     let delete = Statement::new("DELETE FROM jobs").sql(UNCHANGED);
     tx.run_on(delete.by_index(), jobs).await.map(drop)
 }
 
 /// Lets the jobs go, for any server to try again at `due_at`.
-pub async fn postpone(tx: &mut Transaction<'_>, jobs: &[Job], due_at: Moment) -> Result<()> {
+pub async fn postpone(tx: &mut Transaction<'_>, jobs: &[StoredJob], due_at: Moment) -> Result<()> {
     let update = Statement::new("UPDATE jobs SET server = NULL, due_at = ?").bind(due_at);
     tx.run_on(update.sql(UNCHANGED).by_index(), jobs)
         .await

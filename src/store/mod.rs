@@ -11,7 +11,7 @@ pub mod heartbeat;
 pub mod imports;
 pub mod index;
 pub mod jobs;
-pub mod outbox;
+pub mod log;
 pub mod presences;
 pub mod ratings;
 pub mod receipts;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Result;
-use super::db::{Db, FromRow, Row, Statement, Transaction};
+use super::db::{Db, FromRow, Row, Source, Statement, Transaction};
 use super::games::GameKey;
 use crate::domain::game::{Damaged, GameId};
 use crate::domain::review::{Evaluation, ReviewStatus};
@@ -79,10 +79,10 @@ pub struct Run {
     number: i64,
 }
 
-pub async fn load(db: &Db, id: GameId) -> Result<Option<StoredReview>> {
+pub async fn load(mut from: impl Source, id: GameId) -> Result<Option<StoredReview>> {
     let select = Statement::new("SELECT ").columns::<ReviewRow>();
-    let rows = db
-        .rows(select.sql(" FROM reviews").sql(OF_GAME).bind(id))
+    let rows = from
+        .select(select.sql(" FROM reviews").sql(OF_GAME).bind(id))
         .await?;
     rows.first().map(read).transpose()
 }

@@ -2,18 +2,17 @@
 
 use super::Result;
 use super::db::{Column, Db, FromRow, Row, Statement, Transaction, Value};
-use super::jobs::{self, Job};
 use super::shapes::tournament::{
     read_outcome, read_plan, read_progress, write_outcome, write_plan, write_progress,
 };
 use crate::domain::account::AccountName;
-use crate::domain::game::{Damaged, GameId, Moment};
+use crate::domain::game::{Damaged, GameId, Moment, TournamentId};
 use crate::domain::rules::Outcome;
 use crate::domain::tournament::{Pairing, Tournament, TournamentStatus};
 
-/// The sort of the job that moves a tournament on.
-pub const JOB: &str = "tournament";
-
+stored_as!(TournamentId as Text, |id| id.as_str().into(), |id| {
+    TournamentId::parse(&id)
+});
 stored_as!(Outcome as Text, write_outcome, |json| read_outcome(&json)
     .ok());
 stored_as!(
@@ -24,7 +23,7 @@ stored_as!(
 
 records! {
     struct TournamentRow {
-        id: GameId,
+        id: TournamentId,
         version: u32,
         status: TournamentStatus,
         organiser: Option<AccountName>,
@@ -36,7 +35,7 @@ records! {
     }
 
     struct PairingRow {
-        tournament: GameId,
+        tournament: TournamentId,
         place: u32,
         round: u32,
         first_entrant: u32,
@@ -44,11 +43,6 @@ records! {
         opening: u32,
         game: Option<GameId>,
         outcome: Option<Outcome>,
-    }
-
-    pub struct GameResult {
-        pub game: GameId,
-        pub outcome: Outcome,
     }
 }
 
@@ -111,33 +105,19 @@ pub async fn update(
     Ok(true)
 }
 
-/// Writes each result into the pairing that waits for it, if there is one. Gives the jobs that this calls for.
-pub async fn record(tx: &mut Transaction<'_>, results: &[GameResult]) -> Result<Vec<Job>> {
-    // Their rows come first, as in every other change.
-    let touch = Statement::new(
-        "UPDATE tournaments SET version = version + 1 WHERE id IN \
-         (SELECT tournament FROM pairings WHERE outcome IS NULL AND game IN (SELECT game FROM ? AS ended)) RETURNING id, version",
-    );
-    let touched = tx.run_on(touch.by_index(), results).await?.rows;
-    // Due at once. Its time differs by version, so that the end of an earlier run does not remove it.
-    let job = |row: &Row| {
-        Ok(Job::new(JOB, &row.get::<String>("id")?, row.get("version")?).held_by(tx.db))
-    };
-    let mut due = touched.iter().map(job).collect::<Result<Vec<Job>>>()?;
-    if due.is_empty() {
-        return Ok(due);
+/// The tournaments that have a pairing which waits for one of these games.
+pub async fn waiting_for(db: &Db, games: Vec<GameId>) -> Result<Vec<TournamentId>> {
+    if games.is_empty() {
+        return Ok(Vec::new());
     }
-    let update = Statement::new(
-        "UPDATE pairings SET outcome = ended.outcome FROM ? AS ended WHERE pairings.game = ended.game AND pairings.outcome IS NULL",
+    let select = Statement::new(
+        "SELECT DISTINCT tournament FROM pairings WHERE outcome IS NULL AND game IN ?",
     );
-    tx.run_on(update.by_index(), results).await?;
-    due.sort_by(|one, other| one.subject.cmp(&other.subject));
-    due.dedup();
-    jobs::put(tx, &Vec::from_iter(&due)).await?;
-    Ok(due)
+    let rows = db.rows(select.list(games).by_index()).await?;
+    rows.iter().map(|row| row.get("tournament")).collect()
 }
 
-pub async fn version(db: &Db, id: GameId) -> Result<Option<u32>> {
+pub async fn version(db: &Db, id: TournamentId) -> Result<Option<u32>> {
     let rows = db
         .rows(Statement::new("SELECT version FROM tournaments WHERE id = ?").bind(id))
         .await?;
@@ -145,7 +125,11 @@ pub async fn version(db: &Db, id: GameId) -> Result<Option<u32>> {
 }
 
 /// What can no longer change is taken from an `earlier` version, so that a long tournament costs no more to read than a short one.
-pub async fn load(db: &Db, id: GameId, earlier: Option<&Tournament>) -> Result<Option<Tournament>> {
+pub async fn load(
+    db: &Db,
+    id: TournamentId,
+    earlier: Option<&Tournament>,
+) -> Result<Option<Tournament>> {
     let select = Statement::new(
         "SELECT id, version, status, organiser, is_unlisted, created_at, pairings, progress, ",
     );
@@ -224,7 +208,7 @@ pub struct Listing {
 }
 
 /// The newest first.
-pub async fn list(db: &Db, listing: Listing, skipped: u32, most: u32) -> Result<Vec<GameId>> {
+pub async fn list(db: &Db, listing: Listing, skipped: u32, most: u32) -> Result<Vec<TournamentId>> {
     let select = Statement::new(
         "SELECT id FROM tournaments WHERE status = coalesce(?, status) AND (is_unlisted <= ? OR organiser = ?) \
          ORDER BY created_at DESC, id DESC LIMIT ? OFFSET ?",

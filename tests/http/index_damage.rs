@@ -93,8 +93,9 @@ fn each_kind_of_damage_leaves_the_counts_right_and_is_repaired() {
         "UPDATE index_blocks SET block = 9223372036854775807",
         stale_block,
         &stale_index,
-        "UPDATE index_checksums SET checksums = substr(checksums, 1, 6)",
-        "DELETE FROM index_checksums",
+        "UPDATE index_blocks SET checksums = substr(checksums, 1, 6)",
+        "UPDATE index_blocks SET log_cursor = log_cursor + 1000",
+        "UPDATE index_blocks SET log_cursor = -1",
     ];
     if is_sqlite {
         damages.extend([

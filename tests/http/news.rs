@@ -130,7 +130,7 @@ fn old_news_is_dropped_and_a_wrong_resume_point_is_refused() {
     server.terminate();
     server
         .database
-        .execute("UPDATE outbox SET at = at - 604800001 WHERE number <= 4");
+        .execute("UPDATE change_log SET at = at - 604800001 WHERE number <= 4");
     server.restart();
     eventually("the old news to go", || {
         (server.request("GET", "/v1/events?after_version=3").status() == 409).then_some(())

@@ -3,7 +3,7 @@
 //! Prints a line of JSON for each, with its report file and its standings.
 
 use plyboard::internals::domain::account::AccountName;
-use plyboard::internals::domain::game::{GameId, Moment};
+use plyboard::internals::domain::game::{GameId, Moment, TournamentId};
 use plyboard::internals::domain::rules::{Outcome, Reason, Side};
 use plyboard::internals::domain::tournament::{Player, Tournament};
 use plyboard::internals::{formats, wire};
@@ -39,7 +39,7 @@ fn play(dice: &mut StdRng) -> Tournament {
         .read()
         .unwrap();
     let id = GameId::from_random_bits(0);
-    let mut tournament = Tournament::new(id, plan, None, 0, NOW);
+    let mut tournament = Tournament::new(TournamentId(id), plan, None, 0, NOW);
     for number in 0..entrants {
         tournament
             .join(player(number), Some(dice.random_range(1200.0..2400.0)))

@@ -20,7 +20,7 @@ use crate::api::{Result, sse};
 use crate::domain::account::AccountName;
 use crate::domain::challenge::{Challenge, ChallengeRequest, ChallengeStatus};
 use crate::domain::game::{
-    Action, GameId, GameRequest, GameStatus, Level, Moment, SeatRequest, Tags,
+    Action, ChallengeId, GameRequest, GameStatus, Level, Moment, SeatRequest, Tags,
 };
 use crate::domain::rules::{Kind, PerSide, Side};
 use crate::service::games::create;
@@ -247,7 +247,7 @@ pub async fn lichess_answer(
     fields: Fields,
 ) -> Result {
     let (account, answer) = (caller.signed_in().await?.account, path.1.as_str());
-    let id = GameId::parse(&path.0).ok_or_else(ServiceError::no_such_challenge)?;
+    let id = ChallengeId::parse(&path.0).ok_or_else(ServiceError::no_such_challenge)?;
     let challenge = match lobby.get(id, Duration::ZERO).await {
         Ok(challenge) if challenge.terms.kind == Kind::Chess => challenge,
         Ok(_) | Err(ServiceError::NotFound(_)) => {
@@ -271,7 +271,7 @@ pub async fn lichess_answer(
                 .await?,
         ),
         _ if challenge.status == ChallengeStatus::Accepted => {
-            if games.get(id).await?.game.both_have_moved() {
+            if games.get(id.game()).await?.game.both_have_moved() {
                 fields.refuse(
                     "opponentToken",
                     "a game cannot be aborted once both sides have moved",

@@ -18,12 +18,13 @@ use crate::domain::account::{AccountName, Profile};
 use crate::domain::challenge::{Challenge, ChallengeStatus};
 use crate::domain::game::{GameId, GameStatus};
 use crate::domain::rules::Kind;
-use crate::service::news::{Audience, Item, NewsStream, Next};
+use crate::service::hub::{Next, Reader};
+use crate::service::news::{Audience, Item, NewsReader};
 use crate::service::{self, ServiceError, Services, StoredGame};
 use crate::wire::lichess;
 
 struct Events {
-    news: NewsStream,
+    news: NewsReader,
     account: AccountName,
     services: Data<Services>,
     origin: String,
@@ -67,7 +68,7 @@ impl Events {
             let item = match self.untold.take() {
                 Some(item) => item,
                 None => match self.news.next(quiet_at - Instant::now()).await {
-                    Next::Item(_, item) => item,
+                    Next::Item((_, item)) => item,
                     Next::Quiet => break,
                     Next::Revoked => return None,
                     Next::End => return break_off(),
@@ -109,8 +110,8 @@ impl Events {
 
     fn of_challenge(&mut self, challenge: &Challenge, players: &[Profile]) -> Option<Value> {
         let is_news = match challenge.is_open() {
-            true => self.offered.insert(challenge.id),
-            false => self.offered.remove(&challenge.id),
+            true => self.offered.insert(challenge.id.game()),
+            false => self.offered.remove(&challenge.id.game()),
         };
         let kind = match challenge.status {
             ChallengeStatus::Open if is_news => "challenge",

@@ -12,7 +12,8 @@ use crate::api::download::NDJSON;
 use crate::api::observe::is_not_head;
 use crate::api::{Result, sse};
 use crate::domain::game::{GameError, GameId, GameStatus, TokenHash};
-use crate::service::games::feed::{self, Feed, Next};
+use crate::service::games::feed::{self, Feed};
+use crate::service::hub::{Next, Reader};
 use crate::service::{ServiceError, Services};
 use crate::wire::lichess;
 
@@ -59,9 +60,9 @@ impl States {
         }
         let games = &self.services.games;
         let stored = match next {
-            Next::Event(stored) => stored,
+            Next::Item(stored) => stored,
             Next::Quiet => return Some((Ok(KEEP_ALIVE), Some(self))),
-            Next::End => match games.get(self.id).await {
+            Next::Revoked | Next::End => match games.get(self.id).await {
                 Ok(stored) if stored.is_over() => stored,
                 // A client waits for a last state, also from a game that was deleted.
                 Err(ServiceError::NoSuchGame) => {

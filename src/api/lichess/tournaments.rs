@@ -4,7 +4,7 @@ use actix_web::web::{Data, Path};
 use super::fields::Fields;
 use crate::api::Result;
 use crate::api::format::ok;
-use crate::domain::game::GameId;
+use crate::domain::game::TournamentId;
 use crate::domain::rules::Kind;
 use crate::runtime::Clock;
 use crate::service::{ServiceError, Tournaments};
@@ -18,7 +18,7 @@ pub async fn lichess_tournament(
     fields: Fields,
 ) -> Result {
     fields.refuse("page", "the standings are at /v1/tournaments/{id}")?;
-    let id = GameId::parse(&id).ok_or_else(ServiceError::no_such_tournament)?;
+    let id = TournamentId::parse(&id).ok_or_else(ServiceError::no_such_tournament)?;
     let report = tournaments.get(id).await?;
     if report.tournament.plan.terms.kind != Kind::Chess {
         return Err(ServiceError::no_such_tournament().into());

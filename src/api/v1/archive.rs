@@ -165,6 +165,6 @@ pub async fn delete_game(
         precondition.check(&stored)?;
         version = Some(stored.version());
     }
-    games.into_inner().delete(id, version).await?;
+    games.delete(id, version).await?;
     Ok(HttpResponse::NoContent().finish())
 }

@@ -12,7 +12,8 @@ use crate::api::openapi::UsesDatabase;
 use crate::api::params::Params;
 use crate::api::sse::{self, KEEP_ALIVE, QUIET_FOR, Resume};
 use crate::service::Games;
-use crate::service::games::feed::{self, Feed, Next};
+use crate::service::games::feed::{self, Feed};
+use crate::service::hub::{Next, Reader};
 use crate::wire::Event;
 
 /// One server-sent event.
@@ -63,7 +64,7 @@ pub async fn follow_game(
 
 async fn next_frame(mut feed: Feed) -> Option<(Bytes, Feed)> {
     let frame = match feed.next(QUIET_FOR).await {
-        Next::Event(stored) => Bytes::from(Frame {
+        Next::Item(stored) => Bytes::from(Frame {
             id: stored.version().to_string(),
             data: serde_json::to_string(&Event::new(
                 stored.id,
@@ -73,7 +74,7 @@ async fn next_frame(mut feed: Feed) -> Option<(Bytes, Feed)> {
             .ok()?,
         }),
         Next::Quiet => KEEP_ALIVE,
-        Next::End => return None,
+        Next::Revoked | Next::End => return None,
     };
     Some((frame, feed))
 }

@@ -12,7 +12,7 @@ use crate::api::caller::Caller;
 use crate::api::error::ApiError;
 use crate::api::params::{self, Parsed};
 use crate::domain::account::AccountName;
-use crate::domain::game::{GameId, GameStatus, ImportId, Name};
+use crate::domain::game::{GameId, GameStatus, ImportId, Name, TournamentId};
 use crate::domain::rules::chess::CHESS960;
 use crate::domain::rules::{Choices, Kind, Outcome, Position, Reason};
 use crate::domain::words::Phrase;
@@ -122,7 +122,7 @@ pub struct FilterParams {
     /// A tournament's id: its games, unlisted ones too.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "tournament")]
-    tournament: Option<GameId>,
+    tournament: Option<TournamentId>,
     /// With `account`: only the games in which it is to move.
     #[serde(default, deserialize_with = "params::flag")]
     to_move: Option<bool>,
@@ -173,8 +173,8 @@ pub fn import<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, ImportId> {
     params::parsed(from, "the id in an import's report", ImportId::parse)
 }
 
-pub fn tournament<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, GameId> {
-    params::parsed(from, "a tournament's id", GameId::parse)
+pub fn tournament<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, TournamentId> {
+    params::parsed(from, "a tournament's id", TournamentId::parse)
 }
 
 fn account<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, AccountName> {

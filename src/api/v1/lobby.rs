@@ -18,7 +18,7 @@ use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Keyed, MAX_WAIT_MS, Params};
 use crate::api::request::IdempotencyKey;
 use crate::domain::challenge::ChallengeStatus;
-use crate::domain::game::GameId;
+use crate::domain::game::ChallengeId;
 use crate::service::{Games, Lobby, ServiceError};
 use crate::wire::{CallOffRequest, Challenge, ChallengeList, ChallengeRequest, Empty, Game};
 
@@ -30,8 +30,8 @@ struct OfChallenge {
 }
 
 impl OfChallenge {
-    fn id(&self) -> Result<GameId> {
-        Ok(GameId::parse(&self.id).ok_or_else(ServiceError::no_such_challenge)?)
+    fn id(&self) -> Result<ChallengeId> {
+        Ok(ChallengeId::parse(&self.id).ok_or_else(ServiceError::no_such_challenge)?)
     }
 }
 

@@ -15,9 +15,10 @@ use crate::api::observe::is_not_head;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Params};
 use crate::api::sse::{self, KEEP_ALIVE, QUIET_FOR, Resume};
-use crate::domain::game::GameId;
+use crate::domain::game::TournamentId;
 use crate::service::StoredGame;
-use crate::service::news::{Audience, Item, NewsStream, Next, Streams};
+use crate::service::hub::{Next, Reader};
+use crate::service::news::{Audience, Item, NewsReader, Streams};
 use crate::wire::{Game, News, Tournament};
 
 /// One server-sent event.
@@ -74,7 +75,7 @@ struct Only {
     /// A tournament's id: only it and its games, listed or not.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "filter::tournament")]
-    tournament: Option<GameId>,
+    tournament: Option<TournamentId>,
 }
 
 /// Follow the server
@@ -157,7 +158,7 @@ pub async fn follow_tournament(
     ))
 }
 
-fn respond(news: NewsStream) -> HttpResponse {
+fn respond(news: NewsReader) -> HttpResponse {
     let began_after = news.cursor;
     // `EventSource` cannot read the header. An id with no data sets its resume point, and fires no event.
     let opening = Bytes::from(format!(": open\nid: {began_after}\n\n"));
@@ -169,10 +170,10 @@ fn respond(news: NewsStream) -> HttpResponse {
     response
 }
 
-async fn next_frame(mut stream: NewsStream) -> Option<(Bytes, NewsStream)> {
+async fn next_frame(mut stream: NewsReader) -> Option<(Bytes, NewsReader)> {
     loop {
         let (number, item) = match stream.next(QUIET_FOR).await {
-            Next::Item(number, item) => (number, item),
+            Next::Item(numbered) => numbered,
             Next::Quiet => return Some((KEEP_ALIVE, stream)),
             Next::Revoked | Next::End => return None,
         };
@@ -185,7 +186,7 @@ async fn next_frame(mut stream: NewsStream) -> Option<(Bytes, NewsStream)> {
             })
         };
         let data = match item {
-            Item::Game(happening, stored) => of_game(happening.into(), &stored),
+            Item::Game(name, stored) => of_game(name, &stored),
             Item::YourTurn(stored) => of_game("your_turn", &stored),
             Item::Changed(stored) => of_game("game_changed", &stored),
             Item::Challenge(challenge) => write(News {

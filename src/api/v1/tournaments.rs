@@ -20,7 +20,7 @@ use crate::api::format::{Format, to_json};
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Keyed, Params};
 use crate::api::request::IdempotencyKey;
-use crate::domain::game::{GameId, Level};
+use crate::domain::game::{Level, TournamentId};
 use crate::domain::tournament::TournamentStatus;
 use crate::formats::trf;
 use crate::service::tournaments::{Report, Step, Who};
@@ -38,8 +38,8 @@ pub struct InTournament {
 }
 
 impl InTournament {
-    pub fn id(&self) -> Result<GameId> {
-        Ok(GameId::parse(&self.id).ok_or_else(ServiceError::no_such_tournament)?)
+    pub fn id(&self) -> Result<TournamentId> {
+        Ok(TournamentId::parse(&self.id).ok_or_else(ServiceError::no_such_tournament)?)
     }
 }
 

@@ -51,6 +51,39 @@ impl fmt::Display for GameId {
     }
 }
 
+/// Declares ids that are spelled like a game's, but cannot be taken for one.
+macro_rules! id_types {
+    ($($name:ident),*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub struct $name(pub GameId);
+
+        impl $name {
+            pub fn parse(text: &str) -> Option<$name> {
+                GameId::parse(text).map($name)
+            }
+
+            pub fn as_str(&self) -> &str {
+                self.0.as_str()
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+    )*};
+}
+
+id_types!(ChallengeId, ImportId, TournamentId);
+
+impl ChallengeId {
+    /// The game of an accepted challenge has the same id.
+    pub fn game(self) -> GameId {
+        self.0
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -70,19 +103,5 @@ mod tests {
     fn only_the_two_lengths_are_ids() {
         let lengths = (0..40).filter(|&length| GameId::parse(&"7".repeat(length)).is_some());
         assert_eq!(lengths.collect::<Vec<_>>(), [16, 20]);
-    }
-}
-
-/// Spelled like a game's id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ImportId(pub GameId);
-
-impl ImportId {
-    pub fn parse(text: &str) -> Option<ImportId> {
-        GameId::parse(text).map(ImportId)
-    }
-
-    pub fn as_str(&self) -> &str {
-        self.0.as_str()
     }
 }

@@ -32,7 +32,7 @@ pub use edit::{Correction, Edit};
 pub use error::{Damaged, GameError, Invalid, within};
 pub use event::{Change, Event, Offer, OfferKind};
 pub use history::{Line, PlayedMove, RefusedPly};
-pub use id::{GameId, ImportId};
+pub use id::{ChallengeId, GameId, ImportId, TournamentId};
 pub use moment::Moment;
 pub use request::{GameRequest, SeatRequest, Start, read_kind, read_outcome, read_side};
 pub use ruling::Ruling;

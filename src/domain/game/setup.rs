@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
 
-use super::{GameId, ImportId, Invalid, Moment, Seat, Tags, TimeControl};
+use super::{GameId, ImportId, Invalid, Moment, Seat, Tags, TimeControl, TournamentId};
 use crate::domain::account::AccountName;
 use crate::domain::rules::{MoveText, Outcome, PerSide, Position};
 
@@ -91,7 +91,7 @@ pub struct Header {
     pub importer: Option<AccountName>,
     pub rated: bool,
     pub rematch_of: Option<GameId>,
-    pub tournament: Option<GameId>,
+    pub tournament: Option<TournamentId>,
 }
 
 impl Header {

@@ -21,7 +21,7 @@ pub use standings::Standing;
 use plan::{MAX_ENTRANTS, MAX_GAMES};
 
 use super::account::AccountName;
-use super::game::{GameId, Level, Moment};
+use super::game::{GameId, Level, Moment, TournamentId};
 use super::rules::Outcome;
 
 /// The names are stored and sent, so they never change.
@@ -153,7 +153,7 @@ impl Pairing {
 
 #[derive(Clone, Debug)]
 pub struct Tournament {
-    pub id: GameId,
+    pub id: TournamentId,
     /// One more with each stored change.
     pub version: u32,
     pub plan: Plan,
@@ -178,7 +178,7 @@ pub struct Tournament {
 
 impl Tournament {
     pub fn new(
-        id: GameId,
+        id: TournamentId,
         plan: Plan,
         organiser: Option<AccountName>,
         dice: u32,
@@ -303,6 +303,15 @@ impl Tournament {
             .and_then(|place| self.entrants.get_mut(place as usize));
         entrant.ok_or(TournamentError::NoSuchEntrant)?.has_withdrawn = true;
         Ok(())
+    }
+
+    /// Gives each pairing that is in play the outcome of its game, if that has one.
+    pub fn record_results(&mut self, outcome_of: impl Fn(GameId) -> Option<Outcome>) {
+        for pairing in &mut self.pairings {
+            if let Some(game) = pairing.game_in_play() {
+                pairing.outcome = outcome_of(game);
+            }
+        }
     }
 
     /// Games in play are then to be aborted.

@@ -27,7 +27,13 @@ fn planned(format: Format, entrants: usize) -> Tournament {
         manual_rounds: false,
         games_at_once: None,
     };
-    let mut tournament = Tournament::new(GameId::from_random_bits(0), plan, None, 0, NOW);
+    let mut tournament = Tournament::new(
+        TournamentId(GameId::from_random_bits(0)),
+        plan,
+        None,
+        0,
+        NOW,
+    );
     (1..=entrants).for_each(|number| tournament.join(account(number), None).unwrap());
     tournament
 }

@@ -12,14 +12,15 @@ pub use sessions::{Session, Sessions, looks_like_account_token};
 
 use super::games::create::new_id;
 use super::games::play::{Intent, change};
-use super::{Games, Result, ServiceError, jobs, lobby, named, open_account};
+use super::jobs::{self, Job, LeaveGames};
+use super::{
+    Core, Games, Result, ServiceError, Transaction, Transactions, lobby, named, open_account,
+};
 use crate::domain::account::{Account, AccountName, TokenRecord};
 use crate::domain::game::{Action, Command, TokenHash};
-use crate::domain::news::{Happening, News};
-use crate::runtime::Runtime;
-use crate::store::jobs::Job;
+use crate::store::log::Entry;
 use crate::store::tokens::{self, Token};
-use crate::store::{self, Db, Lane, Lock, Transaction, accounts, games, outbox};
+use crate::store::{Db, Lock, accounts, games};
 use guesses::Guesses;
 use sessions::{TRUSTED_FOR, new_account_token};
 
@@ -43,14 +44,19 @@ pub struct Owner {
 pub struct Accounts {
     db: Arc<Db>,
     games: Arc<Games>,
+    transactions: Arc<Transactions>,
     guesses: Guesses,
 }
 
 impl Accounts {
-    pub(super) fn start(runtime: &Runtime, games: Arc<Games>) -> Arc<Accounts> {
-        let (db, guesses) = (runtime.db.clone(), Guesses::new());
-        let accounts = Arc::new(Accounts { db, games, guesses });
-        jobs::register(runtime, jobs::CLOSING, &accounts, Accounts::leave_games);
+    pub(super) fn start(core: &Core) -> Arc<Accounts> {
+        let accounts = Arc::new(Accounts {
+            db: core.runtime.db.clone(),
+            games: core.games.clone(),
+            transactions: core.transactions.clone(),
+            guesses: Guesses::new(),
+        });
+        jobs::register(&core.runtime, &accounts, Accounts::leave_games);
         accounts
     }
 
@@ -70,7 +76,7 @@ impl Accounts {
             is_closed: false,
             created_at: self.games.clock.now(),
         };
-        let mut tx = self.db.begin(Lane::General).await?;
+        let mut tx = self.transactions.begin().await?;
         if !accounts::create(&mut tx, account, hash).await? {
             return Err(ServiceError::NameTaken(name));
         }
@@ -164,7 +170,7 @@ impl Accounts {
     }
 
     pub async fn make_bot(&self, name: AccountName) -> Result<()> {
-        let mut tx = self.db.begin(Lane::General).await?;
+        let mut tx = self.transactions.begin().await?;
         accounts::make_bot(&mut tx, name).await?;
         Ok(tx.commit().await?)
     }
@@ -182,13 +188,12 @@ impl Accounts {
         accounts::close(&mut tx, name).await?;
         lobby::withdraw_all(&mut tx, name, now).await?;
         // The job is for a crash, and for a game that a request already under way has yet to store.
-        let job = Job::new(jobs::CLOSING.name, name.as_str(), now.plus_ms(10_000));
-        store::jobs::put(&mut tx, &[&job]).await?;
+        tx.schedule(LeaveGames(name).due_at(now.plus_ms(10_000)));
         self.commit_revoking(tx, name, |_| true).await?;
-        self.leave_games(name).await
+        self.leave_games(LeaveGames(name)).await
     }
 
-    async fn leave_games(self: Arc<Self>, account: AccountName) -> Result<()> {
+    async fn leave_games(self: Arc<Self>, LeaveGames(account): LeaveGames) -> Result<()> {
         for (_, id) in games::in_play(&self.db, account).await? {
             let left = change(&self.games, id, |stored| {
                 let action = if stored.game.both_have_moved() || stored.game.is_in_tournament() {
@@ -270,7 +275,7 @@ impl Accounts {
     }
 
     async fn begin(&self) -> Result<Transaction<'_>> {
-        let mut tx = self.db.begin(Lane::General).await?;
+        let mut tx = self.transactions.begin().await?;
         tx.lock(Lock::Lobby).await?;
         Ok(tx)
     }
@@ -321,12 +326,8 @@ impl Accounts {
         let mut revoked = tokens::of(&mut tx, account).await?;
         revoked.retain(goes);
         tokens::remove(&mut tx, &revoked).await?;
-        let news = News {
-            accounts: [Some(account), None],
-            ..News::new(Happening::TokensRevoked, self.games.clock.now())
-        };
-        outbox::put(&mut tx, &[&news]).await?;
-        self.games.commit_with(tx, Vec::new()).await?;
+        tx.log(self.games.clock.now(), [Entry::TokensRevoked(account)]);
+        tx.commit().await?;
         tokio::time::sleep(TRUSTED_FOR).await;
         Ok(())
     }

@@ -6,7 +6,7 @@ use quick_cache::{OptionsBuilder, Weighter};
 
 use super::StoredGame;
 use crate::domain::game::GameId;
-use crate::runtime::Hub;
+use crate::service::hub::{Hub, Topic, Update};
 use crate::service::is_long;
 
 const CACHE_BYTES: u64 = 32 << 20;
@@ -38,7 +38,7 @@ impl Weighter<GameId, Cached> for ByBytes {
 /// Unfinished games and long ones in bounded memory, and the games that someone watches.
 pub struct Cache {
     games: quick_cache::sync::Cache<GameId, Cached, ByBytes>,
-    pub hub: Hub<StoredGame>,
+    pub hub: Hub,
 }
 
 impl Cache {
@@ -67,7 +67,7 @@ impl Cache {
 
     pub fn get(&self, id: GameId) -> Option<Cached> {
         let watched = || {
-            let game = self.hub.latest(id)?;
+            let game = self.hub.latest(Topic::Game(id))?.game()?;
             Some(Cached {
                 game,
                 outdated: true,
@@ -103,12 +103,12 @@ impl Cache {
                 },
             );
         }
-        self.hub.publish(stored);
+        self.hub.publish(Update::Game(stored.clone()));
     }
 
     pub fn publish_deletion(&self, id: GameId) {
         self.evict(id);
-        self.hub.publish_deletion(id);
+        self.hub.publish_deletion(Topic::Game(id));
     }
 
     fn evict(&self, id: GameId) {

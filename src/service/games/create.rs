@@ -10,7 +10,6 @@ use crate::domain::game::{
 };
 use crate::domain::rules::{MoveText, Outcome, PerSide, Position, PositionError, Side, StartError};
 use crate::service::{Result, idempotency, off_thread};
-use crate::store::Lane;
 use crate::store::receipts::RequestKey;
 
 /// A start with its moves played.
@@ -120,9 +119,11 @@ pub(super) async fn create_once(
     game: Game,
     key: &RequestKey,
 ) -> Result<Arc<StoredGame>> {
-    let (id, mut tx) = (new_id(), games.db.begin(Lane::General).await?);
+    let (id, mut tx) = (new_id(), games.transactions.begin().await?);
     let Some(earlier) = idempotency::claim(&mut tx, Some(key), id).await? else {
-        return Ok(games.commit_with(tx, vec![(id, game)]).await?.remove(0));
+        let stored = tx.create(vec![(id, game)]).await?.remove(0);
+        tx.commit().await?;
+        return Ok(stored);
     };
     drop(tx);
     games.get(earlier).await

@@ -4,12 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::play::Precondition;
-use super::{Games, StoredGame};
-use crate::domain::game::{Change, Edit, Event, Game, GameError, GameId, Invalid};
+use super::{Games, NewEvent, StoredGame};
+use crate::domain::game::{Change, Edit, Event, Game, GameError, GameId, Invalid, Moment};
 use crate::domain::rules::Side;
 use crate::service::{Bearer, Result, ServiceError, idempotency, off_thread};
-use crate::store::Lane;
-use crate::store::games::{self, Append, StoredEvent};
+use crate::store::games::{self, StoredEvent};
 use crate::store::receipts::RequestKey;
 
 /// Every load of a game reads all of its events.
@@ -90,34 +89,41 @@ pub async fn edit(
         let stored = games.get(id).await?;
         let side = request.check(&stored)?;
         let before = games.annotated(stored).await?;
-        let at = games.clock.now().max(before.game.state().updated_at);
-        let event = StoredEvent {
-            event: Event::new(at, Change::Edited { side }),
-            receipt: None,
-        };
-        let (read, mut after) = (read.clone(), StoredGame::clone(&before));
-        let make = move || -> Result<_> {
-            after.game = after.game.edited(&read(&after.game)?)?;
-            Ok(after)
-        };
-        let mut after = off_thread(usize::MAX, make).await??;
-        after.apply(event.clone())?;
-        let both = [&before.game, &after.game];
-        let mut tx = games.db.begin(Lane::General).await?;
-        if games::edit(
-            &mut tx,
-            before.key,
-            &Append::new(id, before.key, &event, both),
-            both,
-        )
-        .await?
+        let (read, now) = (read.clone(), games.clock.now());
+        let make = move || edit_event(&before, &read(&before.game)?, side, now);
+        let event = off_thread(usize::MAX, make).await??;
+        let mut tx = games.transactions.begin().await?;
+        if tx.append_all(std::slice::from_ref(&event)).await?
             && idempotency::claim(&mut tx, key, id).await?.is_none()
         {
+            let NewEvent { before, after, .. } = event;
+            games::rewrite(&mut tx, before.key, [&before.game, &after.game]).await?;
             tx.commit().await?;
-            return Ok(Arc::new(after));
+            return Ok(after);
         }
         drop(tx);
         tokio::time::sleep(Duration::from_millis(rand::random_range(0..RETRY_AFTER_MS))).await;
     }
     Err(ServiceError::busy("other changes to this game"))
+}
+
+/// The event that stands for `edit`, by the seat `side` or else by a keeper.
+pub(in crate::service) fn edit_event(
+    before: &Arc<StoredGame>,
+    edit: &Edit,
+    side: Option<Side>,
+    now: Moment,
+) -> Result<NewEvent> {
+    let mut after = StoredGame::clone(before);
+    after.game = before.game.edited(edit)?;
+    let at = now.max(before.game.state().updated_at);
+    let event = Event::new(at, Change::Edited { side });
+    Ok(NewEvent::with_setup(
+        before,
+        after,
+        StoredEvent {
+            event,
+            receipt: None,
+        },
+    )?)
 }

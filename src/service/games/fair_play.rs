@@ -159,7 +159,7 @@ fn is_casual_against_bot(game: &Game) -> bool {
 
 /// By the cache alone, so that a move between people costs no query.
 pub(super) fn may_be_against_bot(games: &Games, id: GameId) -> bool {
-    let cached = games.cache.get(id);
+    let cached = games.cache().get(id);
     cached.is_none_or(|cached| is_casual_against_bot(&cached.game.game))
 }
 

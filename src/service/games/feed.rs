@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, timeout_at};
 
 use super::{Games, StoredGame};
 use crate::domain::game::{GameId, Invalid};
-use crate::runtime::Watch;
-use crate::service::{Result, ServiceError};
+use crate::service::Result;
+use crate::service::hub::{Next, Reader, Topic, Update, Watch};
 use crate::store::Db;
 use crate::store::games::{self, StoredEvent};
 
@@ -29,9 +29,9 @@ pub async fn wait(
     until: Until,
     longest: Duration,
 ) -> Result<Arc<StoredGame>> {
-    let mut watch = games.hub().spectate(id)?;
+    let mut watch = games.hub().spectate(Topic::Game(id))?;
     let kind = games.get(id).await?.game.kind();
-    let reached = match until {
+    match until {
         Until::Turn(name) => {
             let [first, second] = kind.side_names();
             let unknown = || {
@@ -40,27 +40,36 @@ pub async fn wait(
                 ))
             };
             let side = kind.side_named(&name).ok_or_else(unknown)?;
-            timeout(
-                longest,
-                watch.until(|stored| stored.game.state().calls_for(side)),
-            )
-            .await
+            let is_called = |stored: &StoredGame| stored.game.state().calls_for(side);
+            poll(games, &mut watch, id, longest, is_called).await
         }
         Until::AfterVersion(seen) => {
-            let is_news =
+            let is_newer =
                 |stored: &StoredGame| i64::from(stored.version()) > seen || stored.is_over();
-            timeout(longest, watch.until(is_news)).await
+            poll(games, &mut watch, id, longest, is_newer).await
         }
-    };
-    match reached {
-        Ok(Some(stored)) => Ok(stored),
-        _ => games.get(id).await,
     }
+}
+
+/// The watched game once it passes `test`, or as it stands after `longest`.
+pub(super) async fn poll(
+    games: &Games,
+    watch: &mut Watch,
+    id: GameId,
+    longest: Duration,
+    test: impl Fn(&StoredGame) -> bool,
+) -> Result<Arc<StoredGame>> {
+    let look = async |update: Option<Update>| match update.and_then(Update::game) {
+        Some(stored) => Ok(stored),
+        // Boxed, or every move would carry it.
+        None => Box::pin(games.get(id)).await,
+    };
+    watch.long_poll(longest, look, |stored| test(stored)).await
 }
 
 /// Every event after version `seen`, or from the latest one. None if the last has been seen.
 pub async fn follow(games: &Games, id: GameId, seen: Option<i64>) -> Result<Option<Feed>> {
-    let watch = games.hub().spectate(id)?;
+    let watch = games.hub().spectate(Topic::Game(id))?;
     let latest = games.get(id).await?;
     let version = latest.version();
     let (from, unsent) = match seen.map(u32::try_from) {
@@ -86,18 +95,10 @@ pub async fn follow(games: &Games, id: GameId, seen: Option<i64>) -> Result<Opti
     }))
 }
 
-pub enum Next {
-    /// The game as the next event left it.
-    Event(Arc<StoredGame>),
-    /// Nothing has happened for a while.
-    Quiet,
-    End,
-}
-
 /// A game's events in order, with no gap or repeat. It holds no connection between pages.
 pub struct Feed {
     db: Arc<Db>,
-    watch: Watch<StoredGame>,
+    watch: Watch,
     stored: Arc<StoredGame>,
     /// The game's version when the stream began. Edits may follow the end of a game.
     known_until: u32,
@@ -105,54 +106,37 @@ pub struct Feed {
     backlog: std::vec::IntoIter<StoredEvent>,
 }
 
-impl Feed {
-    pub async fn next(&mut self, quiet_for: Duration) -> Next {
-        if std::mem::take(&mut self.unsent) {
-            return Next::Event(self.stored.clone());
-        }
-        match self.advance(quiet_for).await {
-            Ok(next) => next,
-            // The stream outlasts an outage, and picks up where it was.
-            Err(ServiceError::Unavailable(_)) => {
-                sleep(Duration::from_secs(1)).await;
-                Next::Quiet
-            }
-            Err(error) => {
-                tracing::error!(game = %self.stored.id, %error, "a stream failed");
-                Next::End
-            }
-        }
-    }
+impl Reader for Feed {
+    /// The game as the next event left it.
+    type Item = Arc<StoredGame>;
 
-    async fn advance(&mut self, quiet_for: Duration) -> Result<Next> {
+    async fn step(&mut self, quiet_at: Instant) -> Result<Option<Next<Self::Item>>> {
+        if std::mem::take(&mut self.unsent) {
+            return Ok(Some(Next::Item(self.stored.clone())));
+        }
         let sent = self.stored.version();
         if self.stored.is_over() && sent >= self.known_until {
-            return Ok(Next::End);
+            return Ok(Some(Next::End));
         }
-        if self.backlog.len() == 0 {
-            let latest = match timeout(
-                quiet_for,
-                self.watch.until(|latest| latest.version() > sent),
-            )
-            .await
-            {
-                Ok(Some(latest)) => latest,
-                Ok(None) => return Ok(Next::End),
-                Err(_) => return Ok(Next::Quiet),
-            };
-            if latest.version() == sent + 1 {
-                self.stored = latest.clone();
-                return Ok(Next::Event(latest));
-            }
-            let until = latest.version().min(sent + EVENTS_PER_PAGE);
-            // A deleted game has none, which ends the stream.
-            let page = games::events(&self.db, self.stored.key, sent, until).await?;
-            self.backlog = page.unwrap_or_default().into_iter();
+        if let Some(event) = self.backlog.next() {
+            Arc::make_mut(&mut self.stored).apply(event)?;
+            self.unsent = true;
+            return Ok(None);
         }
-        let Some(event) = self.backlog.next() else {
-            return Ok(Next::End);
+        let newer = self.watch.until_game(|latest| latest.version() > sent);
+        let latest = match timeout_at(quiet_at, newer).await {
+            Ok(Some(latest)) => latest,
+            Ok(None) => return Ok(Some(Next::End)),
+            Err(_) => return Ok(Some(Next::Quiet)),
         };
-        Arc::make_mut(&mut self.stored).apply(event)?;
-        Ok(Next::Event(self.stored.clone()))
+        if latest.version() == sent + 1 {
+            (self.stored, self.unsent) = (latest, true);
+            return Ok(None);
+        }
+        let until = latest.version().min(sent + EVENTS_PER_PAGE);
+        let page = games::events(&self.db, self.stored.key, sent, until).await?;
+        self.backlog = page.unwrap_or_default().into_iter();
+        // A deleted game has no events.
+        Ok((self.backlog.len() == 0).then_some(Next::End))
     }
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::{Games, StoredGame};
 use crate::domain::account::AccountName;
 use crate::domain::game::{Change, GameId};
+use crate::service::hub::Update;
 use crate::service::{Result, ServiceError, is_long, off_thread, permit};
 use crate::store::games::{self, Filter, GameRows};
 
@@ -15,7 +16,7 @@ impl Games {
     pub(in crate::service) async fn load(&self, id: GameId) -> Result<Arc<StoredGame>> {
         let loaded = self.latest(id).await;
         if let Err(ServiceError::NoSuchGame) = loaded {
-            self.cache.publish_deletion(id);
+            self.cache().publish_deletion(id);
         }
         loaded
     }
@@ -90,7 +91,7 @@ impl Games {
             return Ok(stored);
         }
         let stored = self.replayed(rows, u32::MAX).await?;
-        self.cache.publish(&stored);
+        self.cache().publish(&stored);
         Ok(stored)
     }
 
@@ -120,16 +121,16 @@ impl Games {
     }
 
     async fn checked_in_cache(&self, id: GameId) -> Result<Option<Arc<StoredGame>>> {
-        let Some(cached) = self.cache.get(id) else {
+        let Some(cached) = self.cache().get(id) else {
             return Ok(None);
         };
         let latest = self.caught_up(cached.game.clone()).await?;
         match &latest {
             Some(latest) if cached.outdated || !Arc::ptr_eq(latest, &cached.game) => {
-                self.cache.publish(latest)
+                self.cache().publish(latest)
             }
-            Some(_) => self.hub().publish(&cached.game),
-            None => self.cache.publish_deletion(id),
+            Some(_) => self.hub().publish(Update::Game(cached.game)),
+            None => self.cache().publish_deletion(id),
         }
         Ok(latest)
     }

@@ -1,7 +1,6 @@
 //! Single games: storing them here, and loading them and what requests do in the files beside.
 
 mod cache;
-mod commits;
 pub mod create;
 pub mod edit;
 mod fair_play;
@@ -12,23 +11,26 @@ pub mod rematch;
 mod rulings;
 mod stored;
 mod upkeep;
+mod writes;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::{Notify, Semaphore};
+use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
+pub(super) use cache::Cache;
 pub use fair_play::FairPlay;
 pub use stored::StoredGame;
+pub(super) use writes::NewEvent;
 
-use super::{Result, ServiceError};
+use super::hub::Hub;
+use super::{Result, ServiceError, Transactions};
 use crate::domain::game::{Event, Game, GameId, Moment};
-use crate::runtime::{Batch, Clock, Committer, Hub, Runtime};
-use crate::store::games::{self, GameKey, Receipt, StoredEvent};
-use crate::store::{Db, Lane, Readers, Transaction};
-use cache::Cache;
-use commits::{Appends, Context, Creation, Creations, NewEvent};
+use crate::runtime::{Clock, Committer, Runtime};
+use crate::store::games::{self, Receipt, StoredEvent};
+use crate::store::{Db, Lane, Readers};
+use writes::{Appends, Creation, Creations};
 
 /// A read waits this long to learn whether a flag has fallen.
 const LONGEST_WAIT_FOR_FLAG: Duration = Duration::from_secs(2);
@@ -38,40 +40,28 @@ const LONG_LOADS_AT_ONCE: usize = 2;
 pub struct Games {
     db: Arc<Db>,
     pub clock: Arc<Clock>,
-    cache: Arc<Cache>,
+    transactions: Arc<Transactions>,
     long_loads: Arc<Semaphore>,
     appends: Arc<Committer<Appends>>,
     creations: Arc<Committer<Creations>>,
-    creator: Arc<Creations>,
-    /// Is told when the outbox may have more, from here or from another server.
-    pub(super) has_news: Arc<Notify>,
 }
 
 impl Games {
-    pub(super) fn start(runtime: &Runtime) -> Arc<Games> {
+    pub(super) fn start(runtime: &Runtime, transactions: &Arc<Transactions>) -> Arc<Games> {
         let (db, supervisor) = (&runtime.db, &runtime.supervisor);
-        let context = Context {
-            db: db.clone(),
-            clock: runtime.clock.clone(),
-            cache: Arc::new(Cache::new()),
-            scheduler: runtime.scheduler.clone(),
-            has_news: Arc::default(),
-        };
         let games = Arc::new(Games {
             db: db.clone(),
             clock: runtime.clock.clone(),
-            cache: context.cache.clone(),
+            transactions: transactions.clone(),
             long_loads: Arc::new(Semaphore::new(LONG_LOADS_AT_ONCE)),
-            appends: Committer::new(db.clone(), Lane::Moves, Appends(context.clone())),
+            appends: Committer::new(db.clone(), Lane::Moves, Appends(transactions.clone())),
             // Not with the moves, because it waits for the lock on the counter of keys.
-            creations: Committer::new(db.clone(), Lane::General, Creations(context.clone())),
-            creator: Arc::new(Creations(context.clone())),
-            has_news: context.has_news.clone(),
+            creations: Committer::new(db.clone(), Lane::General, Creations(transactions.clone())),
         });
         // The same games by connections and a queue of their own, so that flags wait behind nothing.
         let flags = Arc::new(Games {
             db: db.through(Readers::Clocks),
-            appends: Committer::new(db.clone(), Lane::Clocks, Appends(context)),
+            appends: Committer::new(db.clone(), Lane::Clocks, Appends(transactions.clone())),
             ..Games::clone(&games)
         });
         supervisor.spawn("moves", &games.appends, Committer::run);
@@ -100,40 +90,24 @@ impl Games {
     }
 
     /// With a `version`, only if the game is still at it.
-    pub async fn delete(self: Arc<Self>, id: GameId, version: Option<u32>) -> Result<()> {
-        // A task of its own tells the watchers even if the request is dropped.
-        let deleted = tokio::spawn(async move {
-            let mut tx = self.db.begin(Lane::General).await?;
-            if !games::delete(&mut tx, id, version).await? && version.is_some() {
-                return Err(ServiceError::Changed);
-            }
-            tx.commit().await?;
-            self.cache.publish_deletion(id);
-            Ok(())
-        });
-        deleted.await?
+    pub async fn delete(&self, id: GameId, version: Option<u32>) -> Result<()> {
+        let mut tx = self.transactions.begin().await?;
+        if !tx.delete(id, version).await? && version.is_some() {
+            return Err(ServiceError::Changed);
+        }
+        Ok(tx.commit().await?)
     }
 
-    /// Commits `tx` with these games deleted in it.
-    pub(super) async fn commit_deleting(
-        &self,
-        mut tx: Transaction<'_>,
-        keys: &[GameKey],
-    ) -> Result<()> {
-        let ids = games::delete_all(&mut tx, keys).await?;
-        tx.commit().await?;
-        ids.iter()
-            .filter_map(|id| GameId::parse(id))
-            .for_each(|id| self.cache.publish_deletion(id));
-        Ok(())
+    fn cache(&self) -> &Cache {
+        &self.transactions.cache
     }
 
-    pub(super) fn hub(&self) -> &Hub<StoredGame> {
-        &self.cache.hub
+    pub(super) fn hub(&self) -> &Hub {
+        &self.cache().hub
     }
 
     pub(super) fn cached(&self) -> usize {
-        self.cache.len()
+        self.cache().len()
     }
 
     pub(super) fn queued_writes(&self) -> usize {
@@ -182,37 +156,11 @@ impl Games {
     }
 
     async fn insert(&self, id: GameId, game: Game) -> Result<Arc<StoredGame>> {
-        let creation = Box::new(Creation::new(&self.db, id, game));
-        let stored = self.creations.submit(creation).await?;
-        stored.ok_or_else(|| ServiceError::busy("other games of its bots"))
-    }
-
-    /// Commits `tx` with these new games in it, and tells whoever waits for them or for its news.
-    pub(super) async fn commit_with(
-        &self,
-        mut tx: Transaction<'_>,
-        new: Vec<(GameId, Game)>,
-    ) -> Result<Vec<Arc<StoredGame>>> {
-        let creation = |(id, game)| Box::new(Creation::new(&self.db, id, game));
-        let creations = Vec::from_iter(new.into_iter().map(creation));
         let stored = self
-            .creator
-            .store(&mut tx, &Vec::from_iter(&creations))
+            .creations
+            .submit(Box::new(Creation::new(id, game)))
             .await?;
-        if stored.iter().any(Option::is_none) {
-            return Err(ServiceError::busy("other games of its bots"));
-        }
-        tx.commit().await?;
-        for (creation, stored) in creations.iter().zip(&stored) {
-            self.creator.publish(creation, Ok(stored));
-        }
-        self.has_news.notify_one();
-        Ok(stored.into_iter().flatten().collect())
-    }
-
-    /// Makes known a version that was stored other than by a move's path.
-    pub(super) fn publish(&self, stored: &Arc<StoredGame>) {
-        self.cache.publish(stored);
+        stored.ok_or_else(writes::no_room_for_bots)
     }
 
     /// The game after `event`; none if it has left `before`'s version, or its row is locked.
@@ -227,7 +175,7 @@ impl Games {
         {
             event.change.end_in(draw);
         }
-        let write = NewEvent::new(&self.db, before, StoredEvent { event, receipt })?;
+        let write = NewEvent::new(before, StoredEvent { event, receipt })?;
         Ok(self.appends.submit(Box::new(write)).await?)
     }
 }

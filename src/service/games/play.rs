@@ -5,13 +5,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::create::new_token;
-use super::{Games, StoredGame, fair_play};
+use super::{Games, StoredGame, fair_play, feed};
 use crate::domain::account::AccountName;
 use crate::domain::game::{
     Action, Command, Credentials, GameId, Invalid, Moment, Name, Occupant, TokenHash, read_side,
 };
 use crate::domain::rules::{Kind, PerSide, Side};
 use crate::runtime::Hold;
+use crate::service::hub::{Topic, Update};
 use crate::service::{Result, ServiceError};
 use crate::store::games::Receipt;
 use crate::store::{StoreError, hash64};
@@ -168,7 +169,7 @@ pub async fn act(
         wait,
         only,
     } = request;
-    let watch = wait.map(|_| games.hub().watch(id));
+    let watch = wait.map(|_| games.hub().watch(Topic::Game(id)));
     let receipt = idempotency_key.map(|key| Receipt {
         key,
         request_hash: request_hash(&action),
@@ -216,20 +217,13 @@ pub async fn act(
     if stored.game.state().calls_for(side) {
         return Ok(stored);
     }
-    let called = tokio::time::timeout(
-        wait,
-        watch.until(|latest| latest.game.state().calls_for(side)),
-    )
-    .await;
-    Ok(match called {
-        Ok(Some(latest)) => latest,
-        // The move is stored, so whatever goes wrong now, the answer is a success.
-        _ => Box::pin(games.get(id))
-            .await
-            .ok()
-            .or_else(|| watch.latest())
-            .unwrap_or(stored),
-    })
+    let is_called = |latest: &StoredGame| latest.game.state().calls_for(side);
+    let polled = feed::poll(games, &mut watch, id, wait, is_called).await;
+    // The move is stored, so whatever goes wrong now, the answer is a success.
+    Ok(polled
+        .ok()
+        .or_else(|| watch.latest().and_then(Update::game))
+        .unwrap_or(stored))
 }
 
 /// Carries out what `intend` makes of the game, as of this moment, however long that then takes.
@@ -264,7 +258,7 @@ async fn change_at(
     intend: impl Fn(&StoredGame) -> Result<Intent>,
 ) -> Result<Arc<StoredGame>> {
     // A cached copy is good for trying a write, which the version lock then checks.
-    let cached = games.cache.get(id).filter(|cached| !cached.outdated);
+    let cached = games.cache().get(id).filter(|cached| !cached.outdated);
     let (mut unchecked, mut last_read) = (cached.map(|cached| cached.game), None);
     loop {
         let is_checked = unchecked.is_none();

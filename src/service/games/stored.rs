@@ -1,6 +1,5 @@
 use crate::domain::game::{Chain, Damaged, Event, Game, GameId};
 use crate::domain::rules::Side;
-use crate::runtime::Versioned;
 use crate::store::StoreError;
 use crate::store::games::{GameKey, GameRows, Receipt, Stamp, StoredEvent, WRITTEN_MOVE_BYTES};
 
@@ -92,17 +91,5 @@ impl StoredGame {
         let mut receipts = self.receipts.newest_first();
         let found = receipts.find(|(by, receipt, _)| *by == Some(side) && receipt.key == key);
         found.map(|(_, receipt, version)| (receipt, *version))
-    }
-}
-
-impl Versioned for StoredGame {
-    type Topic = GameId;
-
-    fn topic(&self) -> GameId {
-        self.id
-    }
-
-    fn version(&self) -> u64 {
-        self.game.version().into()
     }
 }

@@ -10,9 +10,11 @@ use tokio::time::sleep;
 use super::Games;
 use crate::domain::game::{GameId, GameStatus, Moment};
 use crate::runtime::Runtime;
-use crate::service::{Result, ServiceError, jobs};
+use crate::service::hub::{Topic, Update};
+use crate::service::jobs::{self, ExpireGame};
+use crate::service::{Result, ServiceError};
 use crate::store::games::{self, Due};
-use crate::store::{Lane, outbox};
+use crate::store::{Lane, log};
 
 const SWEEP_EVERY_MS: i64 = 40;
 const SWEPT_AT_ONCE: u32 = 64;
@@ -23,13 +25,13 @@ const DAMAGED_PAUSE_MS: i64 = 60_000;
 const REFRESHED_AT_ONCE: usize = 4;
 
 pub fn start(runtime: &Runtime, games: &Arc<Games>, flags: &Arc<Games>) {
-    runtime.supervisor.spawn("flags", flags, keep_sweeping);
-    runtime.supervisor.spawn("notices", games, keep_listening);
-    runtime.supervisor.spawn("recheck", games, keep_rechecking);
-    jobs::register(runtime, jobs::EXPIRY, games, expire);
+    runtime.supervisor.spawn("flags", flags, sweep_loop);
+    runtime.supervisor.spawn("notices", games, listen_loop);
+    runtime.supervisor.spawn("recheck", games, recheck_loop);
+    jobs::register(runtime, games, expire);
 }
 
-async fn expire(games: Arc<Games>, id: GameId) -> Result<()> {
+async fn expire(games: Arc<Games>, ExpireGame(id): ExpireGame) -> Result<()> {
     let stored = games.up_to_date(games.load(id).await?).await?;
     match stored.game.state().status() {
         GameStatus::Waiting => Err(ServiceError::Internal("the game is not yet due".into())),
@@ -38,7 +40,7 @@ async fn expire(games: Arc<Games>, id: GameId) -> Result<()> {
 }
 
 /// Clocks are not jobs: a deadline changes with every move, so it is kept in the game's own row.
-async fn keep_sweeping(games: Arc<Games>) {
+async fn sweep_loop(games: Arc<Games>) {
     loop {
         match sweep(&games).await {
             Ok(next) => {
@@ -61,7 +63,7 @@ async fn sweep(games: &Games) -> Result<Moment> {
     let is_stuck = visits.iter().all(Result::is_err);
     let unchanged: Vec<_> = visits.into_iter().flatten().flatten().collect();
     if !unchanged.is_empty() {
-        let mut tx = games.db.begin(Lane::Clocks).await?;
+        let mut tx = games.transactions.wrap(games.db.begin(Lane::Clocks).await?);
         games::reschedule(&mut tx, &unchanged).await?;
         tx.commit().await?;
     }
@@ -91,7 +93,7 @@ async fn visit(games: &Games, due: Due) -> Result<Option<Due>> {
     Ok(Some(Due { due_at, ..due }))
 }
 
-async fn keep_listening(games: Arc<Games>) {
+async fn listen_loop(games: Arc<Games>) {
     let mut last_heard = None;
     loop {
         let mut notices = match games.db.notices().await {
@@ -108,21 +110,21 @@ async fn keep_listening(games: Arc<Games>) {
             games.clock.note_stall(deaf_since);
         }
         while let Some(topics) = notices.next().await {
-            if topics.iter().any(|topic| topic == outbox::TOPIC) {
-                games.has_news.notify_one();
+            if topics.iter().any(|topic| topic == log::TOPIC) {
+                games.transactions.has_entries.notify_one();
             }
             let mut ids: Vec<_> = topics.iter().filter_map(|id| GameId::parse(id)).collect();
             for &id in &ids {
-                games.cache.mark_outdated(id);
+                games.cache().mark_outdated(id);
             }
-            ids.retain(|&id| games.hub().is_watched(id));
+            ids.retain(|&id| games.hub().is_watched(Topic::Game(id)));
             refresh(&games, ids).await;
             last_heard = Some(games.clock.now());
         }
     }
 }
 
-async fn keep_rechecking(games: Arc<Games>) {
+async fn recheck_loop(games: Arc<Games>) {
     loop {
         sleep(RECHECK_EVERY).await;
         recheck(&games).await;
@@ -132,7 +134,7 @@ async fn keep_rechecking(games: Arc<Games>) {
 /// Catches what a lost notice, or a commit whose answer was lost, would leave unheard. It also gives
 /// watched games their time back after an outage; the others get theirs when next read, or due.
 async fn recheck(games: &Games) {
-    let watched = games.hub().watched();
+    let watched = Vec::from_iter(games.hub().watched().into_iter().filter_map(Update::game));
     let ids: Vec<_> = watched.iter().map(|stored| stored.id).collect();
     let Ok(stamps) = games::stamps(&games.db, &ids).await else {
         return;

@@ -15,7 +15,7 @@ use crate::domain::game::{GameId, Header, ImportId};
 use crate::formats::Record;
 use crate::service::{Bearer, Games, Result, ServiceError, permit};
 use crate::store::games::{self, Filter, GameKey, Imported, NewRecord};
-use crate::store::{Db, Lane, StoreError, imports};
+use crate::store::{Db, StoreError, imports};
 
 const IMPORTS_AT_ONCE: usize = 2;
 /// Another import may take an id or store a record between our look and our write.
@@ -243,7 +243,7 @@ impl Importer {
         mut duplicates: HashSet<GameId>,
     ) -> Result<Option<Vec<Imported>>> {
         let twins = copies::twins(&self.db, new, scope).await?;
-        let mut tx = self.db.begin(Lane::General).await?;
+        let mut tx = self.imports.transactions.begin().await?;
         if !imports::is_open(&mut tx, scope.import).await? {
             return Err(ServiceError::NoSuchImport);
         }

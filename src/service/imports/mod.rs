@@ -12,12 +12,12 @@ pub use importer::{Importer, Terms};
 pub use undo::Undone;
 
 use super::games::create::{new_id, new_token};
-use super::{Bearer, Games, Result, ServiceError, Session, idempotency};
+use super::{Bearer, Core, Games, Result, ServiceError, Session, Transactions, idempotency};
 use crate::domain::game::{ImportId, TokenHash};
+use crate::store::Db;
 use crate::store::games::{self, GameKey};
 use crate::store::imports::{self, FirstAttempt, Import};
 use crate::store::receipts::RequestKey;
-use crate::store::{Db, Lane};
 
 /// The import that a request sends its games to.
 pub struct Target {
@@ -55,11 +55,16 @@ pub struct Summary {
 pub struct Imports {
     db: Arc<Db>,
     games: Arc<Games>,
+    transactions: Arc<Transactions>,
 }
 
 impl Imports {
-    pub(super) fn new(db: Arc<Db>, games: Arc<Games>) -> Imports {
-        Imports { db, games }
+    pub(super) fn new(core: &Core) -> Imports {
+        Imports {
+            db: core.runtime.db.clone(),
+            games: core.games.clone(),
+            transactions: core.transactions.clone(),
+        }
     }
 
     /// Finds out whether an unknown token is an import's.
@@ -102,7 +107,7 @@ impl Imports {
     }
 
     pub async fn rename(&self, import: Import, name: Option<String>) -> Result<Summary> {
-        let mut tx = self.db.begin(Lane::General).await?;
+        let mut tx = self.transactions.begin().await?;
         imports::rename(&mut tx, import.id, name.clone()).await?;
         tx.commit().await?;
         self.summary(Import { name, ..import }).await
@@ -136,7 +141,7 @@ impl Imports {
             after: games::last_key(&self.db).await?,
             salt: new_token(),
         };
-        let mut tx = self.db.begin(Lane::General).await?;
+        let mut tx = self.transactions.begin().await?;
         let earlier = idempotency::claim(&mut tx, key, attempt.clone()).await?;
         let salt = &earlier.as_ref().unwrap_or(&attempt).salt;
         let token = target

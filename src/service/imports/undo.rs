@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use super::Imports;
-use crate::domain::game::{Change, Edit, Event};
+use crate::domain::game::Edit;
+use crate::service::games::NewEvent;
+use crate::service::games::edit::edit_event;
 use crate::service::{Result, ServiceError};
-use crate::store::games::{self, Append, Filter, GameKey, HandOver, Order, Page, StoredEvent};
+use crate::store::Lock;
+use crate::store::games::{self, Filter, GameKey, Order, Page};
 use crate::store::imports::{self, Heir, Import};
-use crate::store::{Lane, Lock};
 
 /// Live games wait for one such transaction at most.
 const GAMES_AT_ONCE: u32 = 256;
@@ -29,7 +31,7 @@ impl Imports {
     }
 
     async fn undo_all(&self, import: &Import) -> Result<Undone> {
-        let mut tx = self.db.begin(Lane::General).await?;
+        let mut tx = self.transactions.begin().await?;
         imports::begin_undo(&mut tx, import.id).await?;
         tx.commit().await?;
         let filter = Filter {
@@ -50,7 +52,7 @@ impl Imports {
             page.after = Some(*last);
         }
         loop {
-            let mut tx = self.db.begin(Lane::General).await?;
+            let mut tx = self.transactions.begin().await?;
             let is_gone = imports::delete_some(&mut tx, import.id, DUPLICATES_AT_ONCE).await?;
             tx.commit().await?;
             if is_gone {
@@ -63,46 +65,42 @@ impl Imports {
     async fn undo_some(&self, import: &Import, keys: &[GameKey]) -> Result<usize> {
         for _ in 0..ATTEMPTS {
             let heirs = imports::heirs(&*self.db, keys, import.account).await?;
-            let (kept, handed_over) = self.hand_overs(&heirs).await?;
-            let mut tx = self.db.begin(Lane::General).await?;
+            let events = self.hand_overs(&heirs).await?;
+            let mut tx = self.transactions.begin().await?;
             tx.lock(Lock::Imports).await?;
-            if imports::heirs(&mut tx, keys, import.account).await? == heirs
-                && games::hand_over(&mut tx, &handed_over).await?
+            if imports::heirs(&mut tx, keys, import.account).await? != heirs
+                || !tx.append_all(&events).await?
             {
-                let rest = Vec::from_iter(keys.iter().copied().filter(|key| !kept.contains(key)));
-                self.games.commit_deleting(tx, &rest).await?;
-                return Ok(kept.len());
+                continue;
             }
+            let (mut kept, mut rest) = (Vec::new(), keys.to_vec());
+            for NewEvent { before, after, .. } in &events {
+                kept.push((before.key, [&before.game, &after.game]));
+                rest.retain(|&key| key != before.key);
+            }
+            games::hand_over(&mut tx, &kept).await?;
+            tx.delete_all(&rest).await?;
+            tx.commit().await?;
+            return Ok(kept.len());
         }
         Err(ServiceError::busy("other changes to this import's games"))
     }
 
     /// A damaged game is left out, because it is of no use to its heir.
-    async fn hand_overs(&self, heirs: &[Heir]) -> Result<(Vec<GameKey>, Vec<HandOver>)> {
-        let stored = self
-            .games
-            .load_all(heirs.iter().map(|heir| heir.game).collect())
-            .await?;
-        let (mut keys, mut hand_overs) = (Vec::new(), Vec::new());
+    async fn hand_overs(&self, heirs: &[Heir]) -> Result<Vec<NewEvent>> {
+        let ids = heirs.iter().map(|heir| heir.game).collect();
+        let (mut stored, mut events) = (self.games.load_all(ids).await?, Vec::new());
         for heir in heirs {
-            let Some(before) = stored.get(&heir.game) else {
-                continue;
-            };
-            let at = self.games.clock.now().max(before.game.state().updated_at);
-            let event = StoredEvent {
-                event: Event::new(at, Change::Edited { side: None }),
-                receipt: None,
-            };
-            let mut after = before.clone();
-            after.game = before
-                .game
-                .edited(&Edit::HandOver(heir.import_id, heir.account))?;
-            after.apply(event.clone())?;
-            let both = [&before.game, &after.game];
-            let append = Append::new(before.id, before.key, &event, both);
-            keys.push(before.key);
-            hand_overs.push(HandOver::new(before.key, append, both));
+            if let Some(before) = stored.remove(&heir.game) {
+                let edit = Edit::HandOver(heir.import_id, heir.account);
+                events.push(edit_event(
+                    &Arc::new(before),
+                    &edit,
+                    None,
+                    self.games.clock.now(),
+                )?);
+            }
         }
-        Ok((keys, hand_overs))
+        Ok(events)
     }
 }

@@ -1,11 +1,7 @@
-//! What happens across games: the outbox, the streams that read it, and who has one open.
+//! Streams across games. They follow the change log, each from the point that its client names.
 
-mod calls;
+mod followed;
 mod fresh;
-mod outbox;
-mod presence;
-mod stream;
+mod reader;
 
-pub use outbox::Outbox;
-pub use presence::Presence;
-pub use stream::{Audience, Item, NewsStream, Next, Streams};
+pub use reader::{Audience, Item, NewsReader, Streams};

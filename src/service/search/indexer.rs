@@ -10,11 +10,12 @@ use tokio::time::sleep;
 use super::Search;
 use super::catalog::GAMES_AT_ONCE;
 use super::damage::DamagedBlocks;
-use crate::runtime::Runtime;
-use crate::service::{Games, Importer, Result, ServiceError, off_thread};
+use crate::service::{
+    ChangeLog, Core, Games, Importer, Result, ServiceError, Transactions, off_thread,
+};
 use crate::store::games::{self, Moves};
 use crate::store::index::{self, Draft, Standing};
-use crate::store::{Db, Lane, Readers};
+use crate::store::{Db, Readers, log};
 
 const LOOK_EVERY: Duration = Duration::from_millis(500);
 /// Fewer changes than this wait for the next sweep. Searches cover them meanwhile.
@@ -28,27 +29,32 @@ const CHOICE: usize = 8;
 
 struct Indexer {
     db: Arc<Db>,
+    transactions: Arc<Transactions>,
+    log: Arc<ChangeLog>,
     games: Arc<Games>,
     importer: Arc<Importer>,
     damaged: Arc<DamagedBlocks>,
 }
 
-pub fn start(runtime: &Runtime, search: &Search, games: Arc<Games>, importer: Arc<Importer>) {
+pub(in crate::service) fn start(core: &Core, search: &Search, importer: Arc<Importer>) {
+    let (runtime, games) = (&core.runtime, core.games.clone());
     let db = runtime.db.through(Readers::Searches);
     runtime.supervisor.spawn(
         "index",
         &Arc::new(Indexer {
             db,
+            transactions: core.transactions.clone(),
+            log: core.log.clone(),
             games,
             importer,
             damaged: search.damaged.clone(),
         }),
-        Indexer::keep_building,
+        Indexer::run,
     );
 }
 
 impl Indexer {
-    async fn keep_building(self: Arc<Self>) {
+    async fn run(self: Arc<Self>) {
         let mut swept_at = None::<Instant>;
         loop {
             let is_sweep = swept_at.is_none_or(|at| at.elapsed() >= SWEEP_EVERY);
@@ -71,10 +77,10 @@ impl Indexer {
     /// If at least `least` games wait or one block is damaged, builds a block. Gives the number that wait in the others.
     async fn build_one(&self, least: usize) -> Result<usize> {
         let mut reported = self.damaged.reported();
-        if reported.is_empty() && index::stamp(&self.db).await?.behind < least as i64 {
+        let mut standings = index::standings(&self.db).await?;
+        if reported.is_empty() && standings.iter().map(Standing::behind).sum::<usize>() < least {
             return Ok(0);
         }
-        let mut standings = index::standings(&self.db).await?;
         self.damaged.mark(&mut standings);
         reported.retain(|&edition| {
             standings
@@ -105,6 +111,9 @@ impl Indexer {
                 "a block of the search index is damaged, and is being built again"
             );
         }
+        // An entry that is still pending would count as a change to the new block.
+        self.log.caught_up().await;
+        let log_cursor = log::span(&*self.db).await?.last;
         for keys in standing.keys().chunks(GAMES_AT_ONCE) {
             let rows = games::listed(&self.db, keys, Moves::All).await?;
             let take_in = move || {
@@ -114,8 +123,11 @@ impl Indexer {
             draft = off_thread(usize::MAX, take_in).await?;
         }
         let last_key = standing.last_key();
-        let built = off_thread(usize::MAX, move || draft.finish(block, last_key)).await?;
-        let mut tx = self.db.begin(Lane::General).await?;
+        let built = off_thread(usize::MAX, move || {
+            draft.finish(block, last_key, log_cursor)
+        })
+        .await?;
+        let mut tx = self.transactions.begin().await?;
         index::replace(&mut tx, standing, built).await?;
         Ok(tx.commit().await?)
     }

@@ -17,7 +17,7 @@ use chrono::{Datelike, NaiveDate};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
-pub use indexer::start as start_indexing;
+pub(super) use indexer::start as start_indexing;
 
 use super::{Result, ServiceError};
 use crate::domain::game::GameId;
@@ -79,9 +79,10 @@ impl Search {
 
     /// The number of games that a search would not cover, without making one.
     pub async fn indexing(&self) -> Result<u64> {
-        let behind = index::stamp(&self.db).await?.behind.unsigned_abs();
-        Ok(if behind > MOST_BEHIND as u64 {
-            behind
+        let standings = index::standings(&self.db).await?;
+        let behind: usize = standings.iter().map(index::Standing::behind).sum();
+        Ok(if behind > MOST_BEHIND {
+            behind as u64
         } else {
             0
         })

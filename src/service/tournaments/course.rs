@@ -6,16 +6,16 @@ use std::sync::Arc;
 use futures_util::future::join_all;
 
 use super::{Report, Tournaments};
-use crate::domain::game::{Command, Game, GameId, Moment, Setup};
-use crate::domain::news::News;
+use crate::domain::game::{Command, Game, Moment, Setup, TournamentId};
 use crate::domain::rules::{Outcome, Reason};
 use crate::domain::tournament::{Pairing, Player, Tournament};
 use crate::service::games::create::new_id;
 use crate::service::games::play::{Intent, change};
-use crate::service::{Result, ServiceError, idempotency, off_thread, ratings};
-use crate::store::jobs::{self, Job};
+use crate::service::jobs::{AdvanceTournament, Job};
+use crate::service::{Result, ServiceError, Transaction, idempotency, off_thread, ratings};
+use crate::store::log::Entry;
 use crate::store::receipts::RequestKey;
-use crate::store::{self, Lane, Transaction, accounts, outbox, tournaments};
+use crate::store::{self, accounts, tournaments};
 
 /// Each loses only to a change that was stored meanwhile.
 const MOST_TRIES: usize = 50;
@@ -29,22 +29,25 @@ pub enum Step {
     NextRound,
     Cancel,
     /// Nothing but what is due.
-    MoveOn,
+    Advance,
 }
 
 impl Tournaments {
-    pub(super) async fn move_on(self: Arc<Self>, id: GameId) -> Result<()> {
-        self.change(id, Step::MoveOn).await.map(drop)
+    pub(super) async fn advance(
+        self: Arc<Self>,
+        AdvanceTournament(id): AdvanceTournament,
+    ) -> Result<()> {
+        self.change(id, Step::Advance).await.map(drop)
     }
 
-    pub(super) async fn change(&self, id: GameId, step: Step) -> Result<Arc<Report>> {
+    pub(super) async fn change(&self, id: TournamentId, step: Step) -> Result<Arc<Report>> {
         self.change_once(id, step, None).await
     }
 
     /// With a `key`, a repeat changes nothing.
     pub(super) async fn change_once(
         &self,
-        id: GameId,
+        id: TournamentId,
         step: Step,
         key: Option<&RequestKey>,
     ) -> Result<Arc<Report>> {
@@ -66,7 +69,7 @@ impl Tournaments {
     /// None if another change came first.
     async fn try_change(
         &self,
-        id: GameId,
+        id: TournamentId,
         step: Step,
         key: Option<&RequestKey>,
     ) -> Result<Option<Arc<Report>>> {
@@ -86,7 +89,7 @@ impl Tournaments {
             Step::Start => after.start(now),
             Step::NextRound => after.call_next_round(now),
             Step::Cancel => after.cancel(now),
-            Step::MoveOn => Ok(()),
+            Step::Advance => Ok(()),
         }?;
         let work = if after.may_pair(now) {
             usize::MAX
@@ -96,12 +99,12 @@ impl Tournaments {
         let (launched, mut after) =
             off_thread(work, move || (after.advance(now, new_id), after)).await?;
         // A job that came a moment early is put again.
-        let is_early = step == Step::MoveOn && after.due_at().is_some();
+        let is_early = step == Step::Advance && after.due_at().is_some();
         if after.is_as_far_as(before) && !is_early {
             return Ok(Some(report));
         }
         after.version += 1;
-        let mut tx = self.db.begin(Lane::General).await?;
+        let mut tx = self.transactions.begin().await?;
         if !tournaments::update(&mut tx, before, &after).await?
             || idempotency::claim(&mut tx, key, id).await?.is_some()
         {
@@ -121,7 +124,7 @@ impl Tournaments {
             }
         }
         if tournament.started_at.is_none() {
-            self.outbox.flush().await;
+            self.log.caught_up().await;
             let players = Vec::from_iter(tournament.entrants.iter().map(|entrant| entrant.player));
             let ratings = self.ratings_of(tournament, players).await?;
             for (entrant, rating) in tournament.entrants.iter_mut().zip(ratings) {
@@ -143,7 +146,7 @@ impl Tournaments {
         Ok(accounts.map(|account| account.map(rating)).collect())
     }
 
-    /// Adds the news, the job and the `launched` games to a transaction that has the tournament itself.
+    /// Adds the log's entries, the job and the `launched` games to a transaction that has the tournament itself.
     pub(super) async fn commit(
         &self,
         mut tx: Transaction<'_>,
@@ -152,13 +155,10 @@ impl Tournaments {
         launched: Vec<Pairing>,
     ) -> Result<Arc<Report>> {
         let now = self.games.clock.now();
-        outbox::put(
-            &mut tx,
-            &Vec::from_iter(&News::of_tournament(before, &after, now)),
-        )
-        .await?;
-        let job = next_job(&after, now);
-        jobs::put(&mut tx, &Vec::from_iter(&job)).await?;
+        tx.log(now, Entry::of_tournament(before, &after));
+        if let Some(at) = next_due_at(&after, now) {
+            tx.schedule(AdvanceTournament(after.id).due_at(at));
+        }
         let mut setups = launched
             .iter()
             .map(|pairing| after.setup(pairing, now))
@@ -171,10 +171,8 @@ impl Tournaments {
         let games = games
             .map(|(id, setup)| Ok((id, Game::new(setup)?)))
             .collect::<Result<_>>()?;
-        self.games.commit_with(tx, games).await?;
-        if let Some(job) = &job {
-            self.scheduler.notify(job);
-        }
+        tx.create(games).await?;
+        tx.commit().await?;
         Ok(self.reports.keep(after))
     }
 
@@ -203,10 +201,9 @@ impl Tournaments {
     }
 }
 
-/// A cancelled tournament has one in case the server dies before its games are aborted.
-fn next_job(tournament: &Tournament, now: Moment) -> Option<Job> {
+/// Of its job. A cancelled tournament has one in case the server dies before its games are aborted.
+fn next_due_at(tournament: &Tournament, now: Moment) -> Option<Moment> {
     let has_leftovers =
         tournament.is_over() && !tournament.pairings.iter().all(Pairing::is_settled);
-    let due_at = tournament.due_at().or(has_leftovers.then_some(now))?;
-    Some(Job::new(tournaments::JOB, tournament.id.as_str(), due_at))
+    tournament.due_at().or(has_leftovers.then_some(now))
 }

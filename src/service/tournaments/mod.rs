@@ -2,6 +2,7 @@
 
 mod course;
 mod reports;
+mod standings;
 
 use std::sync::Arc;
 
@@ -9,21 +10,21 @@ use tokio::sync::Mutex;
 
 pub use course::Step;
 pub use reports::{Report, Reports};
+pub(super) use standings::Standings;
 
 use super::games::create::{Opening, new_id};
 use super::games::play::{Intent, change};
-use super::news::Outbox;
 use super::{
-    Bearer, Games, Result, ServiceError, StoredGame, idempotency, jobs, named, open_account,
+    Bearer, ChangeLog, Core, Games, Result, ServiceError, StoredGame, Transactions, idempotency,
+    jobs, named, open_account,
 };
 use crate::domain::account::AccountName;
-use crate::domain::game::{Command, GameId, Invalid, Level, read_outcome};
+use crate::domain::game::{Command, GameId, Invalid, Level, TournamentId, read_outcome};
 use crate::domain::rules::{PositionError, Reason, StartError};
 use crate::domain::tournament::{Plan, Player, Tournament, TournamentStatus};
-use crate::runtime::{Runtime, Scheduler};
 use crate::store::receipts::RequestKey;
 use crate::store::tournaments::{self, Listing};
-use crate::store::{Db, Lane, Lock};
+use crate::store::{Db, Lock};
 
 const MOST_UNFINISHED: u32 = 100;
 
@@ -39,34 +40,24 @@ pub enum Who {
 pub struct Tournaments {
     db: Arc<Db>,
     games: Arc<Games>,
-    outbox: Arc<Outbox>,
-    scheduler: Arc<Scheduler>,
+    transactions: Arc<Transactions>,
+    log: Arc<ChangeLog>,
     reports: Arc<Reports>,
     /// Changes to a tournament on this server take turns, so that a rush of entries is not tried over and over.
     turns: [Mutex<()>; 64],
 }
 
 impl Tournaments {
-    pub(super) fn start(
-        runtime: &Runtime,
-        games: Arc<Games>,
-        outbox: Arc<Outbox>,
-        reports: Arc<Reports>,
-    ) -> Arc<Tournaments> {
+    pub(super) fn start(core: &Core, reports: Arc<Reports>) -> Arc<Tournaments> {
         let tournaments = Arc::new(Tournaments {
-            db: runtime.db.clone(),
-            games,
-            outbox,
-            scheduler: runtime.scheduler.clone(),
+            db: core.runtime.db.clone(),
+            games: core.games.clone(),
+            transactions: core.transactions.clone(),
+            log: core.log.clone(),
             reports,
             turns: std::array::from_fn(|_| Mutex::default()),
         });
-        jobs::register(
-            runtime,
-            jobs::TOURNAMENT,
-            &tournaments,
-            Tournaments::move_on,
-        );
+        jobs::register(&core.runtime, &tournaments, Tournaments::advance);
         tournaments
     }
 
@@ -77,10 +68,11 @@ impl Tournaments {
         key: Option<RequestKey>,
     ) -> Result<Arc<Report>> {
         check_starts(&plan).await?;
-        let mut tx = self.db.begin(Lane::General).await?;
+        let mut tx = self.transactions.begin().await?;
         tx.lock(Lock::Lobby).await?;
         let now = self.games.clock.now();
-        let tournament = Tournament::new(new_id(), plan, organiser, rand::random(), now);
+        let tournament =
+            Tournament::new(TournamentId(new_id()), plan, organiser, rand::random(), now);
         if let Some(earlier) = idempotency::claim(&mut tx, key.as_ref(), tournament.id).await? {
             drop(tx);
             return self.get(earlier).await;
@@ -103,7 +95,7 @@ impl Tournaments {
     }
 
     /// With the result of every game that has ended.
-    pub async fn get(&self, id: GameId) -> Result<Arc<Report>> {
+    pub async fn get(&self, id: TournamentId) -> Result<Arc<Report>> {
         let report = self.reports.get(id).await?;
         if report
             .tournament
@@ -114,7 +106,7 @@ impl Tournaments {
         {
             return Ok(report);
         }
-        self.outbox.flush().await;
+        self.log.caught_up().await;
         self.reports.get(id).await
     }
 
@@ -143,7 +135,7 @@ impl Tournaments {
 
     pub async fn join(
         &self,
-        id: GameId,
+        id: TournamentId,
         by: Bearer,
         who: Who,
         key: Option<RequestKey>,
@@ -164,7 +156,7 @@ impl Tournaments {
         self.change_once(id, Step::Join(player), key.as_ref()).await
     }
 
-    pub async fn withdraw(&self, id: GameId, by: Bearer, who: Who) -> Result<Arc<Report>> {
+    pub async fn withdraw(&self, id: TournamentId, by: Bearer, who: Who) -> Result<Arc<Report>> {
         let tournament = &self.reports.get(id).await?.tournament;
         if let Who::Number(number) = who {
             check_organiser(tournament, by)?;
@@ -196,7 +188,7 @@ impl Tournaments {
     }
 
     /// A step that only the organiser may take.
-    pub async fn direct(&self, id: GameId, by: Bearer, step: Step) -> Result<Arc<Report>> {
+    pub async fn direct(&self, id: TournamentId, by: Bearer, step: Step) -> Result<Arc<Report>> {
         check_organiser(&self.get(id).await?.tournament, by)?;
         self.change(id, step).await
     }

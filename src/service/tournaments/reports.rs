@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 
-use crate::domain::game::GameId;
+use crate::domain::game::TournamentId;
 use crate::domain::tournament::{Standing, Tournament};
 use crate::service::{Result, ServiceError};
 use crate::store::{Db, tournaments};
@@ -40,15 +40,15 @@ impl Report {
 #[derive(Clone)]
 struct BySize;
 
-impl Weighter<GameId, Arc<Report>> for BySize {
-    fn weight(&self, _: &GameId, report: &Arc<Report>) -> u64 {
+impl Weighter<TournamentId, Arc<Report>> for BySize {
+    fn weight(&self, _: &TournamentId, report: &Arc<Report>) -> u64 {
         report.size() as u64
     }
 }
 
 pub struct Reports {
     db: Arc<Db>,
-    latest: Cache<GameId, Arc<Report>, BySize>,
+    latest: Cache<TournamentId, Arc<Report>, BySize>,
 }
 
 impl Reports {
@@ -61,7 +61,7 @@ impl Reports {
     }
 
     /// As it stands in the database.
-    pub async fn get(&self, id: GameId) -> Result<Arc<Report>> {
+    pub async fn get(&self, id: TournamentId) -> Result<Arc<Report>> {
         let known = self.latest.get(&id);
         let version = tournaments::version(&self.db, id)
             .await?

@@ -18,6 +18,7 @@ pub mod testing;
 mod transaction;
 
 use std::fs::File;
+use std::ops::DerefMut;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -140,6 +141,13 @@ impl Source for &Db {
 }
 
 impl Source for &mut Transaction<'_> {
+    async fn select(&mut self, select: Statement) -> Result<Vec<Row>> {
+        self.run(select).await
+    }
+}
+
+/// For a type that wraps a transaction.
+impl<'a, T: DerefMut<Target = Transaction<'a>> + Send> Source for &mut T {
     async fn select(&mut self, select: Statement) -> Result<Vec<Row>> {
         self.run(select).await
     }

@@ -16,7 +16,8 @@ const BY_INDEX: &str = "SET LOCAL enable_seqscan = off; SET LOCAL enable_hashjoi
 pub enum Lock {
     /// For changes to accounts and challenges, which are then judged on what they read.
     Lobby = 1,
-    Outbox = 2,
+    /// For numbering the change log, and for moving a cursor along it.
+    Log = 2,
     /// For storing imported games and for undoing that, so that neither misses what the other does.
     Imports = 3,
 }

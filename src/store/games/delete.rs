@@ -1,23 +1,35 @@
 //! Removes every trace of games, damaged ones too.
 
-use super::{GameKey, Unindexed};
+use super::GameKey;
 use crate::domain::game::GameId;
-use crate::domain::rules::{Outcome, Reason};
 use crate::store::Result;
-use crate::store::db::{Row, Statement, Transaction};
-use crate::store::tournaments::{self, GameResult};
+use crate::store::db::{FromRow, Row, Statement, Transaction};
 
-/// Leaves the game if it has left `version`. Tells whether it went.
-pub async fn delete(tx: &mut Transaction<'_>, id: GameId, version: Option<u32>) -> Result<bool> {
+records! {
+    pub struct Deleted {
+        pub game_key: GameKey,
+        /// Text, so that a game whose id is damaged can be deleted.
+        pub id: String,
+        /// None if it was unfinished.
+        pub result: Option<String>,
+    }
+}
+
+/// Leaves the game if it has left `version`.
+pub async fn delete(
+    tx: &mut Transaction<'_>,
+    id: GameId,
+    version: Option<u32>,
+) -> Result<Vec<Deleted>> {
     let delete = Statement::new(
         "DELETE FROM games WHERE id = ? AND version = coalesce(?, version) RETURNING game_key, id, result",
     );
     let deleted = tx.run(delete.bind(id).bind(version)).await?;
-    Ok(!delete_the_rest(tx, &deleted).await?.is_empty())
+    delete_the_rest(tx, &deleted).await
 }
 
-/// Gives the ids of those that were there.
-pub async fn delete_all(tx: &mut Transaction<'_>, keys: &[GameKey]) -> Result<Vec<String>> {
+/// Gives those that were there.
+pub async fn delete_all(tx: &mut Transaction<'_>, keys: &[GameKey]) -> Result<Vec<Deleted>> {
     if keys.is_empty() {
         return Ok(Vec::new());
     }
@@ -27,19 +39,16 @@ pub async fn delete_all(tx: &mut Transaction<'_>, keys: &[GameKey]) -> Result<Ve
     delete_the_rest(tx, &deleted).await
 }
 
-async fn delete_the_rest(tx: &mut Transaction<'_>, games: &[Row]) -> Result<Vec<String>> {
-    let mut keys = games
+async fn delete_the_rest(tx: &mut Transaction<'_>, games: &[Row]) -> Result<Vec<Deleted>> {
+    let deleted = games
         .iter()
-        .map(|row| row.get("game_key"))
-        .collect::<Result<Vec<GameKey>>>()?;
-    let ids = games
-        .iter()
-        .map(|row| row.get("id"))
-        .collect::<Result<Vec<String>>>()?;
-    keys.sort_unstable();
-    if keys.is_empty() {
-        return Ok(ids);
+        .map(Deleted::read)
+        .collect::<Result<Vec<_>>>()?;
+    if deleted.is_empty() {
+        return Ok(deleted);
     }
+    let mut keys = Vec::from_iter(deleted.iter().map(|game| game.game_key));
+    keys.sort_unstable();
     for table in [
         "setups",
         "events",
@@ -59,25 +68,9 @@ async fn delete_the_rest(tx: &mut Transaction<'_>, games: &[Row]) -> Result<Vec<
         tx.run(terms.bind(neighbours[0].block()).list(neighbours.to_vec()))
             .await?;
     }
+    let ids = Vec::from_iter(deleted.iter().map(|game| game.id.as_str()));
     tx.run(Statement::new("DELETE FROM jobs WHERE subject IN ?").list(ids.clone()))
         .await?;
-    // A tournament must not wait for ever for a game that was in play.
-    let mut unfinished = Vec::new();
-    for row in games {
-        if let (None, Ok(game)) = (row.get::<Option<String>>("result")?, row.get("id")) {
-            unfinished.push(GameResult {
-                game,
-                outcome: Outcome::NoResult(Reason::Aborted),
-            });
-        }
-    }
-    tournaments::record(tx, &unfinished).await?;
-    let gone = keys.into_iter().map(|game_key| Unindexed {
-        game_key,
-        version: u32::MAX,
-    });
-    tx.insert("index_changes", &Vec::from_iter(gone)).await?;
-    tx.announce(&Vec::from_iter(ids.iter().map(String::as_str)))
-        .await?;
-    Ok(ids)
+    tx.announce(&ids).await?;
+    Ok(deleted)
 }

@@ -1,22 +1,17 @@
-//! Stores an edit: its event, and the setup that it changed.
+//! Stores the setup that an edit changed. The edit's event must have won in the same transaction.
 
-use super::{Append, GameKey, Likeness, append, remember, terms};
+use super::{GameKey, Likeness, remember, terms};
 use crate::domain::game::Game;
 use crate::store::Result;
 use crate::store::db::{Statement, Transaction};
 use crate::store::shapes::{SetupColumns, date_number, import_term, likeness, stored_likeness};
 
-/// Tells whether `event` won. `after` has its notes. The fingerprint stays, so the record as it
-/// first came is still a duplicate.
-pub async fn edit(
+/// `after` has its notes. The fingerprint stays, so the record as it first came is still a duplicate.
+pub async fn rewrite(
     tx: &mut Transaction<'_>,
     key: GameKey,
-    event: &Append,
     [before, after]: [&Game; 2],
-) -> Result<bool> {
-    if append(tx, &[event]).await? != [true] {
-        return Ok(false);
-    }
+) -> Result<()> {
     let (header, columns) = (after.header(), SetupColumns::new(after.setup()));
     let setup = Statement::new("UPDATE setups SET header = ?, annotations = ? WHERE game_key = ?");
     tx.run(
@@ -32,7 +27,7 @@ pub async fn edit(
         before.state().outcome,
     ) == (header, &after.state().seats, after.state().outcome)
     {
-        return Ok(true);
+        return Ok(());
     }
     let played_on = header.played_on.map(date_number);
     let game = Statement::new("UPDATE games SET unlisted = ?, played_on = ? WHERE game_key = ?");
@@ -62,7 +57,7 @@ pub async fn edit(
         game_key: key,
         version: after.version(),
     };
-    remember(tx, vec![likeness]).await.map(|()| true)
+    remember(tx, vec![likeness]).await
 }
 
 records! {
@@ -76,33 +71,17 @@ records! {
     }
 }
 
-/// An edit that only moves a game to another import.
-pub struct HandOver {
-    event: Append,
-    row: HandOverRow,
-}
-
-impl HandOver {
-    pub fn new(game_key: GameKey, event: Append, [before, after]: [&Game; 2]) -> HandOver {
-        let row = HandOverRow {
-            game_key,
-            block: game_key.block(),
-            played_on: after.header().played_on.map_or(-1, date_number),
-            header: SetupColumns::new(after.setup()).header,
-            old_term: before.header().import.map(import_term),
-            new_term: after.header().import.map(import_term),
-        };
-        HandOver { event, row }
-    }
-}
-
-/// Tells whether every event won. If not, `tx` must be dropped.
-pub async fn hand_over(tx: &mut Transaction<'_>, games: &[HandOver]) -> Result<bool> {
-    let events = Vec::from_iter(games.iter().map(|game| &game.event));
-    if append(tx, &events).await?.contains(&false) {
-        return Ok(false);
-    }
-    let rows = Vec::from_iter(games.iter().map(|game| &game.row));
+/// For edits that only move games to other imports. Each game comes as it was, and as it is to be.
+pub async fn hand_over(tx: &mut Transaction<'_>, games: &[(GameKey, [&Game; 2])]) -> Result<()> {
+    let row = |&(game_key, [before, after]): &(GameKey, [&Game; 2])| HandOverRow {
+        game_key,
+        block: game_key.block(),
+        played_on: after.header().played_on.map_or(-1, date_number),
+        header: SetupColumns::new(after.setup()).header,
+        old_term: before.header().import.map(import_term),
+        new_term: after.header().import.map(import_term),
+    };
+    let rows = Vec::from_iter(games.iter().map(row));
     for update in [
         "UPDATE setups SET header = new.header FROM ? AS new WHERE setups.game_key = new.game_key",
         "UPDATE terms SET term = new.new_term FROM ? AS new WHERE terms.block = new.block \
@@ -110,5 +89,5 @@ pub async fn hand_over(tx: &mut Transaction<'_>, games: &[HandOver]) -> Result<b
     ] {
         tx.run_on(Statement::new(update).by_index(), &rows).await?;
     }
-    Ok(true)
+    Ok(())
 }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use chrono::NaiveDate;
 
 use crate::domain::account::AccountName;
-use crate::domain::game::{GameId, GameStatus, ImportId};
+use crate::domain::game::{GameId, GameStatus, ImportId, TournamentId};
 use crate::domain::rules::{Kind, Position, Reason, Side};
 use crate::domain::words::Phrase;
 use crate::store::db::Statement;
@@ -29,7 +29,7 @@ pub struct Filter {
     pub player: Option<Player>,
     pub import: Option<ImportId>,
     pub account: Option<AccountName>,
-    pub tournament: Option<GameId>,
+    pub tournament: Option<TournamentId>,
     pub with_unlisted: bool,
     pub refinement: Refinement,
 }

@@ -12,8 +12,8 @@ mod load;
 mod search;
 mod update;
 
-pub use delete::{delete, delete_all};
-pub use edit::{HandOver, edit, hand_over};
+pub use delete::{Deleted, delete, delete_all};
+pub use edit::{hand_over, rewrite};
 pub use filter::{Filter, NameTest, Player, PlayerResult, Refinement};
 pub use import::{Imported, NewRecord, Twins, import};
 pub use in_play::{competitive_in_play, in_play};
@@ -73,12 +73,6 @@ pub struct StoredEvent {
 records! {
     struct Key {
         game_key: GameKey,
-    }
-
-    /// A version of a game that the search index has yet to take in.
-    pub struct Unindexed {
-        pub game_key: GameKey,
-        pub version: u32,
     }
 
     struct EventRow {

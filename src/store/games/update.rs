@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{EventRow, Facets, GameKey, Key, StoredEvent, Unindexed, in_play, seat_terms};
+use super::{EventRow, Facets, GameKey, Key, StoredEvent, in_play, seat_terms};
 use crate::domain::account::AccountName;
 use crate::domain::game::{Change, Game, GameId, Moment};
 use crate::store::Result;
@@ -44,7 +44,7 @@ pub struct Append {
     /// After the end: the accounts that played.
     left: Vec<AccountName>,
     /// Whether a search would now judge the game differently.
-    is_news: bool,
+    pub changes_search: bool,
 }
 
 impl Append {
@@ -92,7 +92,7 @@ impl Append {
                 (None, Some(_)) => in_play::accounts_in(state),
                 _ => Vec::new(),
             },
-            is_news: has_new_facets || before.opening() != after.opening(),
+            changes_search: has_new_facets || before.opening() != after.opening(),
         }
     }
 }
@@ -120,12 +120,6 @@ pub async fn append(tx: &mut Transaction<'_>, appends: &[&Append]) -> Result<Vec
     let events: Vec<_> = firsts.iter().map(|append| &append.event).collect();
     tx.insert("events", &events).await?;
     update_facets(tx, &firsts).await?;
-    let news = firsts.iter().filter(|append| append.is_news);
-    let news = news.map(|append| Unindexed {
-        game_key: append.due.game_key,
-        version: append.due.version,
-    });
-    tx.insert("index_changes", &Vec::from_iter(news)).await?;
     let ids: Vec<_> = firsts.iter().map(|append| append.due.id.as_str()).collect();
     tx.announce(&ids).await?;
     Ok(appends

@@ -5,7 +5,7 @@ mod annotations;
 mod cards;
 mod checksums;
 mod event;
-mod news;
+mod log;
 mod options;
 pub mod postings;
 mod seat;
@@ -24,13 +24,13 @@ use unicode_normalization::UnicodeNormalization;
 pub use cards::{read_cards, write_cards};
 pub use checksums::Checksums;
 pub use event::{EventColumns, main_line};
-pub use news::{read_news, write_news};
+pub use log::{read_entry, write_entry};
 pub use setup::{SetupColumns, read_header};
 pub use state::{read_state, write_state};
 pub use terms::{ChallengeDetails, terms_hash};
 
 use crate::domain::account::AccountName;
-use crate::domain::game::{Damaged, GameId, Header, ImportId, Name, State, TokenHash};
+use crate::domain::game::{Damaged, Header, ImportId, Name, State, TokenHash, TournamentId};
 use crate::domain::rules::{Outcome, Side};
 use crate::domain::words::Words;
 use seat::SeatShape;
@@ -77,7 +77,7 @@ pub fn account_term(account: AccountName, side: Option<Side>) -> i64 {
     ])
 }
 
-pub fn tournament_term(id: GameId) -> i64 {
+pub fn tournament_term(id: TournamentId) -> i64 {
     hash64(&["tournament", id.as_str()])
 }
 

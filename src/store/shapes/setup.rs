@@ -4,7 +4,8 @@ use super::options::OptionsShape;
 use super::{OutcomeShape, SeatShape, annotations, bad, digest, from_json, side_number, to_json};
 use crate::domain::account::AccountName;
 use crate::domain::game::{
-    Damaged, Ending, GameId, Header, ImportId, Moment, Pace, RecordedMove, Setup, Tags, TimeControl,
+    Damaged, Ending, GameId, Header, ImportId, Moment, Pace, RecordedMove, Setup, Tags,
+    TimeControl, TournamentId,
 };
 use crate::domain::rules::{MoveText, PerSide};
 
@@ -184,7 +185,7 @@ impl HeaderShape {
             importer: self.importer.as_deref().and_then(AccountName::parse),
             rated: self.rated,
             rematch_of: self.rematch_of.as_deref().and_then(GameId::parse),
-            tournament: self.tournament.as_deref().and_then(GameId::parse),
+            tournament: self.tournament.as_deref().and_then(TournamentId::parse),
         };
         let ending = self.ending.map(|ending| {
             Ok(Ending {

@@ -83,7 +83,10 @@ pub fn challenge(
         "declineReason": reason,
         "declineReasonKey": reason.map(key),
     });
-    with(offer(id, &header, challenge.challengers_side()), fields)
+    with(
+        offer(id.game(), &header, challenge.challengers_side()),
+        fields,
+    )
 }
 
 /// A rematch that waits for `side`, or did.

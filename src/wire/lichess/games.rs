@@ -4,7 +4,7 @@ use super::players::{name, seated, whole};
 use super::terms::{clock_ms, days, initial_fen, perf, terms};
 use super::{compat, with, without_nulls};
 use crate::domain::account::{AccountName, Profile};
-use crate::domain::game::{Game, GameId, Moment, Offer, OfferKind};
+use crate::domain::game::{Game, GameId, Moment, Offer, OfferKind, TournamentId};
 use crate::domain::rules::{Kind, MoveText, Outcome, Reason, Side};
 
 /// What Lichess gives as the time where there is no clock.
@@ -88,7 +88,7 @@ pub fn game_full(id: GameId, game: &Game, profiles: &[Profile], now: Moment) -> 
         "initialFen": initial_fen(&header.start).unwrap_or("startpos".into()),
         "clock": clock_ms(header.time_control).map(|(initial, increment)| json!({"initial": initial, "increment": increment})),
         "daysPerTurn": days(header.time_control),
-        "tournamentId": header.tournament.as_ref().map(GameId::as_str),
+        "tournamentId": header.tournament.as_ref().map(TournamentId::as_str),
         "state": game_state(game, now),
     });
     with(terms(header), fields)
@@ -125,7 +125,7 @@ pub fn own_game(
         "opponent": with(seated(rival, profiles), opponent),
         "perf": perf(header),
         "source": source,
-        "tournamentId": header.tournament.as_ref().map(GameId::as_str),
+        "tournamentId": header.tournament.as_ref().map(TournamentId::as_str),
         "status": {"id": number, "name": status},
         "winner": winner(game),
         "ratingDiff": state.seats[side].rating_change.map(whole),

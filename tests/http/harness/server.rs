@@ -173,7 +173,8 @@ impl Server {
     /// Waits for the stored search index to cover every game, as it soon does after a start.
     pub fn index_is_stored(&self) {
         let covered = "UPDATE index_blocks SET block = block WHERE last_key = (SELECT last_key FROM game_counter) \
-            AND NOT EXISTS (SELECT 1 FROM index_changes)";
+            AND NOT EXISTS (SELECT 1 FROM pending_changes) \
+            AND NOT EXISTS (SELECT 1 FROM change_log WHERE block IS NOT NULL AND number > log_cursor)";
         super::eventually("the index", || {
             (self.database.execute(covered) == 1).then_some(())
         });

@@ -9,9 +9,9 @@ use tokio::sync::Notify;
 use tokio::time::sleep;
 
 use crate::domain::account::AccountName;
-use crate::runtime::{Clock, Runtime};
-use crate::service::{Result, ServiceError};
-use crate::store::{Db, Lane, presences};
+use crate::runtime::Clock;
+use crate::service::{Core, Result, ServiceError, Transactions};
+use crate::store::{Db, presences};
 
 const MOST_STREAMS: usize = 20;
 /// A server that has been silent for this long has nobody online.
@@ -21,6 +21,7 @@ const REST: Duration = Duration::from_millis(100);
 pub struct Presence {
     db: Arc<Db>,
     clock: Arc<Clock>,
+    transactions: Arc<Transactions>,
     streams: Mutex<HashMap<AccountName, usize>>,
     changed: Notify,
 }
@@ -29,16 +30,18 @@ pub struct Presence {
 pub(super) struct Visit(Arc<Presence>, AccountName);
 
 impl Presence {
-    pub(in crate::service) fn start(runtime: &Runtime) -> Arc<Presence> {
+    pub(super) fn start(core: &Core) -> Arc<Presence> {
+        let runtime = &core.runtime;
         let presence = Arc::new(Presence {
             db: runtime.db.clone(),
             clock: runtime.clock.clone(),
+            transactions: core.transactions.clone(),
             streams: Mutex::default(),
             changed: Notify::new(),
         });
         runtime
             .supervisor
-            .spawn("presence", &presence, Presence::keep_storing);
+            .spawn("presence", &presence, Presence::run);
         presence
     }
 
@@ -75,7 +78,7 @@ impl Presence {
         Ok(presences::bots(&self.db, since, most).await?)
     }
 
-    async fn keep_storing(self: Arc<Self>) {
+    async fn run(self: Arc<Self>) {
         // None where it is not known what the database has.
         let mut stored = None;
         loop {
@@ -90,7 +93,7 @@ impl Presence {
 
     async fn store(&self, stored: Option<HashSet<AccountName>>) -> Result<HashSet<AccountName>> {
         let here = HashSet::from_iter(self.streams.lock().keys().copied());
-        let mut tx = self.db.begin(Lane::General).await?;
+        let mut tx = self.transactions.begin().await?;
         if stored.is_none() {
             presences::reset(&mut tx).await?;
         }

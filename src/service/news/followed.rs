@@ -10,22 +10,22 @@ use super::Item;
 use crate::domain::account::AccountName;
 use crate::domain::game::{Change, GameId, Offer};
 use crate::domain::rules::Side;
-use crate::runtime::Watch;
+use crate::service::hub::{Topic, Watch};
 use crate::service::{Games, Result, StoredGame};
 
 enum Step {
-    Call(Item),
+    Send(Item),
     End(GameId),
 }
 
 #[derive(Default)]
-pub struct Calls {
+pub struct FollowedGames {
     followed: HashSet<GameId>,
     /// These wait on the hub alone. A query left half done by a slow reader would hold its connection.
     steps: SelectAll<BoxStream<'static, Step>>,
 }
 
-impl Calls {
+impl FollowedGames {
     /// Gives the game as it stands, unless it is being followed already.
     pub async fn follow(
         &mut self,
@@ -37,8 +37,8 @@ impl Calls {
             return Ok(None);
         }
         let watch = match account {
-            Some(_) => games.hub().watch(id),
-            None => games.hub().spectate(id)?,
+            Some(_) => games.hub().watch(Topic::Game(id)),
+            None => games.hub().spectate(Topic::Game(id))?,
         };
         let stored = games.get(id).await?;
         let side = account.and_then(|account| stored.game.state().seat_of(account.into()));
@@ -49,12 +49,12 @@ impl Calls {
                 Item::Changed
             };
             self.followed.insert(id);
-            let calls = stream::unfold((watch, None), move |(watch, seen)| {
-                next_call(watch, seen, side)
+            let versions = stream::unfold((watch, None), move |(watch, seen)| {
+                next_to_send(watch, seen, side)
             });
             self.steps.push(
-                calls
-                    .map(move |stored| Step::Call(item(stored)))
+                versions
+                    .map(move |stored| Step::Send(item(stored)))
                     .chain(stream::iter([Step::End(id)]))
                     .boxed(),
             );
@@ -66,7 +66,7 @@ impl Calls {
     pub async fn next(&mut self) -> Item {
         loop {
             match self.steps.next().await {
-                Some(Step::Call(item)) => return item,
+                Some(Step::Send(item)) => return item,
                 Some(Step::End(id)) => drop(self.followed.remove(&id)),
                 None => std::future::pending().await,
             }
@@ -74,16 +74,16 @@ impl Calls {
     }
 }
 
-type Progress = (Watch<StoredGame>, Option<u32>);
+type Progress = (Watch, Option<u32>);
 
-async fn next_call(
-    mut watch: Watch<StoredGame>,
+async fn next_to_send(
+    mut watch: Watch,
     mut seen: Option<u32>,
     side: Option<Side>,
 ) -> Option<(Arc<StoredGame>, Progress)> {
     loop {
         let latest = watch
-            .until(|stored| Some(stored.version()) > seen)
+            .until_game(|stored| Some(stored.version()) > seen)
             .await
             .filter(|stored| !stored.is_over())?;
         let changes_nothing = match latest.last_event.as_ref().map(|event| &event.change) {

@@ -1,0 +1,161 @@
+//! What the change log records, and which entries a change of a game or a tournament makes.
+
+use crate::domain::account::AccountName;
+use crate::domain::challenge::Challenge;
+use crate::domain::game::{ChallengeId, Change, Game, GameId, GameStatus, TournamentId};
+use crate::domain::rating::RatedResult;
+use crate::domain::rules::{Outcome, PerSide};
+use crate::domain::tournament::Tournament;
+use crate::store::games::GameKey;
+
+/// A game as of one version.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GameVersion {
+    pub id: GameId,
+    pub version: u32,
+    pub is_listed: bool,
+    pub tournament: Option<TournamentId>,
+}
+
+pub type Players = PerSide<Option<AccountName>>;
+
+/// A move makes no entry, unless it ends its game or changes the name of its opening.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Entry {
+    GameCreated {
+        game: GameVersion,
+        rematch_of: Option<GameId>,
+    },
+    RematchOffered {
+        game: GameVersion,
+        to: AccountName,
+    },
+    GameStarted {
+        game: GameVersion,
+        players: Players,
+    },
+    /// It carries the result, so that deleting the game cannot undo that.
+    GameFinished {
+        game: GameVersion,
+        players: Players,
+        /// Set if it counts for the ratings.
+        rated: Option<RatedResult>,
+        /// Set if it is a tournament's.
+        outcome: Option<Outcome>,
+    },
+    /// A game was deleted before it had finished.
+    GameAbandoned(GameId),
+    /// Games of one block that a search would now judge differently, each with its new version.
+    GamesChanged(Vec<(GameKey, u32)>),
+    Challenge {
+        id: ChallengeId,
+        is_open: bool,
+        from: AccountName,
+        to: Option<AccountName>,
+        is_public: bool,
+    },
+    /// An entry, a withdrawal or a new stage, for those who follow the tournament.
+    TournamentChanged {
+        id: TournamentId,
+        is_listed: bool,
+    },
+    /// The same for one or two of the accounts that it concerns.
+    TournamentNotice {
+        id: TournamentId,
+        accounts: [Option<AccountName>; 2],
+    },
+    TokensRevoked(AccountName),
+}
+
+impl Entry {
+    /// The accounts that it is for.
+    pub fn accounts(&self) -> [Option<AccountName>; 2] {
+        match *self {
+            Entry::GameStarted { players, .. } | Entry::GameFinished { players, .. } => players.0,
+            Entry::RematchOffered { to, .. } | Entry::TokensRevoked(to) => [Some(to), None],
+            Entry::Challenge { from, to, .. } => [Some(from), to],
+            Entry::TournamentNotice { accounts, .. } => accounts,
+            Entry::GameCreated { .. }
+            | Entry::GameAbandoned(_)
+            | Entry::GamesChanged(_)
+            | Entry::TournamentChanged { .. } => [None; 2],
+        }
+    }
+
+    pub fn of_challenge(challenge: &Challenge) -> Entry {
+        Entry::Challenge {
+            id: challenge.id,
+            is_open: challenge.is_open(),
+            from: challenge.from,
+            to: challenge.to,
+            is_public: challenge.is_public(),
+        }
+    }
+
+    /// Every entrant hears of a new stage, but of an entry or a withdrawal only the one that it concerns.
+    pub fn of_tournament(before: Option<&Tournament>, after: &Tournament) -> Vec<Entry> {
+        let mut accounts = Vec::from_iter(after.accounts());
+        if let Some(before) = before.filter(|before| before.stage() == after.stage()) {
+            if before.entrants == after.entrants {
+                return Vec::new();
+            }
+            let were = Vec::from_iter(before.accounts());
+            let left = were.iter().filter(|account| !accounts.contains(account));
+            let came = accounts.iter().filter(|account| !were.contains(account));
+            accounts = left.chain(came).copied().collect();
+        }
+        accounts.extend(
+            after
+                .organiser
+                .filter(|organiser| !accounts.contains(organiser)),
+        );
+        let (id, is_listed) = (after.id, !after.plan.terms.unlisted);
+        let notices = accounts.chunks(2).map(|pair| Entry::TournamentNotice {
+            id,
+            accounts: [pair.first().copied(), pair.get(1).copied()],
+        });
+        notices
+            .chain([Entry::TournamentChanged { id, is_listed }])
+            .collect()
+    }
+
+    /// The entries of a game that is new, or else had a status before its `last` change.
+    /// One that nobody could hear of is left out.
+    pub fn of_game(id: GameId, last: Option<(GameStatus, &Change)>, after: &Game) -> Vec<Entry> {
+        let (header, state) = (after.header(), after.state());
+        let mut entries = Vec::new();
+        if last.is_some_and(|(status, _)| status == state.status()) {
+            return entries;
+        }
+        let game = GameVersion {
+            id,
+            version: state.version,
+            is_listed: !header.unlisted,
+            tournament: header.tournament,
+        };
+        let is_followed = game.is_listed || game.tournament.is_some();
+        let rematch_of = header.rematch_of;
+        if last.is_none() && (is_followed || rematch_of.is_some()) {
+            entries.push(Entry::GameCreated { game, rematch_of });
+        }
+        let players = PerSide::from_fn(|side| state.seats[side].account());
+        if !is_followed && players.0 == [None; 2] {
+            return entries;
+        }
+        entries.extend(match state.status() {
+            GameStatus::Waiting => {
+                let asked = state.seats.0.iter().find(|seat| seat.is_reserved);
+                let to = asked.and_then(|seat| seat.account());
+                to.map(|to| Entry::RematchOffered { game, to })
+            }
+            GameStatus::Active => Some(Entry::GameStarted { game, players }),
+            GameStatus::Finished => Some(Entry::GameFinished {
+                game,
+                players,
+                rated: last.and_then(|(_, ending)| RatedResult::of(after, ending)),
+                outcome: header.tournament.and(state.outcome),
+            }),
+        });
+        entries
+    }
+}
