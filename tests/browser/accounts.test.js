@@ -1,19 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { signIn } from "./support/accounts.js";
 import { PHONE, stage } from "./support/browser.js";
 import { takeTurns } from "./support/visitor.js";
 
 const shared = stage();
 
-async function enter(name, mode, options, address = "/#/account") {
-  const visitor = await shared.visit(address, options);
-  await visitor.page.getByLabel(mode === "up" ? "I am new" : "I have one").check();
-  await visitor.page.getByLabel("Name").fill(name);
-  await visitor.page.getByLabel("Password").fill(" a long secret ");
-  await visitor.press(`Sign ${mode}`);
-  await visitor.seesHeadline("Quick pairing");
-  return visitor;
-}
+const enter = async (name, mode, options) => signIn(await shared.visit(null, options), name, mode);
 
 test("two browsers sign up, pair, play a rated game and a rematch, and are ranked", async () => {
   const [ada, bob] = [await enter("Ada", "up"), await enter("Bob", "up", PHONE)];

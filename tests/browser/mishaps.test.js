@@ -140,3 +140,19 @@ test("a refused castling says how to castle, and the promotion dialog goes with 
   await shared.server.call(`/games/${player.gameId}/resign`, {}, black);
   await player.page.getByRole("dialog").waitFor({ state: "hidden" });
 });
+
+test("a guest's unfinished game stays in the list behind a hundred later ones", async () => {
+  const player = await shared.visit();
+  await player.start({ opponent: "friend", fields: { "Your name": "Patient" } });
+  await player.page.evaluate(() => {
+    const gone = Array.from({ length: 120 }, (_, index) => String(index).padStart(16, "a"));
+    const played = JSON.parse(localStorage["plyboard.played"]);
+    localStorage["plyboard.played"] = JSON.stringify([...gone, ...played]);
+  });
+  await player.open("/#/");
+  await player.start({ opponent: "local" });
+  await player.open("/#/");
+  await player.page.getByRole("list", { name: "Your games" }).getByText("Patient").waitFor();
+  const played = await player.page.evaluate(() => JSON.parse(localStorage["plyboard.played"]));
+  assert.equal(played.length, 102);
+});

@@ -97,3 +97,26 @@ test("the wall shows every board on one screen, with no key and one stream, and 
   await shared.server.call(`/games/${pairings[0].game}/moves`, { move: "e5" }, tokens[7]);
   await boards.first().locator('image[x="4"][y="3"]').waitFor();
 });
+
+test("adding the computer again after a lost answer makes one entrant", async () => {
+  const organiser = await signedIn("Unlucky", "/#/tournaments/new");
+  const { page } = organiser;
+  organiser.expectFailedRequests(/net::ERR_/);
+  await page.getByLabel("Name").fill("Lost answers");
+  await organiser.press("Create tournament");
+  await page.route("**/join", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  const dialog = page.getByRole("dialog");
+  const add = () => dialog.getByRole("button", { name: "Add the computer" }).click();
+  const entrants = async () => {
+    await dialog.waitFor({ state: "hidden" });
+    return (await shared.server.call(new URL(page.url()).hash.slice(1))).standings.length;
+  };
+  await organiser.press("Add the computer");
+  await add();
+  await organiser.sees("The server cannot be reached");
+  await add();
+  assert.equal(await entrants(), 1);
+  await organiser.press("Add the computer");
+  await add();
+  assert.equal(await entrants(), 2);
+});

@@ -18,3 +18,10 @@ export const seesGames = ({ page }, count) =>
     (wanted) => document.querySelectorAll(".game-item").length === wanted,
     count,
   );
+
+export async function paste(visitor, text) {
+  await visitor.open("/#/import");
+  await visitor.page.getByLabel("Or paste PGN").fill(text);
+  await visitor.page.getByLabel("Keep them unlisted").check();
+  await visitor.press("Import games");
+}

@@ -1,7 +1,8 @@
 /** @import { Visit } from "./types.js" */
 import { hasCode, sentenceOf, unreachable } from "./api/http.js";
 import { resumeDeliveries } from "./api/unsent.js";
-import { keepPlace, keptPlace, writeAddress } from "./place.js";
+import { claimPlace, keepPlace, keptPlace, writeAddress } from "./place.js";
+import { followOtherTabs } from "./session.js";
 import { login, recall, remember } from "./storage.js";
 import { changeKey } from "./ui/api-key.js";
 import { fill, find, h, notice, setTitle } from "./ui/dom.js";
@@ -62,6 +63,7 @@ async function route() {
   const { signal } = (visit = new AbortController());
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   main.inert = true;
+  claimPlace(login() ? "#/" : "#/account");
   const page = await currentPage(signal);
   if (signal.aborted) return;
   main.inert = false;
@@ -103,6 +105,8 @@ async function showLogin() {
   const { signal } = (session = new AbortController());
   fill(find("#account span"), login()?.name ?? "Sign in");
   fill(find("#inbox"));
+  // Loaded now, so that signing out works after the network has gone.
+  if (login()) import("./account/page.js").catch(() => {});
   // Without it the page still works, and the next visit tries again.
   const inbox = login() && (await import("./account/inbox.js").catch(() => null));
   if (inbox && !signal.aborted) inbox.watch(signal);
@@ -112,7 +116,17 @@ function onLogin() {
   route();
 }
 addEventListener("login", onLogin);
-addEventListener("storage", ({ key }) => key === "plyboard.login" && onLogin());
+addEventListener("sign-out", () => {
+  fill(main);
+  fill(find("#announcer"));
+  setTitle("Signed out");
+  onLogin();
+});
+addEventListener("storage", ({ key }) => {
+  if (!followOtherTabs() && key === "plyboard.login") onLogin();
+});
+// A page that comes back from the back-forward cache has missed the storage events.
+addEventListener("pageshow", followOtherTabs);
 
 addEventListener("hashchange", route);
 resumeDeliveries();

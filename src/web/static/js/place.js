@@ -1,17 +1,30 @@
 // Where the visitor is on a screen, kept with the history entry for Back and for a reload.
 
+import { sessionNumber } from "./session.js";
+
 // Browsers refuse more than about ten changes to the history a second.
 const GAP_MS = 150;
 let lastWrite = -Infinity;
 /** @type {(() => void) | null} */
 let unwritten = null;
 
-/** @returns {{scrollY?: number, shown?: number, branches?: unknown}} */
+/** @returns {{session?: number, scrollY?: number, shown?: number, branches?: unknown}} */
 export const keptPlace = () => history.state ?? {};
 
 /** @param {ReturnType<typeof keptPlace>} facts */
 export function keepPlace(facts) {
   history.replaceState({ ...keptPlace(), ...facts }, "");
+}
+
+/**
+ * Marks the history entry as this session's. One from before a sign-out is wiped first, because its
+ * address may be an unlisted game's, and its state may hold an analysis.
+ * @param {string} fallback The address that such an entry gets.
+ */
+export function claimPlace(fallback) {
+  const [made, session] = [keptPlace().session, sessionNumber()];
+  if (made === undefined) keepPlace({ session });
+  else if (made < session) history.replaceState({ session }, "", fallback);
 }
 
 /**

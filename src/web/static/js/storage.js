@@ -2,7 +2,8 @@
 
 /** @type {Map<string, string>} */
 const unsaved = new Map();
-const REMEMBERED_GAMES = 100;
+const PREFIX = "plyboard.";
+const FINISHED_GAMES_KEPT = 100;
 
 /**
  * @template T
@@ -12,7 +13,7 @@ const REMEMBERED_GAMES = 100;
  */
 export function recall(name, fallback) {
   try {
-    const text = unsaved.get(name) ?? localStorage.getItem(`plyboard.${name}`);
+    const text = unsaved.get(name) ?? localStorage.getItem(PREFIX + name);
     return JSON.parse(text ?? "null") ?? fallback;
   } catch {
     return fallback;
@@ -26,19 +27,46 @@ export function recall(name, fallback) {
 export function remember(name, value) {
   const text = JSON.stringify(value);
   try {
-    localStorage.setItem(`plyboard.${name}`, text);
+    localStorage.setItem(PREFIX + name, text);
     unsaved.delete(name);
   } catch {
     unsaved.set(name, text);
   }
 }
 
+function savedNames() {
+  try {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
+    return keys.map((key) => key.slice(PREFIX.length));
+  } catch {
+    return [];
+  }
+}
+
+/** @param {(name: string) => boolean} isUnwanted */
+export function forgetAll(isUnwanted) {
+  for (const name of savedNames().filter(isUnwanted)) localStorage.removeItem(PREFIX + name);
+  for (const name of [...unsaved.keys()].filter(isUnwanted)) unsaved.delete(name);
+}
+
+export const forgetUnsaved = () => unsaved.clear();
+
 /** @returns {string[]} The ids of the games played here, newest first. */
 export const recentGames = () => recall("played", []);
 
 /** @param {string} id */
 export function addRecentGame(id) {
-  remember("played", [...new Set([id, ...recentGames()])].slice(0, REMEMBERED_GAMES));
+  remember("played", [...new Set([id, ...recentGames()])]);
+}
+
+/** @param {string[]} ended Those of the recent games that are over or gone, newest first. */
+export function trimRecentGames(ended) {
+  const old = new Set(ended.slice(FINISHED_GAMES_KEPT));
+  if (old.size > 0)
+    remember(
+      "played",
+      recentGames().filter((id) => !old.has(id)),
+    );
 }
 
 /**
@@ -55,7 +83,13 @@ export function keepTokens(id, tokens) {
   remember(`seats.${id}`, { ...tokensOf(id), ...tokens });
 }
 
-/** @typedef {{id: string, token: string, label: string, games: number}} KeptImport */
+/** The ids of the games in which this browser has a guest's seat. */
+export const seatedGames = () =>
+  [...new Set([...savedNames(), ...unsaved.keys()])]
+    .flatMap((name) => name.match(/^seats\.(.+)/)?.[1] ?? [])
+    .filter((id) => Object.keys(tokensOf(id)).length > 0);
+
+/** @typedef {import("./types.js").Import & {token: string}} KeptImport A guest's. */
 
 /** @returns {KeptImport[]} Newest first. */
 export const keptImports = () => recall("imports", []);
@@ -76,7 +110,7 @@ export const forgetImport = (id) =>
 /** @returns {{name: string, token: string} | null} The account that is signed in. */
 export const login = () => recall("login", null);
 
-/** @param {ReturnType<typeof login>} next */
+/** @param {{name: string, token: string}} next */
 export function setLogin(next) {
   remember("login", next);
   dispatchEvent(new Event("login"));

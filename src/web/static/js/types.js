@@ -216,11 +216,13 @@
 /** @typedef {{index: number, players: string | null}} Entry */
 /** @typedef {{code: string, detail: string}} Remark */
 
+/** @typedef {{id: string, label: string, games?: number}} Import */
+
 /**
  * @typedef {object} ImportReport
  * @property {(Entry & {id: string, duplicate: boolean, warnings: Remark[]})[]} imported
  * @property {(Entry & Remark)[]} rejected
- * @property {{id: string, token: string}} import
+ * @property {{id: string}} import
  */
 
 /**

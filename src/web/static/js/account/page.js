@@ -1,21 +1,14 @@
 /** @import { Visit } from "../types.js" */
-import { hasCode, send } from "../api/http.js";
+import { send } from "../api/http.js";
 import { signed } from "../api/lobby.js";
-import { login, setLogin } from "../storage.js";
+import { endSession } from "../session.js";
+import { login } from "../storage.js";
 import { formDialog } from "../ui/dialog.js";
 import { announce, h, notice, setTitle } from "../ui/dom.js";
-import { attempt, field } from "../ui/fields.js";
+import { actionButton, field } from "../ui/fields.js";
 import { signInForm } from "./sign-in.js";
-import { getTokens, revoke, tokensPanel } from "./tokens.js";
-
-async function signOut() {
-  try {
-    for (const { id, current } of await getTokens()) if (current) await revoke(id);
-  } catch (error) {
-    if (!hasCode(error, "unreachable")) throw error;
-  }
-  setLogin(null);
-}
+import { leave, lossWarning } from "./sign-out.js";
+import { tokensPanel } from "./tokens.js";
 
 /** @type {(name: string, onDone: () => Promise<void>) => void} */
 function changePassword(name, onDone) {
@@ -41,12 +34,19 @@ function changePassword(name, onDone) {
 }
 
 /** @param {string} name */
-function close(name) {
+async function close(name) {
   const warning =
     "Its games in play are resigned. Its name and record stay, and it cannot be opened again.";
-  formDialog(`Close @${name}?`, "Close it for good", [h("p", {}, warning)], async () => {
-    await send(`/accounts/${name}`, { method: "DELETE", ...signed() });
-    setLogin(null);
+  const password = h("input", {
+    type: "password",
+    required: true,
+    autocomplete: "current-password",
+  });
+  const content = [h("p", {}, warning), ...(await lossWarning()), field("Password", password)];
+  formDialog(`Close @${name}?`, "Close it for good", content, async () => {
+    const body = { password: password.value };
+    await send(`/accounts/${name}`, { method: "DELETE", body, ...signed() });
+    endSession();
   });
 }
 
@@ -54,6 +54,7 @@ function close(name) {
 export async function open({ query }) {
   const name = login()?.name;
   setTitle(name ? "Your account" : "Sign in");
+  const refusal = notice();
   if (!name) {
     const why =
       "An account keeps your games on every device, and lets you challenge others and be rated.";
@@ -63,10 +64,11 @@ export async function open({ query }) {
       h("h1", {}, "Sign in"),
       h("p", { class: "muted" }, why),
       signInForm(query.get("then") ?? "/"),
+      actionButton("Clear this browser for the next person", refusal, leave, { class: "link" }),
+      refusal,
     );
   }
-  const [tokens, refusal, out] = [await tokensPanel(), notice(), h("button", {}, "Sign out")];
-  out.addEventListener("click", () => attempt(out, refusal, signOut));
+  const tokens = tokensPanel();
   return h(
     "div",
     { class: "narrow stack" },
@@ -76,10 +78,10 @@ export async function open({ query }) {
       { class: "row" },
       h("a", { class: "button", href: `#/players/${name}` }, "Your profile"),
       h("button", { onclick: () => changePassword(name, tokens.refresh) }, "Change password"),
-      out,
+      actionButton("Sign out", refusal, leave),
     ),
     refusal,
     tokens.element,
-    h("button", { class: "link", onclick: () => close(name) }, "Close this account"),
+    actionButton("Close this account", refusal, () => close(name), { class: "link" }),
   );
 }

@@ -58,7 +58,7 @@ export function signInForm(then) {
     fill(
       advice,
       isNew()
-        ? "A name has 2 to 30 letters, digits, _ or -, and a password 8 characters or more."
+        ? "A name has 2 to 30 letters, digits, _ or -. A password has 8 characters or more, and is neither a common one nor the name."
         : "If you have forgotten your password, whoever runs this server can reset it.",
     );
   }

@@ -1,22 +1,22 @@
-import { json, send } from "../api/http.js";
+import { json, send, sentenceOf } from "../api/http.js";
 import { signed } from "../api/lobby.js";
 import { recall } from "../storage.js";
 import { withKey } from "../ui/api-key.js";
 import { copyField } from "../ui/copy.js";
 import { formDialog } from "../ui/dialog.js";
-import { fill, h } from "../ui/dom.js";
+import { fill, h, notice } from "../ui/dom.js";
 import { textField } from "../ui/fields.js";
 
 /** @typedef {{id: string, label: string | null, created_at: string, current: boolean}} Token */
 
 /** @returns {Promise<Token[]>} */
-export const getTokens = async () => (await json("/tokens", signed())).tokens;
+const getTokens = async () => (await json("/tokens", signed())).tokens;
 
 /** @param {string} id */
-export const revoke = (id) => send(`/tokens/${id}`, { method: "DELETE", ...signed() });
+const revoke = (id) => send(`/tokens/${id}`, { method: "DELETE", ...signed() });
 
 /** The account's tokens, and the making of one for a program. */
-export async function tokensPanel() {
+export function tokensPanel() {
   const list = h("ul", { class: "stack", "aria-label": "Tokens" });
   const made = h("div", { class: "stack", role: "status" });
 
@@ -86,7 +86,8 @@ export async function tokensPanel() {
         reveal(`Token of @${bot.name}`, bot.token);
       },
     );
-  await refresh();
+  // Not awaited, since the screen must offer to sign out even if the server never answers.
+  refresh().catch((error) => fill(list, h("li", {}, notice(sentenceOf(error)))));
   return {
     refresh,
     element: h(

@@ -1,6 +1,6 @@
 /** @import { Study } from "./study.js" */
 import { Problem } from "../api/http.js";
-import { importGames } from "../api/imports.js";
+import { fillImport, startImport } from "../api/imports.js";
 import { getKinds, viewAfter } from "../api/routes.js";
 import { kindOfPosition } from "../archive/search-box.js";
 import { chosenOptions, optionField } from "../home/option-fields.js";
@@ -81,9 +81,8 @@ export async function saveGame(study) {
     const label = sidesOf(study.start)
       .map((side) => values[side] || "?")
       .join(" – ");
-    const { imported, rejected } = await withKey(() =>
-      importGames(new Blob([JSON.stringify(record)]), label, {}),
-    );
+    const id = await withKey(() => startImport(label));
+    const { imported, rejected } = await fillImport(id, new Blob([JSON.stringify(record)]), {});
     // The brackets give a place in a file.
     if (rejected[0])
       throw new Problem(

@@ -1,4 +1,5 @@
-import { login, setLogin } from "../storage.js";
+import { endRevokedSession, untilSignOut } from "../session.js";
+import { login } from "../storage.js";
 import { OPTION_LABELS } from "../ui/words.js";
 
 const UNREACHABLE = "The server cannot be reached. Check your connection.";
@@ -68,7 +69,7 @@ export async function send(path, { body, method, bearer, idempotencyKey, signal 
       ...(idempotencyKey && { "Idempotency-Key": idempotencyKey }),
     },
     cache: "no-store",
-    signal: signal ?? AbortSignal.timeout(PATIENCE_MS),
+    signal: AbortSignal.any([signal ?? AbortSignal.timeout(PATIENCE_MS), untilSignOut()]),
   }).catch(unreachable);
   const serverTime = Date.parse(response.headers.get("Server-Time") ?? "");
   if (serverTime) serverAheadMs = serverTime - Date.now();
@@ -83,7 +84,7 @@ export async function send(path, { body, method, bearer, idempotencyKey, signal 
  */
 export function problemOf(status, answer, bearer) {
   if (status === 401 && bearer && bearer === login()?.token) {
-    setLogin(null);
+    endRevokedSession();
     return new Problem(status, "signed_out", "You have been signed out. Sign in again.");
   }
   const code = answer?.code ?? "unknown";

@@ -1,7 +1,9 @@
-/** @import { Analysis, Explorer, Game, GameList, Kind, Move, NewGame, Query, Related, Review, Start, Stats, Variation, View } from "../types.js" */
+/** @import { Analysis, Explorer, Game, GameList, Kind, ListedGame, Move, NewGame, Query, Related, Review, Start, Stats, Variation, View } from "../types.js" */
 import { keptImport, ownBearer, recall } from "../storage.js";
 import { json, secret, send, unreachable } from "./http.js";
 import { deliver, unsentFor } from "./unsent.js";
+
+const LARGEST_PAGE = 200;
 
 // The key comes first, since it may be the admin's.
 export const keyed = () => ({ bearer: recall("key", "") || ownBearer() });
@@ -65,14 +67,15 @@ export const analyse = (start, moves, time_ms) =>
   json("/analysis", { body: { ...start, moves, time_ms }, ...asAccount() });
 
 /**
- * A search of one of this browser's imports goes with its token, to find unlisted games too.
+ * A search of an import or an account goes with its owner's token, to find unlisted games too.
  * @type {(route: string, query: Query, signal?: AbortSignal) => Promise<Response>}
  */
 const search = (route, query, signal) =>
   send(`/${route}?${new URLSearchParams(query)}`, {
     bearer:
       keptImport(query.import)?.token ??
-      (query.account || query.position || query.review ? asAccount() : keyed()).bearer,
+      (query.account || query.import || query.position || query.review ? asAccount() : keyed())
+        .bearer,
     signal,
   });
 
@@ -81,6 +84,14 @@ const read = (response) => response.json().catch(unreachable);
 
 /** @type {(query: Query) => Promise<GameList>} */
 export const listGames = (query) => search("games", query).then(read);
+
+/** @type {(ids: string[], signal?: AbortSignal) => Promise<ListedGame[]>} Those that still exist. */
+export async function gamesById(ids, signal) {
+  if (ids.length === 0) return [];
+  const query = { ids: ids.slice(0, LARGEST_PAGE).join(), limit: String(LARGEST_PAGE) };
+  const { games } = await search("games", query, signal).then(read);
+  return [...games, ...(await gamesById(ids.slice(LARGEST_PAGE), signal))];
+}
 
 /** @type {(query: Query) => Promise<Stats>} */
 export const getStats = (query) => search("stats", query).then(read);

@@ -14,9 +14,9 @@ export const getTournaments = (cursor) =>
 export const createTournament = (body, idempotencyKey) =>
   json("/tournaments", { body, idempotencyKey, bearer: ownBearer() });
 
-/** @type {(id: string, verb: string, body?: object) => Promise<Tournament>} */
-export const direct = (id, verb, body = {}) =>
-  json(`/tournaments/${id}/${verb}`, { body, bearer: ownBearer() });
+/** @type {(id: string, verb: string, body?: object, idempotencyKey?: string) => Promise<Tournament>} */
+export const direct = (id, verb, body = {}, idempotencyKey) =>
+  json(`/tournaments/${id}/${verb}`, { body, idempotencyKey, bearer: ownBearer() });
 
 /** @type {(game: string, body: object) => Promise<unknown>} */
 export const adjudicate = (game, body) =>

@@ -1,7 +1,8 @@
 // Requests that must not be lost. Each is stored before it is sent, and repeated under one key until
-// it is answered: also after a reload, and whichever screen is open.
+// it is answered: also after a reload, and whichever screen is open. Signing out gives them up.
 
 /** @import { Game } from "../types.js" */
+import { untilSignOut } from "../session.js";
 import { addRecentGame, keepTokens, recall, remember } from "../storage.js";
 import { json, persist, sentenceOf } from "./http.js";
 
@@ -15,12 +16,13 @@ import { json, persist, sentenceOf } from "./http.js";
  * @property {{action: string, move?: string}} intent
  */
 
-const FOR_EVER = new AbortController().signal;
 /** @type {Map<string, {answer: Promise<Game>, onFailure?: () => void}>} */
 const underWay = new Map();
 
 /** @returns {Unsent[]} */
 const stored = () => recall("unsent", []);
+
+export const hasUnsent = () => stored().length > 0;
 
 /** @param {string} about */
 export const unsentFor = (about) => stored().find((request) => request.about === about);
@@ -28,8 +30,9 @@ export const unsentFor = (about) => stored().find((request) => request.about ===
 /** @param {Unsent} request */
 async function carryOut({ key, path, body, bearer, intent }) {
   const call = () => json(path, { body, bearer, idempotencyKey: key });
+  const signal = untilSignOut();
   try {
-    const game = await persist(call, FOR_EVER, () => underWay.get(key)?.onFailure?.());
+    const game = await persist(call, signal, () => underWay.get(key)?.onFailure?.());
     // A seat is this browser's only once the server has said so.
     if (Object.keys(game.tokens ?? {}).length > 0) {
       keepTokens(game.id, game.tokens);
@@ -37,15 +40,16 @@ async function carryOut({ key, path, body, bearer, intent }) {
     }
     return game;
   } catch (error) {
-    if (intent.move)
+    if (intent.move && !signal.aborted)
       remember("refused", { path, sentence: `Your move was not played. ${sentenceOf(error)}` });
     throw error;
   } finally {
     underWay.delete(key);
-    remember(
-      "unsent",
-      stored().filter((request) => request.key !== key),
-    );
+    if (!signal.aborted)
+      remember(
+        "unsent",
+        stored().filter((request) => request.key !== key),
+      );
   }
 }
 

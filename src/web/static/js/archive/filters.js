@@ -1,7 +1,7 @@
-/** @import { Query } from "../types.js" */
+/** @import { Import, Query } from "../types.js" */
 import { Problem } from "../api/http.js";
 import { addressOf, keepAddress } from "../place.js";
-import { keptImport, keptImports, recentGames } from "../storage.js";
+import { recentGames } from "../storage.js";
 import { h } from "../ui/dom.js";
 import { checkbox, field, onSubmit, select, textField, valuesOf } from "../ui/fields.js";
 import { KIND_NAMES, REASONS, titled } from "../ui/words.js";
@@ -88,10 +88,11 @@ async function queryOf({ q = "", result, mine, tag, opening, ...plain }) {
 /**
  * The archive's filters, mirrored in the address so that a search can be shared and gone back to.
  * @param {URLSearchParams} initial
+ * @param {Import[]} known
  * @param {() => void} onChange
  * @param {AbortSignal} signal
  */
-export function filterForm(initial, onChange, signal) {
+export function filterForm(initial, known, onChange, signal) {
   /** @param {string} name */
   function control(name) {
     const [label, kind] = FIELDS[name];
@@ -102,8 +103,8 @@ export function filterForm(initial, onChange, signal) {
   const others = Object.keys(FIELDS).filter((name) => !OF_PLAYER.includes(name));
   const linked = initial.get("import");
   const imports = [
-    ...(linked && !keptImport(linked) ? [[linked, "The one in the link"]] : []),
-    ...keptImports().map(({ id, label }) => [id, label]),
+    ...(linked && !known.some(({ id }) => id === linked) ? [[linked, "The one in the link"]] : []),
+    ...known.map(({ id, label }) => [id, label]),
   ];
   const ofPlayer = h("fieldset", { class: "columns" }, ...OF_PLAYER.map(control));
   const details = h(

@@ -1,8 +1,8 @@
 /** @import { GameList, Query, Visit } from "../types.js" */
 import { sentenceOf } from "../api/http.js";
+import { knownImports } from "../api/imports.js";
 import { getStats, listGames } from "../api/routes.js";
 import { addressOf, keepPlace, keptPlace } from "../place.js";
-import { keptImport } from "../storage.js";
 import { withKey } from "../ui/api-key.js";
 import { announce, fill, h, icon, notice, setTitle } from "../ui/dom.js";
 import { attempt } from "../ui/fields.js";
@@ -46,7 +46,8 @@ export async function open({ query: address, signal }) {
   const summary = h("section", { class: "stack summary", "aria-label": "Summary" });
   const refusal = notice();
   const more = h("button", { hidden: true }, "Show more");
-  const filters = filterForm(address, () => search(PAGE_SIZE), signal);
+  const imports = await knownImports();
+  const filters = filterForm(address, imports, () => search(PAGE_SIZE), signal);
   /** @type {{query: Query, cursor: string | null}} The search whose answers are wanted. */
   let current;
 
@@ -64,7 +65,7 @@ export async function open({ query: address, signal }) {
     const heading =
       count === undefined ? `More than ${counted(games.length, "game")}` : countName(count, query);
     const scores = stats ? playerScores(stats, filters.set) : [];
-    const kept = keptImport(query.import);
+    const source = imports.find(({ id }) => id === query.import);
     const toBoard = addressOf("/analysis", { kind: query.kind, position: query.position });
     announce(`${heading}.`);
     fill(
@@ -74,7 +75,7 @@ export async function open({ query: address, signal }) {
           "div",
           { class: "row" },
           h("h2", {}, heading),
-          kept && h("a", { href: "#/import" }, `from ${kept.label}`),
+          source && h("a", { href: "#/import" }, `from ${source.label}`),
           query.position && h("a", { href: toBoard }, "Analyse it"),
           stats && !stats.player && resultBar(stats),
         ),

@@ -4,6 +4,7 @@ import { streamEvents } from "../api/events.js";
 import { backoffMs, hasCode, pause, persist, Problem, secret, sentenceOf } from "../api/http.js";
 import { getGame, getMoves, getView } from "../api/routes.js";
 import { deliver, takeRefusal, unsentFor } from "../api/unsent.js";
+import { untilSignOut } from "../session.js";
 import { keepTokens, login, tokenFor } from "../storage.js";
 import { sidesOf } from "../ui/words.js";
 
@@ -96,7 +97,9 @@ export class LiveGame {
   #awaitsRating() {
     const { rated, ply, outcome, seats } = this.game;
     const isUnrated = Object.values(seats).some((seat) => seat.rating_change === null);
-    return rated && ply >= 2 && outcome && outcome.result !== "none" && isUnrated && !this.isDeleted;
+    return (
+      rated && ply >= 2 && outcome && outcome.result !== "none" && isUnrated && !this.isDeleted
+    );
   }
 
   async #stream() {
@@ -220,10 +223,12 @@ export class LiveGame {
    */
   async #submit(side, request) {
     const { action, move } = request.intent;
+    const signedOut = untilSignOut();
     while (this.pending) {
       if (this.pending.action === action && this.pending.move === move) return false;
       await this.#lastRequest;
     }
+    if (signedOut.aborted) return false;
     return (this.#lastRequest = this.#deliver(side, request));
   }
 

@@ -17,7 +17,7 @@ export function gameTools(live, related) {
   // The key may be the admin's, which only the server can tell.
   const asAccount = related?.importer === login()?.name ? login()?.token : undefined;
   const keeper =
-    related?.import && (keptImport(related.import)?.token ?? asAccount ?? recall("key", ""));
+    related?.import && (asAccount ?? keptImport(related.import)?.token ?? recall("key", ""));
   const annotator = () => keeper || (live.held[0] && tokenFor(live.game, live.held[0]));
   let shownPly = 0;
   const refusal = notice();

@@ -2,9 +2,9 @@
 import { followNews } from "../api/events.js";
 import { hasCode, pause, sentenceOf } from "../api/http.js";
 import { getChallenges } from "../api/lobby.js";
-import { keyed, listGames } from "../api/routes.js";
+import { gamesById, keyed, listGames } from "../api/routes.js";
 import { challengeItem } from "../challenges/item.js";
-import { login, recentGames } from "../storage.js";
+import { login, recentGames, trimRecentGames } from "../storage.js";
 import { askForKey } from "../ui/api-key.js";
 import { h, redraw } from "../ui/dom.js";
 import { emptyList, gameItem, hasOpenSeat, isOwnTurn } from "../ui/game-list.js";
@@ -23,9 +23,9 @@ async function allGames(query) {
 
 /** Every unfinished game of the account and of this browser, its turns first, and then the latest others. */
 async function ownGames() {
-  const [ids, account] = [recentGames().join(), login()?.name];
+  const [ids, account] = [recentGames(), login()?.name];
   const lists = await Promise.all([
-    ids ? allGames({ ids }) : [],
+    gamesById(ids),
     ...["active", "waiting"].map((status) => (account ? allGames({ account, status }) : [])),
     account
       ? listGames({ account, status: "finished", limit: String(FINISHED_SHOWN) }).then(
@@ -33,6 +33,8 @@ async function ownGames() {
         )
       : [],
   ]);
+  const unfinished = new Set(lists[0].filter(({ outcome }) => !outcome).map(({ id }) => id));
+  trimRecentGames(ids.filter((id) => !unfinished.has(id)));
   const games = [...new Map(lists.flat().map((game) => [game.id, game])).values()];
   games.sort(
     (one, other) =>

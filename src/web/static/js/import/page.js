@@ -1,14 +1,11 @@
-/** @import { KeptImport } from "../storage.js" */
 /** @import { Visit } from "../types.js" */
-import { Problem } from "../api/http.js";
-import { importGames, undoImport } from "../api/imports.js";
-import { addressOf } from "../place.js";
-import { keptImports } from "../storage.js";
+import { isTransient, Problem, sentenceOf } from "../api/http.js";
+import { fillImport, startImport } from "../api/imports.js";
+import { untilSignOut } from "../session.js";
 import { withKey } from "../ui/api-key.js";
-import { formDialog } from "../ui/dialog.js";
 import { fill, h, notice, setTitle } from "../ui/dom.js";
 import { attempt, checkbox, field, onSubmit, select, valuesOf } from "../ui/fields.js";
-import { counted } from "../ui/words.js";
+import { earlierImports } from "./earlier.js";
 import { reportPanel } from "./report.js";
 
 const LARGEST_BYTES = 64 * 2 ** 20;
@@ -22,38 +19,13 @@ const ENCODINGS = Object.entries({
 
 // These outlive the screen, so that an import goes on, and Back from a game finds its report.
 const outcome = h("div", { class: "stack" });
-const earlier = h("section", { class: "stack" });
-
-/** @param {KeptImport} kept */
-function confirmUndo({ id, label, games }) {
-  const warning = `This deletes ${counted(games, "game")} from ${label}, with any edits and reviews.`;
-  formDialog("Undo this import?", "Delete the games", [h("p", {}, warning)], async () => {
-    await undoImport(id, new AbortController().signal);
-    fill(outcome);
-    listImports();
-  });
-}
-
-function listImports() {
-  const items = keptImports().map((kept) =>
-    h(
-      "li",
-      { class: "row" },
-      h("a", { href: addressOf("/archive", { import: kept.id }) }, h("bdi", {}, kept.label)),
-      h("span", { class: "muted" }, counted(kept.games, "game")),
-      h("button", { "aria-label": `Undo ${kept.label}`, onclick: () => confirmUndo(kept) }, "Undo"),
-    ),
-  );
-  fill(
-    earlier,
-    ...(items[0]
-      ? [
-          h("h2", {}, "Imported in this browser"),
-          h("ul", { class: "card stack imports" }, ...items),
-        ]
-      : []),
-  );
-}
+const earlier = earlierImports((sentence) =>
+  fill(outcome, h("p", { class: "card", role: "status" }, sentence)),
+);
+addEventListener("sign-out", () => {
+  fill(outcome);
+  fill(earlier.element);
+});
 
 /**
  * @param {Blob} body
@@ -85,12 +57,20 @@ async function upload(body, values) {
     merge: String("merge" in values),
     ...(isFile && values.encoding && { encoding: values.encoding }),
   };
+  const id = await withKey(() => startImport(label));
   fill(outcome, h("div", { class: "card stack" }, words, bar));
-  const report = await withKey(() => importGames(body, label, query, onSent)).finally(() =>
-    fill(outcome),
-  );
-  fill(outcome, reportPanel(report));
-  listImports();
+  const signedOut = untilSignOut();
+  try {
+    const report = await fillImport(id, body, query, onSent);
+    if (!signedOut.aborted) fill(outcome, reportPanel(report));
+  } catch (error) {
+    fill(outcome);
+    if (!isTransient(error)) throw error;
+    const advice = "Some games may have been stored. Import it again to finish, or undo it below.";
+    throw new Problem(0, "interrupted", `${sentenceOf(error)} ${advice}`);
+  } finally {
+    earlier.refresh();
+  }
 }
 
 /** @type {(visit: Visit) => Promise<Node>} */
@@ -130,6 +110,13 @@ export async function open() {
   }
   form.addEventListener("input", () => (submit.disabled = false));
   onSubmit(form, () => attempt(submit, refusal, send));
-  listImports();
-  return h("div", { class: "narrow stack" }, h("h1", {}, "Import games"), form, outcome, earlier);
+  earlier.refresh();
+  return h(
+    "div",
+    { class: "narrow stack" },
+    h("h1", {}, "Import games"),
+    form,
+    outcome,
+    earlier.element,
+  );
 }

@@ -1,5 +1,6 @@
 /** @import { Child } from "../ui/dom.js" */
 /** @import { Pairing, Standing, Tournament } from "../types.js" */
+import { secret } from "../api/http.js";
 import { adjudicate, direct } from "../api/tournaments.js";
 import { login } from "../storage.js";
 import { formDialog } from "../ui/dialog.js";
@@ -27,6 +28,13 @@ export function controls(id, show) {
   const refusal = notice();
   /** @type {(verb: string, body?: object) => Promise<void>} */
   const ask = async (verb, body) => show(await direct(id, verb, body));
+  let entryKey = secret();
+  /** @param {number} [bot] A second press after a lost answer has the same key, and adds nobody. */
+  async function join(bot) {
+    const tournament = await direct(id, "join", { bot }, `${entryKey}-${bot ?? "self"}`);
+    entryKey = secret();
+    show(tournament);
+  }
   /** @type {(label: string, verb: string, style?: string) => Node} */
   const plain = (label, verb, style) =>
     actionButton(label, refusal, () => ask(verb), { class: style });
@@ -63,7 +71,8 @@ export function controls(id, show) {
         ? asking("Withdraw", "Withdraw?", h("p", {}, afterLeaving(tournament)), () =>
             ask("withdraw"),
           )
-        : takesEntries && (login() ? plain("Join", "join", "primary") : signIn),
+        : takesEntries &&
+          (login() ? actionButton("Join", refusal, join, { class: "primary" }) : signIn),
     ];
     if (!isDirectedHere(tournament)) return forEntrant;
     const warning = h("p", {}, "Its games in play are aborted. The results so far stay.");
@@ -78,7 +87,7 @@ export function controls(id, show) {
           "Add the computer",
           "Which level?",
           choices("Level", "level", LEVELS, "3"),
-          ({ level }) => ask("join", { bot: Number(level) }),
+          ({ level }) => join(Number(level)),
         ),
       asking("Call it off", "Cancel the tournament?", warning, () => ask("cancel")),
     ];
