@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Call, Client, Error, to_json};
-use crate::wire::{Account, AccountRequest, NewAccount, NewToken, TokenList, TokenRequest};
+use crate::wire::{
+    Account, AccountRequest, ChallengeList, NewAccount, NewToken, TokenList, TokenRequest,
+};
 
 /// Not `Debug`, because of the token.
 #[derive(Clone, Serialize, Deserialize)]
@@ -62,6 +64,28 @@ impl Client {
             name: account.name,
             token,
         })
+    }
+
+    /// Cancels the account's challenges to anyone, which would start a game that nobody plays.
+    pub fn stop_seeking(&self, login: &Login) -> Result<(), Error> {
+        let bearer = Some(login.token.as_str());
+        let list: ChallengeList = self.json(&Call {
+            bearer,
+            ..Call::get("/v1/challenges".into())
+        })?;
+        let open = list.challenges.iter();
+        for seek in open.filter(|challenge| challenge.from == login.name && challenge.to.is_none())
+        {
+            let call = Call {
+                bearer,
+                ..Call::post(format!("/v1/challenges/{}/cancel", seek.id), b"")
+            };
+            match self.send(&call) {
+                Err(error) if !error.has_code("challenge_closed") => return Err(error),
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     pub fn revoke(&self, token: &str) -> Result<(), Error> {

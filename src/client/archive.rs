@@ -3,9 +3,10 @@
 use std::io::Read;
 use std::time::Duration;
 
-use super::{Call, Client, Error};
-use crate::domain::game::ImportId;
-use crate::wire::ImportReport;
+use ureq::http::StatusCode;
+
+use super::{Call, Client, Error, random_hex, read_json, to_json};
+use crate::wire::{ImportList, ImportReport, ImportRequest, ImportSummary, UndoReport};
 
 /// An import queues behind others, and an export may search long for its next game.
 const ARCHIVE_SILENCE: Duration = Duration::from_secs(300);
@@ -16,31 +17,92 @@ pub struct Export<R> {
 }
 
 impl Client {
-    /// Here and below, an import's `token` is sent in place of the key.
+    /// An empty import, which is the account's if one is signed in.
+    pub fn start_import(&self, name: String) -> Result<ImportSummary, Error> {
+        let body = to_json(&ImportRequest { name: Some(name) });
+        self.json(&Call {
+            bearer: self.own_bearer(),
+            idempotency_key: Some(random_hex()),
+            ..Call::post("/v1/imports".into(), &body)
+        })
+    }
+
+    pub fn read_import(&self, id: &str, bearer: Option<&str>) -> Result<ImportSummary, Error> {
+        self.json(&Call {
+            bearer,
+            ..Call::get(format!("/v1/imports/{id}"))
+        })
+    }
+
+    /// The first of `token`, the account's token and the key that may act for the import.
+    pub fn import_bearer<'a>(
+        &'a self,
+        id: &str,
+        token: Option<&'a str>,
+    ) -> Result<Option<&'a str>, Error> {
+        let account = self.login().map(|login| login.token.as_str());
+        let mut bearers = Vec::from_iter([token, account, self.key()].into_iter().flatten());
+        // The last needs no trial: the call that it is wanted for reports a refusal.
+        let last = bearers.pop();
+        for bearer in bearers {
+            match self.read_import(id, Some(bearer)) {
+                Err(error) if error.has_code("unauthorized") || error.has_code("forbidden") => {}
+                read => return read.map(|_| Some(bearer)),
+            }
+        }
+        Ok(last)
+    }
+
+    /// Those of the account that is signed in, newest first.
+    pub fn own_imports(&self) -> Result<Vec<ImportSummary>, Error> {
+        let (mut imports, mut cursor) = (Vec::new(), None::<String>);
+        while let Some(login) = self.login() {
+            let mut query = vec![("limit", "100")];
+            query.extend(cursor.as_deref().map(|cursor| ("cursor", cursor)));
+            let page: ImportList = self.json(&Call {
+                bearer: Some(&login.token),
+                ..Call::get(with_query("/v1/imports", &query))
+            })?;
+            imports.extend(page.imports);
+            cursor = page.next_cursor;
+            if cursor.is_none() {
+                break;
+            }
+        }
+        Ok(imports)
+    }
+
+    /// Stores the games at most once, however often they have to be sent.
     pub fn import(
         &self,
         games: &[u8],
         query: &[(&str, &str)],
-        token: Option<&str>,
+        bearer: Option<&str>,
     ) -> Result<ImportReport, Error> {
         self.json(&Call {
-            bearer: token.or(self.0.key.as_deref().or(self.own_bearer())),
+            bearer,
+            idempotency_key: Some(random_hex()),
             longest_silence: ARCHIVE_SILENCE,
             ..Call::post(with_query("/v1/import", query), games)
         })
     }
 
-    pub fn undo_import(&self, id: ImportId, token: Option<&str>) -> Result<(), Error> {
+    /// Gives the number of games that stay, because another owner's import holds them too.
+    pub fn undo_import(&self, id: &str, bearer: Option<&str>) -> Result<usize, Error> {
         let call = Call {
             method: "DELETE",
-            bearer: token.or(self.0.key.as_deref().or(self.own_bearer())),
+            bearer,
             longest_silence: ARCHIVE_SILENCE,
-            ..Call::get(format!("/v1/imports/{}", id.as_str()))
+            ..Call::get(format!("/v1/imports/{id}"))
         };
-        self.retrying(&call, || self.send(&call)).map(drop)
+        let (server, answer) = self.retrying(&call, || self.send(&call))?;
+        match answer.status() {
+            StatusCode::NO_CONTENT => Ok(0),
+            _ => read_json(&server, answer).map(|report: UndoReport| report.kept),
+        }
     }
 
-    /// Reading it fails, and does not just end, if the stream is cut short.
+    /// Reading it fails, and does not just end, if the stream is cut short. A `token` is sent in place of the key.
     pub fn export(
         &self,
         query: &[(&str, &str)],

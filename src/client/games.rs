@@ -35,11 +35,21 @@ impl Action {
 
 impl Client {
     pub fn create(&self, request: &CreateRequest) -> Result<SeatedGame, Error> {
+        // With tokens of our own, a guest's repeat gets the same game.
+        let mut request = request.clone();
+        for seat in request
+            .seats
+            .iter_mut()
+            .flat_map(|seats| seats.values_mut().flatten())
+        {
+            if seat.open != Some(true) && seat.bot.is_none() && seat.account.is_none() {
+                seat.token.get_or_insert_with(random_hex);
+            }
+        }
         self.json(&Call {
             bearer: self.own_bearer(),
             idempotency_key: Some(random_hex()),
-            repeatable: self.login().is_some(),
-            ..Call::post("/v1/games".into(), &to_json(request))
+            ..Call::post("/v1/games".into(), &to_json(&request))
         })
     }
 
@@ -57,6 +67,7 @@ impl Client {
         let body = to_json(&JoinRequest { side, name, token });
         self.json(&Call {
             bearer: self.seat_bearer(""),
+            idempotency_key: Some(random_hex()),
             ..Call::post(format!("/v1/games/{id}/join"), &body)
         })
     }

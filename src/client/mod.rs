@@ -137,6 +137,10 @@ impl Client {
         }
     }
 
+    pub fn key(&self) -> Option<&str> {
+        self.0.key.as_deref()
+    }
+
     /// The time by the server's clock, which deadlines refer to.
     pub fn now(&self) -> Moment {
         own_time().plus_ms(self.0.server_clock_lead_ms.load(Relaxed))
@@ -151,13 +155,8 @@ impl Client {
 
     fn json<T: DeserializeOwned>(&self, call: &Call) -> Result<T, Error> {
         self.retrying(call, || {
-            let (server, body) = self.send(call)?;
-            let body = body.into_body().into_with_config().limit(MAX_ANSWER_BYTES);
-            let bytes = body
-                .read_to_vec()
-                .map_err(|cause| Error::silence(&server, cause))?;
-            serde_json::from_slice(&bytes)
-                .map_err(|_| Error::not_plyboard(&server, "its answer is not the JSON expected"))
+            let (server, answer) = self.send(call)?;
+            read_json(&server, answer)
         })
     }
 
@@ -208,6 +207,18 @@ impl Client {
             .timeout_per_write(Some(call.longest_silence));
         self.0.agent.run(request.build())
     }
+}
+
+fn read_json<T: DeserializeOwned>(server: &ServerUrl, answer: Response<Body>) -> Result<T, Error> {
+    let body = answer
+        .into_body()
+        .into_with_config()
+        .limit(MAX_ANSWER_BYTES);
+    let bytes = body
+        .read_to_vec()
+        .map_err(|cause| Error::silence(server, cause))?;
+    serde_json::from_slice(&bytes)
+        .map_err(|_| Error::not_plyboard(server, "its answer is not the JSON expected"))
 }
 
 fn refusal(server: &ServerUrl, mut answer: Response<Body>) -> Error {

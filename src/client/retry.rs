@@ -42,10 +42,15 @@ impl Client {
             } else {
                 OUTAGE_TIMEOUT
             };
+            // A run's first call may have made something, which one repeat under its key gets back.
+            let may_be_there = self.0.server_exists.load(Relaxed)
+                || (first_failure.is_none()
+                    && call.idempotency_key.is_some()
+                    && error.may_have_acted());
             let waited = first_failure.get_or_insert_with(Instant::now).elapsed();
             let pause = backoff.pause_after(&error);
             let is_worth_it = error.is_passing()
-                && self.0.server_exists.load(Relaxed)
+                && may_be_there
                 && (call.repeatable || !error.may_have_acted())
                 && waited.saturating_add(pause) < timeout;
             if !is_worth_it {

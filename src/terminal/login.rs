@@ -1,4 +1,4 @@
-//! `plyboard login` and `logout`.
+//! `plyboard login`.
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
@@ -80,24 +80,4 @@ fn ask(prompt: &str, is_secret: bool) -> Result<String, Error> {
         }
     };
     typed.map_err(|error| Error::Other(format!("cannot read the {}{error}", prompt.to_lowercase())))
-}
-
-pub fn sign_out(target: &Target) -> Result<ExitCode, Error> {
-    let home = target.home()?;
-    let kept = target
-        .logins()?
-        .into_iter()
-        .find(|kept| Some(&kept.server) == home.as_ref());
-    let kept = kept.ok_or_else(|| Error::Other("you are not signed in there".into()))?;
-    let revoked = target.guest(&kept.server)?.revoke(&kept.login.token);
-    target.keep_login(&kept.server, None)?;
-    match revoked {
-        Err(error) if !error.has_code("unauthorized") => Err(Error::Other(format!(
-            "the token is forgotten here, but not revoked: {error}"
-        ))),
-        _ => {
-            Ok(writeln!(io::stdout(), "Signed out of {}.", kept.server)
-                .map(|()| ExitCode::SUCCESS)?)
-        }
-    }
 }

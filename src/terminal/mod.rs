@@ -8,6 +8,7 @@ mod error;
 mod kinds;
 mod local;
 mod login;
+mod logout;
 pub mod play;
 mod target;
 mod terms;
@@ -30,7 +31,7 @@ pub enum Command {
     /// Sign in to a server, or open an account there
     Login(login::Arguments),
     /// Sign out of a server
-    Logout(target::Target),
+    Logout(logout::Arguments),
     /// Send PGN or NDJSON files to a server's archive
     Import(archive::import::Arguments),
     /// Save a server's games as NDJSON or PGN
@@ -45,7 +46,7 @@ pub fn run(command: Command, starter: Starter) -> Result<ExitCode, Error> {
         Command::Play(arguments) => play::run(*arguments, starter),
         Command::Bot(arguments) => bot::run(*arguments),
         Command::Login(arguments) => login::sign_in(arguments),
-        Command::Logout(target) => login::sign_out(&target),
+        Command::Logout(arguments) => logout::run(arguments),
         Command::Import(arguments) => archive::import::run(arguments, starter),
         Command::Export(arguments) => archive::export::run(*arguments, starter),
         Command::Copy(arguments) => copy::run(arguments),

@@ -9,6 +9,8 @@ use clap::{Args, ValueEnum};
 use indicatif::ProgressBar;
 
 use super::{Archive, progress_bar, tokens};
+use crate::domain::account::AccountName;
+use crate::domain::game::ImportId;
 use crate::domain::listed;
 use crate::domain::rules::Kind;
 use crate::formats::prose::{counted, printable};
@@ -127,6 +129,11 @@ struct Filters {
 }
 
 impl Filters {
+    fn is_of(&self, account: &str) -> bool {
+        let wanted = self.account.as_deref().and_then(AccountName::parse);
+        wanted.is_some() && wanted == AccountName::parse(account)
+    }
+
     fn query(&self) -> Vec<(&str, &str)> {
         let single = [
             ("kind", &self.kind),
@@ -194,7 +201,17 @@ pub fn run(arguments: Arguments, starter: Starter) -> Result<ExitCode, Error> {
     let (target, connection) = arguments.archive.connect(starter)?;
     let import = arguments.filters.import.as_deref();
     let token = import.and_then(|id| tokens::find(&target, &connection.client, id).ok()?);
-    let export = connection.client.export(&query, token.as_deref())?;
+    let client = &connection.client;
+    // The API key would leave out the unlisted games of the user's own import or account.
+    let bearer = match (
+        import.filter(|id| ImportId::parse(id).is_some()),
+        client.login(),
+    ) {
+        (Some(id), _) => client.import_bearer(id, token.as_deref()).ok().flatten(),
+        (None, Some(login)) if arguments.filters.is_of(&login.name) => Some(login.token.as_str()),
+        _ => None,
+    };
+    let export = client.export(&query, bearer.filter(|&own| Some(own) != client.key()))?;
     let download = Download {
         stream: export.stream,
         format,

@@ -10,19 +10,22 @@ use encoding_rs::Encoding;
 use indicatif::ProgressBar;
 
 use super::entries::{Batch, Part, read_ahead};
-use super::{Archive, progress_bar, tokens};
+use super::{Archive, earlier, progress_bar, tokens};
 use crate::client::Client;
 use crate::domain::game::ImportId;
 use crate::formats::prose::{counted, printable};
 use crate::terminal::target::Target;
 use crate::terminal::{Error, Starter};
-use crate::wire::{self, Warning};
+use crate::wire::Warning;
+
+/// The most that a server takes as an import's name.
+const NAME_CHARS: usize = 200;
 
 #[derive(Args)]
 #[command(after_help = "With no --server or --local, the server is http://127.0.0.1:8080.")]
 pub struct Arguments {
     /// PGN, or the NDJSON of an export, also as .gz, .zst, .bz2 or .zip; - is standard input
-    #[arg(required_unless_present = "undo", value_name = "FILE")]
+    #[arg(required_unless_present_any = ["undo", "list"], value_name = "FILE")]
     files: Vec<PathBuf>,
 
     /// Keep the games out of lists and exports
@@ -52,6 +55,10 @@ pub struct Arguments {
     /// Delete the games that this earlier import stored
     #[arg(long, value_name = "IMPORT", value_parser = import_id, conflicts_with = "files")]
     undo: Option<ImportId>,
+
+    /// List your earlier imports: the account's, and those made from here as a guest
+    #[arg(long, conflicts_with_all = ["files", "undo", "into"])]
+    list: bool,
 
     #[command(flatten)]
     archive: Archive,
@@ -86,9 +93,15 @@ struct Import<'a> {
     target: &'a Target,
     /// The parameters that are switched on.
     switches: Vec<&'static str>,
-    /// Known after the first answer.
+    name: String,
+    /// A new import gets it just before its first game is sent.
     id: Option<String>,
-    token: Option<String>,
+    /// Whether this run made the import.
+    is_new: bool,
+    /// What acts for the import.
+    bearer: Option<String>,
+    /// Whether games were sent that the server has not reported on.
+    is_unanswered: bool,
     prints_ids: bool,
     progress: ProgressBar,
     new: u64,
@@ -100,14 +113,20 @@ struct Import<'a> {
 
 pub fn run(arguments: Arguments, starter: Starter) -> Result<ExitCode, Error> {
     let (target, connection) = arguments.archive.connect(starter)?;
-    let find_token = |id: ImportId| tokens::find(&target, &connection.client, id.as_str());
+    let client = &connection.client;
+    if arguments.list {
+        return earlier::list(&target, client).map(|()| ExitCode::SUCCESS);
+    }
     if let Some(id) = arguments.undo {
-        connection
-            .client
-            .undo_import(id, find_token(id)?.as_deref())?;
-        tokens::forget(&target, id.as_str())?;
-        writeln!(io::stdout(), "The import is undone.")?;
-        return Ok(ExitCode::SUCCESS);
+        return earlier::undo(&target, client, id).map(|()| ExitCode::SUCCESS);
+    }
+    let id = arguments.into.map(|id| id.as_str().to_owned());
+    let mut bearer = None;
+    if let Some(id) = &id {
+        let token = tokens::find(&target, client, id)?;
+        bearer = client
+            .import_bearer(id, token.as_deref())?
+            .map(String::from);
     }
     let switches = [
         ("unlisted", arguments.unlisted),
@@ -115,15 +134,18 @@ pub fn run(arguments: Arguments, starter: Starter) -> Result<ExitCode, Error> {
         ("replace", arguments.replace),
     ];
     let mut import = Import {
-        client: &connection.client,
+        client,
         encoding: arguments.encoding,
         target: &target,
         switches: switches
             .into_iter()
             .filter_map(|(name, is_on)| is_on.then_some(name))
             .collect(),
-        id: arguments.into.map(|id| id.as_str().into()),
-        token: arguments.into.map(find_token).transpose()?.flatten(),
+        name: name_of(&arguments.files),
+        id,
+        is_new: false,
+        bearer,
+        is_unanswered: false,
         prints_ids: arguments.print_ids,
         progress: progress_bar(arguments.files.iter().map(|path| size(path)).sum()),
         new: 0,
@@ -139,7 +161,10 @@ pub fn run(arguments: Arguments, starter: Starter) -> Result<ExitCode, Error> {
                 import.warn(&unreadable.to_string());
                 all_were_read = false;
             }
-            Err(error) if import.seen() == 0 => return Err(error),
+            Err(error) if import.seen() == 0 && !import.is_unanswered => {
+                import.discard_if_empty();
+                return Err(error);
+            }
             Err(error) => {
                 import.sum_up();
                 let advice = "the import stopped part-way, and is safe to run again";
@@ -148,6 +173,7 @@ pub fn run(arguments: Arguments, starter: Starter) -> Result<ExitCode, Error> {
         }
     }
     import.sum_up();
+    import.discard_if_empty();
     Ok(if all_were_read && import.rejected == 0 {
         ExitCode::SUCCESS
     } else {
@@ -157,6 +183,16 @@ pub fn run(arguments: Arguments, starter: Starter) -> Result<ExitCode, Error> {
 
 fn is_standard_input(path: &Path) -> bool {
     path.as_os_str() == "-"
+}
+
+/// The files' names, without the folders, which are nobody else's business.
+fn name_of(files: &[PathBuf]) -> String {
+    let names = files.iter().map(|path| match path.file_name() {
+        Some(name) if !is_standard_input(path) => printable(&name.to_string_lossy()),
+        _ => "stdin".into(),
+    });
+    let names = Vec::from_iter(names).join(", ");
+    names.chars().take(NAME_CHARS).collect()
 }
 
 /// None for a stream, whose size is not known ahead.
@@ -212,9 +248,49 @@ impl Import<'_> {
         Ok(())
     }
 
+    /// Makes the import and keeps its token, so that it can be undone whatever becomes of this run.
+    fn start(&mut self) -> Result<(), Error> {
+        let import = self.client.start_import(self.name.clone())?;
+        self.bearer = match (self.client.login(), import.token) {
+            (Some(login), _) => Some(login.token.clone()),
+            (None, Some(token)) => {
+                if let Err(error) = tokens::keep(self.target, self.client, &import.id, &token) {
+                    let undo = format!("--undo {} --key {token}", import.id);
+                    self.warn(&format!(
+                        "warning: {error}; to undo this import, give {undo}"
+                    ));
+                }
+                Some(token)
+            }
+            (None, None) => None,
+        };
+        (self.id, self.is_new) = (Some(import.id), true);
+        Ok(())
+    }
+
+    /// An import that came to nothing would only clutter the list, so a failure here is not reported.
+    /// One with only duplicates stays: it keeps those games from their first importer's undo.
+    fn discard_if_empty(&self) {
+        let (client, bearer) = (self.client, self.bearer.as_deref());
+        if let Some(id) = self
+            .id
+            .as_deref()
+            .filter(|_| self.is_new && self.new + self.duplicates == 0)
+            && client
+                .read_import(id, bearer)
+                .is_ok_and(|import| import.games == 0)
+            && client.undo_import(id, bearer).is_ok()
+        {
+            drop(tokens::forget(self.target, id));
+        }
+    }
+
     fn send(&mut self, file: &str, batch: &Batch) -> Result<(), Error> {
         if batch.lines.is_empty() {
             return Ok(());
+        }
+        if self.id.is_none() {
+            self.start()?;
         }
         let query = [
             ("import", self.id.as_deref()),
@@ -227,27 +303,19 @@ impl Import<'_> {
                 .filter_map(|(name, value)| Some((name, value?))),
         );
         query.extend(self.switches.iter().map(|&name| (name, "true")));
-        let send = |token| self.client.import(&batch.body, &query, token);
-        // The key is tried first, since the admin key keeps more games than this import's token.
-        let report = match self.switches.contains(&"replace") && self.token.is_some() {
-            true => send(None).or_else(|_| send(self.token.as_deref()))?,
-            false => send(self.token.as_deref())?,
-        };
-        if let (
-            None,
-            Some(wire::Import {
-                id,
-                token: Some(token),
-            }),
-        ) = (&self.id, report.import)
+        let send = |bearer| self.client.import(&batch.body, &query, bearer);
+        // The key is tried first, since the admin key keeps more games than this import's owner.
+        let answer = match self
+            .client
+            .key()
+            .filter(|_| self.switches.contains(&"replace"))
         {
-            if let Err(error) = tokens::keep(self.target, self.client, &id, &token) {
-                self.warn(&format!(
-                    "warning: {error}; to undo this import, give --key {token}"
-                ));
-            }
-            (self.id, self.token) = (Some(id), Some(token));
-        }
+            Some(key) => send(Some(key)).or_else(|_| send(self.bearer.as_deref())),
+            None => send(self.bearer.as_deref()),
+        };
+        self.is_unanswered = (answer.as_ref())
+            .is_err_and(|error| error.problem().is_none_or(|problem| problem.status >= 500));
+        let report = answer?;
         let miscounted =
             || Error::Other("the server's report does not match the games sent".into());
         if report.imported.len() + report.rejected.len() != batch.lines.len() {
@@ -319,7 +387,11 @@ impl Import<'_> {
                 counted(self.replaced, "stored game")
             ));
         }
-        if let Some(id) = self.id.as_ref().filter(|_| self.new > 0) {
+        if let Some(id) = self
+            .id
+            .as_ref()
+            .filter(|_| self.new > 0 || self.is_unanswered)
+        {
             let server = self.client.server().map(|url| format!(" --server {url}"));
             let (server, flags) = (server.unwrap_or_default(), self.target.flags());
             self.warn(&format!(

@@ -1,9 +1,10 @@
 //! Whole files of games, to and from a server.
 
+mod earlier;
 mod entries;
 pub mod export;
 pub mod import;
-mod tokens;
+pub mod tokens;
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};

@@ -1,20 +1,21 @@
-//! The tokens of the imports that were made from here.
+//! The tokens of the imports that were made from here as a guest. An account's token acts for its own.
 
 use serde::{Deserialize, Serialize};
 
 use crate::client::{Client, ServerUrl};
 use crate::terminal::Error;
+use crate::terminal::data_folder::DataFolder;
 use crate::terminal::target::Target;
 
 const LIST: &str = "imports";
 
 /// Not `Debug`, because of the token.
 #[derive(Serialize, Deserialize)]
-struct Kept {
-    id: String,
+pub struct Kept {
+    pub id: String,
     /// None is the local server.
     server: Option<ServerUrl>,
-    token: String,
+    pub token: String,
 }
 
 pub fn keep(target: &Target, client: &Client, id: &str, token: &str) -> Result<(), Error> {
@@ -28,16 +29,26 @@ pub fn keep(target: &Target, client: &Client, id: &str, token: &str) -> Result<(
         .change_list(LIST, |all| all.push(kept))
 }
 
-/// A token goes only to the server that gave it.
+/// The oldest comes first. A token goes only to the server that gave it.
+pub fn on_server(folder: &DataFolder, server: Option<&ServerUrl>) -> Result<Vec<Kept>, Error> {
+    let mut all = folder.list::<Kept>(LIST)?;
+    all.retain(|kept| kept.server.as_ref() == server);
+    Ok(all)
+}
+
 pub fn find(target: &Target, client: &Client, id: &str) -> Result<Option<String>, Error> {
-    let mut all = target.data_folder()?.list::<Kept>(LIST)?.into_iter();
-    Ok(all
-        .find(|kept| kept.id == id && kept.server.as_ref() == client.server())
-        .map(|kept| kept.token))
+    let mut all = on_server(&target.data_folder()?, client.server())?.into_iter();
+    Ok(all.find(|kept| kept.id == id).map(|kept| kept.token))
 }
 
 pub fn forget(target: &Target, id: &str) -> Result<(), Error> {
     target
         .data_folder()?
         .change_list(LIST, |all: &mut Vec<Kept>| all.retain(|kept| kept.id != id))
+}
+
+pub fn forget_server(folder: &DataFolder, server: &ServerUrl) -> Result<(), Error> {
+    folder.change_list(LIST, |all: &mut Vec<Kept>| {
+        all.retain(|kept| kept.server.as_ref() != Some(server));
+    })
 }

@@ -11,7 +11,7 @@ mod lobby;
 mod new_game;
 mod plain;
 pub mod screen;
-mod seats;
+pub(super) mod seats;
 mod session;
 mod table;
 mod words;
@@ -61,10 +61,7 @@ fn list(seats: &Seats, target: &Target) -> Result<(), Error> {
             say(lines)
         };
     };
-    let is_guests = |kept: &Kept| {
-        kept.server.as_ref() != client.server()
-            || kept.tokens.values().any(|token| !token.is_empty())
-    };
+    let is_guests = |kept: &Kept| kept.server.as_ref() != client.server() || kept.has_guest_seat();
     say(seats.listing(is_guests)?)?;
     say([format!("As {}:", login.name)])?;
     say(challenges::listing(client)?)

@@ -78,6 +78,10 @@ impl Seats {
         })
     }
 
+    pub fn forget_server(&self, server: &ServerUrl) -> Result<(), Error> {
+        self.change(|all| all.retain(|kept| kept.server.as_ref() != Some(server)))
+    }
+
     pub fn listing(&self, is_wanted: impl Fn(&Kept) -> bool) -> Result<Vec<String>, Error> {
         let line = |kept: &Kept| {
             let state = kept.result.as_deref().unwrap_or("Unfinished.");
@@ -100,6 +104,10 @@ impl Seats {
 impl Kept {
     pub fn is(&self, id: &str, server: Option<&ServerUrl>) -> bool {
         self.id == id && self.server.as_ref() == server
+    }
+
+    pub fn has_guest_seat(&self) -> bool {
+        self.tokens.values().any(|token| !token.is_empty())
     }
 
     fn name(&self) -> String {

@@ -223,3 +223,44 @@ fn an_export_by_the_position_of_ones_rated_game_is_refused_even_with_a_key() {
     ));
     assert!(refusal.contains(game.id()), "{refusal}");
 }
+
+#[test]
+fn an_accounts_import_is_listed_exported_added_to_and_undone_on_another_device() {
+    let server = Server::start_with(&[("PLYBOARD_API_KEY", "k")]);
+    let [desk, laptop] = ["Ada --new", "Ada"].map(|name| {
+        let user = User::new();
+        let settings = format!("PLYBOARD_SERVER={}\nPLYBOARD_API_KEY=k", server.url());
+        user.write(".env", settings);
+        (user.run(&format!("login {name}"), "long enough\n")).said(&[]);
+        user
+    });
+    desk.write("club.pgn", pgn("Ada", "1. e4 1-0"));
+    desk.run("import ./club.pgn --unlisted", "").said(&[]);
+    assert!(!desk.path("data/imports.json").exists());
+
+    let list = laptop.run("import --list", "");
+    let id = &list.said(&["  club.pgn: 1 game\n"]).out[..16];
+    (laptop.run(&format!("import - --into {id}"), &pgn("Bea", "1. d4 *"))).said(&[]);
+    (laptop.run(&format!("export --format pgn --import {id}"), "")).said(&["Ada", "Bea"]);
+    (laptop.run(&format!("import --undo {id}"), "")).said(&["undone"]);
+    desk.run("import --list", "").said(&["no imports"]);
+
+    desk.run("play chess --bot 1", "resign\n").said(&[]);
+    let own = laptop.run("export --account ada", "");
+    assert!(own.err.starts_with("Exported 1 game."), "{}", own.err);
+}
+
+#[test]
+fn an_undo_says_how_many_games_were_kept_for_someone_else() {
+    let server = Server::start();
+    let user = user_of(&server);
+    let shared = pgn("Ada", "1. e4 1-0") + &pgn("Bea", "1. e4 1-0");
+    (user.run("import -", &(pgn("Cy", "1. c4 *") + &shared))).said(&[]);
+    (user_of(&server).run("import -", &shared)).said(&["2 already stored"]);
+    assert_eq!(user.run("import -", "1. e5 *").code, Some(1));
+    let list = user.run("import --list", "");
+    assert_eq!(list.said(&["stdin: 3 games"]).out.lines().count(), 1);
+    user.run(&format!("import --undo {}", &list.out[..16]), "")
+        .said(&["2 games were kept, because someone else has imported them too."]);
+    assert_eq!(server.list("").items().len(), 2);
+}

@@ -8,7 +8,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::{User, assert_harmless};
-use crate::harness::{Api, Json, Server, json};
+use crate::harness::{Api, Json, Server, eventually, json};
 
 /// Hands each connection and its one request to `handle`. Gives the URL.
 pub fn listening(handle: impl Fn(TcpStream, String) + Send + Sync + 'static) -> String {
@@ -89,6 +89,50 @@ fn a_move_whose_answer_is_lost_is_sent_again_and_played_once() {
     server.list("").has(json!([{"version": 1}]));
 }
 
+/// Loses the first answer to each request that begins with one of `starts`.
+fn losing_once(api: &Api, starts: &[&'static str]) -> String {
+    let waiting = Mutex::new(starts.to_vec());
+    relay(api, move |request| {
+        let mut waiting = waiting.lock().unwrap();
+        let place = waiting.iter().position(|start| request.starts_with(start));
+        place.map(|place| waiting.remove(place)).is_some()
+    })
+}
+
+#[test]
+fn a_guests_new_game_whose_answer_is_lost_is_made_once() {
+    let server = Server::start();
+    let url = losing_once(&server, &["POST /v1/games "]);
+    let arguments = format!("play --two-players --listed --server {url}");
+    User::new().run(&arguments, "b2\n").said(&["X plays b2."]);
+    server.list("").has(json!([{"version": 1}]));
+}
+
+#[test]
+fn an_import_whose_answers_are_lost_is_one_import_that_can_be_undone() {
+    let (server, user) = (Server::start(), User::new());
+    let url = losing_once(&server, &["POST /v1/imports ", "POST /v1/import?"]);
+    let ended = user.run(&format!("import - --server {url}"), "1. e4 *");
+    ended.said(&["Imported 1 game; 0 already stored"]);
+    let (_, undo) = ended.err.trim().split_once(": plyboard ").unwrap();
+    user.run(undo, "").said(&["undone"]);
+    assert_eq!(server.list(""), json!([]));
+}
+
+#[test]
+fn an_import_that_is_killed_before_its_first_answer_can_be_undone() {
+    let (server, user) = (Server::start(), User::new());
+    let url = relay(&server, |request| request.starts_with("POST /v1/import?"));
+    user.write("club.pgn", "1. e4 *");
+    let run = user.start(&format!("import club.pgn --server {url}"));
+    eventually("the game", || server.list("").get(0).map(drop));
+    drop(run);
+    let list = user.run(&format!("import --list --server {url}"), "");
+    let id = &list.said(&["club.pgn: 1 game"]).out[..16];
+    (user.run(&format!("import --undo {id} --server {url}"), "")).said(&["undone"]);
+    assert_eq!(server.list(""), json!([]));
+}
+
 #[test]
 fn a_game_is_followed_across_a_restart_with_no_move_lost_or_doubled() {
     let (mut server, user) = (Server::start(), User::new());
@@ -112,9 +156,11 @@ fn a_game_is_followed_across_a_restart_with_no_move_lost_or_doubled() {
 #[test]
 fn an_import_waits_as_long_as_it_is_told_to_and_tries_again() {
     let report = json!({"imported": [{"index": 1, "id": "a", "duplicate": false}], "rejected": []});
+    let import = json!({"id": "a", "token": "t", "name": null, "created_at": "", "games": 0});
     let url = answering(move |count| match count {
-        0 => problem(429, "rate_limited", "Slow down.", "Retry-After: 1\r\n"),
-        1 => problem(503, "unavailable", "Not now.", ""),
+        0 => format!("HTTP/1.1 201 Created\r\nConnection: close\r\n\r\n{import}"),
+        1 => problem(429, "rate_limited", "Slow down.", "Retry-After: 1\r\n"),
+        2 => problem(503, "unavailable", "Not now.", ""),
         _ => format!("HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n{report}"),
     });
     let began = Instant::now();

@@ -5,6 +5,7 @@ mod bot;
 mod copy;
 mod faults;
 mod local;
+mod logout;
 mod online;
 mod plain;
 mod screen;

@@ -1,0 +1,92 @@
+//! `plyboard logout`, which leaves nothing of one server to the next person at this terminal.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Args;
+
+use super::archive::tokens;
+use super::data_folder::DataFolder;
+use super::play::seats::Seats;
+use super::target::{KeptLogin, Target};
+use super::{Error, say};
+use crate::client::{self, ServerUrl};
+use crate::formats::prose::printable;
+
+#[derive(Args)]
+#[command(
+    after_help = "It forgets the account, and the seats and imports that you have on that server as a guest."
+)]
+pub struct Arguments {
+    /// Do not ask before a guest's seats and imports are forgotten
+    #[arg(long)]
+    yes: bool,
+
+    #[command(flatten)]
+    target: Target,
+}
+
+pub fn run(Arguments { yes, target }: Arguments) -> Result<ExitCode, Error> {
+    let home = target.home()?;
+    let mut logins = target.logins()?.into_iter();
+    let KeptLogin { server, login } = logins
+        .find(|kept| Some(&kept.server) == home.as_ref())
+        .ok_or_else(|| Error::Other("you are not signed in there".into()))?;
+    let (folder, client) = (target.data_folder()?, target.guest(&server)?);
+    let is_token_given = target.token_for(&server)?.is_some();
+    if !yes {
+        confirm(&losses(&folder, &server)?)?;
+    }
+    // First, so that Ctrl-C during a slow answer leaves nothing behind.
+    Seats::new(folder.clone()).forget_server(&server)?;
+    tokens::forget_server(&folder, &server)?;
+    target.keep_login(&server, None)?;
+
+    // A token that the server no longer knows has nothing left to do.
+    let failure = |done: Result<(), client::Error>| {
+        done.err().filter(|error| !error.has_code("unauthorized"))
+    };
+    let still_seeking = failure(client.stop_seeking(&login));
+    if let Some(error) = failure(client.revoke(&login.token)) {
+        return Err(Error::Other(format!(
+            "the token is forgotten here, but not revoked; revoke it on the account's web page: {error}"
+        )));
+    }
+    say([format!("Signed out of {server}.")])?;
+    say(
+        still_seeking.map(|error| format!("A seek of yours may be open until it expires: {error}"))
+    )?;
+    say(is_token_given.then_some("A token is still given by --token or PLYBOARD_TOKEN."))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// What signing in again would not bring back.
+fn losses(folder: &DataFolder, server: &ServerUrl) -> Result<Vec<String>, Error> {
+    let games = Seats::new(folder.clone())
+        .listing(|kept| kept.server.as_ref() == Some(server) && kept.has_guest_seat())?;
+    let imports = tokens::on_server(folder, Some(server))?;
+    let imports = imports.iter().map(|kept| format!("the import {}", kept.id));
+    Ok(games.into_iter().chain(imports).collect())
+}
+
+fn confirm(losses: &[String]) -> Result<(), Error> {
+    if losses.is_empty() {
+        return Ok(());
+    }
+    let mut output = io::stderr();
+    writeln!(
+        output,
+        "You have these as a guest, and will lose their tokens:"
+    )?;
+    for loss in losses {
+        writeln!(output, "  {}", printable(loss))?;
+    }
+    write!(output, "Sign out anyway? (yes or no) ")?;
+    let answer = io::stdin().lines().next().and_then(Result::ok);
+    match answer.unwrap_or_default().trim().to_lowercase().as_str() {
+        "y" | "yes" => Ok(()),
+        _ => Err(Error::Other(
+            "you are still signed in; answer yes, or give --yes".into(),
+        )),
+    }
+}
