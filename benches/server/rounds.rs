@@ -84,7 +84,7 @@ async fn play(
     path: &str,
     mut streams: Vec<Connection>,
 ) -> Vec<(Instant, Instant)> {
-    let (mut dice, mut rounds) = (StdRng::seed_from_u64(1), Vec::new());
+    let (mut rng, mut rounds) = (StdRng::seed_from_u64(1), Vec::new());
     for round in 0..ROUNDS {
         sleep(Duration::from_secs(1)).await;
         let (mut connection, asked) = (server.connect().await, Instant::now());
@@ -98,7 +98,7 @@ async fn play(
         rounds.push((asked, Instant::now()));
         let tournament: serde_json::Value = serde_json::from_str(answer).expect("JSON");
         for pairing in &tournament["pairings"].as_array().expect("a list")[round * ENTRANTS / 2..] {
-            let result = match dice.random_range(0..10) {
+            let result = match rng.random_range(0..10) {
                 0..4 => json!({"result": "win", "winner": "white"}),
                 4..7 => json!({"result": "win", "winner": "black"}),
                 _ => json!({"result": "draw"}),

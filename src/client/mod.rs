@@ -25,7 +25,7 @@ pub use address::{GameLink, ServerUrl};
 pub use error::Error;
 pub use follow::News;
 pub use games::Action;
-pub use news::Heard;
+pub use news::StreamEvent;
 
 use crate::domain::game::Moment;
 

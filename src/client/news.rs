@@ -10,7 +10,7 @@ use super::retry::Backoff;
 use super::{Call, Client, Error, header};
 use crate::wire::News;
 
-pub enum Heard {
+pub enum StreamEvent {
     /// A stream has opened. It is `afresh` unless it goes on where the last one ended.
     Connected {
         afresh: bool,
@@ -25,7 +25,7 @@ impl Client {
     /// Goes on until `tell` breaks, or the server refuses the stream for good.
     pub fn follow_account(
         &self,
-        mut tell: impl FnMut(Heard) -> ControlFlow<()>,
+        mut tell: impl FnMut(StreamEvent) -> ControlFlow<()>,
     ) -> Result<(), Error> {
         let (mut seen, mut backoff) = (None, Backoff::default());
         loop {
@@ -42,7 +42,7 @@ impl Client {
                 return Err(error);
             }
             let pause = backoff.pause_after(&error).min(Duration::from_secs(60));
-            if tell(Heard::Lost(error)).is_break() {
+            if tell(StreamEvent::Lost(error)).is_break() {
                 return Ok(());
             }
             thread::sleep(pause);
@@ -53,7 +53,7 @@ impl Client {
         &self,
         seen: &mut Option<i64>,
         backoff: &mut Backoff,
-        tell: &mut impl FnMut(Heard) -> ControlFlow<()>,
+        tell: &mut impl FnMut(StreamEvent) -> ControlFlow<()>,
     ) -> Result<(), Error> {
         let query = seen
             .map(|id| format!("?after_version={id}"))
@@ -62,8 +62,8 @@ impl Client {
             bearer: self.own_bearer(),
             ..Call::get(format!("/v1/me/events{query}"))
         })?;
-        let (mut heard, mut id) = (
-            Heard::Connected {
+        let (mut event, mut id) = (
+            StreamEvent::Connected {
                 afresh: seen.is_none(),
             },
             header(&answer, "Last-Event-ID").and_then(|id| id.parse().ok()),
@@ -72,20 +72,20 @@ impl Client {
         let mut stream = BufReader::new(answer.into_body().into_reader());
         loop {
             *seen = id.or(*seen);
-            if tell(heard).is_break() {
+            if tell(event).is_break() {
                 return Ok(());
             }
-            heard = loop {
+            event = loop {
                 let line =
                     whole_line(&mut stream).map_err(|cause| Error::silence(&server, cause))?;
                 match String::from_utf8_lossy(&line).split_once(':') {
-                    Some(("", _)) => break Heard::Quiet,
+                    Some(("", _)) => break StreamEvent::Quiet,
                     Some(("id", number)) => id = number.trim().parse().ok(),
                     Some(("data", data)) => {
                         let unreadable = |_| {
                             Error::not_plyboard(&server, "it sent an event that cannot be read")
                         };
-                        break Heard::News(serde_json::from_str(data).map_err(unreadable)?);
+                        break StreamEvent::News(serde_json::from_str(data).map_err(unreadable)?);
                     }
                     _ => {}
                 }

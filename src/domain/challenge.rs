@@ -49,7 +49,7 @@ pub struct Challenge {
     /// The ratings that may accept a seek.
     pub rating_range: Option<RangeInclusive<u16>>,
     /// Settles whatever is left to chance.
-    pub dice: u32,
+    pub seed: u32,
     pub reason: Option<String>,
     pub created_at: Moment,
     pub expires_at: Moment,
@@ -93,7 +93,7 @@ impl Challenge {
     }
 
     pub fn challengers_side(&self) -> Side {
-        self.side.unwrap_or(Side::BOTH[(self.dice >> 31) as usize])
+        self.side.unwrap_or(Side::BOTH[(self.seed >> 31) as usize])
     }
 
     pub fn players(&self, accepter: AccountName) -> PerSide<AccountName> {

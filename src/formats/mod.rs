@@ -17,4 +17,4 @@ pub use decoder::{Charset, Decoder};
 pub use entries::{Entry, entries, opens_like_json};
 pub use lines::lines;
 pub use packed::unpack;
-pub use record::{Cause, Doubt, Place, Record, Rejection, Warning};
+pub use record::{Cause, Record, Rejection, SourceLocation, Warning, WarningCode};

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::json::{Options, from_json, read_date, strict};
-use super::{Cause, Place, Record, Rejection};
+use super::{Cause, Record, Rejection, SourceLocation};
 use crate::domain::excerpt;
 use crate::domain::game::{
     Ending, GameId, Header, Invalid, Level, Line, MAX_PLIES, Moment, Name, Note, Occupant,
@@ -81,7 +81,7 @@ pub fn record(json: &str, line: u64, now: Moment, unlisted: bool) -> Result<Reco
     read(json, line, now, unlisted, &mut names).map_err(|Fault(ply, cause)| Rejection {
         line,
         ply,
-        place: Box::new(Place {
+        location: Box::new(SourceLocation {
             names,
             move_number: ply.map(|ply| ply.div_ceil(2)),
             line,

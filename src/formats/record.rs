@@ -20,14 +20,14 @@ pub struct Record {
 /// Something in a record that was repaired, doubted or ignored.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Warning {
-    pub doubt: Doubt,
+    pub code: WarningCode,
     pub detail: String,
 }
 
-/// The sorts of warning. The names are sent, so they never change.
+/// The names are sent, so they never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "snake_case")]
-pub enum Doubt {
+pub enum WarningCode {
     EncodingGuessed,
     CharactersLost,
     TagRepaired,
@@ -54,13 +54,13 @@ pub struct Rejection {
     pub line: u64,
     /// The move at or after which it goes wrong.
     pub ply: Option<u32>,
-    pub place: Box<Place>,
+    pub location: Box<SourceLocation>,
     pub cause: Cause,
 }
 
 /// Where a person finds a fault.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Place {
+pub struct SourceLocation {
     pub names: [Option<String>; 2],
     /// As a score sheet counts.
     pub move_number: Option<u32>,

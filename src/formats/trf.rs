@@ -63,11 +63,11 @@ pub fn write(whole: &Tournament) -> Result<String, Invalid> {
             .filter_map(|(code, value)| Some(format!("{code} {}\r\n", value?))),
     );
     let mut standings = tournament.standings();
-    standings.sort_by_key(|standing| standing.place);
+    standings.sort_by_key(|standing| standing.entrant);
     for (standing, sheet) in standings.iter().zip(tournament.sheets()) {
-        let entrant = &tournament.entrants[standing.place];
+        let entrant = &tournament.entrants[standing.entrant];
         let (number, name, points, rank) = (
-            standing.place + 1,
+            standing.entrant + 1,
             &entrant.name,
             standing.points,
             standing.rank,

@@ -13,7 +13,9 @@ use tokio::sync::{Notify, watch};
 use tokio::time::{sleep, timeout};
 
 use crate::domain::game::{Moment, Outage, Outages};
-use crate::store::heartbeat::{self, Beat, LONGEST_STALL_MS, OUTAGE_AFTER_MS, Report, system_time};
+use crate::store::heartbeat::{
+    self, Beat, LONGEST_STALL_MS, OUTAGE_AFTER_MS, ServerStatus, system_time,
+};
 use crate::store::{Db, StoreError};
 
 const BEAT_EVERY: Duration = Duration::from_secs(1);
@@ -34,7 +36,7 @@ pub struct Clock {
     offset_ms: AtomicI64,
     outages: RwLock<Outages>,
     local: Mutex<Local>,
-    heard: watch::Sender<Heard>,
+    beats: watch::Sender<BeatState>,
     beat_wanted: Notify,
 }
 
@@ -50,7 +52,7 @@ struct Local {
 
 /// What the heartbeat has brought so far.
 #[derive(Default)]
-struct Heard {
+struct BeatState {
     last_beat: Option<Moment>,
     settled: Option<Moment>,
     failure: Option<StoreError>,
@@ -70,7 +72,7 @@ impl Clock {
                 stall: None,
                 last_tick: Instant::now(),
             }),
-            heard: watch::Sender::default(),
+            beats: watch::Sender::default(),
             beat_wanted: Notify::new(),
         }
     }
@@ -102,7 +104,7 @@ impl Clock {
     pub fn note_stall(&self, from: Moment) {
         let until = self.now();
         // A database that is always slow must not stop the clocks for good.
-        let usual_ms = || self.heard.borrow().took_ms.into_iter().min().unwrap_or(0);
+        let usual_ms = || self.beats.borrow().took_ms.into_iter().min().unwrap_or(0);
         if until.ms_since(from) >= STALL_MS && until.ms_since(from) >= STALL_MS + usual_ms() {
             self.add_stall(Outage { from, until });
         }
@@ -130,22 +132,22 @@ impl Clock {
     /// Makes sure that every long outage up to now is known.
     pub async fn learn_outages(&self) -> Result<(), StoreError> {
         let since = Some(self.now().plus_ms(-FRESH_FOR_MS));
-        let fresh = self.beat_until(|heard| heard.last_beat >= since);
+        let fresh = self.beat_until(|beats| beats.last_beat >= since);
         (timeout(LONGEST_WAIT_FOR_BEAT, fresh).await).map_err(|_| StoreError::TOO_BUSY)?
     }
 
     /// Waits until no server holds a move from before `moment`, and every outage before it is known.
     /// A silent server is waited for, but for no more than [`LONGEST_STALL_MS`].
     pub async fn settle(&self, moment: Moment) -> Result<(), StoreError> {
-        self.beat_until(|heard| heard.settled >= Some(moment)).await
+        self.beat_until(|beats| beats.settled >= Some(moment)).await
     }
 
-    async fn beat_until(&self, is_done: impl Fn(&Heard) -> bool) -> Result<(), StoreError> {
-        let mut heard = self.heard.subscribe();
-        while !is_done(&heard.borrow_and_update()) {
+    async fn beat_until(&self, is_done: impl Fn(&BeatState) -> bool) -> Result<(), StoreError> {
+        let mut beats = self.beats.subscribe();
+        while !is_done(&beats.borrow_and_update()) {
             self.beat_wanted.notify_one();
-            let _ = heard.changed().await;
-            if let Some(failure) = &heard.borrow().failure {
+            let _ = beats.changed().await;
+            if let Some(failure) = &beats.borrow().failure {
                 return Err(failure.clone());
             }
         }
@@ -154,37 +156,37 @@ impl Clock {
 
     pub(super) async fn beat(&self) -> Result<(), StoreError> {
         self.notice_pause();
-        let (began, report) = (Instant::now(), self.report());
-        let beat = heartbeat::beat(&self.db, report).await;
+        let (began, status) = (Instant::now(), self.status());
+        let beat = heartbeat::beat(&self.db, status).await;
         if let Ok(beat) = &beat {
-            self.learn(beat, report);
+            self.learn(beat, status);
         }
         // Moves cannot have been stored or read meanwhile either.
         let took_ms = began.elapsed().as_millis() as i64;
         self.note_stall(self.now().plus_ms(-took_ms));
-        self.heard.send_modify(|heard| {
-            heard.failure = beat.as_ref().err().cloned();
+        self.beats.send_modify(|beats| {
+            beats.failure = beat.as_ref().err().cloned();
             if let Ok(beat) = &beat {
-                heard.last_beat = Some(beat.at);
-                heard.settled = Some(beat.settled);
-                heard.took_ms = [took_ms, heard.took_ms[0]];
+                beats.last_beat = Some(beat.at);
+                beats.settled = Some(beat.settled);
+                beats.took_ms = [took_ms, beats.took_ms[0]];
             }
         });
         beat.map(drop)
     }
 
-    fn report(&self) -> Report {
-        let (last_beat, local) = (self.heard.borrow().last_beat, self.local.lock());
+    fn status(&self) -> ServerStatus {
+        let (last_beat, local) = (self.beats.borrow().last_beat, self.local.lock());
         // Before its first beat a server does not know the time, and holds nothing.
         let now = last_beat.map_or(Moment(i64::MAX), |_| self.now());
-        Report {
+        ServerStatus {
             clear_until: local.holds.values().next().copied().unwrap_or(now),
             stall: local.stall.filter(|_| last_beat.is_some()),
             last_beat,
         }
     }
 
-    fn learn(&self, beat: &Beat, report: Report) {
+    fn learn(&self, beat: &Beat, status: ServerStatus) {
         // The offset moves only as far as this reading demands, so a slow round trip does not jolt it.
         let (before, after) = beat.local;
         let (least, most) = (
@@ -193,7 +195,7 @@ impl Clock {
         );
         let offset_ms = self.offset_ms.load(Ordering::Relaxed).clamp(least, most);
         self.offset_ms.store(offset_ms, Ordering::Relaxed);
-        let is_stored = |stall: &mut Outage| Some(*stall) == report.stall && stall.until <= beat.at;
+        let is_stored = |stall: &mut Outage| Some(*stall) == status.stall && stall.until <= beat.at;
         self.local.lock().stall.take_if(is_stored);
         let mut outages = self.outages.write();
         for &outage in &beat.outages {
@@ -202,7 +204,7 @@ impl Clock {
     }
 
     /// The one place that logs an outage, once at each end.
-    pub(super) async fn keep_beating(self: Arc<Self>) {
+    pub(super) async fn heartbeat_loop(self: Arc<Self>) {
         let mut failing_since = None;
         loop {
             if failing_since.is_some() {
@@ -216,7 +218,7 @@ impl Clock {
                 (Err(error), None) => {
                     tracing::error!(%error, "cannot write to the database");
                     // It may have begun at any time since the last beat.
-                    failing_since = Some(self.heard.borrow().last_beat.unwrap_or(began));
+                    failing_since = Some(self.beats.borrow().last_beat.unwrap_or(began));
                 }
                 (Err(_), Some(since)) => self.note_stall(since),
                 (Ok(()), Some(_)) => {
@@ -228,7 +230,7 @@ impl Clock {
         }
     }
 
-    pub(super) async fn keep_ticking(self: Arc<Self>) {
+    pub(super) async fn tick_loop(self: Arc<Self>) {
         loop {
             self.notice_pause();
             self.local.lock().last_tick = Instant::now();
@@ -272,14 +274,14 @@ mod tests {
             clock.beat().await.unwrap();
             let hold = clock.hold();
             let arrived = Some(hold.arrived);
-            while clock.heard.borrow().last_beat <= arrived {
+            while clock.beats.borrow().last_beat <= arrived {
                 clock.beat().await.unwrap();
             }
-            assert!(clock.heard.borrow().settled <= arrived);
+            assert!(clock.beats.borrow().settled <= arrived);
             drop(hold);
             let clock = Arc::new(clock);
-            tokio::spawn(clock.clone().keep_ticking());
-            tokio::spawn(clock.clone().keep_beating());
+            tokio::spawn(clock.clone().tick_loop());
+            tokio::spawn(clock.clone().heartbeat_loop());
             clock.settle(clock.now()).await.unwrap();
         }
     }

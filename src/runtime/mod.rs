@@ -53,9 +53,9 @@ impl Runtime {
         let (clock, supervisor) = (Arc::new(Clock::new(db.clone())), Supervisor::default());
         // The time since the last server stopped must be on record before any deadline is judged.
         clock.beat().await?;
-        supervisor.spawn("ticks", &clock, Clock::keep_ticking);
+        supervisor.spawn("ticks", &clock, Clock::tick_loop);
         supervisor.spawn("checkpoints", &db, trim_write_ahead_log);
-        supervisor.spawn("heartbeat", &clock, Clock::keep_beating);
+        supervisor.spawn("heartbeat", &clock, Clock::heartbeat_loop);
         let scheduler = Scheduler::new(db.clone(), clock.clone());
         supervisor.spawn("jobs", &scheduler, Scheduler::run);
         Ok(Runtime {

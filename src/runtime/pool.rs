@@ -29,7 +29,7 @@ pub enum Priority {
     Live,
     /// Someone waits. These are turned away when too many do.
     Request,
-    /// What the pool makes of a short search of those two sorts. The shortest goes first.
+    /// What the pool makes of a short search of those two priorities. The shortest goes first.
     Quick,
     /// A job that comes in slices.
     Background,
@@ -45,17 +45,17 @@ struct Search {
 }
 
 /// A quick search's expected time, and then the order of arrival.
-type Place = (Duration, u64);
+type QueueKey = (Duration, u64);
 
 #[derive(Default)]
 struct Queue {
-    waiting: [BTreeMap<Place, Search>; PRIORITIES],
+    waiting: [BTreeMap<QueueKey, Search>; PRIORITIES],
     arrivals: u64,
     running: [usize; PRIORITIES],
     /// One for each background job, so that spare searches do not get between its slices.
-    kept_places: usize,
+    reservations: usize,
     /// Ends the requests in progress early when the server stops, so that they are still answered.
-    requests: HashMap<Place, StopFlag>,
+    requests: HashMap<QueueKey, StopFlag>,
     threads: usize,
     idle: usize,
     closed: bool,
@@ -138,23 +138,23 @@ impl SearchPool {
             _ => (asked, Duration::ZERO),
         };
         let stop = search.stop.clone();
-        let place = queue.push(priority, rank, search);
+        let key = queue.push(priority, rank, search);
         if is_request {
-            queue.requests.insert(place, stop.clone());
+            queue.requests.insert(key, stop.clone());
         }
         self.0.changed.notify_one();
         Ok(Ticket {
             pool: &self.0,
             priority,
-            place,
+            key,
             stop,
         })
     }
 
     /// Holds back one spare search for as long as the guard lives.
-    pub fn keep_place(&self) -> impl Drop + use<> {
-        self.0.queue.lock().kept_places += 1;
-        KeptPlace(self.0.clone())
+    pub fn reserve_thread(&self) -> impl Drop + use<> {
+        self.0.queue.lock().reservations += 1;
+        Reservation(self.0.clone())
     }
 
     pub fn queued(&self) -> usize {
@@ -175,11 +175,11 @@ impl SearchPool {
 }
 
 impl Queue {
-    fn push(&mut self, priority: Priority, expected: Duration, search: Search) -> Place {
+    fn push(&mut self, priority: Priority, expected: Duration, search: Search) -> QueueKey {
         self.arrivals += 1;
-        let place = (expected, self.arrivals);
-        self.waiting[priority as usize].insert(place, search);
-        place
+        let key = (expected, self.arrivals);
+        self.waiting[priority as usize].insert(key, search);
+        key
     }
 
     fn queued(&self) -> usize {
@@ -200,7 +200,7 @@ impl Queue {
             Priority::Request => has_core,
             Priority::Quick => quick == 0 || has_core,
             Priority::Background => leaves_core_for_requests(background),
-            Priority::Spare => leaves_core_for_requests(background.max(self.kept_places)),
+            Priority::Spare => leaves_core_for_requests(background.max(self.reservations)),
         }
     }
 
@@ -237,7 +237,7 @@ impl Shared {
                 }
             });
             queue.running[priority as usize] -= 1;
-            // This thread may now take a more urgent search and leave the freed place to another.
+            // This thread may now take a more urgent search and leave the freed thread to another.
             if queue.queued() > 1 {
                 self.changed.notify_one();
             }
@@ -246,11 +246,11 @@ impl Shared {
     }
 }
 
-/// A search's place. Dropping it takes the search out of the queue, or stops it.
+/// A queued or running search. Dropping it takes the search out of the queue, or stops it.
 struct Ticket<'a> {
     pool: &'a Shared,
     priority: Priority,
-    place: Place,
+    key: QueueKey,
     stop: StopFlag,
 }
 
@@ -258,16 +258,16 @@ impl Drop for Ticket<'_> {
     fn drop(&mut self) {
         self.stop.raise();
         let mut queue = self.pool.queue.lock();
-        queue.requests.remove(&self.place);
-        queue.waiting[self.priority as usize].remove(&self.place);
+        queue.requests.remove(&self.key);
+        queue.waiting[self.priority as usize].remove(&self.key);
     }
 }
 
-struct KeptPlace(Arc<Shared>);
+struct Reservation(Arc<Shared>);
 
-impl Drop for KeptPlace {
+impl Drop for Reservation {
     fn drop(&mut self) {
-        self.0.queue.lock().kept_places -= 1;
+        self.0.queue.lock().reservations -= 1;
         self.0.changed.notify_one();
     }
 }
@@ -297,13 +297,13 @@ mod tests {
     }
 
     #[test]
-    fn spare_searches_leave_a_core_free_and_wait_for_a_kept_place() {
+    fn spare_searches_leave_a_core_free_and_wait_for_a_reservation() {
         let mut queue = Queue {
-            kept_places: 1,
+            reservations: 1,
             ..Queue::default()
         };
         assert_eq!(started(&mut queue, 2, &[Spare; 5]), []);
-        queue.kept_places = 0;
+        queue.reservations = 0;
         assert_eq!(started(&mut queue, 2, &[]), [Spare]);
     }
 

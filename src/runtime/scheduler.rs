@@ -32,7 +32,7 @@ pub struct JobKind {
 
 pub enum Failure {
     /// The job is tried again shortly.
-    Passing,
+    Transient,
     /// Holds the cause, for the log.
     Broken(String),
 }
@@ -209,7 +209,7 @@ impl Queue {
             let was_full = progress.running.len() == self.kind.budget;
             match &done {
                 Ok(()) => progress.finished.extend(row.take()),
-                Err(Failure::Passing) => {}
+                Err(Failure::Transient) => {}
                 Err(Failure::Broken(cause)) => {
                     tracing::error!(job = self.kind.name, subject, cause, "a job failed");
                     progress.broken.extend(row.take());
@@ -258,7 +258,7 @@ mod tests {
                 async { ended.await.expect("a dropped sender makes the job panic") }
             });
             let script = [
-                ("a", Some(Err(Failure::Passing))),
+                ("a", Some(Err(Failure::Transient))),
                 ("a", None),
                 ("b", Some(Ok(()))),
             ];

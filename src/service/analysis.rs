@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::games::create::Opening;
+use super::games::create::PlayedStart;
 use super::{Result, ServiceError};
 use crate::domain::game::Ruling;
 use crate::domain::review::Evaluation;
@@ -107,8 +107,8 @@ impl Analyser {
         }
     }
 
-    pub async fn analyse(&self, opening: Opening, time: Duration) -> Result<Analysed> {
-        let Opening {
+    pub async fn analyse(&self, opening: PlayedStart, time: Duration) -> Result<Analysed> {
+        let PlayedStart {
             start, moves, line, ..
         } = opening;
         let analyst = self.analyst(start.kind());

@@ -8,8 +8,10 @@ use std::time::Duration;
 use tokio::sync::Semaphore;
 
 use super::reviews::summarise;
-use super::search::{Covering, Place, Search, Sort};
-use super::{FairPlay, Result, ServiceError, StoredGame, off_thread, permit};
+use super::search::{Search, SearchResult, Sort, SortKey};
+use super::{
+    FairPlay, Result, ServiceError, StoredGame, permit, spawn_blocking, spawn_blocking_if_long,
+};
 use crate::domain::account::AccountName;
 use crate::domain::review::Review;
 use crate::store::games::{self, Filter, GameKey, GameRows, Listed, Moves, Page};
@@ -36,7 +38,7 @@ pub struct Listing {
     /// Each with the ply at which it first reached the filter's position.
     pub games: Vec<(Listed, Option<u32>)>,
     /// Where to go on from, if there are more.
-    pub next: Option<Place>,
+    pub next: Option<SortKey>,
     pub indexing: u64,
 }
 
@@ -53,27 +55,24 @@ impl Archive {
         &self,
         filter: &Filter,
         sort: Sort,
-        after: Option<Place>,
+        after: Option<SortKey>,
         limit: u32,
     ) -> Result<Listing> {
         let _permit = permit(&self.reads, Duration::from_secs(5), RIVALS).await?;
-        let (mut places, indexing) = match self.find(filter, sort, after, limit + 1).await? {
-            (places, Some(indexing)) => (places, indexing),
-            (places, None) => (places, self.search.indexing().await?),
+        let (mut sort_keys, indexing) = match self.find(filter, sort, after, limit + 1).await? {
+            (sort_keys, Some(indexing)) => (sort_keys, indexing),
+            (sort_keys, None) => (sort_keys, self.search.indexing().await?),
         };
-        let has_more = places.len() > limit as usize;
-        places.truncate(limit as usize);
-        let next = places.last().copied().filter(|_| has_more);
-        let keys = Vec::from_iter(places.iter().map(|place| place.key));
+        let has_more = sort_keys.len() > limit as usize;
+        sort_keys.truncate(limit as usize);
+        let next = sort_keys.last().copied().filter(|_| has_more);
+        let keys = Vec::from_iter(sort_keys.iter().map(|sort_key| sort_key.key));
         let position = filter
             .refinement
             .position
             .as_ref()
             .map(|position| position.key());
-        let (moves, work) = match position {
-            Some(_) => (Moves::All, usize::MAX),
-            None => (Moves::First, keys.len() * MOVES_PER_LISTED_GAME),
-        };
+        let moves = position.map_or(Moves::First, |_| Moves::All);
         let rows = games::listed(&self.db, &keys, moves).await?;
         // The index keeps only part of a position's key, so the replay has the last word.
         let matched = move |game: Listed| {
@@ -82,8 +81,11 @@ impl Archive {
                 position.map_or(Some(None), |key| first_at(key).map(|ply| Some(ply as u32)))?;
             Some((game.key, (game, ply)))
         };
-        let mut by_key: HashMap<_, _> =
-            off_thread(work, move || rows.read().filter_map(matched).collect()).await?;
+        let read = move || HashMap::<_, _>::from_iter(rows.read().filter_map(matched));
+        let mut by_key = match position {
+            Some(_) => spawn_blocking(read).await?,
+            None => spawn_blocking_if_long(keys.len() * MOVES_PER_LISTED_GAME, read).await?,
+        };
         let games = keys.iter().filter_map(|key| by_key.remove(key)).collect();
         Ok(Listing {
             games,
@@ -115,7 +117,7 @@ impl Archive {
                 };
                 let read =
                     move || Vec::from_iter(rows.read().filter(is_to_move).map(|game| game.id));
-                ids.extend(off_thread(keys.len() * MOVES_PER_LISTED_GAME, read).await?);
+                ids.extend(spawn_blocking_if_long(keys.len() * MOVES_PER_LISTED_GAME, read).await?);
             }
         }
         ids.retain(|id| filter.ids.as_ref().is_none_or(|wanted| wanted.contains(id)));
@@ -129,23 +131,23 @@ impl Archive {
         &self,
         filter: &Filter,
         sort: Sort,
-        after: Option<Place>,
+        after: Option<SortKey>,
         size: u32,
-    ) -> Result<(Vec<Place>, Option<u64>)> {
+    ) -> Result<(Vec<SortKey>, Option<u64>)> {
         let (Sort::Stored(order), false) = (sort, filter.needs_index()) else {
-            let Covering { found, indexing } =
+            let SearchResult { found, indexing } =
                 self.search.page(filter, sort, after, size as usize).await?;
             return Ok((found, Some(indexing)));
         };
         let page = Page {
             order,
-            after: after.map(|place| place.key),
+            after: after.map(|sort_key| sort_key.key),
             size,
         };
         let keys = games::search(&self.db, filter, page).await?;
         Ok((
             keys.into_iter()
-                .map(|key| Place {
+                .map(|key| SortKey {
                     key,
                     played_on: None,
                 })
@@ -179,7 +181,7 @@ pub struct Export {
     with_reviews: bool,
     /// The export fails at the first review that this rules out.
     pub fair_play: Arc<FairPlay>,
-    after: Option<Place>,
+    after: Option<SortKey>,
     /// The next games, each with its size.
     found: VecDeque<(GameKey, usize)>,
 }
@@ -199,7 +201,7 @@ impl Export {
         let Archive { db, reads, .. } = &*self.archive;
         while self.found.is_empty() {
             let _permit = permit(reads, Duration::from_secs(30), RIVALS).await?;
-            let (places, indexing) = self
+            let (sort_keys, indexing) = self
                 .archive
                 .find(&self.filter, self.sort, self.after, KEYS_PER_SEARCH)
                 .await?;
@@ -208,11 +210,11 @@ impl Export {
                     "The search index has yet to cover {games} games, which this export would miss. Try again shortly."
                 )));
             }
-            let Some(&last) = places.last() else {
+            let Some(&last) = sort_keys.last() else {
                 return Ok(None);
             };
             self.after = Some(last);
-            let keys = Vec::from_iter(places.iter().map(|place| place.key));
+            let keys = Vec::from_iter(sort_keys.iter().map(|sort_key| sort_key.key));
             let sizes: HashMap<_, _> = games::written_sizes(db, keys.clone())
                 .await?
                 .into_iter()
@@ -249,7 +251,7 @@ impl Export {
         games.sort_by_cached_key(|game| keys.iter().position(|&key| key == game.key));
         let fair_play = self.fair_play.clone();
         let write = move || write_page(games, reviews, &fair_play, write);
-        off_thread(usize::MAX, write).await?
+        spawn_blocking(write).await?
     }
 }
 

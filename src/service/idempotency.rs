@@ -1,7 +1,7 @@
 //! Tells a request from its repeat.
 
 use super::{Result, ServiceError};
-use crate::store::receipts::{self, Made, RequestKey};
+use crate::store::receipts::{self, FirstRequest, RequestKey};
 use crate::store::{Column, Source, Transaction};
 
 /// What the same request made before, if it has a key and was made before.
@@ -24,7 +24,7 @@ pub async fn claim<T: Column>(
     }
 }
 
-fn same_request<T>(earlier: Option<Made<T>>, key: &RequestKey) -> Result<Option<T>> {
+fn same_request<T>(earlier: Option<FirstRequest<T>>, key: &RequestKey) -> Result<Option<T>> {
     match earlier {
         Some(made) if made.request_hash != key.request_hash => Err(ServiceError::KeyReused),
         made => Ok(made.map(|made| made.subject)),

@@ -72,7 +72,7 @@ where
                 J::read(&payload).ok_or_else(|| Failure::Broken("the id is malformed".into()))?;
             match work(part, job).await {
                 Ok(()) | Err(ServiceError::NoSuchGame) => Ok(()),
-                Err(ServiceError::Unavailable(_)) => Err(Failure::Passing),
+                Err(ServiceError::Unavailable(_)) => Err(Failure::Transient),
                 Err(error) => Err(Failure::Broken(error.to_string())),
             }
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::games::create::{Opening, new_id};
+use super::games::create::{PlayedStart, new_id};
 use super::games::rematch;
 use super::hub::Topic;
 use super::jobs::{self, ExpireChallenge, Job};
@@ -15,7 +15,7 @@ use crate::domain::account::AccountName;
 use crate::domain::challenge::{Challenge, ChallengeRequest, ChallengeStatus};
 use crate::domain::game::{ChallengeId, Credentials, Game, GameId, Invalid, Moment, Seat, Setup};
 use crate::domain::rules::{PerSide, Side};
-use crate::store::challenges::{self, Which};
+use crate::store::challenges::{self, ChallengeFilter};
 use crate::store::jobs::StoredJob;
 use crate::store::log::Entry;
 use crate::store::receipts::RequestKey;
@@ -56,7 +56,7 @@ impl Lobby {
             rating_range,
             lasts_ms,
         } = request;
-        Opening::playable(terms.as_request()).await?;
+        PlayedStart::playable(terms.as_request()).await?;
         terms.check_if_rated()?;
         self.log.caught_up().await;
         let (mut tx, now) = self.begin().await?;
@@ -79,7 +79,7 @@ impl Lobby {
             side,
             terms,
             rating_range,
-            dice: rand::random(),
+            seed: rand::random(),
             reason: None,
             created_at: now,
             expires_at: now.plus_ms(lasts_ms),
@@ -88,7 +88,7 @@ impl Lobby {
             waiting.side = waiting.side.or(side.map(Side::opponent));
             accept(&mut tx, &mut waiting, from, now).await?;
             challenge = waiting;
-        } else if challenges::open(&mut tx, Which::From(from), now)
+        } else if challenges::open(&mut tx, ChallengeFilter::From(from), now)
             .await?
             .len()
             >= MOST_OPEN
@@ -209,7 +209,7 @@ impl Lobby {
             if setup.header.rated {
                 self.log.caught_up().await;
             }
-            ratings::stamp(&*self.db, [setup]).await
+            ratings::fill_in(&*self.db, [setup]).await
         };
         rematch::ask(&self.games, id, caller, prepare).await
     }
@@ -283,8 +283,8 @@ async fn accept(
             .0
             .map(|account| Seat::of_account(account, None)),
     );
-    let mut setup = Setup::new(challenge.terms.header(challenge.dice, now)?, seats, []);
-    ratings::stamp(&mut *tx, [&mut setup]).await?;
+    let mut setup = Setup::new(challenge.terms.header(challenge.seed, now)?, seats, []);
+    ratings::fill_in(&mut *tx, [&mut setup]).await?;
     let game = (challenge.id.game(), Game::new(setup)?);
     Ok(tx.create(vec![game]).await?.remove(0))
 }
@@ -298,7 +298,8 @@ async fn nearest_seek(
     if !seek.is_seek {
         return Ok(None);
     }
-    let mut waiting = challenges::open(&mut *tx, Which::SeeksOn(&seek.terms), now).await?;
+    let mut waiting =
+        challenges::open(&mut *tx, ChallengeFilter::SeeksOn(&seek.terms), now).await?;
     waiting.retain(|other| {
         other.from != seek.from && (other.side.is_none() || other.side != seek.side)
     });
@@ -318,11 +319,11 @@ pub(super) async fn withdraw_all(
     account: AccountName,
     now: Moment,
 ) -> Result<()> {
-    for (which, status) in [
-        (Which::From(account), ChallengeStatus::Cancelled),
-        (Which::To(account), ChallengeStatus::Declined),
+    for (filter, status) in [
+        (ChallengeFilter::From(account), ChallengeStatus::Cancelled),
+        (ChallengeFilter::To(account), ChallengeStatus::Declined),
     ] {
-        while let open @ [_, ..] = &mut challenges::open(&mut *tx, which, now).await?[..] {
+        while let open @ [_, ..] = &mut challenges::open(&mut *tx, filter, now).await?[..] {
             for challenge in open {
                 settle(tx, challenge, status, now).await?;
             }

@@ -209,14 +209,23 @@ fn is_long(moves: usize) -> bool {
     moves > MOVES_ON_REQUEST_THREAD
 }
 
-/// Runs `work`, which goes through about `moves` moves, where it holds nobody up.
-pub async fn off_thread<T: Send + 'static>(
+/// Runs `work`, which goes through about `moves` moves. Short work runs on the caller's thread,
+/// because handing it to another would cost more than the work.
+pub async fn spawn_blocking_if_long<T: Send + 'static>(
     moves: usize,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T> {
     if !is_long(moves) {
         return Ok(work());
     }
+    spawn_blocking(work).await
+}
+
+/// Runs `work` on a blocking thread, so that it holds up no request. About one runs per core, and
+/// the rest wait for a permit.
+pub async fn spawn_blocking<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
     static THREADS: LazyLock<Semaphore> = LazyLock::new(|| {
         Semaphore::new(std::thread::available_parallelism().map_or(2, |cores| cores.get().max(2)))
     });

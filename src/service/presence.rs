@@ -27,7 +27,7 @@ pub struct Presence {
 }
 
 /// One open stream of an account.
-pub(super) struct Visit(Arc<Presence>, AccountName);
+pub(super) struct OnlineGuard(Arc<Presence>, AccountName);
 
 impl Presence {
     pub(super) fn start(core: &Core) -> Arc<Presence> {
@@ -45,7 +45,7 @@ impl Presence {
         presence
     }
 
-    pub(super) fn arrive(self: &Arc<Self>, account: AccountName) -> Result<Visit> {
+    pub(super) fn arrive(self: &Arc<Self>, account: AccountName) -> Result<OnlineGuard> {
         let mut streams = self.streams.lock();
         let count = streams.entry(account).or_default();
         if *count == MOST_STREAMS {
@@ -54,7 +54,7 @@ impl Presence {
         }
         *count += 1;
         self.changed.notify_one();
-        Ok(Visit(self.clone(), account))
+        Ok(OnlineGuard(self.clone(), account))
     }
 
     /// Those of `accounts` that are online.
@@ -109,9 +109,9 @@ impl Presence {
     }
 }
 
-impl Drop for Visit {
+impl Drop for OnlineGuard {
     fn drop(&mut self) {
-        let Visit(presence, account) = self;
+        let OnlineGuard(presence, account) = self;
         let mut streams = presence.streams.lock();
         if let Some(count @ 2..) = streams.remove(account) {
             streams.insert(*account, count - 1);

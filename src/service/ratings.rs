@@ -17,7 +17,7 @@ use crate::store::log::{self, Entry, GameVersion, Numbered, Step};
 use crate::store::{Source, ratings};
 
 /// Gives the accounts in those of these games that are rated their present ratings.
-pub async fn stamp<'a>(
+pub async fn fill_in<'a>(
     from: impl Source,
     setups: impl IntoIterator<Item = &'a mut Setup>,
 ) -> Result<()> {

@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 
 use super::analysis::Analyst;
 use super::jobs::{self, Job, ReviewGame};
-use super::{Analyser, Core, Games, Result, ServiceError, StoredGame, Transactions, off_thread};
+use super::{
+    Analyser, Core, Games, Result, ServiceError, StoredGame, Transactions, spawn_blocking_if_long,
+};
 use crate::domain::game::{Game, GameError, GameId};
 use crate::domain::review::{Evaluation, Judged, Review, ReviewStatus, ReviewedMove, accuracy};
 use crate::domain::rules::{MoveText, PerSide, Position};
@@ -110,11 +112,13 @@ impl Reviews {
         run: Run,
     ) -> Result<Option<ServiceError>> {
         let searches = &self.analyser.searches;
-        let _place = searches.keep_place();
+        let _reservation = searches.reserve_thread();
         let so_far = reviews::load(&*self.db, stored.id).await?;
         let mut done = so_far.map_or(0, |review| review.findings.len());
         let plies = stored.game.state().line.ply() as usize;
-        let plan = Arc::new(off_thread(plies, move || Plan::new(&stored.game, analyst)).await?);
+        let plan = Arc::new(
+            spawn_blocking_if_long(plies, move || ReviewPlan::new(&stored.game, analyst)).await?,
+        );
         loop {
             let plan = plan.clone();
             let slice = move |engines: &mut Engines, stop| plan.analyse(engines, done, stop);
@@ -159,7 +163,7 @@ impl Reviews {
 }
 
 /// A game laid out for analysis.
-struct Plan {
+struct ReviewPlan {
     analyst: Analyst,
     moves: Vec<MoveText>,
     /// The start, and the position after each move.
@@ -167,8 +171,8 @@ struct Plan {
     budget: Budget,
 }
 
-impl Plan {
-    fn new(game: &Game, analyst: Analyst) -> Plan {
+impl ReviewPlan {
+    fn new(game: &Game, analyst: Analyst) -> ReviewPlan {
         let (moves, later): (Vec<_>, Vec<_>) = game
             .history()
             .map(|played| (played.ply.text, played.position))
@@ -176,7 +180,7 @@ impl Plan {
         let share = (POSITIONS_IN_BUDGET as f64 / (moves.len() + 1) as f64).min(1.0);
         let full = analyst.review_budget(game.kind());
         let budget = Budget::new((full.nodes as f64 * share) as u64, full.time.mul_f64(share));
-        Plan {
+        ReviewPlan {
             analyst,
             moves,
             positions: [game.header().start.clone()]
@@ -215,7 +219,7 @@ impl Plan {
 
 async fn summarise_found(stored: Arc<StoredGame>, review: Option<StoredReview>) -> Result<Review> {
     let review = review.ok_or(ServiceError::NoReview)?;
-    off_thread(review.findings.len(), move || {
+    spawn_blocking_if_long(review.findings.len(), move || {
         summarise(&stored.game, review)
     })
     .await

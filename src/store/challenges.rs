@@ -34,7 +34,7 @@ fn read(row: &Row) -> Result<Challenge> {
         side,
         terms,
         rating_range,
-        dice,
+        seed,
         reason,
     } = ChallengeDetails::read(&row.details)?;
     Ok(Challenge {
@@ -49,7 +49,7 @@ fn read(row: &Row) -> Result<Challenge> {
         side,
         terms,
         rating_range,
-        dice,
+        seed,
         reason,
         created_at: row.created_at,
         expires_at: row.expires_at,
@@ -92,7 +92,7 @@ pub async fn with_id(mut from: impl Source, id: ChallengeId) -> Result<Option<Ch
 }
 
 #[derive(Clone, Copy)]
-pub enum Which<'a> {
+pub enum ChallengeFilter<'a> {
     From(AccountName),
     To(AccountName),
     Public,
@@ -100,12 +100,16 @@ pub enum Which<'a> {
 }
 
 /// Those that are open at `now`, the oldest first. One that is damaged is left out.
-pub async fn open(mut from: impl Source, which: Which<'_>, now: Moment) -> Result<Vec<Challenge>> {
-    let select = match which {
-        Which::From(account) => select().sql("from_account = ?").bind(account),
-        Which::To(account) => select().sql("to_account = ?").bind(account),
-        Which::Public => select().sql("to_account IS NULL AND is_public = 1"),
-        Which::SeeksOn(terms) => select().sql("terms_hash = ?").bind(terms_hash(terms)),
+pub async fn open(
+    mut from: impl Source,
+    filter: ChallengeFilter<'_>,
+    now: Moment,
+) -> Result<Vec<Challenge>> {
+    let select = match filter {
+        ChallengeFilter::From(account) => select().sql("from_account = ?").bind(account),
+        ChallengeFilter::To(account) => select().sql("to_account = ?").bind(account),
+        ChallengeFilter::Public => select().sql("to_account IS NULL AND is_public = 1"),
+        ChallengeFilter::SeeksOn(terms) => select().sql("terms_hash = ?").bind(terms_hash(terms)),
     };
     let select =
         select.sql(" AND status = 'open' AND expires_at > ? ORDER BY created_at, id LIMIT ?");
@@ -121,13 +125,13 @@ pub async fn open_for(
     now: Moment,
 ) -> Result<Vec<Challenge>> {
     let lists = [
-        account.map(Which::From),
-        account.map(Which::To),
-        seeks.then_some(Which::Public),
+        account.map(ChallengeFilter::From),
+        account.map(ChallengeFilter::To),
+        seeks.then_some(ChallengeFilter::Public),
     ];
     let mut all = Vec::new();
-    for which in lists.into_iter().flatten() {
-        all.extend(open(db, which, now).await?);
+    for filter in lists.into_iter().flatten() {
+        all.extend(open(db, filter, now).await?);
     }
     all.sort_by_cached_key(|challenge| (challenge.created_at, challenge.id.to_string()));
     all.dedup_by_key(|challenge| challenge.id);

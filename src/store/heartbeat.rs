@@ -19,7 +19,7 @@ pub fn system_time() -> Moment {
 
 /// What a server says of itself.
 #[derive(Clone, Copy, Debug)]
-pub struct Report {
+pub struct ServerStatus {
     /// It holds no move that reached it before this.
     pub clear_until: Moment,
     /// A time in which it could not take moves.
@@ -50,7 +50,7 @@ records! {
     }
 }
 
-pub async fn beat(db: &Db, report: Report) -> Result<Beat> {
+pub async fn beat(db: &Db, status: ServerStatus) -> Result<Beat> {
     if db.disk_was_full.load(Ordering::Relaxed) {
         check_for_room(db).await?;
     }
@@ -59,7 +59,7 @@ pub async fn beat(db: &Db, report: Report) -> Result<Beat> {
     let at = database_time(&mut tx).await?;
     let local = (asked, system_time());
     let servers = servers(&mut tx).await?;
-    let clear_until = report.clear_until.min(at);
+    let clear_until = status.clear_until.min(at);
     let renew = Statement::new(
         "INSERT INTO servers (server, seen_at, clear_until) VALUES (?, ?, ?) \
          ON CONFLICT (server) DO UPDATE SET seen_at = excluded.seen_at, clear_until = excluded.clear_until",
@@ -67,9 +67,9 @@ pub async fn beat(db: &Db, report: Report) -> Result<Beat> {
     tx.run(renew.bind(db.server).bind(at).bind(clear_until))
         .await?;
 
-    let mut outages = Vec::from_iter(report.stall);
+    let mut outages = Vec::from_iter(status.stall);
     // A restart counts however short it was.
-    let is_restart = report.last_beat.is_none() && servers.iter().all(|row| row.is_gone == 1);
+    let is_restart = status.last_beat.is_none() && servers.iter().all(|row| row.is_gone == 1);
     if let Some(from) = servers.iter().map(|row| row.seen_at).max()
         && (is_restart || at.ms_since(from) > OUTAGE_AFTER_MS)
     {
@@ -92,7 +92,7 @@ pub async fn beat(db: &Db, report: Report) -> Result<Beat> {
         record(&mut tx, from, until.min(at)).await?;
     }
     // An outage may be recorded a while after it ended.
-    let known_until = report
+    let known_until = status
         .last_beat
         .map_or(Moment(0), |last| last.plus_ms(-3 * LONGEST_STALL_MS));
     let outages = outages_since(&mut tx, known_until).await?;

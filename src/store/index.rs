@@ -31,7 +31,7 @@ fn is_built() -> Statement {
 records! {
     /// It changes whenever anything that a search depends on does.
     #[derive(PartialEq)]
-    pub struct Stamp {
+    pub struct IndexVersion {
         last_key: GameKey,
         last_entry: i64,
         pending_entries: i64,
@@ -39,7 +39,7 @@ records! {
     }
 
     #[derive(Copy, PartialEq)]
-    pub struct Edition {
+    pub struct Snapshot {
         pub block: i64,
         revision: i64,
         /// It covers no later game.
@@ -54,7 +54,7 @@ records! {
     }
 }
 
-pub async fn stamp(db: &Db) -> Result<Stamp> {
+pub async fn version(db: &Db) -> Result<IndexVersion> {
     let select = Statement::new(
         "SELECT last_key, coalesce((SELECT max(number) FROM change_log), 0) AS last_entry, \
          (SELECT count(block) FROM pending_changes) AS pending_entries, \
@@ -63,35 +63,37 @@ pub async fn stamp(db: &Db) -> Result<Stamp> {
     let select = select
         .append(&is_built())
         .sql(") AS revisions FROM game_counter");
-    Stamp::read(Row::only(&db.rows(select).await?)?)
+    IndexVersion::read(Row::only(&db.rows(select).await?)?)
 }
 
-/// How one block stands.
+/// One block's stored snapshot, and what has changed since it was built.
 #[derive(Default)]
-pub struct Standing {
+pub struct BlockState {
     pub block: i64,
-    pub edition: Option<Edition>,
-    /// What is stored in place of a usable edition, if that was found damaged.
-    pub damaged: Option<Edition>,
+    pub snapshot: Option<Snapshot>,
+    /// What is stored in place of a usable snapshot, if that was found damaged.
+    pub damaged: Option<Snapshot>,
     /// The latest version of each game that has changed since.
     pub changes: BTreeMap<GameKey, u32>,
     /// The last game that there is, in this block or a later one.
     newest: i64,
 }
 
-impl Standing {
-    /// The games that came after the edition.
+impl BlockState {
+    /// The games that came after the snapshot.
     pub fn newcomers(&self) -> impl ExactSizeIterator<Item = GameKey> + use<> {
         let first = self
-            .edition
-            .map_or(GameKey::new(self.block, 0).0.max(1), |edition| {
-                edition.last_key.0 + 1
+            .snapshot
+            .map_or(GameKey::new(self.block, 0).0.max(1), |snapshot| {
+                snapshot.last_key.0 + 1
             });
         (first as usize..self.last_key().0 as usize + 1).map(|key| GameKey(key as i64))
     }
 
     pub fn behind(&self) -> usize {
-        let covered = self.edition.map_or(GameKey(0), |edition| edition.last_key);
+        let covered = self
+            .snapshot
+            .map_or(GameKey(0), |snapshot| snapshot.last_key);
         self.newcomers().len() + self.changes.range(..=covered).count()
     }
 
@@ -108,7 +110,7 @@ impl Standing {
 }
 
 /// Of every block, in order. Games that are read after this are at least as new as it says.
-pub async fn standings(db: &Db) -> Result<Vec<Standing>> {
+pub async fn block_states(db: &Db) -> Result<Vec<BlockState>> {
     // Changes come first: a block that is built in between then shows both, and never neither.
     // Pending entries count too, so that a search shows an edit as soon as that is answered.
     let changes = Statement::new(
@@ -122,21 +124,25 @@ pub async fn standings(db: &Db) -> Result<Vec<Standing>> {
         .append(&is_built())
         .sql("), 0)");
     let changes = db.rows(changes.by_index()).await?;
-    let editions = Statement::new("SELECT ").columns::<Edition>();
-    let editions = db
-        .rows(editions.sql(" FROM index_blocks WHERE").append(&is_built()))
+    let snapshots = Statement::new("SELECT ").columns::<Snapshot>();
+    let snapshots = db
+        .rows(
+            snapshots
+                .sql(" FROM index_blocks WHERE")
+                .append(&is_built()),
+        )
         .await?;
     let last = games::last_key(db).await?;
-    let standing = |block| Standing {
+    let state = |block| BlockState {
         block,
         newest: last.0,
-        ..Standing::default()
+        ..BlockState::default()
     };
-    let mut all = Vec::from_iter((0..=last.block()).map(standing));
-    for row in editions {
-        let edition = Edition::read(&row)?;
-        if let Some(standing) = all.get_mut(edition.block as usize) {
-            standing.edition = Some(edition);
+    let mut all = Vec::from_iter((0..=last.block()).map(state));
+    for row in snapshots {
+        let snapshot = Snapshot::read(&row)?;
+        if let Some(state) = all.get_mut(snapshot.block as usize) {
+            state.snapshot = Some(snapshot);
         }
     }
     for row in changes {
@@ -144,8 +150,8 @@ pub async fn standings(db: &Db) -> Result<Vec<Standing>> {
             continue;
         };
         for (key, version) in games {
-            if let Some(standing) = all.get_mut(key.block() as usize) {
-                let latest = standing.changes.entry(key).or_default();
+            if let Some(state) = all.get_mut(key.block() as usize) {
+                let latest = state.changes.entry(key).or_default();
                 *latest = u32::max(*latest, version);
             }
         }
@@ -166,18 +172,18 @@ async fn readable_rows(db: &Db, select: Statement) -> Result<Option<Vec<Row>>> {
 
 /// A block's cards, not yet read.
 pub struct StoredCards {
-    edition: Edition,
+    snapshot: Snapshot,
     row: Option<Row>,
 }
 
 impl StoredCards {
-    /// Each with its game's place in the block. None if the edition is damaged or has been replaced.
+    /// Each with its game's offset in the block. None if the snapshot is damaged or has been replaced.
     pub fn read(self) -> Option<(Vec<(usize, Card)>, Checksums)> {
-        let (edition, row) = (self.edition, self.row?);
+        let (snapshot, row) = (self.snapshot, self.row?);
         let cards: String = row.get("cards").ok()?;
         let checksums = Checksums(row.get("checksums").ok()?);
         if !checksums.match_cards(
-            [edition.block, edition.last_key.0, edition.log_cursor],
+            [snapshot.block, snapshot.last_key.0, snapshot.log_cursor],
             &cards,
         ) {
             return None;
@@ -186,13 +192,13 @@ impl StoredCards {
     }
 }
 
-pub async fn cards(db: &Db, edition: Edition) -> Result<StoredCards> {
+pub async fn cards(db: &Db, snapshot: Snapshot) -> Result<StoredCards> {
     let select = Statement::new(
         "SELECT cards, checksums FROM index_blocks WHERE block = ? AND revision = ?",
     );
-    let rows = readable_rows(db, select.bind(edition.block).bind(edition.revision)).await?;
+    let rows = readable_rows(db, select.bind(snapshot.block).bind(snapshot.revision)).await?;
     Ok(StoredCards {
-        edition,
+        snapshot,
         row: rows.and_then(|mut rows| rows.pop()),
     })
 }
@@ -264,11 +270,11 @@ impl Draft {
     /// `game` has all of its moves.
     pub fn add(&mut self, game: &Listed) {
         self.cards.push((
-            game.key.place(),
+            game.key.offset(),
             Card::new(&game.header, &game.state, game.opening),
         ));
         if game.state.outcome.is_some() {
-            self.pages.add(game.key.place(), &game.visits());
+            self.pages.add(game.key.offset(), &game.visits());
             // An import has stored its own.
             self.likenesses
                 .extend(game.has_late_likeness().then(|| game.likeness()));
@@ -292,10 +298,10 @@ impl Draft {
     }
 }
 
-/// Stores what was built from `standing`, unless another server has been quicker.
-pub async fn replace(tx: &mut Transaction<'_>, standing: &Standing, built: Built) -> Result<()> {
-    let (block, last_key) = (standing.block, standing.last_key());
-    let (replaced, revision) = (standing.edition.or(standing.damaged), rand::random::<u32>());
+/// Stores what was built from `state`, unless another server has been quicker.
+pub async fn replace(tx: &mut Transaction<'_>, state: &BlockState, built: Built) -> Result<()> {
+    let (block, last_key) = (state.block, state.last_key());
+    let (replaced, revision) = (state.snapshot.or(state.damaged), rand::random::<u32>());
     if replaced.is_none() {
         // A row that does not count as built would pass for the work of a quicker server.
         let damaged = Statement::new("DELETE FROM index_blocks WHERE block = ? AND NOT (");
@@ -320,7 +326,7 @@ pub async fn replace(tx: &mut Transaction<'_>, standing: &Standing, built: Built
         .bind(last_key)
         .bind(built.log_cursor);
     if tx
-        .run(upsert.bind(replaced.map(|edition| edition.revision)))
+        .run(upsert.bind(replaced.map(|snapshot| snapshot.revision)))
         .await?
         .is_empty()
     {

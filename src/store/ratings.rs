@@ -15,7 +15,7 @@ stored_as!(Kind as Text, |kind| kind.name().into(), |name| {
     Kind::from_name(&name)
 });
 
-pub type Holder = (AccountName, Kind);
+pub type RatingKey = (AccountName, Kind);
 
 records! {
     struct RatingRow {
@@ -37,7 +37,7 @@ records! {
 
 impl RatingRow {
     fn new(
-        (account, kind): Holder,
+        (account, kind): RatingKey,
         Rating {
             glicko,
             games,
@@ -61,7 +61,7 @@ impl RatingRow {
     }
 }
 
-fn read(row: &Row) -> Result<(Holder, Rating)> {
+fn read(row: &Row) -> Result<(RatingKey, Rating)> {
     let RatingRow {
         account,
         kind,
@@ -87,20 +87,20 @@ fn read(row: &Row) -> Result<(Holder, Rating)> {
 }
 
 /// Ratings as their last games left them.
-pub struct Known(HashMap<Holder, Rating>);
+pub struct CurrentRatings(HashMap<RatingKey, Rating>);
 
-impl Known {
+impl CurrentRatings {
     /// A newcomer's, where the account has no rated game of the kind.
     pub fn get(&self, account: AccountName, kind: Kind) -> Rating {
         self.0.get(&(account, kind)).copied().unwrap_or_default()
     }
 
-    pub fn set(&mut self, holder: Holder, rating: Rating) {
-        self.0.insert(holder, rating);
+    pub fn set(&mut self, key: RatingKey, rating: Rating) {
+        self.0.insert(key, rating);
     }
 }
 
-pub async fn of(mut from: impl Source, accounts: &[AccountName]) -> Result<Known> {
+pub async fn of(mut from: impl Source, accounts: &[AccountName]) -> Result<CurrentRatings> {
     let mut ratings = HashMap::new();
     for accounts in accounts.chunks(Statement::MAX_ROWS) {
         let select = Statement::new("SELECT ")
@@ -110,14 +110,14 @@ pub async fn of(mut from: impl Source, accounts: &[AccountName]) -> Result<Known
             ratings.extend([read(&row)?]);
         }
     }
-    Ok(Known(ratings))
+    Ok(CurrentRatings(ratings))
 }
 
 /// `changes` are in the order that they came about.
-pub async fn record(tx: &mut Transaction<'_>, changes: &[(Holder, RatingChange)]) -> Result<()> {
+pub async fn record(tx: &mut Transaction<'_>, changes: &[(RatingKey, RatingChange)]) -> Result<()> {
     let (mut history, mut latest) = (Vec::new(), HashMap::new());
     for &(
-        holder,
+        key,
         RatingChange {
             game,
             is_unlisted,
@@ -127,14 +127,14 @@ pub async fn record(tx: &mut Transaction<'_>, changes: &[(Holder, RatingChange)]
     ) in changes
     {
         history.push((
-            RatingRow::new(holder, after),
+            RatingRow::new(key, after),
             CauseRow {
                 game,
                 is_unlisted,
                 change,
             },
         ));
-        latest.insert(holder, RatingRow::new(holder, after));
+        latest.insert(key, RatingRow::new(key, after));
     }
     tx.insert("rating_changes", &history).await?;
     // Without a WHERE, SQLite would read ON as the start of a join.
@@ -160,7 +160,7 @@ pub async fn leaders(db: &Db, kind: Kind, skipped: u32, most: u32) -> Result<Vec
 /// The changes from game number `skipped + 1`, in order.
 pub async fn history(
     db: &Db,
-    (account, kind): Holder,
+    (account, kind): RatingKey,
     skipped: u32,
     most: u32,
 ) -> Result<Vec<RatingChange>> {

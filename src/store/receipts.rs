@@ -41,17 +41,20 @@ impl RequestKey {
 }
 
 /// What the first request with a key left on record.
-pub struct Made<T> {
+pub struct FirstRequest<T> {
     pub subject: T,
     pub request_hash: i64,
 }
 
-pub async fn find<T: Column>(mut from: impl Source, key: &RequestKey) -> Result<Option<Made<T>>> {
+pub async fn find<T: Column>(
+    mut from: impl Source,
+    key: &RequestKey,
+) -> Result<Option<FirstRequest<T>>> {
     let select = Statement::new("SELECT subject, request_hash FROM receipts WHERE key_hash = ?");
     let Some(row) = from.select(select.bind(key.stored())).await?.pop() else {
         return Ok(None);
     };
-    Ok(Some(Made {
+    Ok(Some(FirstRequest {
         subject: row.get("subject")?,
         request_hash: row.get("request_hash")?,
     }))
@@ -62,7 +65,7 @@ pub async fn claim<T: Column>(
     tx: &mut Transaction<'_>,
     key: &RequestKey,
     subject: T,
-) -> Result<Option<Made<T>>> {
+) -> Result<Option<FirstRequest<T>>> {
     let insert = Statement::new(
         "INSERT INTO receipts (key_hash, request_hash, subject) VALUES (?, ?, ?) ON CONFLICT DO NOTHING RETURNING subject",
     );

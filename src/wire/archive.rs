@@ -158,8 +158,8 @@ pub struct Warning {
 }
 
 impl From<formats::Warning> for Warning {
-    fn from(formats::Warning { doubt, detail }: formats::Warning) -> Warning {
-        let code = <&str>::from(doubt).into();
+    fn from(formats::Warning { code, detail }: formats::Warning) -> Warning {
+        let code = <&str>::from(code).into();
         Warning { code, detail }
     }
 }
@@ -191,7 +191,7 @@ pub struct Rejected {
 
 impl Rejected {
     /// How `detail` ends.
-    pub fn place(&self) -> String {
+    pub fn location(&self) -> String {
         let number = self.move_number.map(|number| format!("move {number}"));
         let line = Some(format!("line {}", self.fault_line));
         let parts = Vec::from_iter([self.players.clone(), number, line].into_iter().flatten());
@@ -211,19 +211,19 @@ pub fn players(names: [Option<String>; 2]) -> Option<String> {
 /// Its index is left at 0.
 impl From<Rejection> for Rejected {
     fn from(rejection: Rejection) -> Rejected {
-        let (line, place) = (rejection.line, rejection.place.clone());
+        let (line, location) = (rejection.line, rejection.location.clone());
         let problem = Problem::from(rejection);
         let mut rejected = Rejected {
             index: 0,
             line,
             ply: problem.ply,
-            move_number: place.move_number,
-            fault_line: place.line,
-            players: players(place.names),
+            move_number: location.move_number,
+            fault_line: location.line,
+            players: players(location.names),
             code: problem.code.into(),
             detail: problem.detail.into(),
         };
-        rejected.detail += &rejected.place();
+        rejected.detail += &rejected.location();
         rejected
     }
 }

@@ -154,7 +154,7 @@ impl From<&challenge::Challenge> for Challenge {
             position: terms
                 .position
                 .as_ref()
-                .and(terms.start(challenge.dice).ok())
+                .and(terms.start(challenge.seed).ok())
                 .map(|start| start.text()),
             reason: challenge.reason.clone(),
             created_at: challenge.created_at.to_string(),

@@ -11,7 +11,7 @@ use utoipa::{PartialSchema, ToSchema};
 
 use super::Code;
 use crate::domain::{challenge, game, review, rules, tournament};
-use crate::formats::Doubt;
+use crate::formats::WarningCode;
 
 macro_rules! lists {
     ($($name:ident: $sort:ident $values:expr;)*) => {
@@ -56,7 +56,7 @@ lists! {
     KnownSide: growing sides();
     KnownReason: growing names::<rules::Reason>();
     KnownCode: growing Vec::from_iter(Code::all().into_iter().map(Code::name));
-    KnownWarning: growing names::<Doubt>();
+    KnownWarning: growing names::<WarningCode>();
     KnownEvent: growing ["created", "joined", "moved", "offered", "declined", "took_back", "clock_adjusted", "ended", "edited", "rated"];
     KnownNews: growing ["challenge", "rematch_offered", "game_created", "game_started", "game_finished", "your_turn", "tournament", "game_changed"];
 }

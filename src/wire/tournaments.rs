@@ -286,7 +286,7 @@ impl Tournament {
         );
         let standing = |&tournament::Standing {
                             rank,
-                            place,
+                            entrant: place,
                             points,
                             tiebreaks,
                         }: &tournament::Standing| {

@@ -30,9 +30,9 @@ fn player(number: usize) -> Player {
     Player::Account(AccountName::parse(&format!("player{number}")).unwrap())
 }
 
-fn play(dice: &mut StdRng) -> Tournament {
-    let mut entrants = dice.random_range(5..=60);
-    let rounds = dice.random_range(3..=11.min(entrants - 1));
+fn play(rng: &mut StdRng) -> Tournament {
+    let mut entrants = rng.random_range(5..=60);
+    let rounds = rng.random_range(3..=11.min(entrants - 1));
     let request = json!({"name": "Check", "format": "swiss", "rounds": rounds, "kind": "chess", "clock": {"per_move_ms": 1000}, "manual_rounds": true});
     let plan = serde_json::from_value::<wire::TournamentRequest>(request)
         .unwrap()
@@ -42,10 +42,10 @@ fn play(dice: &mut StdRng) -> Tournament {
     let mut tournament = Tournament::new(TournamentId(id), plan, None, 0, NOW);
     for number in 0..entrants {
         tournament
-            .join(player(number), Some(dice.random_range(1200.0..2400.0)))
+            .join(player(number), Some(rng.random_range(1200.0..2400.0)))
             .unwrap();
     }
-    let (draws, forfeits) = (dice.random_range(0.0..0.6), dice.random_range(0.0..0.15));
+    let (draws, forfeits) = (rng.random_range(0.0..0.6), rng.random_range(0.0..0.15));
     tournament.start(NOW).unwrap();
     loop {
         tournament.advance(NOW, || id);
@@ -59,12 +59,12 @@ fn play(dice: &mut StdRng) -> Tournament {
             } else {
                 Side::Two
             };
-            let winner = if dice.random_bool(0.65) {
+            let winner = if rng.random_bool(0.65) {
                 higher
             } else {
                 higher.opponent()
             };
-            pairing.outcome = Some(match dice.random::<f64>() {
+            pairing.outcome = Some(match rng.random::<f64>() {
                 roll if roll < forfeits / 5.0 => Outcome::NoResult(Reason::Adjudication),
                 roll if roll < forfeits => Outcome::Win(winner, Reason::Forfeit),
                 roll if roll < forfeits + draws => Outcome::Draw(Reason::Agreement),
@@ -75,9 +75,9 @@ fn play(dice: &mut StdRng) -> Tournament {
         if tournament.is_over() {
             return tournament;
         }
-        while dice.random_bool(0.4) {
-            let anyone = player(dice.random_range(0..entrants));
-            match dice.random_range(0..4) {
+        while rng.random_bool(0.4) {
+            let anyone = player(rng.random_range(0..entrants));
+            match rng.random_range(0..4) {
                 0 if entrants < 60 => {
                     tournament.join(player(entrants), Some(1000.0)).unwrap();
                     entrants += 1;

@@ -24,7 +24,9 @@ use crate::domain::review::{Review, ReviewStatus};
 use crate::domain::rules::Kind;
 use crate::formats::pgn::Selection;
 use crate::service::search::Sort;
-use crate::service::{Accounts, Archive, Export, Games, Reviews, StoredGame, off_thread};
+use crate::service::{
+    Accounts, Archive, Export, Games, Reviews, StoredGame, spawn_blocking_if_long,
+};
 use crate::store::games::{Filter, Order};
 use crate::wire::lichess::{self, Parts};
 
@@ -138,7 +140,7 @@ pub async fn lichess_export(
         };
         let stored = games.annotated(stored.clone()).await?;
         Ok(
-            off_thread(stored.size() + stored.annotation_bytes, move || {
+            spawn_blocking_if_long(stored.size() + stored.annotation_bytes, move || {
                 shape.write(&stored, review).into_bytes()
             })
             .await?,

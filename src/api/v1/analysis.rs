@@ -17,8 +17,8 @@ use crate::api::format::{Format, ok};
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Params};
 use crate::domain::review::{self, ReviewStatus};
-use crate::service::games::create::Opening;
-use crate::service::{self, Analyser, Games, Reviews, StoredGame, off_thread};
+use crate::service::games::create::PlayedStart;
+use crate::service::{self, Analyser, Games, Reviews, StoredGame, spawn_blocking_if_long};
 use crate::store::games::WRITTEN_MOVE_BYTES;
 use crate::wire::{
     Analysis, AnalysisRequest, Empty, GameSummary, PositionRequest, Review, View, text,
@@ -38,7 +38,7 @@ use crate::wire::{
 )]
 #[post("/v1/positions")]
 pub async fn view_position(_none: Params, body: Body<PositionRequest>) -> Result {
-    let opening = Opening::play(body.0.read()?).await?;
+    let opening = PlayedStart::play(body.0.read()?).await?;
     Ok(ok(&View::new(&opening.line, opening.outcome)))
 }
 
@@ -67,7 +67,7 @@ pub async fn analyse_position(
 ) -> Result {
     let (start, time) = body.0.read()?;
     caller.admit().await?;
-    let opening = Opening::play(start).await?;
+    let opening = PlayedStart::play(start).await?;
     let fair_play = caller.fair_play(&games).await?;
     fair_play.check_line(&opening.start, &opening.moves).await?;
     let found = analyser.analyse(opening, time).await?;
@@ -171,7 +171,7 @@ async fn written(
         status = review.status;
         let game = GameSummary::of(stored.id, &stored.game);
         let write = move || format.write(&review.into(), |review| text::review(&game, review));
-        Ok(off_thread(plies, write).await?)
+        Ok(spawn_blocking_if_long(plies, write).await?)
     });
     let body = written.await?.into_body();
     Ok((status, body))

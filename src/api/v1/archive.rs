@@ -16,7 +16,7 @@ use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Params, Parsed};
 use crate::api::request::IfMatch;
 use crate::service::games::rematch;
-use crate::service::search::{Place, Sort};
+use crate::service::search::{Sort, SortKey};
 use crate::service::{Archive, Games, Listing, Reviews};
 use crate::store::games::{GameKey, Listed, Order};
 use crate::wire::{GameList, GameSummary, ListedGame, Related, text};
@@ -31,24 +31,24 @@ struct PageParams {
     /// The `next_cursor` of the page before.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "read_cursor")]
-    cursor: Option<Place>,
+    cursor: Option<SortKey>,
 }
 
-fn read_cursor<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, Place> {
+fn read_cursor<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, SortKey> {
     params::parsed(from, "the next_cursor of an earlier page", |text| {
         let (key, day) = text
             .split_once('_')
             .map_or((text, None), |(key, day)| (key, Some(day)));
         let key = GameKey(i64::from_str_radix(key.strip_prefix('c')?, 16).ok()?);
-        let place = Place {
+        let sort_key = SortKey {
             key,
             played_on: day.and_then(|day| day.parse().ok()),
         };
-        (key.0 > 0 && cursor(place) == text).then_some(place)
+        (key.0 > 0 && cursor(sort_key) == text).then_some(sort_key)
     })
 }
 
-fn cursor(Place { key, played_on }: Place) -> String {
+fn cursor(SortKey { key, played_on }: SortKey) -> String {
     let day = played_on.map(|day| format!("_{day}"));
     format!("c{:012x}{}", key.0, day.unwrap_or_default())
 }
@@ -78,7 +78,11 @@ pub async fn list_games(
     reader: Reader,
     Params(filter, sort, page, format): Params<FilterParams, SortParams, PageParams, Format>,
 ) -> Result {
-    if sort.sort.is_none() && page.cursor.is_some_and(|place| place.played_on.is_some()) {
+    if sort.sort.is_none()
+        && page
+            .cursor
+            .is_some_and(|sort_key| sort_key.played_on.is_some())
+    {
         return Err(ApiError::invalid(
             "This cursor is from a sorted list, so give the same sort with it.",
         ));

@@ -21,7 +21,7 @@ use crate::api::request::{IdempotencyKey, IfMatch};
 use crate::domain::game::{self, Edit};
 use crate::domain::rules::Position;
 use crate::service::games::edit::{self, EditRequest, Part};
-use crate::service::{self, Games, Imports, ServiceError, off_thread};
+use crate::service::{self, Games, Imports, ServiceError, spawn_blocking};
 use crate::wire::{AnnotationRequest, CorrectionRequest, Game, Variations};
 
 /// A replayed move takes about this many times the bytes of its text.
@@ -163,7 +163,7 @@ pub async fn get_variations(
             let (ply, before, texts) = at.find(&stored.game)?;
             Ok(to_json(&Variations::new(&before, ply, texts)))
         };
-        off_thread(usize::MAX, write).await?
+        spawn_blocking(write).await?
     });
     Ok(HttpResponse::Ok()
         .content_type(ContentType::json())

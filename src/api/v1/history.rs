@@ -24,7 +24,7 @@ use crate::domain::review::ReviewStatus;
 use crate::domain::rules::{Kind, Side};
 use crate::formats::pgn::{self, Remark};
 use crate::formats::{svg, text};
-use crate::service::{Games, Reviews, StoredGame, off_thread};
+use crate::service::{Games, Reviews, StoredGame, spawn_blocking_if_long};
 use crate::store::games::WRITTEN_MOVE_BYTES;
 use crate::wire::{self, Code, MoveList, View, lists};
 
@@ -46,11 +46,13 @@ pub async fn get_moves(
     );
     let moves = answers.write(Some(name), bytes, async {
         let stored = games.annotated(stored).await?;
-        Ok(off_thread(work(&stored), move || match format.is_text() {
-            true => wire::text::moves(stored.id, &stored.game).into_bytes(),
-            false => to_json(&MoveList::from(&stored.game)),
-        })
-        .await?)
+        Ok(
+            spawn_blocking_if_long(work(&stored), move || match format.is_text() {
+                true => wire::text::moves(stored.id, &stored.game).into_bytes(),
+                false => to_json(&MoveList::from(&stored.game)),
+            })
+            .await?,
+        )
     });
     Ok(HttpResponse::Ok()
         .content_type(format.content_type())
@@ -209,7 +211,7 @@ pub async fn get_pgn(
             false => None,
         };
         let stored = games.annotated(stored).await?;
-        let written = off_thread(work(&stored), move || {
+        let written = spawn_blocking_if_long(work(&stored), move || {
             let mut text = String::new();
             pgn::write(&mut text, stored.id, &stored.game, remarks.as_deref());
             text.into_bytes()
@@ -245,7 +247,8 @@ fn plies(stored: &StoredGame) -> usize {
 
 async fn line_at(stored: Arc<StoredGame>, ply: u64) -> Result<Line> {
     let last = plies(&stored);
-    let line = off_thread(last, move || stored.game.line_at(ply.try_into().ok()?)).await?;
+    let line =
+        spawn_blocking_if_long(last, move || stored.game.line_at(ply.try_into().ok()?)).await?;
     line.ok_or_else(|| {
         ApiError::new(
             Code::NotFound,

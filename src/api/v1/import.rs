@@ -22,8 +22,8 @@ use crate::api::request::IdempotencyKey;
 use crate::domain::game::{ImportId, Invalid};
 use crate::formats::{Entry, entries, unpack};
 use crate::runtime::Clock;
-use crate::service::imports::{Accepted, Target, Terms};
-use crate::service::{Bearer, Importer, Imports, ServiceError, off_thread};
+use crate::service::imports::{Accepted, ImportOptions, Target};
+use crate::service::{Bearer, Importer, Imports, ServiceError, spawn_blocking};
 use crate::store::receipts::RequestKey;
 use crate::wire::{Import, ImportReport, Imported, Rejected, players};
 
@@ -110,7 +110,7 @@ pub async fn import_games(
         Some(import) => Target::existing(import, key),
         None => imports.draft(None, caller.session().await?, key),
     };
-    let terms = Terms {
+    let terms = ImportOptions {
         bearer,
         merge: params.0.merge == Some(true),
         replace: params.0.replace == Some(true),
@@ -161,7 +161,7 @@ async fn request_key(
         )
     };
     let body = body.clone();
-    let digest = off_thread(usize::MAX, move || hex::encode(Sha256::digest(body))).await?;
+    let digest = spawn_blocking(move || hex::encode(Sha256::digest(body))).await?;
     Ok(key.to_make(
         "import",
         &bearer.owner_name().unwrap_or_else(guest),

@@ -16,8 +16,8 @@ use crate::api::params::{self, Params, Parsed};
 use crate::domain::game::Line;
 use crate::domain::opening::Namer;
 use crate::domain::words::Phrase;
-use crate::service::search::Covering;
-use crate::service::{Search, off_thread};
+use crate::service::search::SearchResult;
+use crate::service::{Search, spawn_blocking_if_long};
 use crate::store::games::Filter;
 use crate::wire::{Explorer, NameList, Stats};
 
@@ -53,7 +53,7 @@ pub async fn get_stats(
     params: Params<FilterParams>,
 ) -> Result {
     let filter = games_to_count(params.0, &reader).await?;
-    let Covering { found, indexing } = search.statistics(&filter).await?;
+    let SearchResult { found, indexing } = search.statistics(&filter).await?;
     Ok(ok(&Stats::new(
         found,
         filter.kind,
@@ -113,7 +113,7 @@ pub async fn explore(
     let filter = games_to_count(filter, &reader).await?;
     // A + that was not escaped arrives as a space, and is only a check sign.
     let typed = moves.moves.unwrap_or_default();
-    let played = off_thread(typed.len() / 3, move || {
+    let played = spawn_blocking_if_long(typed.len() / 3, move || {
         let moves = typed.split([',', ' ']).filter(|mv| !mv.is_empty());
         let (line, moves) = Line::recorded(start.clone(), moves)?;
         let opening = Namer::after(&start, moves.iter().map(|mv| mv.as_str())).opening;
@@ -123,7 +123,7 @@ pub async fn explore(
     let (caller, .., games) = &reader;
     let fair_play = caller.fair_play(games).await?;
     fair_play.check_line(&start, &moves).await?;
-    let Covering { found, indexing } = search.explore(position, filter).await?;
+    let SearchResult { found, indexing } = search.explore(position, filter).await?;
     Ok(ok(&Explorer::new(found, opening, indexing)))
 }
 
@@ -165,7 +165,7 @@ pub async fn list_names(
         .q
         .ok_or_else(|| ApiError::invalid("Give the beginning of a name as q."))?;
     caller.admit_reader().await?;
-    let Covering { found, indexing } = search
+    let SearchResult { found, indexing } = search
         .names(phrase, params.limit.unwrap_or(20) as usize)
         .await?;
     Ok(ok(&NameList::new(found, indexing)))

@@ -24,7 +24,7 @@ use crate::domain::game::{Level, TournamentId};
 use crate::domain::tournament::TournamentStatus;
 use crate::formats::trf;
 use crate::service::tournaments::{Report, Step, Who};
-use crate::service::{Bearer, Games, ServiceError, Tournaments, off_thread};
+use crate::service::{Bearer, Games, ServiceError, Tournaments, spawn_blocking_if_long};
 use crate::wire::{
     AdjudicationRequest, Empty, EntrantRequest, Game, Tournament, TournamentList,
     TournamentRequest, lists,
@@ -51,7 +51,7 @@ async fn respond(status: StatusCode, report: Arc<Report>) -> Result {
             format!("/v1/tournaments/{}", report.tournament.id),
         ));
     }
-    let body = off_thread(report.size(), move || {
+    let body = spawn_blocking_if_long(report.size(), move || {
         to_json(&Tournament::whole(&report.tournament, report.standings()))
     });
     Ok(response
@@ -139,7 +139,7 @@ pub async fn list_tournaments(
     ) = (caller.bearer().await?, params.0);
     let read = async |skipped, most| tournaments.list(status, by, skipped, most).await;
     let (reports, next_cursor) = read_page(cursor, limit.unwrap_or(20), read).await?;
-    let body = off_thread(
+    let body = spawn_blocking_if_long(
         reports.iter().map(|report| report.size()).sum(),
         move || {
             let tournaments = reports
@@ -188,7 +188,8 @@ pub async fn get_report_file(
 ) -> Result {
     let report = tournaments.get(path.id()?).await?;
     let disposition = format!("inline; filename=\"{}.trf\"", report.tournament.id);
-    let text = off_thread(report.size(), move || trf::write(&report.tournament)).await??;
+    let text =
+        spawn_blocking_if_long(report.size(), move || trf::write(&report.tournament)).await??;
     Ok(HttpResponse::Ok()
         .insert_header(ContentType::plaintext())
         .insert_header((CONTENT_DISPOSITION, disposition))

@@ -39,17 +39,17 @@ impl Terms {
         }
     }
 
-    pub fn start(&self, dice: u32) -> Result<Position, StartError> {
+    pub fn start(&self, seed: u32) -> Result<Position, StartError> {
         self.options
-            .start(self.kind, self.position.as_deref(), dice)
+            .start(self.kind, self.position.as_deref(), seed)
     }
 
-    pub fn header(&self, dice: u32, now: Moment) -> Result<Header, StartError> {
+    pub fn header(&self, seed: u32, now: Moment) -> Result<Header, StartError> {
         Ok(Header {
             time_control: self.time_control,
             unlisted: self.unlisted,
             rated: self.rated,
-            ..Header::new(self.start(dice)?, now)
+            ..Header::new(self.start(seed)?, now)
         })
     }
 }

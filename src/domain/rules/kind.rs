@@ -25,9 +25,9 @@ macro_rules! kinds {
                 }
             }
 
-            pub(super) fn start(self, options: &Choices, text: Option<&str>, dice: u32) -> Result<Position, StartError> {
+            pub(super) fn start(self, options: &Choices, text: Option<&str>, seed: u32) -> Result<Position, StartError> {
                 match self {
-                    $(Kind::$kind => Rules::start(options, text, dice).map(Position::$kind),)*
+                    $(Kind::$kind => Rules::start(options, text, seed).map(Position::$kind),)*
                 }
             }
 

@@ -212,13 +212,13 @@ fn a_damaged_position_is_refused_or_playable() {
 }
 
 #[test]
-fn a_random_first_side_follows_the_dice() {
+fn a_random_first_side_follows_the_seed() {
     let choices = Choices::default().with(FIRST, "random");
     for kind in Kind::ALL
         .into_iter()
         .filter(|kind| kind.option(FIRST).is_some())
     {
-        let first = |dice| choices.start(kind, None, dice).unwrap().side_to_move();
+        let first = |seed| choices.start(kind, None, seed).unwrap().side_to_move();
         assert_eq!([first(0), first(1)], Side::BOTH);
     }
 }

@@ -36,8 +36,8 @@ pub trait Rules: Clone {
 
     const FACTS: Facts;
 
-    /// The position in `text`, or the usual start. `dice` settles whatever is left to chance.
-    fn start(options: &Choices, text: Option<&str>, dice: u32) -> Result<Self, StartError>;
+    /// The position in `text`, or the usual start. `seed` settles whatever is left to chance.
+    fn start(options: &Choices, text: Option<&str>, seed: u32) -> Result<Self, StartError>;
 
     /// Reads a position that was accepted earlier, without judging it again.
     fn restore(options: &Choices, text: &str) -> Option<Self>;

@@ -84,12 +84,12 @@ impl Choices {
         })
     }
 
-    /// The position that a game of `kind` starts from. `dice` settles whatever is left to chance.
+    /// The position that a game of `kind` starts from. `seed` settles whatever is left to chance.
     pub fn start(
         &self,
         kind: Kind,
         position: Option<&str>,
-        dice: u32,
+        seed: u32,
     ) -> Result<Position, StartError> {
         let is_foreign = |name: &&str| !self.get(name).is_null() && kind.option(name).is_none();
         if let Some(name) = OptionSpec::all().map(|spec| spec.name).find(is_foreign) {
@@ -99,7 +99,7 @@ impl Choices {
                 "{kind} has no option {name}; its options are {own}."
             ));
         }
-        let start = kind.start(self, position, dice)?;
+        let start = kind.start(self, position, seed)?;
         let [actual, other] = [start.side_to_move(), start.side_to_move().opponent()];
         let (actual, other) = (kind.side_name(actual), kind.side_name(other));
         if self.get(FIRST) == other {
@@ -143,9 +143,9 @@ impl Choices {
     }
 
     /// Reads the kind's [`FIRST`] option.
-    pub(super) fn first_side(&self, spec: &OptionSpec, dice: u32) -> Result<Side, StartError> {
+    pub(super) fn first_side(&self, spec: &OptionSpec, seed: u32) -> Result<Side, StartError> {
         let named = Side::BOTH.get(self.one_of(spec)?).copied();
-        Ok(named.unwrap_or(Side::BOTH[dice as usize % 2]))
+        Ok(named.unwrap_or(Side::BOTH[seed as usize % 2]))
     }
 }
 

@@ -160,7 +160,7 @@ pub struct Tournament {
     /// None for the admin key.
     pub organiser: Option<AccountName>,
     /// Settles whatever is left to chance.
-    pub dice: u32,
+    pub seed: u32,
     pub status: TournamentStatus,
     /// Why it ended before its last round.
     pub reason: Option<String>,
@@ -181,7 +181,7 @@ impl Tournament {
         id: TournamentId,
         plan: Plan,
         organiser: Option<AccountName>,
-        dice: u32,
+        seed: u32,
         now: Moment,
     ) -> Tournament {
         Tournament {
@@ -189,7 +189,7 @@ impl Tournament {
             version: 0,
             plan,
             organiser,
-            dice,
+            seed,
             status: TournamentStatus::Open,
             reason: None,
             round: 0,

@@ -215,11 +215,11 @@ impl Tournament {
                 Occupant::Bot(level),
             ),
         }));
-        // A large odd step, so that openings in a row get unlike throws.
-        let dice = self
-            .dice
+        // A large odd step, so that openings in a row get unlike seeds.
+        let seed = self
+            .seed
             .wrapping_add(pairing.opening.wrapping_mul(0x9e37_79b9));
-        let header = self.plan.terms_of(pairing.opening).header(dice, now)?;
+        let header = self.plan.terms_of(pairing.opening).header(seed, now)?;
         let header = Header {
             tags: Tags::restore(vec![
                 ("Event".into(), self.plan.name.clone()),

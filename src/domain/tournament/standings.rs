@@ -9,8 +9,8 @@ use super::sheet::{DRAW, Entry, Sheet, WIN, score};
 pub struct Standing {
     /// Those who are equal in everything share it.
     pub rank: u32,
-    /// In the list of entrants.
-    pub place: usize,
+    /// An index into the list of entrants.
+    pub entrant: usize,
     pub points: f64,
     pub tiebreaks: Tiebreaks,
 }
@@ -38,10 +38,10 @@ impl Tournament {
                 score(sheet)
             }
         }));
-        let standing = |(place, sheet): (usize, &Sheet)| Standing {
+        let standing = |(entrant, sheet): (usize, &Sheet)| Standing {
             rank: 0,
-            place,
-            points: points(scores[place]),
+            entrant,
+            points: points(scores[entrant]),
             tiebreaks: tiebreaks(sheet, &worth, is_swiss),
         };
         let mut standings = Vec::from_iter(sheets.iter().enumerate().map(standing));

@@ -164,7 +164,7 @@ fn whoever_leaves_a_round_robin_forfeits_the_rest() {
     let points = tournament
         .standings()
         .into_iter()
-        .map(|standing| (standing.place + 1, standing.rank, standing.points));
+        .map(|standing| (standing.entrant + 1, standing.rank, standing.points));
     assert_eq!(
         Vec::from_iter(points),
         [(2, 1, 2.0), (3, 1, 2.0), (1, 3, 1.0), (4, 4, 1.0)]

@@ -1,7 +1,7 @@
 //! Chess analysis and play by another program, over the Universal Chess Interface.
 
 mod error;
-mod report;
+mod info;
 mod session;
 
 #[cfg(all(test, unix))]
@@ -18,7 +18,7 @@ use super::{Analysis, Budget, StopFlag};
 use crate::domain::review::Evaluation;
 use crate::domain::rules::chess::Chess;
 use crate::domain::rules::{Kind, MoveText, Rules};
-use report::Report;
+use info::SearchInfo;
 use session::{CHESS960, FOR_ANALYSIS, FOR_PLAY, Session, Timeouts};
 
 const TIMEOUTS: Timeouts = Timeouts {
@@ -91,14 +91,13 @@ impl UciEngine {
         longest: Duration,
     ) -> Result<String, UciError> {
         let (_, command) = position_command(start, moves)?;
-        let report = self.session_for(start, moves)?.search(
+        let info = self.session_for(start, moves)?.search(
             &command,
             &format!("go {limits}"),
             longest,
             &StopFlag::default(),
         );
-        report
-            .map(Report::into_best)
+        info.map(SearchInfo::into_best)
             .inspect_err(|_| self.session = None)
     }
 
@@ -161,9 +160,8 @@ impl UciEngine {
         let session = self.session_for(start, moves)?;
         let time = budget.time.clamp(SHORTEST_SEARCH, LONGEST_SEARCH);
         let go = format!("go movetime {}{limit}", time.as_millis());
-        let report = session.search(&command, &go, time, &budget.stop);
-        report
-            .and_then(|report| report.analysis(&position))
+        let info = session.search(&command, &go, time, &budget.stop);
+        info.and_then(|info| info.analysis(&position))
             .inspect_err(|_| self.session = None)
     }
 }
@@ -174,7 +172,7 @@ fn position_command(start: &Chess, moves: &[MoveText]) -> Result<(Chess, String)
     let mut position = start.clone();
     let (mut base, mut since) = (start.clone(), String::new());
     for text in moves {
-        let spelling = report::advance(&mut position, text).ok_or(UciError::IllegalGame(*text))?;
+        let spelling = info::advance(&mut position, text).ok_or(UciError::IllegalGame(*text))?;
         if position.halfmove_clock() == 0 {
             (base, since) = (position.clone(), String::new());
         } else {

@@ -6,7 +6,7 @@ use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
 use super::UciError;
-use super::report::Report;
+use super::info::SearchInfo;
 use crate::domain::rules::MoveText;
 use crate::domain::rules::chess::Chess;
 use crate::engine::StopFlag;
@@ -110,26 +110,26 @@ impl Session {
         go: &str,
         time: Duration,
         stop: &StopFlag,
-    ) -> Result<Report, UciError> {
+    ) -> Result<SearchInfo, UciError> {
         // This also clears away anything said since the last search.
         self.synchronise(Instant::now() + self.timeouts.handshake)?;
         self.process.send(position);
         self.process.send(go);
-        let mut report = Report::default();
+        let mut info = SearchInfo::default();
         let mut follow = |deadline| {
             read_until(&self.process, "bestmove", deadline, |words| {
-                report.note(words)
+                info.note(words)
             })
         };
         let overdue = Instant::now() + time + self.timeouts.overrun;
         while !stop.is_raised() && Instant::now() < overdue {
             match follow(Instant::now() + STOP_FLAG_INTERVAL) {
                 Err(UciError::Hung { .. }) => {}
-                ended => return ended.map(|()| report),
+                ended => return ended.map(|()| info),
             }
         }
         self.process.send("stop");
-        follow(Instant::now() + self.timeouts.overrun).map(|()| report)
+        follow(Instant::now() + self.timeouts.overrun).map(|()| info)
     }
 
     pub fn has(&self, option: &str) -> bool {

@@ -20,9 +20,9 @@ static MEMBERS: [[u8; 10]; 512] = {
     table
 };
 
-fn any_member(set: u16, dice: u16) -> u8 {
+fn any_member(set: u16, random_bits: u16) -> u8 {
     let members = &MEMBERS[usize::from(set) % MEMBERS.len()];
-    members[(usize::from(dice) * usize::from(members[9])) >> 16]
+    members[(usize::from(random_bits) * usize::from(members[9])) >> 16]
 }
 
 /// Narrows `set` to `wanted`, unless that leaves nothing.
@@ -51,15 +51,15 @@ pub fn play_out(mut board: Board, rng: &mut SmallRng) -> Verdict {
 }
 
 /// The cell played names the opponent's board, so a set of boards serves as a set of cells.
-fn choose(position: &Board, dice: u64) -> Move {
+fn choose(position: &Board, random_bits: u64) -> Move {
     let boards = prefer(position.playable(), position.capturable());
-    let board = any_member(boards, dice as u16);
+    let board = any_member(boards, random_bits as u16);
     let mut cells = position.free_cells(board);
     if position.deadly() != 0 {
         cells = prefer(cells, !(position.deadly() | position.closed()));
     }
     cells = prefer(cells, position.captures(board));
     cells = prefer(cells, !position.closed());
-    let cell = any_member(cells, (dice >> 16) as u16);
+    let cell = any_member(cells, (random_bits >> 16) as u16);
     Move { board, cell }
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::repairs::Repairs;
-use crate::formats::Doubt;
+use crate::formats::WarningCode;
 
 /// Line breaks in a comment are the writer's wrapping, so only the words count.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -68,7 +68,7 @@ pub fn without_clock(text: &str, repairs: &mut Repairs) -> (Option<i64>, String)
         .unzip();
     if ms.is_none() && text.contains("[%clk") {
         let detail = "A clock time is not hours:minutes:seconds, so it stays in its comment.";
-        repairs.warn(Doubt::ClockIgnored, detail);
+        repairs.warn(WarningCode::ClockIgnored, detail);
     }
     let mut rest = String::new();
     for part in around.unwrap_or([text, ""]) {

@@ -6,7 +6,7 @@ use super::repairs::Repairs;
 use super::tags::known;
 use crate::domain::excerpt;
 use crate::domain::game::Tags;
-use crate::formats::Doubt;
+use crate::formats::WarningCode;
 
 /// How the months' names begin in Europe's larger languages.
 const MONTHS: [&[&str]; 12] = [
@@ -55,7 +55,7 @@ pub fn read(text: &str, repairs: &mut Repairs) -> Option<NaiveDate> {
             "The date \"{}\" is unclear, and is taken as {taken}.",
             excerpt(text)
         );
-        repairs.warn(Doubt::DateDoubted, detail);
+        repairs.warn(WarningCode::DateDoubted, detail);
     }
     date
 }

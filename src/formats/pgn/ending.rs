@@ -7,7 +7,7 @@ use super::tags::known;
 use crate::domain::excerpt;
 use crate::domain::game::Tags;
 use crate::domain::rules::{Outcome, Position, Reason};
-use crate::formats::{Cause, Doubt};
+use crate::formats::{Cause, WarningCode};
 
 pub fn truncated() -> Cause {
     invalid(
@@ -55,7 +55,7 @@ pub fn read(
                 0 => "The record has tags, but no moves and no result after them.",
                 _ => "No result follows the moves, so some of them may be missing.",
             };
-            repairs.warn(Doubt::ResultMissing, detail);
+            repairs.warn(WarningCode::ResultMissing, detail);
             tagged
         }
     };
@@ -65,19 +65,19 @@ pub fn read(
     if no_move_is_left && stated == Score::Unknown {
         score = on_the_board;
         repairs.warn(
-            Doubt::ResultFromBoard,
+            WarningCode::ResultFromBoard,
             format_args!("The record gives no result, but the board shows {shown}."),
         );
     } else if no_move_is_left && stated != on_the_board {
         let stated = stated.marker();
         repairs.warn(
-            Doubt::ResultDoubted,
+            WarningCode::ResultDoubted,
             format_args!("The result {stated} is kept, but the board shows {shown}."),
         );
     } else if let Some(tag) = tag.filter(|&tag| stated == Score::Unknown && tag != "*") {
         let tag = excerpt(tag);
         repairs.warn(
-            Doubt::ResultDoubted,
+            WarningCode::ResultDoubted,
             format_args!("The result \"{tag}\" is neither a win nor a draw, so the game has none."),
         );
     }

@@ -10,7 +10,7 @@ use super::{MAX_GAME_BYTES, RawGame, date, ending, invalid, start, too_large};
 use crate::domain::excerpt;
 use crate::domain::game::{Ending, Header, Line, Moment, Occupant, Seat, Setup, Tags};
 use crate::domain::rules::{PerSide, Position};
-use crate::formats::{Cause, Doubt, Place, Record, Rejection};
+use crate::formats::{Cause, Record, Rejection, SourceLocation, WarningCode};
 
 /// What is wrong, and where in the game's text.
 struct Fault {
@@ -45,11 +45,11 @@ impl RawGame {
                 "The text is read as {}. If names look wrong, name its encoding.",
                 encoding.name()
             );
-            repairs.warn(Doubt::EncodingGuessed, detail);
+            repairs.warn(WarningCode::EncodingGuessed, detail);
         }
         if !text.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER) {
             repairs.warn(
-                Doubt::CharactersLost,
+                WarningCode::CharactersLost,
                 "The text has characters that could not be decoded.",
             );
         }
@@ -65,7 +65,7 @@ impl RawGame {
         Rejection {
             line: self.line,
             ply: at.map(|(ply, _)| ply),
-            place: Box::new(Place {
+            location: Box::new(SourceLocation {
                 names: ["White", "Black"].map(name),
                 move_number: at.map(|(_, number)| number),
                 line: self.line_at(offset),
@@ -124,14 +124,14 @@ fn read(game: &RawGame, repairs: Repairs, now: Moment, unlisted: bool) -> Result
         movetext
             .repairs
             .warnings
-            .retain(|warning| warning.doubt != Doubt::PositionRepaired);
+            .retain(|warning| warning.code != WarningCode::PositionRepaired);
         Ok((start, movetext, end))
     })?;
     if matches!(&start, Position::Chess(start) if start.is_chess960())
         && known(&tags, "Variant").is_none()
     {
         movetext.repairs.warn(
-            Doubt::VariantAssumed,
+            WarningCode::VariantAssumed,
             "With no Variant tag, the castling rights are taken to mean Chess960.",
         );
     }
@@ -199,7 +199,7 @@ fn main_line<'a>(
         (Err(_), Ok(end)) => Ok((joined, end)),
         (Ok(end), Ok(_)) => {
             let written = apart.written[index];
-            let doubt = format!(
+            let detail = format!(
                 "The letter {letter} before {} may be a symbol, or its piece with a space after it.",
                 excerpt(written.word)
             );
@@ -209,15 +209,16 @@ fn main_line<'a>(
                 .any(|other| other.word.starts_with(letter))
             {
                 return Err(Fault::at_ply(
-                    invalid(doubt),
+                    invalid(detail),
                     written.offset,
                     index + 1,
                     &apart,
                 ));
             }
-            apart
-                .repairs
-                .warn(Doubt::PieceLetters, doubt + " It is taken as a symbol.");
+            apart.repairs.warn(
+                WarningCode::PieceLetters,
+                detail + " It is taken as a symbol.",
+            );
             Ok((apart, end))
         }
         (end, Err(_)) => Ok((apart, end?)),
@@ -254,7 +255,7 @@ fn play<'a>(
     if let Some((expected, found)) = movetext.numbers.misfit {
         let detail =
             format!("The number {found} stands where {expected} is due, so moves may be missing.");
-        movetext.repairs.warn(Doubt::MoveNumbers, detail);
+        movetext.repairs.warn(WarningCode::MoveNumbers, detail);
     }
     replay(start, movetext).map_err(|(ply, cause)| {
         let is_last = ply == movetext.written.len() && movetext.marker.is_none();

@@ -8,7 +8,7 @@ use super::score::Score;
 use super::{comment, glyph, invalid, too_large, variation, words};
 use crate::domain::excerpt;
 use crate::domain::game::{MAX_NOTE_BYTES, MAX_PLIES, Note, RecordedMove};
-use crate::formats::{Cause, Doubt};
+use crate::formats::{Cause, WarningCode};
 
 const USUAL_MOST_PLIES: usize = 160;
 
@@ -182,7 +182,7 @@ impl<'a> Movetext<'a> {
             let shown = excerpt(text.trim());
             let detail =
                 format_args!("The comment \"{shown}\" holds a brace, so its end is in doubt.");
-            self.repairs.warn(Doubt::CommentBraces, detail);
+            self.repairs.warn(WarningCode::CommentBraces, detail);
             if words::may_swallow_moves(text) {
                 self.open_comment
                     .get_or_insert((text, self.offset, self.written.len()));

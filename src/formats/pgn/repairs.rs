@@ -1,6 +1,6 @@
 //! What reading one game had to repair, doubt or ignore.
 
-use crate::formats::{Doubt, Warning};
+use crate::formats::{Warning, WarningCode};
 
 #[derive(Clone, Default)]
 pub struct Repairs {
@@ -9,10 +9,10 @@ pub struct Repairs {
 }
 
 impl Repairs {
-    pub fn warn(&mut self, doubt: Doubt, detail: impl ToString) {
-        if self.warnings.iter().all(|earlier| earlier.doubt != doubt) {
+    pub fn warn(&mut self, code: WarningCode, detail: impl ToString) {
+        if self.warnings.iter().all(|earlier| earlier.code != code) {
             let detail = detail.to_string();
-            self.warnings.push(Warning { doubt, detail });
+            self.warnings.push(Warning { code, detail });
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::domain::game::{Line, RefusedPly};
 use crate::domain::rules::MoveText;
 use crate::domain::rules::Position;
 use crate::domain::rules::chess::letters::{self, LANGUAGES, Language};
-use crate::formats::{Cause, Doubt};
+use crate::formats::{Cause, WarningCode};
 
 type Replayed = (Line, Vec<MoveText>);
 
@@ -41,7 +41,7 @@ pub fn replay(start: &Position, movetext: &mut Movetext) -> Result<Line, (usize,
             *variation = in_english(variation, language);
         }
         let detail = format!("The piece letters are read as {}.", language.name);
-        movetext.repairs.warn(Doubt::PieceLetters, detail);
+        movetext.repairs.warn(WarningCode::PieceLetters, detail);
     }
     Ok(end)
 }

@@ -6,7 +6,7 @@ use super::repairs::Repairs;
 use crate::domain::excerpt;
 use crate::domain::rules::chess::{CHESS960, Chess};
 use crate::domain::rules::{Choices, Kind, Position, PositionError};
-use crate::formats::{Cause, Doubt};
+use crate::formats::{Cause, WarningCode};
 
 pub const USUAL_FEN: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 
@@ -38,7 +38,7 @@ pub fn read(
                 "The FEN gives a right to castle or to take en passant that its pieces rule out. It is read as {}.",
                 start.text()
             );
-            repairs.warn(Doubt::PositionRepaired, detail);
+            repairs.warn(WarningCode::PositionRepaired, detail);
             Ok((start, rival))
         }
     }

@@ -10,7 +10,7 @@ use super::tag_line::{QUOTES, tag_name};
 use super::{invalid, too_large};
 use crate::domain::excerpt;
 use crate::domain::game::{GameId, ID_TAG, Invalid, Name, Tags, UNLISTED_TAG};
-use crate::formats::{Cause, Doubt};
+use crate::formats::{Cause, WarningCode};
 
 /// Tags that say which game this is. Two values for one of them cannot both be kept.
 const DECISIVE: [&str; 7] = ["White", "Black", "Result", "Date", "FEN", "Variant", ID_TAG];
@@ -38,7 +38,7 @@ pub fn read<'a>(lexer: &mut Lexer<'a>, movetext: &mut Movetext<'a>) -> Result<Ta
                 "Control characters were dropped from the tag {}.",
                 excerpt(name)
             );
-            movetext.repairs.warn(Doubt::CharactersLost, detail);
+            movetext.repairs.warn(WarningCode::CharactersLost, detail);
         }
         bytes += name.len() + value.len();
         if bytes > Tags::MAX_BYTES + ADDED_BYTES {
@@ -83,15 +83,15 @@ fn next_pair<'a>(
             Token::BrokenTag(line) => {
                 let (name, value) = mend(line).ok_or_else(|| misplaced(next.token))?;
                 let line = excerpt(line.trim());
-                let (doubt, fate) = match value {
-                    "" => (Doubt::TagIgnored, "left out".into()),
+                let (code, fate) = match value {
+                    "" => (WarningCode::TagIgnored, "left out".into()),
                     _ => (
-                        Doubt::TagRepaired,
+                        WarningCode::TagRepaired,
                         format!("read as \"{}\"", excerpt(value)),
                     ),
                 };
                 movetext.repairs.warn(
-                    doubt,
+                    code,
                     format_args!("The tag {line} is malformed, and is {fate}."),
                 );
                 (!value.is_empty()).then_some((name, value))
@@ -146,7 +146,7 @@ fn merge(name: &str, first: &mut String, second: &str, repairs: &mut Repairs) ->
         "The tag {} comes twice, so its values are joined.",
         excerpt(name)
     );
-    repairs.warn(Doubt::TagRepeated, detail);
+    repairs.warn(WarningCode::TagRepeated, detail);
     Ok(())
 }
 

@@ -9,11 +9,11 @@ use crate::domain::game::{
     SeatRequest, Setup, Start, TokenHash,
 };
 use crate::domain::rules::{MoveText, Outcome, PerSide, Position, PositionError, Side, StartError};
-use crate::service::{Result, idempotency, off_thread};
+use crate::service::{Result, idempotency, spawn_blocking_if_long};
 use crate::store::receipts::RequestKey;
 
 /// A start with its moves played.
-pub struct Opening {
+pub struct PlayedStart {
     pub start: Position,
     pub moves: Vec<MoveText>,
     pub line: Line,
@@ -21,8 +21,8 @@ pub struct Opening {
     pub outcome: Option<Outcome>,
 }
 
-impl Opening {
-    pub async fn play(request: Start) -> Result<Opening> {
+impl PlayedStart {
+    pub async fn play(request: Start) -> Result<PlayedStart> {
         let count = request.moves.len();
         if count > MAX_PLIES {
             return Err(Invalid::TooLarge(format!(
@@ -35,12 +35,13 @@ impl Opening {
                 .options
                 .start(request.kind, request.position.as_deref(), rand::random())?;
         let from = start.clone();
-        let (line, moves) = off_thread(count, move || Line::played(from, &request.moves)).await??;
+        let (line, moves) =
+            spawn_blocking_if_long(count, move || Line::played(from, &request.moves)).await??;
         let outcome = match line.position.status().outcome() {
             None => rulings::proved(Ruling::on(line.position.clone())).await?,
             plain => plain,
         };
-        Ok(Opening {
+        Ok(PlayedStart {
             start,
             moves,
             line,
@@ -49,8 +50,8 @@ impl Opening {
     }
 
     /// The same, if a game can start from there.
-    pub async fn playable(request: Start) -> Result<Opening> {
-        let opening = Opening::play(request).await?;
+    pub async fn playable(request: Start) -> Result<PlayedStart> {
+        let opening = PlayedStart::play(request).await?;
         let Some(outcome) = opening
             .outcome
             .filter(|_| !has_one_move_left(&opening.line.position))
@@ -79,7 +80,7 @@ pub async fn create(
     creator: Option<AccountName>,
     key: Option<RequestKey>,
 ) -> Result<Created> {
-    let Opening { start, moves, .. } = Opening::playable(request.start).await?;
+    let PlayedStart { start, moves, .. } = PlayedStart::playable(request.start).await?;
     let is_bot = |seat: &SeatRequest| matches!(seat, SeatRequest::Bot(..));
     if request.seats.0.iter().any(is_bot) {
         fair_play::check_bot_game(games, creator, &start, &moves).await?;
@@ -100,7 +101,8 @@ pub async fn create(
         tags: request.tags,
         ..Header::new(start, games.clock.now())
     };
-    let game = off_thread(moves.len(), || Game::new(Setup::new(header, seats, moves))).await??;
+    let game = spawn_blocking_if_long(moves.len(), || Game::new(Setup::new(header, seats, moves)))
+        .await??;
     let stored = match key {
         Some(key) => create_once(games, game, &key).await?,
         None => games.insert(new_id(), game).await?,

@@ -7,7 +7,7 @@ use super::play::Precondition;
 use super::{Games, NewEvent, StoredGame};
 use crate::domain::game::{Change, Edit, Event, Game, GameError, GameId, Invalid, Moment};
 use crate::domain::rules::Side;
-use crate::service::{Bearer, Result, ServiceError, idempotency, off_thread};
+use crate::service::{Bearer, Result, ServiceError, idempotency, spawn_blocking};
 use crate::store::games::{self, StoredEvent};
 use crate::store::receipts::RequestKey;
 
@@ -91,7 +91,7 @@ pub async fn edit(
         let before = games.annotated(stored).await?;
         let (read, now) = (read.clone(), games.clock.now());
         let make = move || edit_event(&before, &read(&before.game)?, side, now);
-        let event = off_thread(usize::MAX, make).await??;
+        let event = spawn_blocking(make).await??;
         let mut tx = games.transactions.begin().await?;
         if tx.append_all(std::slice::from_ref(&event)).await?
             && idempotency::claim(&mut tx, key, id).await?.is_none()

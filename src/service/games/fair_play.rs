@@ -12,7 +12,7 @@ use super::{Games, StoredGame};
 use crate::domain::account::AccountName;
 use crate::domain::game::{Game, GameId, GameStatus};
 use crate::domain::rules::{Kind, MoveText, Position, Side};
-use crate::service::{Result, ServiceError, off_thread};
+use crate::service::{Result, ServiceError, spawn_blocking_if_long};
 use crate::store::games::{self, Filter, Listed, Moves};
 
 /// A game is still in a known opening this many plies after the usual start or a named position.
@@ -22,11 +22,11 @@ const MOVES_PER_GAME: usize = 100;
 
 /// A position without its counters, options and rights, which can be changed without changing the advice.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Board(Kind, Vec<String>, Side);
+struct BarePosition(Kind, Vec<String>, Side);
 
-impl Board {
-    fn of(position: &Position) -> Board {
-        Board(
+impl BarePosition {
+    fn of(position: &Position) -> BarePosition {
+        BarePosition(
             position.kind(),
             position.board_rows(),
             position.side_to_move(),
@@ -56,14 +56,15 @@ impl GameInPlay {
     }
 
     /// Whether advice on a line with these `boards`, which ends at `last`, would help with this game.
-    fn is_helped_by(&self, boards: &HashSet<Board>, last: &Board) -> bool {
-        let present = Board::of(&self.position);
+    fn is_helped_by(&self, boards: &HashSet<BarePosition>, last: &BarePosition) -> bool {
+        let present = BarePosition::of(&self.position);
         if self.is_in_opening {
             return present == *last;
         }
         let moves = self.position.legal_moves();
         let mut next = moves.iter().filter_map(|mv| self.position.after(mv));
-        boards.contains(&present) || next.any(|position| boards.contains(&Board::of(&position)))
+        boards.contains(&present)
+            || next.any(|position| boards.contains(&BarePosition::of(&position)))
     }
 }
 
@@ -82,7 +83,7 @@ impl FairPlay {
             let rows = games::listed(&games.db, keys, Moves::First).await?;
             let is_active = |game: &Listed| game.state.status() == GameStatus::Active;
             let read = move || Vec::from_iter(rows.read().filter(is_active).map(GameInPlay::new));
-            in_play.extend(off_thread(keys.len() * MOVES_PER_GAME, read).await?);
+            in_play.extend(spawn_blocking_if_long(keys.len() * MOVES_PER_GAME, read).await?);
         }
         Ok(FairPlay(in_play))
     }
@@ -94,7 +95,7 @@ impl FairPlay {
         }
         let work = moves.len() + self.0.len() * MOVES_PER_GAME;
         let (start, moves) = (start.clone(), moves.to_vec());
-        off_thread(work, move || {
+        spawn_blocking_if_long(work, move || {
             let mut moves = moves.iter();
             self.check(successors(Some(start), |at| at.after(moves.next()?)))
         })
@@ -104,7 +105,7 @@ impl FairPlay {
     /// Fails if the caller may not see this game's review.
     pub async fn check_review(self, stored: Arc<StoredGame>) -> Result<()> {
         let work = stored.size() + self.0.len() * MOVES_PER_GAME;
-        off_thread(work, move || self.check_game(&stored.game)).await?
+        spawn_blocking_if_long(work, move || self.check_game(&stored.game)).await?
     }
 
     /// The same, on the calling thread.
@@ -117,7 +118,7 @@ impl FairPlay {
     }
 
     fn check(&self, line: impl Iterator<Item = Position>) -> Result<()> {
-        let boards = Vec::from_iter(line.map(|position| Board::of(&position)));
+        let boards = Vec::from_iter(line.map(|position| BarePosition::of(&position)));
         let Some(last) = boards.last().cloned() else {
             return Ok(());
         };
@@ -133,7 +134,7 @@ fn refuse(helped: Option<&GameInPlay>) -> Result<()> {
 
 fn is_usual_start(position: &Position) -> bool {
     let usual = position.options().start(position.kind(), None, 0);
-    usual.is_ok_and(|usual| Board::of(&usual) == Board::of(position))
+    usual.is_ok_and(|usual| BarePosition::of(&usual) == BarePosition::of(position))
 }
 
 /// Fails if a bot's first move in a game that is set up so would be advice to its creator.
@@ -183,11 +184,11 @@ pub(super) async fn check_move(
         .is_some_and(|side| state.seats[side].account() == Some(account));
     match state.line.position.play(typed) {
         Ok((_, after)) if is_to_move && is_casual_against_bot(&stored.game) => {
-            let after = Board::of(&after);
+            let after = BarePosition::of(&after);
             refuse(
                 in_play
                     .iter()
-                    .find(|game| Board::of(&game.position) == after),
+                    .find(|game| BarePosition::of(&game.position) == after),
             )
         }
         _ => Ok(()),

@@ -8,7 +8,7 @@ use super::{Games, StoredGame};
 use crate::domain::account::AccountName;
 use crate::domain::game::{Change, GameId};
 use crate::service::hub::Update;
-use crate::service::{Result, ServiceError, is_long, off_thread, permit};
+use crate::service::{Result, ServiceError, is_long, permit, spawn_blocking_if_long};
 use crate::store::games::{self, Filter, GameRows};
 
 impl Games {
@@ -34,7 +34,7 @@ impl Games {
         let replayed = rows
             .into_iter()
             .filter_map(|rows| StoredGame::replay(rows, u32::MAX).ok());
-        off_thread(size, || {
+        spawn_blocking_if_long(size, || {
             replayed.map(|stored| (stored.id, stored)).collect()
         })
         .await
@@ -116,7 +116,8 @@ impl Games {
     async fn replayed(&self, rows: GameRows, version: u32) -> Result<Arc<StoredGame>> {
         let rows = games::with_events(&self.db, vec![rows]).await?.pop();
         let rows = rows.ok_or(ServiceError::NoSuchGame)?;
-        let replayed = off_thread(rows.size(), move || StoredGame::replay(rows, version));
+        let replayed =
+            spawn_blocking_if_long(rows.size(), move || StoredGame::replay(rows, version));
         Ok(Arc::new(replayed.await??))
     }
 
@@ -138,14 +139,14 @@ impl Games {
     /// None if the stored game does not go on from this one: it was edited, or deleted and perhaps
     /// imported again, or the database was put back to a backup.
     async fn caught_up(&self, mut stored: Arc<StoredGame>) -> Result<Option<Arc<StoredGame>>> {
-        let Some(stamp) = games::stamp(&self.db, stored.id, stored.key).await? else {
+        let Some(latest) = games::stored_version(&self.db, stored.id, stored.key).await? else {
             return Ok(None);
         };
-        if stamp.version <= stored.version() {
-            return Ok(stored.is_at(&stamp).then_some(stored));
+        if latest.version <= stored.version() {
+            return Ok(stored.is_at(&latest).then_some(stored));
         }
         let before_last = stored.version().saturating_sub(1);
-        let events = games::events(&self.db, stored.key, before_last, stamp.version).await?;
+        let events = games::events(&self.db, stored.key, before_last, latest.version).await?;
         let mut events = events.ok_or(ServiceError::NoSuchGame)?.into_iter();
         if let Some(last) = &stored.last_event
             && events.next().is_none_or(|same| same.event.at != last.at)

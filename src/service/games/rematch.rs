@@ -6,7 +6,7 @@ use super::create::create_once;
 use super::play::{Intent, change, seat_in};
 use super::{Games, StoredGame};
 use crate::domain::game::{Command, Credentials, Game, GameError, GameId, GameStatus, Seat, Setup};
-use crate::service::{Result, ServiceError, idempotency, off_thread};
+use crate::service::{Result, ServiceError, idempotency, spawn_blocking_if_long};
 use crate::store::receipts::RequestKey;
 
 /// Both sides' calls are the same request, so whichever comes second makes nothing.
@@ -49,7 +49,7 @@ pub(in crate::service) async fn ask(
         None => {
             let mut setup = last.game.rematch(id, asker, games.clock.now());
             prepare(&mut setup).await?;
-            let game = off_thread(setup.opening.len(), || Game::new(setup)).await??;
+            let game = spawn_blocking_if_long(setup.opening.len(), || Game::new(setup)).await??;
             create_once(games, game, &key(id)).await?
         }
     };

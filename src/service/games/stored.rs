@@ -1,7 +1,9 @@
 use crate::domain::game::{Chain, Damaged, Event, Game, GameId};
 use crate::domain::rules::Side;
 use crate::store::StoreError;
-use crate::store::games::{GameKey, GameRows, Receipt, Stamp, StoredEvent, WRITTEN_MOVE_BYTES};
+use crate::store::games::{
+    GameKey, GameRows, Receipt, StoredEvent, StoredVersion, WRITTEN_MOVE_BYTES,
+};
 
 /// A game as of one stored version. Cloning costs the same however long it is.
 #[derive(Clone, Debug)]
@@ -62,10 +64,10 @@ impl StoredGame {
     }
 
     /// Whether the store has just this version.
-    pub(super) fn is_at(&self, stamp: &Stamp) -> bool {
+    pub(super) fn is_at(&self, latest: &StoredVersion) -> bool {
         let changed_at = self.game.state().updated_at;
-        (stamp.game_key, stamp.version) == (self.key, self.version())
-            && stamp.changed_at.is_none_or(|at| at == changed_at)
+        (latest.game_key, latest.version) == (self.key, self.version())
+            && latest.changed_at.is_none_or(|at| at == changed_at)
     }
 
     pub fn is_over(&self) -> bool {

@@ -136,13 +136,13 @@ async fn recheck_loop(games: Arc<Games>) {
 async fn recheck(games: &Games) {
     let watched = Vec::from_iter(games.hub().watched().into_iter().filter_map(Update::game));
     let ids: Vec<_> = watched.iter().map(|stored| stored.id).collect();
-    let Ok(stamps) = games::stamps(&games.db, &ids).await else {
+    let Ok(versions) = games::stored_versions(&games.db, &ids).await else {
         return;
     };
     let behind = watched.iter().filter(|stored| {
-        !stamps
+        !versions
             .get(&stored.id)
-            .is_some_and(|stamp| stored.is_at(stamp))
+            .is_some_and(|latest| stored.is_at(latest))
             || games.is_overdue(&stored.game)
     });
     let ids: Vec<_> = behind.map(|stored| stored.id).collect();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::domain::account::AccountName;
 use crate::domain::game::{GameId, ImportId, Setup, State};
-use crate::formats::{Doubt, Record, Warning};
+use crate::formats::{Record, Warning, WarningCode};
 use crate::store::games::{Imported, NewRecord};
 
 pub struct Candidate {
@@ -79,15 +79,15 @@ impl Accepted {
                 "is stored beside it"
             };
             self.warn(
-                Doubt::LikelyDuplicate,
+                WarningCode::LikelyDuplicate,
                 format!("It has the moves, result, players and year of game {twin}, and {fate}."),
             );
         }
     }
 
-    pub(super) fn warn(&mut self, doubt: Doubt, detail: impl Into<String>) {
+    pub(super) fn warn(&mut self, code: WarningCode, detail: impl Into<String>) {
         self.warnings.push(Warning {
-            doubt,
+            code,
             detail: detail.into(),
         });
     }

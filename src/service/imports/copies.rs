@@ -7,10 +7,10 @@ use super::candidate::{Accepted, Candidate};
 use super::importer::Scope;
 use crate::domain::game::{Edit, Game, GameId, Seat, Setup};
 use crate::domain::rules::{Kind, MoveText, Outcome, Position};
-use crate::formats::{Doubt, pgn};
+use crate::formats::{WarningCode, pgn};
 use crate::service::games::create::new_id;
 use crate::service::games::edit::{EditRequest, Part, edit};
-use crate::service::{Bearer, Games, Result, StoredGame, off_thread};
+use crate::service::{Bearer, Games, Result, StoredGame, spawn_blocking, spawn_blocking_if_long};
 use crate::store::Db;
 use crate::store::games::{self, Moves, NewRecord, Twins};
 
@@ -83,7 +83,7 @@ pub async fn twins(db: &Db, new: &[Arc<NewRecord>], scope: Scope) -> Result<Twin
             let seen = rows.read().filter(|game| scope.may_see(&game.header));
             Vec::from_iter(seen.map(|game| (game.likeness().likeness, game.id)))
         };
-        twins.extend(off_thread(usize::MAX, read).await?);
+        twins.extend(spawn_blocking(read).await?);
     }
     Ok(twins)
 }
@@ -130,7 +130,7 @@ pub async fn compare(
         }
     };
     accepted.warn(
-        Doubt::Differs,
+        WarningCode::Differs,
         format!("This game is stored already, with other names, tags or annotations. {advice}"),
     );
     Ok(())
@@ -151,7 +151,7 @@ async fn differs(stored: &Arc<StoredGame>, record: &Arc<Setup>) -> Result<bool> 
     // An export adds tags and respells variations, which is no change if the two export alike.
     let (stored, mut record) = (stored.clone(), Setup::clone(record));
     record.header.unlisted = stored.game.header().unlisted;
-    off_thread(
+    spawn_blocking_if_long(
         stored.written_bytes() / games::WRITTEN_MOVE_BYTES,
         move || {
             let written = |game: &Game| {

@@ -27,7 +27,7 @@ const MOST_CHUNKS_AT_ONCE: usize = 16;
 
 /// How a request's records are to be taken.
 #[derive(Clone, Copy)]
-pub struct Terms {
+pub struct ImportOptions {
     pub bearer: Bearer,
     /// Counts a record as a stored game that it is like.
     pub merge: bool,
@@ -39,7 +39,7 @@ pub struct Terms {
 #[derive(Clone, Copy)]
 pub(super) struct Scope {
     import: ImportId,
-    terms: Terms,
+    terms: ImportOptions,
 }
 
 impl Scope {
@@ -49,7 +49,7 @@ impl Scope {
     }
 }
 
-pub struct Report<Rejection> {
+pub struct ImportResults<Rejection> {
     /// Of an import that this request opened.
     pub token: Option<String>,
     /// What became of each record, in order.
@@ -96,10 +96,10 @@ impl Importer {
     pub async fn import<Text, Rejection>(
         &self,
         target: &Target,
-        terms: Terms,
+        terms: ImportOptions,
         cut: impl FnOnce(&mut dyn FnMut(Text) -> bool) -> Result<()> + Send + 'static,
         read: impl Fn(Text) -> Result<Record, Rejection> + Send + 'static,
-    ) -> Result<Report<Rejection>>
+    ) -> Result<ImportResults<Rejection>>
     where
         Text: AsRef<str> + Send + 'static,
         Rejection: Send + 'static,
@@ -129,7 +129,7 @@ impl Importer {
             self.credit_first_attempt(import, after, results.iter_mut().flatten().collect())
                 .await?;
         }
-        Ok(Report {
+        Ok(ImportResults {
             token: opened.token,
             results,
         })

@@ -8,7 +8,7 @@ mod undo;
 use std::sync::Arc;
 
 pub use candidate::Accepted;
-pub use importer::{Importer, Terms};
+pub use importer::{ImportOptions, Importer};
 pub use undo::Undone;
 
 use super::games::create::{new_id, new_token};

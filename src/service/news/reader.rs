@@ -15,7 +15,7 @@ use crate::domain::tournament::Pairing;
 use crate::runtime::Versioned;
 use crate::service::hub::{Next, Reader, Topic, Watch};
 use crate::service::log::topics;
-use crate::service::presence::{Presence, Visit};
+use crate::service::presence::{OnlineGuard, Presence};
 use crate::service::tournaments::{Report, Reports};
 use crate::service::{ChangeLog, Core, Games, Result, ServiceError, Session, Sessions, StoredGame};
 use crate::store::log::{self, Entry};
@@ -144,7 +144,7 @@ impl Streams {
             checked: -1,
             backlog: VecDeque::new(),
             followed: FollowedGames::default(),
-            _visit: visit,
+            _online: visit,
         })
     }
 
@@ -218,7 +218,7 @@ pub struct NewsReader {
     checked: i64,
     backlog: VecDeque<Task>,
     followed: FollowedGames,
-    _visit: Option<Visit>,
+    _online: Option<OnlineGuard>,
 }
 
 impl Reader for NewsReader {

@@ -13,10 +13,10 @@ use crate::domain::card::Card;
 use crate::domain::rules::Visit;
 use crate::domain::score::Score;
 use crate::domain::words::Words;
-use crate::service::{Result, off_thread};
+use crate::service::{Result, spawn_blocking};
 use crate::store::Db;
 use crate::store::games::{self, GameKey, Listed, Moves};
-use crate::store::index::{self, Checksums, Edition, Postings, Stamp, Standing};
+use crate::store::index::{self, BlockState, Checksums, IndexVersion, Postings, Snapshot};
 
 /// A search replays at most this many games itself. With more to do, it leaves them to the indexer.
 pub const MOST_BEHIND: usize = 8192;
@@ -61,7 +61,7 @@ pub struct Fresh {
 
 #[derive(Default)]
 pub struct Block {
-    edition: Option<Edition>,
+    snapshot: Option<Snapshot>,
     checksums: Checksums,
     /// By place.
     pub cards: Vec<Option<Card<Text>>>,
@@ -76,11 +76,11 @@ pub struct Block {
 pub type Totals = Vec<(Option<u16>, Score)>;
 
 impl Block {
-    fn set(&mut self, place: usize, card: Option<Card<Text>>) {
-        if self.cards.len() <= place {
-            self.cards.resize(place + 1, None);
+    fn set(&mut self, offset: usize, card: Option<Card<Text>>) {
+        if self.cards.len() <= offset {
+            self.cards.resize(offset + 1, None);
         }
-        self.cards[place] = card;
+        self.cards[offset] = card;
         self.totals.get_mut().clear();
         if let Some(day) = card.and_then(|card| card.played_on) {
             self.days = Some(
@@ -96,7 +96,7 @@ pub struct Catalog {
     pub blocks: Vec<Block>,
     pub texts: Texts,
     /// What it was last brought up to, and how many games it then left out.
-    last: Option<(Stamp, u64)>,
+    last: Option<(IndexVersion, u64)>,
     damaged: Arc<DamagedBlocks>,
 }
 
@@ -111,37 +111,41 @@ impl Catalog {
     /// Gives the number of games that it leaves out. If it is cut short, the next call goes on.
     pub async fn catch_up(&mut self, db: &Db) -> Result<u64> {
         loop {
-            let stamp = index::stamp(db).await?;
-            if let Some((_, left_out)) = self.last.as_ref().filter(|(last, _)| *last == stamp) {
+            let index_version = index::version(db).await?;
+            if let Some((_, left_out)) = self
+                .last
+                .as_ref()
+                .filter(|(last, _)| *last == index_version)
+            {
                 return Ok(*left_out);
             }
             self.last = None;
             if let Some(left_out) = self.take_all(db).await? {
-                self.last = Some((stamp, left_out));
+                self.last = Some((index_version, left_out));
                 return Ok(left_out);
             }
         }
     }
 
     /// What the `needed` blocks have on a position. None if a page is not the one that goes with the
-    /// cards here. [`Catalog::catch_up`] then takes that block's newer edition, or replays its games.
+    /// cards here. [`Catalog::catch_up`] then takes that block's newer snapshot, or replays its games.
     pub async fn postings(
         &mut self,
         db: &Db,
         key: u64,
         needed: impl Fn(&Block) -> bool,
     ) -> Result<Option<Postings>> {
-        let is_wanted = |block: &Block| block.edition.is_some() && needed(block);
+        let is_wanted = |block: &Block| block.snapshot.is_some() && needed(block);
         let wanted = Vec::from_iter(
             (0..self.blocks.len()).filter(|&number| is_wanted(&self.blocks[number])),
         );
         let postings = index::postings(db, key, &wanted).await?;
         let mut is_intact = true;
         for block in wanted.into_iter().map(|number| &self.blocks[number]) {
-            if let Some(edition) = block.edition
-                && !postings.is_intact(edition.block, &block.checksums)
+            if let Some(snapshot) = block.snapshot
+                && !postings.is_intact(snapshot.block, &block.checksums)
             {
-                self.damaged.report(edition);
+                self.damaged.report(snapshot);
                 (self.last, is_intact) = (None, false);
             }
         }
@@ -150,22 +154,22 @@ impl Catalog {
 
     /// Gives the number of games that it leaves out; none if it met a damaged block and must go again.
     async fn take_all(&mut self, db: &Db) -> Result<Option<u64>> {
-        let mut standings = index::standings(db).await?;
-        self.damaged.mark(&mut standings);
-        let is_far_behind = standings.iter().map(Standing::behind).sum::<usize>() > MOST_BEHIND;
-        self.blocks.resize_with(standings.len(), Block::default);
+        let mut states = index::block_states(db).await?;
+        self.damaged.mark(&mut states);
+        let is_far_behind = states.iter().map(BlockState::behind).sum::<usize>() > MOST_BEHIND;
+        self.blocks.resize_with(states.len(), Block::default);
         let (mut left_out, mut is_intact) = (0, true);
-        for (number, standing) in standings.iter().enumerate() {
+        for (number, state) in states.iter().enumerate() {
             let mut wanted = BTreeMap::new();
             if !is_far_behind {
-                let newcomers = standing.newcomers().map(|key| (key, 0));
-                wanted.extend(newcomers.chain(standing.changes.clone()));
+                let newcomers = state.newcomers().map(|key| (key, 0));
+                wanted.extend(newcomers.chain(state.changes.clone()));
             }
-            if !self.take_stored(db, number, standing, &wanted).await? {
+            if !self.take_stored(db, number, state, &wanted).await? {
                 is_intact = false;
             } else if is_far_behind {
-                left_out += standing.behind() as u64;
-                self.withhold_changed(number, standing);
+                left_out += state.behind() as u64;
+                self.withhold_changed(number, state);
             } else {
                 self.take_fresh(db, number, wanted).await?;
             }
@@ -178,27 +182,27 @@ impl Catalog {
         &mut self,
         db: &Db,
         number: usize,
-        standing: &Standing,
+        state: &BlockState,
         wanted: &BTreeMap<GameKey, u32>,
     ) -> Result<bool> {
         let block = &self.blocks[number];
-        // Within one edition a game only ceases to be wanted through a restore, or a long backlog.
-        if block.edition == standing.edition
+        // Within one snapshot a game only ceases to be wanted through a restore, or a long backlog.
+        if block.snapshot == state.snapshot
             && block.fresh.keys().all(|key| wanted.contains_key(key))
         {
             return Ok(true);
         }
         let mut block = Block::default();
-        if let Some(edition) = standing.edition {
-            let stored = index::cards(db, edition).await?;
-            let Some((cards, checksums)) = off_thread(usize::MAX, || stored.read()).await? else {
-                self.damaged.report(edition);
+        if let Some(snapshot) = state.snapshot {
+            let stored = index::cards(db, snapshot).await?;
+            let Some((cards, checksums)) = spawn_blocking(|| stored.read()).await? else {
+                self.damaged.report(snapshot);
                 return Ok(false);
             };
-            (block.edition, block.checksums) = (Some(edition), checksums);
-            for (place, card) in cards {
+            (block.snapshot, block.checksums) = (Some(snapshot), checksums);
+            for (offset, card) in cards {
                 block.set(
-                    place % GameKey::BLOCK_SIZE as usize,
+                    offset % GameKey::BLOCK_SIZE as usize,
                     Some(self.texts.shorten(card)),
                 );
             }
@@ -208,9 +212,9 @@ impl Catalog {
     }
 
     /// Such a game may now be unlisted or deleted.
-    fn withhold_changed(&mut self, number: usize, standing: &Standing) {
-        for key in standing.changes.keys() {
-            self.blocks[number].set(key.place(), None);
+    fn withhold_changed(&mut self, number: usize, state: &BlockState) {
+        for key in state.changes.keys() {
+            self.blocks[number].set(key.offset(), None);
         }
     }
 
@@ -246,13 +250,11 @@ impl Catalog {
                     (Card::new(&game.header, &game.state, game.opening), visits),
                 )
             };
-            let mut games = off_thread(usize::MAX, move || {
-                BTreeMap::from_iter(rows.read().map(read))
-            })
-            .await?;
+            let mut games =
+                spawn_blocking(move || BTreeMap::from_iter(rows.read().map(read))).await?;
             for &(key, version) in some {
                 let (card, visits) = games.remove(&key).unzip();
-                block.set(key.place(), card.map(|card| self.texts.shorten(card)));
+                block.set(key.offset(), card.map(|card| self.texts.shorten(card)));
                 block.fresh.insert(
                     key,
                     Fresh {

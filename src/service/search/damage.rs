@@ -2,36 +2,38 @@
 
 use parking_lot::Mutex;
 
-use crate::store::index::{Edition, Standing};
+use crate::store::index::{BlockState, Snapshot};
 
-/// It also gets an edition that was only replaced while a search read it. That does no harm,
+/// It also gets a snapshot that was only replaced while a search read it. That does no harm,
 /// because the block then has a newer one.
 #[derive(Default)]
-pub struct DamagedBlocks(Mutex<Vec<Edition>>);
+pub struct DamagedBlocks(Mutex<Vec<Snapshot>>);
 
 impl DamagedBlocks {
-    pub fn report(&self, edition: Edition) {
-        let mut editions = self.0.lock();
-        if !editions.contains(&edition) {
-            editions.push(edition);
+    pub fn report(&self, snapshot: Snapshot) {
+        let mut snapshots = self.0.lock();
+        if !snapshots.contains(&snapshot) {
+            snapshots.push(snapshot);
         }
     }
 
-    pub fn reported(&self) -> Vec<Edition> {
+    pub fn reported(&self) -> Vec<Snapshot> {
         self.0.lock().clone()
     }
 
-    pub fn forget(&self, replaced: &[Edition]) {
-        self.0.lock().retain(|edition| !replaced.contains(edition));
+    pub fn forget(&self, replaced: &[Snapshot]) {
+        self.0
+            .lock()
+            .retain(|snapshot| !replaced.contains(snapshot));
     }
 
     /// Makes each damaged block stand as if it had never been built.
-    pub fn mark(&self, standings: &mut [Standing]) {
-        let editions = self.0.lock();
-        for standing in standings {
-            standing.damaged = standing
-                .edition
-                .take_if(|edition| editions.contains(edition));
+    pub fn mark(&self, states: &mut [BlockState]) {
+        let snapshots = self.0.lock();
+        for state in states {
+            state.damaged = state
+                .snapshot
+                .take_if(|snapshot| snapshots.contains(snapshot));
         }
     }
 }

@@ -11,10 +11,10 @@ use super::Search;
 use super::catalog::GAMES_AT_ONCE;
 use super::damage::DamagedBlocks;
 use crate::service::{
-    ChangeLog, Core, Games, Importer, Result, ServiceError, Transactions, off_thread,
+    ChangeLog, Core, Games, Importer, Result, ServiceError, Transactions, spawn_blocking,
 };
 use crate::store::games::{self, Moves};
-use crate::store::index::{self, Draft, Standing};
+use crate::store::index::{self, BlockState, Draft};
 use crate::store::{Db, Readers, log};
 
 const LOOK_EVERY: Duration = Duration::from_millis(500);
@@ -77,22 +77,18 @@ impl Indexer {
     /// If at least `least` games wait or one block is damaged, builds a block. Gives the number that wait in the others.
     async fn build_one(&self, least: usize) -> Result<usize> {
         let mut reported = self.damaged.reported();
-        let mut standings = index::standings(&self.db).await?;
-        if reported.is_empty() && standings.iter().map(Standing::behind).sum::<usize>() < least {
+        let mut states = index::block_states(&self.db).await?;
+        if reported.is_empty() && states.iter().map(BlockState::behind).sum::<usize>() < least {
             return Ok(0);
         }
-        self.damaged.mark(&mut standings);
-        reported.retain(|&edition| {
-            standings
-                .iter()
-                .all(|standing| standing.damaged != Some(edition))
-        });
+        self.damaged.mark(&mut states);
+        reported.retain(|&snapshot| states.iter().all(|state| state.damaged != Some(snapshot)));
         self.damaged.forget(&reported);
-        standings.retain(|standing| standing.behind() > 0);
-        standings.sort_by_key(|standing| Reverse((standing.behind(), standing.block)));
-        let choice = standings.len().min(CHOICE);
-        standings[..choice].shuffle(&mut rand::rng());
-        let Some((chosen, others)) = standings.split_first() else {
+        states.retain(|state| state.behind() > 0);
+        states.sort_by_key(|state| Reverse((state.behind(), state.block)));
+        let choice = states.len().min(CHOICE);
+        states[..choice].shuffle(&mut rand::rng());
+        let Some((chosen, others)) = states.split_first() else {
             return Ok(0);
         };
         let (began, live_batches) = (Instant::now(), self.games.batches());
@@ -100,12 +96,12 @@ impl Indexer {
         if self.importer.is_busy() || self.games.batches() != live_batches {
             sleep(LONGEST_REST.min(began.elapsed() * REST_FACTOR)).await;
         }
-        Ok(others.iter().map(Standing::behind).sum())
+        Ok(others.iter().map(BlockState::behind).sum())
     }
 
-    async fn build(&self, standing: &Standing) -> Result<()> {
-        let (mut draft, block) = (Draft::default(), standing.block);
-        if standing.damaged.is_some() {
+    async fn build(&self, state: &BlockState) -> Result<()> {
+        let (mut draft, block) = (Draft::default(), state.block);
+        if state.damaged.is_some() {
             tracing::error!(
                 block,
                 "a block of the search index is damaged, and is being built again"
@@ -114,21 +110,18 @@ impl Indexer {
         // An entry that is still pending would count as a change to the new block.
         self.log.caught_up().await;
         let log_cursor = log::span(&*self.db).await?.last;
-        for keys in standing.keys().chunks(GAMES_AT_ONCE) {
+        for keys in state.keys().chunks(GAMES_AT_ONCE) {
             let rows = games::listed(&self.db, keys, Moves::All).await?;
             let take_in = move || {
                 rows.read().for_each(|game| draft.add(&game));
                 draft
             };
-            draft = off_thread(usize::MAX, take_in).await?;
+            draft = spawn_blocking(take_in).await?;
         }
-        let last_key = standing.last_key();
-        let built = off_thread(usize::MAX, move || {
-            draft.finish(block, last_key, log_cursor)
-        })
-        .await?;
+        let last_key = state.last_key();
+        let built = spawn_blocking(move || draft.finish(block, last_key, log_cursor)).await?;
         let mut tx = self.transactions.begin().await?;
-        index::replace(&mut tx, standing, built).await?;
+        index::replace(&mut tx, state, built).await?;
         Ok(tx.commit().await?)
     }
 }

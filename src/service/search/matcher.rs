@@ -124,9 +124,9 @@ impl<'a> Matcher<'a> {
         if since.or(until).is_some() && !block.days.is_some_and(overlaps) {
             return;
         }
-        let mut consider = |place: usize, next| {
-            let key = GameKey::new(number as i64, place);
-            if let Some(Some(card)) = block.cards.get(place)
+        let mut consider = |offset: usize, next| {
+            let key = GameKey::new(number as i64, offset);
+            if let Some(Some(card)) = block.cards.get(offset)
                 && self.passes(key, card)
                 && let Some(side) = self.seat(card)
             {
@@ -139,20 +139,20 @@ impl<'a> Matcher<'a> {
             }
         };
         let Some((key, postings)) = &self.position else {
-            return (0..block.cards.len()).for_each(|place| consider(place, None));
+            return (0..block.cards.len()).for_each(|offset| consider(offset, None));
         };
-        for (place, next) in postings.in_block(number as i64) {
+        for (offset, next) in postings.in_block(number as i64) {
             if block.fresh.is_empty()
                 || !block
                     .fresh
-                    .contains_key(&GameKey::new(number as i64, place))
+                    .contains_key(&GameKey::new(number as i64, offset))
             {
-                consider(place, next);
+                consider(offset, next);
             }
         }
         for (game, fresh) in &block.fresh {
             if let Some(first) = fresh.visits.iter().find(|visit| visit.key == *key) {
-                consider(game.place(), first.next);
+                consider(game.offset(), first.next);
             }
         }
     }

@@ -36,9 +36,9 @@ pub enum Sort {
     Played(Order),
 }
 
-/// A game's place in every order.
+/// What a list is sorted by. A cursor is the sort key of a page's last game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct SortKey {
     pub key: GameKey,
     /// Only in an order by date.
     pub played_on: Option<NaiveDate>,
@@ -46,7 +46,7 @@ pub struct Place {
 
 impl Sort {
     /// Lower comes first.
-    fn rank(self, Place { key, played_on }: Place) -> (i64, i64) {
+    fn rank(self, SortKey { key, played_on }: SortKey) -> (i64, i64) {
         let (Sort::Stored(order) | Sort::Played(order)) = self;
         let sign = if order == Order::OldestFirst { 1 } else { -1 };
         let day = played_on.map(|day| sign * i64::from(day.year() * 400 + day.ordinal() as i32));
@@ -55,7 +55,7 @@ impl Sort {
 }
 
 /// An answer, and the number of games that it does not yet cover.
-pub struct Covering<T> {
+pub struct SearchResult<T> {
     pub found: T,
     pub indexing: u64,
 }
@@ -79,8 +79,8 @@ impl Search {
 
     /// The number of games that a search would not cover, without making one.
     pub async fn indexing(&self) -> Result<u64> {
-        let standings = index::standings(&self.db).await?;
-        let behind: usize = standings.iter().map(index::Standing::behind).sum();
+        let states = index::block_states(&self.db).await?;
+        let behind: usize = states.iter().map(index::BlockState::behind).sum();
         Ok(if behind > MOST_BEHIND {
             behind as u64
         } else {
@@ -93,10 +93,10 @@ impl Search {
         &self,
         filter: &Filter,
         sort: Sort,
-        after: Option<Place>,
+        after: Option<SortKey>,
         size: usize,
-    ) -> Result<Covering<Vec<Place>>> {
-        let after = after.map(|place| sort.rank(place));
+    ) -> Result<SearchResult<Vec<SortKey>>> {
+        let after = after.map(|sort_key| sort.rank(sort_key));
         self.run(filter, move |matcher| {
             let (mut best, mut blocks) = (BinaryHeap::new(), Vec::from_iter(0..matcher.blocks()));
             if let Sort::Stored(Order::NewestFirst) | Sort::Played(Order::NewestFirst) = sort {
@@ -111,7 +111,7 @@ impl Search {
                     .flat_map(<[_; 2]>::from);
                 let earliest = days
                     .map(|day| {
-                        sort.rank(Place {
+                        sort.rank(SortKey {
                             key: GameKey(0),
                             played_on: Some(day),
                         })
@@ -119,20 +119,20 @@ impl Search {
                     })
                     .min();
                 let is_beaten =
-                    |&((worst, _), _): &((i64, i64), Place)| worst < earliest.unwrap_or(i64::MAX);
+                    |&((worst, _), _): &((i64, i64), SortKey)| worst < earliest.unwrap_or(i64::MAX);
                 if is_by_date && best.len() == size && best.peek().is_some_and(is_beaten) {
                     continue;
                 }
                 matcher.each_in(block, |hit| {
-                    let place = Place {
+                    let sort_key = SortKey {
                         key: hit.key,
                         played_on: hit.card.played_on.filter(|_| is_by_date),
                     };
-                    let rank = sort.rank(place);
+                    let rank = sort.rank(sort_key);
                     let is_better =
                         best.len() < size || best.peek().is_some_and(|&(worst, _)| rank < worst);
                     if is_better && Some(rank) > after {
-                        best.push((rank, place));
+                        best.push((rank, sort_key));
                         if best.len() > size {
                             best.pop();
                         }
@@ -144,7 +144,7 @@ impl Search {
             }
             best.into_sorted_vec()
                 .into_iter()
-                .map(|(_, place)| place)
+                .map(|(_, sort_key)| sort_key)
                 .collect()
         })
         .await
@@ -154,7 +154,7 @@ impl Search {
         &self,
         filter: &Filter,
         work: impl FnOnce(&Matcher) -> T + Send + 'static,
-    ) -> Result<Covering<T>> {
+    ) -> Result<SearchResult<T>> {
         self.run_on(filter, |_| true, work).await
     }
 
@@ -164,7 +164,7 @@ impl Search {
         filter: &Filter,
         needed: impl Fn(&Block) -> bool,
         work: impl FnOnce(&Matcher) -> T + Send + 'static,
-    ) -> Result<Covering<T>> {
+    ) -> Result<SearchResult<T>> {
         let mut sets = Vec::new();
         if let Some(ids) = &filter.ids {
             sets.push(self.keys_of(ids).await?);
@@ -187,7 +187,7 @@ impl Search {
         let found = tokio::task::spawn_blocking(move || {
             work(&Matcher::new(&catalog, &filter, &sets, postings))
         });
-        Ok(Covering {
+        Ok(SearchResult {
             found: found.await?,
             indexing,
         })

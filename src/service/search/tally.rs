@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use chrono::Datelike;
 
 use super::catalog::Block;
-use super::{Covering, Search};
+use super::{Search, SearchResult};
 use crate::domain::rules::{Outcome, Position};
 use crate::domain::score::{Exploration, Score, Statistics, Tally};
 use crate::domain::words::Phrase;
@@ -17,7 +17,7 @@ use crate::store::games::Filter;
 const COMMON_FROM: u64 = 64;
 
 impl Search {
-    pub async fn statistics(&self, filter: &Filter) -> Result<Covering<Statistics>> {
+    pub async fn statistics(&self, filter: &Filter) -> Result<SearchResult<Statistics>> {
         self.run(filter, |matcher| {
             let texts = &matcher.catalog.texts;
             let (mut total, mut years) = (Tally::default(), BTreeMap::<i32, Tally>::new());
@@ -54,7 +54,7 @@ impl Search {
         &self,
         position: Position,
         mut filter: Filter,
-    ) -> Result<Covering<Exploration>> {
+    ) -> Result<SearchResult<Exploration>> {
         let common = filter
             .is_just_a_kind()
             .then(|| (position.key(), position.variant()));
@@ -128,7 +128,11 @@ impl Search {
     }
 
     /// The players of listed games that `phrase` finds, each with their number of games, the most first.
-    pub async fn names(&self, phrase: Phrase, most: usize) -> Result<Covering<Vec<(String, u32)>>> {
+    pub async fn names(
+        &self,
+        phrase: Phrase,
+        most: usize,
+    ) -> Result<SearchResult<Vec<(String, u32)>>> {
         self.run(&Filter::default(), move |matcher| {
             let texts = &matcher.catalog.texts;
             let mut games = vec![0; texts.iter().len()];

@@ -12,7 +12,9 @@ use crate::domain::tournament::{Pairing, Player, Tournament};
 use crate::service::games::create::new_id;
 use crate::service::games::play::{Intent, change};
 use crate::service::jobs::{AdvanceTournament, Job};
-use crate::service::{Result, ServiceError, Transaction, idempotency, off_thread, ratings};
+use crate::service::{
+    Result, ServiceError, Transaction, idempotency, ratings, spawn_blocking, spawn_blocking_if_long,
+};
 use crate::store::log::Entry;
 use crate::store::receipts::RequestKey;
 use crate::store::{self, accounts, tournaments};
@@ -91,13 +93,13 @@ impl Tournaments {
             Step::Cancel => after.cancel(now),
             Step::Advance => Ok(()),
         }?;
-        let work = if after.may_pair(now) {
-            usize::MAX
+        let (may_pair, pairings) = (after.may_pair(now), after.pairings.len());
+        let advance = move || (after.advance(now, new_id), after);
+        let (launched, mut after) = if may_pair {
+            spawn_blocking(advance).await?
         } else {
-            after.pairings.len()
+            spawn_blocking_if_long(pairings, advance).await?
         };
-        let (launched, mut after) =
-            off_thread(work, move || (after.advance(now, new_id), after)).await?;
         // A job that came a moment early is put again.
         let is_early = step == Step::Advance && after.due_at().is_some();
         if after.is_as_far_as(before) && !is_early {
@@ -163,7 +165,7 @@ impl Tournaments {
             .iter()
             .map(|pairing| after.setup(pairing, now))
             .collect::<Result<Vec<Setup>, _>>()?;
-        ratings::stamp(&mut tx, &mut setups).await?;
+        ratings::fill_in(&mut tx, &mut setups).await?;
         let games = launched
             .iter()
             .filter_map(|pairing| pairing.game)

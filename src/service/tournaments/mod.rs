@@ -12,7 +12,7 @@ pub use course::Step;
 pub use reports::{Report, Reports};
 pub(super) use standings::Standings;
 
-use super::games::create::{Opening, new_id};
+use super::games::create::{PlayedStart, new_id};
 use super::games::play::{Intent, change};
 use super::{
     Bearer, ChangeLog, Core, Games, Result, ServiceError, StoredGame, Transactions, idempotency,
@@ -240,11 +240,11 @@ fn check_organiser(tournament: &Tournament, by: Bearer) -> Result<()> {
 /// A refusal names the position that it is about.
 async fn check_starts(plan: &Plan) -> Result<()> {
     if plan.positions.is_empty() {
-        Opening::playable(plan.terms.as_request()).await?;
+        PlayedStart::playable(plan.terms.as_request()).await?;
         return Ok(plan.terms.check_if_rated()?);
     }
     for opening in 0..plan.positions.len() as u32 {
-        match Opening::playable(plan.terms_of(opening).as_request()).await {
+        match PlayedStart::playable(plan.terms_of(opening).as_request()).await {
             Err(ServiceError::Start(StartError::Position(PositionError(why)))) => {
                 let number = opening + 1;
                 return Err(StartError::from(PositionError(format!(

@@ -73,7 +73,7 @@ pub enum PlayerResult {
 }
 
 /// The index through which one block's candidates are found.
-pub(super) enum Lead {
+pub(super) enum AccessPath {
     /// A condition on `terms t`.
     Term(Statement),
     /// A condition on a column of `games` that is indexed by block.
@@ -154,8 +154,8 @@ impl Filter {
     }
 
     /// The condition that is likely to be the rarest, among those with an index.
-    pub(super) fn lead(&self) -> Option<Lead> {
-        let equal = |sql, value: &str| Lead::Column(Statement::new(sql).bind(value));
+    pub(super) fn access_path(&self) -> Option<AccessPath> {
+        let equal = |sql, value: &str| AccessPath::Column(Statement::new(sql).bind(value));
         let status = |status: GameStatus| equal("g.status = ?", status.name());
         let player = match self.player.as_ref().map(|player| &player.name) {
             Some(NameTest::Whole(name)) => Some(self.term(player_term(name))),
@@ -168,7 +168,7 @@ impl Filter {
                     .map(status)
             })
             .or_else(|| self.terms().next().map(|term| self.term(term)))
-            .or_else(|| self.dates("g.played_on").map(Lead::Column))
+            .or_else(|| self.dates("g.played_on").map(AccessPath::Column))
             .or_else(|| {
                 self.reason
                     .map(|reason| equal("g.reason = ?", reason.name()))
@@ -215,9 +215,9 @@ impl Filter {
         sql
     }
 
-    fn term(&self, hash: i64) -> Lead {
+    fn term(&self, hash: i64) -> AccessPath {
         let sql = Statement::new("t.term = ?").bind(hash);
-        Lead::Term(match self.dates("t.played_on") {
+        AccessPath::Term(match self.dates("t.played_on") {
             Some(dates) => sql.sql(" AND ").append(&dates),
             None => sql,
         })

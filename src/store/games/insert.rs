@@ -17,7 +17,7 @@ pub const FINGERPRINT: Constraint = Constraint {
 };
 
 records! {
-    struct Place {
+    struct KeyColumns {
         game_key: GameKey,
         block: i64,
         id: GameId,
@@ -114,7 +114,7 @@ pub async fn insert(tx: &mut Transaction<'_>, games: &[&NewGame], keys: &[GameKe
     for (new, &game_key) in games.iter().zip(keys) {
         let (block, id) = (game_key.block(), new.id);
         rows.push((
-            Place {
+            KeyColumns {
                 game_key,
                 block,
                 id,

@@ -26,7 +26,7 @@ records! {
     }
 
     /// What tells one stored version of a game from every other.
-    pub struct Stamp {
+    pub struct StoredVersion {
         pub game_key: GameKey,
         pub version: u32,
         /// None until the game has an event that recorded it.
@@ -221,28 +221,28 @@ async fn exists(db: &Db, key: GameKey) -> Result<bool> {
 }
 
 /// None unless this key is still this game's.
-pub async fn stamp(db: &Db, id: GameId, key: GameKey) -> Result<Option<Stamp>> {
+pub async fn stored_version(db: &Db, id: GameId, key: GameKey) -> Result<Option<StoredVersion>> {
     let select = Statement::new("SELECT ")
-        .columns::<Stamp>()
+        .columns::<StoredVersion>()
         .sql(" FROM games WHERE game_key = ? AND id = ?");
     let rows = db.rows(select.bind(key).bind(id)).await?;
-    rows.first().map(Stamp::read).transpose()
+    rows.first().map(StoredVersion::read).transpose()
 }
 
 /// Of each of these games that still exists and can be read.
-pub async fn stamps(db: &Db, ids: &[GameId]) -> Result<HashMap<GameId, Stamp>> {
-    let mut stamps = HashMap::new();
+pub async fn stored_versions(db: &Db, ids: &[GameId]) -> Result<HashMap<GameId, StoredVersion>> {
+    let mut versions = HashMap::new();
     for ids in ids.chunks(Statement::MAX_ROWS) {
         let select = Statement::new("SELECT id, ")
-            .columns::<Stamp>()
+            .columns::<StoredVersion>()
             .sql(" FROM games WHERE id IN ?");
         for row in db.rows(select.list(ids.to_vec()).by_index()).await? {
-            if let Ok(stamp) = Stamp::read(&row) {
-                stamps.insert(row.get("id")?, stamp);
+            if let Ok(latest) = StoredVersion::read(&row) {
+                versions.insert(row.get("id")?, latest);
             }
         }
     }
-    Ok(stamps)
+    Ok(versions)
 }
 
 pub async fn key_of(db: &Db, id: GameId) -> Result<Option<GameKey>> {

@@ -38,8 +38,8 @@ impl GameKey {
     /// Part of the stored format.
     pub const BLOCK_SIZE: i64 = 2048;
 
-    pub fn new(block: i64, place: usize) -> GameKey {
-        GameKey(block * GameKey::BLOCK_SIZE + place as i64)
+    pub fn new(block: i64, offset: usize) -> GameKey {
+        GameKey(block * GameKey::BLOCK_SIZE + offset as i64)
     }
 
     pub fn block(self) -> i64 {
@@ -47,7 +47,7 @@ impl GameKey {
     }
 
     /// In its block.
-    pub fn place(self) -> usize {
+    pub fn offset(self) -> usize {
         (self.0 % GameKey::BLOCK_SIZE) as usize
     }
 }

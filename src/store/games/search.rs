@@ -1,6 +1,6 @@
 //! Finds a page of the games that pass a filter.
 
-use super::filter::Lead;
+use super::filter::AccessPath;
 use super::{Filter, GameKey, last_key};
 use crate::store::Result;
 use crate::store::db::{Db, Row, Statement};
@@ -30,19 +30,19 @@ pub async fn search(db: &Db, filter: &Filter, page: Page) -> Result<Vec<GameKey>
         .bind(after)
         .append(&filter.conditions());
     let in_order = " ORDER BY g.game_key + 0";
-    let select = match (&filter.ids, filter.lead()) {
+    let select = match (&filter.ids, filter.access_path()) {
         (Some(ids), _) if ids.is_empty() => return Ok(Vec::new()),
         (Some(ids), _) => Statement::new("SELECT g.game_key FROM games g WHERE g.id IN ?")
             .list(ids.iter().copied())
             .append(&conditions)
             .sql(in_order),
-        (None, Some(lead)) => {
+        (None, Some(access_path)) => {
             let last = last_key(db).await?;
             let blocks = match page.order {
                 Order::NewestFirst => (after.min(last).block(), -1, 0),
                 Order::OldestFirst => (after.min(last).block(), 1, last.block()),
             };
-            walk(blocks, &lead, &conditions, page.size).sql(in_order)
+            walk(blocks, &access_path, &conditions, page.size).sql(in_order)
         }
         (None, None) => Statement::new("SELECT g.game_key FROM games g WHERE g.game_key")
             .sql(beyond)
@@ -59,18 +59,18 @@ pub async fn search(db: &Db, filter: &Filter, page: Page) -> Result<Vec<GameKey>
 /// that had any. A rare value costs one index probe a block, and a common one ends in the first.
 fn walk(
     (first, step, last): (i64, i64, i64),
-    lead: &Lead,
+    access_path: &AccessPath,
     conditions: &Statement,
     size: u32,
 ) -> Statement {
     let matches_in = |block: &Statement| {
-        match lead {
-            Lead::Term(condition) => {
+        match access_path {
+            AccessPath::Term(condition) => {
                 Statement::new("terms t CROSS JOIN games g WHERE g.game_key = t.game_key AND ")
                     .append(condition)
                     .sql(" AND t.block = ")
             }
-            Lead::Column(condition) => Statement::new("games g WHERE ")
+            AccessPath::Column(condition) => Statement::new("games g WHERE ")
                 .append(condition)
                 .sql(" AND g.block = "),
         }

@@ -6,7 +6,7 @@ use crate::domain::game::{Damaged, GameStatus};
 use crate::domain::rules::Kind;
 
 type Text = Option<String>;
-/// The game's place in its block; kind, variant, whether unlisted and status; result, winner and
+/// The game's offset in its block; kind, variant, whether unlisted and status; result, winner and
 /// reason; the day since the year 1; ratings; names, which are accounts', event and opening.
 type Shape = (
     usize,
@@ -18,9 +18,9 @@ type Shape = (
 );
 
 pub fn write_cards(cards: Vec<(usize, Card)>) -> String {
-    let shape = |(place, card): (usize, Card)| -> Shape {
+    let shape = |(offset, card): (usize, Card)| -> Shape {
         (
-            place,
+            offset,
             (
                 card.kind.name().into(),
                 card.variant,
@@ -44,32 +44,33 @@ pub fn write_cards(cards: Vec<(usize, Card)>) -> String {
 }
 
 pub fn read_cards(json: &str) -> Result<Vec<(usize, Card)>, Damaged> {
-    let card = |(place, (kind, variant, unlisted, status), outcome, day, ratings, texts): Shape| {
-        let (names, are_accounts, event, opening) = texts;
-        let outcome = outcome.map(|(result, winner, reason)| {
-            OutcomeShape {
-                result,
-                winner,
-                reason,
-            }
-            .read()
-        });
-        let status = GameStatus::ALL.iter().find(|known| known.name() == status);
-        let card = Card {
-            kind: Kind::from_name(&kind).ok_or_else(|| bad("kind"))?,
-            variant,
-            unlisted,
-            status: *status.ok_or_else(|| bad("status"))?,
-            outcome: outcome.transpose()?,
-            played_on: day.and_then(chrono::NaiveDate::from_num_days_from_ce_opt),
-            ratings,
-            names,
-            are_accounts,
-            event,
-            opening,
+    let card =
+        |(offset, (kind, variant, unlisted, status), outcome, day, ratings, texts): Shape| {
+            let (names, are_accounts, event, opening) = texts;
+            let outcome = outcome.map(|(result, winner, reason)| {
+                OutcomeShape {
+                    result,
+                    winner,
+                    reason,
+                }
+                .read()
+            });
+            let status = GameStatus::ALL.iter().find(|known| known.name() == status);
+            let card = Card {
+                kind: Kind::from_name(&kind).ok_or_else(|| bad("kind"))?,
+                variant,
+                unlisted,
+                status: *status.ok_or_else(|| bad("status"))?,
+                outcome: outcome.transpose()?,
+                played_on: day.and_then(chrono::NaiveDate::from_num_days_from_ce_opt),
+                ratings,
+                names,
+                are_accounts,
+                event,
+                opening,
+            };
+            Ok((offset, card))
         };
-        Ok((place, card))
-    };
     from_json::<Vec<Shape>>("index", json)?
         .into_iter()
         .map(card)

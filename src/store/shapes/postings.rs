@@ -1,14 +1,14 @@
 //! Which games of a block reached which positions.
 //!
 //! The first byte of a position's key picks a page. A page is sorted postings of eight bytes: the
-//! next 37 bits of the key, the game's place in its block in 11, and its move's number in 16.
+//! next 37 bits of the key, the game's offset in its block in 11, and its move's number in 16.
 
 use crate::domain::rules::Visit;
 
 pub const PAGES: usize = 256;
 const MOVE_BITS: u32 = 16;
-const PLACE_BITS: u32 = 11;
-const BELOW_KEY: u32 = MOVE_BITS + PLACE_BITS;
+const OFFSET_BITS: u32 = 11;
+const BELOW_KEY: u32 = MOVE_BITS + OFFSET_BITS;
 const NO_MOVE: u16 = u16::MAX;
 
 pub fn page_of(key: u64) -> usize {
@@ -29,9 +29,9 @@ impl Default for Pages {
 }
 
 impl Pages {
-    pub fn add(&mut self, place: usize, visits: &[Visit]) {
+    pub fn add(&mut self, offset: usize, visits: &[Visit]) {
         for &Visit { key, next } in visits {
-            let posting = key_part(key) << BELOW_KEY | (place as u64) << MOVE_BITS;
+            let posting = key_part(key) << BELOW_KEY | (offset as u64) << MOVE_BITS;
             self.0[page_of(key)].push(posting | u64::from(next.unwrap_or(NO_MOVE)));
         }
     }
@@ -62,9 +62,9 @@ pub fn find(page: &[u8], key: u64) -> impl Iterator<Item = (usize, Option<u16>)>
         .map(|&bytes| u64::from_le_bytes(bytes));
     rest.take_while(move |posting| posting >> BELOW_KEY == wanted)
         .map(|posting| {
-            let place = (posting >> MOVE_BITS) as usize % (1 << PLACE_BITS);
+            let offset = (posting >> MOVE_BITS) as usize % (1 << OFFSET_BITS);
             (
-                place,
+                offset,
                 Some(posting as u16).filter(|&number| number != NO_MOVE),
             )
         })

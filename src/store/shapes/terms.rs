@@ -58,10 +58,10 @@ impl TermsShape {
 
 /// Equal for the same terms, however they were spelled.
 pub fn terms_hash(terms: &Terms) -> i64 {
-    // Two throws of the dice tell a start that is left to chance from one that is fixed.
-    let starts = [0, 1].map(|dice| {
+    // Two seeds tell a start that is left to chance from one that is fixed.
+    let starts = [0, 1].map(|seed| {
         terms
-            .start(dice)
+            .start(seed)
             .ok()
             .map(|start| (OptionsShape::new(&start), start.text()))
     });
@@ -79,7 +79,8 @@ struct ChallengeShape {
     terms: TermsShape,
     #[serde(skip_serializing_if = "Option::is_none")]
     rating_range: Option<(u16, u16)>,
-    dice: u32,
+    #[serde(rename = "dice")]
+    seed: u32,
     reason: Option<String>,
 }
 
@@ -88,7 +89,7 @@ pub struct ChallengeDetails {
     pub side: Option<Side>,
     pub terms: Terms,
     pub rating_range: Option<RangeInclusive<u16>>,
-    pub dice: u32,
+    pub seed: u32,
     pub reason: Option<String>,
 }
 
@@ -101,7 +102,7 @@ impl ChallengeDetails {
                 .rating_range
                 .clone()
                 .map(RangeInclusive::into_inner),
-            dice: challenge.dice,
+            seed: challenge.seed,
             reason: challenge.reason.clone(),
         })
     }
@@ -111,14 +112,14 @@ impl ChallengeDetails {
             side,
             terms,
             rating_range,
-            dice,
+            seed,
             reason,
         } = from_json("challenge", json)?;
         Ok(ChallengeDetails {
             side: side.map(numbered_side).transpose()?,
             terms: terms.read()?,
             rating_range: rating_range.map(|(low, high)| low..=high),
-            dice,
+            seed,
             reason,
         })
     }

@@ -75,7 +75,8 @@ struct EntrantShape {
 
 #[derive(Serialize, Deserialize)]
 struct ProgressShape {
-    dice: u32,
+    #[serde(rename = "dice")]
+    seed: u32,
     reason: Option<String>,
     round: u32,
     entrants: Vec<EntrantShape>,
@@ -92,7 +93,7 @@ pub fn write_progress(tournament: &Tournament) -> String {
         withdrawn: entrant.has_withdrawn,
     };
     to_json(&ProgressShape {
-        dice: tournament.dice,
+        seed: tournament.seed,
         reason: tournament.reason.clone(),
         round: tournament.round,
         entrants: tournament.entrants.iter().map(entrant).collect(),
@@ -118,7 +119,7 @@ pub fn read_progress(json: &str, rest: Tournament) -> Result<Tournament, Damaged
         })
     };
     Ok(Tournament {
-        dice: shape.dice,
+        seed: shape.seed,
         reason: shape.reason,
         round: shape.round,
         entrants: shape

@@ -347,7 +347,7 @@ impl Import<'_> {
             let line = line_of(game.index)?;
             let why = game
                 .detail
-                .strip_suffix(&game.place())
+                .strip_suffix(&game.location())
                 .unwrap_or(&game.detail);
             game.fault_line = line + game.fault_line.saturating_sub(game.line);
             let ply = game
@@ -357,7 +357,7 @@ impl Import<'_> {
             self.reject(
                 file,
                 line,
-                &format!("{why}{} ({}{ply})", game.place(), game.code),
+                &format!("{why}{} ({}{ply})", game.location(), game.code),
             );
         }
         self.progress.set_message(counted(self.seen(), "game"));

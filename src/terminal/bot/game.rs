@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::Duration;
 
-use super::brains::Brains;
+use super::processes::ProcessPool;
 use super::warn;
 use crate::client::{Action, Client, Error};
 use crate::domain::excerpt;
@@ -17,17 +17,17 @@ const MOST_FAILURES: u32 = 3;
 
 struct Table {
     client: Client,
-    brains: Arc<Brains>,
+    processes: Arc<ProcessPool>,
     moves: Vec<MoveText>,
     failures: u32,
 }
 
 /// Takes the game whenever it calls for the account. The thread ends when the sender is dropped.
-pub fn start(client: Client, brains: Arc<Brains>) -> std::io::Result<Sender<Game>> {
+pub fn start(client: Client, processes: Arc<ProcessPool>) -> std::io::Result<Sender<Game>> {
     let (sender, calls) = mpsc::channel();
     let table = Table {
         client,
-        brains,
+        processes,
         moves: Vec::new(),
         failures: 0,
     };
@@ -84,15 +84,15 @@ impl Table {
         if self.failures >= MOST_FAILURES {
             return act(Action::Resign);
         }
-        if self.brains.is_engine() {
+        if self.processes.is_engine() {
             // An engine takes these draws to be automatic, and has steered for this one or could not avoid it.
             if summary.view.details.get("claimable_draw").is_string() {
                 return act(Action::Claim(None));
             }
             self.catch_up(&game)?;
         }
-        let mut loan = self.brains.lend();
-        let why = match loan.choose(&client, &game, &self.moves) {
+        let mut lease = self.processes.lend();
+        let why = match lease.choose(&client, &game, &self.moves) {
             Ok(typed) => match act(Action::Move(typed.clone())) {
                 Err(error)
                     if error
@@ -113,7 +113,7 @@ impl Table {
             },
             Err(why) => why,
         };
-        loan.discard();
+        lease.discard();
         self.failures += 1;
         let next = if self.failures < MOST_FAILURES {
             "Restarting it"

@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 use indexmap::IndexMap;
 
 use super::arguments::{Accepted, Policy};
-use super::brains::Brains;
+use super::processes::ProcessPool;
 use super::{game, warn};
-use crate::client::{self, Client, Heard};
+use crate::client::{self, Client, StreamEvent};
 use crate::domain::rules::Kind;
 use crate::terminal::terms::TermFlags;
 use crate::terminal::{Error, say};
@@ -32,7 +32,7 @@ enum Invitation {
 
 pub struct Manager {
     client: Client,
-    brains: Arc<Brains>,
+    processes: Arc<ProcessPool>,
     policy: Policy,
     /// By id. A game gets its thread at its first turn.
     playing: HashMap<String, Option<Sender<Game>>>,
@@ -46,11 +46,15 @@ pub struct Manager {
 }
 
 impl Manager {
-    pub fn new(client: Client, brains: Arc<Brains>, policy: Policy) -> Result<Manager, Error> {
+    pub fn new(
+        client: Client,
+        processes: Arc<ProcessPool>,
+        policy: Policy,
+    ) -> Result<Manager, Error> {
         if policy
             .kinds
             .iter()
-            .any(|kind| !brains.can_play(kind.name(), &Options::default()))
+            .any(|kind| !processes.can_play(kind.name(), &Options::default()))
         {
             return Err(Error::Other(
                 "a UCI engine plays only chess; use --command for other kinds".into(),
@@ -64,7 +68,7 @@ impl Manager {
         }
         Ok(Manager {
             client,
-            brains,
+            processes,
             policy,
             playing: HashMap::new(),
             invited: IndexMap::new(),
@@ -78,8 +82,8 @@ impl Manager {
 
     pub fn run(mut self) -> Result<(), Error> {
         let mut ended = Ok(());
-        self.client.clone().follow_account(|heard| {
-            match self.hear(heard).and_then(|()| self.fill_seats()) {
+        self.client.clone().follow_account(|event| {
+            match self.handle_event(event).and_then(|()| self.fill_seats()) {
                 // The stream breaks too, and on its return tells how things stand.
                 Err(Error::Client(error)) if error.is_passing() => {}
                 result => ended = result,
@@ -94,9 +98,9 @@ impl Manager {
         ended
     }
 
-    fn hear(&mut self, heard: Heard) -> Result<(), Error> {
-        match heard {
-            Heard::Connected { afresh } => {
+    fn handle_event(&mut self, event: StreamEvent) -> Result<(), Error> {
+        match event {
+            StreamEvent::Connected { afresh } => {
                 if !std::mem::replace(&mut self.is_connected, true) {
                     warn("Connected again.");
                 }
@@ -106,27 +110,27 @@ impl Manager {
                     self.asked = None;
                 }
             }
-            Heard::Lost(error) if std::mem::replace(&mut self.is_connected, false) => {
+            StreamEvent::Lost(error) if std::mem::replace(&mut self.is_connected, false) => {
                 warn(&format!("Reconnecting: {error}."))
             }
-            Heard::News(news) => match *news {
+            StreamEvent::News(news) => match *news {
                 News {
                     challenge: Some(challenge),
                     ..
-                } => self.hear_of_challenge(challenge)?,
+                } => self.handle_challenge(challenge)?,
                 News {
                     game: Some(game),
                     kind,
                     ..
-                } => self.hear_of_game(&kind, game)?,
+                } => self.handle_game(&kind, game)?,
                 _ => {}
             },
-            Heard::Lost(_) | Heard::Quiet => {}
+            StreamEvent::Lost(_) | StreamEvent::Quiet => {}
         }
         Ok(())
     }
 
-    fn hear_of_game(&mut self, news: &str, game: Game) -> Result<(), Error> {
+    fn handle_game(&mut self, news: &str, game: Game) -> Result<(), Error> {
         let summary = &game.summary;
         let id = summary.id.clone();
         match news {
@@ -134,7 +138,7 @@ impl Manager {
             "your_turn" => {
                 let thread = match self.playing.entry(id).or_default() {
                     Some(thread) => thread,
-                    none => none.insert(game::start(self.client.clone(), self.brains.clone())?),
+                    none => none.insert(game::start(self.client.clone(), self.processes.clone())?),
                 };
                 let _ = thread.send(game);
             }
@@ -179,7 +183,7 @@ impl Manager {
             .as_deref()
     }
 
-    fn hear_of_challenge(
+    fn handle_challenge(
         &mut self,
         Challenge {
             id,
@@ -237,7 +241,7 @@ impl Manager {
             _ if *accept == Accepted::None || !is_friend => {
                 Some("This bot does not take your challenges.")
             }
-            _ if !is_wanted || !self.brains.can_play(kind, options) => {
+            _ if !is_wanted || !self.processes.can_play(kind, options) => {
                 Some("This bot does not play that kind of game.")
             }
             Accepted::Rated if !is_rated => Some("This bot plays only rated games."),

@@ -1,9 +1,9 @@
 //! `plyboard bot`: a program on this machine plays an account's games.
 
 mod arguments;
-mod brains;
 mod game;
 mod manager;
+mod processes;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -14,8 +14,8 @@ pub use arguments::Arguments;
 use super::target::USUAL_SERVER;
 use super::{Error, say};
 use crate::formats::prose::printable;
-use brains::Brains;
 use manager::Manager;
+use processes::ProcessPool;
 
 pub fn run(
     Arguments {
@@ -36,12 +36,12 @@ pub fn run(
         Error::Other(format!("a bot needs an account at {server}: set PLYBOARD_TOKEN, or run `plyboard login NAME --new --bot --server {server}`"))
     })?;
     client.whose(login.token.clone())?;
-    let brains = Arc::new(Brains::start(player)?);
+    let processes = Arc::new(ProcessPool::start(player)?);
     say([format!(
         "{} plays as {} at {server}.",
-        brains.name, login.name
+        processes.name, login.name
     )])?;
-    Manager::new(client.clone(), brains, policy)?.run()?;
+    Manager::new(client.clone(), processes, policy)?.run()?;
     Ok(ExitCode::SUCCESS)
 }
 

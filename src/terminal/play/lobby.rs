@@ -16,7 +16,7 @@ use crate::terminal::{Error, Starter};
 use crate::wire::{Game, SeatRequest, SeatedGame};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Wish {
+enum OpenMode {
     Join,
     Resume,
     Watch,
@@ -38,10 +38,12 @@ pub fn enter(arguments: &Arguments, starter: Starter) -> Result<(Connection, Ses
     }
     match (&arguments.subject, &arguments.join) {
         (Some(Subject::New(kind)), _) => lobby.create(*kind),
-        (Some(Subject::Existing(link)), _) | (_, Some(link)) => lobby.visit(Wish::Join, Some(link)),
+        (Some(Subject::Existing(link)), _) | (_, Some(link)) => {
+            lobby.visit(OpenMode::Join, Some(link))
+        }
         _ => match (&arguments.resume, &arguments.watch) {
-            (Some(link), _) => lobby.visit(Wish::Resume, link.as_ref()),
-            (_, Some(link)) => lobby.visit(Wish::Watch, link.as_ref()),
+            (Some(link), _) => lobby.visit(OpenMode::Resume, link.as_ref()),
+            (_, Some(link)) => lobby.visit(OpenMode::Watch, link.as_ref()),
             _ => lobby.create(USUAL_KIND),
         },
     }
@@ -131,7 +133,11 @@ impl Lobby<'_> {
         Ok((connection, session))
     }
 
-    fn visit(self, wish: Wish, link: Option<&GameLink>) -> Result<(Connection, Session), Error> {
+    fn visit(
+        self,
+        mode: OpenMode,
+        link: Option<&GameLink>,
+    ) -> Result<(Connection, Session), Error> {
         if self.arguments.new_game != NewGame::default() {
             return Err(Error::Other(
                 "an opponent, a clock, a position and options are only for a new game".into(),
@@ -139,7 +145,7 @@ impl Lobby<'_> {
         }
         let (server, id) = match link {
             Some(link) => (self.server_of(link)?, link.id.to_string()),
-            None => self.latest(wish)?,
+            None => self.latest(mode)?,
         };
         let connection = self.arguments.target.connect(server, self.starter)?;
         let client = &connection.client;
@@ -153,7 +159,7 @@ impl Lobby<'_> {
             }
             found => found?,
         };
-        let seated = self.sit_down(client, wish, game)?;
+        let seated = self.sit_down(client, mode, game)?;
         let mut table = Table::open(client, seated)?;
         table.viewpoint = self.arguments.side.clone();
         let mut session = Session::new(
@@ -162,7 +168,7 @@ impl Lobby<'_> {
             table,
             self.arguments.target.flags(),
         )?;
-        if wish == Wish::Watch && session.table.is_finished() {
+        if mode == OpenMode::Watch && session.table.is_finished() {
             session.look_at(0);
         }
         Ok((connection, session))
@@ -177,14 +183,14 @@ impl Lobby<'_> {
         }
     }
 
-    fn latest(&self, wish: Wish) -> Result<(Option<ServerUrl>, String), Error> {
+    fn latest(&self, mode: OpenMode) -> Result<(Option<ServerUrl>, String), Error> {
         let (target, named) = (&self.arguments.target, self.arguments.target.server()?);
         let anywhere = named.is_none() && !target.local;
         let mut games = (self.kept.iter())
             .filter(|kept| anywhere || kept.server == named)
-            .filter(|kept| wish == Wish::Watch || kept.result.is_none());
-        let missing = match wish {
-            Wish::Watch => "you have no game to step through; name one by its link or id",
+            .filter(|kept| mode == OpenMode::Watch || kept.result.is_none());
+        let missing = match mode {
+            OpenMode::Watch => "you have no game to step through; name one by its link or id",
             _ => "you have no unfinished game to resume; `plyboard play --list` shows all",
         };
         if let Some(kept) = games.next() {
@@ -194,7 +200,7 @@ impl Lobby<'_> {
             .home()?
             .map(|server| target.client(&server))
             .transpose()?;
-        let client = client.filter(|client| client.login().is_some() && wish == Wish::Resume);
+        let client = client.filter(|client| client.login().is_some() && mode == OpenMode::Resume);
         let elsewhere = client
             .as_ref()
             .map(challenges::unfinished)
@@ -207,7 +213,7 @@ impl Lobby<'_> {
         Ok((client.and_then(|client| client.server().cloned()), game.id))
     }
 
-    fn sit_down(&self, client: &Client, wish: Wish, game: Game) -> Result<SeatedGame, Error> {
+    fn sit_down(&self, client: &Client, mode: OpenMode, game: Game) -> Result<SeatedGame, Error> {
         let (id, summary) = (&game.summary.id, &game.summary);
         let side = self.arguments.side.clone().filter(|side| side != "random");
         if side
@@ -220,7 +226,7 @@ impl Lobby<'_> {
         let is_wanted = |name: &String| side.as_ref().is_none_or(|side| side == name);
         let is_over = summary.view.outcome.is_some();
         let has_room = (summary.seats.iter()).any(|(name, seat)| seat.open && is_wanted(name));
-        if wish == Wish::Join && has_room && !is_over && client.own_side(summary).is_none() {
+        if mode == OpenMode::Join && has_room && !is_over && client.own_side(summary).is_none() {
             let mut seated = client.join(id, side, self.arguments.name())?;
             add_account(client, &seated.game, &mut seated.tokens);
             return Ok(seated);
@@ -229,11 +235,11 @@ impl Lobby<'_> {
         let kept = self.kept.iter().find(|kept| kept.is(id, client.server()));
         let mut tokens = kept.map_or_else(IndexMap::new, |kept| kept.tokens.clone());
         add_account(client, &game, &mut tokens);
-        tokens.retain(|name, _| is_wanted(name) && wish != Wish::Watch);
-        if tokens.is_empty() && wish != Wish::Watch && !is_over {
+        tokens.retain(|name, _| is_wanted(name) && mode != OpenMode::Watch);
+        if tokens.is_empty() && mode != OpenMode::Watch && !is_over {
             let name = words::link_or_id(client.server(), id);
-            let cause = match wish {
-                Wish::Resume => "you have no seat in that game",
+            let cause = match mode {
+                OpenMode::Resume => "you have no seat in that game",
                 _ => "that seat is taken",
             };
             return Err(Error::Other(format!(

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::board::{Board, Square};
 use super::command::{Command, Intent, Step};
-use super::session::{Happening, Inbox, Input, Session};
+use super::session::{Inbox, Input, Session, SessionEvent};
 use super::table::Table;
 use super::{say, words};
 use crate::domain::rules::Side;
@@ -63,12 +63,12 @@ pub fn run(session: &mut Session) -> Result<(), Error> {
             }
         }
         match plain.session.next(Duration::MAX)? {
-            Happening::Input(Input::Line(line)) => held = Some(line),
-            Happening::Input(_) => {
+            SessionEvent::Input(Input::Line(line)) => held = Some(line),
+            SessionEvent::Input(_) => {
                 plain.is_typed = false;
                 held = Some("quit".into());
             }
-            happening => plain.tell_of(happening)?,
+            event => plain.print_event(event)?,
         }
     }
 }
@@ -146,25 +146,25 @@ impl Plain<'_> {
         Ok(())
     }
 
-    fn tell_of(&mut self, happening: Happening) -> Result<(), Error> {
-        if matches!(happening, Happening::Nothing) {
+    fn print_event(&mut self, event: SessionEvent) -> Result<(), Error> {
+        if matches!(event, SessionEvent::Nothing) {
             return Ok(());
         }
         say(std::mem::take(&mut self.is_mid_line).then_some(""))?;
         self.prompt_is_due = true;
-        match happening {
-            Happening::Changed { said, moved } => {
+        match event {
+            SessionEvent::Changed { said, moved } => {
                 self.board_is_due |= moved;
                 say(said)
             }
-            Happening::Refused { why, was_move } if was_move => {
+            SessionEvent::Refused { why, was_move } if was_move => {
                 say([why]).and_then(|()| self.list_possible_moves())
             }
-            Happening::Refused { why, .. } => say([why]),
-            Happening::Connected(true) => say(["Connected again."]),
-            Happening::Connected(false) => say([words::OFFLINE]),
-            Happening::NewGame => self.introduce(),
-            Happening::Input(_) | Happening::Nothing => Ok(()),
+            SessionEvent::Refused { why, .. } => say([why]),
+            SessionEvent::Connected(true) => say(["Connected again."]),
+            SessionEvent::Connected(false) => say([words::OFFLINE]),
+            SessionEvent::NewGame => self.introduce(),
+            SessionEvent::Input(_) | SessionEvent::Nothing => Ok(()),
         }
     }
 

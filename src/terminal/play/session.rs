@@ -27,7 +27,7 @@ pub enum Input {
     Ended(u8),
 }
 
-pub enum Happening {
+pub enum SessionEvent {
     Input(Input),
     /// The game has a new version, with what to say of it.
     Changed {
@@ -185,16 +185,16 @@ impl Session {
         }
     }
 
-    pub(super) fn next(&mut self, timeout: Duration) -> Result<Happening, Error> {
+    pub(super) fn next(&mut self, timeout: Duration) -> Result<SessionEvent, Error> {
         let Ok(message) = self.messages.recv_timeout(timeout) else {
-            return Ok(Happening::Nothing);
+            return Ok(SessionEvent::Nothing);
         };
         Ok(match message {
-            Message::Input(input) => Happening::Input(input),
+            Message::Input(input) => SessionEvent::Input(input),
             Message::News(News::Event(event)) => self.advance(*event)?,
             Message::News(News::Connected(is_connected)) => {
                 self.is_connected = is_connected;
-                Happening::Connected(is_connected)
+                SessionEvent::Connected(is_connected)
             }
             Message::GameLost(error) if error.has_code("not_found") => {
                 return Err(Error::Other("the game is no longer on the server".into()));
@@ -207,9 +207,9 @@ impl Session {
             Message::RematchWaited(id, _)
                 if id != self.table.game.summary.id || self.is_calling =>
             {
-                Happening::Nothing
+                SessionEvent::Nothing
             }
-            Message::RematchWaited(_, Some(true)) => Happening::Changed {
+            Message::RematchWaited(_, Some(true)) => SessionEvent::Changed {
                 said: Some("Your opponent offers a rematch.".into()),
                 moved: false,
             },
@@ -217,7 +217,7 @@ impl Session {
                 if offered.is_some() {
                     self.await_rematch();
                 }
-                Happening::Nothing
+                SessionEvent::Nothing
             }
             Message::Position(fetched) => self.show_past(fetched),
             Message::Seated(seated) => {
@@ -271,13 +271,13 @@ impl Session {
         });
     }
 
-    fn change_table(&mut self, table: Table) -> Result<Happening, Error> {
+    fn change_table(&mut self, table: Table) -> Result<SessionEvent, Error> {
         (self.table, self.awaited_version) = (table, 0);
         self.step(Step::Last);
-        self.sit_down().map(|()| Happening::NewGame)
+        self.sit_down().map(|()| SessionEvent::NewGame)
     }
 
-    fn advance(&mut self, event: Event) -> Result<Happening, Error> {
+    fn advance(&mut self, event: Event) -> Result<SessionEvent, Error> {
         let said = words::event(&self.table, &event);
         let moved = event.game.summary.view.ply != self.table.view().ply;
         self.table.advance(event.game);
@@ -288,14 +288,14 @@ impl Session {
             self.seats.remember(&self.table)?;
         }
         self.await_rematch();
-        Ok(Happening::Changed { said, moved })
+        Ok(SessionEvent::Changed { said, moved })
     }
 
-    fn await_result(&mut self, acted: Result<u32, client::Error>) -> Happening {
+    fn await_result(&mut self, acted: Result<u32, client::Error>) -> SessionEvent {
         match acted {
             Ok(version) => {
                 self.awaited_version = version;
-                Happening::Nothing
+                SessionEvent::Nothing
             }
             Err(error) => {
                 let problem = error.problem();
@@ -309,7 +309,7 @@ impl Session {
         }
     }
 
-    fn show_past(&mut self, fetched: Result<Box<ViewSummary>, client::Error>) -> Happening {
+    fn show_past(&mut self, fetched: Result<Box<ViewSummary>, client::Error>) -> SessionEvent {
         self.is_fetching = false;
         match (fetched, self.wanted_ply) {
             (_, None) => {}
@@ -322,7 +322,7 @@ impl Session {
                 return refusal(&error, false);
             }
         }
-        Happening::Nothing
+        SessionEvent::Nothing
     }
 
     fn call(
@@ -343,7 +343,7 @@ impl Session {
     }
 }
 
-fn refusal(why: &impl ToString, was_move: bool) -> Happening {
+fn refusal(why: &impl ToString, was_move: bool) -> SessionEvent {
     let why = why.to_string();
-    Happening::Refused { why, was_move }
+    SessionEvent::Refused { why, was_move }
 }

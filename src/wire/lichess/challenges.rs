@@ -60,7 +60,7 @@ pub fn challenge(
     let Challenge {
         id, from, status, ..
     } = *challenge;
-    let Ok(header) = challenge.terms.header(challenge.dice, challenge.created_at) else {
+    let Ok(header) = challenge.terms.header(challenge.seed, challenge.created_at) else {
         return json!({"id": id.as_str()});
     };
     let reason = (status == ChallengeStatus::Declined)

@@ -185,10 +185,10 @@ impl Rules for Chess {
         has_centipawns: true,
     };
 
-    fn start(options: &Choices, text: Option<&str>, dice: u32) -> Result<Self, StartError> {
+    fn start(options: &Choices, text: Option<&str>, seed: u32) -> Result<Self, StartError> {
         let start = match (text, options.is_on(&CHESS960)) {
             (Some(text), chess960) => Chess::from_fen(text, chess960)?.checked()?,
-            (None, true) => Chess::chess960(dice),
+            (None, true) => Chess::chess960(seed),
             (None, false) => Chess::standard(),
         };
         Ok(start.with_auto_claim(options.is_on(&AUTO_CLAIM)))

@@ -212,9 +212,9 @@ impl Rules for TicTacToe {
         has_centipawns: false,
     };
 
-    fn start(options: &Choices, text: Option<&str>, dice: u32) -> Result<Self, StartError> {
+    fn start(options: &Choices, text: Option<&str>, seed: u32) -> Result<Self, StartError> {
         let asked = options.integer(&SIZE, *SIZES.end())?;
-        let first = options.first_side(&grid::FIRST, dice)?;
+        let first = options.first_side(&grid::FIRST, seed)?;
         let drawn = text.map(TicTacToe::size_of).transpose()?;
         if let (Some(asked), Some(drawn)) = (asked, drawn)
             && asked != drawn

@@ -267,9 +267,9 @@ impl Rules for Ultimate {
         has_centipawns: false,
     };
 
-    fn start(options: &Choices, text: Option<&str>, dice: u32) -> Result<Self, StartError> {
+    fn start(options: &Choices, text: Option<&str>, seed: u32) -> Result<Self, StartError> {
         let tiebreak = Tiebreak::chosen(options)?;
-        let first = options.first_side(&grid::FIRST, dice)?;
+        let first = options.first_side(&grid::FIRST, seed)?;
         Ok(match text {
             Some(text) => Ultimate::from_text(text, tiebreak)?.checked()?,
             None => Ultimate::empty(tiebreak, first),

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::Field;
-use super::card::{Card, Float, Strength, side_of};
+use super::card::{Float, PairingCard, Strength, side_of};
 use super::matching::{Graph, is_perfect};
 
 /// What the criteria must leave of a weight, for the order of candidates.
@@ -79,7 +79,7 @@ impl<'a> Bracket<'a> {
         )
     }
 
-    fn card(&self, player: usize) -> &Card {
+    fn card(&self, player: usize) -> &PairingCard {
         &self.field.cards[self.ranks[player]]
     }
 
@@ -335,7 +335,7 @@ impl<'a> Bracket<'a> {
 }
 
 /// C10 to C13, for the higher and the lower player of a pair.
-const SIDE_FAULTS: [fn(&Card, &Card) -> bool; 4] = [
+const SIDE_FAULTS: [fn(&PairingCard, &PairingCard) -> bool; 4] = [
     |upper, lower| {
         upper.clash(lower) == Some(Strength::Absolute)
             && upper.balance.abs().min(lower.balance.abs()) >= 2

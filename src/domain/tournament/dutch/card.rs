@@ -19,7 +19,7 @@ pub enum Strength {
     Absolute,
 }
 
-pub struct Card {
+pub struct PairingCard {
     pub entrant: usize,
     /// From 1, among those who have been paired or are now.
     number: usize,
@@ -38,9 +38,9 @@ pub struct Card {
     pub is_top_scorer: bool,
 }
 
-impl Card {
+impl PairingCard {
     /// Of those who are present, by rank.
-    pub fn all(sheets: &[Sheet], present: &[bool], is_last_round: bool) -> Vec<Card> {
+    pub fn all(sheets: &[Sheet], present: &[bool], is_last_round: bool) -> Vec<PairingCard> {
         let takes_part = |&entrant: &usize| {
             present[entrant] || sheets[entrant].iter().any(|&entry| entry != Entry::Absent)
         };
@@ -49,13 +49,14 @@ impl Card {
             .zip(1..)
             .filter(|&(entrant, _)| present[entrant]);
         let mut cards = Vec::from_iter(
-            numbered.map(|(entrant, number)| Card::new(sheets, entrant, number, is_last_round)),
+            numbered
+                .map(|(entrant, number)| PairingCard::new(sheets, entrant, number, is_last_round)),
         );
         cards.sort_by_key(|card| Reverse(card.score));
         cards
     }
 
-    fn new(sheets: &[Sheet], entrant: usize, number: usize, is_last_round: bool) -> Card {
+    fn new(sheets: &[Sheet], entrant: usize, number: usize, is_last_round: bool) -> PairingCard {
         let sheet = &sheets[entrant];
         let played = sheet.iter().filter_map(|&entry| match entry {
             Entry::Played { opponent, side, .. } => Some((side, opponent)),
@@ -66,7 +67,7 @@ impl Card {
             .iter()
             .map(|&side| if side == Side::One { 1 } else { -1 })
             .sum();
-        Card {
+        PairingCard {
             entrant,
             number,
             score: score(sheet),
@@ -84,13 +85,13 @@ impl Card {
     }
 
     /// The weaker of two preferences for the same side, one of which must go unmet.
-    pub fn clash(&self, other: &Card) -> Option<Strength> {
+    pub fn clash(&self, other: &PairingCard) -> Option<Strength> {
         let ((side, strength), (other_side, other_strength)) =
             self.preference.zip(other.preference)?;
         (side == other_side).then_some(strength.min(other_strength))
     }
 
-    pub fn may_meet(&self, other: &Card) -> bool {
+    pub fn may_meet(&self, other: &PairingCard) -> bool {
         let has_sides = self.clash(other) != Some(Strength::Absolute)
             || self.is_top_scorer
             || other.is_top_scorer;
@@ -127,12 +128,12 @@ fn float(sheets: &[Sheet], entrant: usize, round: usize) -> Option<Float> {
 }
 
 /// The side of `upper`, who has the better rank (article 5.2).
-pub fn side_of(upper: &Card, lower: &Card) -> Side {
-    let claim = |card: &Card| {
+pub fn side_of(upper: &PairingCard, lower: &PairingCard) -> Side {
+    let claim = |card: &PairingCard| {
         card.preference
             .map(|(_, strength)| (strength, card.balance.abs()))
     };
-    let granted = |card: &Card| card.preference.map(|(side, _)| side);
+    let granted = |card: &PairingCard| card.preference.map(|(side, _)| side);
     let by_history = || {
         let mut rounds = upper.sides.iter().rev().zip(lower.sides.iter().rev());
         rounds
@@ -147,7 +148,7 @@ pub fn side_of(upper: &Card, lower: &Card) -> Side {
     side.unwrap_or(Side::BOTH[1 - upper.number % 2])
 }
 
-pub fn seat(upper: &Card, lower: &Card) -> Board {
+pub fn seat(upper: &PairingCard, lower: &PairingCard) -> Board {
     match side_of(upper, lower) {
         Side::One => (upper.entrant, Some(lower.entrant)),
         Side::Two => (lower.entrant, Some(upper.entrant)),

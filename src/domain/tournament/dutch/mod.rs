@@ -12,11 +12,11 @@ use std::cmp::Reverse;
 use super::Board;
 use super::sheet::Sheet;
 use bracket::Bracket;
-use card::Card;
+use card::PairingCard;
 
 /// The next round of those who are `present`, with the bye last. None if there is no legal pairing.
 pub fn pair(sheets: &[Sheet], present: &[bool], is_last_round: bool) -> Option<Vec<Board>> {
-    let field = Field::new(Card::all(sheets, present, is_last_round))?;
+    let field = Field::new(PairingCard::all(sheets, present, is_last_round))?;
     let (mut pairs, mut floaters, mut next) = (Vec::new(), Vec::new(), 0);
     while next < field.cards.len() {
         let residents = next..field.end_of_group(next);
@@ -46,14 +46,14 @@ pub fn pair(sheets: &[Sheet], present: &[bool], is_last_round: bool) -> Option<V
 
 /// The players of a round by rank. If their number is odd, the rank after the last is the bye.
 struct Field {
-    cards: Vec<Card>,
+    cards: Vec<PairingCard>,
     /// C5: the lowest score that can have the bye.
     bye_score: Option<u32>,
 }
 
 impl Field {
     /// None if they cannot all be paired.
-    fn new(cards: Vec<Card>) -> Option<Field> {
+    fn new(cards: Vec<PairingCard>) -> Option<Field> {
         let mut scores = Vec::from_iter(cards.iter().rev().map(|card| Some(card.score)));
         scores.dedup();
         if cards.len().is_multiple_of(2) {

@@ -1,14 +1,10 @@
 use super::*;
-use crate::formats::Doubt::{self, *};
+use crate::formats::WarningCode::{self, *};
 
 const SPANISH: &str = "e2e4 e7e5 g1f3 b8c6 f1b5 a7a6";
 
-fn doubts(record: &Record) -> Vec<Doubt> {
-    record
-        .warnings
-        .iter()
-        .map(|warning| warning.doubt)
-        .collect()
+fn warning_codes(record: &Record) -> Vec<WarningCode> {
+    record.warnings.iter().map(|warning| warning.code).collect()
 }
 
 #[test]
@@ -41,7 +37,7 @@ fn careless_movetext_with_one_meaning_gives_the_clean_game() {
     ] {
         let record = record(movetext);
         assert_eq!(
-            (&*moves(&record), &doubts(&record)[..]),
+            (&*moves(&record), &warning_codes(&record)[..]),
             (SPANISH, expected),
             "{movetext}"
         );
@@ -53,7 +49,7 @@ fn careless_movetext_with_one_meaning_gives_the_clean_game() {
 fn a_lone_letter_is_a_symbol_only_where_the_game_spells_that_piece_without_a_space() {
     let record = record("1. Nf3 N a6 *");
     assert_eq!(
-        (&*moves(&record), doubts(&record)),
+        (&*moves(&record), warning_codes(&record)),
         ("g1f3 a7a6", vec![PieceLetters])
     );
 }
@@ -66,7 +62,7 @@ fn variations_are_translated_with_their_game() {
 
 #[test]
 fn a_malformed_tag_is_read_with_a_warning() {
-    for (tags, value, doubt) in [
+    for (tags, value, code) in [
         ("[Site Bern]", Some("Bern"), TagRepaired),
         ("[Site \"Bern]", Some("Bern"), TagRepaired),
         ("[Site \"Bern\"", Some("Bern"), TagRepaired),
@@ -79,8 +75,8 @@ fn a_malformed_tag_is_read_with_a_warning() {
             "[Event \"A\"]\n{tags}\n[White \"Ada\"]\n\n1. e4 *"
         ));
         assert_eq!(
-            (record.setup.header.tags.get("Site"), doubts(&record)),
-            (value, vec![doubt]),
+            (record.setup.header.tags.get("Site"), warning_codes(&record)),
+            (value, vec![code]),
             "{tags}"
         );
     }
@@ -98,7 +94,11 @@ fn a_month_may_be_named_in_another_language() {
     ] {
         let record = record(&format!("[Date \"{date}\"] *"));
         assert_eq!(record.setup.header.played_on.unwrap().to_string(), expected);
-        assert_eq!(doubts(&record) == [DateDoubted], is_doubted, "{date}");
+        assert_eq!(
+            warning_codes(&record) == [DateDoubted],
+            is_doubted,
+            "{date}"
+        );
     }
 }
 
@@ -106,7 +106,7 @@ fn a_month_may_be_named_in_another_language() {
 fn a_missing_result_is_truncation_only_where_nothing_shows_the_game_to_be_whole() {
     let game = "[Result \"1-0\"]\n\n1. e4 e5\n\n";
     let games = import(game.repeat(2));
-    assert_eq!(doubts(games[0].as_ref().unwrap()), [ResultMissing]);
+    assert_eq!(warning_codes(games[0].as_ref().unwrap()), [ResultMissing]);
     assert!(
         games[1]
             .as_ref()
@@ -116,16 +116,19 @@ fn a_missing_result_is_truncation_only_where_nothing_shows_the_game_to_be_whole(
             .contains("truncated")
     );
     assert_eq!(
-        doubts(&record(&format!("[PlyCount \"2\"]\n{game}"))),
+        warning_codes(&record(&format!("[PlyCount \"2\"]\n{game}"))),
         [ResultMissing]
     );
-    assert_eq!(doubts(&record("1. f3 e5 2. g4 Qh4# 1-0")), [ResultDoubted]);
+    assert_eq!(
+        warning_codes(&record("1. f3 e5 2. g4 Qh4# 1-0")),
+        [ResultDoubted]
+    );
 }
 
 #[test]
 fn careless_castling_rights_mean_chess960_only_if_the_game_castles_so() {
     let fen = "[FEN \"2r1k2r/8/8/8/8/8/8/6K1 b kq -\"]";
-    for (mv, chess960, doubt) in [
+    for (mv, chess960, code) in [
         ("O-O", false, PositionRepaired),
         ("O-O-O", true, VariantAssumed),
     ] {
@@ -134,7 +137,7 @@ fn careless_castling_rights_mean_chess960_only_if_the_game_castles_so() {
             *record.setup.header.start.options().get("chess960"),
             chess960
         );
-        assert_eq!(doubts(&record), [doubt]);
+        assert_eq!(warning_codes(&record), [code]);
     }
 }
 
@@ -142,8 +145,11 @@ fn careless_castling_rights_mean_chess960_only_if_the_game_castles_so() {
 fn a_rejection_is_placed_by_its_players_move_and_line() {
     let game =
         "\n[White \"Ada\"]\n[FEN \"7k/8/8/8/8/8/8/KR6 b - - 0 40\"]\n\n40... Kg7\n41. Rb2\nKg5 *";
-    let place = only(game).unwrap_err().place;
-    assert_eq!(place.names, [Some("Ada".into()), None]);
-    assert_eq!((place.move_number, place.line), (Some(41), 7));
-    assert_eq!(only(&game.replace("KR6", "KR7")).unwrap_err().place.line, 3);
+    let location = only(game).unwrap_err().location;
+    assert_eq!(location.names, [Some("Ada".into()), None]);
+    assert_eq!((location.move_number, location.line), (Some(41), 7));
+    assert_eq!(
+        only(&game.replace("KR6", "KR7")).unwrap_err().location.line,
+        3
+    );
 }

@@ -15,7 +15,7 @@ use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 pub use tty::run;
 
 use super::command::{Command, Intent, Step};
-use super::session::{Happening, Input, Session};
+use super::session::{Input, Session, SessionEvent};
 use crate::domain::rules::Kind;
 use crate::terminal::Error;
 use cursor::{Choice, Cursor};
@@ -77,18 +77,18 @@ impl<'a> Screen<'a> {
     /// Takes in the next thing that happens, if one does in time.
     pub fn wait(&mut self, timeout: Duration) -> Result<(), Error> {
         match self.session.next(timeout)? {
-            Happening::Input(Input::Key(key)) => self.press(key),
-            Happening::Input(Input::Ended(code)) => self.exit_code = Some(code),
-            Happening::Changed { said, moved } => self.catch_up(said, moved),
-            Happening::Refused { why, .. } => {
+            SessionEvent::Input(Input::Key(key)) => self.press(key),
+            SessionEvent::Input(Input::Ended(code)) => self.exit_code = Some(code),
+            SessionEvent::Changed { said, moved } => self.catch_up(said, moved),
+            SessionEvent::Refused { why, .. } => {
                 self.keys_ahead.clear();
                 self.refuse(&why);
             }
-            Happening::Connected(_) => self.keys_ahead.clear(),
-            Happening::NewGame => {
+            SessionEvent::Connected(_) => self.keys_ahead.clear(),
+            SessionEvent::NewGame => {
                 (self.cursor, self.notice) = (Cursor::new(&self.session.table), None);
             }
-            Happening::Input(_) | Happening::Nothing => {}
+            SessionEvent::Input(_) | SessionEvent::Nothing => {}
         }
         while !self.session.is_acting()
             && let Some(key) = self.keys_ahead.pop_front()

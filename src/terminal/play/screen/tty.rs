@@ -25,7 +25,7 @@ const SIGNALLED: u8 = 128;
 pub fn run(session: &mut Session) -> Result<ExitCode, Error> {
     #[cfg(unix)]
     pass_on_signals(session.inbox())?;
-    let taken = Takeover::begin()?;
+    let taken = TerminalGuard::begin()?;
     pass_on_keys(session.inbox());
     let code = show(session);
     drop(taken);
@@ -56,10 +56,10 @@ fn show(session: &mut Session) -> Result<u8, Error> {
     }
 }
 
-struct Takeover;
+struct TerminalGuard;
 
-impl Takeover {
-    fn begin() -> io::Result<Takeover> {
+impl TerminalGuard {
+    fn begin() -> io::Result<TerminalGuard> {
         let report = panic::take_hook();
         // The report has to land on the usual screen. A panic on another thread would leave this
         // one drawing there, so it ends the program too; every move made is already stored.
@@ -68,14 +68,14 @@ impl Takeover {
             report(panic);
             std::process::exit(101);
         }));
-        let taken = Takeover;
+        let taken = TerminalGuard;
         terminal::enable_raw_mode()?;
         execute!(stdout(), terminal::EnterAlternateScreen)?;
         Ok(taken)
     }
 }
 
-impl Drop for Takeover {
+impl Drop for TerminalGuard {
     fn drop(&mut self) {
         restore();
     }

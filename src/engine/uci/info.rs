@@ -18,7 +18,7 @@ enum Score {
 }
 
 #[derive(Default)]
-pub struct Report {
+pub struct SearchInfo {
     best: String,
     line: Vec<String>,
     exact: Option<Score>,
@@ -27,7 +27,7 @@ pub struct Report {
     nodes: u64,
 }
 
-impl Report {
+impl SearchInfo {
     pub fn note(&mut self, words: &[&str]) {
         match words {
             ["bestmove", best, ..] => self.best = best.chars().take(MAX_QUOTED_CHARS).collect(),

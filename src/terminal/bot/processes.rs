@@ -19,44 +19,44 @@ const USUAL_MOVE_TIME: Duration = Duration::from_secs(1);
 /// Kept back from the clock, for the move's way to the server.
 const MARGIN_MS: i64 = 100;
 
-enum Brain {
+enum PlayerProcess {
     Engine(Box<UciEngine>),
     Program(Program),
 }
 
 #[derive(Default)]
-struct Pool {
-    idle: Vec<Brain>,
+struct PoolState {
+    idle: Vec<PlayerProcess>,
     lent: usize,
 }
 
-pub struct Brains {
+pub struct ProcessPool {
     pub name: String,
     player: Player,
     knows_chess960: bool,
-    pool: Mutex<Pool>,
+    pool: Mutex<PoolState>,
     returned: Condvar,
 }
 
 /// A process on loan. It goes back to the pool when this is dropped.
-pub struct Loan<'a> {
-    brains: &'a Brains,
-    brain: Option<Brain>,
+pub struct Lease<'a> {
+    processes: &'a ProcessPool,
+    process: Option<PlayerProcess>,
 }
 
-impl Brains {
+impl ProcessPool {
     /// Starts the first process, so that a wrong path or option is told at once.
-    pub fn start(player: Player) -> Result<Brains, Error> {
+    pub fn start(player: Player) -> Result<ProcessPool, Error> {
         let first = launch(&player).map_err(Error::Other)?;
         let (name, knows_chess960) = match &first {
-            Brain::Engine(engine) => (engine.name().into(), engine.knows_chess960()),
-            Brain::Program(_) => (player.command.clone().unwrap_or_default(), true),
+            PlayerProcess::Engine(engine) => (engine.name().into(), engine.knows_chess960()),
+            PlayerProcess::Program(_) => (player.command.clone().unwrap_or_default(), true),
         };
-        let pool = Mutex::new(Pool {
+        let pool = Mutex::new(PoolState {
             idle: vec![first],
             lent: 0,
         });
-        Ok(Brains {
+        Ok(ProcessPool {
             name,
             player,
             knows_chess960,
@@ -75,19 +75,19 @@ impl Brains {
                 && (self.knows_chess960 || options.0.choices.get(CHESS960.name) != true))
     }
 
-    pub fn lend(&self) -> Loan<'_> {
+    pub fn lend(&self) -> Lease<'_> {
         let mut pool = self.pool.lock();
         self.returned
             .wait_while(&mut pool, |pool| pool.lent == MOST_PROCESSES);
         pool.lent += 1;
-        Loan {
-            brains: self,
-            brain: pool.idle.pop(),
+        Lease {
+            processes: self,
+            process: pool.idle.pop(),
         }
     }
 }
 
-impl Loan<'_> {
+impl Lease<'_> {
     /// The move as it was printed, or a sentence on why there is none. An engine needs the game's `moves`.
     pub fn choose(
         &mut self,
@@ -95,9 +95,9 @@ impl Loan<'_> {
         game: &Game,
         moves: &[MoveText],
     ) -> Result<String, String> {
-        let player = &self.brains.player;
-        let brain = match &mut self.brain {
-            Some(brain) => brain,
+        let player = &self.processes.player;
+        let process = match &mut self.process {
+            Some(process) => process,
             none => none.insert(launch(player)?),
         };
         let deadline = game
@@ -109,11 +109,11 @@ impl Loan<'_> {
         let longest = left_ms
             .map_or(Duration::MAX, |ms| Duration::from_millis(ms.unsigned_abs()))
             .min(player.timeout);
-        match brain {
-            Brain::Program(program) => program
+        match process {
+            PlayerProcess::Program(program) => program
                 .ask(&serde_json::to_string(game).unwrap_or_default(), longest)
                 .map_err(|error| error.to_string()),
-            Brain::Engine(engine) => {
+            PlayerProcess::Engine(engine) => {
                 let start = Kind::Chess.restore(
                     &game.summary.options.0.choices,
                     &game.summary.start_position,
@@ -130,20 +130,20 @@ impl Loan<'_> {
 
     /// Has the process ended, so that the next move gets a new one.
     pub fn discard(mut self) {
-        self.brain = None;
+        self.process = None;
     }
 }
 
-impl Drop for Loan<'_> {
+impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        let mut pool = self.brains.pool.lock();
-        pool.idle.extend(self.brain.take());
+        let mut pool = self.processes.pool.lock();
+        pool.idle.extend(self.process.take());
         pool.lent -= 1;
-        self.brains.returned.notify_one();
+        self.processes.returned.notify_one();
     }
 }
 
-fn launch(player: &Player) -> Result<Brain, String> {
+fn launch(player: &Player) -> Result<PlayerProcess, String> {
     let Some(path) = &player.engine else {
         let words = player
             .command
@@ -152,7 +152,7 @@ fn launch(player: &Player) -> Result<Brain, String> {
             .filter(|words| !words.is_empty());
         let words = words.ok_or("--command must name a program, with any quotes closed")?;
         return Program::start(&words)
-            .map(Brain::Program)
+            .map(PlayerProcess::Program)
             .map_err(|error| error.to_string());
     };
     let options = Vec::from_iter(
@@ -162,7 +162,7 @@ fn launch(player: &Player) -> Result<Brain, String> {
             .map(|(name, value)| (name.as_str(), value.as_str())),
     );
     UciEngine::with_options(path, &options)
-        .map(|engine| Brain::Engine(engine.into()))
+        .map(|engine| PlayerProcess::Engine(engine.into()))
         .map_err(|error| error.to_string())
 }
 
