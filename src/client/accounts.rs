@@ -26,9 +26,10 @@ impl Client {
 
     /// A seat's own token, or the account's in place of an empty one.
     pub(super) fn seat_bearer<'a>(&'a self, token: &'a str) -> Option<&'a str> {
+        if token.is_empty() {
+            return self.login().map(|login| login.token.as_str());
+        }
         Some(token)
-            .filter(|token| !token.is_empty())
-            .or(self.login().map(|login| login.token.as_str()))
     }
 
     pub fn sign_up(&self, request: &AccountRequest) -> Result<Login, Error> {

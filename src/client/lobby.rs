@@ -36,15 +36,15 @@ impl Client {
             ..Call::post(format!("/v1/challenges/{id}/accept"), b"")
         };
         // A repeat after a lost answer finds the challenge closed, and the game ours.
-        self.json(&call)
-            .or_else(|error| match error.has_code("challenge_closed") {
-                true => self
-                    .game(id)
-                    .ok()
-                    .filter(|game| self.own_side(&game.summary).is_some())
-                    .ok_or(error),
-                false => Err(error),
-            })
+        self.json(&call).or_else(|error| {
+            if error.has_code("challenge_closed")
+                && let Ok(game) = self.game(id)
+                && self.own_side(&game.summary).is_some()
+            {
+                return Ok(game);
+            }
+            Err(error)
+        })
     }
 
     /// `verb` is `decline` or `cancel`.

@@ -6,9 +6,8 @@ use std::hash::{Hash, Hasher};
 use arrayvec::ArrayString;
 
 use super::excerpt;
-use super::game::{Invalid, Moment, Name};
-use super::rating::Rating;
-use super::rules::Kind;
+use super::invalid::Invalid;
+use super::moment::Moment;
 
 /// Routes use these where a name could stand.
 const RESERVED: [&str; 4] = ["ai", "me", "open", "anonymous"];
@@ -43,8 +42,8 @@ impl AccountName {
         &self.0
     }
 
-    pub fn is_spelled(&self, name: &Name) -> bool {
-        self.0.eq_ignore_ascii_case(name.as_str())
+    pub fn is_spelled(&self, name: &str) -> bool {
+        self.0.eq_ignore_ascii_case(name)
     }
 
     pub fn folded(mut self) -> ArrayString<30> {
@@ -78,25 +77,6 @@ pub struct Account {
     pub is_bot: bool,
     pub is_closed: bool,
     pub created_at: Moment,
-}
-
-/// An account as anyone may see it.
-#[derive(Clone, Debug)]
-pub struct Profile {
-    pub account: Account,
-    pub is_online: bool,
-    /// For every kind, as of now.
-    pub ratings: Vec<(Kind, Rating)>,
-}
-
-impl Profile {
-    pub fn rating(&self, kind: Kind) -> Rating {
-        self.ratings
-            .iter()
-            .find(|(of, _)| *of == kind)
-            .map(|(_, rating)| *rating)
-            .unwrap_or_default()
-    }
 }
 
 /// One of an account's tokens, without its secret.

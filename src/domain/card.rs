@@ -28,9 +28,10 @@ pub struct Card<Text = String> {
 impl Card {
     pub fn new(header: &Header, state: &State, opening: Option<Opening>) -> Card {
         let seats = state.seats.0.each_ref();
-        let [first, second] = match header.rated {
-            true => seats.map(|seat| seat.rating.map(|rating| rating.round() as u16)),
-            false => header.tags.ratings(),
+        let [first, second] = if header.rated {
+            seats.map(|seat| seat.rating.map(|rating| rating.round() as u16))
+        } else {
+            header.tags.ratings()
         };
         Card {
             kind: header.start.kind(),

@@ -35,9 +35,9 @@ impl Namer {
             let position = esca::Position::from_fen(&chess.position_text()).ok();
             namer.reach(position.filter(|position| CLASSIC.validate(position).is_ok()));
         }
-        moves
-            .take(LAST_NAMED_PLY as usize)
-            .for_each(|mv| namer.play(mv));
+        for mv in moves.take(LAST_NAMED_PLY as usize) {
+            namer.play(mv);
+        }
         namer
     }
 

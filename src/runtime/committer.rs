@@ -14,7 +14,7 @@ const BATCH_SIZE: usize = 128;
 /// How often a batch is tried when the database turns it down because of another transaction.
 const CLASH_ATTEMPTS: usize = 3;
 
-/// How writes of one sort are stored together.
+/// How writes of one type are stored together.
 pub trait Batch: Send + Sync + 'static {
     type Write: Send + Sync;
     type Stored: Send;

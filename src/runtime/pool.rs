@@ -94,9 +94,12 @@ impl SearchPool {
         let flag = stop.clone();
         let work = Box::new(move |engines: &mut Engines| drop(answer.send(work(engines, flag))));
         let _ticket = self.enqueue(priority, expected, Search { stop, work })?;
-        answered.await.map_err(|_| match self.is_closed() {
-            true => RuntimeError::Stopping,
-            false => RuntimeError::Panicked,
+        answered.await.map_err(|_| {
+            if self.is_closed() {
+                RuntimeError::Stopping
+            } else {
+                RuntimeError::Panicked
+            }
         })
     }
 
@@ -168,8 +171,10 @@ impl SearchPool {
     pub fn close(&self) {
         let mut queue = self.0.queue.lock();
         queue.closed = true;
-        queue.requests.values().for_each(StopFlag::raise);
-        queue.waiting.iter_mut().for_each(BTreeMap::clear);
+        for stop in queue.requests.values() {
+            stop.raise();
+        }
+        queue.waiting = Default::default();
         self.0.changed.notify_all();
     }
 }

@@ -243,9 +243,10 @@ impl Export {
         let (count, _) = self.page();
         let keys: Vec<_> = self.found.drain(..count).map(|(key, _)| key).collect();
         let _permit = permit(&self.archive.reads, Duration::from_secs(30), RIVALS).await?;
-        let reviews = match self.with_reviews {
-            true => reviews::finished(&self.archive.db, &keys).await?,
-            false => HashMap::new(),
+        let reviews = if self.with_reviews {
+            reviews::finished(&self.archive.db, &keys).await?
+        } else {
+            HashMap::new()
         };
         let mut games = games::with_keys(&self.archive.db, keys.clone()).await?;
         games.sort_by_cached_key(|game| keys.iter().position(|&key| key == game.key));

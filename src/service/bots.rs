@@ -78,10 +78,10 @@ impl Bots {
             expected_version: None,
         };
         let acted = change(&self.games, stored.id, |latest| {
-            Ok(match latest.version() == stored.version() {
-                true => Intent::Do(command.clone(), None),
-                false => Intent::Done(latest.version()),
-            })
+            if latest.version() != stored.version() {
+                return Ok(Intent::Done(latest.version()));
+            }
+            Ok(Intent::Do(command.clone(), None))
         });
         acted.await
     }
@@ -112,9 +112,10 @@ impl Bots {
         let found = self
             .search_in_time(game, Budget::time(TIME_TO_WEIGH_A_DRAW), Engines::analyse)
             .await?;
-        Ok(match takes_draw(found.evaluation, side) {
-            true => Action::Accept(OfferKind::Draw),
-            false => Action::Decline(OfferKind::Draw),
+        Ok(if takes_draw(found.evaluation, side) {
+            Action::Accept(OfferKind::Draw)
+        } else {
+            Action::Decline(OfferKind::Draw)
         })
     }
 

@@ -85,9 +85,10 @@ pub fn called_for(db: &Db, id: GameId, game: &Game) -> Option<StoredJob> {
         return Some(ExpireGame(id).due_at(game.deadline()?));
     }
     BotTurn::of(game)?;
-    let job = match is_between_bots(game) {
-        true => PlayBotGame(id).due_at(game.state().updated_at),
-        false => PlayBotTurn(id).due_at(game.state().updated_at),
+    let job = if is_between_bots(game) {
+        PlayBotGame(id).due_at(game.state().updated_at)
+    } else {
+        PlayBotTurn(id).due_at(game.state().updated_at)
     };
     Some(job.held_by(db))
 }

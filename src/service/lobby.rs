@@ -153,7 +153,7 @@ impl Lobby {
         }
         if challenge.rating_range.is_some() {
             let known = store::ratings::of(&mut tx, &[by]).await?;
-            if !challenge.admits(known.get(by, challenge.terms.kind).glicko.rating) {
+            if !challenge.admits(known.value(by, challenge.terms.kind)) {
                 return Err(ServiceError::Forbidden(
                     "Your rating is outside the range that this challenge asks for.",
                 ));
@@ -305,7 +305,7 @@ async fn nearest_seek(
     });
     let accounts = Vec::from_iter(waiting.iter().chain([seek]).map(|challenge| challenge.from));
     let known = store::ratings::of(tx, &accounts).await?;
-    let rating = |of: &Challenge| known.get(of.from, seek.terms.kind).glicko.rating;
+    let rating = |of: &Challenge| known.value(of.from, seek.terms.kind);
     waiting.retain(|other| other.admits(rating(seek)) && seek.admits(rating(other)));
     let gap = |other: &Challenge| (rating(other) - rating(seek)).abs();
     Ok(waiting

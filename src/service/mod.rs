@@ -162,10 +162,10 @@ impl Services {
 
     /// Fails once [`Services::wind_down`] has begun.
     pub fn check_not_stopping(&self) -> Result<()> {
-        match self.games.hub().is_closed() {
-            true => Err(ServiceError::stopping()),
-            false => Ok(()),
+        if self.games.hub().is_closed() {
+            return Err(ServiceError::stopping());
         }
+        Ok(())
     }
 
     /// Fails unless the database takes reads and writes, and the background work runs.

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::presence::Presence;
 use super::{Result, named};
-use crate::domain::account::{Account, AccountName, Profile};
+use crate::domain::account::{Account, AccountName};
 use crate::domain::game::GameStatus;
+use crate::domain::profile::Profile;
 use crate::domain::rating::RatingChange;
 use crate::domain::rules::Kind;
 use crate::runtime::Clock;

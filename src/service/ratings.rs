@@ -31,7 +31,7 @@ pub async fn fill_in<'a>(
     let known = ratings::of(from, &accounts).await?;
     for Setup { header, seats, .. } in rated {
         for seat in &mut seats.0 {
-            let rating = |account| known.get(account, header.start.kind()).glicko.rating;
+            let rating = |account| known.value(account, header.start.kind());
             seat.rating = seat.account().map(rating);
         }
     }

@@ -126,10 +126,10 @@ impl Reviews {
                 Ok(findings) => findings,
                 Err(failure) => {
                     tokio::time::sleep(TIME_TO_HEAR_OF_STOP).await;
-                    return match searches.is_closed() {
-                        true => Err(ServiceError::stopping()),
-                        false => Ok(Some(failure)),
-                    };
+                    if searches.is_closed() {
+                        return Err(ServiceError::stopping());
+                    }
+                    return Ok(Some(failure));
                 }
             };
             done += new_findings.len();

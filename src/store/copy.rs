@@ -1,4 +1,4 @@
-//! Copies a whole stopped database into an empty one, of either sort.
+//! Copies a whole stopped database into an empty one, SQLite or Postgres.
 
 use std::sync::Arc;
 

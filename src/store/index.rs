@@ -215,7 +215,7 @@ impl Postings {
         checksums.match_page(postings::page_of(self.key), self.page(block))
     }
 
-    /// The place of each game that reached it, with the number of its next move.
+    /// The offset of each game that reached it, with the number of its next move.
     pub fn in_block(&self, block: i64) -> impl Iterator<Item = (usize, Option<u16>)> {
         postings::find(self.page(block), self.key)
     }

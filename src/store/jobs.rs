@@ -40,7 +40,7 @@ impl StoredJob {
     }
 }
 
-/// Adds each job, in place of any of the same sort and subject.
+/// Adds each job, in place of any of the same kind and subject.
 pub async fn put(tx: &mut Transaction<'_>, jobs: &[StoredJob]) -> Result<()> {
     // Without a WHERE, SQLite would read ON as the start of a join.
     let upsert = Statement::new("INSERT INTO jobs (").columns::<StoredJob>().sql(
@@ -50,7 +50,7 @@ pub async fn put(tx: &mut Transaction<'_>, jobs: &[StoredJob]) -> Result<()> {
     tx.run_on(upsert, jobs).await.map(drop)
 }
 
-/// Removes the jobs of these sorts and subjects, whoever holds them.
+/// Removes the jobs of these kinds and subjects, whoever holds them.
 pub async fn remove(tx: &mut Transaction<'_>, jobs: &[StoredJob]) -> Result<()> {
     let delete = Statement::new(
         "DELETE FROM jobs WHERE (subject, sort) IN (SELECT subject, sort FROM ? AS old)",

@@ -95,6 +95,11 @@ impl CurrentRatings {
         self.0.get(&(account, kind)).copied().unwrap_or_default()
     }
 
+    /// The rating as one number, such as 1500, without its deviation.
+    pub fn value(&self, account: AccountName, kind: Kind) -> f64 {
+        self.get(account, kind).glicko.rating
+    }
+
     pub fn set(&mut self, key: RatingKey, rating: Rating) {
         self.0.insert(key, rating);
     }
@@ -147,7 +152,7 @@ pub async fn record(tx: &mut Transaction<'_>, changes: &[(RatingKey, RatingChang
         .map(drop)
 }
 
-/// The open accounts with the highest ratings, from place `skipped + 1`.
+/// The open accounts with the highest ratings, from rank `skipped + 1`.
 pub async fn leaders(db: &Db, kind: Kind, skipped: u32, most: u32) -> Result<Vec<AccountName>> {
     let select = Statement::new(
         "SELECT r.account FROM ratings r JOIN accounts a ON a.name = r.account \

@@ -73,8 +73,8 @@ pub async fn claim<T: Column>(
         .bind(key.stored())
         .bind(key.request_hash)
         .bind(subject);
-    match tx.run(insert).await?.is_empty() {
-        true => find(tx, key).await,
-        false => Ok(None),
+    if tx.run(insert).await?.is_empty() {
+        return find(tx, key).await;
     }
+    Ok(None)
 }

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::requests::short_text;
-use crate::domain::account::{Profile, TokenRecord};
+use crate::domain::account::TokenRecord;
 use crate::domain::game::Invalid;
+use crate::domain::profile::Profile;
 use crate::domain::rating;
 use crate::domain::rules::Kind;
 

@@ -104,14 +104,16 @@ impl AnnotationRequest {
     /// The move was made in `before`. A variation that it has already is kept even if it is illegal.
     pub fn read(&self, before: &Position, stored: &[String]) -> Result<Note, Invalid> {
         let stored = HashSet::<&String>::from_iter(stored);
-        let checked = |(typed, number): (&String, u32)| match stored.contains(typed) {
-            true => Ok(typed.clone()),
-            false => pgn::checked_variation(before, typed).map_err(|why| {
+        let checked = |(typed, number): (&String, u32)| {
+            if stored.contains(typed) {
+                return Ok(typed.clone());
+            }
+            pgn::checked_variation(before, typed).map_err(|why| {
                 Invalid::Options(format!(
                     "Variation {number}, \"{}\", does not fit. {why}",
                     excerpt(typed)
                 ))
-            }),
+            })
         };
         Ok(Note {
             comment: self

@@ -113,16 +113,14 @@ impl SeatRequest {
         }
         if let Some(typed) = self.account {
             let account = AccountName::chosen(&typed)?;
-            return match is_open
-                || self.bot.is_some()
-                || name.is_some_and(|name| !account.is_spelled(&name))
-            {
-                true => Err(Invalid::Options(
+            let has_other_name = name.is_some_and(|name| !account.is_spelled(name.as_str()));
+            if is_open || self.bot.is_some() || has_other_name {
+                return Err(Invalid::Options(
                     "An account's seat has the account's name, and is neither open nor a bot's."
                         .into(),
-                )),
-                false => Ok(game::SeatRequest::Account(account)),
-            };
+                ));
+            }
+            return Ok(game::SeatRequest::Account(account));
         }
         match (is_open, self.bot, name) {
             (true, None, None) => Ok(game::SeatRequest::Open),
@@ -197,12 +195,12 @@ fn checked_token(token: Option<String>) -> Result<Option<String>, Invalid> {
     let is_fit = |token: &String| {
         (32..=255).contains(&token.len()) && token.bytes().all(|byte| byte.is_ascii_graphic())
     };
-    match token.as_ref().is_none_or(is_fit) {
-        true => Ok(token),
-        false => Err(Invalid::Request(
+    if !token.as_ref().is_none_or(is_fit) {
+        return Err(Invalid::Request(
             "A token of your own has 32 to 255 visible ASCII characters.".into(),
-        )),
+        ));
     }
+    Ok(token)
 }
 
 /// A label or a reason: a line of up to `most` characters. None if it is empty.

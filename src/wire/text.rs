@@ -58,9 +58,10 @@ fn clocks(game: &Game, now: Moment) -> Option<String> {
     let (mut left, mut limit) = (clock.remaining_ms, String::new());
     if let (Some(deadline), Some(side)) = (clock.deadline, game.state().turn()) {
         let ms = deadline.ms_since(now).max(0);
-        match game.both_have_moved() {
-            true => left[side] = ms.min(left[side]),
-            false => limit = format!(" {}", words::first_move_within(ms)),
+        if game.both_have_moved() {
+            left[side] = ms.min(left[side]);
+        } else {
+            limit = format!(" {}", words::first_move_within(ms));
         }
     }
     let [one, two] = Side::BOTH.map(|side| {

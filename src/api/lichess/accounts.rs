@@ -10,8 +10,9 @@ use crate::api::caller::Caller;
 use crate::api::download::NDJSON;
 use crate::api::error::ApiError;
 use crate::api::format::{json_line, ok};
-use crate::domain::account::{AccountName, Profile};
+use crate::domain::account::AccountName;
 use crate::domain::game::{GameId, Header, TokenHash};
+use crate::domain::profile::Profile;
 use crate::service::{Accounts, Games, Profiles, Sessions, StoredGame};
 use crate::wire::lichess;
 

@@ -135,7 +135,8 @@ impl Game {
     pub fn noticeable_delay(&self, stored_at: Moment) -> Option<i64> {
         let began = self.state.updated_at;
         let allowed_ms = self.state.clock.as_ref()?.deadline?.ms_since(began);
-        Some(stored_at.ms_since(began)).filter(|&ms| ms > NOTICEABLE_DELAY_MS.min(allowed_ms / 100))
+        let delay_ms = stored_at.ms_since(began);
+        (delay_ms > NOTICEABLE_DELAY_MS.min(allowed_ms / 100)).then_some(delay_ms)
     }
 
     fn owed(&self, now: Moment, outages: &Outages) -> Owed {
@@ -146,10 +147,12 @@ impl Game {
     fn outcome_of_delay(&self, deadline: Option<Moment>, now: Moment) -> Option<Outcome> {
         deadline.filter(|&deadline| now >= deadline)?;
         let opponent = self.state.line.position.side_to_move().opponent();
-        Some(match self.both_have_moved() {
-            true => Outcome::Win(opponent, Reason::Timeout),
-            false if self.is_in_tournament() => Outcome::Win(opponent, Reason::Forfeit),
-            false => Outcome::NoResult(Reason::Aborted),
+        Some(if self.both_have_moved() {
+            Outcome::Win(opponent, Reason::Timeout)
+        } else if self.is_in_tournament() {
+            Outcome::Win(opponent, Reason::Forfeit)
+        } else {
+            Outcome::NoResult(Reason::Aborted)
         })
     }
 

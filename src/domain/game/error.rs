@@ -1,5 +1,3 @@
-use std::ops::RangeInclusive;
-
 use thiserror::Error;
 
 use super::OfferKind;
@@ -49,28 +47,6 @@ pub enum GameError {
         error: MoveError,
         position: Box<Position>,
     },
-}
-
-/// A value that no game can have.
-#[derive(Clone, Debug, Error, PartialEq, Eq)]
-pub enum Invalid {
-    #[error("{0}")]
-    Request(String),
-    #[error("{0}")]
-    Options(String),
-    #[error("{0}")]
-    TooLarge(String),
-}
-
-/// The caller chooses the sort of [`Invalid`] that the refusal is.
-pub fn within(field: &str, given: i64, range: RangeInclusive<i64>) -> Result<i64, String> {
-    let (least, most) = (range.start(), range.end());
-    match range.contains(&given) {
-        true => Ok(given),
-        false => Err(format!(
-            "The field {field} must be from {least} to {most}, not {given}."
-        )),
-    }
 }
 
 /// A stored game that cannot be put back together.

@@ -26,7 +26,9 @@ impl GameId {
 
     fn spell(letters: impl Iterator<Item = char>) -> GameId {
         let mut id = ArrayString::new();
-        letters.for_each(|letter| id.push(letter));
+        for letter in letters {
+            id.push(letter);
+        }
         GameId(id)
     }
 

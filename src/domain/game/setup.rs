@@ -147,7 +147,7 @@ impl Note {
                 "A comment and its variations may take {MAX_NOTE_BYTES} bytes."
             )));
         }
-        Ok(Some(self).filter(|note| *note != Note::default()))
+        Ok((self != Note::default()).then_some(self))
     }
 
     pub fn bytes(&self) -> usize {

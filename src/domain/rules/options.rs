@@ -129,7 +129,7 @@ impl Choices {
         }
     }
 
-    /// The place of the chosen value among the option's values.
+    /// The index of the chosen value among the option's values.
     pub(super) fn one_of(&self, spec: &OptionSpec) -> Result<usize, StartError> {
         let (name, value) = (spec.name, self.get(spec.name).as_str());
         let (Some(value), Values::OneOf(names)) = (value, spec.values) else {

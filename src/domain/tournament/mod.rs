@@ -106,7 +106,7 @@ pub struct Entrant {
 /// Two entrants in the order of the sides, or one with the bye.
 type Board = (usize, Option<usize>);
 
-/// A game, a forfeit or a bye. Entrants are given by their place in the list, from 0.
+/// A game, a forfeit or a bye. Entrants are given by their index in the list, from 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pairing {
     pub round: u32,
@@ -219,10 +219,10 @@ impl Tournament {
     }
 
     fn check_not_over(&self) -> Result {
-        match self.is_over() {
-            true => Err(TournamentError::Closed(self.status)),
-            false => Ok(()),
+        if self.is_over() {
+            return Err(TournamentError::Closed(self.status));
         }
+        Ok(())
     }
 
     /// Those that have not withdrawn.

@@ -52,7 +52,10 @@ impl Format {
     }
 
     pub fn name(self) -> &'static str {
-        Format::NAMES[usize::from(self.is_swiss())]
+        match self {
+            Format::RoundRobin { .. } => "round_robin",
+            Format::Swiss { .. } => "swiss",
+        }
     }
 
     pub fn is_swiss(self) -> bool {
@@ -103,9 +106,9 @@ impl Plan {
 
     /// Those of the games that have this opening.
     pub fn terms_of(&self, opening: u32) -> Terms {
-        let place = (opening as usize).checked_rem(self.positions.len());
+        let index = (opening as usize).checked_rem(self.positions.len());
         Terms {
-            position: place.map(|place| self.positions[place].clone()),
+            position: index.map(|index| self.positions[index].clone()),
             ..self.terms.clone()
         }
     }

@@ -108,7 +108,7 @@ impl Tournament {
         }
     }
 
-    /// Goes through the pairings from place `from`. Tells whether one has to wait for room.
+    /// Goes through the pairings from index `from`. Tells whether one has to wait for room.
     fn launch(
         &mut self,
         from: usize,

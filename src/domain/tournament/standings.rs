@@ -30,7 +30,9 @@ impl Tournament {
         let (mut sheets, is_swiss) = (self.sheets(), self.plan.format.is_swiss());
         let scores = Vec::from_iter(sheets.iter().map(|sheet| score(sheet)));
         let rounds = self.rounds_over();
-        sheets.iter_mut().for_each(|sheet| sheet.truncate(rounds));
+        for sheet in &mut sheets {
+            sheet.truncate(rounds);
+        }
         let worth = Vec::from_iter(sheets.iter().map(|sheet| {
             if is_swiss {
                 adjusted_score(sheet)
@@ -60,7 +62,9 @@ impl Tournament {
         standings.sort_by_key(|standing| Reverse(merit(standing)));
         let mut rank = 1;
         for equals in standings.chunk_by_mut(|one, next| merit(one) == merit(next)) {
-            equals.iter_mut().for_each(|standing| standing.rank = rank);
+            for standing in &mut *equals {
+                standing.rank = rank;
+            }
             rank += equals.len() as u32;
         }
         standings

@@ -8,10 +8,10 @@ use crate::domain::game::MAX_NOTE_BYTES;
 use crate::formats::Cause;
 
 pub fn check_comment(text: &str) -> Result<&str, Cause> {
-    match may_swallow_moves(text) {
-        true => Err(unclosed(text)),
-        false => Ok(text),
+    if may_swallow_moves(text) {
+        return Err(unclosed(text));
     }
+    Ok(text)
 }
 
 pub fn unclosed(comment: &str) -> Cause {

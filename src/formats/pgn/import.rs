@@ -259,9 +259,10 @@ fn play<'a>(
     }
     replay(start, movetext).map_err(|(ply, cause)| {
         let is_last = ply == movetext.written.len() && movetext.marker.is_none();
-        match is_last && !is_whole && tags.iter().next().is_some() {
-            true => at_the_end(ending::truncated(), movetext),
-            false => Fault::at_ply(cause, movetext.written[ply - 1].offset, ply, movetext),
+        if is_last && !is_whole && tags.iter().next().is_some() {
+            at_the_end(ending::truncated(), movetext)
+        } else {
+            Fault::at_ply(cause, movetext.written[ply - 1].offset, ply, movetext)
         }
     })
 }

@@ -4,7 +4,7 @@ use crate::formats::{Warning, WarningCode};
 
 #[derive(Clone, Default)]
 pub struct Repairs {
-    /// The first of each sort.
+    /// The first of each code.
     pub warnings: Vec<Warning>,
 }
 

@@ -28,7 +28,9 @@ impl Selection {
             write_head(&mut head, id, game, start);
             let is_wanted = |line: &&str| self.opening || !line.starts_with("[Opening ");
             out.extend(head.split_inclusive('\n').filter(is_wanted));
-            if let Some(opening) = game.opening().filter(|_| self.opening) {
+            if self.opening
+                && let Some(opening) = game.opening()
+            {
                 for (name, value) in [("ECO", opening.eco), ("Opening", opening.name)] {
                     if game.header().tags.get(name).is_none() {
                         push_pair(out, name, value);

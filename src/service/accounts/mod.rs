@@ -338,12 +338,9 @@ async fn still_valid(tx: &mut Transaction<'_>, session: Option<&Session>) -> Res
     let Some(session) = session else {
         return Ok(());
     };
-    match tokens::of(tx, session.account)
-        .await?
-        .iter()
-        .any(|token| token.id == *session.token_id)
-    {
-        true => Ok(()),
-        false => Err(ServiceError::Unauthorized("This token has been revoked.")),
+    let tokens = tokens::of(tx, session.account).await?;
+    if !tokens.iter().any(|token| token.id == *session.token_id) {
+        return Err(ServiceError::Unauthorized("This token has been revoked."));
     }
+    Ok(())
 }

@@ -93,20 +93,20 @@ pub async fn join(games: &Games, id: GameId, request: JoinRequest<'_>) -> Result
     let token = token.unwrap_or_else(new_token);
     let hash = TokenHash::of(&token);
     let occupant = account.map_or(Occupant::Person(hash), Occupant::Account);
+    let join = |side, name| {
+        let command = Command::Join {
+            side,
+            name,
+            occupant,
+        };
+        Intent::Do(command, None)
+    };
     let stored = change(games, id, |stored| {
         let (kind, seats) = (stored.game.kind(), &stored.game.state().seats);
         let side = side.map(|name| read_side(kind, name)).transpose()?;
         let Some((held, seat)) = seats.iter().find(|(_, seat)| seat.occupant == occupant) else {
             precondition.check(stored)?;
-            let name = name.clone();
-            return Ok(Intent::Do(
-                Command::Join {
-                    side,
-                    name,
-                    occupant,
-                },
-                None,
-            ));
+            return Ok(join(side, name.clone()));
         };
         // An account that has sat here from the start is not repeating a join, but asking for the open seat.
         let wants_other = match side {
@@ -118,15 +118,7 @@ pub async fn join(games: &Games, id: GameId, request: JoinRequest<'_>) -> Result
         };
         let refusal = match seat.account() {
             _ if !wants_other && seat.is_reserved => {
-                let (side, name) = (Some(held), seat.name.clone());
-                return Ok(Intent::Do(
-                    Command::Join {
-                        side,
-                        name,
-                        occupant,
-                    },
-                    None,
-                ));
+                return Ok(join(Some(held), seat.name.clone()));
             }
             _ if !wants_other => return Ok(Intent::Done(stored.version())),
             Some(_) => "This account already holds the other seat, and no account holds both.",

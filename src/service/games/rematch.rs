@@ -61,17 +61,15 @@ pub(in crate::service) async fn ask(
             is_reserved,
             ..
         } = state.seats[side].clone();
-        Ok(match is_reserved && state.status() == GameStatus::Waiting {
-            true => Intent::Do(
-                Command::Join {
-                    side: Some(side),
-                    name,
-                    occupant,
-                },
-                None,
-            ),
-            false => Intent::Done(stored.version()),
-        })
+        if !is_reserved || state.status() != GameStatus::Waiting {
+            return Ok(Intent::Done(stored.version()));
+        }
+        let join = Command::Join {
+            side: Some(side),
+            name,
+            occupant,
+        };
+        Ok(Intent::Do(join, None))
     };
     change(games, next.id, agree).await
 }

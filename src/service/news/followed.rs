@@ -84,8 +84,10 @@ async fn next_to_send(
     loop {
         let latest = watch
             .until_game(|stored| Some(stored.version()) > seen)
-            .await
-            .filter(|stored| !stored.is_over())?;
+            .await?;
+        if latest.is_over() {
+            return None;
+        }
         let changes_nothing = match latest.last_event.as_ref().map(|event| &event.change) {
             Some(Change::ClockAdjusted { .. }) => true,
             Some(Change::Offered(Offer { by, .. })) => Some(*by) == side,

@@ -63,7 +63,7 @@ pub struct Fresh {
 pub struct Block {
     snapshot: Option<Snapshot>,
     checksums: Checksums,
-    /// By place.
+    /// By offset.
     pub cards: Vec<Option<Card<Text>>>,
     pub fresh: BTreeMap<GameKey, Fresh>,
     /// None of its games was played outside these days, so a search by date can often pass it over.

@@ -113,7 +113,9 @@ impl Indexer {
         for keys in state.keys().chunks(GAMES_AT_ONCE) {
             let rows = games::listed(&self.db, keys, Moves::All).await?;
             let take_in = move || {
-                rows.read().for_each(|game| draft.add(&game));
+                for game in rows.read() {
+                    draft.add(&game);
+                }
                 draft
             };
             draft = spawn_blocking(take_in).await?;

@@ -112,7 +112,9 @@ impl<'a> Matcher<'a> {
     }
 
     pub fn each(&self, mut visit: impl FnMut(Hit)) {
-        (0..self.blocks()).for_each(|block| self.each_in(block, &mut visit));
+        for block in 0..self.blocks() {
+            self.each_in(block, &mut visit);
+        }
     }
 
     /// In no order.
@@ -139,7 +141,10 @@ impl<'a> Matcher<'a> {
             }
         };
         let Some((key, postings)) = &self.position else {
-            return (0..block.cards.len()).for_each(|offset| consider(offset, None));
+            for offset in 0..block.cards.len() {
+                consider(offset, None);
+            }
+            return;
         };
         for (offset, next) in postings.in_block(number as i64) {
             if block.fresh.is_empty()

@@ -53,9 +53,9 @@ impl Tournaments {
         step: Step,
         key: Option<&RequestKey>,
     ) -> Result<Arc<Report>> {
-        let place =
+        let stripe =
             BuildHasherDefault::<DefaultHasher>::new().hash_one(id) as usize % self.turns.len();
-        let _turn = self.turns[place].lock().await;
+        let _turn = self.turns[stripe].lock().await;
         for _ in 0..MOST_TRIES {
             if let Some(earlier) = idempotency::earlier(&*self.db, key).await? {
                 return self.reports.get(earlier).await;
@@ -144,7 +144,7 @@ impl Tournaments {
         let accounts = players.as_ref().iter().map(|player| player.account());
         let known =
             store::ratings::of(&*self.db, &Vec::from_iter(accounts.clone().flatten())).await?;
-        let rating = |account| known.get(account, tournament.plan.terms.kind).glicko.rating;
+        let rating = |account| known.value(account, tournament.plan.terms.kind);
         Ok(accounts.map(|account| account.map(rating)).collect())
     }
 

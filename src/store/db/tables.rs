@@ -132,7 +132,9 @@ impl Table {
                 return Ok(digest);
             };
             last = last_row[..self.key_length].to_vec();
-            cells.chunks(width).for_each(|row| digest.add(row));
+            for row in cells.chunks(width) {
+                digest.add(row);
+            }
             let bytes: usize = cells.iter().map(Value::bytes).sum();
             size = if bytes > PAGE_BYTES {
                 size.div_ceil(2)

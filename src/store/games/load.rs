@@ -77,9 +77,10 @@ impl GameRows {
 }
 
 fn select_games(with_annotations: bool) -> Statement {
-    let annotations = match with_annotations {
-        true => "s.annotations",
-        false => "CAST(NULL AS TEXT) AS annotations",
+    let annotations = if with_annotations {
+        "s.annotations"
+    } else {
+        "CAST(NULL AS TEXT) AS annotations"
     };
     let select = Statement::new(
         "SELECT g.game_key, g.id, g.version, s.header, s.opening, \

@@ -30,7 +30,7 @@ use super::shapes::{account_term, folded, import_term, player_term, tag_term, to
 use crate::domain::game::{Event, GameId, Header, Seat, State};
 use crate::domain::rules::{Kind, Outcome, Side};
 
-/// A game's place in the order of storage. Unlike its id, it can be guessed, so it opens nothing.
+/// A game's number in the order of storage. Unlike its id, it can be guessed, so it opens nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GameKey(pub i64);
 

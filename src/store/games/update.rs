@@ -84,9 +84,10 @@ impl Append {
                 request_hash: receipt.map(|receipt| receipt.request_hash),
             },
             facets: has_new_facets.then(|| Facets::new(after.kind(), state)),
-            joined: match joined {
-                true => (seat_terms(state).collect(), in_play::accounts_in(state)),
-                false => Default::default(),
+            joined: if joined {
+                (seat_terms(state).collect(), in_play::accounts_in(state))
+            } else {
+                Default::default()
             },
             left: match (before.state().outcome, state.outcome) {
                 (None, Some(_)) => in_play::accounts_in(state),
@@ -111,9 +112,10 @@ pub async fn append(tx: &mut Transaction<'_>, appends: &[&Append]) -> Result<Vec
         .map(|append| (&append.due, &append.state))
         .collect();
     let changed = tx.run_on(update.by_index(), &rows).await?.changed;
-    let mut won = match changed == firsts.len() {
-        true => firsts.iter().map(|append| append.due.game_key).collect(),
-        false => winners(tx, &firsts).await?,
+    let mut won = if changed == firsts.len() {
+        firsts.iter().map(|append| append.due.game_key).collect()
+    } else {
+        winners(tx, &firsts).await?
     };
     firsts.retain(|append| won.contains(&append.due.game_key));
 

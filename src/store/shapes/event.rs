@@ -43,7 +43,7 @@ struct DetailsShape {
 impl EventColumns<'_> {
     pub fn new(event: &Event) -> EventColumns<'_> {
         let mut details = DetailsShape {
-            held_ms: Some(event.held_ms).filter(|&ms| ms > 0),
+            held_ms: (event.held_ms > 0).then_some(event.held_ms),
             ..DetailsShape::default()
         };
         let mut mv = None;

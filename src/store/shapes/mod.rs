@@ -107,9 +107,10 @@ pub fn likeness(header: &Header, state: &State, moves: &str) -> i64 {
 /// The likeness under which a game is stored. An unlisted game's is its owner's alone, so that no
 /// number of them can hide another owner's copy from a lookup.
 pub fn stored_likeness(likeness: i64, header: &Header) -> i64 {
-    match header.unlisted {
-        true => likeness ^ hash64(&["owner", &owner(header)]) & ((1 << 48) - 1),
-        false => likeness,
+    if header.unlisted {
+        likeness ^ hash64(&["owner", &owner(header)]) & ((1 << 48) - 1)
+    } else {
+        likeness
     }
 }
 

@@ -53,7 +53,7 @@ impl Pages {
     }
 }
 
-/// The place of each game that reached the position, with its next move.
+/// The offset of each game that reached the position, with its next move.
 pub fn find(page: &[u8], key: u64) -> impl Iterator<Item = (usize, Option<u16>)> {
     let (postings, wanted) = (page.as_chunks().0, key_part(key));
     let first = postings.partition_point(|&bytes| u64::from_le_bytes(bytes) >> BELOW_KEY < wanted);

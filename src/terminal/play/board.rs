@@ -53,9 +53,12 @@ impl<'a> Board<'a> {
 
     /// The square that is drawn at this place.
     pub fn seen_at(&self, column: usize, row: usize, from_black: bool) -> Square {
-        let turned = |index| match from_black && self.kind.facts().board_turns {
-            true => self.size - 1 - index,
-            false => index,
+        let turned = |index| {
+            if from_black && self.kind.facts().board_turns {
+                self.size - 1 - index
+            } else {
+                index
+            }
         };
         Square {
             column: turned(column),

@@ -197,9 +197,10 @@ impl Plain<'_> {
             "Type next (or nothing), back, first, last or quit.".into()
         } else if table.is_finished() {
             say([words::standing(table.view())])?;
-            match table.tokens.is_empty() {
-                true => "Type back, first or quit.".into(),
-                false => "Play again? Type yes or no.".into(),
+            if table.tokens.is_empty() {
+                "Type back, first or quit.".into()
+            } else {
+                "Play again? Type yes or no.".into()
             }
         } else {
             say(self.clocks())?;
@@ -248,10 +249,8 @@ fn drawn(board: Board, from_black: bool) -> Vec<String> {
             .map(|column| board.at(Square { column, row }))
             .collect()
     };
-    let (rows, viewpoint) = (
-        Vec::from_iter(places().map(row)),
-        Side::BOTH[usize::from(from_black)],
-    );
+    let rows = Vec::from_iter(places().map(row));
+    let viewpoint = if from_black { Side::Two } else { Side::One };
     let diagram = text::diagram(board.kind.facts(), &rows, viewpoint, 3);
     diagram.lines().map(String::from).collect()
 }

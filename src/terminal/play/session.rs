@@ -173,7 +173,7 @@ impl Session {
     }
 
     pub(super) fn look_at(&mut self, ply: u32) {
-        self.wanted_ply = Some(ply).filter(|&ply| ply < self.table.view().ply);
+        self.wanted_ply = (ply < self.table.view().ply).then_some(ply);
         if self.wanted_ply.is_none() {
             self.past = None;
         } else if !self.is_fetching && self.past().is_none_or(|past| past.ply != ply) {

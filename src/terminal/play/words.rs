@@ -80,7 +80,8 @@ pub fn tags(game: &GameSummary) -> Option<String> {
     let shown = ["Event", "Site", "Date", "Round"].into_iter();
     let known = (shown.filter_map(|name| game.tags.get(name)))
         .filter(|value| !value.trim_matches(['?', '.', '-', ' ']).is_empty());
-    Some(Vec::from_iter(known.cloned()).join(", ")).filter(|text| !text.is_empty())
+    let text = Vec::from_iter(known.cloned()).join(", ");
+    (!text.is_empty()).then_some(text)
 }
 
 pub fn first_move_limit(table: &Table, now: Moment) -> Option<String> {
@@ -112,11 +113,14 @@ pub fn invitation(table: &Table, flags: &str) -> Vec<String> {
 }
 
 pub fn farewell(table: &Table, flags: &str) -> Option<String> {
+    if table.tokens.is_empty() {
+        return None;
+    }
     let name = link_or_id(table.server.as_ref(), &table.game.summary.id);
-    let advice = match table.is_finished() {
-        _ if table.tokens.is_empty() => return None,
-        true => "To step through the game: plyboard play --watch",
-        false => "To go on with the game: plyboard play --resume",
+    let advice = if table.is_finished() {
+        "To step through the game: plyboard play --watch"
+    } else {
+        "To go on with the game: plyboard play --resume"
     };
     Some(format!("{advice} {name}{flags}"))
 }

@@ -3,9 +3,10 @@ use serde_json::{Value, json};
 use super::players::{known, seated};
 use super::terms::{initial_fen, terms, time_control};
 use super::with;
-use crate::domain::account::{AccountName, Profile};
+use crate::domain::account::AccountName;
 use crate::domain::challenge::{Challenge, ChallengeStatus};
 use crate::domain::game::{Game, GameId, Header};
+use crate::domain::profile::Profile;
 use crate::domain::rules::{Kind, Side};
 
 /// Lichess's keys, each with the sentence that is stored as the reason. The first is the default.

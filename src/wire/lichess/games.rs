@@ -3,8 +3,9 @@ use serde_json::{Value, json};
 use super::players::{name, seated, whole};
 use super::terms::{clock_ms, days, initial_fen, perf, terms};
 use super::{compat, with, without_nulls};
-use crate::domain::account::{AccountName, Profile};
+use crate::domain::account::AccountName;
 use crate::domain::game::{Game, GameId, Moment, Offer, OfferKind, TournamentId};
+use crate::domain::profile::Profile;
 use crate::domain::rules::{Kind, MoveText, Outcome, Reason, Side};
 
 /// What Lichess gives as the time where there is no clock.

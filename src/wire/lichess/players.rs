@@ -2,8 +2,9 @@ use serde_json::{Map, Value, json};
 
 use super::terms::{SPEEDS, time_control, variant};
 use super::{with, without_nulls};
-use crate::domain::account::{AccountName, Profile};
+use crate::domain::account::AccountName;
 use crate::domain::game::{GameId, Header, Name, Occupant, Seat};
+use crate::domain::profile::Profile;
 use crate::domain::rules::Kind;
 
 const SCOPES: &str = "bot:play,board:play,challenge:read,challenge:write,preference:read";

@@ -32,11 +32,13 @@ pub struct Bracket<'a> {
     floaters: usize,
     members: usize,
     with_next: usize,
+    /// Whether just one player floats from here, and gets the bye.
+    gives_bye: bool,
 }
 
 impl<'a> Bracket<'a> {
     pub fn new(field: &'a Field, floaters: &[usize], residents: Range<usize>) -> Bracket<'a> {
-        Bracket {
+        let mut bracket = Bracket {
             field,
             ranks: floaters
                 .iter()
@@ -46,14 +48,18 @@ impl<'a> Bracket<'a> {
             floaters: floaters.len(),
             members: floaters.len() + residents.len(),
             with_next: floaters.len() + field.end_of_group(residents.end) - residents.start,
-        }
+            gives_bye: false,
+        };
+        bracket.gives_bye = bracket.can_give_bye();
+        bracket
     }
 
     /// In ranks. A short reach costs far less, and its result stands if those below can do as well as it assumed.
     pub fn pair(&self) -> Paired {
-        let reaches = match self.gives_bye() {
-            true => &[Reach::Everyone][..],
-            false => &[Reach::Bracket, Reach::NextGroup, Reach::Everyone],
+        let reaches = if self.gives_bye {
+            &[Reach::Everyone][..]
+        } else {
+            &[Reach::Bracket, Reach::NextGroup, Reach::Everyone]
         };
         let partners = reaches.iter().find_map(|&reach| {
             // The wider weights hold floaters of every score that the most rounds can give.
@@ -95,8 +101,7 @@ impl<'a> Bracket<'a> {
         })
     }
 
-    /// Whether just one player floats from here, and gets the bye.
-    fn gives_bye(&self) -> bool {
+    fn can_give_bye(&self) -> bool {
         let bye = self.ranks.len() - 1;
         let is_low_enough = self
             .field
@@ -296,7 +301,7 @@ impl<'a> Bracket<'a> {
             }
         }
         // C9
-        if reach == Reach::Everyone && self.gives_bye() {
+        if reach == Reach::Everyone && self.gives_bye {
             prefer(count, &|upper, lower| {
                 -i64::from(lower == count - 1) * self.card(upper).unplayed as i64
             });

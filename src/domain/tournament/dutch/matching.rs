@@ -180,9 +180,9 @@ impl<const WORDS: usize> Graph<WORDS> {
             let best = (0..chains.len())
                 .filter_map(|other| Some((chains[other]?.0, other)))
                 .max();
-            spare
-                .iter()
-                .for_each(|&place| offer(&mut chains, place, best));
+            for &place in spare.iter() {
+                offer(&mut chains, place, best);
+            }
             if !has_changed {
                 return chains;
             }

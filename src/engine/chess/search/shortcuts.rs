@@ -42,7 +42,10 @@ impl Search<'_> {
     /// Whether the `lead` survives even if the opponent moves twice.
     fn try_passing(&mut self, board: &Board, node: &Node, lead: i32, beta: i32) -> Option<i32> {
         let just_passed = self.path.recent()[0].is_none();
-        let reduction = node.pass_reduction(board, lead).filter(|_| !just_passed)?;
+        if just_passed {
+            return None;
+        }
+        let reduction = node.pass_reduction(board, lead)?;
         let passed = board.null_move()?;
         let (depth, outlook) = (node.depth - reduction, node.outlook.opposite());
         self.path.push(&passed, None);

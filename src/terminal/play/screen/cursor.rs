@@ -115,13 +115,14 @@ impl Cursor {
         match self.move_to(table, self.at) {
             // First, because a Chess960 king castles onto its own rook.
             Some(text) if self.can_reach(table, self.at) => {
-                match table.game.legal_moves.iter().any(|mv| **mv == *text) {
-                    true => Choice::Move(text),
-                    false => Choice::Promotion(text),
+                if table.game.legal_moves.iter().any(|mv| **mv == *text) {
+                    Choice::Move(text)
+                } else {
+                    Choice::Promotion(text)
                 }
             }
             _ if is_own => {
-                self.lifted = Some(self.at).filter(|&at| self.lifted != Some(at));
+                self.lifted = (self.lifted != Some(self.at)).then_some(self.at);
                 Choice::Unfinished
             }
             // The server says why not.

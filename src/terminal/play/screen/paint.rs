@@ -48,9 +48,10 @@ impl Painter<'_> {
             lines.extend(self.rule_above(row, scale));
             for part in 0..height {
                 let number = self.board.number(self.square(0, row));
-                let label = match part == height / 2 {
-                    true => format!("{number:>2} "),
-                    false => MARGIN.into(),
+                let label = if part == height / 2 {
+                    format!("{number:>2} ")
+                } else {
+                    MARGIN.into()
                 };
                 let cell = |column| self.cell(self.square(column, row), scale, part);
                 lines.push(self.across(label, "│", scale, cell));
@@ -149,9 +150,10 @@ impl Painter<'_> {
             (_, Scale::Large, 0 | 2) => [' ', ' '],
             (pair, ..) => pair,
         };
-        let frame = match self.is_shaded() {
-            true => ground.fg(theme::BLACK).bold(),
-            false => ground.bold(),
+        let frame = if self.is_shaded() {
+            ground.fg(theme::BLACK).bold()
+        } else {
+            ground.bold()
         };
         let gap = " ".repeat((self.cell_width(scale) - 2 - content.width()) / 2);
         vec![
@@ -264,9 +266,10 @@ impl Painter<'_> {
     }
 
     fn marking_last_move(&self, square: Square, style: Style) -> Style {
-        match self.board.was_just_played(square) {
-            true => style.underlined(),
-            false => style,
+        if self.board.was_just_played(square) {
+            style.underlined()
+        } else {
+            style
         }
     }
 }

@@ -86,9 +86,10 @@ impl Screen<'_> {
             let mut spans = vec![span(format!("{number:>3}. "), Style::new().dim())];
             for mv in pair {
                 let text = mv.map_or("", |mv| &mv.made.notation);
-                let style = match mv.is_some_and(is_shown) {
-                    true => Style::new().reversed(),
-                    false => Style::new(),
+                let style = if mv.is_some_and(is_shown) {
+                    Style::new().reversed()
+                } else {
+                    Style::new()
                 };
                 let gap = " ".repeat(8_usize.saturating_sub(text.len()));
                 spans.extend([span(text, style), Span::raw(gap)]);

@@ -25,9 +25,10 @@ pub struct Theme {
 
 impl Theme {
     pub fn ink(self, colour: Color) -> Style {
-        match self.in_colour {
-            true => Style::new().fg(colour),
-            false => Style::new(),
+        if self.in_colour {
+            Style::new().fg(colour)
+        } else {
+            Style::new()
         }
     }
 

@@ -137,9 +137,10 @@ impl Reach {
                 .filter(|other| ahead.has(other.home) && other.bars_its_file())
             {
                 // As far as that pawn can ever be from this one's home.
-                blocked |= match other.color == color {
-                    true => other.squares & !forward(!color, other.squares),
-                    false => other.home.bitboard(),
+                blocked |= if other.color == color {
+                    other.squares & !forward(!color, other.squares)
+                } else {
+                    other.home.bitboard()
                 };
             }
         }

@@ -50,9 +50,12 @@ pub fn count(board: &Board, us: Color, ours: &Attacks, theirs: &Attacks, tally: 
 #[inline(always)]
 fn count_masked(board: &Board, us: Color, target: Square, tally: &mut impl Tally) {
     let is_queen = board.pieces(Piece::Queen).has(target);
-    let sliders = |piece| match is_queen {
-        true => board.pieces(piece),
-        false => board.pieces(piece) | board.pieces(Piece::Queen),
+    let sliders = |piece| {
+        if is_queen {
+            board.pieces(piece)
+        } else {
+            board.pieces(piece) | board.pieces(Piece::Queen)
+        }
     };
     let aligned = get_bishop_rays(target) & sliders(Piece::Bishop)
         | get_rook_rays(target) & sliders(Piece::Rook);
