@@ -1,6 +1,6 @@
 //! The layers of the crate, checked on its source text.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -106,17 +106,40 @@ fn each_layer_keeps_clear_of_what_is_not_its_job() {
     }
 }
 
-#[test]
-fn no_two_files_import_each_other() {
-    let mut imports = HashSet::new();
-    for (file, code) in LAYERS.split(' ').flat_map(product_code) {
-        for name in names_under("super", &code) {
-            let other = file.with_file_name(name).with_extension("rs");
-            let is_mutual = imports.contains(&(other.clone(), file.clone()));
-            assert!(!is_mutual, "{} and {}", file.display(), other.display());
-            imports.insert((file.clone(), other));
+/// For each file, the files of its folder that it imports.
+type Imports = BTreeMap<PathBuf, BTreeSet<PathBuf>>;
+
+/// The files that are part of a circle, or that import one.
+fn in_circles(mut imports: Imports) -> Vec<PathBuf> {
+    loop {
+        let files = BTreeSet::from_iter(imports.keys().cloned());
+        imports.retain(|_, used| !used.is_disjoint(&files));
+        if imports.len() == files.len() {
+            return imports.into_keys().collect();
         }
     }
+}
+
+#[test]
+fn the_files_of_a_folder_do_not_import_each_other_in_a_circle() {
+    let mut imports = Imports::new();
+    for (file, code) in LAYERS.split(' ').flat_map(product_code) {
+        let folder = file.parent().unwrap().strip_prefix(source_folder());
+        let modules = folder.unwrap().iter().map(|name| name.to_str().unwrap());
+        let module = modules.fold("crate".to_owned(), |path, name| path + "::" + name);
+        let names = [names_under("super", &code), names_under(&module, &code)].concat();
+        let sibling = |name| file.with_file_name(name).with_extension("rs");
+        let others = names.into_iter().map(sibling).filter(|used| *used != file);
+        imports.insert(file.clone(), others.collect());
+    }
+    assert_eq!(in_circles(imports), Vec::<PathBuf>::new());
+}
+
+#[test]
+fn a_circle_of_three_is_seen() {
+    let imports = [("a", "b"), ("b", "c"), ("c", "a"), ("d", "e"), ("e", "f")];
+    let imports = imports.map(|(file, used)| (file.into(), [used.into()].into()));
+    assert_eq!(in_circles(imports.into()), ["a", "b", "c"].map(Path::new));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use actix_web::http::StatusCode;
 use actix_web::http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
 use actix_web::{HttpResponse, ResponseError};
 
-use super::format::to_json;
+use super::json::to_json;
 use crate::service::ServiceError;
 use crate::wire::{Code, Problem};
 

@@ -1,10 +1,11 @@
 //! Whether an answer is for a program or for a person.
 
+use actix_web::HttpRequest;
 use actix_web::http::header::ContentType;
-use actix_web::{HttpRequest, HttpResponse, HttpResponseBuilder};
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
 
+use super::json::to_json;
 use super::params;
 use crate::wire::lists;
 
@@ -47,27 +48,4 @@ impl Format {
             false => to_json(value),
         }
     }
-}
-
-/// It ends in a newline, so that a shell's prompt does not follow it on its line.
-pub fn to_json(value: &impl Serialize) -> Vec<u8> {
-    let mut text = Vec::with_capacity(1024);
-    // Neither a wire type nor a vector can fail.
-    let _ = serde_json::to_writer(&mut text, value);
-    text.push(b'\n');
-    text
-}
-
-pub fn json_line(value: &impl Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_default() + "\n"
-}
-
-pub fn json(response: &mut HttpResponseBuilder, value: &impl Serialize) -> HttpResponse {
-    response
-        .content_type(ContentType::json())
-        .body(to_json(value))
-}
-
-pub fn ok(value: &impl Serialize) -> HttpResponse {
-    json(&mut HttpResponse::Ok(), value)
 }

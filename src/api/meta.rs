@@ -5,7 +5,7 @@ use actix_web::{HttpRequest, HttpResponse, get};
 
 use super::Result;
 use super::error::ApiError;
-use super::format::ok;
+use super::json::ok;
 use super::metrics::Metrics;
 use super::params::Params;
 use crate::service::Services;

@@ -8,6 +8,7 @@ mod download;
 mod error;
 mod format;
 mod guard;
+mod json;
 mod lichess;
 mod meta;
 mod metrics;

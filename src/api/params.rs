@@ -2,10 +2,13 @@
 //!
 //! The functions are for `deserialize_with`. Their errors complete "The parameter NAME".
 
+use std::collections::HashSet;
 use std::future::{Ready, ready};
 
 use actix_web::dev::Payload;
 use actix_web::{FromRequest, HttpRequest};
+use indexmap::IndexMap;
+use serde::de::value::{self, MapDeserializer};
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 
@@ -20,72 +23,93 @@ pub const MAX_WAIT_MS: i64 = 60_000;
 #[derive(Deserialize)]
 pub struct NoParams {}
 
-/// Up to four sets of parameters, since routes share some.
-pub struct Params<A = NoParams, B = NoParams, C = NoParams, D = NoParams>(
-    pub A,
-    pub B,
-    pub C,
-    pub D,
-);
+/// The parameters of a route: one set, or a struct of sets that [`query!`] declares.
+pub struct Params<T = NoParams>(pub T);
 
-impl<A: DeserializeOwned, B: DeserializeOwned, C: DeserializeOwned, D: DeserializeOwned> FromRequest
-    for Params<A, B, C, D>
-{
+impl<T: FromQuery> FromRequest for Params<T> {
     type Error = ApiError;
     type Future = Ready<Result<Self>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
-        ready(IdempotencyKey::refuse(request).and_then(|()| Params::read(request.query_string())))
+        ready(IdempotencyKey::refuse(request).and_then(|()| read(request).map(Params)))
     }
 }
 
 /// The parameters of a route that honours an `Idempotency-Key`. Every other route refuses one.
-pub struct Keyed<A = NoParams, B = NoParams, C = NoParams>(pub IdempotencyKey, pub Params<A, B, C>);
+pub struct Keyed<T = NoParams>(pub IdempotencyKey, pub T);
 
-impl<A: DeserializeOwned, B: DeserializeOwned, C: DeserializeOwned> FromRequest for Keyed<A, B, C> {
+impl<T: FromQuery> FromRequest for Keyed<T> {
     type Error = ApiError;
     type Future = Ready<Result<Self>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
-        let params = Params::read(request.query_string());
-        ready(params.and_then(|params| Ok(Keyed(IdempotencyKey::of(request)?, params))))
+        ready(read(request).and_then(|params| Ok(Keyed(IdempotencyKey::of(request)?, params))))
     }
 }
 
-impl<A: DeserializeOwned, B: DeserializeOwned, C: DeserializeOwned, D: DeserializeOwned>
-    Params<A, B, C, D>
-{
-    fn read(query: &str) -> Result<Self> {
-        let ((a, left), (b, by_b)) = (read_set(query)?, read_set(query)?);
-        let ((c, by_c), (d, by_d)) = (read_set(query)?, read_set(query)?);
-        // Only the few names that another set takes are passed over, so this ends soon.
-        match left
-            .iter()
-            .find(|name| [&by_b, &by_c, &by_d].iter().all(|left| left.contains(name)))
-        {
-            Some(name) => Err(ApiError::invalid(format_args!(
-                "This route has no parameter \"{}\".",
-                excerpt(name)
-            ))),
-            None => Ok(Params(a, b, c, d)),
-        }
-    }
-}
-
-/// Also gives the names that the set does not take.
-fn read_set<T: DeserializeOwned>(query: &str) -> Result<(T, Vec<String>)> {
-    let mut left = Vec::new();
-    let mut leave = |name: serde_ignored::Path| left.push(name.to_string());
-    let pairs = serde_html_form::Deserializer::from_bytes(query.as_bytes());
-    match serde_path_to_error::deserialize(serde_ignored::Deserializer::new(pairs, &mut leave)) {
-        Ok(set) => Ok((set, left)),
-        Err(error) => Err(ApiError::invalid(format_args!(
-            "The parameter {} {}",
-            error.path(),
-            error.inner()
+fn read<T: FromQuery>(request: &HttpRequest) -> Result<T> {
+    let mut query = serde_html_form::from_str(request.query_string()).map_err(ApiError::invalid)?;
+    let params = T::take(&mut query)?;
+    match query.keys().next() {
+        Some(name) => Err(ApiError::invalid(format_args!(
+            "This route has no parameter \"{}\".",
+            excerpt(name)
         ))),
+        None => Ok(params),
     }
 }
+
+/// Each parameter's name, with every value that it was given.
+pub type Query = IndexMap<String, Vec<String>>;
+
+pub trait FromQuery: Sized {
+    /// Removes the parameters that it reads, and leaves the rest.
+    fn take(query: &mut Query) -> Result<Self>;
+}
+
+impl<T: DeserializeOwned> FromQuery for T {
+    fn take(query: &mut Query) -> Result<T> {
+        let mut ignored = HashSet::new();
+        let mut ignore = |name: serde_ignored::Path| _ = ignored.insert(name.to_string());
+        let entries = (query.iter()).map(|(name, values)| (name.as_str(), values.clone()));
+        let entries = MapDeserializer::<_, value::Error>::new(entries);
+        let entries = serde_ignored::Deserializer::new(entries, &mut ignore);
+        let set = serde_path_to_error::deserialize(entries).map_err(|error| {
+            ApiError::invalid(format_args!(
+                "The parameter {} {}",
+                error.path(),
+                error.inner()
+            ))
+        })?;
+        query.retain(|name, _| ignored.contains(name));
+        Ok(set)
+    }
+}
+
+/// Declares the query of a route that has several sets of parameters, to be read and documented.
+/// With serde's `flatten`, a refusal could name neither a wrong parameter nor an unknown one.
+macro_rules! query {
+    ($visibility:vis struct $name:ident { $($part:ident: $set:ty),+ $(,)? }) => {
+        $visibility struct $name {
+            $(pub $part: $set),+
+        }
+
+        impl $crate::api::params::FromQuery for $name {
+            fn take(query: &mut $crate::api::params::Query) -> $crate::api::Result<$name> {
+                Ok($name { $($part: <$set as $crate::api::params::FromQuery>::take(query)?),+ })
+            }
+        }
+
+        impl utoipa::IntoParams for $name {
+            fn into_params(
+                place: impl Fn() -> Option<utoipa::openapi::path::ParameterIn>,
+            ) -> Vec<utoipa::openapi::path::Parameter> {
+                [$(<$set as utoipa::IntoParams>::into_params(&place)),+].concat()
+            }
+        }
+    };
+}
+pub(super) use query;
 
 pub fn text<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, String> {
     let mut values = Vec::deserialize(from)?;

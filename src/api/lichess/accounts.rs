@@ -9,7 +9,7 @@ use crate::api::body::Text;
 use crate::api::caller::Caller;
 use crate::api::download::NDJSON;
 use crate::api::error::ApiError;
-use crate::api::format::{json_line, ok};
+use crate::api::json::{json_line, ok};
 use crate::domain::account::AccountName;
 use crate::domain::game::{GameId, Header, TokenHash};
 use crate::domain::profile::Profile;

@@ -15,7 +15,7 @@ use super::{
 use crate::api::caller::Caller;
 use crate::api::download::NDJSON;
 use crate::api::error::ApiError;
-use crate::api::format::{json, ok};
+use crate::api::json::{json, ok};
 use crate::api::{Result, sse};
 use crate::domain::account::AccountName;
 use crate::domain::challenge::{Challenge, ChallengeRequest, ChallengeStatus};

@@ -16,7 +16,7 @@ use crate::api::answers::Answers;
 use crate::api::body::Text;
 use crate::api::caller::Caller;
 use crate::api::download::{self, NDJSON, PGN, Warning};
-use crate::api::format::json_line;
+use crate::api::json::json_line;
 use crate::api::observe::is_not_head;
 use crate::domain::account::AccountName;
 use crate::domain::game::{Game, GameId, GameStatus, Moment};

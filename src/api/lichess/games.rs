@@ -11,7 +11,7 @@ use super::{chess_game, chess_in_play, done, game_id, players};
 use crate::api::Result;
 use crate::api::caller::Caller;
 use crate::api::error::ApiError;
-use crate::api::format::ok;
+use crate::api::json::ok;
 use crate::domain::game::{Action, OfferKind};
 use crate::domain::rules::{Kind, Side};
 use crate::service::games::play::{self, ActRequest};

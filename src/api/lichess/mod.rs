@@ -23,8 +23,8 @@ use serde_json::{Value, json};
 
 use super::Result;
 use super::error::ApiError;
-use super::format::{ok, to_json};
 use super::guard::Guard;
+use super::json::{ok, to_json};
 use super::request::IdempotencyKey;
 use crate::domain::account::AccountName;
 use crate::domain::excerpt;

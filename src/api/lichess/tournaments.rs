@@ -3,7 +3,7 @@ use actix_web::web::{Data, Path};
 
 use super::fields::Fields;
 use crate::api::Result;
-use crate::api::format::ok;
+use crate::api::json::ok;
 use crate::domain::game::TournamentId;
 use crate::domain::rules::Kind;
 use crate::runtime::Clock;

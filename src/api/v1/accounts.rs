@@ -10,7 +10,7 @@ use crate::api::Result;
 use crate::api::body::Body;
 use crate::api::caller::Caller;
 use crate::api::error::ApiError;
-use crate::api::format::{json, ok};
+use crate::api::json::{json, ok};
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::Params;
 use crate::domain::account::AccountName;

@@ -14,7 +14,7 @@ use crate::api::body::Body;
 use crate::api::caller::Caller;
 use crate::api::format::Format;
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{self, Keyed, MAX_WAIT_MS, NO_LIMIT, Params};
+use crate::api::params::{self, Keyed, MAX_WAIT_MS, NO_LIMIT, query};
 use crate::api::request::{IdempotencyKey, IfMatch};
 use crate::domain::game::Action;
 use crate::domain::game::OfferKind::{Draw, Takeback};
@@ -42,14 +42,16 @@ struct Wait {
     wait_ms: Option<i64>,
 }
 
+query! {
+    pub struct ActionQuery { expected: Expectation, format: Format }
+}
+
 /// What every action takes from its request.
 type Context = (Data<Games>, GamePath, Caller, HttpRequest);
 
 async fn act(
     (games, path, caller, request): Context,
-    key: IdempotencyKey,
-    expected: Expectation,
-    format: Format,
+    Keyed(key, ActionQuery { expected, format }): Keyed<ActionQuery>,
     action: Action,
     wait_ms: Option<i64>,
 ) -> Result {
@@ -68,11 +70,15 @@ async fn act(
     ))
 }
 
+query! {
+    struct MoveQuery { expected: Expectation, wait: Wait, format: Format }
+}
+
 /// Make a move
 #[utoipa::path(
     tag = "Playing",
     security(("bearer" = [])),
-    params(InGame, Expectation, Wait, Format, IdempotencyKey, IfMatch),
+    params(InGame, MoveQuery, IdempotencyKey, IfMatch),
     request_body = MoveRequest,
     responses(
         (status = 200, description = "The game, once the move is stored", body = Game),
@@ -89,16 +95,16 @@ async fn act(
 #[post("/v1/games/{id}/moves")]
 pub async fn play_move(
     context: Context,
-    Keyed(key, Params(expected, format, wait, _)): Keyed<Expectation, Format, Wait>,
+    Keyed(key, query): Keyed<MoveQuery>,
     body: Body<MoveRequest>,
 ) -> Result {
+    let (expected, format) = (query.expected, query.format);
+    let keyed = Keyed(key, ActionQuery { expected, format });
     act(
         context,
-        key,
-        expected,
-        format,
+        keyed,
         Action::Move(body.0.text),
-        wait.wait_ms,
+        query.wait.wait_ms,
     )
     .await
 }
@@ -110,7 +116,7 @@ pub async fn play_move(
 #[utoipa::path(
     tag = "Offers",
     security(("bearer" = [])),
-    params(InGame, Expectation, Format, IdempotencyKey, IfMatch),
+    params(InGame, ActionQuery, IdempotencyKey, IfMatch),
     request_body = Option<ClaimRequest>,
     responses(
         (status = 200, description = "The drawn game", body = Game),
@@ -123,18 +129,10 @@ pub async fn play_move(
 #[post("/v1/games/{id}/draw/claim")]
 pub async fn claim_draw(
     context: Context,
-    Keyed(key, Params(expected, format, ..)): Keyed<Expectation, Format>,
+    keyed: Keyed<ActionQuery>,
     body: Body<ClaimRequest>,
 ) -> Result {
-    act(
-        context,
-        key,
-        expected,
-        format,
-        Action::ClaimDraw(body.0.text),
-        None,
-    )
-    .await
+    act(context, keyed, Action::ClaimDraw(body.0.text), None).await
 }
 
 /// Declares the handler of an action that takes no body.
@@ -145,7 +143,7 @@ macro_rules! plain_actions {
             summary = $summary,
             description = $description,
             security(("bearer" = [])),
-            params(InGame, Expectation, Format, IdempotencyKey, IfMatch),
+            params(InGame, ActionQuery, IdempotencyKey, IfMatch),
             responses(
                 (status = 200, description = "The game", body = Game),
                 (status = 401),
@@ -156,8 +154,8 @@ macro_rules! plain_actions {
             ),
         )]
         #[post($path)]
-        pub async fn $name(context: Context, Keyed(key, Params(expected, format, ..)): Keyed<Expectation, Format>, _empty: Body<Empty>) -> Result {
-            act(context, key, expected, format, $action, None).await
+        pub async fn $name(context: Context, keyed: Keyed<ActionQuery>, _empty: Body<Empty>) -> Result {
+            act(context, keyed, $action, None).await
         }
     )*};
 }

@@ -13,9 +13,10 @@ use crate::api::Result;
 use crate::api::answers::Answers;
 use crate::api::body::Body;
 use crate::api::caller::Caller;
-use crate::api::format::{Format, ok};
+use crate::api::format::Format;
+use crate::api::json::ok;
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{self, Params};
+use crate::api::params::{self, Params, query};
 use crate::domain::review::{self, ReviewStatus};
 use crate::service::games::create::PlayedStart;
 use crate::service::{self, Analyser, Games, Reviews, StoredGame, spawn_blocking_if_long};
@@ -86,13 +87,17 @@ struct ReviewParams {
     force: Option<bool>,
 }
 
+query! {
+    struct ReviewQuery { review: ReviewParams, format: Format }
+}
+
 /// Start a review
 ///
 /// The engine goes through a finished game in the background. A review that failed is started again.
 #[utoipa::path(
     tag = "Analysis",
     security((), ("bearer" = [])),
-    params(InGame, ReviewParams, Format),
+    params(InGame, ReviewQuery),
     responses(
         (status = 200, description = "The review is done already", body = Review),
         (status = 202, description = "The review is queued or running", body = Review),
@@ -109,14 +114,14 @@ pub async fn start_review(
     path: GamePath,
     (reviews, answers): (Data<Reviews>, Data<Answers>),
     caller: Caller,
-    Params(params, format, ..): Params<ReviewParams, Format>,
+    Params(ReviewQuery { review, format }): Params<ReviewQuery>,
     _empty: Body<Empty>,
 ) -> Result {
     let stored = games.get(path.id()?).await?;
     caller.admit().await?;
     let fair_play = caller.fair_play(&games).await?;
     fair_play.check_review(stored.clone()).await?;
-    let queued = reviews.queue(stored.clone(), params.force.unwrap_or(false));
+    let queued = reviews.queue(stored.clone(), review.force.unwrap_or(false));
     let (status, body) = written(&answers, &stored, format, queued).await?;
     let status = match status {
         ReviewStatus::Done => StatusCode::OK,
@@ -144,7 +149,7 @@ pub async fn get_review(
     path: GamePath,
     (reviews, answers): (Data<Reviews>, Data<Answers>),
     caller: Caller,
-    Params(format, ..): Params<Format>,
+    Params(format): Params<Format>,
 ) -> Result {
     let stored = games.get(path.id()?).await?;
     let fair_play = caller.fair_play(&games).await?;

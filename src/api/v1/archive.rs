@@ -11,9 +11,10 @@ use crate::api::Result;
 use crate::api::answers::Answers;
 use crate::api::caller::Caller;
 use crate::api::error::ApiError;
-use crate::api::format::{Format, ok};
+use crate::api::format::Format;
+use crate::api::json::ok;
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{self, Params, Parsed};
+use crate::api::params::{self, Params, Parsed, query};
 use crate::api::request::IfMatch;
 use crate::service::games::rematch;
 use crate::service::search::{Sort, SortKey};
@@ -53,6 +54,10 @@ fn cursor(SortKey { key, played_on }: SortKey) -> String {
     format!("c{:012x}{}", key.0, day.unwrap_or_default())
 }
 
+query! {
+    struct ListQuery { filter: FilterParams, order: SortParams, page: PageParams, format: Format }
+}
+
 /// List games
 ///
 /// Without `sort`, the last to be stored comes first. Unlisted games appear only through `ids`, or
@@ -60,7 +65,7 @@ fn cursor(SortKey { key, played_on }: SortKey) -> String {
 #[utoipa::path(
     tag = "Archive",
     security((), ("bearer" = [])),
-    params(FilterParams, SortParams, PageParams, Format),
+    params(ListQuery),
     responses(
         (status = 200, description = "A page of games", body = GameList),
         (status = 401),
@@ -76,9 +81,10 @@ pub async fn list_games(
     archive: Data<Archive>,
     answers: Data<Answers>,
     reader: Reader,
-    Params(filter, sort, page, format): Params<FilterParams, SortParams, PageParams, Format>,
+    Params(query): Params<ListQuery>,
 ) -> Result {
-    if sort.sort.is_none()
+    let (sort, page, format) = (query.order.sort, query.page, query.format);
+    if sort.is_none()
         && page
             .cursor
             .is_some_and(|sort_key| sort_key.played_on.is_some())
@@ -87,8 +93,8 @@ pub async fn list_games(
             "This cursor is from a sorted list, so give the same sort with it.",
         ));
     }
-    let (filter, _) = filter.admit(&reader).await?;
-    let sort = sort.sort.unwrap_or(Sort::Stored(Order::NewestFirst));
+    let (filter, _) = query.filter.admit(&reader).await?;
+    let sort = sort.unwrap_or(Sort::Stored(Order::NewestFirst));
     let limit = page.limit.unwrap_or(50) as u32;
     let Listing {
         games,

@@ -6,7 +6,7 @@ use actix_web::{HttpRequest, HttpResponse, get, patch, put};
 use serde::Serialize;
 use utoipa::IntoParams;
 
-use super::actions::Expectation;
+use super::actions::ActionQuery;
 use super::games::game_response;
 use super::{GamePath, InGame};
 use crate::api::Result;
@@ -14,7 +14,7 @@ use crate::api::answers::Answers;
 use crate::api::body::Body;
 use crate::api::caller::Caller;
 use crate::api::error::ApiError;
-use crate::api::format::{Format, to_json};
+use crate::api::json::to_json;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{Keyed, Params};
 use crate::api::request::{IdempotencyKey, IfMatch};
@@ -64,11 +64,11 @@ type Context = (
     GamePath,
     Caller,
     HttpRequest,
-    Keyed<Expectation, Format>,
+    Keyed<ActionQuery>,
 );
 
 async fn change(
-    (games, imports, path, caller, request, Keyed(key, Params(expected, format, ..))): Context,
+    (games, imports, path, caller, request, Keyed(key, ActionQuery { expected, format })): Context,
     part: Part,
     body: &impl Serialize,
     read: impl Fn(&game::Game) -> service::Result<Edit> + Send + Sync + 'static,
@@ -94,7 +94,7 @@ async fn change(
 #[utoipa::path(
     tag = "Archive",
     security(("bearer" = [])),
-    params(InGame, Expectation, Format, IdempotencyKey, IfMatch),
+    params(InGame, ActionQuery, IdempotencyKey, IfMatch),
     request_body = CorrectionRequest,
     responses(
         (status = 200, description = "The corrected game", body = Game),
@@ -119,7 +119,7 @@ pub async fn correct_game(context: Context, body: Body<CorrectionRequest>) -> Re
 #[utoipa::path(
     tag = "Reviewing",
     security(("bearer" = [])),
-    params(InGame, AtMove, Expectation, Format, IdempotencyKey, IfMatch),
+    params(InGame, AtMove, ActionQuery, IdempotencyKey, IfMatch),
     request_body = AnnotationRequest,
     responses(
         (status = 200, description = "The game", body = Game),

@@ -51,9 +51,9 @@ pub async fn follow_game(
     games: Data<Games>,
     path: GamePath,
     request: HttpRequest,
-    params: Params<Resume>,
+    Params(resume): Params<Resume>,
 ) -> Result {
-    let seen = params.0.seen(&request)?;
+    let seen = resume.seen(&request)?;
     let Some(feed) = feed::follow(&games, path.id()?, seen).await? else {
         return Ok(HttpResponse::NoContent().finish());
     };

@@ -14,10 +14,10 @@ use crate::api::Result;
 use crate::api::answers::Answers;
 use crate::api::download::{self, NDJSON, PGN, Warning};
 use crate::api::error::ApiError;
-use crate::api::format::json_line;
+use crate::api::json::json_line;
 use crate::api::observe::is_not_head;
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{self, Params};
+use crate::api::params::{self, Params, query};
 use crate::domain::review::Review;
 use crate::domain::rules::Kind;
 use crate::formats::pgn::{self, Remark};
@@ -75,6 +75,10 @@ struct FormatParams {
     review: Option<bool>,
 }
 
+query! {
+    struct ExportQuery { output: FormatParams, filter: FilterParams, order: SortParams }
+}
+
 /// Export games
 ///
 /// Every game that passes the filters, oldest first unless sorted, as a stream. If any is missing, the stream ends
@@ -82,7 +86,7 @@ struct FormatParams {
 #[utoipa::path(
     tag = "Archive",
     security((), ("bearer" = [])),
-    params(FormatParams, FilterParams, SortParams),
+    params(ExportQuery),
     responses(
         (status = 200, description = "The games", content((String = "application/x-ndjson"), (String = "application/x-chess-pgn")),
             headers(("Unlisted-Games" = String, description = "`included`, or `left-out` without `ids` or the admin key"))),
@@ -99,21 +103,21 @@ pub async fn export_games(
     archive: Data<Archive>,
     answers: Data<Answers>,
     reader: Reader,
-    params: Params<FormatParams, FilterParams, SortParams>,
+    Params(query): Params<ExportQuery>,
 ) -> Result {
-    let format = params.0.format.unwrap_or(Format::Ndjson);
-    let (mut filter, _) = params.1.admit(&reader).await?;
+    let format = query.output.format.unwrap_or(Format::Ndjson);
+    let (mut filter, _) = query.filter.admit(&reader).await?;
     if format == Format::Pgn && *filter.kind.get_or_insert(Kind::Chess) != Kind::Chess {
         return Err(ApiError::invalid(
             "Only chess games have PGN. Use format=ndjson for this kind.",
         ));
     }
-    let sort = params.2.sort.unwrap_or(Sort::Stored(Order::OldestFirst));
+    let sort = query.order.sort.unwrap_or(Sort::Stored(Order::OldestFirst));
     let unlisted = match filter.with_unlisted {
         true => "included",
         false => "left-out",
     };
-    let with_reviews = params.0.review == Some(true);
+    let with_reviews = query.output.review == Some(true);
     let mut export = archive.into_inner().export(filter, sort, with_reviews);
     if with_reviews {
         let (caller, .., games) = &reader;

@@ -14,9 +14,10 @@ use crate::api::Result;
 use crate::api::body::Body;
 use crate::api::caller::Caller;
 use crate::api::error::ApiError;
-use crate::api::format::{Format, to_json};
+use crate::api::format::Format;
+use crate::api::json::to_json;
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{self, Keyed, MAX_WAIT_MS, NO_LIMIT, Params};
+use crate::api::params::{self, Keyed, MAX_WAIT_MS, NO_LIMIT, Params, query};
 use crate::api::request::{IdempotencyKey, IfMatch, has_etag};
 use crate::domain::game::{GameRequest, SeatRequest, TokenHash};
 use crate::domain::rules::PerSide;
@@ -51,7 +52,7 @@ pub async fn create_game(
     games: Data<Games>,
     accounts: Data<Accounts>,
     caller: Caller,
-    Keyed(idempotency, Params(format, ..)): Keyed<Format>,
+    Keyed(idempotency, format): Keyed<Format>,
     body: Body<CreateRequest>,
 ) -> Result {
     caller.admit().await?;
@@ -130,13 +131,17 @@ impl WaitParams {
     }
 }
 
+query! {
+    struct GameQuery { until: WaitParams, format: Format }
+}
+
 /// Read a game
 ///
 /// With `wait_ms`, the answer is held until there is something to see. When the time is up it is
 /// the game as it stands.
 #[utoipa::path(
     tag = "Playing",
-    params(InGame, WaitParams, Format, IfMatch, ("If-None-Match" = Option<String>, Header, description = "The `ETag` of a copy that you have")),
+    params(InGame, GameQuery, IfMatch, ("If-None-Match" = Option<String>, Header, description = "The `ETag` of a copy that you have")),
     responses(
         (status = 200, description = "The game", body = Game,
             headers(("ETag" = String, description = "Changes with the version"))),
@@ -149,9 +154,9 @@ pub async fn get_game(
     games: Data<Games>,
     path: GamePath,
     request: HttpRequest,
-    params: Params<WaitParams, Format>,
+    Params(query): Params<GameQuery>,
 ) -> Result {
-    let stored = match params.0.wait()? {
+    let stored = match query.until.wait()? {
         Some((until, longest)) => feed::wait(&games, path.id()?, until, longest).await?,
         None => games.get(path.id()?).await?,
     };
@@ -162,7 +167,7 @@ pub async fn get_game(
             .insert_header((CACHE_CONTROL, "no-cache"))
             .finish());
     }
-    Ok(game_response(&games, &stored, params.1))
+    Ok(game_response(&games, &stored, query.format))
 }
 
 /// Take an open seat
@@ -187,7 +192,7 @@ pub async fn join_game(
     path: GamePath,
     caller: Caller,
     request: HttpRequest,
-    Keyed(key, Params(format, ..)): Keyed<Format>,
+    Keyed(key, format): Keyed<Format>,
     body: Body<JoinRequest>,
 ) -> Result {
     let account = caller.account().await?;

@@ -16,7 +16,8 @@ use crate::api::answers::Answers;
 use crate::api::caller::Caller;
 use crate::api::download::PGN;
 use crate::api::error::ApiError;
-use crate::api::format::{Format, json, to_json};
+use crate::api::format::Format;
+use crate::api::json::{json, to_json};
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, NO_LIMIT, Params};
 use crate::domain::game::Line;
@@ -37,7 +38,7 @@ pub async fn get_moves(
     games: Data<Games>,
     answers: Data<Answers>,
     path: GamePath,
-    Params(format, ..): Params<Format>,
+    Params(format): Params<Format>,
 ) -> Result {
     let stored = games.get(path.id()?).await?;
     let (name, bytes) = (
@@ -134,9 +135,9 @@ impl BoardParams {
 pub async fn get_board_text(
     games: Data<Games>,
     path: GamePath,
-    params: Params<BoardParams>,
+    Params(params): Params<BoardParams>,
 ) -> Result {
-    let board = params.0.draw(&games, path, text::board).await?;
+    let board = params.draw(&games, path, text::board).await?;
     Ok(HttpResponse::Ok()
         .content_type(ContentType::plaintext())
         .insert_header((CACHE_CONTROL, "no-cache"))
@@ -155,13 +156,13 @@ pub async fn get_board_text(
 pub async fn get_board_svg(
     games: Data<Games>,
     path: GamePath,
-    params: Params<BoardParams>,
+    Params(params): Params<BoardParams>,
 ) -> Result {
     Ok(HttpResponse::Ok()
         .content_type("image/svg+xml")
         .insert_header((CACHE_CONTROL, "no-cache"))
         .insert_header((CONTENT_SECURITY_POLICY, "default-src 'none'"))
-        .body(params.0.draw(&games, path, svg::board).await?))
+        .body(params.draw(&games, path, svg::board).await?))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -190,7 +191,7 @@ pub async fn get_pgn(
     reviews: Data<Reviews>,
     answers: Data<Answers>,
     caller: Caller,
-    params: Params<PgnParams>,
+    Params(params): Params<PgnParams>,
 ) -> Result {
     let stored = games.get(path.id()?).await?;
     if stored.game.kind() != Kind::Chess {
@@ -199,7 +200,7 @@ pub async fn get_pgn(
         ));
     }
     let file_name = format!("inline; filename=\"{}.pgn\"", stored.id);
-    let with_review = params.0.review == Some(true);
+    let with_review = params.review == Some(true);
     if with_review {
         let fair_play = caller.fair_play(&games).await?;
         fair_play.check_review(stored.clone()).await?;

@@ -15,7 +15,7 @@ use super::filter;
 use crate::api::Result;
 use crate::api::body::{self, Allowance};
 use crate::api::caller::Caller;
-use crate::api::format::to_json;
+use crate::api::json::to_json;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Keyed};
 use crate::api::request::IdempotencyKey;
@@ -98,7 +98,7 @@ pub async fn import_games(
         Bearer::Import(_) => caller.count()?,
         _ => caller.admit().await?,
     }
-    let existing = match params.0.import {
+    let existing = match params.import {
         Some(id) => Some(imports.get(id, bearer).await?),
         None => None,
     };
@@ -112,10 +112,10 @@ pub async fn import_games(
     };
     let terms = ImportOptions {
         bearer,
-        merge: params.0.merge == Some(true),
-        replace: params.0.replace == Some(true),
+        merge: params.merge == Some(true),
+        replace: params.replace == Some(true),
     };
-    let (now, params) = (clock.now(), params.0);
+    let now = clock.now();
     // A failure is kept until the import ends, so it keeps only what the answer shows.
     let read = move |entry: Entry| {
         let record = entry.record(now, params.unlisted == Some(true));

@@ -10,7 +10,7 @@ use super::paging::{self, read_page};
 use crate::api::Result;
 use crate::api::body::Body;
 use crate::api::caller::Caller;
-use crate::api::format::{json, ok};
+use crate::api::json::{json, ok};
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Keyed, Params};
 use crate::api::request::IdempotencyKey;
@@ -118,7 +118,7 @@ struct Paging {
 pub async fn list_imports(
     imports: Data<Imports>,
     caller: Caller,
-    Params(page, ..): Params<Paging>,
+    Params(page): Params<Paging>,
 ) -> Result {
     caller.admit().await?;
     let by = caller.bearer().await?;

@@ -13,9 +13,10 @@ use super::{GamePath, InGame};
 use crate::api::Result;
 use crate::api::body::Body;
 use crate::api::caller::Caller;
-use crate::api::format::{Format, json, ok};
+use crate::api::format::Format;
+use crate::api::json::{json, ok};
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{self, Keyed, MAX_WAIT_MS, Params};
+use crate::api::params::{self, Keyed, MAX_WAIT_MS, Params, query};
 use crate::api::request::IdempotencyKey;
 use crate::domain::challenge::ChallengeStatus;
 use crate::domain::game::ChallengeId;
@@ -112,10 +113,10 @@ pub async fn list_challenges(lobby: Data<Lobby>, caller: Caller, _none: Params) 
 pub async fn get_challenge(
     lobby: Data<Lobby>,
     path: Path<OfChallenge>,
-    params: Params<Wait>,
+    Params(wait): Params<Wait>,
 ) -> Result {
     Ok(ok(&Challenge::from(
-        &lobby.get(path.id()?, params.0.longest()).await?,
+        &lobby.get(path.id()?, wait.longest()).await?,
     )))
 }
 
@@ -137,14 +138,14 @@ pub async fn accept_challenge(
     (lobby, games): (Data<Lobby>, Data<Games>),
     path: Path<OfChallenge>,
     caller: Caller,
-    params: Params<Format>,
+    Params(format): Params<Format>,
     _empty: Body<Empty>,
 ) -> Result {
     let account = caller.signed_in().await?.account;
     Ok(game_response(
         &games,
         &*lobby.accept(path.id()?, account).await?,
-        params.0,
+        format,
     ))
 }
 
@@ -203,7 +204,7 @@ pub async fn ask_for_rematch(
     path: GamePath,
     caller: Caller,
     // A game has one rematch, so a repeat is harmless with any key.
-    Keyed(_key, params): Keyed<Format>,
+    Keyed(_key, format): Keyed<Format>,
     _empty: Body<Empty>,
 ) -> Result {
     let credentials = caller.credentials().await?;
@@ -214,23 +215,27 @@ pub async fn ask_for_rematch(
     Ok(game_response(
         &games,
         &*lobby.rematch(path.id()?, credentials).await?,
-        params.0,
+        format,
     ))
+}
+
+query! {
+    struct RematchQuery { wait: Wait, format: Format }
 }
 
 /// Read a game's rematch
 ///
 /// With `wait_ms`, the answer is held until there is one.
-#[utoipa::path(tag = "Lobby", params(InGame, Wait, Format), responses((status = 200, description = "The next game", body = Game), UsesDatabase))]
+#[utoipa::path(tag = "Lobby", params(InGame, RematchQuery), responses((status = 200, description = "The next game", body = Game), UsesDatabase))]
 #[get("/v1/games/{id}/rematch")]
 pub async fn get_rematch(
     (lobby, games): (Data<Lobby>, Data<Games>),
     path: GamePath,
-    params: Params<Wait, Format>,
+    Params(query): Params<RematchQuery>,
 ) -> Result {
     Ok(game_response(
         &games,
-        &*lobby.rematch_of(path.id()?, params.0.longest()).await?,
-        params.1,
+        &*lobby.rematch_of(path.id()?, query.wait.longest()).await?,
+        query.format,
     ))
 }

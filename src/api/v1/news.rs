@@ -13,7 +13,7 @@ use crate::api::Result;
 use crate::api::caller::Caller;
 use crate::api::observe::is_not_head;
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{self, Params};
+use crate::api::params::{self, Params, query};
 use crate::api::sse::{self, KEEP_ALIVE, QUIET_FOR, Resume};
 use crate::domain::game::TournamentId;
 use crate::service::StoredGame;
@@ -58,9 +58,9 @@ pub async fn follow_me(
     streams: Data<Streams>,
     caller: Caller,
     request: HttpRequest,
-    params: Params<Resume>,
+    Params(resume): Params<Resume>,
 ) -> Result {
-    let (seen, session) = (params.0.seen(&request)?, caller.signed_in().await?);
+    let (seen, session) = (resume.seen(&request)?, caller.signed_in().await?);
     Ok(respond(
         streams
             .into_inner()
@@ -78,6 +78,10 @@ struct Only {
     tournament: Option<TournamentId>,
 }
 
+query! {
+    struct ServerQuery { resume: Resume, only: Only }
+}
+
 /// Follow the server
 ///
 /// Server-Sent Events, each with a `News` as its `data`: `game_created`, `game_started` and
@@ -86,7 +90,7 @@ struct Only {
 #[utoipa::path(
     tag = "Lobby",
     security((), ("bearer" = [])),
-    params(Resume, Only, ("Last-Event-ID" = Option<String>, Header, description = "As `after_version`, and takes precedence")),
+    params(ServerQuery, ("Last-Event-ID" = Option<String>, Header, description = "As `after_version`, and takes precedence")),
     responses(
         (status = 200, description = "The stream", content_type = "text/event-stream", body = NewsFrame,
             headers(("Last-Event-ID" = String, description = "What to resume from, until an event has an `id`"))),
@@ -102,11 +106,10 @@ pub async fn follow_server(
     streams: Data<Streams>,
     caller: Caller,
     request: HttpRequest,
-    params: Params<Resume, Only>,
+    Params(ServerQuery { resume, only }): Params<ServerQuery>,
 ) -> Result {
-    let seen = params.0.seen(&request)?;
-    let audience = params
-        .1
+    let seen = resume.seen(&request)?;
+    let audience = only
         .tournament
         .map_or(Audience::Public, Audience::Tournament);
     caller.admit_reader().await?;
@@ -127,13 +130,17 @@ struct Boards {
     boards: Option<bool>,
 }
 
+query! {
+    struct TournamentQuery { resume: Resume, extras: Boards }
+}
+
 /// Follow a tournament
 ///
 /// Server-Sent Events, each with a `News` as its `data`: all that `/v1/events` has of the tournament.
 /// Like the tournament itself, it needs only the id.
 #[utoipa::path(
     tag = "Tournaments",
-    params(InTournament, Resume, Boards, ("Last-Event-ID" = Option<String>, Header, description = "As `after_version`, and takes precedence")),
+    params(InTournament, TournamentQuery, ("Last-Event-ID" = Option<String>, Header, description = "As `after_version`, and takes precedence")),
     responses(
         (status = 200, description = "The stream", content_type = "text/event-stream", body = NewsFrame,
             headers(("Last-Event-ID" = String, description = "What to resume from, until an event has an `id`"))),
@@ -146,10 +153,10 @@ pub async fn follow_tournament(
     streams: Data<Streams>,
     path: Path<InTournament>,
     request: HttpRequest,
-    params: Params<Resume, Boards>,
+    Params(TournamentQuery { resume, extras }): Params<TournamentQuery>,
 ) -> Result {
-    let (id, seen) = (path.id()?, params.0.seen(&request)?);
-    let audience = match params.1.boards {
+    let (id, seen) = (path.id()?, resume.seen(&request)?);
+    let audience = match extras.boards {
         Some(true) => Audience::Boards(id),
         _ => Audience::Tournament(id),
     };

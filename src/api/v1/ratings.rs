@@ -10,7 +10,7 @@ use super::paging::{self, read_page};
 use crate::api::Result;
 use crate::api::caller::Caller;
 use crate::api::error::ApiError;
-use crate::api::format::ok;
+use crate::api::json::ok;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Params};
 use crate::domain::account::AccountName;
@@ -57,7 +57,7 @@ pub async fn list_leaders(
     profiles: Data<Profiles>,
     path: Path<OfKind>,
     caller: Caller,
-    Params(page, ..): Params<Page>,
+    Params(page): Params<Page>,
 ) -> Result {
     let kind = path.kind()?;
     caller.admit_reader().await?;
@@ -82,7 +82,7 @@ pub async fn get_rating_history(
     profiles: Data<Profiles>,
     (account, path): (Path<OfAccount>, Path<OfKind>),
     caller: Caller,
-    Params(page, ..): Params<Page>,
+    Params(page): Params<Page>,
 ) -> Result {
     let (name, kind) = (&account.name, path.kind()?);
     let is_admin = caller.admit_reader().await?;

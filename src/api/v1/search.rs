@@ -10,9 +10,9 @@ use super::options::OptionParams;
 use crate::api::Result;
 use crate::api::caller::Caller;
 use crate::api::error::ApiError;
-use crate::api::format::ok;
+use crate::api::json::ok;
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{self, Params, Parsed};
+use crate::api::params::{self, Params, Parsed, query};
 use crate::domain::game::Line;
 use crate::domain::opening::Namer;
 use crate::domain::words::Phrase;
@@ -50,9 +50,9 @@ async fn games_to_count(params: FilterParams, reader: &Reader) -> Result<Filter>
 pub async fn get_stats(
     search: Data<Search>,
     reader: Reader,
-    params: Params<FilterParams>,
+    Params(filter): Params<FilterParams>,
 ) -> Result {
-    let filter = games_to_count(params.0, &reader).await?;
+    let filter = games_to_count(filter, &reader).await?;
     let SearchResult { found, indexing } = search.statistics(&filter).await?;
     Ok(ok(&Stats::new(
         found,
@@ -70,6 +70,10 @@ struct MoveParams {
     moves: Option<String>,
 }
 
+query! {
+    struct ExplorerQuery { filter: FilterParams, line: MoveParams, options: OptionParams }
+}
+
 /// Explore a position
 ///
 /// What was played there in games that were won or drawn, among those that `/v1/stats` counts. Each game counts once, with the
@@ -78,7 +82,7 @@ struct MoveParams {
 #[utoipa::path(
     tag = "Archive",
     security((), ("bearer" = [])),
-    params(FilterParams, MoveParams, OptionParams),
+    params(ExplorerQuery),
     responses(
         (status = 200, description = "The counts for the position and for each move", body = Explorer),
         (status = 401),
@@ -94,12 +98,9 @@ struct MoveParams {
 pub async fn explore(
     search: Data<Search>,
     reader: Reader,
-    Params(mut filter, moves, OptionParams(options), _): Params<
-        FilterParams,
-        MoveParams,
-        OptionParams,
-    >,
+    Params(query): Params<ExplorerQuery>,
 ) -> Result {
+    let (mut filter, OptionParams(options)) = (query.filter, query.options);
     let position = filter.position.take();
     let kind = filter
         .kind
@@ -112,7 +113,7 @@ pub async fn explore(
     let start = read_position(kind, &options, position.as_deref())?;
     let filter = games_to_count(filter, &reader).await?;
     // A + that was not escaped arrives as a space, and is only a check sign.
-    let typed = moves.moves.unwrap_or_default();
+    let typed = query.line.moves.unwrap_or_default();
     let played = spawn_blocking_if_long(typed.len() / 3, move || {
         let moves = typed.split([',', ' ']).filter(|mv| !mv.is_empty());
         let (line, moves) = Line::recorded(start.clone(), moves)?;
@@ -159,7 +160,7 @@ fn beginnings<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, Phrase> {
 pub async fn list_names(
     search: Data<Search>,
     caller: Caller,
-    Params(params, ..): Params<NameParams>,
+    Params(params): Params<NameParams>,
 ) -> Result {
     let phrase = params
         .q

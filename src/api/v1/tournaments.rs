@@ -16,7 +16,8 @@ use crate::api::Result;
 use crate::api::body::Body;
 use crate::api::caller::Caller;
 use crate::api::error::ApiError;
-use crate::api::format::{Format, to_json};
+use crate::api::format::Format;
+use crate::api::json::to_json;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Keyed, Params};
 use crate::api::request::IdempotencyKey;
@@ -126,19 +127,13 @@ struct Listing {
 pub async fn list_tournaments(
     tournaments: Data<Tournaments>,
     caller: Caller,
-    params: Params<Listing>,
+    Params(listing): Params<Listing>,
 ) -> Result {
     caller.admit_reader().await?;
-    let (
-        by,
-        Listing {
-            status,
-            limit,
-            cursor,
-        },
-    ) = (caller.bearer().await?, params.0);
-    let read = async |skipped, most| tournaments.list(status, by, skipped, most).await;
-    let (reports, next_cursor) = read_page(cursor, limit.unwrap_or(20), read).await?;
+    let by = caller.bearer().await?;
+    let read = async |skipped, most| tournaments.list(listing.status, by, skipped, most).await;
+    let (reports, next_cursor) =
+        read_page(listing.cursor, listing.limit.unwrap_or(20), read).await?;
     let body = spawn_blocking_if_long(
         reports.iter().map(|report| report.size()).sum(),
         move || {
@@ -337,12 +332,12 @@ pub async fn adjudicate(
     (tournaments, games): (Data<Tournaments>, Data<Games>),
     path: GamePath,
     caller: Caller,
-    params: Params<Format>,
+    Params(format): Params<Format>,
     Body(body): Body<AdjudicationRequest>,
 ) -> Result {
     let by = caller.bearer().await?;
     let stored = tournaments
         .adjudicate(path.id()?, by, &body.result, body.winner.as_deref())
         .await?;
-    Ok(game_response(&games, &stored, params.0))
+    Ok(game_response(&games, &stored, format))
 }

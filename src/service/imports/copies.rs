@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::candidate::{Accepted, Candidate};
-use super::importer::Scope;
+use super::options::Scope;
 use crate::domain::game::{Edit, Game, GameId, Seat, Setup};
 use crate::domain::rules::{Kind, MoveText, Outcome, Position};
 use crate::formats::{WarningCode, pgn};

@@ -10,10 +10,11 @@ use tokio::task::spawn_blocking;
 
 use super::candidate::{Accepted, Candidate};
 use super::copies::{self, Verdict};
+use super::options::{ImportOptions, Scope};
 use super::{Imports, Target};
 use crate::domain::game::{GameId, Header, ImportId};
 use crate::formats::Record;
-use crate::service::{Bearer, Games, Result, ServiceError, permit};
+use crate::service::{Games, Result, ServiceError, permit};
 use crate::store::games::{self, Filter, GameKey, Imported, NewRecord};
 use crate::store::{Db, StoreError, imports};
 
@@ -24,30 +25,6 @@ const GAMES_PER_CHUNK: usize = 64;
 const BYTES_PER_CHUNK: usize = 192 * 1024;
 /// What one transaction may take while no live game writes. It is the longest wait for one that does.
 const MOST_CHUNKS_AT_ONCE: usize = 16;
-
-/// How a request's records are to be taken.
-#[derive(Clone, Copy)]
-pub struct ImportOptions {
-    pub bearer: Bearer,
-    /// Counts a record as a stored game that it is like.
-    pub merge: bool,
-    /// Has the stored games that the caller keeps take the changes in their copies.
-    pub replace: bool,
-}
-
-/// Who imports, and into what.
-#[derive(Clone, Copy)]
-pub(super) struct Scope {
-    import: ImportId,
-    terms: ImportOptions,
-}
-
-impl Scope {
-    /// Whether the caller could list the game. A report names no other.
-    pub fn may_see(self, game: &Header) -> bool {
-        !game.unlisted || game.import == Some(self.import) || self.terms.bearer.keeps(game)
-    }
-}
 
 pub struct ImportResults<Rejection> {
     /// Of an import that this request opened.

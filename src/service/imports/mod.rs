@@ -3,12 +3,14 @@
 mod candidate;
 mod copies;
 mod importer;
+mod options;
 mod undo;
 
 use std::sync::Arc;
 
 pub use candidate::Accepted;
-pub use importer::{ImportOptions, Importer};
+pub use importer::Importer;
+pub use options::ImportOptions;
 pub use undo::Undone;
 
 use super::games::create::{new_id, new_token};

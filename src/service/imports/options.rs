@@ -1,0 +1,28 @@
+//! Who imports, into what, and with which options.
+
+use crate::domain::game::{Header, ImportId};
+use crate::service::Bearer;
+
+/// How a request's records are to be taken.
+#[derive(Clone, Copy)]
+pub struct ImportOptions {
+    pub bearer: Bearer,
+    /// Counts a record as a stored game that it is like.
+    pub merge: bool,
+    /// Has the stored games that the caller keeps take the changes in their copies.
+    pub replace: bool,
+}
+
+/// Who imports, and into what.
+#[derive(Clone, Copy)]
+pub(super) struct Scope {
+    pub import: ImportId,
+    pub terms: ImportOptions,
+}
+
+impl Scope {
+    /// Whether the caller could list the game. A report names no other.
+    pub fn may_see(self, game: &Header) -> bool {
+        !game.unlisted || game.import == Some(self.import) || self.terms.bearer.keeps(game)
+    }
+}
