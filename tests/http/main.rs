@@ -12,6 +12,7 @@ mod corrections;
 mod errors;
 mod exporting;
 mod fair_play;
+mod filters;
 mod fixtures;
 mod hostile;
 mod import_files;

@@ -5,7 +5,7 @@ use crate::domain::card::Card;
 use crate::domain::rules::{Outcome, Side};
 use crate::domain::words::{Phrase, Words};
 use crate::store::folded;
-use crate::store::games::{Filter, GameKey, NameTest, PlayerResult};
+use crate::store::games::{Filter, GameKey, NameTest, Player, PlayerResult, Refinement};
 use crate::store::index::Postings;
 
 /// A game that passes.
@@ -69,7 +69,16 @@ impl<'a> Matcher<'a> {
         sets: &[Vec<GameKey>],
         postings: Option<Postings>,
     ) -> Matcher<'a> {
-        let (texts, refinement) = (&catalog.texts, &filter.refinement);
+        let Refinement {
+            opponent,
+            event,
+            eco,
+            opening,
+            position,
+            is_variant_exact,
+            ratings: _, // In `passes`.
+        } = &filter.refinement;
+        let (texts, position) = (&catalog.texts, position.as_ref());
         let mut counts =
             vec![0; sets.len().min(1) * catalog.blocks.len() * GameKey::BLOCK_SIZE as usize];
         for key in sets.iter().flatten() {
@@ -77,13 +86,12 @@ impl<'a> Matcher<'a> {
                 *count += 1;
             }
         }
-        let position = refinement.position.as_ref();
         Matcher {
             catalog,
             filter,
             position: position.map(|position| position.key()).zip(postings),
             variant: position
-                .filter(|_| refinement.is_variant_exact)
+                .filter(|_| *is_variant_exact)
                 .map(|position| position.variant()),
             in_sets: (counts, sets.len()),
             player: Passing::new(
@@ -96,14 +104,14 @@ impl<'a> Matcher<'a> {
                     NameTest::Account(account) => name.eq_ignore_ascii_case(account.as_str()),
                 },
             ),
-            opponent: Passing::with_words(texts, &refinement.opponent),
-            event: Passing::with_words(texts, &refinement.event),
-            eco: Passing::new(texts, refinement.eco.as_ref(), |range, opening, _| {
+            opponent: Passing::with_words(texts, opponent),
+            event: Passing::with_words(texts, event),
+            eco: Passing::new(texts, eco.as_ref(), |range, opening, _| {
                 opening.get(..3).is_some_and(|code| {
                     (range.start().as_str()..=range.end().as_str()).contains(&code)
                 })
             }),
-            opening: Passing::with_words(texts, &refinement.opening),
+            opening: Passing::with_words(texts, opening),
         }
     }
 
@@ -164,26 +172,41 @@ impl<'a> Matcher<'a> {
 
     #[inline]
     fn passes(&self, key: GameKey, card: &Card<Text>) -> bool {
-        let (filter, outcome, (counts, sets)) = (self.filter, card.outcome, &self.in_sets);
-        let winner = || Some(card.kind.side_name(outcome?.winner()?));
+        let Filter {
+            kind,
+            status,
+            result,
+            winner,
+            reason,
+            since,
+            until,
+            with_unlisted,
+            refinement,
+            // In `in_sets`.
+            ids: _,
+            tags: _,
+            import: _,
+            account: _,
+            tournament: _,
+            // In `seat`.
+            player: _,
+        } = self.filter;
+        let (outcome, (counts, sets)) = (card.outcome, &self.in_sets);
+        let won_by = || Some(card.kind.side_name(outcome?.winner()?));
         self.event.has(card.event)
             && self.eco.has(card.opening)
             && self.opening.has(card.opening)
-            && (!card.unlisted || filter.with_unlisted)
+            && (!card.unlisted || *with_unlisted)
             && (*sets == 0 || usize::from(counts[key.0 as usize]) == *sets)
-            && filter.kind.is_none_or(|kind| kind == card.kind)
+            && kind.is_none_or(|kind| kind == card.kind)
             && self.variant.is_none_or(|variant| variant == card.variant)
-            && filter.status.is_none_or(|status| status == card.status)
-            && (filter.result.is_none() || filter.result == outcome.map(Outcome::result))
-            && (filter.reason.is_none() || filter.reason == outcome.map(Outcome::reason))
-            && (filter.winner.is_none() || filter.winner == winner())
-            && filter
-                .since
-                .is_none_or(|first| card.played_on >= Some(first))
-            && filter
-                .until
-                .is_none_or(|last| card.played_on.is_some_and(|day| day <= last))
-            && (filter.refinement.ratings.as_ref()).is_none_or(|range| {
+            && status.is_none_or(|status| status == card.status)
+            && (result.is_none() || *result == outcome.map(Outcome::result))
+            && (reason.is_none() || *reason == outcome.map(Outcome::reason))
+            && (winner.is_none() || *winner == won_by())
+            && since.is_none_or(|first| card.played_on >= Some(first))
+            && until.is_none_or(|last| card.played_on.is_some_and(|day| day <= last))
+            && (refinement.ratings.as_ref()).is_none_or(|range| {
                 card.ratings
                     .is_some_and(|(low, high)| range.contains(&low) && range.contains(&high))
             })
@@ -192,18 +215,20 @@ impl<'a> Matcher<'a> {
     /// None if the filter has a player who has no seat here.
     #[inline]
     fn seat(&self, card: &Card<Text>) -> Option<Option<Side>> {
-        let Some(player) = &self.filter.player else {
+        let Some(Player {
+            name,
+            side: side_name,
+            result,
+        }) = &self.filter.player
+        else {
             return Some(None);
         };
         let sits = |&side: &Side| {
             self.player.has(card.names[side as usize])
-                && (card.are_accounts[side as usize]
-                    || !matches!(player.name, NameTest::Account(_)))
+                && (card.are_accounts[side as usize] || !matches!(name, NameTest::Account(_)))
                 && self.opponent.has(card.names[side.opponent() as usize])
-                && player
-                    .side
-                    .is_none_or(|name| name == card.kind.side_name(side))
-                && (player.result.is_none() || player.result == result_for(side, card.outcome))
+                && side_name.is_none_or(|name| name == card.kind.side_name(side))
+                && (result.is_none() || *result == result_for(side, card.outcome))
         };
         Side::BOTH.into_iter().find(sits).map(Some)
     }

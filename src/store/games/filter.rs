@@ -13,6 +13,8 @@ use crate::store::shapes::{
     account_term, date_number, import_term, player_term, tag_term, tournament_term,
 };
 
+/// Two engines apply it: SQL, in this file, and the search index's matcher. Each takes it apart
+/// without `..`, so a new field does not compile until both have dealt with it.
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
     pub kind: Option<Kind>,
@@ -123,7 +125,7 @@ impl Filter {
             opening,
             ratings,
             position,
-            ..
+            is_variant_exact: _, // It only qualifies `position`.
         } = &self.refinement;
         let by_words = matches!(
             self.player,
@@ -181,17 +183,38 @@ impl Filter {
 
     /// Every condition but `ids`, each after an AND. `|| ''` and `+ 0` keep the planner to the lead's index.
     pub(super) fn conditions(&self) -> Statement {
-        let mut sql = Statement::new(if self.with_unlisted {
+        let Filter {
+            kind,
+            status,
+            result,
+            winner,
+            reason,
+            player,
+            with_unlisted,
+            // In `dates`.
+            since: _,
+            until: _,
+            // In `terms`.
+            tags: _,
+            import: _,
+            account: _,
+            tournament: _,
+            // The select begins with these.
+            ids: _,
+            // See `needs_index`.
+            refinement: _,
+        } = self;
+        let mut sql = Statement::new(if *with_unlisted {
             ""
         } else {
             " AND g.unlisted = 0"
         });
         let equalities = [
-            ("g.kind", self.kind.map(Kind::name)),
-            ("g.status", self.status.map(GameStatus::name)),
-            ("g.result", self.result),
-            ("g.winner", self.winner),
-            ("g.reason", self.reason.map(Reason::name)),
+            ("g.kind", kind.map(Kind::name)),
+            ("g.status", status.map(GameStatus::name)),
+            ("g.result", *result),
+            ("g.winner", *winner),
+            ("g.reason", reason.map(Reason::name)),
         ];
         for (column, value) in equalities {
             if let Some(value) = value {
@@ -204,7 +227,7 @@ impl Filter {
         for term in self.terms() {
             sql = sql.sql(" AND ").append(&has_term(term));
         }
-        if let Some(player) = &self.player {
+        if let Some(player) = player {
             sql = sql
                 .sql(" AND (")
                 .append(&player.sits(Side::One))
@@ -240,13 +263,18 @@ impl Filter {
 impl Player {
     /// Whether this player has the seat of `side`, with the result that is asked for.
     fn sits(&self, side: Side) -> Statement {
+        let Player {
+            name,
+            side: side_name,
+            result,
+        } = self;
         let column = if side == Side::One {
             "g.first_player"
         } else {
             "g.second_player"
         };
         // Unlike LIKE, replace has no wildcards and is the same in both databases.
-        let mut sql = match &self.name {
+        let mut sql = match name {
             NameTest::Whole(name) => Statement::new(column).sql(" = ?").bind(name.as_str()),
             NameTest::Words(_) => Statement::new("false"),
             NameTest::Account(account) => has_term(account_term(*account, Some(side))),
@@ -256,7 +284,7 @@ impl Player {
                 .sql(column)
                 .bind(part.as_str()),
         };
-        if let Some(side_name) = self.side {
+        if let Some(side_name) = *side_name {
             let kinds = Kind::ALL
                 .into_iter()
                 .filter(|kind| kind.side_name(side) == side_name);
@@ -270,7 +298,7 @@ impl Player {
             let win = |kind: Kind| format!("{} {}", kind.name(), kind.side_name(winner));
             one_of("g.kind || ' ' || g.winner", Kind::ALL.into_iter().map(win))
         };
-        match self.result {
+        match result {
             Some(PlayerResult::Win) => sql.append(&won_by(side)),
             Some(PlayerResult::Loss) => sql.append(&won_by(side.opponent())),
             Some(PlayerResult::Draw) => sql.sql(" AND g.result || '' = 'draw'"),
