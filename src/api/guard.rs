@@ -11,7 +11,7 @@ use ipnet::IpNet;
 
 use crate::domain::account::AccountName;
 use crate::domain::game::TokenHash;
-use crate::service::{Result, ServiceError};
+use crate::service::{Identities, Result, ServiceError, Services};
 
 /// Addresses that have gone quiet are forgotten once in this many calls.
 const TIDY_EVERY: u32 = 4096;
@@ -56,16 +56,18 @@ enum Counted {
 
 pub struct Guard {
     pub access: Access,
+    pub identities: Identities,
     limiter: Option<DefaultKeyedRateLimiter<Counted>>,
     calls: AtomicU32,
 }
 
 impl Guard {
-    pub fn new(access: Access) -> Guard {
+    pub fn new(services: &Services, access: Access) -> Guard {
         let limiter = access
             .rate_limit
             .map(|limit| DefaultKeyedRateLimiter::keyed(Quota::per_minute(limit.per_minute)));
         Guard {
+            identities: Identities::new(services, access.admin_key, access.api_key),
             access,
             limiter,
             calls: AtomicU32::new(0),

@@ -53,7 +53,7 @@ impl State {
     pub fn new(services: &Arc<Services>, access: Access) -> State {
         State {
             services: services.clone(),
-            guard: Data::new(guard::Guard::new(access)),
+            guard: Data::new(guard::Guard::new(services, access)),
             metrics: Data::new(metrics::Metrics::new()),
             uploads: body::Allowance::default(),
             answers: answers::Answers::default(),

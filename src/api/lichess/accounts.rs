@@ -13,7 +13,7 @@ use crate::api::json::{json_line, ok};
 use crate::domain::account::AccountName;
 use crate::domain::game::{GameId, Header, TokenHash};
 use crate::domain::profile::Profile;
-use crate::service::{Accounts, Games, Profiles, Sessions, StoredGame};
+use crate::service::{Accounts, Games, Profiles, Right, Sessions, StoredGame};
 use crate::wire::lichess;
 
 const MOST_ASKED_FOR: usize = 100;
@@ -37,7 +37,7 @@ pub async fn lichess_token_test(sessions: Data<Sessions>, Text(tokens): Text) ->
 
 #[get("/account")]
 pub async fn lichess_account(profiles: Data<Profiles>, caller: Caller) -> Result {
-    let account = caller.signed_in().await?.account;
+    let account = caller.require_account(Right::ReadOwnAccount).await?;
     Ok(ok(&lichess::user(
         &profiles.get(account.as_str()).await?,
         None,
@@ -49,7 +49,8 @@ pub async fn lichess_upgrade(
     (accounts, profiles): (Data<Accounts>, Data<Profiles>),
     caller: Caller,
 ) -> Result {
-    let profile = profiles.get(caller.admit_account().await?.as_str()).await?;
+    let account = caller.require_account(Right::BecomeBot).await?;
+    let profile = profiles.get(account.as_str()).await?;
     if !profile.account.is_bot && profiles.has_played(&profile).await? {
         return Err(ApiError::invalid(
             "This account has played games, so it cannot become a bot. Make a new account for the bot.",
@@ -71,7 +72,7 @@ pub async fn lichess_user(
     let profile = profiles.get(&name).await?;
     let url = match newest_listed(&live_games(&games, &profile).await?) {
         // Only for a caller who could list the game.
-        Some((id, _)) if caller.admit().await.is_ok() => {
+        Some((id, _)) if caller.require(Right::Browse).await.is_ok() => {
             Some(format!("{}/#/games/{id}", origin(&request)))
         }
         _ => None,
@@ -89,10 +90,10 @@ pub async fn lichess_status(
     let with_terms = fields.flag("withGameMetas")? == Some(true);
     let with_games = fields.flag("withGameIds")? == Some(true) || with_terms;
     if with_games {
-        caller.admit().await?;
+        caller.require(Right::Browse).await?;
     } else if names.len() > 1 {
         // Bots ask for one account at a time, and do not survive a 429 here.
-        caller.count()?;
+        caller.require(Right::AskWhoIsOnline).await?;
     }
     let names = Vec::from_iter(names.into_iter().filter_map(AccountName::parse));
     let mut statuses = Vec::new();
@@ -127,7 +128,7 @@ pub async fn lichess_online_bots(
     caller: Caller,
     fields: Fields,
 ) -> Result {
-    caller.admit().await?;
+    caller.require(Right::Browse).await?;
     let most = fields.number("nb")?.unwrap_or(USUAL_BOTS).min(MOST_BOTS);
     let bots = profiles.online_bots(most as u32).await?;
     Ok(HttpResponse::Ok()

@@ -24,7 +24,7 @@ use crate::domain::game::{
 };
 use crate::domain::rules::{Kind, PerSide, Side};
 use crate::service::games::create;
-use crate::service::{Games, Lobby, Profiles, ServiceError, Services};
+use crate::service::{Games, Lobby, Profiles, Right, ServiceError, Services};
 use crate::wire::lichess;
 
 const LONGEST_LASTS_MS: i64 = 14 * lichess::DAY_MS;
@@ -102,7 +102,7 @@ pub async fn lichess_challenges(
     caller: Caller,
     request: HttpRequest,
 ) -> Result {
-    let account = caller.admit_account().await?;
+    let account = caller.require_account(Right::ListOwnChallenges).await?;
     let mut open = lobby.list(Some(account), false).await?;
     open.retain(|challenge| challenge.terms.kind == Kind::Chess);
     let accounts = open
@@ -128,7 +128,7 @@ pub async fn lichess_challenge(
     request: HttpRequest,
     fields: Fields,
 ) -> Result {
-    let account = caller.admit_account().await?;
+    let account = caller.require_account(Right::Challenge).await?;
     let to = Some(name.into_inner()).filter(|name| name != "open");
     let (asked, is_held) = (
         request_in(&fields, account, to, services.games.clock.now())?,
@@ -158,7 +158,7 @@ pub async fn lichess_challenge(
 #[post("/board/seek")]
 pub async fn lichess_seek(services: Data<Services>, caller: Caller, fields: Fields) -> Result {
     services.check_not_stopping()?;
-    let account = caller.admit_account().await?;
+    let account = caller.require_account(Right::Challenge).await?;
     let asked = request_in(&fields, account, None, services.games.clock.now())?;
     let challenge = services
         .lobby
@@ -246,7 +246,7 @@ pub async fn lichess_answer(
     path: Path<(String, String)>,
     fields: Fields,
 ) -> Result {
-    let (account, answer) = (caller.signed_in().await?.account, path.1.as_str());
+    let account = caller.require_account(Right::AnswerChallenge).await?;
     let id = ChallengeId::parse(&path.0).ok_or_else(ServiceError::no_such_challenge)?;
     let challenge = match lobby.get(id, Duration::ZERO).await {
         Ok(challenge) if challenge.terms.kind == Kind::Chess => challenge,
@@ -255,7 +255,7 @@ pub async fn lichess_answer(
         }
         Err(error) => return Err(error.into()),
     };
-    match answer {
+    match path.1.as_str() {
         "accept" => {
             check_color(&fields, challenge.challengers_side().opponent())?;
             lobby.accept(id, account).await?;
@@ -328,7 +328,7 @@ pub async fn lichess_challenge_ai(
     caller: Caller,
     fields: Fields,
 ) -> Result {
-    let account = caller.admit_account().await?;
+    let account = caller.require_account(Right::Challenge).await?;
     fields.refuse_flag("rated", "a game against a built-in level is never rated")?;
     let level = Level::new(
         fields

@@ -21,7 +21,7 @@ use crate::domain::profile::Profile;
 use crate::domain::rules::Kind;
 use crate::service::hub::{Next, Reader};
 use crate::service::news::{Audience, Item, NewsReader};
-use crate::service::{self, ServiceError, Services, StoredGame};
+use crate::service::{self, Right, ServiceError, Services, StoredGame};
 use crate::wire::lichess;
 
 struct Events {
@@ -43,11 +43,11 @@ pub async fn lichess_events(
     request: HttpRequest,
 ) -> Result {
     services.check_not_stopping()?;
-    let session = caller.signed_in().await?;
-    let (account, streams) = (session.account, services.streams.clone());
+    let account = caller.require_account(Right::ReadOwnAccount).await?;
+    let streams = services.streams.clone();
     let events = Events {
         news: streams
-            .open(Audience::Account(account), Some(session), None)
+            .open(Audience::Account(account), caller.session().await?, None)
             .await?,
         account,
         services,

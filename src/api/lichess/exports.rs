@@ -25,7 +25,7 @@ use crate::domain::rules::Kind;
 use crate::formats::pgn::Selection;
 use crate::service::search::Sort;
 use crate::service::{
-    Accounts, Archive, Export, Games, Reviews, StoredGame, spawn_blocking_if_long,
+    Accounts, Archive, Export, Games, Reviews, Right, StoredGame, spawn_blocking_if_long,
 };
 use crate::store::games::{Filter, Order};
 use crate::wire::lichess::{self, Parts};
@@ -162,19 +162,19 @@ pub async fn lichess_export_ids(
     request: HttpRequest,
     Text(ids): Text,
 ) -> Result {
-    caller.admit_reader().await?;
+    let by = caller.require(Right::List).await?;
     let ids = Some(
         items(&ids, MOST_IDS)?
             .into_iter()
             .filter_map(GameId::parse)
             .collect(),
     );
-    let filter = Filter {
+    let mut filter = Filter {
         kind: Some(Kind::Chess),
         ids,
-        with_unlisted: true,
         ..Filter::default()
     };
+    filter.with_unlisted = by.has(Right::ListUnlisted(&filter, None));
     let shape = Shape::of(&request, Amount::Many)?;
     let export = archive.into_inner().export(
         filter,
@@ -195,12 +195,12 @@ pub async fn lichess_export_user(
     request: HttpRequest,
     fields: Fields,
 ) -> Result {
-    let sees_all = caller.admit_reader().await?;
+    let by = caller.require(Right::List).await?;
     let account = accounts.find(&name).await?.name;
     let filter = Filter {
         kind: Some(Kind::Chess),
         account: Some(account),
-        with_unlisted: sees_all || caller.account().await? == Some(account),
+        with_unlisted: by.has(Right::SeeUnlisted(Some(account))),
         ..Filter::default()
     };
     let order = fields.read("sort", "dateAsc or dateDesc", |text| match text {

@@ -32,7 +32,7 @@ pub async fn lichess_game_stream(
     path: Path<(String, String)>,
 ) -> Result {
     services.check_not_stopping()?;
-    let (games, token) = (&services.games, caller.signed_in().await?.token);
+    let games = &services.games;
     let (stored, _) = own_game(games, &caller, &path.1).await?;
     if stored.game.state().status() == GameStatus::Waiting {
         return Err(GameError::NotStarted.into());
@@ -42,7 +42,7 @@ pub async fn lichess_game_stream(
     let full = lichess::game_full(stored.id, &stored.game, &players, games.clock.now());
     let states = feed.filter(|_| !stored.is_over()).map(|feed| States {
         services,
-        token,
+        token: TokenHash::of(caller.secret().unwrap_or_default()),
         id: stored.id,
         feed,
         last_sent: full["state"].clone(),

@@ -15,7 +15,7 @@ use crate::api::json::ok;
 use crate::domain::game::{Action, OfferKind};
 use crate::domain::rules::{Kind, Side};
 use crate::service::games::play::{self, ActRequest};
-use crate::service::{self, Games, Profiles, ServiceError, StoredGame};
+use crate::service::{self, Games, Profiles, Right, ServiceError, StoredGame};
 use crate::wire::lichess;
 
 const USUALLY_LISTED: i64 = 9;
@@ -35,7 +35,7 @@ pub async fn own_game(
     caller: &Caller,
     id: &str,
 ) -> service::Result<(Arc<StoredGame>, Side)> {
-    let account = caller.signed_in().await?.account;
+    let account = caller.require_account(Right::PlayAsAccount).await?;
     let stored = chess_game(games, id).await?;
     let side = play::seat_in(&stored, account.into()).map_err(not_a_player)?;
     Ok((stored, side))
@@ -47,7 +47,7 @@ pub async fn act(games: &Games, caller: &Caller, id: &str, action: Action) -> Re
 }
 
 async fn try_act(games: &Games, caller: &Caller, id: &str, action: Action) -> service::Result<()> {
-    let account = async { Ok(caller.signed_in().await?.account.into()) };
+    let account = async { Ok(caller.require_account(Right::PlayAsAccount).await?.into()) };
     let request = ActRequest {
         only: Some(Kind::Chess),
         ..action.into()
@@ -130,7 +130,7 @@ pub async fn lichess_end(
 /// There is no chat, but a bot whose greeting is refused does not move.
 #[route("/{api:bot|board}/game/{id}/chat", method = "GET", method = "POST")]
 pub async fn lichess_chat(caller: Caller, request: HttpRequest, _dropped: Fields) -> Result {
-    caller.signed_in().await?;
+    caller.require(Right::PlayAsAccount).await?;
     if request.method() == "GET" {
         Ok(ok(&json!([])))
     } else {
@@ -140,7 +140,7 @@ pub async fn lichess_chat(caller: Caller, request: HttpRequest, _dropped: Fields
 
 #[post("/{api:bot|board}/game/{id}/{what:claim-victory|claim-draw|berserk}")]
 pub async fn lichess_unsupported(caller: Caller) -> Result {
-    caller.signed_in().await?;
+    caller.require(Right::PlayAsAccount).await?;
     Err(ApiError::invalid(
         "Plyboard has no berserk, and a player who leaves loses only on time.",
     ))
@@ -153,7 +153,7 @@ pub async fn lichess_playing(
     caller: Caller,
     fields: Fields,
 ) -> Result {
-    let account = caller.signed_in().await?.account;
+    let account = caller.require_account(Right::ReadOwnAccount).await?;
     let mut all = chess_in_play(&games, account).await?;
     let waits = |stored: &StoredGame| {
         stored.game.state().turn() != stored.game.state().seat_of(account.into())

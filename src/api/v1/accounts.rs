@@ -15,7 +15,7 @@ use crate::api::openapi::UsesDatabase;
 use crate::api::params::Params;
 use crate::domain::account::AccountName;
 use crate::service::accounts::{self, Owner, Password};
-use crate::service::{Accounts, Bearer, Profiles, Session};
+use crate::service::{Accounts, Profiles, Right};
 use crate::wire::{
     Account, AccountRequest, ClosingRequest, NewAccount, NewToken, PasswordRequest, TokenList,
     TokenRequest,
@@ -52,7 +52,7 @@ pub async fn create_account(
     _none: Params,
     Body(body): Body<AccountRequest>,
 ) -> Result {
-    caller.admit_stranger().await?;
+    caller.require(Right::OpenAccount).await?;
     let name = AccountName::chosen(&body.name)?;
     let password = body
         .password
@@ -85,7 +85,7 @@ pub async fn get_account(profiles: Data<Profiles>, path: Path<OfAccount>, _none:
 )]
 #[get("/v1/me")]
 pub async fn get_me(profiles: Data<Profiles>, caller: Caller, _none: Params) -> Result {
-    let account = caller.signed_in().await?.account;
+    let account = caller.require_account(Right::ReadOwnAccount).await?;
     Ok(ok(&Account::from(&profiles.get(account.as_str()).await?)))
 }
 
@@ -114,9 +114,8 @@ pub async fn set_password(
     _none: Params,
     Body(body): Body<PasswordRequest>,
 ) -> Result {
-    let session = caller.acting_for(&path.name).await?;
-    caller.admit().await?;
-    let by = session.map(|session| owner(session, body.old_password, &caller));
+    caller.require(Right::SetCredentials(&path.name)).await?;
+    let by = owner(&caller, body.old_password).await?;
     let new = Password::chosen(&body.password, &path.name)?;
     accounts.set_password(&path.name, new, by).await?;
     Ok(HttpResponse::NoContent().finish())
@@ -148,18 +147,19 @@ pub async fn close_account(
     _none: Params,
     Body(body): Body<ClosingRequest>,
 ) -> Result {
-    let session = caller.acting_for(&path.name).await?;
-    let by = session.map(|session| owner(session, body.password, &caller));
+    caller.require(Right::CloseAccount(&path.name)).await?;
+    let by = owner(&caller, body.password).await?;
     accounts.into_inner().close(&path.name, by).await?;
     Ok(HttpResponse::NoContent().finish())
 }
 
-fn owner(session: Session, password: Option<String>, caller: &Caller) -> Owner {
-    Owner {
+/// None for the admin key.
+async fn owner(caller: &Caller, password: Option<String>) -> Result<Option<Owner>> {
+    Ok(caller.session().await?.map(|session| Owner {
         session,
         password: password.as_deref().map(Password::typed),
         address: caller.address(),
-    }
+    }))
 }
 
 /// Sign in, or make another token
@@ -188,13 +188,13 @@ pub async fn create_token(
     let label = body.checked_label()?;
     let accounts::NewToken { id, secret } = match (body.name, body.password) {
         (Some(name), Some(password)) => {
-            caller.count()?;
+            caller.require(Right::SignIn).await?;
             accounts
                 .sign_in(&name, Password::typed(&password), caller.address(), label)
                 .await?
         }
         (None, Some(_)) => return Err(ApiError::invalid("A password needs its account's name.")),
-        (None, None) if caller.bearer().await? == Bearer::AdminKey => {
+        (None, None) if caller.identity().await?.is_admin() => {
             return Err(ApiError::invalid(
                 "With the admin key, give the account's name.",
             ));
@@ -202,10 +202,13 @@ pub async fn create_token(
         (name, None) => {
             let name = match name {
                 Some(name) => name,
-                None => caller.signed_in().await?.account.to_string(),
+                None => caller
+                    .require_account(Right::ManageOwnTokens)
+                    .await?
+                    .to_string(),
             };
-            let session = caller.acting_for(&name).await?;
-            caller.admit().await?;
+            caller.require(Right::SetCredentials(&name)).await?;
+            let session = caller.session().await?;
             accounts.add_token(&name, session.as_ref(), label).await?
         }
     };
@@ -223,10 +226,11 @@ pub async fn create_token(
 )]
 #[get("/v1/tokens")]
 pub async fn list_tokens(accounts: Data<Accounts>, caller: Caller, _none: Params) -> Result {
-    let session = caller.signed_in().await?;
+    let account = caller.require_account(Right::ManageOwnTokens).await?;
+    let current = caller.session().await?.map(|session| session.token_id);
     Ok(ok(&TokenList::new(
-        accounts.tokens(session.account).await?,
-        &session.token_id,
+        accounts.tokens(account).await?,
+        &current.unwrap_or_default(),
     )))
 }
 
@@ -246,8 +250,7 @@ pub async fn revoke_token(
     caller: Caller,
     _none: Params,
 ) -> Result {
-    accounts
-        .revoke(caller.signed_in().await?.account, &id)
-        .await?;
+    let account = caller.require_account(Right::ManageOwnTokens).await?;
+    accounts.revoke(account, &id).await?;
     Ok(HttpResponse::NoContent().finish())
 }

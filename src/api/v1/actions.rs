@@ -18,8 +18,8 @@ use crate::api::params::{self, Keyed, MAX_WAIT_MS, NO_LIMIT, query};
 use crate::api::request::{IdempotencyKey, IfMatch};
 use crate::domain::game::Action;
 use crate::domain::game::OfferKind::{Draw, Takeback};
-use crate::service::Games;
 use crate::service::games::play::{self, ActRequest};
+use crate::service::{Games, Right};
 use crate::wire::{ClaimRequest, Empty, Game, MoveRequest};
 
 #[derive(Deserialize, IntoParams)]
@@ -63,9 +63,10 @@ async fn act(
         wait: wait_ms.map(|ms| Duration::from_millis(ms.unsigned_abs())),
         only: None,
     };
+    let credentials = async { Ok(caller.require(Right::Play).await?.credentials()) };
     Ok(game_response(
         &games,
-        &*play::act(&games, path.id()?, caller.credentials(), act).await?,
+        &*play::act(&games, path.id()?, credentials, act).await?,
         format,
     ))
 }

@@ -19,7 +19,7 @@ use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Params, query};
 use crate::domain::review::{self, ReviewStatus};
 use crate::service::games::create::PlayedStart;
-use crate::service::{self, Analyser, Games, Reviews, StoredGame, spawn_blocking_if_long};
+use crate::service::{self, Analyser, Games, Reviews, Right, StoredGame, spawn_blocking_if_long};
 use crate::store::games::WRITTEN_MOVE_BYTES;
 use crate::wire::{
     Analysis, AnalysisRequest, Empty, GameSummary, PositionRequest, Review, View, text,
@@ -67,7 +67,7 @@ pub async fn analyse_position(
     body: Body<AnalysisRequest>,
 ) -> Result {
     let (start, time) = body.0.read()?;
-    caller.admit().await?;
+    caller.require(Right::Analyse).await?;
     let opening = PlayedStart::play(start).await?;
     let fair_play = caller.fair_play(&games).await?;
     fair_play.check_line(&opening.start, &opening.moves).await?;
@@ -118,7 +118,7 @@ pub async fn start_review(
     _empty: Body<Empty>,
 ) -> Result {
     let stored = games.get(path.id()?).await?;
-    caller.admit().await?;
+    caller.require(Right::Analyse).await?;
     let fair_play = caller.fair_play(&games).await?;
     fair_play.check_review(stored.clone()).await?;
     let queued = reviews.queue(stored.clone(), review.force.unwrap_or(false));

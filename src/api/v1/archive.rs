@@ -5,7 +5,8 @@ use actix_web::{HttpRequest, HttpResponse, delete, get};
 use serde::{Deserialize, Deserializer};
 use utoipa::IntoParams;
 
-use super::filter::{FilterParams, Reader, SortParams};
+use super::filter::{FilterParams, SortParams};
+use super::visible::{Purpose, visible_games};
 use super::{GamePath, InGame};
 use crate::api::Result;
 use crate::api::answers::Answers;
@@ -18,7 +19,7 @@ use crate::api::params::{self, Params, Parsed, query};
 use crate::api::request::IfMatch;
 use crate::service::games::rematch;
 use crate::service::search::{Sort, SortKey};
-use crate::service::{Archive, Games, Listing, Reviews};
+use crate::service::{Games, Listing, Reviews, Right, Services};
 use crate::store::games::{GameKey, Listed, Order};
 use crate::wire::{GameList, GameSummary, ListedGame, Related, text};
 
@@ -78,9 +79,9 @@ query! {
 )]
 #[get("/v1/games")]
 pub async fn list_games(
-    archive: Data<Archive>,
+    services: Data<Services>,
     answers: Data<Answers>,
-    reader: Reader,
+    caller: Caller,
     Params(query): Params<ListQuery>,
 ) -> Result {
     let (sort, page, format) = (query.order.sort, query.page, query.format);
@@ -93,14 +94,17 @@ pub async fn list_games(
             "This cursor is from a sorted list, so give the same sort with it.",
         ));
     }
-    let (filter, _) = query.filter.admit(&reader).await?;
+    let filter = visible_games(&services, &caller, query.filter, Purpose::List).await?;
     let sort = sort.unwrap_or(Sort::Stored(Order::NewestFirst));
     let limit = page.limit.unwrap_or(50) as u32;
     let Listing {
         games,
         next,
         indexing,
-    } = archive.list(&filter, sort, page.cursor, limit).await?;
+    } = services
+        .archive
+        .list(&filter, sort, page.cursor, limit)
+        .await?;
     let listed = |(game, matched_ply): (Listed, _)| ListedGame {
         game: GameSummary::new(game.id, &game.header, &game.state, game.opening),
         matched_ply,
@@ -168,7 +172,7 @@ pub async fn delete_game(
 ) -> Result {
     let (id, precondition) = (path.id()?, IfMatch::of(&request));
     games.check_exists(id).await?;
-    caller.admit_admin().await?;
+    caller.require(Right::DeleteGame).await?;
     let mut version = None;
     if precondition.0.is_some() {
         let stored = games.get(id).await?;

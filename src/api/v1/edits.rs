@@ -21,7 +21,7 @@ use crate::api::request::{IdempotencyKey, IfMatch};
 use crate::domain::game::{self, Edit};
 use crate::domain::rules::Position;
 use crate::service::games::edit::{self, EditRequest, Part};
-use crate::service::{self, Games, Imports, ServiceError, spawn_blocking};
+use crate::service::{self, Games, Right, ServiceError, spawn_blocking};
 use crate::wire::{AnnotationRequest, CorrectionRequest, Game, Variations};
 
 /// A replayed move takes about this many times the bytes of its text.
@@ -60,7 +60,6 @@ impl AtMove {
 
 type Context = (
     Data<Games>,
-    Data<Imports>,
     GamePath,
     Caller,
     HttpRequest,
@@ -68,14 +67,14 @@ type Context = (
 );
 
 async fn change(
-    (games, imports, path, caller, request, Keyed(key, ActionQuery { expected, format })): Context,
+    (games, path, caller, request, Keyed(key, ActionQuery { expected, format })): Context,
     part: Part,
     body: &impl Serialize,
     read: impl Fn(&game::Game) -> service::Result<Edit> + Send + Sync + 'static,
 ) -> Result {
     let request = EditRequest {
         part,
-        bearer: imports.identify(caller.bearer().await?).await?,
+        by: caller.require(Right::Edit).await?,
         expected_version: expected.expected_version.map(i64::unsigned_abs),
         precondition: IfMatch::of(&request),
         key: key.to_make(
@@ -132,7 +131,8 @@ pub async fn correct_game(context: Context, body: Body<CorrectionRequest>) -> Re
 )]
 #[put("/v1/games/{id}/moves/{ply}/annotation")]
 pub async fn annotate_move(context: Context, body: Body<AnnotationRequest>) -> Result {
-    let at = AtMove::of(&context.4)?;
+    let (.., request, _) = &context;
+    let at = AtMove::of(request)?;
     let sent = body.0.clone();
     let read = move |game: &game::Game| {
         let (ply, before, stored) = at.find(game)?;

@@ -9,9 +9,11 @@ use actix_web::{HttpResponse, get};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::filter::{FilterParams, Reader, SortParams};
+use super::filter::{FilterParams, SortParams};
+use super::visible::{Purpose, visible_games};
 use crate::api::Result;
 use crate::api::answers::Answers;
+use crate::api::caller::Caller;
 use crate::api::download::{self, NDJSON, PGN, Warning};
 use crate::api::error::ApiError;
 use crate::api::json::json_line;
@@ -22,7 +24,7 @@ use crate::domain::review::Review;
 use crate::domain::rules::Kind;
 use crate::formats::pgn::{self, Remark};
 use crate::service::search::Sort;
-use crate::service::{Archive, StoredGame};
+use crate::service::{Services, StoredGame};
 use crate::store::games::Order;
 use crate::wire::{Code, ExportedGame, Problem, lists};
 
@@ -100,13 +102,13 @@ query! {
 )]
 #[get("/v1/export", guard = "is_not_head")]
 pub async fn export_games(
-    archive: Data<Archive>,
+    services: Data<Services>,
     answers: Data<Answers>,
-    reader: Reader,
+    caller: Caller,
     Params(query): Params<ExportQuery>,
 ) -> Result {
     let format = query.output.format.unwrap_or(Format::Ndjson);
-    let (mut filter, _) = query.filter.admit(&reader).await?;
+    let mut filter = visible_games(&services, &caller, query.filter, Purpose::List).await?;
     if format == Format::Pgn && *filter.kind.get_or_insert(Kind::Chess) != Kind::Chess {
         return Err(ApiError::invalid(
             "Only chess games have PGN. Use format=ndjson for this kind.",
@@ -118,10 +120,9 @@ pub async fn export_games(
         false => "left-out",
     };
     let with_reviews = query.output.review == Some(true);
-    let mut export = archive.into_inner().export(filter, sort, with_reviews);
+    let mut export = services.archive.clone().export(filter, sort, with_reviews);
     if with_reviews {
-        let (caller, .., games) = &reader;
-        export.fair_play = Arc::new(caller.fair_play(games).await?);
+        export.fair_play = Arc::new(caller.fair_play(&services.games).await?);
     }
     let writer = Arc::new(move |out: &mut String, stored: &StoredGame, review| {
         format.write(out, stored, review);

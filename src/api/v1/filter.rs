@@ -1,14 +1,12 @@
-//! The filters that the list, the export and the counts share.
+//! Reads the filters that the list, the export and the counts share. `visible.rs` authorises them.
 
 use std::ops::RangeInclusive;
 
-use actix_web::web::Data;
 use chrono::NaiveDate;
 use serde::{Deserialize, Deserializer};
 use utoipa::IntoParams;
 
 use crate::api::Result;
-use crate::api::caller::Caller;
 use crate::api::error::ApiError;
 use crate::api::params::{self, Parsed};
 use crate::domain::account::AccountName;
@@ -18,7 +16,6 @@ use crate::domain::rules::{Choices, Kind, Outcome, Position, Reason};
 use crate::domain::words::Phrase;
 use crate::formats::json::read_date;
 use crate::service::search::Sort;
-use crate::service::{Archive, Bearer, Games, Imports};
 use crate::store::folded;
 use crate::store::games::{Filter, NameTest, Order, Player, PlayerResult, Refinement};
 use crate::wire::{Code, lists};
@@ -181,42 +178,6 @@ fn account<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, AccountName> {
     params::parsed(from, "an account's name", AccountName::parse)
 }
 
-/// A caller who wants to read the archive.
-pub type Reader = (Caller, Data<Imports>, Data<Archive>, Data<Games>);
-
-impl FilterParams {
-    /// Admits the caller, and gives the games that it asks for and may see. Also tells whether it keeps the import that it asks for.
-    pub async fn admit(self, (caller, imports, archive, games): &Reader) -> Result<(Filter, bool)> {
-        let to_move = self.account.filter(|_| self.to_move == Some(true));
-        let mut filter = self.into_filter()?;
-        let bearer = match filter.import {
-            Some(_) => imports.identify(caller.bearer().await?).await?,
-            None => caller.bearer().await?,
-        };
-        let is_keeper = match (filter.import, bearer) {
-            (Some(import), Bearer::Import(_) | Bearer::Account(_)) => {
-                imports.get(import, bearer).await.is_ok()
-            }
-            _ => false,
-        };
-        let sees_all = match bearer {
-            Bearer::Import(_) if is_keeper => caller.count().map(|()| true)?,
-            _ => caller.admit_reader().await?,
-        };
-        let is_own = filter.account.is_some() && filter.account == bearer.account();
-        filter.with_unlisted =
-            sees_all || is_keeper || is_own || filter.ids.is_some() || filter.tournament.is_some();
-        if let Some(position) = &filter.refinement.position {
-            let fair_play = caller.fair_play(games).await?;
-            fair_play.check_line(position, &[]).await?;
-        }
-        if let Some(account) = to_move {
-            archive.narrow_to_moves_of(account, &mut filter).await?;
-        }
-        Ok((filter, is_keeper))
-    }
-}
-
 /// A FEN may have the castling rights of Chess960 without saying so.
 pub fn read_position(kind: Kind, options: &Choices, text: Option<&str>) -> Result<Position> {
     let as_chess960 = || {
@@ -257,7 +218,13 @@ fn date<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, NaiveDate> {
 }
 
 impl FilterParams {
-    fn into_filter(self) -> Result<Filter> {
+    /// The account whose turn it must be. A filter cannot say that until its games have been looked up.
+    pub fn to_move(&self) -> Option<AccountName> {
+        self.account.filter(|_| self.to_move == Some(true))
+    }
+
+    /// It takes only listed games.
+    pub fn into_filter(self) -> Result<Filter> {
         let player = self.player()?;
         if self.to_move == Some(true) && self.account.is_none() {
             return Err(ApiError::invalid("The parameter to_move needs account."));
@@ -280,25 +247,15 @@ impl FilterParams {
                 "min_rating is {least}, which is above max_rating, {most}."
             )));
         }
-        let FilterParams {
-            kind,
-            status,
-            result,
-            winner,
-            reason,
-            since,
-            until,
-            ..
-        } = self;
         let ids = self.ids.as_deref().map(read_ids).transpose()?;
         Ok(Filter {
-            kind,
-            status,
-            result,
-            winner,
-            reason,
-            since,
-            until,
+            kind: self.kind,
+            status: self.status,
+            result: self.result,
+            winner: self.winner,
+            reason: self.reason,
+            since: self.since,
+            until: self.until,
             player,
             ids,
             tags: read_tags(&self.tag)?,

@@ -24,7 +24,7 @@ use crate::domain::rules::PerSide;
 use crate::service::games::create::{self, Created};
 use crate::service::games::feed::{self, Until};
 use crate::service::games::play::{self, Joined};
-use crate::service::{Accounts, Bearer, Games, StoredGame};
+use crate::service::{Accounts, Games, Identity, Right, StoredGame};
 use crate::wire::{CreateRequest, Game, JoinRequest, SeatedGame, lists, text};
 
 /// Create a game
@@ -55,15 +55,15 @@ pub async fn create_game(
     Keyed(idempotency, format): Keyed<Format>,
     body: Body<CreateRequest>,
 ) -> Result {
-    caller.admit().await?;
+    let by = caller.require(Right::CreateGame).await?;
     let mut game = body.0.clone().read()?;
     for seat in &mut game.seats.0 {
         if let SeatRequest::Account(account) = seat {
-            caller.acting_for(account.as_str()).await?;
+            by.check(Right::SeatAccount(account.as_str()))?;
             *account = accounts.find_open(account.as_str()).await?;
         }
     }
-    let owner = match owner_of(&game, caller.bearer().await?) {
+    let owner = match owner_of(&game, by) {
         Some(owner) => owner,
         None => idempotency.check_secret().map(|()| "a guest".into())?,
     };
@@ -76,15 +76,14 @@ pub async fn create_game(
             }
         }
     }
-    let creator = caller.account().await?;
-    let Created { stored, tokens } = create::create(&games, game, creator, key).await?;
+    let Created { stored, tokens } = create::create(&games, game, by.account(), key).await?;
     let mut response = HttpResponse::Created();
     response.insert_header((LOCATION, format!("/v1/games/{}", stored.id)));
     Ok(with_tokens(response, &games, &stored, tokens, format))
 }
 
 /// Whose idempotency keys these are. None for a guest who brings no tokens.
-fn owner_of(game: &GameRequest, by: Bearer) -> Option<String> {
+fn owner_of(game: &GameRequest, by: Identity) -> Option<String> {
     let tokens = game.seats.0.iter().filter_map(|seat| match seat {
         SeatRequest::Person(_, token) => Some(token.as_deref()),
         _ => None,
@@ -195,7 +194,7 @@ pub async fn join_game(
     Keyed(key, format): Keyed<Format>,
     body: Body<JoinRequest>,
 ) -> Result {
-    let account = caller.account().await?;
+    let account = caller.require(Right::JoinGame).await?.account();
     let (name, mut token) = body.0.read(account)?;
     // A join by whoever already has the seat changes nothing, so a repeat needs only the same token.
     if let (Some(text), None, None) = (&key.0, &token, account) {

@@ -23,7 +23,7 @@ use crate::domain::game::{ImportId, Invalid};
 use crate::formats::{Entry, entries, unpack};
 use crate::runtime::Clock;
 use crate::service::imports::{Accepted, ImportOptions, Target};
-use crate::service::{Bearer, Importer, Imports, ServiceError, spawn_blocking};
+use crate::service::{Identity, Importer, Imports, Right, ServiceError, spawn_blocking};
 use crate::store::receipts::RequestKey;
 use crate::wire::{Import, ImportReport, Imported, Rejected, players};
 
@@ -93,25 +93,24 @@ pub async fn import_games(
     Keyed(key, params): Keyed<ImportParams>,
     payload: web::Payload,
 ) -> Result {
-    let bearer = imports.identify(caller.bearer().await?).await?;
-    match bearer {
-        Bearer::Import(_) => caller.count()?,
-        _ => caller.admit().await?,
-    }
+    let by = caller.require(Right::ImportGames).await?;
     let existing = match params.import {
-        Some(id) => Some(imports.get(id, bearer).await?),
+        Some(id) => Some(imports.get(id).await?),
         None => None,
     };
+    if let Some(import) = &existing {
+        by.check(Right::KeepImport(import))?;
+    }
     let (body, _share) =
         body::read(&allowance, &request, payload.into_inner(), body::IMPORT).await?;
     let body = Bytes::from(body);
-    let key = request_key(key, &caller, bearer, (request.query_string(), &body)).await?;
+    let key = request_key(key, &caller, by, (request.query_string(), &body)).await?;
     let target = match existing {
         Some(import) => Target::existing(import, key),
         None => imports.draft(None, caller.session().await?, key),
     };
     let terms = ImportOptions {
-        bearer,
+        by,
         merge: params.merge == Some(true),
         replace: params.replace == Some(true),
     };
@@ -131,7 +130,7 @@ pub async fn import_games(
         .await?;
     let shown = caller
         .secret()
-        .filter(|_| bearer == Bearer::Import(target.import.id));
+        .filter(|_| by.import() == Some(target.import.id));
     let import = Import {
         id: target.import.id.as_str().into(),
         token: done.token.or(shown.map(String::from)),
@@ -147,7 +146,7 @@ pub async fn import_games(
 async fn request_key(
     key: IdempotencyKey,
     caller: &Caller,
-    bearer: Bearer,
+    by: Identity,
     (query, body): (&str, &Bytes),
 ) -> Result<Option<RequestKey>> {
     if key.0.is_none() {
@@ -164,7 +163,7 @@ async fn request_key(
     let digest = spawn_blocking(move || hex::encode(Sha256::digest(body))).await?;
     Ok(key.to_make(
         "import",
-        &bearer.owner_name().unwrap_or_else(guest),
+        &by.owner_name().unwrap_or_else(guest),
         &(query, digest),
     ))
 }

@@ -16,7 +16,7 @@ use crate::api::params::{self, Keyed, Params};
 use crate::api::request::IdempotencyKey;
 use crate::domain::game::ImportId;
 use crate::service::imports::{Summary, Undone};
-use crate::service::{Bearer, Imports, ServiceError};
+use crate::service::{Imports, Right, ServiceError};
 use crate::store::imports::Import;
 use crate::wire::{ImportList, ImportRequest, ImportSummary, UndoReport};
 
@@ -31,7 +31,9 @@ impl OfImport {
     /// Fails unless the caller keeps it.
     async fn find(&self, imports: &Imports, caller: &Caller) -> Result<Import> {
         let id = ImportId::parse(&self.id).ok_or(ServiceError::NoSuchImport)?;
-        Ok(imports.get(id, caller.bearer().await?).await?)
+        let import = imports.get(id).await?;
+        caller.require(Right::KeepImport(&import)).await?;
+        Ok(import)
     }
 }
 
@@ -72,8 +74,7 @@ pub async fn open_import(
     Keyed(key, _): Keyed,
     Body(body): Body<ImportRequest>,
 ) -> Result {
-    caller.admit().await?;
-    let owner = caller.bearer().await?.owner_name();
+    let owner = caller.require(Right::OpenImport).await?.owner_name();
     if owner.is_none() {
         key.check_secret()?;
     }
@@ -81,9 +82,7 @@ pub async fn open_import(
     let target = imports.draft(body.checked_name()?, caller.session().await?, key);
     let token = imports.open(&target).await?.token;
     // A repeat finds the import as it now stands.
-    let stored = imports
-        .get(target.import.id, Bearer::Import(target.import.id))
-        .await?;
+    let stored = imports.get(target.import.id).await?;
     let import = shown(imports.summary(stored).await?);
     let mut response = HttpResponse::Created();
     response
@@ -120,9 +119,9 @@ pub async fn list_imports(
     caller: Caller,
     Params(page): Params<Paging>,
 ) -> Result {
-    caller.admit().await?;
-    let by = caller.bearer().await?;
-    let read = async |skipped, most| imports.list(by, skipped, most).await;
+    let by = caller.require(Right::ListImports).await?;
+    let owner = by.account().filter(|_| !by.has(Right::SeeUnlisted(None)));
+    let read = async |skipped, most| imports.list(owner, skipped, most).await;
     let (found, next_cursor) = read_page(page.cursor, page.limit.unwrap_or(20), read).await?;
     let imports = found.into_iter().map(shown).collect();
     Ok(ok(&ImportList {

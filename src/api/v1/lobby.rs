@@ -20,7 +20,7 @@ use crate::api::params::{self, Keyed, MAX_WAIT_MS, Params, query};
 use crate::api::request::IdempotencyKey;
 use crate::domain::challenge::ChallengeStatus;
 use crate::domain::game::ChallengeId;
-use crate::service::{Games, Lobby, ServiceError};
+use crate::service::{Games, Lobby, Right, ServiceError};
 use crate::wire::{CallOffRequest, Challenge, ChallengeList, ChallengeRequest, Empty, Game};
 
 #[derive(Deserialize, IntoParams)]
@@ -78,7 +78,7 @@ pub async fn create_challenge(
     Keyed(key, _): Keyed,
     Body(body): Body<ChallengeRequest>,
 ) -> Result {
-    let account = caller.admit_account().await?;
+    let account = caller.require_account(Right::Challenge).await?;
     let key = key.to_make("challenge", account.as_str(), &body);
     let challenge = lobby.challenge(account, body.read()?, key).await?;
     let location = format!("/v1/challenges/{}", challenge.id);
@@ -98,8 +98,8 @@ pub async fn create_challenge(
 )]
 #[get("/v1/challenges")]
 pub async fn list_challenges(lobby: Data<Lobby>, caller: Caller, _none: Params) -> Result {
-    caller.admit_reader().await?;
-    let open = lobby.list(caller.account().await?, true).await?;
+    let by = caller.require(Right::List).await?;
+    let open = lobby.list(by.account(), true).await?;
     Ok(ok(&ChallengeList {
         challenges: open.iter().map(Into::into).collect(),
     }))
@@ -141,7 +141,7 @@ pub async fn accept_challenge(
     Params(format): Params<Format>,
     _empty: Body<Empty>,
 ) -> Result {
-    let account = caller.signed_in().await?.account;
+    let account = caller.require_account(Right::AnswerChallenge).await?;
     Ok(game_response(
         &games,
         &*lobby.accept(path.id()?, account).await?,
@@ -168,7 +168,7 @@ macro_rules! call_off {
         )]
         #[post($path)]
         pub async fn $name(lobby: Data<Lobby>, path: Path<OfChallenge>, caller: Caller, _none: Params, body: Body<CallOffRequest>) -> Result {
-            let account = caller.signed_in().await?.account;
+            let account = caller.require_account(Right::AnswerChallenge).await?;
             let settled = lobby.call_off(path.id()?, account, $status, body.0.read()?).await?;
             Ok(ok(&Challenge::from(&settled)))
         }
@@ -207,11 +207,7 @@ pub async fn ask_for_rematch(
     Keyed(_key, format): Keyed<Format>,
     _empty: Body<Empty>,
 ) -> Result {
-    let credentials = caller.credentials().await?;
-    match credentials.account {
-        Some(_) => caller.admit().await?,
-        None => caller.count()?,
-    }
+    let credentials = caller.require(Right::AskForRematch).await?.credentials();
     Ok(game_response(
         &games,
         &*lobby.rematch(path.id()?, credentials).await?,

@@ -19,6 +19,7 @@ mod paging;
 mod ratings;
 mod search;
 mod tournaments;
+mod visible;
 
 use actix_web::web;
 use serde::Deserialize;

@@ -16,9 +16,9 @@ use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Params, query};
 use crate::api::sse::{self, KEEP_ALIVE, QUIET_FOR, Resume};
 use crate::domain::game::TournamentId;
-use crate::service::StoredGame;
 use crate::service::hub::{Next, Reader};
 use crate::service::news::{Audience, Item, NewsReader, Streams};
+use crate::service::{Right, StoredGame};
 use crate::wire::{Game, News, Tournament};
 
 /// One server-sent event.
@@ -60,11 +60,12 @@ pub async fn follow_me(
     request: HttpRequest,
     Params(resume): Params<Resume>,
 ) -> Result {
-    let (seen, session) = (resume.seen(&request)?, caller.signed_in().await?);
+    let seen = resume.seen(&request)?;
+    let account = caller.require_account(Right::ReadOwnAccount).await?;
     Ok(respond(
         streams
             .into_inner()
-            .open(Audience::Account(session.account), Some(session), seen)
+            .open(Audience::Account(account), caller.session().await?, seen)
             .await?,
     ))
 }
@@ -112,7 +113,7 @@ pub async fn follow_server(
     let audience = only
         .tournament
         .map_or(Audience::Public, Audience::Tournament);
-    caller.admit_reader().await?;
+    caller.require(Right::List).await?;
     Ok(respond(
         streams
             .into_inner()

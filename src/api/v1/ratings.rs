@@ -16,7 +16,7 @@ use crate::api::params::{self, Params};
 use crate::domain::account::AccountName;
 use crate::domain::game::read_kind;
 use crate::domain::rules::Kind;
-use crate::service::Profiles;
+use crate::service::{Profiles, Right};
 use crate::wire::{Code, Leaderboard, RatingHistory, lists};
 
 #[derive(Deserialize, IntoParams)]
@@ -60,7 +60,7 @@ pub async fn list_leaders(
     Params(page): Params<Page>,
 ) -> Result {
     let kind = path.kind()?;
-    caller.admit_reader().await?;
+    caller.require(Right::List).await?;
     let (leaders, next) = read_page(
         page.cursor,
         page.limit.unwrap_or(100),
@@ -85,13 +85,13 @@ pub async fn get_rating_history(
     Params(page): Params<Page>,
 ) -> Result {
     let (name, kind) = (&account.name, path.kind()?);
-    let is_admin = caller.admit_reader().await?;
-    let is_own = caller.account().await? == AccountName::parse(name);
+    let by = caller.require(Right::List).await?;
+    let with_unlisted = by.has(Right::SeeUnlisted(AccountName::parse(name)));
     let (changes, next) = read_page(
         page.cursor,
         page.limit.unwrap_or(1000),
         async |skipped, most| profiles.history(name, kind, skipped, most).await,
     )
     .await?;
-    Ok(ok(&RatingHistory::new(&changes, is_admin || is_own, next)))
+    Ok(ok(&RatingHistory::new(&changes, with_unlisted, next)))
 }

@@ -5,8 +5,9 @@ use actix_web::web::Data;
 use serde::{Deserialize, Deserializer};
 use utoipa::IntoParams;
 
-use super::filter::{FilterParams, LONGEST_PHRASE, Reader, read_position};
+use super::filter::{FilterParams, LONGEST_PHRASE, read_position};
 use super::options::OptionParams;
+use super::visible::{Purpose, visible_games};
 use crate::api::Result;
 use crate::api::caller::Caller;
 use crate::api::error::ApiError;
@@ -17,16 +18,8 @@ use crate::domain::game::Line;
 use crate::domain::opening::Namer;
 use crate::domain::words::Phrase;
 use crate::service::search::SearchResult;
-use crate::service::{Search, spawn_blocking_if_long};
-use crate::store::games::Filter;
+use crate::service::{Right, Search, Services, spawn_blocking_if_long};
 use crate::wire::{Explorer, NameList, Stats};
-
-/// Unlisted games count only where the caller has picked them out, so that general counts are the same for everyone.
-async fn games_to_count(params: FilterParams, reader: &Reader) -> Result<Filter> {
-    let (mut filter, is_keeper) = params.admit(reader).await?;
-    filter.with_unlisted &= is_keeper || filter.ids.is_some() || filter.tournament.is_some();
-    Ok(filter)
-}
 
 /// Count games
 ///
@@ -48,12 +41,12 @@ async fn games_to_count(params: FilterParams, reader: &Reader) -> Result<Filter>
 )]
 #[get("/v1/stats")]
 pub async fn get_stats(
-    search: Data<Search>,
-    reader: Reader,
+    services: Data<Services>,
+    caller: Caller,
     Params(filter): Params<FilterParams>,
 ) -> Result {
-    let filter = games_to_count(filter, &reader).await?;
-    let SearchResult { found, indexing } = search.statistics(&filter).await?;
+    let filter = visible_games(&services, &caller, filter, Purpose::Count).await?;
+    let SearchResult { found, indexing } = services.search.statistics(&filter).await?;
     Ok(ok(&Stats::new(
         found,
         filter.kind,
@@ -96,8 +89,8 @@ query! {
 )]
 #[get("/v1/explorer")]
 pub async fn explore(
-    search: Data<Search>,
-    reader: Reader,
+    services: Data<Services>,
+    caller: Caller,
     Params(query): Params<ExplorerQuery>,
 ) -> Result {
     let (mut filter, OptionParams(options)) = (query.filter, query.options);
@@ -111,7 +104,7 @@ pub async fn explore(
         ));
     }
     let start = read_position(kind, &options, position.as_deref())?;
-    let filter = games_to_count(filter, &reader).await?;
+    let filter = visible_games(&services, &caller, filter, Purpose::Count).await?;
     // A + that was not escaped arrives as a space, and is only a check sign.
     let typed = query.line.moves.unwrap_or_default();
     let played = spawn_blocking_if_long(typed.len() / 3, move || {
@@ -121,10 +114,9 @@ pub async fn explore(
         Result::Ok((start, moves, line.position, opening))
     });
     let (start, moves, position, opening) = played.await??;
-    let (caller, .., games) = &reader;
-    let fair_play = caller.fair_play(games).await?;
+    let fair_play = caller.fair_play(&services.games).await?;
     fair_play.check_line(&start, &moves).await?;
-    let SearchResult { found, indexing } = search.explore(position, filter).await?;
+    let SearchResult { found, indexing } = services.search.explore(position, filter).await?;
     Ok(ok(&Explorer::new(found, opening, indexing)))
 }
 
@@ -165,7 +157,7 @@ pub async fn list_names(
     let phrase = params
         .q
         .ok_or_else(|| ApiError::invalid("Give the beginning of a name as q."))?;
-    caller.admit_reader().await?;
+    caller.require(Right::List).await?;
     let SearchResult { found, indexing } = search
         .names(phrase, params.limit.unwrap_or(20) as usize)
         .await?;

@@ -25,7 +25,7 @@ use crate::domain::game::{Level, TournamentId};
 use crate::domain::tournament::TournamentStatus;
 use crate::formats::trf;
 use crate::service::tournaments::{Report, Step, Who};
-use crate::service::{Bearer, Games, ServiceError, Tournaments, spawn_blocking_if_long};
+use crate::service::{Games, Right, ServiceError, Tournaments, spawn_blocking_if_long};
 use crate::wire::{
     AdjudicationRequest, Empty, EntrantRequest, Game, Tournament, TournamentList,
     TournamentRequest, lists,
@@ -85,15 +85,11 @@ pub async fn create_tournament(
     Keyed(key, _): Keyed,
     Body(body): Body<TournamentRequest>,
 ) -> Result {
-    let organiser = match caller.bearer().await? {
-        Bearer::AdminKey => None,
-        _ => Some(caller.admit_account().await?),
-    };
-    let owner = organiser.as_ref().map_or("", |account| account.as_str());
-    let key = key.to_make("tournament", owner, &body);
+    let by = caller.require(Right::CreateTournament).await?;
+    let key = key.to_make("tournament", &by.owner_name().unwrap_or_default(), &body);
     respond(
         StatusCode::CREATED,
-        tournaments.create(organiser, body.read()?, key).await?,
+        tournaments.create(by.account(), body.read()?, key).await?,
     )
     .await
 }
@@ -129,8 +125,7 @@ pub async fn list_tournaments(
     caller: Caller,
     Params(listing): Params<Listing>,
 ) -> Result {
-    caller.admit_reader().await?;
-    let by = caller.bearer().await?;
+    let by = caller.require(Right::List).await?;
     let read = async |skipped, most| tournaments.list(listing.status, by, skipped, most).await;
     let (reports, next_cursor) =
         read_page(listing.cursor, listing.limit.unwrap_or(20), read).await?;
@@ -228,7 +223,7 @@ pub async fn join_tournament(
     Keyed(key, _): Keyed,
     Body(body): Body<EntrantRequest>,
 ) -> Result {
-    let (id, by) = (path.id()?, caller.bearer().await?);
+    let (id, by) = (path.id()?, caller.identity().await?);
     let key = by
         .owner_name()
         .and_then(|owner| key.to_make(&format!("entry in {id}"), &owner, &body));
@@ -264,7 +259,7 @@ pub async fn withdraw_from_tournament(
     _none: Params,
     Body(body): Body<EntrantRequest>,
 ) -> Result {
-    let by = caller.bearer().await?;
+    let by = caller.identity().await?;
     respond(
         StatusCode::OK,
         tournaments.withdraw(path.id()?, by, who(body)?).await?,
@@ -291,7 +286,7 @@ macro_rules! steps {
         )]
         #[post($path)]
         pub async fn $name(tournaments: Data<Tournaments>, path: Path<InTournament>, caller: Caller, _none: Params, _empty: Body<Empty>) -> Result {
-            let by = caller.bearer().await?;
+            let by = caller.identity().await?;
             respond(StatusCode::OK, tournaments.direct(path.id()?, by, $step).await?).await
         }
     )*};
@@ -335,7 +330,7 @@ pub async fn adjudicate(
     Params(format): Params<Format>,
     Body(body): Body<AdjudicationRequest>,
 ) -> Result {
-    let by = caller.bearer().await?;
+    let by = caller.identity().await?;
     let stored = tournaments
         .adjudicate(path.id()?, by, &body.result, body.winner.as_deref())
         .await?;

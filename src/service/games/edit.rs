@@ -7,7 +7,7 @@ use super::play::Precondition;
 use super::{Games, NewEvent, StoredGame};
 use crate::domain::game::{Change, Edit, Event, Game, GameError, GameId, Invalid, Moment};
 use crate::domain::rules::Side;
-use crate::service::{Bearer, Result, ServiceError, idempotency, spawn_blocking};
+use crate::service::{Identity, Result, Right, ServiceError, idempotency, spawn_blocking};
 use crate::store::games::{self, StoredEvent};
 use crate::store::receipts::RequestKey;
 
@@ -27,7 +27,7 @@ pub enum Part {
 
 pub struct EditRequest {
     pub part: Part,
-    pub bearer: Bearer,
+    pub by: Identity,
     pub expected_version: Option<u64>,
     pub precondition: Precondition,
     /// With one, a repeat changes nothing.
@@ -38,24 +38,12 @@ impl EditRequest {
     /// Gives the seat that asks, if one does.
     fn check(&self, stored: &StoredGame) -> Result<Option<Side>> {
         let (game, version) = (&stored.game, stored.version());
-        let seat = game.state().seat_of(self.bearer.credentials());
-        let is_keeper = self.bearer.keeps(game.header());
-        match self.part {
-            Part::Record if !game.is_imported() && (is_keeper || seat.is_some()) => {
-                return Err(ServiceError::Forbidden(
-                    "This game was played here, so its record stands. Only an imported game can be corrected.",
-                ));
-            }
-            Part::Record if !is_keeper => {
-                return Err(self.bearer.refusal(
-                    "A game is corrected with the token of its import, or the admin key.",
-                ));
-            }
-            Part::Notes if !is_keeper && seat.is_none() => {
-                return Err(self.bearer.refusal("A game is annotated with the token of a seat or of its import, or the admin key."));
-            }
-            Part::Record | Part::Notes => self.precondition.check(stored)?,
-        }
+        self.by.check(match self.part {
+            Part::Record => Right::Correct(game),
+            Part::Notes => Right::Annotate(game),
+        })?;
+        self.precondition.check(stored)?;
+        let seat = game.state().seat_of(self.by.credentials());
         let error = match self.expected_version {
             Some(expected) if expected != u64::from(version) => {
                 GameError::StaleVersion { expected, version }

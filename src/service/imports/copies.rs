@@ -10,7 +10,9 @@ use crate::domain::rules::{Kind, MoveText, Outcome, Position};
 use crate::formats::{WarningCode, pgn};
 use crate::service::games::create::new_id;
 use crate::service::games::edit::{EditRequest, Part, edit};
-use crate::service::{Bearer, Games, Result, StoredGame, spawn_blocking, spawn_blocking_if_long};
+use crate::service::{
+    Games, Identity, Result, Right, StoredGame, spawn_blocking, spawn_blocking_if_long,
+};
 use crate::store::Db;
 use crate::store::games::{self, Moves, NewRecord, Twins};
 
@@ -93,7 +95,7 @@ pub async fn compare(
     games: &Games,
     stored: Option<Arc<StoredGame>>,
     record: Arc<Setup>,
-    replacer: Option<Bearer>,
+    replacer: Option<Identity>,
     accepted: &mut Accepted,
 ) -> Result<()> {
     let stored = match stored {
@@ -106,13 +108,13 @@ pub async fn compare(
     }
     let advice = match replacer {
         None => "Its keeper can have them replace those stored.",
-        Some(bearer) if !bearer.keeps(stored.game.header()) => {
+        Some(by) if !by.has(Right::KeepGame(stored.game.header())) => {
             "Only the token of its import, or the admin key, can replace those stored."
         }
-        Some(bearer) => {
+        Some(by) => {
             let request = EditRequest {
                 part: Part::Notes,
-                bearer,
+                by,
                 expected_version: None,
                 precondition: Default::default(),
                 key: None,

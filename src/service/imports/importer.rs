@@ -168,7 +168,7 @@ impl Importer {
     async fn store_chunk(&self, scope: Scope, candidates: Vec<&mut Candidate>) -> Result<()> {
         let (verdicts, written) = self.judge_and_insert(scope, &candidates).await?;
         let mut written = written.into_iter();
-        let replacer = scope.terms.replace.then_some(scope.terms.bearer);
+        let replacer = scope.terms.replace.then_some(scope.terms.by);
         for (
             Candidate {
                 carried, accepted, ..

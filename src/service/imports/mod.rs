@@ -1,4 +1,4 @@
-//! Imports as wholes: who owns one, and opening, listing and undoing it.
+//! Imports as wholes: opening, listing and undoing it.
 
 mod candidate;
 mod copies;
@@ -14,7 +14,8 @@ pub use options::ImportOptions;
 pub use undo::Undone;
 
 use super::games::create::{new_id, new_token};
-use super::{Bearer, Core, Games, Result, ServiceError, Session, Transactions, idempotency};
+use super::{Core, Games, Result, ServiceError, Session, Transactions, idempotency};
+use crate::domain::account::AccountName;
 use crate::domain::game::{ImportId, TokenHash};
 use crate::store::Db;
 use crate::store::games::{self, GameKey};
@@ -69,35 +70,23 @@ impl Imports {
         }
     }
 
-    /// Finds out whether an unknown token is an import's.
-    pub async fn identify(&self, bearer: Bearer) -> Result<Bearer> {
-        let Bearer::Other(token) = bearer else {
-            return Ok(bearer);
-        };
-        let import = imports::with_token(&self.db, token).await?;
-        Ok(import.map_or(bearer, Bearer::Import))
+    pub async fn find(&self, id: ImportId) -> Result<Option<Import>> {
+        Ok(imports::get(&*self.db, id).await?)
     }
 
-    /// Fails unless `bearer` keeps the import.
-    pub async fn get(&self, id: ImportId, bearer: Bearer) -> Result<Import> {
-        let import = imports::get(&*self.db, id)
-            .await?
-            .ok_or(ServiceError::NoSuchImport)?;
-        match self.identify(bearer).await? {
-            keeper if keeper.keeps_import(Some(id), import.account) => Ok(import),
-            other => Err(other.refusal(
-                "This takes the import's own token, the account that made it, or the admin key.",
-            )),
-        }
+    pub async fn get(&self, id: ImportId) -> Result<Import> {
+        self.find(id).await?.ok_or(ServiceError::NoSuchImport)
     }
 
-    /// An account's own, or everyone's for the admin key.
-    pub async fn list(&self, by: Bearer, skipped: u32, most: u32) -> Result<Vec<Summary>> {
-        if by != Bearer::AdminKey && by.account().is_none() {
-            return Err(by.refusal("Imports are listed with an account's token, or the admin key."));
-        }
+    /// Those of `owner`, or with none, everyone's.
+    pub async fn list(
+        &self,
+        owner: Option<AccountName>,
+        skipped: u32,
+        most: u32,
+    ) -> Result<Vec<Summary>> {
         let mut summaries = Vec::new();
-        for import in imports::list(&self.db, by.account(), skipped, most).await? {
+        for import in imports::list(&self.db, owner, skipped, most).await? {
             summaries.push(self.summary(import).await?);
         }
         Ok(summaries)

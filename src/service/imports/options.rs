@@ -1,12 +1,12 @@
 //! Who imports, into what, and with which options.
 
 use crate::domain::game::{Header, ImportId};
-use crate::service::Bearer;
+use crate::service::{Identity, Right};
 
 /// How a request's records are to be taken.
 #[derive(Clone, Copy)]
 pub struct ImportOptions {
-    pub bearer: Bearer,
+    pub by: Identity,
     /// Counts a record as a stored game that it is like.
     pub merge: bool,
     /// Has the stored games that the caller keeps take the changes in their copies.
@@ -23,6 +23,8 @@ pub(super) struct Scope {
 impl Scope {
     /// Whether the caller could list the game. A report names no other.
     pub fn may_see(self, game: &Header) -> bool {
-        !game.unlisted || game.import == Some(self.import) || self.terms.bearer.keeps(game)
+        !game.unlisted
+            || game.import == Some(self.import)
+            || self.terms.by.has(Right::KeepGame(game))
     }
 }

@@ -1,5 +1,6 @@
-//! Tournaments: who may ask for what. How a change is carried out is in the file beside.
+//! Creating, reading and entering tournaments. How a change is carried out is in `course.rs`.
 
+mod adjudication;
 mod course;
 mod reports;
 mod standings;
@@ -13,14 +14,13 @@ pub use reports::{Report, Reports};
 pub(super) use standings::Standings;
 
 use super::games::create::{PlayedStart, new_id};
-use super::games::play::{Intent, change};
 use super::{
-    Bearer, ChangeLog, Core, Games, Result, ServiceError, StoredGame, Transactions, idempotency,
-    jobs, named, open_account,
+    ChangeLog, Core, Games, Identity, Result, Right, ServiceError, Transactions, idempotency, jobs,
+    named, open_account,
 };
 use crate::domain::account::AccountName;
-use crate::domain::game::{Command, GameId, Invalid, Level, TournamentId, read_outcome};
-use crate::domain::rules::{PositionError, Reason, StartError};
+use crate::domain::game::{Invalid, Level, TournamentId};
+use crate::domain::rules::{PositionError, StartError};
 use crate::domain::tournament::{Plan, Player, Tournament, TournamentStatus};
 use crate::store::receipts::RequestKey;
 use crate::store::tournaments::{self, Listing};
@@ -114,14 +114,14 @@ impl Tournaments {
     pub async fn list(
         &self,
         status: Option<TournamentStatus>,
-        by: Bearer,
+        by: Identity,
         skipped: u32,
         most: u32,
     ) -> Result<Vec<Arc<Report>>> {
         let listing = Listing {
             status,
             organiser: by.account(),
-            with_unlisted: by == Bearer::AdminKey,
+            with_unlisted: by.has(Right::SeeUnlisted(None)),
         };
         let mut reports = Vec::new();
         for id in tournaments::list(&self.db, listing, skipped, most).await? {
@@ -136,104 +136,54 @@ impl Tournaments {
     pub async fn join(
         &self,
         id: TournamentId,
-        by: Bearer,
+        by: Identity,
         who: Who,
         key: Option<RequestKey>,
     ) -> Result<Arc<Report>> {
         let tournament = &self.reports.get(id).await?.tournament;
-        let player = match (self.player(by, who).await?, by) {
-            (Player::Account(account), Bearer::Account(own)) if account == own => {
-                Player::Account(own)
-            }
-            (Player::Account(account), Bearer::AdminKey) => {
-                Player::Account(open_account(&*self.db, account.as_str()).await?)
-            }
-            (Player::Account(_), _) => {
-                return Err(by.refusal("Only the admin key can enter another account."));
-            }
-            (bot, _) => check_organiser(tournament, by).map(|()| bot)?,
-        };
+        let player = self.player(by, who).await?;
+        by.check(Right::Enter(tournament, player))?;
+        if let Player::Account(account) = player
+            && by.account() != Some(account)
+        {
+            open_account(&*self.db, account.as_str()).await?;
+        }
         self.change_once(id, Step::Join(player), key.as_ref()).await
     }
 
-    pub async fn withdraw(&self, id: TournamentId, by: Bearer, who: Who) -> Result<Arc<Report>> {
+    pub async fn withdraw(&self, id: TournamentId, by: Identity, who: Who) -> Result<Arc<Report>> {
         let tournament = &self.reports.get(id).await?.tournament;
         if let Who::Number(number) = who {
-            check_organiser(tournament, by)?;
+            by.check(Right::Direct(tournament))?;
             return self.change(id, Step::WithdrawNumber(number)).await;
         }
         let player = self.player(by, who).await?;
-        if by.account().map(Player::Account) != Some(player) {
-            check_organiser(tournament, by)?;
-        }
+        by.check(Right::Withdraw(tournament, player))?;
         self.change(id, Step::Withdraw(player)).await
     }
 
-    async fn player(&self, by: Bearer, who: Who) -> Result<Player> {
-        let need = "This call needs an account's token, or else the organiser's with an account or a bot in the body.";
-        Ok(match (who, by) {
-            (Who::Caller, Bearer::Account(own)) => Player::Account(own),
-            (Who::Account(name), Bearer::Account(_) | Bearer::AdminKey) => {
-                Player::Account(named(&*self.db, &name).await?.name)
+    async fn player(&self, by: Identity, who: Who) -> Result<Player> {
+        match who {
+            Who::Caller => {
+                by.check(Right::BeEntrant)?;
+                by.own_account().map(Player::Account)
             }
-            (Who::Bot(level), _) => Player::Bot(level),
-            (Who::Number(_), _) => {
-                return Err(Invalid::Request(
-                    "One joins by account or bot, and is then given a number.".into(),
-                )
-                .into());
+            Who::Account(name) => {
+                by.check(Right::NameEntrant)?;
+                Ok(Player::Account(named(&*self.db, &name).await?.name))
             }
-            _ => return Err(by.refusal(need)),
-        })
+            Who::Bot(level) => Ok(Player::Bot(level)),
+            Who::Number(_) => Err(Invalid::Request(
+                "One joins by account or bot, and is then given a number.".into(),
+            )
+            .into()),
+        }
     }
 
     /// A step that only the organiser may take.
-    pub async fn direct(&self, id: TournamentId, by: Bearer, step: Step) -> Result<Arc<Report>> {
-        check_organiser(&self.get(id).await?.tournament, by)?;
+    pub async fn direct(&self, id: TournamentId, by: Identity, step: Step) -> Result<Arc<Report>> {
+        by.check(Right::Direct(&self.get(id).await?.tournament))?;
         self.change(id, step).await
-    }
-
-    /// Any game for the admin key, and a tournament's for its organiser.
-    pub async fn adjudicate(
-        &self,
-        id: GameId,
-        by: Bearer,
-        result: &str,
-        winner: Option<&str>,
-    ) -> Result<Arc<StoredGame>> {
-        let game = &self.games.get(id).await?.game;
-        let organiser = match game.header().tournament {
-            Some(tournament) => self.reports.get(tournament).await?.tournament.organiser,
-            None => None,
-        };
-        let seat = game.state().seat_of(by.credentials());
-        if !directs(by, organiser) {
-            let need =
-                "Only the admin key, or the organiser of its tournament, can adjudicate a game.";
-            return Err(if seat.is_some() {
-                ServiceError::Forbidden(need)
-            } else {
-                by.refusal(need)
-            });
-        }
-        let outcome = read_outcome(game.kind(), result, winner, Reason::Adjudication.name())?;
-        change(&self.games, id, |_| {
-            Ok(Intent::Do(Command::Rule { outcome, by: seat }, None))
-        })
-        .await
-    }
-}
-
-fn directs(by: Bearer, organiser: Option<AccountName>) -> bool {
-    by == Bearer::AdminKey || Some(by) == organiser.map(Bearer::Account)
-}
-
-fn check_organiser(tournament: &Tournament, by: Bearer) -> Result<()> {
-    match directs(by, tournament.organiser) {
-        true => Ok(()),
-        false => {
-            Err(by.refusal("Only this tournament's organiser, or the admin key, can do that."))
-        }
     }
 }
 

@@ -1,0 +1,135 @@
+//! Tells who a caller is. What that allows is in `rights.rs`.
+
+use std::sync::Arc;
+
+use super::accounts::looks_like_account_token;
+use super::{Result, ServiceError, Services, Session, Sessions};
+use crate::domain::account::AccountName;
+use crate::domain::game::{Credentials, ImportId, TokenHash};
+use crate::store::{Db, imports};
+
+pub(super) const REVOKED: ServiceError =
+    ServiceError::Unauthorized("This token is no account's. It may have been revoked.");
+
+/// What a caller's token has turned out to be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Bearer {
+    Nobody,
+    /// Perhaps a seat's token, which only its game can tell.
+    Unknown,
+    /// It has the form of an account's token, and is none.
+    Revoked,
+    ApiKey,
+    AdminKey,
+    Import(ImportId),
+    Account(AccountName),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Identity {
+    pub(super) bearer: Bearer,
+    token: Option<TokenHash>,
+    /// Which keys the operator has set decides what a guest may do.
+    pub(super) server_has_api_key: bool,
+    pub(super) server_has_admin_key: bool,
+}
+
+impl Identity {
+    pub fn account(self) -> Option<AccountName> {
+        match self.bearer {
+            Bearer::Account(account) => Some(account),
+            _ => None,
+        }
+    }
+
+    pub fn import(self) -> Option<ImportId> {
+        match self.bearer {
+            Bearer::Import(import) => Some(import),
+            _ => None,
+        }
+    }
+
+    pub fn is_admin(self) -> bool {
+        self.bearer == Bearer::AdminKey
+    }
+
+    /// What the caller can show for a seat.
+    pub fn credentials(self) -> Credentials {
+        Credentials {
+            token: self.token,
+            account: self.account(),
+        }
+    }
+
+    /// Whose idempotency keys the caller's are. None for a guest.
+    pub fn owner_name(self) -> Option<String> {
+        match self.bearer {
+            Bearer::Account(account) => Some(account.to_string()),
+            // No account's name is empty, or has a space.
+            Bearer::AdminKey => Some(String::new()),
+            Bearer::Import(id) => Some(format!("import {}", id.as_str())),
+            Bearer::Nobody | Bearer::Unknown | Bearer::Revoked | Bearer::ApiKey => None,
+        }
+    }
+}
+
+pub struct Identities {
+    db: Arc<Db>,
+    sessions: Arc<Sessions>,
+    admin_key: Option<TokenHash>,
+    api_key: Option<TokenHash>,
+}
+
+impl Identities {
+    pub fn new(
+        services: &Services,
+        admin_key: Option<TokenHash>,
+        api_key: Option<TokenHash>,
+    ) -> Identities {
+        Identities {
+            db: services.runtime.db.clone(),
+            sessions: services.sessions.clone(),
+            admin_key,
+            api_key,
+        }
+    }
+
+    /// Only a token that has the form of an account's is looked up, so a guest's move costs no read.
+    pub async fn of(&self, secret: Option<&str>) -> Result<Identity> {
+        let token = secret.map(TokenHash::of);
+        let bearer = match token {
+            None => Bearer::Nobody,
+            key if key == self.admin_key => Bearer::AdminKey,
+            key if key == self.api_key => Bearer::ApiKey,
+            Some(token) if secret.is_some_and(looks_like_account_token) => {
+                let session = self.sessions.of(token).await?;
+                session.map_or(Bearer::Revoked, |session| Bearer::Account(session.account))
+            }
+            Some(_) => Bearer::Unknown,
+        };
+        Ok(Identity {
+            bearer,
+            token,
+            server_has_api_key: self.api_key.is_some(),
+            server_has_admin_key: self.admin_key.is_some(),
+        })
+    }
+
+    /// An import's token looks like a seat's, so it is looked up only for the rights that it can have.
+    pub async fn with_import(&self, mut by: Identity) -> Result<Identity> {
+        if let (Bearer::Unknown, Some(token)) = (by.bearer, by.token)
+            && let Some(import) = imports::with_token(&self.db, token).await?
+        {
+            by.bearer = Bearer::Import(import);
+        }
+        Ok(by)
+    }
+
+    /// None unless the caller is an account. Fails if its token has been revoked since it was identified.
+    pub async fn session(&self, by: Identity) -> Result<Option<Session>> {
+        match by.account().and(by.token) {
+            Some(token) => self.sessions.of(token).await?.ok_or(REVOKED).map(Some),
+            None => Ok(None),
+        }
+    }
+}

@@ -1,0 +1,296 @@
+//! Who may do what. [`Right::rule`] is the one table that decides it.
+
+use super::ServiceError::{Forbidden, Unauthorized};
+use super::identity::{Bearer, Identity, REVOKED};
+use super::{Result, ServiceError};
+use crate::domain::account::AccountName;
+use crate::domain::game::{Game, Header, ImportId};
+use crate::domain::tournament::{Player, Tournament};
+use crate::store::games::Filter;
+use crate::store::imports::Import;
+
+const NEEDS_ACCOUNT: &str =
+    "This call needs an account's token, sent as \"Authorization: Bearer TOKEN\".";
+const NEEDS_OWNER: &str = "This takes a token of that account, or the admin key.";
+const NEEDS_ORGANISER: &str = "Only this tournament's organiser, or the admin key, can do that.";
+const NEEDS_ENTRANT: &str = "This call needs an account's token, or else the organiser's with an account or a bot in the body.";
+
+/// Something that a caller may be allowed to do, with the object that it is done to.
+#[derive(Clone, Copy)]
+pub enum Right<'a> {
+    /// Act for a seat. The game then checks that the caller has one.
+    Play,
+    PlayAsAccount,
+    CreateGame,
+    /// Give a seat in a new game to the account of this name.
+    SeatAccount(&'a str),
+    JoinGame,
+    AskForRematch,
+    Challenge,
+    AnswerChallenge,
+    Analyse,
+
+    /// List, count, export or follow what the server has.
+    List,
+    /// The same, for the games of one import.
+    ListImport(ImportId),
+    /// See which bots are online, and which game an account is playing.
+    Browse,
+    /// Ask whether several accounts are online.
+    AskWhoIsOnline,
+    /// See what is unlisted of this account, or with none, of everyone.
+    SeeUnlisted(Option<AccountName>),
+    /// Have unlisted games among those that pass a filter. The import is the one that the filter names.
+    ListUnlisted(&'a Filter, Option<&'a Import>),
+    CountUnlisted(&'a Filter, Option<&'a Import>),
+
+    OpenImport,
+    ImportGames,
+    ListImports,
+    KeepImport(&'a Import),
+    KeepGame(&'a Header),
+    /// Ask for an edit. One of the next two rights is checked once the game has been read.
+    Edit,
+    Correct(&'a Game),
+    Annotate(&'a Game),
+    DeleteGame,
+
+    OpenAccount,
+    SignIn,
+    ReadOwnAccount,
+    ListOwnChallenges,
+    ManageOwnTokens,
+    BecomeBot,
+    /// Set a password or make a token, for the account of this name.
+    SetCredentials(&'a str),
+    CloseAccount(&'a str),
+
+    CreateTournament,
+    /// Be the entrant of a request that names none.
+    BeEntrant,
+    NameEntrant,
+    Enter(&'a Tournament, Player),
+    Withdraw(&'a Tournament, Player),
+    Direct(&'a Tournament),
+    Adjudicate(&'a Game, Option<&'a Tournament>),
+}
+
+/// What a token must pass before it is asked whether it has the right.
+#[derive(Clone, Copy, PartialEq)]
+enum Gate {
+    Open,
+    /// Refuses a revoked token, so that its holder is not taken for a guest unawares.
+    Valid,
+    /// As `Valid`. Where the server has an API key, it takes a key or an account's token.
+    Member,
+    /// As `Member`. A mistyped admin key must not quietly give an export without the unlisted games.
+    Reader,
+    /// Where the server has an API key, it takes a key.
+    Key,
+}
+
+/// Which calls count towards the rate limit. They count against the caller's account, or else its address.
+#[derive(Clone, Copy, PartialEq)]
+enum Limit {
+    Free,
+    /// Refused calls too.
+    Every,
+    /// The same, but always against the address.
+    ByAddress,
+    Granted,
+}
+
+struct Rule {
+    gate: Gate,
+    limit: Limit,
+    verdict: Result<()>,
+}
+
+impl Right<'_> {
+    /// Whether an import's token can have this right, and so is worth looking up.
+    pub fn is_for_import_tokens(self) -> bool {
+        matches!(
+            self,
+            Right::ListImport(_) | Right::ImportGames | Right::KeepImport(_) | Right::Edit
+        )
+    }
+
+    fn rule(self, by: Identity) -> Rule {
+        use Gate::*;
+        use Limit::*;
+        use Right::*;
+
+        let (admin, account) = (by.is_admin(), by.account().is_some());
+        let is = |owner: Option<AccountName>| account && by.account() == owner;
+        let is_named = |name| is(AccountName::parse(name));
+        let directs = |tournament: &Tournament| admin || is(tournament.organiser);
+        let owns = |id: Option<ImportId>, owner| is(owner) || (id.is_some() && by.import() == id);
+        let keeps = |game: &Header| admin || owns(game.import, game.importer);
+        let sits = |game: &Game| game.state().seat_of(by.credentials()).is_some();
+        let picks_out = |filter: &Filter, import: Option<&Import>| {
+            let is_own = import.is_some_and(|import| owns(Some(import.id), import.account));
+            is_own || filter.ids.is_some() || filter.tournament.is_some()
+        };
+        let anyone = Ok(());
+        let only = |has_it: bool, need| has_it.then_some(()).ok_or_else(|| by.refusal(need));
+        let accounts = || only(account, NEEDS_ACCOUNT);
+        let unlisted = |has_it| only(has_it, "This is unlisted.");
+
+        let (gate, limit, verdict) = match self {
+            Play | Edit => (Open, Free, anyone),
+            JoinGame => (Valid, Free, anyone),
+            AskForRematch => (Open, Every, anyone),
+            SignIn | AskWhoIsOnline => (Open, ByAddress, anyone),
+            OpenAccount => (Key, ByAddress, anyone),
+
+            ImportGames if by.import().is_some() => (Open, Every, anyone),
+            CreateGame | Analyse | Browse | OpenImport | ImportGames => (Member, Every, anyone),
+            ListImport(import) if by.import() == Some(import) => (Open, Every, anyone),
+            List | ListImport(_) => (Reader, Every, anyone),
+
+            PlayAsAccount | AnswerChallenge => (Valid, Free, accounts()),
+            ReadOwnAccount | ManageOwnTokens => (Valid, Free, accounts()),
+            Challenge | ListOwnChallenges | BecomeBot => (Valid, Granted, accounts()),
+            CreateTournament if admin => (Open, Free, anyone),
+            CreateTournament => (Valid, Granted, accounts()),
+            SeatAccount(name) | CloseAccount(name) => {
+                (Open, Free, only(admin || is_named(name), NEEDS_OWNER))
+            }
+            SetCredentials(name) => (Open, Granted, only(admin || is_named(name), NEEDS_OWNER)),
+
+            SeeUnlisted(owner) => (Open, Free, unlisted(admin || is(owner))),
+            ListUnlisted(filter, import) => {
+                let has_it = admin || is(filter.account) || picks_out(filter, import);
+                (Open, Free, unlisted(has_it))
+            }
+            // General counts are the same for everyone.
+            CountUnlisted(filter, import) => (Open, Free, unlisted(picks_out(filter, import))),
+
+            ListImports => {
+                let need = "Imports are listed with an account's token, or the admin key.";
+                (Member, Every, only(admin || account, need))
+            }
+            KeepImport(import) => {
+                let need = "This takes the import's own token, the account that made it, or the admin key.";
+                let has_it = admin || owns(Some(import.id), import.account);
+                (Open, Free, only(has_it, need))
+            }
+            Correct(game) if !game.is_imported() && (keeps(game.header()) || sits(game)) => {
+                let why = "This game was played here, so its record stands. Only an imported game can be corrected.";
+                (Open, Free, Err(Forbidden(why)))
+            }
+            Correct(game) => return KeepGame(game.header()).rule(by),
+            KeepGame(game) => {
+                let need = "A game is corrected with the token of its import, or the admin key.";
+                (Open, Free, only(keeps(game), need))
+            }
+            Annotate(game) => {
+                let need = "A game is annotated with the token of a seat or of its import, or the admin key.";
+                (Open, Free, only(keeps(game.header()) || sits(game), need))
+            }
+            DeleteGame => {
+                let need = match by.server_has_admin_key {
+                    true => {
+                        "This call needs the server's admin key, sent as \"Authorization: Bearer KEY\"."
+                    }
+                    false => "This server has no admin key, so nobody can delete games.",
+                };
+                match by.bearer {
+                    Bearer::ApiKey => (Open, Free, Err(Unauthorized(need))),
+                    _ => (Open, Free, only(admin, need)),
+                }
+            }
+
+            BeEntrant => (Open, Free, only(account, NEEDS_ENTRANT)),
+            NameEntrant => (Open, Free, only(admin || account, NEEDS_ENTRANT)),
+            Enter(_, Player::Account(entrant)) => {
+                let need = "Only the admin key can enter another account.";
+                (Open, Free, only(admin || is(Some(entrant)), need))
+            }
+            Withdraw(_, Player::Account(entrant)) if is(Some(entrant)) => (Open, Free, anyone),
+            Enter(tournament, _) | Withdraw(tournament, _) | Direct(tournament) => {
+                (Open, Free, only(directs(tournament), NEEDS_ORGANISER))
+            }
+            Adjudicate(game, tournament) => {
+                let need = "Only the admin key, or the organiser of its tournament, can adjudicate a game.";
+                match admin || tournament.is_some_and(directs) {
+                    false if sits(game) => (Open, Free, Err(Forbidden(need))),
+                    has_it => (Open, Free, only(has_it, need)),
+                }
+            }
+        };
+        Rule {
+            gate,
+            limit,
+            verdict,
+        }
+    }
+}
+
+impl Identity {
+    /// Fails unless the caller has `right`. `count` charges the call to an account, or else to the address.
+    pub fn admit(
+        self,
+        right: Right,
+        count: impl Fn(Option<AccountName>) -> Result<()>,
+    ) -> Result<()> {
+        let Rule {
+            gate,
+            limit,
+            verdict,
+        } = right.rule(self);
+        if self.bearer == Bearer::Revoked && !matches!(gate, Gate::Open | Gate::Key) {
+            return Err(REVOKED);
+        }
+        match limit {
+            Limit::Every => count(self.account())?,
+            Limit::ByAddress => count(None)?,
+            Limit::Granted if verdict.is_ok() => count(self.account())?,
+            Limit::Granted | Limit::Free => {}
+        }
+        self.pass(gate).and(verdict)
+    }
+
+    /// The same for a right that is not rate limited, such as one over an object that a service has read.
+    pub fn check(self, right: Right) -> Result<()> {
+        self.admit(right, |_| Ok(()))
+    }
+
+    pub fn has(self, right: Right) -> bool {
+        self.check(right).is_ok()
+    }
+
+    /// After the check of a right that only accounts have.
+    pub fn own_account(self) -> Result<AccountName> {
+        self.account().ok_or_else(|| self.refusal(NEEDS_ACCOUNT))
+    }
+
+    fn pass(self, gate: Gate) -> Result<()> {
+        let needs_key = self.server_has_api_key && !matches!(gate, Gate::Open | Gate::Valid);
+        match self.bearer {
+            Bearer::AdminKey | Bearer::ApiKey => Ok(()),
+            Bearer::Account(_) if needs_key && gate == Gate::Key => Err(Forbidden(
+                "This call needs the server's API key, and not an account's token.",
+            )),
+            Bearer::Nobody if needs_key => Err(Unauthorized(
+                "This call needs the server's API key, sent as \"Authorization: Bearer KEY\".",
+            )),
+            Bearer::Account(_) | Bearer::Nobody => Ok(()),
+            _ if needs_key => Err(Unauthorized("This is not the server's API key.")),
+            _ if gate == Gate::Reader && self.server_has_admin_key => Err(Unauthorized(
+                "This is not one of the server's keys. Without a key, this call gives the listed games.",
+            )),
+            Bearer::Unknown | Bearer::Revoked | Bearer::Import(_) => Ok(()),
+        }
+    }
+
+    /// `need` is a sentence on what the call takes.
+    fn refusal(self, need: &'static str) -> ServiceError {
+        match self.bearer {
+            Bearer::Nobody | Bearer::Unknown | Bearer::Revoked => Unauthorized(need),
+            Bearer::ApiKey | Bearer::AdminKey | Bearer::Import(_) | Bearer::Account(_) => {
+                Forbidden(need)
+            }
+        }
+    }
+}
