@@ -36,16 +36,18 @@ impl Format {
     }
 
     pub fn content_type(self) -> ContentType {
-        match self.is_text() {
-            true => ContentType::plaintext(),
-            false => ContentType::json(),
+        if self.is_text() {
+            ContentType::plaintext()
+        } else {
+            ContentType::json()
         }
     }
 
     pub fn write<T: Serialize>(self, value: &T, as_text: impl FnOnce(&T) -> String) -> Vec<u8> {
-        match self.is_text() {
-            true => as_text(value).into_bytes(),
-            false => to_json(value),
+        if self.is_text() {
+            as_text(value).into_bytes()
+        } else {
+            to_json(value)
         }
     }
 }

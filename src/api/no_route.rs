@@ -27,9 +27,10 @@ pub async fn refuse(request: HttpRequest) -> HttpResponse {
         let detail = format!("There is no route {path}.{advice} The routes are listed at /docs.");
         return HttpResponse::from_error(ApiError::new(Code::NotFound, detail));
     }
-    let method = match request.extensions().contains::<WasHead>() {
-        true => "HEAD".into(),
-        false => excerpt(request.method().as_str()),
+    let method = if request.extensions().contains::<WasHead>() {
+        "HEAD".into()
+    } else {
+        excerpt(request.method().as_str())
     };
     let detail = format!("This route takes {allowed}, not {method}.");
     let mut response = HttpResponse::from_error(ApiError::new(Code::MethodNotAllowed, detail));

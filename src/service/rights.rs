@@ -189,11 +189,10 @@ impl Right<'_> {
                 (Open, Free, only(keeps(game.header()) || sits(game), need))
             }
             DeleteGame => {
-                let need = match by.server_has_admin_key {
-                    true => {
-                        "This call needs the server's admin key, sent as \"Authorization: Bearer KEY\"."
-                    }
-                    false => "This server has no admin key, so nobody can delete games.",
+                let need = if by.server_has_admin_key {
+                    "This call needs the server's admin key, sent as \"Authorization: Bearer KEY\"."
+                } else {
+                    "This server has no admin key, so nobody can delete games."
                 };
                 match by.bearer {
                     Bearer::ApiKey => (Open, Free, Err(Unauthorized(need))),

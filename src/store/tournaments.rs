@@ -200,7 +200,7 @@ pub async fn load(
 
 /// Which tournaments a list has.
 #[derive(Clone, Copy)]
-pub struct Listing {
+pub struct TournamentFilter {
     pub status: Option<TournamentStatus>,
     /// Their unlisted ones too.
     pub organiser: Option<AccountName>,
@@ -208,15 +208,20 @@ pub struct Listing {
 }
 
 /// The newest first.
-pub async fn list(db: &Db, listing: Listing, skipped: u32, most: u32) -> Result<Vec<TournamentId>> {
+pub async fn list(
+    db: &Db,
+    filter: TournamentFilter,
+    skipped: u32,
+    most: u32,
+) -> Result<Vec<TournamentId>> {
     let select = Statement::new(
         "SELECT id FROM tournaments WHERE status = coalesce(?, status) AND (is_unlisted <= ? OR organiser = ?) \
          ORDER BY created_at DESC, id DESC LIMIT ? OFFSET ?",
     );
     let select = select
-        .bind(listing.status)
-        .bind(listing.with_unlisted)
-        .bind(listing.organiser);
+        .bind(filter.status)
+        .bind(filter.with_unlisted)
+        .bind(filter.organiser);
     let rows = db.rows(select.bind(most).bind(skipped)).await?;
     rows.iter().map(|row| row.get("id")).collect()
 }

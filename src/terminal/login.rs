@@ -44,7 +44,7 @@ pub fn sign_in(arguments: Arguments) -> Result<ExitCode, Error> {
         _ => by_password(&arguments, &client)?,
     };
     let said = format!("Signed in to {server} as {}.", login.name);
-    target.keep_login(&server, Some(login))?;
+    target.save_login(&server, Some(login))?;
     writeln!(io::stdout(), "{}", printable(&said))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -8,7 +8,7 @@ use clap::Args;
 use super::archive::tokens;
 use super::data_folder::DataFolder;
 use super::play::seats::Seats;
-use super::target::{KeptLogin, Target};
+use super::target::{SavedLogin, Target};
 use super::{Error, say};
 use crate::client::{self, ServerUrl};
 use crate::formats::prose::printable;
@@ -29,8 +29,8 @@ pub struct Arguments {
 pub fn run(Arguments { yes, target }: Arguments) -> Result<ExitCode, Error> {
     let home = target.home()?;
     let mut logins = target.logins()?.into_iter();
-    let KeptLogin { server, login } = logins
-        .find(|kept| Some(&kept.server) == home.as_ref())
+    let SavedLogin { server, login } = logins
+        .find(|saved| Some(&saved.server) == home.as_ref())
         .ok_or_else(|| Error::Other("you are not signed in there".into()))?;
     let (folder, client) = (target.data_folder()?, target.guest(&server)?);
     let is_token_given = target.token_for(&server)?.is_some();
@@ -40,7 +40,7 @@ pub fn run(Arguments { yes, target }: Arguments) -> Result<ExitCode, Error> {
     // First, so that Ctrl-C during a slow answer leaves nothing behind.
     Seats::new(folder.clone()).forget_server(&server)?;
     tokens::forget_server(&folder, &server)?;
-    target.keep_login(&server, None)?;
+    target.save_login(&server, None)?;
 
     // A token that the server no longer knows has nothing left to do.
     let failure = |done: Result<(), client::Error>| {
@@ -63,9 +63,11 @@ pub fn run(Arguments { yes, target }: Arguments) -> Result<ExitCode, Error> {
 /// What signing in again would not bring back.
 fn losses(folder: &DataFolder, server: &ServerUrl) -> Result<Vec<String>, Error> {
     let games = Seats::new(folder.clone())
-        .listing(|kept| kept.server.as_ref() == Some(server) && kept.has_guest_seat())?;
+        .listing(|saved| saved.server.as_ref() == Some(server) && saved.has_guest_seat())?;
     let imports = tokens::on_server(folder, Some(server))?;
-    let imports = imports.iter().map(|kept| format!("the import {}", kept.id));
+    let imports = imports
+        .iter()
+        .map(|saved| format!("the import {}", saved.id));
     Ok(games.into_iter().chain(imports).collect())
 }
 

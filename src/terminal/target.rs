@@ -15,7 +15,7 @@ pub const USUAL_SERVER: &str = "http://127.0.0.1:8080";
 const LOGINS: &str = "logins";
 
 #[derive(Serialize, Deserialize)]
-pub struct KeptLogin {
+pub struct SavedLogin {
     pub server: ServerUrl,
     #[serde(flatten)]
     pub login: Login,
@@ -85,23 +85,23 @@ impl Target {
     /// The server that is named, or else the one that was signed in to last.
     pub fn home(&self) -> Result<Option<ServerUrl>, Error> {
         match self.server()? {
-            None if !self.local => Ok(self.logins()?.pop().map(|kept| kept.server)),
+            None if !self.local => Ok(self.logins()?.pop().map(|saved| saved.server)),
             named => Ok(named),
         }
     }
 
     /// The latest comes last.
-    pub fn logins(&self) -> Result<Vec<KeptLogin>, Error> {
+    pub fn logins(&self) -> Result<Vec<SavedLogin>, Error> {
         // An export needs no data folder, and must go on working where there can be none.
         DataFolder::find(given(&self.data_dir).map(PathBuf::from))
             .map_or(Ok(Vec::new()), |folder| folder.list(LOGINS))
     }
 
-    pub fn keep_login(&self, server: &ServerUrl, login: Option<Login>) -> Result<(), Error> {
+    pub fn save_login(&self, server: &ServerUrl, login: Option<Login>) -> Result<(), Error> {
         self.data_folder()?
-            .change_list(LOGINS, |all: &mut Vec<KeptLogin>| {
-                all.retain(|kept| kept.server != *server);
-                all.extend(login.map(|login| KeptLogin {
+            .change_list(LOGINS, |all: &mut Vec<SavedLogin>| {
+                all.retain(|saved| saved.server != *server);
+                all.extend(login.map(|login| SavedLogin {
                     server: server.clone(),
                     login,
                 }));
@@ -144,8 +144,8 @@ impl Target {
             None => self
                 .logins()?
                 .into_iter()
-                .find(|kept| kept.server == *server)
-                .map(|kept| kept.login),
+                .find(|saved| saved.server == *server)
+                .map(|saved| saved.login),
         };
         if let Some(login) = login {
             client.act_as(login);

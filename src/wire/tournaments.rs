@@ -281,19 +281,19 @@ impl Tournament {
     ) -> Tournament {
         let (plan, kind) = (&tournament.plan, tournament.plan.terms.kind);
         let (number, time) = (
-            |place: usize| place as u32 + 1,
+            |index: usize| index as u32 + 1,
             |at: Option<Moment>| at.map(|at| at.to_string()),
         );
         let standing = |&tournament::Standing {
                             rank,
-                            entrant: place,
+                            entrant: index,
                             points,
                             tiebreaks,
                         }: &tournament::Standing| {
-            let entrant = &tournament.entrants[place];
+            let entrant = &tournament.entrants[index];
             Standing {
                 rank,
-                number: tournament.started_at.map(|_| number(place)),
+                number: tournament.started_at.map(|_| number(index)),
                 name: entrant.name.clone(),
                 account: entrant.player.account().map(|account| account.to_string()),
                 bot: entrant.player.bot().map(Level::get),

@@ -144,15 +144,15 @@ pub async fn lichess_challenge(
     )
     .await?;
     let shown = lichess::challenge(&challenge, account, &players, &origin(&request));
-    Ok(match is_held {
-        true => Held {
-            services,
-            challenge,
-            renewal: None,
-        }
-        .respond(line(&shown)),
-        false => ok(&shown),
-    })
+    if !is_held {
+        return Ok(ok(&shown));
+    }
+    let held = HeldChallenge {
+        services,
+        challenge,
+        renewal: None,
+    };
+    Ok(held.respond(line(&shown)))
 }
 
 #[post("/board/seek")]
@@ -164,32 +164,32 @@ pub async fn lichess_seek(services: Data<Services>, caller: Caller, fields: Fiel
         .lobby
         .challenge(account, asked.clone(), None)
         .await?;
-    Ok(match lichess::is_live(asked.terms.time_control) {
-        true => Held {
-            services,
-            challenge,
-            renewal: fields.text("expiresAt").is_none().then_some(asked),
-        }
-        .respond(KEEP_ALIVE),
-        false => ok(&json!({"id": challenge.id.as_str()})),
-    })
+    if !lichess::is_live(asked.terms.time_control) {
+        return Ok(ok(&json!({"id": challenge.id.as_str()})));
+    }
+    let held = HeldChallenge {
+        services,
+        challenge,
+        renewal: fields.text("expiresAt").is_none().then_some(asked),
+    };
+    Ok(held.respond(KEEP_ALIVE))
 }
 
 /// A challenge that is cancelled when its caller hangs up.
-struct Held {
+struct HeldChallenge {
     services: Data<Services>,
     challenge: Challenge,
     /// A seek is made again whenever it expires, and ends without a word.
     renewal: Option<ChallengeRequest>,
 }
 
-impl Held {
+impl HeldChallenge {
     fn respond(self, first: Bytes) -> HttpResponse {
         let rest = stream::unfold(Some(self), async |held| held?.next().await);
         sse::breakable(NDJSON, stream::iter([Ok(first)]).chain(rest))
     }
 
-    async fn next(mut self) -> Option<(Piece, Option<Held>)> {
+    async fn next(mut self) -> Option<(Piece, Option<HeldChallenge>)> {
         match self.refresh().await {
             Ok(ChallengeStatus::Open) if self.services.check_not_stopping().is_ok() => {
                 Some((Ok(KEEP_ALIVE), Some(self)))
@@ -231,7 +231,7 @@ impl Held {
     }
 }
 
-impl Drop for Held {
+impl Drop for HeldChallenge {
     fn drop(&mut self) {
         if self.challenge.is_open() {
             tokio::spawn(self.cancel());

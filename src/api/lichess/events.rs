@@ -110,9 +110,10 @@ impl Events {
     }
 
     fn of_challenge(&mut self, challenge: &Challenge, players: &[Profile]) -> Option<Value> {
-        let is_news = match challenge.is_open() {
-            true => self.offered.insert(challenge.id.game()),
-            false => self.offered.remove(&challenge.id.game()),
+        let is_news = if challenge.is_open() {
+            self.offered.insert(challenge.id.game())
+        } else {
+            self.offered.remove(&challenge.id.game())
         };
         let kind = match challenge.status {
             ChallengeStatus::Open if is_news => "challenge",

@@ -75,9 +75,10 @@ impl Shape {
     }
 
     fn write(self, StoredGame { id, game, .. }: &StoredGame, review: Option<Review>) -> String {
-        match self.is_json {
-            true => json_line(&lichess::exported(*id, game, review, self.parts)),
-            false => lichess::pgn(*id, game, review, self.parts) + "\n",
+        if self.is_json {
+            json_line(&lichess::exported(*id, game, review, self.parts))
+        } else {
+            lichess::pgn(*id, game, review, self.parts) + "\n"
         }
     }
 
@@ -108,9 +109,10 @@ impl Shape {
                 }
             },
         );
-        let (content_type, warning): (_, Warning) = match self.is_json {
-            true => (NDJSON, |detail| json_line(&json!({"error": detail}))),
-            false => (PGN, download::pgn_warning),
+        let (content_type, warning): (_, Warning) = if self.is_json {
+            (NDJSON, |detail| json_line(&json!({"error": detail})))
+        } else {
+            (PGN, download::pgn_warning)
         };
         Ok(HttpResponse::Ok()
             .content_type(content_type)
@@ -134,9 +136,10 @@ pub async fn lichess_export(
             let fair_play = caller.fair_play(&games).await?;
             fair_play.check_review(stored.clone()).await?;
         }
-        let review = match is_reviewed {
-            true => Some(reviews.get(stored.clone()).await?),
-            false => None,
+        let review = if is_reviewed {
+            Some(reviews.get(stored.clone()).await?)
+        } else {
+            None
         };
         let stored = games.annotated(stored.clone()).await?;
         Ok(

@@ -196,10 +196,10 @@ pub fn items(list: &str, most: usize) -> Result<Vec<&str>> {
         .map(str::trim)
         .filter(|item| !item.is_empty());
     let items = Vec::from_iter(items.take(most + 1));
-    match items.len() <= most {
-        true => Ok(items),
-        false => Err(ApiError::invalid(format_args!(
+    if items.len() > most {
+        return Err(ApiError::invalid(format_args!(
             "This list may have {most} items."
-        ))),
+        )));
     }
+    Ok(items)
 }

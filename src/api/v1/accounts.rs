@@ -14,7 +14,7 @@ use crate::api::json::{json, ok};
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::Params;
 use crate::domain::account::AccountName;
-use crate::service::accounts::{self, Owner, Password};
+use crate::service::accounts::{self, Password, Reauthentication};
 use crate::service::{Accounts, Profiles, Right};
 use crate::wire::{
     Account, AccountRequest, ClosingRequest, NewAccount, NewToken, PasswordRequest, TokenList,
@@ -154,8 +154,8 @@ pub async fn close_account(
 }
 
 /// None for the admin key.
-async fn owner(caller: &Caller, password: Option<String>) -> Result<Option<Owner>> {
-    Ok(caller.session().await?.map(|session| Owner {
+async fn owner(caller: &Caller, password: Option<String>) -> Result<Option<Reauthentication>> {
+    Ok(caller.session().await?.map(|session| Reauthentication {
         session,
         password: password.as_deref().map(Password::typed),
         address: caller.address(),

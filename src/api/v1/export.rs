@@ -115,9 +115,10 @@ pub async fn export_games(
         ));
     }
     let sort = query.order.sort.unwrap_or(Sort::Stored(Order::OldestFirst));
-    let unlisted = match filter.with_unlisted {
-        true => "included",
-        false => "left-out",
+    let unlisted = if filter.with_unlisted {
+        "included"
+    } else {
+        "left-out"
     };
     let with_reviews = query.output.review == Some(true);
     let mut export = services.archive.clone().export(filter, sort, with_reviews);

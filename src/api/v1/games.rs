@@ -220,9 +220,10 @@ pub async fn join_game(
 
 pub fn game_response(games: &Games, stored: &StoredGame, format: Format) -> HttpResponse {
     let StoredGame { id, game, .. } = stored;
-    let body = match format.is_text() {
-        true => text::game(*id, game, &IndexMap::new(), games.clock.now()).into_bytes(),
-        false => to_json(&Game::new(*id, game)),
+    let body = if format.is_text() {
+        text::game(*id, game, &IndexMap::new(), games.clock.now()).into_bytes()
+    } else {
+        to_json(&Game::new(*id, game))
     };
     HttpResponse::Ok()
         .insert_header((ETAG, stored.etag()))

@@ -47,13 +47,14 @@ pub async fn get_moves(
     );
     let moves = answers.write(Some(name), bytes, async {
         let stored = games.annotated(stored).await?;
-        Ok(
-            spawn_blocking_if_long(work(&stored), move || match format.is_text() {
-                true => wire::text::moves(stored.id, &stored.game).into_bytes(),
-                false => to_json(&MoveList::from(&stored.game)),
-            })
-            .await?,
-        )
+        let written = spawn_blocking_if_long(work(&stored), move || {
+            if format.is_text() {
+                wire::text::moves(stored.id, &stored.game).into_bytes()
+            } else {
+                to_json(&MoveList::from(&stored.game))
+            }
+        });
+        Ok(written.await?)
     });
     Ok(HttpResponse::Ok()
         .content_type(format.content_type())
@@ -207,9 +208,10 @@ pub async fn get_pgn(
     }
     let name = (!with_review).then(|| format!("pgn {} {}", stored.id, stored.etag()));
     let written = answers.write(name, stored.written_bytes(), async {
-        let remarks = match with_review {
-            true => Some(remarks(&reviews, stored.clone()).await?),
-            false => None,
+        let remarks = if with_review {
+            Some(remarks(&reviews, stored.clone()).await?)
+        } else {
+            None
         };
         let stored = games.annotated(stored).await?;
         let written = spawn_blocking_if_long(work(&stored), move || {

@@ -72,7 +72,7 @@ pub async fn follow_me(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Only {
+struct AudienceParams {
     /// A tournament's id: only it and its games, listed or not.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "filter::tournament")]
@@ -80,7 +80,7 @@ struct Only {
 }
 
 query! {
-    struct ServerQuery { resume: Resume, only: Only }
+    struct ServerQuery { resume: Resume, wanted: AudienceParams }
 }
 
 /// Follow the server
@@ -107,10 +107,10 @@ pub async fn follow_server(
     streams: Data<Streams>,
     caller: Caller,
     request: HttpRequest,
-    Params(ServerQuery { resume, only }): Params<ServerQuery>,
+    Params(ServerQuery { resume, wanted }): Params<ServerQuery>,
 ) -> Result {
     let seen = resume.seen(&request)?;
-    let audience = only
+    let audience = wanted
         .tournament
         .map_or(Audience::Public, Audience::Tournament);
     caller.require(Right::List).await?;

@@ -24,7 +24,7 @@ use crate::api::request::IdempotencyKey;
 use crate::domain::game::{Level, TournamentId};
 use crate::domain::tournament::TournamentStatus;
 use crate::formats::trf;
-use crate::service::tournaments::{Report, Step, Who};
+use crate::service::tournaments::{EntrantRef, Report, Step};
 use crate::service::{Games, Right, ServiceError, Tournaments, spawn_blocking_if_long};
 use crate::wire::{
     AdjudicationRequest, Empty, EntrantRequest, Game, Tournament, TournamentList,
@@ -96,7 +96,7 @@ pub async fn create_tournament(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Listing {
+struct ListParams {
     #[param(value_type = Option<lists::TournamentStatus>)]
     #[serde(default, deserialize_with = "params::variant")]
     status: Option<TournamentStatus>,
@@ -116,14 +116,14 @@ struct Listing {
 #[utoipa::path(
     tag = "Tournaments",
     security((), ("bearer" = [])),
-    params(Listing),
+    params(ListParams),
     responses((status = 200, description = "A page of tournaments", body = TournamentList), (status = 401), (status = 429), UsesDatabase),
 )]
 #[get("/v1/tournaments")]
 pub async fn list_tournaments(
     tournaments: Data<Tournaments>,
     caller: Caller,
-    Params(listing): Params<Listing>,
+    Params(listing): Params<ListParams>,
 ) -> Result {
     let by = caller.require(Right::List).await?;
     let read = async |skipped, most| tournaments.list(listing.status, by, skipped, most).await;
@@ -186,12 +186,12 @@ pub async fn get_report_file(
         .body(text))
 }
 
-fn who(request: EntrantRequest) -> Result<Who> {
+fn who(request: EntrantRequest) -> Result<EntrantRef> {
     match (request.account, request.bot, request.number) {
-        (None, None, None) => Ok(Who::Caller),
-        (Some(name), None, None) => Ok(Who::Account(name)),
-        (None, Some(level), None) => Ok(Who::Bot(Level::new(level)?)),
-        (None, None, Some(number)) => Ok(Who::Number(number)),
+        (None, None, None) => Ok(EntrantRef::Caller),
+        (Some(name), None, None) => Ok(EntrantRef::Account(name)),
+        (None, Some(level), None) => Ok(EntrantRef::Bot(Level::new(level)?)),
+        (None, None, Some(number)) => Ok(EntrantRef::Number(number)),
         _ => Err(ApiError::invalid(
             "An entrant is given by just one of account, bot and number.",
         )),

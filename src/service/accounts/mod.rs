@@ -35,7 +35,7 @@ pub struct NewToken {
 }
 
 /// An account that asks for something which a token alone must not be able to do.
-pub struct Owner {
+pub struct Reauthentication {
     pub session: Session,
     pub password: Option<Password>,
     pub address: Option<IpAddr>,
@@ -150,7 +150,12 @@ impl Accounts {
     }
 
     /// Revokes every token but the one that asks. `by` is none for the admin.
-    pub async fn set_password(&self, name: &str, new: Password, by: Option<Owner>) -> Result<()> {
+    pub async fn set_password(
+        &self,
+        name: &str,
+        new: Password,
+        by: Option<Reauthentication>,
+    ) -> Result<()> {
         let name = self.find_open(name).await?;
         let refusals = [
             "This account has a password, so give it as old_password.",
@@ -176,7 +181,7 @@ impl Accounts {
     }
 
     /// Its name and its record stay. `by` is none for the admin.
-    pub async fn close(self: Arc<Self>, name: &str, by: Option<Owner>) -> Result<()> {
+    pub async fn close(self: Arc<Self>, name: &str, by: Option<Reauthentication>) -> Result<()> {
         let name = self.find(name).await?.name;
         let refusals = [
             "Closing an account is for good, so send its password, as {\"password\": \"...\"}.",
@@ -231,10 +236,10 @@ impl Accounts {
     /// Fails unless the owner knows the account's password, or it has none.
     async fn confirm(
         &self,
-        owner: Option<Owner>,
+        owner: Option<Reauthentication>,
         [if_missing, if_wrong]: [&'static str; 2],
     ) -> Result<Option<Session>> {
-        let Some(Owner {
+        let Some(Reauthentication {
             session,
             password,
             address,

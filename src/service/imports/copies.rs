@@ -18,16 +18,16 @@ use crate::store::games::{self, Moves, NewRecord, Twins};
 
 /// What makes two games with one id the same game.
 #[derive(PartialEq)]
-struct Play(String, Vec<MoveText>);
+struct GameMoves(String, Vec<MoveText>);
 
-impl Play {
-    fn new(start: &Position, moves: impl Iterator<Item = MoveText>) -> Play {
-        Play(start.text(), moves.collect())
+impl GameMoves {
+    fn new(start: &Position, moves: impl Iterator<Item = MoveText>) -> GameMoves {
+        GameMoves(start.text(), moves.collect())
     }
 }
 
 /// What a record's own id says of it.
-pub enum Verdict {
+pub enum IdCheck {
     /// It has an id that is free.
     Unknown(Arc<NewRecord>),
     /// It has the id and the moves of a stored game, or of one that comes before it.
@@ -35,16 +35,16 @@ pub enum Verdict {
 }
 
 /// The game that has an id: its moves, and itself if it is stored already.
-type Holder = (Play, Option<Arc<StoredGame>>);
+type IdOwner = (GameMoves, Option<Arc<StoredGame>>);
 
-pub async fn by_id(db: &Db, candidates: &[&mut Candidate]) -> Result<Vec<Verdict>> {
+pub async fn by_id(db: &Db, candidates: &[&mut Candidate]) -> Result<Vec<IdCheck>> {
     let ids = Vec::from_iter(
         candidates
             .iter()
             .filter(|new| new.carried.is_some())
             .map(|new| new.record.game.id),
     );
-    let mut taken: HashMap<GameId, Option<Holder>> = HashMap::new();
+    let mut taken: HashMap<GameId, Option<IdOwner>> = HashMap::new();
     if !ids.is_empty() {
         let rivals = games::with_ids(db, ids)
             .await?
@@ -53,7 +53,7 @@ pub async fn by_id(db: &Db, candidates: &[&mut Candidate]) -> Result<Vec<Verdict
                 let id = GameId::parse(&rows.id)?;
                 let stored = StoredGame::replay(rows, u32::MAX).ok().map(Arc::new);
                 let play = |stored: &StoredGame| {
-                    Play::new(&stored.game.header().start, stored.game.moves().copied())
+                    GameMoves::new(&stored.game.header().start, stored.game.moves().copied())
                 };
                 Some((id, stored.map(|stored| (play(&stored), Some(stored)))))
             });
@@ -62,15 +62,15 @@ pub async fn by_id(db: &Db, candidates: &[&mut Candidate]) -> Result<Vec<Verdict
     let judge = |new: &&mut Candidate| {
         let mut record = new.record.clone();
         let Some(setup) = &new.carried else {
-            return Verdict::Unknown(record);
+            return IdCheck::Unknown(record);
         };
-        let play = Play::new(&setup.header.start, setup.opening.iter().map(|mv| mv.text));
+        let play = GameMoves::new(&setup.header.start, setup.opening.iter().map(|mv| mv.text));
         match taken.get(&record.game.id) {
-            Some(Some((same, stored))) if *same == play => return Verdict::Known(stored.clone()),
+            Some(Some((same, stored))) if *same == play => return IdCheck::Known(stored.clone()),
             Some(_) => Arc::make_mut(&mut record).game.id = new_id(),
             None => drop(taken.insert(record.game.id, Some((play, None)))),
         }
-        Verdict::Unknown(record)
+        IdCheck::Unknown(record)
     };
     Ok(candidates.iter().map(judge).collect())
 }

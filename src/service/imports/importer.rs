@@ -9,7 +9,7 @@ use tokio::sync::{Semaphore, mpsc};
 use tokio::task::spawn_blocking;
 
 use super::candidate::{Accepted, Candidate};
-use super::copies::{self, Verdict};
+use super::copies::{self, IdCheck};
 use super::options::{ImportOptions, Scope};
 use super::{Imports, Target};
 use crate::domain::game::{GameId, Header, ImportId};
@@ -34,7 +34,7 @@ pub struct ImportResults<Rejection> {
 }
 
 /// The size of the last transaction, and the count of live games' batches at that time.
-struct Pace {
+struct Throttle {
     chunks: usize,
     live_batches: u64,
 }
@@ -44,7 +44,7 @@ pub struct Importer {
     games: Arc<Games>,
     imports: Arc<Imports>,
     running: Semaphore,
-    pace: Mutex<Pace>,
+    throttle: Mutex<Throttle>,
 }
 
 impl Importer {
@@ -58,7 +58,7 @@ impl Importer {
             games,
             imports,
             running: Semaphore::new(IMPORTS_AT_ONCE),
-            pace: Mutex::new(Pace {
+            throttle: Mutex::new(Throttle {
                 chunks: 2,
                 live_batches: 0,
             }),
@@ -139,14 +139,14 @@ impl Importer {
     /// One while live games are writing, and more the longer none has: a large transaction rewrites
     /// fewer pages for each game.
     fn chunks_at_once(&self) -> usize {
-        let (mut pace, live_batches) = (self.pace.lock(), self.games.batches());
-        let was_quiet = std::mem::replace(&mut pace.live_batches, live_batches) == live_batches;
-        pace.chunks = if was_quiet {
-            (pace.chunks + 1).min(MOST_CHUNKS_AT_ONCE)
+        let (mut throttle, live_batches) = (self.throttle.lock(), self.games.batches());
+        let was_quiet = std::mem::replace(&mut throttle.live_batches, live_batches) == live_batches;
+        throttle.chunks = if was_quiet {
+            (throttle.chunks + 1).min(MOST_CHUNKS_AT_ONCE)
         } else {
             1
         };
-        pace.chunks
+        throttle.chunks
     }
 
     /// Stores the chunks that are ready together.
@@ -176,7 +176,7 @@ impl Importer {
             verdict,
         ) in candidates.into_iter().zip(verdicts)
         {
-            if let (Verdict::Known(stored), Some(record)) = (verdict, carried.take()) {
+            if let (IdCheck::Known(stored), Some(record)) = (verdict, carried.take()) {
                 accepted.duplicate = true;
                 match copies::compare(&self.games, stored, record, replacer, accepted).await {
                     // It has been deleted since, or the record before it was merged.
@@ -195,14 +195,14 @@ impl Importer {
         &self,
         scope: Scope,
         candidates: &[&mut Candidate],
-    ) -> Result<(Vec<Verdict>, Vec<Imported>)> {
+    ) -> Result<(Vec<IdCheck>, Vec<Imported>)> {
         for _ in 0..ATTEMPTS {
             let verdicts = copies::by_id(&self.db, candidates).await?;
             let (mut unknown, mut known) = (Vec::new(), HashSet::new());
             for verdict in &verdicts {
                 match verdict {
-                    Verdict::Unknown(record) => unknown.push(record.clone()),
-                    Verdict::Known(stored) => known.extend(stored.as_ref().map(|stored| stored.id)),
+                    IdCheck::Unknown(record) => unknown.push(record.clone()),
+                    IdCheck::Known(stored) => known.extend(stored.as_ref().map(|stored| stored.id)),
                 }
             }
             if let Some(written) = self.insert(scope, &unknown, known).await? {

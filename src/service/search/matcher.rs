@@ -19,15 +19,15 @@ pub struct Hit<'a> {
 }
 
 /// For each of the catalog's texts, whether it passes. Without a test, even a missing text does.
-struct Passing(Option<Vec<bool>>);
+struct TextFilter(Option<Vec<bool>>);
 
-impl Passing {
+impl TextFilter {
     fn new<T>(
         texts: &Texts,
         wanted: Option<T>,
         test: impl Fn(&T, &str, &Words) -> bool,
-    ) -> Passing {
-        Passing(wanted.map(|wanted| {
+    ) -> TextFilter {
+        TextFilter(wanted.map(|wanted| {
             texts
                 .iter()
                 .map(|(text, words)| test(&wanted, text, words))
@@ -35,8 +35,8 @@ impl Passing {
         }))
     }
 
-    fn with_words(texts: &Texts, phrase: &Option<Phrase>) -> Passing {
-        Passing::new(texts, phrase.as_ref(), |phrase, _, words| {
+    fn with_words(texts: &Texts, phrase: &Option<Phrase>) -> TextFilter {
+        TextFilter::new(texts, phrase.as_ref(), |phrase, _, words| {
             phrase.is_in(words)
         })
     }
@@ -54,11 +54,11 @@ pub struct Matcher<'a> {
     variant: Option<u8>,
     /// By key, how many of the sets have the game; it must be in all of them.
     in_sets: (Vec<u8>, usize),
-    player: Passing,
-    opponent: Passing,
-    event: Passing,
-    eco: Passing,
-    opening: Passing,
+    player: TextFilter,
+    opponent: TextFilter,
+    event: TextFilter,
+    eco: TextFilter,
+    opening: TextFilter,
 }
 
 impl<'a> Matcher<'a> {
@@ -94,24 +94,22 @@ impl<'a> Matcher<'a> {
                 .filter(|_| *is_variant_exact)
                 .map(|position| position.variant()),
             in_sets: (counts, sets.len()),
-            player: Passing::new(
-                texts,
-                filter.player.as_ref(),
-                |player, name, words| match &player.name {
+            player: TextFilter::new(texts, filter.player.as_ref(), |player, name, words| {
+                match &player.name {
                     NameTest::Whole(whole) => folded(name) == *whole,
                     NameTest::Part(part) => folded(name).contains(part),
                     NameTest::Words(phrase) => phrase.is_in(words),
                     NameTest::Account(account) => name.eq_ignore_ascii_case(account.as_str()),
-                },
-            ),
-            opponent: Passing::with_words(texts, opponent),
-            event: Passing::with_words(texts, event),
-            eco: Passing::new(texts, eco.as_ref(), |range, opening, _| {
+                }
+            }),
+            opponent: TextFilter::with_words(texts, opponent),
+            event: TextFilter::with_words(texts, event),
+            eco: TextFilter::new(texts, eco.as_ref(), |range, opening, _| {
                 opening.get(..3).is_some_and(|code| {
                     (range.start().as_str()..=range.end().as_str()).contains(&code)
                 })
             }),
-            opening: Passing::with_words(texts, opening),
+            opening: TextFilter::with_words(texts, opening),
         }
     }
 

@@ -23,13 +23,13 @@ use crate::domain::game::{Invalid, Level, TournamentId};
 use crate::domain::rules::{PositionError, StartError};
 use crate::domain::tournament::{Plan, Player, Tournament, TournamentStatus};
 use crate::store::receipts::RequestKey;
-use crate::store::tournaments::{self, Listing};
+use crate::store::tournaments::{self, TournamentFilter};
 use crate::store::{Db, Lock};
 
 const MOST_UNFINISHED: u32 = 100;
 
 /// Whom a request to join or withdraw is about.
-pub enum Who {
+pub enum EntrantRef {
     Caller,
     /// As it was typed.
     Account(String),
@@ -118,13 +118,13 @@ impl Tournaments {
         skipped: u32,
         most: u32,
     ) -> Result<Vec<Arc<Report>>> {
-        let listing = Listing {
+        let filter = TournamentFilter {
             status,
             organiser: by.account(),
             with_unlisted: by.has(Right::SeeUnlisted(None)),
         };
         let mut reports = Vec::new();
-        for id in tournaments::list(&self.db, listing, skipped, most).await? {
+        for id in tournaments::list(&self.db, filter, skipped, most).await? {
             match self.reports.get(id).await {
                 Err(ServiceError::Internal(_)) => {}
                 report => reports.push(report?),
@@ -137,7 +137,7 @@ impl Tournaments {
         &self,
         id: TournamentId,
         by: Identity,
-        who: Who,
+        who: EntrantRef,
         key: Option<RequestKey>,
     ) -> Result<Arc<Report>> {
         let tournament = &self.reports.get(id).await?.tournament;
@@ -151,9 +151,14 @@ impl Tournaments {
         self.change_once(id, Step::Join(player), key.as_ref()).await
     }
 
-    pub async fn withdraw(&self, id: TournamentId, by: Identity, who: Who) -> Result<Arc<Report>> {
+    pub async fn withdraw(
+        &self,
+        id: TournamentId,
+        by: Identity,
+        who: EntrantRef,
+    ) -> Result<Arc<Report>> {
         let tournament = &self.reports.get(id).await?.tournament;
-        if let Who::Number(number) = who {
+        if let EntrantRef::Number(number) = who {
             by.check(Right::Direct(tournament))?;
             return self.change(id, Step::WithdrawNumber(number)).await;
         }
@@ -162,18 +167,18 @@ impl Tournaments {
         self.change(id, Step::Withdraw(player)).await
     }
 
-    async fn player(&self, by: Identity, who: Who) -> Result<Player> {
+    async fn player(&self, by: Identity, who: EntrantRef) -> Result<Player> {
         match who {
-            Who::Caller => {
+            EntrantRef::Caller => {
                 by.check(Right::BeEntrant)?;
                 by.own_account().map(Player::Account)
             }
-            Who::Account(name) => {
+            EntrantRef::Account(name) => {
                 by.check(Right::NameEntrant)?;
                 Ok(Player::Account(named(&*self.db, &name).await?.name))
             }
-            Who::Bot(level) => Ok(Player::Bot(level)),
-            Who::Number(_) => Err(Invalid::Request(
+            EntrantRef::Bot(level) => Ok(Player::Bot(level)),
+            EntrantRef::Number(_) => Err(Invalid::Request(
                 "One joins by account or bot, and is then given a number.".into(),
             )
             .into()),

@@ -9,11 +9,11 @@ use crate::terminal::{Error, say};
 
 pub fn list(target: &Target, client: &Client) -> Result<(), Error> {
     let mut imports = client.own_imports()?;
-    for kept in tokens::on_server(&target.data_folder()?, client.server())? {
-        if imports.iter().any(|import| import.id == kept.id) {
+    for saved in tokens::on_server(&target.data_folder()?, client.server())? {
+        if imports.iter().any(|import| import.id == saved.id) {
             continue;
         }
-        match client.read_import(&kept.id, Some(&kept.token)) {
+        match client.read_import(&saved.id, Some(&saved.token)) {
             // It was undone from elsewhere.
             Err(error) if error.has_code("not_found") || error.has_code("unauthorized") => {}
             import => imports.push(import?),

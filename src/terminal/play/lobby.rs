@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::arguments::{Arguments, Subject, USUAL_KIND};
 use super::challenges;
 use super::new_game::NewGame;
-use super::seats::{Kept, Seats};
+use super::seats::{SavedGame, Seats};
 use super::session::Session;
 use super::table::Table;
 use super::words;
@@ -26,12 +26,12 @@ enum OpenMode {
 pub fn enter(arguments: &Arguments, starter: Starter) -> Result<(Connection, Session), Error> {
     let seats = Seats::new(arguments.target.data_folder()?);
     // Read before a seat is taken, so that a damaged file does not cost its token.
-    let kept = seats.all()?;
+    let saved = seats.all()?;
     let lobby = Lobby {
         arguments,
         starter,
         seats,
-        kept,
+        saved,
     };
     if let Some(wanted) = &arguments.accept {
         return lobby.by_account(|client| challenges::accept(client, wanted.as_deref()));
@@ -65,7 +65,7 @@ struct Lobby<'a> {
     arguments: &'a Arguments,
     starter: Starter,
     seats: Seats,
-    kept: Vec<Kept>,
+    saved: Vec<SavedGame>,
 }
 
 impl Lobby<'_> {
@@ -175,10 +175,10 @@ impl Lobby<'_> {
     }
 
     fn server_of(&self, link: &GameLink) -> Result<Option<ServerUrl>, Error> {
-        let known = self.kept.iter().find(|kept| kept.id == link.id.as_str());
+        let known = self.saved.iter().find(|saved| saved.id == link.id.as_str());
         match (&link.server, known) {
             (Some(server), _) => Ok(Some(server.clone())),
-            (None, Some(kept)) if !self.arguments.target.local => Ok(kept.server.clone()),
+            (None, Some(saved)) if !self.arguments.target.local => Ok(saved.server.clone()),
             (None, _) => self.arguments.target.server(),
         }
     }
@@ -186,15 +186,15 @@ impl Lobby<'_> {
     fn latest(&self, mode: OpenMode) -> Result<(Option<ServerUrl>, String), Error> {
         let (target, named) = (&self.arguments.target, self.arguments.target.server()?);
         let anywhere = named.is_none() && !target.local;
-        let mut games = (self.kept.iter())
-            .filter(|kept| anywhere || kept.server == named)
-            .filter(|kept| mode == OpenMode::Watch || kept.result.is_none());
+        let mut games = (self.saved.iter())
+            .filter(|saved| anywhere || saved.server == named)
+            .filter(|saved| mode == OpenMode::Watch || saved.result.is_none());
         let missing = match mode {
             OpenMode::Watch => "you have no game to step through; name one by its link or id",
             _ => "you have no unfinished game to resume; `plyboard play --list` shows all",
         };
-        if let Some(kept) = games.next() {
-            return Ok((kept.server.clone(), kept.id.clone()));
+        if let Some(saved) = games.next() {
+            return Ok((saved.server.clone(), saved.id.clone()));
         }
         let client = target
             .home()?
@@ -232,8 +232,11 @@ impl Lobby<'_> {
             return Ok(seated);
         }
         // A token goes only to the server that gave it.
-        let kept = self.kept.iter().find(|kept| kept.is(id, client.server()));
-        let mut tokens = kept.map_or_else(IndexMap::new, |kept| kept.tokens.clone());
+        let saved = self
+            .saved
+            .iter()
+            .find(|saved| saved.is(id, client.server()));
+        let mut tokens = saved.map_or_else(IndexMap::new, |saved| saved.tokens.clone());
         add_account(client, &game, &mut tokens);
         tokens.retain(|name, _| is_wanted(name) && mode != OpenMode::Watch);
         if tokens.is_empty() && mode != OpenMode::Watch && !is_over {

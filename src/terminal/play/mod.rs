@@ -24,7 +24,7 @@ pub use lobby::enter;
 
 use super::target::Target;
 use super::{Error, Starter, say};
-use seats::{Kept, Seats};
+use seats::{SavedGame, Seats};
 
 pub fn run(arguments: Arguments, starter: Starter) -> Result<ExitCode, Error> {
     if arguments.list {
@@ -61,7 +61,8 @@ fn list(seats: &Seats, target: &Target) -> Result<(), Error> {
             say(lines)
         };
     };
-    let is_guests = |kept: &Kept| kept.server.as_ref() != client.server() || kept.has_guest_seat();
+    let is_guests =
+        |saved: &SavedGame| saved.server.as_ref() != client.server() || saved.has_guest_seat();
     say(seats.listing(is_guests)?)?;
     say([format!("As {}:", login.name)])?;
     say(challenges::listing(client)?)

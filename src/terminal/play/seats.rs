@@ -15,7 +15,7 @@ const FINISHED_KEPT: usize = 200;
 
 /// Not `Debug`, because of the tokens.
 #[derive(Serialize, Deserialize)]
-pub struct Kept {
+pub struct SavedGame {
     pub id: String,
     /// None is the local server.
     pub server: Option<ServerUrl>,
@@ -35,7 +35,7 @@ impl Seats {
     }
 
     /// The one last played comes first.
-    pub fn all(&self) -> Result<Vec<Kept>, Error> {
+    pub fn all(&self) -> Result<Vec<SavedGame>, Error> {
         self.0.list(LIST)
     }
 
@@ -46,10 +46,10 @@ impl Seats {
         let game = &table.game.summary;
         self.change(|all| {
             let earlier = take(all, &game.id, table.server.as_ref());
-            let mut tokens = earlier.map(|kept| kept.tokens).unwrap_or_default();
+            let mut tokens = earlier.map(|saved| saved.tokens).unwrap_or_default();
             tokens.extend(table.tokens.clone());
             let day = game.created_at.get(..10).unwrap_or_default();
-            let kept = Kept {
+            let saved = SavedGame {
                 id: game.id.clone(),
                 server: table.server.clone(),
                 tokens,
@@ -60,11 +60,11 @@ impl Seats {
                 ),
                 result: game.view.outcome.as_ref().map(words::result),
             };
-            all.insert(0, kept);
+            all.insert(0, saved);
             let mut finished = 0;
-            all.retain(|kept| {
-                finished += usize::from(kept.result.is_some());
-                kept.result.is_none() || finished <= FINISHED_KEPT
+            all.retain(|saved| {
+                finished += usize::from(saved.result.is_some());
+                saved.result.is_none() || finished <= FINISHED_KEPT
             });
         })
     }
@@ -72,36 +72,36 @@ impl Seats {
     /// Keeps a game from being the next to resume. Its tokens stay, in case it comes back.
     pub fn note_missing(&self, id: &str, server: Option<&ServerUrl>) -> Result<(), Error> {
         self.change(|all| {
-            for kept in all.iter_mut().filter(|kept| kept.is(id, server)) {
-                kept.result = Some("Not found on its server.".into());
+            for saved in all.iter_mut().filter(|saved| saved.is(id, server)) {
+                saved.result = Some("Not found on its server.".into());
             }
         })
     }
 
     pub fn forget_server(&self, server: &ServerUrl) -> Result<(), Error> {
-        self.change(|all| all.retain(|kept| kept.server.as_ref() != Some(server)))
+        self.change(|all| all.retain(|saved| saved.server.as_ref() != Some(server)))
     }
 
-    pub fn listing(&self, is_wanted: impl Fn(&Kept) -> bool) -> Result<Vec<String>, Error> {
-        let line = |kept: &Kept| {
-            let state = kept.result.as_deref().unwrap_or("Unfinished.");
-            format!("{}  {}. {state}", kept.name(), kept.title)
+    pub fn listing(&self, is_wanted: impl Fn(&SavedGame) -> bool) -> Result<Vec<String>, Error> {
+        let line = |saved: &SavedGame| {
+            let state = saved.result.as_deref().unwrap_or("Unfinished.");
+            format!("{}  {}. {state}", saved.name(), saved.title)
         };
         Ok(self
             .all()?
             .iter()
             .rev()
-            .filter(|kept| is_wanted(kept))
+            .filter(|saved| is_wanted(saved))
             .map(line)
             .collect())
     }
 
-    fn change(&self, change: impl FnOnce(&mut Vec<Kept>)) -> Result<(), Error> {
+    fn change(&self, change: impl FnOnce(&mut Vec<SavedGame>)) -> Result<(), Error> {
         self.0.change_list(LIST, change)
     }
 }
 
-impl Kept {
+impl SavedGame {
     pub fn is(&self, id: &str, server: Option<&ServerUrl>) -> bool {
         self.id == id && self.server.as_ref() == server
     }
@@ -115,7 +115,7 @@ impl Kept {
     }
 }
 
-fn take(all: &mut Vec<Kept>, id: &str, server: Option<&ServerUrl>) -> Option<Kept> {
-    let place = all.iter().position(|kept| kept.is(id, server))?;
+fn take(all: &mut Vec<SavedGame>, id: &str, server: Option<&ServerUrl>) -> Option<SavedGame> {
+    let place = all.iter().position(|saved| saved.is(id, server))?;
     Some(all.remove(place))
 }
