@@ -47,7 +47,16 @@ impl<T: Versioned> Hub<T> {
 
     /// As [`Hub::watch`], unless there are too many already.
     pub fn spectate(&self, topic: T::Topic) -> Result<Watch<T>> {
-        if self.watchers() >= MAX_WATCHERS {
+        self.watch_within(topic, MAX_WATCHERS)
+    }
+
+    /// The same with a limit twice as high, so that spectators cannot take all the room.
+    pub fn attend(&self, topic: T::Topic) -> Result<Watch<T>> {
+        self.watch_within(topic, 2 * MAX_WATCHERS)
+    }
+
+    fn watch_within(&self, topic: T::Topic, most: usize) -> Result<Watch<T>> {
+        if self.watchers() >= most {
             return Err(RuntimeError::Busy("other streams and waits"));
         }
         Ok(self.watch(topic))
@@ -106,6 +115,10 @@ impl<T: Versioned> Hub<T> {
 
     pub fn is_watched(&self, topic: T::Topic) -> bool {
         self.slot(topic).is_some()
+    }
+
+    pub fn watches_any(&self, test: impl Fn(&T::Topic) -> bool) -> bool {
+        self.0.lock().by_topic.keys().any(test)
     }
 
     pub fn latest(&self, topic: T::Topic) -> Option<T> {
@@ -207,7 +220,7 @@ mod tests {
         let hub = Hub::<(char, i64)>::new();
         let mut watches: Vec<_> = std::iter::from_fn(|| hub.spectate('a').ok()).collect();
         assert_eq!(watches.len(), MAX_WATCHERS);
-        watches.push(hub.watch('b'));
+        watches.extend([hub.watch('b'), hub.attend('c').unwrap()]);
         watches.truncate(1);
         assert!(hub.is_watched('a'));
         watches.clear();

@@ -159,12 +159,10 @@ impl ChangeLog {
 
     async fn rest(&self) {
         let usual = async {
-            sleep(if self.hub().watchers() > 0 {
-                REST
-            } else {
-                REST_UNWATCHED
-            })
-            .await;
+            let is_watched = self
+                .hub()
+                .watches_any(|topic| !matches!(topic, Topic::Game(_)));
+            sleep(if is_watched { REST } else { REST_UNWATCHED }).await;
             let _ = timeout(POLL_EVERY, self.transactions.has_entries.notified()).await;
         };
         tokio::select! {

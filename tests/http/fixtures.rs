@@ -268,3 +268,21 @@ fn an_index_without_checksums_is_not_believed_and_is_built_again() {
     });
     assert_eq!(explored(&indexed), expected);
 }
+
+#[test]
+fn a_result_that_was_pending_at_the_upgrade_is_rated_once_and_earlier_ones_not_again() {
+    let pending = r#"INSERT INTO pending_news VALUES (1798557580000, 1, '{"type":"game_finished","subject":"0000000000000000","version":9,"accounts":["Ada","Bob"],"public":true,"result":["chess",2]}')"#;
+    let mut fixture = Fixture::open(&Path::new(FIXTURES).join("0.2.0"), pending);
+    for _ in 0..2 {
+        // A stream opens once the followers have caught up.
+        drop(fixture.server.follow("/v1/events"));
+        let history = eventually("the rating", || {
+            let history =
+                fixture.server.get("/v1/accounts/Bob/ratings/chess").ok()["history"].take();
+            (history.items().len() > 1).then_some(history)
+        });
+        assert_eq!(history.each("games"), json!([1, 2]));
+        assert_eq!(history[1]["game"], "0000000000000000");
+        fixture.server.restart();
+    }
+}

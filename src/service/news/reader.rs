@@ -112,7 +112,10 @@ impl Streams {
             .transpose()?;
         self.log.caught_up().await;
         let hub = self.games.hub();
-        let watch = hub.spectate(audience.topic())?;
+        let watch = match audience {
+            Audience::Account(_) => hub.attend(audience.topic())?,
+            _ => hub.spectate(audience.topic())?,
+        };
         let revocations = session.map(|session| {
             (
                 hub.watch(Topic::Revocations(session.account)),
