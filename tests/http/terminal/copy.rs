@@ -42,9 +42,9 @@ fn assert_copied_whole(targets: Vec<Database>) {
         "DELETE",
         &format!("/v1/imports/{}", report["import"]["id"].text()),
     );
-    undo.bearer(report["import"]["token"].text())
-        .send()
-        .with_status(204);
+    // The second import, which is another guest's, keeps the game.
+    let undone = undo.bearer(report["import"]["token"].text()).send().ok();
+    assert_eq!(undone, json!({"deleted": 0, "kept": 1}));
     assert_eq!(copy.chess().state()["version"], 0);
 }
 
