@@ -9,7 +9,7 @@ const LAYERS: &str = "cli server config logging terminal client api web wire ser
     store engine formats domain";
 
 /// A folder, the part of it that is exempt, and the words that its code may not have.
-const FORBIDDEN: [(&str, &str, &str); 6] = [
+const FORBIDDEN: [(&str, &str, &str); 7] = [
     (
         "domain",
         "-",
@@ -17,6 +17,12 @@ const FORBIDDEN: [(&str, &str, &str); 6] = [
          std::env std::fs std::io std::net std::process std::thread std::time",
     ),
     ("wire", "-", "service:: runtime:: store::"),
+    // Upkeep names the lane for clocks, and wraps what it begins.
+    (
+        "service",
+        "service/transaction.rs",
+        "begin(Lane::General jobs::put log::put scheduler.notify",
+    ),
     ("runtime", "-", "Game Review Bot games:: reviews:: rules::"),
     ("store/db", "-", "Game Review games:: reviews:: rules::"),
     (

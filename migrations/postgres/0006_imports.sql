@@ -1,5 +1,9 @@
 ALTER TABLE imports ADD COLUMN name TEXT;
 
+-- Equal for the imports of one account, of the admin key, or of one guest who showed an import's token.
+ALTER TABLE imports ADD COLUMN owner TEXT NOT NULL DEFAULT '';
+UPDATE imports SET owner = coalesce(account, 'import ' || id);
+
 -- The id of the account's token that made the import. The import's own token works only while that one does.
 ALTER TABLE imports ADD COLUMN account_token TEXT;
 

@@ -61,16 +61,21 @@ impl Identity {
         }
     }
 
-    /// Whose idempotency keys the caller's are. None for a guest.
+    /// Whose idempotency keys and imports the caller's are. It is stored, so it never changes. None for a guest.
     pub fn owner_name(self) -> Option<String> {
         match self.bearer {
             Bearer::Account(account) => Some(account.to_string()),
             // No account's name is empty, or has a space.
             Bearer::AdminKey => Some(String::new()),
-            Bearer::Import(id) => Some(format!("import {}", id.as_str())),
+            Bearer::Import(id) => Some(token_holder(id)),
             Bearer::Nobody | Bearer::Unknown | Bearer::Revoked | Bearer::ApiKey => None,
         }
     }
+}
+
+/// The owner's name of whoever has this import's token.
+pub(super) fn token_holder(import: ImportId) -> String {
+    format!("import {import}")
 }
 
 pub struct Identities {

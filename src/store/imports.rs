@@ -19,6 +19,8 @@ records! {
         pub name: Option<String>,
         /// None for a guest's or the admin key's.
         pub account: Option<AccountName>,
+        /// Equal for the imports that are known to be one caller's.
+        pub owner: String,
         pub created_at: Moment,
     }
 
@@ -179,16 +181,12 @@ pub async fn begin_undo(tx: &mut Transaction<'_>, id: ImportId) -> Result<()> {
 }
 
 /// For each of `games` that has one, an import that found it as a duplicate and is not `owner`'s.
-/// Each import without an account is an owner of its own. `games` is not empty.
-pub async fn heirs(
-    mut from: impl Source,
-    games: &[GameKey],
-    owner: Option<AccountName>,
-) -> Result<Vec<Heir>> {
+/// `games` is not empty.
+pub async fn heirs(mut from: impl Source, games: &[GameKey], owner: &str) -> Result<Vec<Heir>> {
     let select = Statement::new(
         "SELECT g.id AS game, heir.id AS import_id, heir.account FROM games g CROSS JOIN imports heir \
          WHERE g.game_key IN ? AND heir.id = (SELECT d.import_id FROM import_duplicates d CROSS JOIN imports i \
-         WHERE d.game_key = g.game_key AND i.id = d.import_id AND i.is_undone = 0 AND (i.account = ?) IS NOT TRUE \
+         WHERE d.game_key = g.game_key AND i.id = d.import_id AND i.is_undone = 0 AND i.owner <> ? \
          ORDER BY i.created_at, i.id LIMIT 1) ORDER BY g.game_key",
     );
     let rows = from

@@ -63,19 +63,15 @@ fn an_undo_keeps_the_games_that_another_owner_imported_and_hands_them_over() {
 #[test]
 fn a_duplicate_of_any_sort_keeps_a_game_until_its_own_import_is_undone() {
     let server = Server::start();
-    let by_id = |game: &Game| game.get("/pgn").document();
-    let sorts: [(&str, &dyn Fn(&Game) -> String); 3] = [
-        ("", &|_| games([1])),
-        ("", &by_id),
-        ("merge=true", &|_| {
-            format!("[Site \"Vienna\"] {}", games([1]))
-        }),
-    ];
-    for (query, copy_of) in sorts {
+    for query in ["", "by id", "merge=true"] {
         let first = server.import(games([1]));
         let game = server.game(first["imported"][0]["id"].text());
-        let [given_up, second] =
-            [(); 2].map(|()| importing(&server, query, &copy_of(&game)).send().ok());
+        let (query, copy) = match query {
+            "by id" => ("", game.get("/pgn").document()),
+            "merge=true" => (query, format!("[Site \"Vienna\"] {}", games([1]))),
+            _ => (query, games([1])),
+        };
+        let [given_up, second] = [(); 2].map(|()| importing(&server, query, &copy).send().ok());
         second.has(json!({"imported": [{"id": game.id(), "duplicate": true}]}));
         let undo = |report| undoing(&keeper(&server, report), report).send();
         undo(&given_up).with_status(204);
@@ -85,6 +81,21 @@ fn a_duplicate_of_any_sort_keeps_a_game_until_its_own_import_is_undone() {
         game.get("").refused("not_found");
     }
     assert_eq!(server.database.execute("DELETE FROM import_duplicates"), 0);
+}
+
+#[test]
+fn the_admin_key_and_an_imports_token_are_each_one_owner() {
+    let server = Server::start_with(&[("PLYBOARD_ADMIN_KEY", ADMIN_KEY)]);
+    let admin = server.signed(ADMIN_KEY);
+    let (of_admin, of_guest) = (admin.import(games([1])), server.import(games([2])));
+    for (by, first, n) in [
+        (admin, &of_admin, 1),
+        (keeper(&server, &of_guest), &of_guest, 2),
+    ] {
+        by.import(games([n]))["imported"].has(json!([{"duplicate": true}]));
+        undoing(&by, first).send().with_status(204);
+    }
+    assert_eq!(server.list(""), json!([]));
 }
 
 #[test]

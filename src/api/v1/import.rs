@@ -107,7 +107,7 @@ pub async fn import_games(
     let key = request_key(key, &caller, by, (request.query_string(), &body)).await?;
     let target = match existing {
         Some(import) => Target::existing(import, key),
-        None => imports.draft(None, caller.session().await?, key),
+        None => imports.draft(None, by, caller.session().await?, key),
     };
     let terms = ImportOptions {
         by,

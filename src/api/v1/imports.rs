@@ -74,12 +74,13 @@ pub async fn open_import(
     Keyed(key, _): Keyed,
     Body(body): Body<ImportRequest>,
 ) -> Result {
-    let owner = caller.require(Right::OpenImport).await?.owner_name();
+    let by = caller.require(Right::OpenImport).await?;
+    let owner = by.owner_name();
     if owner.is_none() {
         key.check_secret()?;
     }
     let key = key.to_make("empty import", owner.as_deref().unwrap_or("a guest"), &body);
-    let target = imports.draft(body.checked_name()?, caller.session().await?, key);
+    let target = imports.draft(body.checked_name()?, by, caller.session().await?, key);
     let token = imports.open(&target).await?.token;
     // A repeat finds the import as it now stands.
     let stored = imports.get(target.import.id).await?;

@@ -1,4 +1,4 @@
-//! Imports as wholes: opening, listing and undoing it.
+//! Imports as wholes: opening, listing and undoing them.
 
 mod candidate;
 mod copies;
@@ -14,7 +14,8 @@ pub use options::ImportOptions;
 pub use undo::Undone;
 
 use super::games::create::{new_id, new_token};
-use super::{Core, Games, Result, ServiceError, Session, Transactions, idempotency};
+use super::identity::token_holder;
+use super::{Core, Games, Identity, Result, ServiceError, Session, Transactions, idempotency};
 use crate::domain::account::AccountName;
 use crate::domain::game::{ImportId, TokenHash};
 use crate::store::Db;
@@ -108,11 +109,14 @@ impl Imports {
     pub fn draft(
         &self,
         name: Option<String>,
+        by: Identity,
         session: Option<Session>,
         key: Option<RequestKey>,
     ) -> Target {
+        let id = ImportId(key.as_ref().map_or_else(new_id, RequestKey::id));
         let import = Import {
-            id: ImportId(key.as_ref().map_or_else(new_id, RequestKey::id)),
+            id,
+            owner: by.owner_name().unwrap_or_else(|| token_holder(id)),
             name,
             account: session.as_ref().map(|session| session.account),
             created_at: self.games.clock.now(),

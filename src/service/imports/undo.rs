@@ -64,11 +64,11 @@ impl Imports {
     /// Gives the number of games that were kept.
     async fn undo_some(&self, import: &Import, keys: &[GameKey]) -> Result<usize> {
         for _ in 0..ATTEMPTS {
-            let heirs = imports::heirs(&*self.db, keys, import.account).await?;
+            let heirs = imports::heirs(&*self.db, keys, &import.owner).await?;
             let events = self.hand_overs(&heirs).await?;
             let mut tx = self.transactions.begin().await?;
             tx.lock(Lock::Imports).await?;
-            if imports::heirs(&mut tx, keys, import.account).await? != heirs
+            if imports::heirs(&mut tx, keys, &import.owner).await? != heirs
                 || !tx.append_all(&events).await?
             {
                 continue;
