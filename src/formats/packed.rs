@@ -21,6 +21,7 @@ pub fn unpack<E: From<io::Error>>(
     match head[..] {
         [0x1f, 0x8b, ..] => visit(None, &mut flate2::read::MultiGzDecoder::new(whole)),
         // The second is a frame to be skipped, with which parallel packers begin.
+        // Not `ruzstd`: its reader stops after the first frame, and ignores a wrong checksum.
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
             visit(None, &mut zstd::Decoder::new(whole)?)
         }

@@ -23,6 +23,7 @@ pub mod search;
 pub mod tournaments;
 mod transaction;
 
+use std::any::Any;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -233,8 +234,11 @@ pub async fn spawn_blocking<T: Send + 'static>(
     });
     // The wait is here and not in a thread's queue, so that work is not begun for a caller who has left.
     let thread = permit(&THREADS, Duration::from_secs(30), "other long games").await?;
-    let work = move || (work(), thread).0;
-    Ok(tokio::task::spawn_blocking(work).await?)
+    // With its types hidden, Tokio's task code is compiled once, and not for each of dozens of callers.
+    let work: Box<dyn FnOnce() -> Box<dyn Any + Send> + Send> =
+        Box::new(move || Box::new((work(), thread).0));
+    let done = tokio::task::spawn_blocking(work).await?;
+    Ok(*done.downcast().expect("it is what `work` returned"))
 }
 
 /// `rivals` names those who hold the permits, for the refusal.

@@ -336,7 +336,7 @@ impl Game {
 
     /// The asker's last move and any reply to it.
     fn plies_to_undo(&self, asker: Side) -> Result<u8, GameError> {
-        let mut recent = self.played.newest_first().zip(1..=2);
+        let mut recent = self.played.iter().zip(1..=2);
         recent
             .find(|(played, _)| played.ply.side == asker)
             .map(|(_, plies)| plies)

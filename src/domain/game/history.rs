@@ -1,6 +1,6 @@
 use thiserror::Error;
 
-use super::{Damaged, Game, Moment, Note, Ply};
+use super::{Damaged, Game, Moment, Note, Played, Ply};
 use crate::domain::excerpt;
 use crate::domain::rules::{MoveError, MoveText, Position};
 
@@ -162,7 +162,7 @@ impl Game {
             .opening
             .iter()
             .map(|mv| (mv.text, mv.played_at, mv.remaining_ms, mv.note.as_deref()));
-        let played = self.played.oldest_first().map(|played| {
+        let played = self.played_in_order().map(|played| {
             (
                 played.ply.text,
                 Some(played.at),
@@ -198,6 +198,10 @@ impl Game {
     /// In their stored spelling.
     pub fn moves(&self) -> impl Iterator<Item = &MoveText> {
         let opening = self.setup.opening.iter().map(|mv| &mv.text);
-        opening.chain(self.played.oldest_first().map(|played| &played.ply.text))
+        opening.chain(self.played_in_order().map(|played| &played.ply.text))
+    }
+
+    fn played_in_order(&self) -> impl Iterator<Item = &Played> {
+        Vec::from_iter(&self.played).into_iter().rev()
     }
 }

@@ -3,7 +3,6 @@
 //! [`Game::decide`] judges a command and gives the event that it causes; [`Game::apply`] folds an
 //! event in without judging it again.
 
-mod chain;
 mod clock;
 mod decide;
 mod edit;
@@ -24,7 +23,8 @@ mod tests;
 
 use std::sync::Arc;
 
-pub use chain::Chain;
+use rpds::ListSync;
+
 pub use clock::{Clock, Outage, Outages, Pace, THIRTY_DAYS_MS, TimeControl};
 pub use decide::{Action, Command};
 pub use edit::{Correction, Edit};
@@ -66,7 +66,8 @@ pub struct Game {
     /// The game as it was created, which is as far back as a takeback goes.
     created: Arc<State>,
     state: State,
-    played: Chain<Played>,
+    /// The newest first.
+    played: ListSync<Played>,
     offers_made: PerSide<u32>,
     /// The version at which the position last changed.
     position_version: u32,
@@ -91,7 +92,7 @@ impl Game {
             setup: Arc::new(setup),
             created: Arc::new(state.clone()),
             state,
-            played: Chain::default(),
+            played: ListSync::default(),
             offers_made: PerSide::default(),
             position_version: 0,
             claims_draws: false,
@@ -198,7 +199,7 @@ impl Game {
         }
         let remaining_ms = self.state.clock.as_ref().map(|clock| clock.remaining_ms);
         let is_kept = ply.number.is_multiple_of(PLIES_BETWEEN_SNAPSHOTS);
-        self.played = self.played.push(Played {
+        self.played.push_front_mut(Played {
             ply,
             at,
             remaining_ms,
@@ -214,13 +215,12 @@ impl Game {
 
     fn take_back(&mut self, plies: u8, at: Moment) -> Result<(), Damaged> {
         for _ in 0..plies {
-            self.played = self
-                .played
-                .pop()
-                .ok_or_else(|| Damaged("a takeback reaches into the opening".into()))?;
+            if !self.played.drop_first_mut() {
+                return Err(Damaged("a takeback reaches into the opening".into()));
+            }
         }
         let (mut base, mut since) = (&self.created.line, Vec::new());
-        for played in self.played.newest_first() {
+        for played in &self.played {
             if let Some(snapshot) = &played.snapshot {
                 base = snapshot;
                 break;
@@ -232,7 +232,7 @@ impl Game {
             self.namer = Namer::after(&self.header().start, self.moves().map(|mv| mv.as_str()));
         }
         self.state.clock.clone_from(&self.created.clock);
-        if let (Some(clock), Some(last)) = (&mut self.state.clock, self.played.last()) {
+        if let (Some(clock), Some(last)) = (&mut self.state.clock, self.played.first()) {
             clock.remaining_ms = last.remaining_ms.unwrap_or(clock.remaining_ms);
         }
         self.state.offer = None;

@@ -1,4 +1,6 @@
-use crate::domain::game::{Chain, Damaged, Event, Game, GameId};
+use rpds::ListSync;
+
+use crate::domain::game::{Damaged, Event, Game, GameId};
 use crate::domain::rules::Side;
 use crate::store::StoreError;
 use crate::store::games::{
@@ -15,7 +17,7 @@ pub struct StoredGame {
     pub annotation_bytes: usize,
     /// None at version 0.
     pub last_event: Option<Event>,
-    receipts: Chain<(Option<Side>, Receipt, u32)>,
+    receipts: ListSync<(Option<Side>, Receipt, u32)>,
 }
 
 impl StoredGame {
@@ -27,7 +29,7 @@ impl StoredGame {
             game,
             annotation_bytes: 0,
             last_event: None,
-            receipts: Chain::default(),
+            receipts: ListSync::default(),
         }
     }
 
@@ -80,9 +82,8 @@ impl StoredGame {
     ) -> Result<(), Damaged> {
         self.game.apply(&event)?;
         if let Some(receipt) = receipt {
-            self.receipts = self
-                .receipts
-                .push((event.change.side(), receipt, self.version()));
+            self.receipts
+                .push_front_mut((event.change.side(), receipt, self.version()));
         }
         self.last_event = Some(event);
         Ok(())
@@ -90,7 +91,7 @@ impl StoredGame {
 
     /// The receipt that `side` has under `key`, and the version that its request made.
     pub(super) fn receipt(&self, side: Side, key: &str) -> Option<(&Receipt, u32)> {
-        let mut receipts = self.receipts.newest_first();
+        let mut receipts = self.receipts.iter();
         let found = receipts.find(|(by, receipt, _)| *by == Some(side) && receipt.key == key);
         found.map(|(_, receipt, version)| (receipt, *version))
     }

@@ -109,11 +109,3 @@ fn a_stored_ending_is_not_judged_again_and_a_damaged_log_is_an_error() {
     table.record(moved("e2e4", stalemate));
     assert_eq!(table.state().outcome, stalemate);
 }
-
-#[test]
-fn a_very_long_chain_is_dropped_without_overflowing_the_stack() {
-    let long = (0..200_000).fold(Chain::default(), |chain, item| chain.push(item));
-    let shorter = long.pop().unwrap();
-    drop(long);
-    assert_eq!((shorter.len(), shorter.last()), (199_999, Some(&199_998)));
-}

@@ -1,4 +1,6 @@
 //! Weights that are wider than any built-in integer.
+//!
+//! Not `bnum`: with its integers, the widest matchings take a third longer.
 
 use std::ops::{Add, AddAssign, Sub, SubAssign};
 
