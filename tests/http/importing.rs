@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use crate::harness::*;
 
@@ -269,13 +270,15 @@ fn the_pgn_cases_are_imported_as_recorded() {
 }
 
 #[test]
-#[ignore = "needs PLYBOARD_TEST_DATA"]
+#[ignore = "needs PLYBOARD_TEST_DATA and python-chess"]
 fn real_files_give_the_expected_games_and_survive_a_round_trip() {
     let folder = Path::new(&required_setting("PLYBOARD_TEST_DATA")).join("pgn");
-    let table = fs::read_to_string(folder.join("expected.tsv")).unwrap();
+    let mut reader = Command::new("tests/outside/read_games.py");
+    let read = reader.arg(&folder).output().unwrap();
+    assert!(read.status.success(), "{read:?}");
+    let table = String::from_utf8(read.stdout).unwrap();
     let rows: Vec<Vec<&str>> = table
         .lines()
-        .skip(1)
         .map(|line| line.split('\t').collect())
         .collect();
     let server = Server::start();

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::process::Command;
 
 use serde_json::Value;
 
@@ -57,13 +58,16 @@ fn the_export_cases_give_what_they_expect() {
 }
 
 #[test]
-#[ignore = "reads outside files from the folder that PLYBOARD_TEST_DATA names"]
+#[ignore = "needs PLYBOARD_TEST_DATA and python-chess"]
 fn real_files_give_the_expected_games_and_survive_a_round_trip() {
     let data = std::env::var_os("PLYBOARD_TEST_DATA").expect("PLYBOARD_TEST_DATA is not set");
     let folder = PathBuf::from(data).join("pgn");
-    let table = std::fs::read_to_string(folder.join("expected.tsv")).unwrap();
+    let mut python_chess = Command::new("tests/outside/read_games.py");
+    let output = python_chess.arg(&folder).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    let table = String::from_utf8(output.stdout).unwrap();
     let mut files: BTreeMap<&str, Vec<Vec<&str>>> = BTreeMap::new();
-    for row in table.lines().skip(1) {
+    for row in table.lines() {
         let row: Vec<&str> = row.split('\t').collect();
         files.entry(row[0]).or_default().push(row);
     }
