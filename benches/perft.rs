@@ -1,6 +1,6 @@
 //! Deep move counts through the rules that judge real games, checked against published figures.
 //!
-//! `PLYBOARD_TEST_DATA=folder cargo bench --bench perft`
+//! `PLYBOARD_TEST_DATA=folder cargo bench --profile dist --bench perft`
 
 #[path = "../tests/perft/suite.rs"]
 mod suite;

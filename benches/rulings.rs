@@ -1,6 +1,6 @@
 //! What it costs to ask whether a game of chess is dead.
 //!
-//! `PLYBOARD_TEST_DATA=folder cargo bench --bench rulings`
+//! `PLYBOARD_TEST_DATA=folder cargo bench --profile dist --bench rulings`
 
 use std::fs::{self, File};
 use std::hint::black_box;

@@ -119,7 +119,7 @@ fn import_file(engine: Engine, file: &Path) -> [f64; 2] {
     let (server, began) = (database.serve(), Instant::now());
     let url = format!("http://{}", server.address);
     output_of(
-        Command::new(env!("CARGO_BIN_EXE_plyboard"))
+        Command::new(setting("PLYBOARD_BIN"))
             .args(["import", "--server", &url])
             .arg(file),
     );

@@ -10,7 +10,7 @@ use tokio::time::{sleep, sleep_until};
 
 use crate::games::unfinished;
 use crate::http::Table;
-use crate::report::{Report, median, ms, quantile};
+use crate::report::{Report, ms, quantile};
 use crate::rig::{Database, Engine, Server};
 
 const GAMES: u32 = 100;
@@ -128,8 +128,6 @@ pub async fn measure() {
 pub async fn measure_beside_bots() {
     let database = Database::fresh(Engine::Sqlite);
     let server = database.serve();
-    let seconds = review_time(&server).await;
-    Report::default().under(10.0, "s", "review of an 80-ply chess game", seconds);
     let mut connection = server.connect().await;
     let request = json!({"kind": "chess", "seats": {"white": {"bot": 8}, "black": {"bot": 8}}});
     for _ in 0..50 {
@@ -162,29 +160,4 @@ async fn answers_of_level_8(server: &Server) -> Vec<f64> {
         }
     }
     answers
-}
-
-async fn review_time(server: &Server) -> f64 {
-    let mut connection = server.connect().await;
-    let mut seconds = Vec::new();
-    for seed in 0..3 {
-        let moves = unfinished(Kind::Chess, 80, seed).moves;
-        let moves: String = moves.iter().map(|mv| format!("{mv} ")).collect();
-        let report = connection
-            .post("/v1/import", &format!("[Event \"Review\"]\n\n{moves}*"))
-            .await;
-        let path = format!(
-            "/v1/games/{}/review",
-            report["imported"][0]["id"].as_str().expect("an id")
-        );
-        let began = Instant::now();
-        let mut review = connection.post(&path, "").await;
-        while review["status"] != "done" {
-            assert_ne!(review["status"], "failed");
-            sleep(Duration::from_millis(50)).await;
-            review = connection.get(&path).await;
-        }
-        seconds.push(began.elapsed().as_secs_f64());
-    }
-    median(seconds)
 }

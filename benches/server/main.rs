@@ -2,6 +2,7 @@
 
 mod accounts;
 mod archive;
+mod engines;
 mod games;
 mod http;
 mod import;
@@ -15,10 +16,11 @@ mod rounds;
 mod scaling;
 mod search;
 
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
-const PARTS: [&str; 10] = [
-    "moves", "live", "bots", "accounts", "rounds", "scaling", "import", "million", "memory", "soak",
+const PARTS: [&str; 12] = [
+    "moves", "live", "engines", "bots", "accounts", "rounds", "scaling", "import", "million",
+    "memory", "soak", "faults",
 ];
 
 #[tokio::main(flavor = "current_thread")]
@@ -39,6 +41,7 @@ async fn main() -> ExitCode {
         match part {
             "moves" => moves::measure().await,
             "live" => live::measure().await,
+            "engines" => engines::measure().await,
             "bots" => live::measure_beside_bots().await,
             "accounts" => accounts::measure().await,
             "rounds" => rounds::measure().await,
@@ -46,8 +49,18 @@ async fn main() -> ExitCode {
             "import" => import::measure().await,
             "million" => archive::measure().await,
             "memory" => memory::measure().await,
-            _ => memory::soak().await,
+            "soak" => memory::soak().await,
+            _ => time_the_faults(),
         }
     }
     report::verdict()
+}
+
+/// That part is in Python, like the fault checks that it runs, and prints its own figures.
+fn time_the_faults() {
+    let status = Command::new(rig::setting("PLYBOARD_PYTHON"))
+        .args(["-B", "benches/faults.py"])
+        .env("PYTHONPATH", "tests/faults")
+        .status();
+    println!("{}", report::mark(status.expect("Python").success()));
 }

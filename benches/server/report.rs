@@ -31,7 +31,8 @@ impl Report {
     }
 }
 
-fn mark(is_met: bool) -> &'static str {
+/// Counts a target that is not met.
+pub fn mark(is_met: bool) -> &'static str {
     MISSED.fetch_add(usize::from(!is_met), Ordering::Relaxed);
     if is_met { "" } else { "  MISSED" }
 }

@@ -83,7 +83,7 @@ impl Database {
     }
 
     pub fn serve(&self) -> Server {
-        self.serve_by(env!("CARGO_BIN_EXE_plyboard"))
+        self.serve_by(&setting("PLYBOARD_BIN"))
     }
 
     pub fn serve_by(&self, binary: &str) -> Server {

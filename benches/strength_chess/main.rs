@@ -12,7 +12,7 @@ use std::process::ExitCode;
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const USAGE: &str = "\
-Usage: cargo bench --bench strength_chess -- COMMAND
+Usage: cargo bench --profile dist --bench strength_chess -- COMMAND
 
   stockfish [GAMES [ELO]]   100 ms a move against Stockfish at UCI_Elo (100 games, 2400)
   levels [GAMES]            each level against the one below, at a twentieth of their budgets (100)

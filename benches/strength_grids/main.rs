@@ -18,7 +18,7 @@ use contest::{Bot, Tally, contest};
 use open_spiel::OpenSpiel;
 
 const USAGE: &str = "\
-Usage: cargo bench --bench strength_grids -- COMMAND [GAMES]
+Usage: cargo bench --profile dist --bench strength_grids -- COMMAND [GAMES]
 
   ultimate     Ultimate at 100 ms a move, against OpenSpiel with 20,000 simulations
   five         five in a row on 9x9 at 100 ms a move, against OpenSpiel with 2,000 simulations

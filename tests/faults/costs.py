@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from crowding import MIB, SHUFFLE, crowd, peak_under
 from harness.client import head, read_reply, whole_post
 from harness.databases import Postgres, Sqlite
-from harness.scene import eventually, fault, seconds
+from harness.scene import eventually, fault
 
 
 def imported(server, record):
@@ -16,19 +16,21 @@ def imported(server, record):
 
 
 @fault(Sqlite, Postgres)
-def a_crowd_reading_one_long_game_holds_up_no_other(scene):
+def a_crowd_reading_one_long_game_leaves_others_readable(scene):
     server = scene.server()
     long, other = imported(server, f"{SHUFFLE * 4400} *"), server.create()["id"]
     readers = crowd(scene, server, 200, head("GET", f"/v1/games/{long}/moves"))
     lengths = scene.background(lambda: {len(read_reply(one).body) for one in readers})
     took = []
     while not lengths.done():
-        took.append(seconds(lambda: server.get(f"/v1/games/{other}").ok()))
+        began = time.monotonic()
+        server.get(f"/v1/games/{other}").ok()
+        took.append(time.monotonic() - began)
         time.sleep(0.005)
     assert lengths.result() == {len(server.get(f"/v1/games/{long}/moves").body)}
     p99 = sorted(took)[len(took) * 99 // 100]
-    assert p99 < 1, p99
-    return f"others' p99 {p99 * 1000:.0f} ms, {peak_under(server, 300)}"
+    scene.stopwatch.note("reading another game, p99", p99)
+    return peak_under(server, 300)
 
 
 @fault(Sqlite)
@@ -48,19 +50,19 @@ def slow_readers_of_a_stored_giant_share_bounded_memory(scene):
         for path in paths:
             crowd(readers, server, 20, head("GET", path), receive_buffer=4096)
         time.sleep(8)
-        server.plays_promptly()
+        server.still_plays()
     assert len(server.get(paths[0]).ok()["moves"][399]["comment"]) == 60_000
     return peak_under(server, 400)
 
 
 @fault(Sqlite)
-def a_long_game_with_many_takebacks_loads_quickly_and_stays_cached(scene):
+def a_long_game_with_many_takebacks_loads_in_linear_time_and_stays_cached(scene):
     server = scene.server()
     game = server.create()
     path = f"/v1/games/{game['id']}"
 
     def load_s(plies):
-        """Every twentieth move is taken back and played again."""
+        """In processor time. Every twentieth move is taken back and played again."""
         server.kill()
         moves, events = (
             SHUFFLE.replace("Nf3 Nf6 Ng1 Ng8", "g1f3 g8f6 f3g1 f6g8").split(),
@@ -78,10 +80,13 @@ def a_long_game_with_many_takebacks_loads_quickly_and_stays_cached(scene):
             FROM json_each(CAST(readfile('{scene.folder}/events.json') AS TEXT));
             UPDATE games SET version = {len(events)}""")
         server.start()
-        return seconds(lambda: server.get(path).ok())
+        before = server.processor_s()
+        server.get(path).ok()
+        return server.processor_s() - before
 
     short, long = load_s(1800), load_s(18_000)
-    assert long < 25 * short, (short, long)
+    # The system counts in hundredths of a second.
+    assert long < 25 * (short + 0.02), (short, long)
     assert server.gauge("cached_games") == 1
     return f"{short * 1000:.0f} ms, and {long * 1000:.0f} ms at ten times the length"
 
@@ -100,30 +105,26 @@ def a_caller_who_hangs_up_leaves_nothing_running(scene):
         )
         eventually("the waits", lambda: server.gauge("watchers") == 50)
         eventually("the searches", lambda: server.gauge("queued_searches") > 0)
-    left = time.monotonic()
+    before = server.processor_s()
     eventually(
         "an end",
         lambda: server.gauge("watchers") + server.gauge("queued_searches") == 0,
     )
     server.post("/v1/analysis", {"kind": "chess", "time_ms": 200}).ok()
-    assert time.monotonic() - left < 5
+    spent = server.processor_s() - before
+    assert spent < 3, f"the server worked on for {spent:.1f} s"
 
 
 @fault(Sqlite)
 def a_write_whose_caller_hung_up_is_still_published(scene):
     server = scene.server()
     game = server.create(seats={"black": {"bot": 1}})
-    body = b'{"move": "e4"}'
     token = f"Bearer {game['tokens']['white']}"
-    move = head(
-        "POST",
-        f"/v1/games/{game['id']}/moves",
-        Authorization=token,
-        Content_Length=len(body),
-    )
+    path = f"/v1/games/{game['id']}/moves"
+    move = whole_post(path, {"move": "e4"}, Authorization=token)
     stream = server.watch(game)
     with scene.database.locked(), server.connect() as connection:
-        connection.sendall(move + body)
+        connection.sendall(move)
         time.sleep(0.5)
     assert [next(stream)["version"] for _ in range(3)] == [0, 1, 2]
 
@@ -159,11 +160,11 @@ def searches_that_overlap_do_not_let_the_log_grow(scene):
 @fault(Sqlite)
 def an_upload_reserves_only_what_it_is_charged_for(scene):
     server = scene.server()
-    server.plays_promptly()
+    server.still_plays()
     before = server.status_mib("VmData")
     start = head("POST", "/v1/import", Content_Length=64 * MIB) + b" " * (MIB // 2)
     crowd(scene, server, 100, start)
-    server.plays_promptly()
+    server.still_plays()
     reserved = server.status_mib("VmData") - before
     assert reserved < 2048, f"{reserved} MiB reserved"
 

@@ -1,7 +1,6 @@
 """The server ends while games are being played."""
 
 import random
-import time
 
 from harness.client import head, read_reply, whole_post
 from harness.databases import Postgres, Sqlite
@@ -25,14 +24,13 @@ def kill_9_loses_no_answered_move(scene):
 
 
 @fault(Sqlite, Postgres)
-def sigterm_answers_everyone_and_exits_in_five_seconds(scene):
+def sigterm_answers_everyone_and_exits(scene):
     server = scene.server()
     load = scene.load(server)
-    slowest = 0
     for _ in range(5 if scene.full else 1):
-        slowest = max(slowest, terminate_with_guests(scene, server))
+        terminate_with_guests(scene, server)
         scene.advance(load)
-    return f"exit within {slowest:.1f} s, {load.audit(scene.database)}"
+    return load.audit(scene.database)
 
 
 def terminate_with_guests(scene, server):
@@ -48,17 +46,14 @@ def terminate_with_guests(scene, server):
     assert next(stream)["type"] == "created"
     eventually("the wait and the stream", lambda: server.gauge("watchers") == 2)
 
-    began = time.monotonic()
-    server.terminate()
-    assert read_reply(waiting).ok()["version"] == 0
-    assert list(stream) == []
-    half_sent.sendall(creation[-1:])
-    created = read_reply(half_sent).ok()
-    assert server.process.wait(30) == 0
-    took = time.monotonic() - began
-    assert took < 5, f"the exit took {took:.1f} s"
+    with scene.stopwatch.timing("the exit after SIGTERM"):
+        server.terminate()
+        assert read_reply(waiting).ok()["version"] == 0
+        assert list(stream) == []
+        half_sent.sendall(creation[-1:])
+        created = read_reply(half_sent).ok()
+        assert server.process.wait(30) == 0
     assert idle.recv(1) == b""
 
     server.start()
     assert server.get(f"/v1/games/{created['id']}").ok()["kind"] == "ultimate"
-    return took

@@ -9,7 +9,6 @@ from contextlib import ExitStack, suppress
 from harness.client import PATIENCE_S, head, read_reply, whole_post
 from harness.databases import Postgres, Sqlite
 from harness.scene import Skip, eventually, fault
-from harness.server import PROMPT_S
 
 MIB = 1 << 20
 # Knights out and back: a record may go on past an automatic draw.
@@ -44,8 +43,9 @@ def a_flood_of_analyses_is_shed_and_games_go_on(scene):
     server = scene.server()
     request = whole_post("/v1/analysis", {"kind": "chess", "time_ms": 500})
     flood = crowd(scene, server, 1000 if scene.full else 200, request)
-    assert readable(flood, PROMPT_S), "nobody was answered"
-    server.plays_promptly()
+    with scene.stopwatch.timing("the first answer to a flood"):
+        assert readable(flood, PATIENCE_S), "nobody was answered"
+    server.still_plays()
     replies = [read_reply(connection) for connection in flood]
     statuses = Counter(reply.status for reply in replies)
     assert statuses.keys() == {200, 503}, statuses
@@ -73,7 +73,7 @@ def writes_that_pile_up_are_shed(scene):
     stored = int(scene.database.sql("SELECT count(*) FROM games"))
     assert stored >= len(flood) - shed.total()
     assert server.gauge("queued_writes") == 0
-    server.plays_promptly()
+    server.still_plays()
     return f"{shed.total()} of {len(flood)} shed, {peak_under(server, 300)}"
 
 
@@ -90,8 +90,9 @@ def uploads_share_bounded_memory(scene):
         for upload in set(uploads) - set(readable(uploads)):
             with suppress(ConnectionError):
                 upload.sendall(b" " * MIB)
-    server.plays_promptly()
-    shed = readable(uploads, PROMPT_S)
+    server.still_plays()
+    with scene.stopwatch.timing("the first answer to a flood"):
+        shed = readable(uploads, PATIENCE_S)
     assert shed, "nothing was shed"
     for upload in shed:
         assert "uploads" in read_reply(upload).unavailable()
@@ -116,19 +117,20 @@ def slow_senders_and_idle_connections_starve_nobody_and_are_cut_off(scene):
             scene, server, each, head("POST", "/v1/import", Content_Length=60 * MIB)
         ),
     ]
-    began = time.monotonic()
-    while dripping:
-        assert time.monotonic() - began < 30, (
-            f"{len(dripping)} slow senders are still connected"
-        )
+
+    def drip():
         for connection in dripping:
             with suppress(ConnectionError):
                 connection.send(b" ")
-        server.plays_promptly()
+        server.still_plays()
         time.sleep(1)
-        dripping = list(set(dripping) - set(readable(dripping)))
+        dripping[:] = set(dripping) - set(readable(dripping))
+        return not dripping
+
+    with scene.stopwatch.timing("cutting off slow senders"):
+        eventually("slow senders to be cut off", drip)
     eventually("idle connections to be closed", lambda: len(readable(silent)) == each)
-    return f"{4 * each} cut off in {time.monotonic() - began:.0f} s, {peak_under(server, 300)}"
+    return f"{4 * each} cut off, {peak_under(server, 300)}"
 
 
 @fault(Sqlite, Postgres)
@@ -160,7 +162,7 @@ def slow_readers_starve_nobody_and_hold_little_memory(scene):
     assert next(stream)["version"] == 600
     server.play(game, "a1")
     assert next(stream)["type"] == "moved"
-    server.plays_promptly()
+    server.still_plays()
     assert len(server.get("/v1/export").body.splitlines()) == 402
     note = f"{len(readers)} readers, {peak_under(server, 150 + 10 * each)}"
     for reader in readers:

@@ -2,11 +2,13 @@
 
 import threading
 import time
+from functools import partial
 
-from clocks import QUICK_S, running
+from clocks import DAY_MS, assert_time_was_left, running, struck_during_a_move
+from harness.client import read_reply
 from harness.databases import Postgres
 from harness.proxy import Proxy
-from harness.scene import eventually, fault, seconds, timed
+from harness.scene import eventually, fault
 
 
 def behind_proxy(scene):
@@ -49,39 +51,40 @@ def silenced_connections_are_replaced(scene):
 
     readers = [scene.background(read) for _ in range(16)]
     scene.callback(done.set)
-    game = running(server, 2000)
+    game = running(server, 2000 if scene.is_benchmark else DAY_MS)
+
+    def answered(side, move):
+        path = f"/v1/games/{game['id']}/moves"
+        reply = server.post(path, {"move": move}, game["tokens"][side], move)
+        return reply.status != 503 and reply
+
     proxy.silence()
-    began = time.monotonic()
-    for side, move in (("x", "a2"), ("o", "b2")):
-        arguments = (
-            f"/v1/games/{game['id']}/moves",
-            {"move": move},
-            game["tokens"][side],
-            move,
+    with scene.stopwatch.timing("recovering from silence"):
+        for turn in (("x", "a2"), ("o", "b2")):
+            reply = eventually("a move", partial(answered, *turn))
+            assert reply.ok()["status"] == "active"
+        eventually(
+            "reads", lambda: all(server.get(path).status == 200 for _ in range(20))
         )
-        while (reply := server.post(*arguments)).status == 503:
-            assert time.monotonic() - began < 10, reply
-        assert reply.ok()["status"] == "active"
-    eventually("reads", lambda: all(server.get(path).status == 200 for _ in range(20)))
-    took = time.monotonic() - began
-    assert took < 10, took
     done.set()
     for reader in readers:
         reader.result()
-    return f"recovered in {took:.1f} s"
 
 
 @fault(Postgres)
-def a_frozen_postgres_is_a_prompt_503_and_costs_no_time(scene):
-    server = scene.server()
-    game = running(server, 2000)
-    with scene.database.frozen():
-        timed(5, server.move, game, "x", "a2").unavailable()
-        timed(5, server.post, "/v1/games", {"kind": "chess"}).unavailable()
+def a_frozen_postgres_is_a_503_and_costs_no_time(scene):
+    server, freeze = scene.server(), scene.database.frozen
+    other, timed = running(server, DAY_MS), "a 503 from a frozen Postgres"
+    with struck_during_a_move(scene, server, 2000, freeze) as (game, move):
+        scene.stopwatch.time(timed, read_reply, move).unavailable()
+        with scene.stopwatch.timing(timed):
+            server.post("/v1/games", {"kind": "chess"}).unavailable()
+        ended = time.time()
     reply = eventually(
-        "a move", lambda: (r := server.move(game, "x", "a2")).status != 503 and r
+        "a move", lambda: (r := server.move(other, "x", "a2")).status != 503 and r
     )
     assert reply.ok()["status"] == "active"
+    assert_time_was_left(server, game, "x", ended)
 
 
 @fault(Postgres)
@@ -96,9 +99,7 @@ def a_silenced_listener_is_replaced(scene):
     eventually(
         "another", lambda: any(link.listens and not link.silent for link in proxy.links)
     )
-    took = []
-    for move in ["e4", "e5", "Nf3", "Nc6", "Bb5", "a6"]:
-        other.play(game, move)
-        took.append(seconds(next, stream))
-    assert sum(took) < QUICK_S, took
-    return f"moves cross in {max(took) * 1000:.0f} ms"
+    with scene.stopwatch.timing("six moves crossing between servers"):
+        for ply, move in enumerate(["e4", "e5", "Nf3", "Nc6", "Bb5", "a6"], 1):
+            other.play(game, move)
+            assert next(stream)["version"] == ply

@@ -43,7 +43,7 @@ def start_pgbouncer(scene):
 def two_servers_work_through_pgbouncer(scene):
     url = start_pgbouncer(scene)
     server, other = (scene.server(DATABASE_URL=url) for _ in range(2))
-    server.plays_promptly()
+    server.still_plays()
     game = server.create(clock={"per_move_ms": 1000})
     stream = other.watch(game)
     server.play(game, "e4 e5")
@@ -91,7 +91,7 @@ def a_role_that_cannot_create_tables_serves_a_migrated_database(scene):
     database.sql(
         "GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO player"
     )
-    scene.server(DATABASE_URL=url).plays_promptly()
+    scene.server(DATABASE_URL=url).still_plays()
 
 
 @fault(Postgres)
@@ -109,7 +109,7 @@ def an_unfit_database_is_refused_with_its_cause(scene):
 @fault(Postgres)
 def an_extensions_tables_are_not_another_programs(scene):
     scene.database.sql("CREATE EXTENSION pg_stat_statements")
-    scene.server().plays_promptly()
+    scene.server().still_plays()
 
 
 @fault(Postgres)
@@ -118,7 +118,7 @@ def a_unix_socket_is_named_as_in_psql(scene):
     database.stop("fast")
     database.start(f"unix_socket_directories={database.folder}")
     url = f"postgres://postgres@/postgres?host={database.folder}&port={database.port}"
-    scene.server(DATABASE_URL=url).plays_promptly()
+    scene.server(DATABASE_URL=url).still_plays()
 
 
 @fault(Postgres)
@@ -126,7 +126,7 @@ def target_session_attrs_holds_for_every_connection(scene):
     database = scene.database
     url = f"{database.url}?target_session_attrs=read-write"
     server = scene.server(DATABASE_URL=url)
-    server.plays_promptly()
+    server.still_plays()
     database.stop("fast")
     database.start("default_transaction_read_only=on")
     assert [server.get("/v1/games").status for _ in range(10)] == [503] * 10

@@ -72,11 +72,11 @@ def verify_full_accepts_the_right_certificate_and_no_other(scene):
         assert cause in said and PASSWORD not in said, said
 
     verified = url("localhost", f"sslmode=verify-full&sslrootcert={ours}")
-    scene.server(DATABASE_URL=verified).plays_promptly()
+    scene.server(DATABASE_URL=verified).still_plays()
     by_address = url(
         "localhost", f"hostaddr=127.0.0.1&sslmode=verify-ca&sslrootcert={ours}"
     )
-    scene.server(DATABASE_URL=by_address).plays_promptly()
+    scene.server(DATABASE_URL=by_address).still_plays()
     sessions = (
         "pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE usename = 'plyboard'"
     )

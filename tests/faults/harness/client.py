@@ -48,9 +48,9 @@ def head(method, path, **headers):
     return "\r\n".join([*lines, "", ""]).encode()
 
 
-def whole_post(path, body):
+def whole_post(path, body, **headers):
     text = json.dumps(body).encode()
-    return head("POST", path, Content_Length=len(text)) + text
+    return head("POST", path, Content_Length=len(text), **headers) + text
 
 
 def begin_reply(connection):

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -91,6 +92,14 @@ class Postgres(Database):
                 yield
 
 
+def is_running(process):
+    with suppress(FileNotFoundError, ProcessLookupError):
+        threads = Path(f"/proc/{process}/task").iterdir()
+        stats = [(thread / "stat").read_text() for thread in threads]
+        return any(stat.rpartition(") ")[2][0] in "RSD" for stat in stats)
+    return False
+
+
 @contextmanager
 def frozen(*processes):
     def send(what):
@@ -100,6 +109,9 @@ def frozen(*processes):
 
     send(signal.SIGSTOP)
     try:
+        # On a busy machine, some threads run on for a while after the signal.
+        while any(map(is_running, processes)):
+            time.sleep(0.002)
         yield
     finally:
         send(signal.SIGCONT)

@@ -9,6 +9,7 @@ from pathlib import Path
 from .client import PATIENCE_S
 from .load import Load
 from .server import NoStart, Server
+from .stopwatch import Stopwatch
 
 FAULTS = []
 
@@ -35,34 +36,23 @@ def eventually(what, probe):
     return found
 
 
-def timed(cap_s, request, *arguments, **options):
-    began = time.monotonic()
-    reply = request(*arguments, **options)
-    took = time.monotonic() - began
-    assert took < cap_s, f"{took:.1f} s for {reply}"
-    return reply
-
-
-def seconds(call, *arguments):
-    began = time.monotonic()
-    call(*arguments)
-    return time.monotonic() - began
-
-
 class Scene(ExitStack):
     """An empty database. All that is started through the scene ends with it."""
 
-    def __init__(self, engine, full):
+    def __init__(self, engine, full, is_benchmark):
         super().__init__()
         self.full = full
+        # Only a benchmark may count on the machine to be quick.
+        self.is_benchmark = is_benchmark
+        self.stopwatch = Stopwatch()
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         # Postgres may run as another user.
         self.folder.chmod(0o711)
         self.database = self.enter_context(engine(self.folder / "database"))
 
     def server(self, **settings):
-        server = self.enter_context(Server(self.folder, self.database.url, settings))
-        server.start()
+        server = Server(self.folder, self.database.url, settings, self.stopwatch)
+        self.enter_context(server).start()
         return server
 
     def refusal(self, url):

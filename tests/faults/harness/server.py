@@ -5,14 +5,11 @@ import re
 import select
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 from .client import PATIENCE_S, Client
 
 ADMIN_KEY = "admin-key-of-the-fault-checks"
-# No request may keep a well-behaved player waiting this long, even on a debug build.
-PROMPT_S = 5
 
 
 class NoStart(Exception):
@@ -20,13 +17,14 @@ class NoStart(Exception):
 
 
 class Server(Client):
-    def __init__(self, folder, database_url, settings):
+    def __init__(self, folder, database_url, settings, stopwatch):
         if "PLYBOARD_BIN" not in os.environ:
             raise SystemExit("Set PLYBOARD_BIN to the path of the plyboard binary.")
         self.binary = Path(os.environ["PLYBOARD_BIN"]).resolve()
         self.folder = folder
         self.log = folder / "server.log"
         self.process = None
+        self.stopwatch = stopwatch
         self.settings = {
             "DATABASE_URL": database_url,
             "PLYBOARD_LISTEN": "127.0.0.1:0",
@@ -88,11 +86,16 @@ class Server(Client):
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(re.search(rf"{field}:\s*(\d+)", status)[1]) // 1024
 
-    def plays_promptly(self):
-        """Asserts that a whole game can be played, and listed, with no long wait."""
-        began = time.monotonic()
-        game = self.play(self.create(), "f3 e5 g4 Qh4")
+    def processor_s(self):
+        """The processor time so far, which other programs on the machine do not lengthen."""
+        stat = Path(f"/proc/{self.process.pid}/stat").read_text()
+        user, system = stat.rpartition(")")[2].split()[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+    def still_plays(self):
+        """Asserts that a whole game can be played and listed."""
+        with self.stopwatch.timing("a game of four moves"):
+            game = self.play(self.create(), "f3 e5 g4 Qh4")
+            listed = self.get(f"/v1/games?ids={game['id']}").ok()["games"]
         assert game["outcome"]["reason"] == "checkmate", game
-        assert self.get(f"/v1/games?ids={game['id']}").ok()["games"][0]["ply"] == 4
-        took = time.monotonic() - began
-        assert took < PROMPT_S, f"a game of four moves took {took:.1f} s"
+        assert listed[0]["ply"] == 4
