@@ -130,4 +130,6 @@ def target_session_attrs_holds_for_every_connection(scene):
     database.stop("fast")
     database.start("default_transaction_read_only=on")
     assert [server.get("/v1/games").status for _ in range(10)] == [503] * 10
+    # The servers share a log, and the refusal must be its last line.
+    server.kill()
     assert "target_session_attrs" in scene.refusal(url)

@@ -98,7 +98,12 @@ def meet_as_accounts():
         client=ada,
         body=ChallengeRequest(kind="chess", to="Bob", rated=True, clock=clock),
     )
-    resign.sync(accept_challenge.sync(challenge.id, client=bob).id, client=ada)
+    rated = accept_challenge.sync(challenge.id, client=bob)
+    # A game is rated only once both sides have moved.
+    for side, move in (("white", "e4"), ("black", "e5")):
+        mover = ada if rated.seats[side].account == "Ada" else bob
+        play_move.sync(rated.id, client=mover, body=MoveRequest(move=move))
+    resign.sync(rated.id, client=ada)
 
     plan = TournamentRequest(
         name="Match", format_="round_robin", kind="chess", clock=clock

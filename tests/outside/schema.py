@@ -156,6 +156,9 @@ def name_of(case):
 def aim(_context, case, _options):
     shorten(case.query, "wait_ms", 60_000)
     shorten(case.body, "time_ms", 5000)
+    if isinstance(case.body, bytes) and not case.body.strip():
+        # These bytes are meant to be malformed, but the server reads a blank body as none.
+        case.body += b"?"
     name, token = name_of(case), None
     # Until an operation has succeeded, it gets every chance to.
     roll = chance.random() if name in succeeded else 0

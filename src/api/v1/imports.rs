@@ -158,7 +158,7 @@ pub async fn get_import(
     tag = "Archive",
     security(("bearer" = [])),
     params(OfImport),
-    request_body = ImportRequest,
+    request_body = Option<ImportRequest>,
     responses((status = 200, description = "The import", body = ImportSummary), (status = 401), (status = 403), UsesDatabase),
 )]
 #[patch("/v1/imports/{id}")]
