@@ -62,7 +62,13 @@ impl Spec {
             .configure(|config| super::routes(&mut Routes::Documented(config)))
             .split_for_parts();
         let mut spec = serde_json::to_value(generated).unwrap_or_default();
-        let pages = ["/", "/static/{path:.*}", "/docs", "/openapi.json"];
+        let pages = [
+            "/",
+            "/static/{path:.*}",
+            "/favicon.ico",
+            "/docs",
+            "/openapi.json",
+        ];
         let mut operations: Vec<_> = pages
             .iter()
             .flat_map(|&path| ["GET", "HEAD"].map(|method| (ResourceDef::new(path), method.into())))

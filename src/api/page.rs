@@ -13,7 +13,10 @@ const POLICY: &str =
     "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
 pub fn routes(config: &mut web::ServiceConfig) {
-    config.service(get_page).service(get_page_file);
+    config
+        .service(get_page)
+        .service(get_page_file)
+        .service(get_icon);
 }
 
 #[get("/", wrap = "Compress::default()")]
@@ -24,6 +27,12 @@ async fn get_page(request: HttpRequest) -> Result {
 #[get("/static/{path:.*}", wrap = "Compress::default()")]
 async fn get_page_file(request: HttpRequest) -> Result {
     serve(&request, request.match_info().query("path"))
+}
+
+/// Browsers ask for this beside any answer that names no icon, such as a picture of a board.
+#[get("/favicon.ico")]
+async fn get_icon(request: HttpRequest) -> Result {
+    serve(&request, "logo.svg")
 }
 
 fn serve(request: &HttpRequest, path: &str) -> Result {

@@ -366,3 +366,10 @@ fn checks_run_in_the_order_request_game_token_key_version_state_move() {
         game.refuses(game.acting("white", route), "game_over");
     }
 }
+
+#[test]
+fn the_icon_that_browsers_ask_for_unbidden_is_the_logo() {
+    let server = Server::start();
+    let logo = server.get("/static/logo.svg").document();
+    assert_eq!(server.get("/favicon.ico").document(), logo);
+}
