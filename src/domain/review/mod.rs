@@ -3,8 +3,8 @@
 
 use strum::{IntoStaticStr, VariantArray};
 
-use super::game::Ply;
-use super::rules::{Kind, MoveText, Outcome, PerSide, Side};
+use crate::domain::game::Ply;
+use crate::domain::rules::{Kind, MoveText, Outcome, PerSide, Side};
 
 const CENTIPAWN_LIMIT: i32 = 1000;
 

@@ -1,25 +1,26 @@
 //! Reviews finished games in the background, one at a time on each server.
 
+mod plan;
+mod summary;
+
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+pub(super) use summary::summarise;
 
 use super::analysis::Analyst;
 use super::jobs::{self, Job, ReviewGame};
 use super::{
     Analyser, Core, Games, Result, ServiceError, StoredGame, Transactions, spawn_blocking_if_long,
 };
-use crate::domain::game::{Game, GameError, GameId};
-use crate::domain::review::{Evaluation, Judged, Review, ReviewStatus, ReviewedMove, accuracy};
-use crate::domain::rules::{MoveText, PerSide, Position};
-use crate::engine::{Budget, Engines, StopFlag};
+use crate::domain::game::{GameError, GameId};
+use crate::domain::review::{Review, ReviewStatus};
+use crate::engine::Engines;
 use crate::runtime::Priority;
 use crate::store::Db;
-use crate::store::reviews::{self, Finding, Progress, Run, StoredReview};
+use crate::store::reviews::{self, Progress, Run, StoredReview};
+use plan::{ReviewPlan, SLICE};
 
-/// A longer game shares the budget of this many positions.
-const POSITIONS_IN_BUDGET: usize = 600;
-/// Progress is stored, and more urgent searches get a thread, this often.
-const SLICE: Duration = Duration::from_millis(400);
 /// The signal that stops the server may reach its engine first, which is no failure of the review.
 const TIME_TO_HEAR_OF_STOP: Duration = Duration::from_millis(500);
 
@@ -162,104 +163,10 @@ impl Reviews {
     }
 }
 
-/// A game laid out for analysis.
-struct ReviewPlan {
-    analyst: Analyst,
-    moves: Vec<MoveText>,
-    /// The start, and the position after each move.
-    positions: Vec<Position>,
-    budget: Budget,
-}
-
-impl ReviewPlan {
-    fn new(game: &Game, analyst: Analyst) -> ReviewPlan {
-        let (moves, later): (Vec<_>, Vec<_>) = game
-            .history()
-            .map(|played| (played.ply.text, played.position))
-            .unzip();
-        let share = (POSITIONS_IN_BUDGET as f64 / (moves.len() + 1) as f64).min(1.0);
-        let full = analyst.review_budget(game.kind());
-        let budget = Budget::new((full.nodes as f64 * share) as u64, full.time.mul_f64(share));
-        ReviewPlan {
-            analyst,
-            moves,
-            positions: [game.header().start.clone()]
-                .into_iter()
-                .chain(later)
-                .collect(),
-            budget,
-        }
-    }
-
-    /// Analyses positions from number `from` on, for about one slice of time.
-    fn analyse(&self, engines: &mut Engines, from: usize, stop: StopFlag) -> Result<Vec<Finding>> {
-        let (began, budget) = (
-            Instant::now(),
-            Budget {
-                stop,
-                ..self.budget.clone()
-            },
-        );
-        let mut findings = Vec::new();
-        for (ply, position) in self.positions.iter().enumerate().skip(from) {
-            let found = self.analyst.analyse(
-                engines,
-                (&self.positions[0], &self.moves[..ply]),
-                position,
-                &budget,
-            )?;
-            findings.push(Finding::new(found.evaluation, found.line.first().copied()));
-            if began.elapsed() >= SLICE {
-                break;
-            }
-        }
-        Ok(findings)
-    }
-}
-
 async fn summarise_found(stored: Arc<StoredGame>, review: Option<StoredReview>) -> Result<Review> {
     let review = review.ok_or(ServiceError::NoReview)?;
     spawn_blocking_if_long(review.findings.len(), move || {
         summarise(&stored.game, review)
     })
     .await
-}
-
-pub(super) fn summarise(game: &Game, review: StoredReview) -> Review {
-    let mut position = game.header().start.clone();
-    let mut moves = Vec::new();
-    for (played, pair) in game.history().zip(review.findings.windows(2)) {
-        let (ply, before, after) = (played.ply, pair[0].evaluation(), pair[1].evaluation());
-        let is_drawn = |at: Evaluation| at.centipawns.is_none() && at.win_percent == 50.0;
-        let holds_draw = is_drawn(before) && is_drawn(after);
-        let rival = (pair[0].best_move).filter(|&best| best != ply.text && !holds_draw);
-        let judged = Judged {
-            side: ply.side,
-            before,
-            after,
-            was_best: rival.is_none(),
-        };
-        let best = rival.and_then(|best| Some((best, position.replay(&best)?.0)));
-        moves.push(ReviewedMove {
-            ply,
-            judged,
-            best: best.unwrap_or((ply.text, ply.notation)),
-        });
-        position = played.position;
-    }
-    let judged: Vec<Judged> = moves.iter().map(|mv| mv.judged).collect();
-    let accuracy = if review.status == ReviewStatus::Done {
-        accuracy(&judged)
-    } else {
-        PerSide::default()
-    };
-    Review {
-        kind: game.kind(),
-        status: review.status,
-        detail: review.detail,
-        engine: review.engine,
-        total_plies: game.state().line.ply(),
-        moves,
-        accuracy,
-    }
 }
