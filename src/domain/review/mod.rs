@@ -1,7 +1,18 @@
 //! What an engine's figures say about a game: win percent, labels and accuracy, by Lichess's
-//! published method so that figures compare.
+//! published method so that figures compare. [`explain`] says why a move is bad.
+
+mod chess;
+mod explanation;
+mod line;
+mod standing;
+mod theme;
+mod tic_tac_toe;
+mod ultimate;
 
 use strum::{IntoStaticStr, VariantArray};
+
+pub use explanation::{Explanation, LINE_PLIES, LineMove, Mistake, explain};
+pub use theme::{Phase, Theme};
 
 use crate::domain::game::Ply;
 use crate::domain::rules::{Kind, MoveText, Outcome, PerSide, Side};

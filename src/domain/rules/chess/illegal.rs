@@ -165,7 +165,7 @@ pub fn player(color: Color) -> &'static str {
     }
 }
 
-fn name(piece: Piece) -> &'static str {
+pub fn name(piece: Piece) -> &'static str {
     match piece {
         Piece::Pawn => "pawn",
         Piece::Knight => "knight",

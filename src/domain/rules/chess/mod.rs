@@ -4,7 +4,7 @@
 //! [`castling`]; then come the [`endings`]. `cozy_chess` supplies the board and the move generator,
 //! and never sees unchecked input.
 
-mod attacks;
+pub mod attacks;
 mod castling;
 mod checks;
 mod endings;
@@ -23,6 +23,7 @@ use cozy_chess::{Board, Color, File, Move, Piece, Square};
 pub use castling::Wing;
 pub use endings::{can_mate, repetition_key};
 use illegal::IllegalMove;
+pub use illegal::{Placed, name, player};
 
 use super::{
     Choices, Detail, DetailValue, Facts, MoveError, MoveText, OptionSpec, Prospect, Reason, Rules,

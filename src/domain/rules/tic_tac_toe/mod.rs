@@ -131,6 +131,14 @@ impl TicTacToe {
         self.line_of(self.winner?)
     }
 
+    /// The empty squares on which a mark of `side` would win, whoever is to move.
+    pub fn winning_squares(&self, side: Side) -> Vec<Square> {
+        let wins = |&square: &Square| {
+            self.mark_at(square).is_none() && self.winning_direction(side, square).is_some()
+        };
+        Square::all(self.size).filter(wins).collect()
+    }
+
     fn holds(&self, side: Side, square: Square) -> bool {
         self.marks[side][usize::from(square.row())] >> square.column() & 1 == 1
     }
@@ -139,7 +147,7 @@ impl TicTacToe {
         self.marks[side][usize::from(square.row())] |= 1 << square.column();
     }
 
-    /// The direction of a winning line through the mark of `side` on `square`.
+    /// The direction of a winning line through `square`, which counts as a mark of `side`.
     fn winning_direction(&self, side: Side, square: Square) -> Option<(i32, i32)> {
         let wanted = usize::from(self.win_length);
         DIRECTIONS.into_iter().find(|&(dx, dy)| {
@@ -158,7 +166,8 @@ impl TicTacToe {
                 self.size,
             )
         };
-        std::iter::successors(Some(from), step).take_while(move |&square| self.holds(side, square))
+        std::iter::successors(Some(from), step)
+            .take_while(move |&square| square == from || self.holds(side, square))
     }
 
     /// Squares are tried in the order that the directions run, so a line is found from its start.
@@ -172,15 +181,14 @@ impl TicTacToe {
         })
     }
 
+    /// The number of marks on the board.
+    pub fn marks_made(&self) -> u32 {
+        let rows = self.marks.0.iter().flatten();
+        rows.map(|row| row.count_ones()).sum()
+    }
+
     fn is_full(&self) -> bool {
-        let marks: u32 = self
-            .marks
-            .0
-            .iter()
-            .flatten()
-            .map(|row| row.count_ones())
-            .sum();
-        marks == u32::from(self.size).pow(2)
+        self.marks_made() == u32::from(self.size).pow(2)
     }
 
     fn after(&self, square: Square) -> TicTacToe {

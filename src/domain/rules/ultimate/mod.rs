@@ -84,7 +84,8 @@ impl SmallBoard {
         )
     }
 
-    fn locate(square: Square) -> (SmallBoard, u8) {
+    /// The board that a square is in, and its cell there.
+    pub fn locate(square: Square) -> (SmallBoard, u8) {
         let (across, down) = (square.column(), 8 - square.row());
         (
             SmallBoard(down / 3 * 3 + across / 3),
@@ -206,11 +207,11 @@ impl Ultimate {
             .find(|&side| self.cells(side, board) >> cell & 1 == 1)
     }
 
-    fn is_closed(&self, board: SmallBoard) -> bool {
+    pub fn is_closed(&self, board: SmallBoard) -> bool {
         self.closed >> board.0 & 1 == 1
     }
 
-    fn owner(&self, board: SmallBoard) -> Option<Side> {
+    pub fn owner(&self, board: SmallBoard) -> Option<Side> {
         Side::BOTH
             .into_iter()
             .find(|&side| self.won[side] >> board.0 & 1 == 1)
