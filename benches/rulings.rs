@@ -49,7 +49,7 @@ fn time_rulings(positions: &[Position]) -> Duration {
 }
 
 fn positions_of_games(path: &Path) -> Vec<Position> {
-    let text = File::open(path).and_then(|file| Decoder::new(file, None));
+    let text = File::open(path).map(|file| Decoder::new(file, None));
     let mut positions = Vec::new();
     for raw in pgn::Reader::new(text.expect("the PGN file")) {
         let record = raw.expect("readable text").record(Moment(0), false);

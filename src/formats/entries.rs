@@ -2,7 +2,7 @@
 
 use std::io::{self, BufReader, Read};
 
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8};
 
 use super::{Decoder, Record, Rejection, lines, ndjson, pgn};
 use crate::domain::game::Moment;
@@ -44,7 +44,7 @@ pub fn entries<'a>(
     file: impl Read + 'a,
     encoding: Option<&'static Encoding>,
 ) -> io::Result<Box<dyn Iterator<Item = io::Result<Entry>> + 'a>> {
-    let mut text = Decoder::new(file, encoding)?;
+    let mut text = Decoder::new(file, encoding);
     // An array of games is no NDJSON, but its refusal should speak of JSON and not of tags.
     if !opens_like_json(text.peek(256)?.trim_start().trim_start_matches('[')) {
         let games = pgn::Reader::new(text).map(|game| game.map(Entry::Pgn));
@@ -60,6 +60,16 @@ pub fn entries<'a>(
         };
         bytes.map(entry).transpose()
     })))
+}
+
+/// Whether a file that opens with `head` holds games, and not prose, other data or a picture.
+pub(super) fn holds_games(head: &[u8]) -> bool {
+    let is_game = |entry: Entry| match entry {
+        Entry::Pgn(game) => game.has_tags() || game.record(Moment(0), false).is_ok(),
+        Entry::Json { text, .. } => text.contains("\"kind\""),
+    };
+    // Tags and moves are ASCII, so no guess is needed.
+    entries(head, Some(UTF_8)).is_ok_and(|entries| entries.flatten().any(is_game))
 }
 
 /// Whether `text` opens with `{"name":`, which a PGN comment in quotes does not.

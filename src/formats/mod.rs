@@ -9,12 +9,13 @@ mod packed;
 pub mod pgn;
 pub mod prose;
 mod record;
+mod streams;
 pub mod svg;
 pub mod text;
 pub mod trf;
 
-pub use decoder::{Charset, Decoder};
+pub use decoder::Decoder;
 pub use entries::{Entry, entries, opens_like_json};
 pub use lines::lines;
-pub use packed::unpack;
+pub use packed::{PassedOver, unpack};
 pub use record::{Cause, Record, Rejection, SourceLocation, Warning, WarningCode};

@@ -40,6 +40,7 @@ pub enum WarningCode {
     MoveNumbers,
     CommentBraces,
     ClockIgnored,
+    NullMove,
     ResultMissing,
     ResultFromBoard,
     ResultDoubted,

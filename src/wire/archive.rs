@@ -5,6 +5,9 @@ use super::{Game, GameSummary, LastMove, Problem, Review, lists};
 use crate::domain::game;
 use crate::formats::{self, Rejection};
 
+/// In characters, for one rejected game.
+const LONGEST_CAUSE: usize = 500;
+
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct MoveList {
     pub moves: Vec<PlayedMove>,
@@ -111,10 +114,46 @@ impl ExportedGame {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct ImportReport {
+    /// Up to 20 MiB of entries, which is about 130,000 ordinary ones.
     pub imported: Vec<Imported>,
+    /// Up to 4 MiB of entries, which is about 15,000.
     pub rejected: Vec<Rejected>,
+    #[serde(default)]
+    #[schema(required)]
+    pub omitted: Omitted,
+    /// The files of a zip archive from which nothing was read.
+    #[serde(default)]
+    #[schema(required)]
+    pub passed_over: Vec<PassedOver>,
     #[schema(required, value_type = Import)]
     pub import: Option<Import>,
+}
+
+/// The games at the end of a body that its report counts, but has no room to list.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+pub struct Omitted {
+    /// Stored, now or earlier.
+    pub imported: u64,
+    /// Those of `imported` that were stored already.
+    pub duplicates: u64,
+    /// Those of `imported` that have a warning.
+    pub warned: u64,
+    pub rejected: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct PassedOver {
+    #[schema(example = "README.txt")]
+    pub name: String,
+    #[schema(example = "README.txt is passed over: it holds no game.")]
+    pub detail: String,
+}
+
+impl From<formats::PassedOver> for PassedOver {
+    fn from(formats::PassedOver { name, cause }: formats::PassedOver) -> PassedOver {
+        let detail = format!("{name} is passed over: {cause}.");
+        PassedOver { name, detail }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -223,6 +262,10 @@ impl From<Rejection> for Rejected {
             code: problem.code.into(),
             detail: problem.detail.into(),
         };
+        // A JSON parser's message may quote a whole field.
+        if let Some((end, _)) = rejected.detail.char_indices().nth(LONGEST_CAUSE) {
+            rejected.detail = format!("{}…", &rejected.detail[..end]);
+        }
         rejected.detail += &rejected.location();
         rejected
     }

@@ -33,8 +33,8 @@ pub use accounts::{
 };
 pub use analysis::{Analysis, Review};
 pub use archive::{
-    ExportedGame, GameList, Import, ImportReport, Imported, ListedGame, MoveList, Rejected,
-    Related, Warning, players,
+    ExportedGame, GameList, Import, ImportReport, Imported, ListedGame, MoveList, Omitted,
+    PassedOver, Rejected, Related, Warning, players,
 };
 pub use by_kind::Options;
 pub use challenges::{CallOffRequest, Challenge, ChallengeList, ChallengeRequest, News, Terms};

@@ -80,6 +80,12 @@ test("an undo says how many games were kept for someone else", async () => {
   assert.equal(await countOf("Shared"), 0);
 });
 
+test("a guessed encoding is shown with a name, and with the way to choose another", async () => {
+  const guest = await shared.visit("/#/archive");
+  await upload(guest, Buffer.from(gamesOf("Müller", "Weiß"), "latin1"));
+  await guest.sees(/windows-1252, which gives "Müller".* under “Encoding and duplicates”/);
+});
+
 test("a file that stores nothing leaves no import behind", async () => {
   const cy = await signIn(await shared.visit(), "Cy", "up");
   cy.expectFailedRequests(/400/);

@@ -1,5 +1,7 @@
 """The work and memory of a request are bounded, and stop when its caller leaves."""
 
+import bz2
+import gzip
 import json
 import threading
 import time
@@ -113,6 +115,29 @@ def a_caller_who_hangs_up_leaves_nothing_running(scene):
     server.post("/v1/analysis", {"kind": "chess", "time_ms": 200}).ok()
     spent = server.processor_s() - before
     assert spent < 3, f"the server worked on for {spent:.1f} s"
+
+
+@fault(Sqlite)
+def packing_with_little_text_is_refused_or_ends_with_its_sender(scene):
+    server = scene.server()
+    empty_blocks = gzip.compress(b"")[:10] + b"\0\0\0\xff\xff" * 4_000_000
+    empty_frames = b"\x28\xb5\x2f\xfd\x20\0\x01\0\0" * 2_000_000
+    for body in (bz2.compress(b"") * 1_000_000, empty_blocks, empty_frames):
+        before = server.processor_s()
+        cause = server.post("/v1/import", body).refused(400, "invalid_request")
+        spent = server.processor_s() - before
+        assert "more packing" in cause and spent < 3, (cause, spent)
+
+    # These streams have just enough text to be read, and none of it is a game.
+    body = bz2.compress(b" " * 150) * 400_000
+    with server.connect() as connection:
+        before = server.processor_s()
+        connection.sendall(head("POST", "/v1/import", Content_Length=len(body)) + body)
+        eventually("the unpacking", lambda: server.processor_s() > before + 0.5)
+    before = server.processor_s()
+    time.sleep(2)
+    spent = server.processor_s() - before
+    assert spent < 0.3, f"the server worked on for {spent:.1f} s"
 
 
 @fault(Sqlite)

@@ -1,5 +1,6 @@
 """Far past each limit, the refusal costs little memory. tests/http has the edges."""
 
+import gzip
 import json
 from contextlib import closing, suppress
 
@@ -152,8 +153,35 @@ def rejected_games_hold_no_more_than_their_answer(scene):
         "moves": [{"move": "z"}],
     }
     report = server.post("/v1/import", f"{json.dumps(game)}\n".encode() * 15_000).ok()
-    assert len(report["rejected"]) == 15_000
+    assert len(report["rejected"]) + report["omitted"]["rejected"] == 15_000
     return peak_under(server, 100)
+
+
+@fault(Sqlite)
+def small_packed_files_get_bounded_reports_even_when_sent_together(scene):
+    server = scene.server()
+    names = f'[White "{"é" * 40}"][Black "{"é" * 40}"]'
+    warned = f'{names}[Date "{"x" * 40}"]\n[Site {"x" * 40}]\n[A]\n1. e4 }} Z0 *\n'
+    files = [
+        ("1. e5 *\n", 500_000 if scene.full else 30_000),
+        (warned, 200_000 if scene.full else 25_000),
+    ] * (4 if scene.full else 1)
+    replies = [
+        scene.background(
+            server.post, "/v1/import", gzip.compress(game.encode() * count)
+        )
+        for game, count in files
+    ]
+    for reply, (_, count) in zip(replies, files):
+        if reply.result().status == 503:
+            continue
+        report = reply.result().ok()
+        assert len(reply.result().body) < 25 * MIB
+        fates = ("imported", "rejected")
+        omitted = sum(report["omitted"][fate] for fate in fates)
+        assert omitted == count - sum(len(report[fate]) for fate in fates) > 0
+    assert any(reply.result().status == 200 for reply in replies)
+    return peak_under(server, 300 if scene.full else 200)
 
 
 @fault(Sqlite, Postgres)

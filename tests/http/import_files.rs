@@ -5,6 +5,7 @@ use std::io::{Cursor, Write};
 use std::path::Path;
 
 use encoding_rs::{KOI8_R, WINDOWS_1251};
+use zip::CompressionMethod;
 use zip::write::SimpleFileOptions;
 
 use crate::harness::*;
@@ -61,11 +62,9 @@ fn each_kind_of_fault_in_real_files_gives_the_right_game() {
                     "{name}: {field} in {found}"
                 );
             }
-            assert!(
-                expected["warning"] != true || entry["warnings"] != json!([]),
-                "{name}"
-            );
         }
+        let is_warned = imported.iter().any(|entry| entry["warnings"] != json!([]));
+        assert!(expected["warning"] != true || is_warned, "{name}");
     }
 }
 
@@ -75,13 +74,26 @@ pub fn gzip(text: &[u8]) -> Vec<u8> {
     packer.finish().unwrap()
 }
 
-pub fn zip(files: &[(&str, &str)]) -> Vec<u8> {
+fn bzip2(text: &[u8]) -> Vec<u8> {
+    let mut packer = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
+    packer.write_all(text).unwrap();
+    packer.finish().unwrap()
+}
+
+pub fn zip(files: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
+    zip_with(CompressionMethod::Deflated, files)
+}
+
+fn zip_with(method: CompressionMethod, files: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
     let mut packer = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, text) in files {
         packer
-            .start_file(*name, SimpleFileOptions::default())
+            .start_file(
+                *name,
+                SimpleFileOptions::default().compression_method(method),
+            )
             .unwrap();
-        packer.write_all(text.as_bytes()).unwrap();
+        packer.write_all(text.as_ref()).unwrap();
     }
     packer.finish().unwrap().into_inner()
 }
@@ -90,12 +102,12 @@ pub fn zip(files: &[(&str, &str)]) -> Vec<u8> {
 fn a_packed_body_is_the_same_file_and_a_damaged_one_stores_nothing() {
     let server = Server::start();
     let text = ANNOTATED.as_bytes();
-    let mut bzip2 = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
-    bzip2.write_all(text).unwrap();
     let bodies = [
         [gzip(&text[..50]), gzip(&text[50..])].concat(),
         zstd::encode_all(text, 1).unwrap(),
-        bzip2.finish().unwrap(),
+        bzip2(text),
+        zip_with(CompressionMethod::Bzip2, &[("a.pgn", text)]),
+        zip_with(CompressionMethod::Zstd, &[("a.pgn", text)]),
         zip(&[
             ("README", "1. e4 is best"),
             ("__MACOSX/._a.pgn", "1. e4 x"),
@@ -112,12 +124,66 @@ fn a_packed_body_is_the_same_file_and_a_damaged_one_stores_nothing() {
     for body in &bodies {
         server.import(body).has(same.clone());
     }
+    for body in &bodies[..3] {
+        let padded = [&body[..], &vec![0; 4 << 20], b"\n"].concat();
+        server.import(padded).has(same.clone());
+    }
     import
         .header("Content-Encoding", "gzip")
         .body(&bodies[0])
         .send()
         .ok()
         .has(same);
+}
+
+#[test]
+fn each_file_of_a_zip_is_read_or_named_as_passed_over() {
+    let game = |name: &str| format!("[White \"{name}\"]\n\n1. e4 *").into_bytes();
+    let picture = Vec::from_iter((0..50_000_u32).map(|n| (n.wrapping_mul(n) >> 7) as u8));
+    let report = Server::start().import(zip(&[
+        ("a.pgn", game("Ada")),
+        ("README", "Games of 2026.\n1. e4 is best".into()),
+        ("round 2.txt", game("Bea")),
+        ("empty.pgn", Vec::new()),
+        ("GAMES", "1. d4 d5 1-0".into()),
+        ("board.jpg", picture),
+        ("old/c.pgn.gz", gzip(&game("Cy"))),
+        ("old/d.zip", zip(&[("d.pgn", game("Di"))])),
+    ]));
+    let players = json!(["Ada – ?", "Bea – ?", null, "Cy – ?"]);
+    assert_eq!(report["imported"].each("players"), players);
+    report.has(json!({"rejected": [], "passed_over": [
+        {"name": "README", "detail": "README is passed over: it holds no game."},
+        {"name": "empty.pgn"},
+        {"name": "board.jpg"},
+        {"detail": "old/d.zip is passed over: it is a zip archive itself; unpack it first."},
+    ]}));
+}
+
+#[test]
+fn a_file_of_empty_streams_is_refused_and_one_with_a_stream_for_each_game_is_read() {
+    let server = Server::start();
+    let zstd = |text: &[u8]| zstd::encode_all(text, 1).unwrap();
+    for pack in [gzip, bzip2, zstd] {
+        let import = server.request("POST", "/v1/import");
+        let reply = import.body(pack(b"").repeat(100_000)).send();
+        reply.refused_for("invalid_request", "more packing than text");
+        let report = server.import(pack(b"1. e4 *\n").repeat(100));
+        assert_eq!(report["imported"].items().len(), 100);
+    }
+}
+
+#[test]
+fn a_report_counts_the_games_that_it_has_no_room_to_list() {
+    // Its message would quote the whole of `ply`.
+    let line = json!({"kind": "chess", "moves": [], "ply": "x".repeat(2000)});
+    let last =
+        json!({"kind": "chess", "moves": [], "outcome": {"result": "draw", "reason": "recorded"}});
+    let report = Server::start().import(format!("{line}\n").repeat(10_000) + &last.to_string());
+    let listed = report["rejected"].items();
+    assert!(listed[0]["detail"].text().len() < 600);
+    assert!(report.to_string().len() < 5 << 20);
+    report.has(json!({"imported": [{"index": 10_001}], "omitted": {"imported": 0, "rejected": 10_000 - listed.len()}}));
 }
 
 #[test]
@@ -142,6 +208,13 @@ fn an_encoding_is_detected_with_a_warning_or_else_named() {
         let body = encoding.encode(&file(name)).0.into_owned();
         let entry = import.clone().query(query).body(body).send().ok()["imported"][0].take();
         assert_eq!(entry["warnings"].each("code"), warnings);
+        for warning in entry["warnings"].items() {
+            let detail = warning["detail"].text();
+            assert!(
+                detail.contains("windows-1251, which gives \"Карпов\"")
+                    && detail.contains("encoding=")
+            );
+        }
         assert_eq!(
             facts(&server.game(entry["id"].as_str().unwrap()))["white"],
             name

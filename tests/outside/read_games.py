@@ -10,6 +10,7 @@ final FEN. A game that must be rejected has no plies or result, and the reason i
 import re
 import sys
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 
 import chess
@@ -40,7 +41,11 @@ def row_of(game: chess.pgn.Game) -> Row:
         return rejected("unsupported variant")
     moves = list(game.mainline_moves())
     if not all(moves):
-        return rejected("a null move in the main line")
+        # The game is stored up to its first null move.
+        board = game.board()
+        for played in takewhile(bool, moves):
+            board.push(played)
+        return len(board.move_stack), game.headers["Result"], board.fen()
     if game.errors:
         move = re.findall(r"'(.*?)'", str(game.errors[0]))[0]
         return rejected(f"{move} at ply {len(moves) + 1} is illegal")

@@ -123,16 +123,15 @@ impl Tags {
             .map(|(_, value)| value)
     }
 
+    /// Some programs write `WhiteELO` or `event`. The exact name comes first.
+    pub fn get_in_any_case(&self, name: &str) -> Option<&str> {
+        let is_it = |(found, _): &(&str, &str)| found.eq_ignore_ascii_case(name);
+        self.get(name).or_else(|| Some(self.iter().find(is_it)?.1))
+    }
+
     /// The players' ratings when they played.
     pub fn ratings(&self) -> [Option<u16>; 2] {
-        let rating = |name| {
-            self.get(name)?
-                .trim()
-                .parse()
-                .ok()
-                .filter(|&rating| rating > 0)
-        };
-        ["WhiteElo", "BlackElo"].map(rating)
+        ["WhiteElo", "BlackElo"].map(|name| read_rating(self.get_in_any_case(name)?))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
@@ -146,4 +145,21 @@ impl Tags {
             .map(|(name, value)| name.len() + value.len())
             .sum()
     }
+}
+
+/// The number that a value opens with, as in `1875?`, `~1900`, `1930 (club)` or `2,110`.
+fn read_rating(value: &str) -> Option<u16> {
+    let value = value.trim().trim_start_matches(['~', '≈', '(', '+', ' ']);
+    let value = match value.as_bytes() {
+        [b'1'..=b'3', b',' | b'.' | b' ' | b'\'', ..] => [&value[..1], &value[2..]].concat(),
+        _ => value.to_owned(),
+    };
+    let rest = value.trim_start_matches(|c: char| c.is_ascii_digit());
+    let digits = &value[..value.len() - rest.len()];
+    // "1st class" and "3 dan" are no ratings.
+    let is_rating = rest.is_empty() || matches!(digits.len(), 3 | 4);
+    digits
+        .parse()
+        .ok()
+        .filter(|&rating| is_rating && rating > 0)
 }

@@ -115,7 +115,7 @@ pub fn push_clock(out: &mut String, ms: i64) {
 }
 
 /// Adds the part of a second, if there is one, without trailing zeros.
-fn push_fraction(out: &mut String, ms: i64) {
+pub fn push_fraction(out: &mut String, ms: i64) {
     let mut left = ms % 1000;
     if left > 0 {
         out.push('.');

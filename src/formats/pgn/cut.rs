@@ -7,8 +7,10 @@ use super::words::looks_like_move;
 pub enum Cut {
     /// So many bytes are no part of any game.
     Skip(usize),
-    /// So many bytes are a game.
+    /// So many bytes are a game, up to its result.
     Game(usize),
+    /// So many bytes are a game with no result, since another begins after them.
+    NoResult(usize),
     /// So many bytes are a game if nothing follows the text.
     Unfinished(usize),
 }
@@ -114,6 +116,8 @@ fn game_end(mut lexer: Lexer) -> Cut {
         Ok(end) => end,
         Err(cut) => return cut,
     };
+    let has_tags =
+        Lexer::new(&lexer.text()[..end]).any(|next| matches!(next.token, Token::Tag { .. }));
     let (mut depth, mut words, mut has_result) = (0_usize, 0, false);
     let (mut follows_result, mut follows_move_zero) = (false, false);
     loop {
@@ -137,16 +141,19 @@ fn game_end(mut lexer: Lexer) -> Cut {
             Token::Word(word) if words < 2 && depth == 0 => {
                 words += usize::from(looks_like_move(word));
             }
-            Token::Tag { .. } => return Cut::Game(end),
-            Token::BrokenTag(_) if opens_a_game() => return Cut::Game(end),
+            Token::Tag { .. } => return Cut::NoResult(end),
+            Token::BrokenTag(_) if opens_a_game() => return Cut::NoResult(end),
             // The game before has no result, or has it inside a variation that was never closed.
             FIRST_MOVE if depth == 0 || follows_result => {
                 let may_end = match (next.gap, std::mem::take(&mut follows_move_zero)) {
+                    (Gap::BlankLine, _) if words == 1 && depth == 0 => {
+                        !has_tags && !is_blacks_reply(lexer.clone())
+                    }
                     (Gap::BlankLine, _) => words >= 1,
                     (_, counts_on) => words >= 2 && !counts_on,
                 };
                 if may_end && opens_a_game() {
-                    return Cut::Game(end);
+                    return Cut::NoResult(end);
                 }
             }
             Token::Number { digits: "0", .. } => follows_move_zero = true,
@@ -158,6 +165,15 @@ fn game_end(mut lexer: Lexer) -> Cut {
         follows_result = matches!(next.token, Token::Result(_));
         end = next.end;
     }
+}
+
+/// Whether the next move is one that only Black can begin with. Some number it `1.`, as White's.
+fn is_blacks_reply(mut lexer: Lexer) -> bool {
+    let mv = lexer.find_map(|next| match next.token {
+        Token::Word(word) if looks_like_move(word) => Some(word),
+        _ => None,
+    });
+    mv.is_some_and(|mv| mv.contains(['5', '6']))
 }
 
 /// Passes over the tags. A name that comes again shows that they were a game with nothing else.
@@ -174,12 +190,12 @@ fn tags_end(lexer: &mut Lexer) -> Result<usize, Cut> {
                     _ => names.len() > 1 && names[0] == name && repeats_more(&names, lexer.clone()),
                 };
                 if repeats {
-                    return Err(Cut::Game(end));
+                    return Err(Cut::NoResult(end));
                 }
                 let _ = names.try_push(name);
             }
             Token::BrokenTag(_) if lexer.peek().is_some_and(opens_with_event) => {
-                return Err(Cut::Game(next.end));
+                return Err(Cut::NoResult(next.end));
             }
             Token::BrokenTag(_) | Token::Comment(_) | Token::LineComment(_) => {}
             _ => {
@@ -239,7 +255,7 @@ fn goes_on_after_result(lexer: &Lexer) -> bool {
         Token::Nag(_) | Token::Open | Token::Close => next.gap == Gap::Spaces,
         Token::Number { .. } => next.token != FIRST_MOVE && prose_end(lexer.clone()).is_none(),
         Token::Word(word) => next.gap == Gap::Spaces && looks_like_move(word),
-        Token::Tag { .. } | Token::BrokenTag(_) | Token::Result(_) => false,
+        Token::Tag { .. } | Token::BrokenTag(_) | Token::Result(_) | Token::StrayBrace => false,
     }
 }
 

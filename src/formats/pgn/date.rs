@@ -32,13 +32,22 @@ pub fn played_on(tags: &Tags, repairs: &mut Repairs) -> Option<NaiveDate> {
 
 /// None without a year. A month or day that is unknown, impossible or ambiguous is the first.
 pub fn read(text: &str, repairs: &mut Repairs) -> Option<NaiveDate> {
-    let fields: Vec<&str> = text
+    let mut fields: Vec<&str> = text
         .split(|c: char| !c.is_ascii_digit() && c != '?')
         .filter(|field| !field.is_empty())
         .take(3)
         .collect();
+    if let Some(packed) = fields.first().filter(|field| field.len() == 8) {
+        fields = unpacked(packed).into();
+    }
     let parts = year_month_day(text, &fields);
     let date = parts.and_then(|(year, month, day)| {
+        let (month, day) = match (month, day) {
+            // In 2019.25.03, only the day can be 25.
+            (Some(13..=31), Some(1..=12)) => (day, month),
+            (Some(13..), _) => (None, None),
+            in_order => in_order,
+        };
         let month = month.filter(|month| (1..=12).contains(month)).unwrap_or(1);
         let on = |day| NaiveDate::from_ymd_opt(year as i32, month, day).filter(|_| year > 0);
         day.and_then(on).or_else(|| on(1))
@@ -60,12 +69,19 @@ pub fn read(text: &str, repairs: &mut Repairs) -> Option<NaiveDate> {
     date
 }
 
+/// The fields of 20181012, or of 25102018, whose year comes last because no month is 19 or 20.
+fn unpacked(digits: &str) -> [&str; 3] {
+    if matches!(&digits[4..6], "19" | "20")
+        && (&digits[6..] > "12" || !("1900".."2100").contains(&&digits[..4]))
+    {
+        [&digits[..2], &digits[2..4], &digits[4..]]
+    } else {
+        [&digits[..4], &digits[4..6], &digits[6..]]
+    }
+}
+
 fn year_month_day(text: &str, fields: &[&str]) -> Option<(u32, Option<u32>, Option<u32>)> {
     let number = |field: &str| field.parse::<u32>().ok();
-    if let Some(packed) = fields.first().filter(|field| field.len() == 8) {
-        let (year, month, day) = (&packed[..4], &packed[4..6], &packed[6..]);
-        return Some((number(year)?, number(month), number(day)));
-    }
     let place = fields.iter().position(|field| field.len() == 4)?;
     let year = number(fields[place])?;
     let field = |index: usize| fields.get(index).copied().and_then(number);

@@ -15,13 +15,14 @@ pub fn truncated() -> Cause {
     )
 }
 
-/// `is_whole` is false if the file ends with this game.
+/// `is_whole` is false if the file may have broken off in this game.
 pub fn read(
     tags: &Tags,
     movetext: &mut Movetext,
     end: &Position,
     is_whole: bool,
 ) -> Result<Outcome, Cause> {
+    let ends_at_pass = movetext.ends_at_pass();
     let (repairs, plies) = (&mut movetext.repairs, movetext.written.len());
     let tag = known(tags, "Result");
     let tagged = tag.map_or(Score::Unknown, Score::read_tag);
@@ -44,7 +45,9 @@ pub fn read(
         (_, None) if tags.iter().next().is_none() && plies > 0 => on_the_board,
         (_, None) => {
             let counted = known(tags, "PlyCount").and_then(|count| count.parse().ok());
-            let is_complete = match counted.filter(|&count: &usize| count > 0) {
+            // Moves that stop early contradict no result, if the record claims none.
+            let is_whole = is_whole || (plies > 0 && tagged == Score::Unknown);
+            let is_complete = match counted.filter(|&count: &usize| count > 0 && !ends_at_pass) {
                 Some(count) => count == plies || (count < plies && is_whole),
                 None => is_whole && (plies > 0 || tag.is_some()),
             };

@@ -27,9 +27,7 @@ pub fn misplaced(token: Token) -> Cause {
         Token::UnclosedComment => "A comment is opened with { and never closed.".into(),
         Token::Close => "A variation is closed with ) that was never opened.".into(),
         Token::Result(_) => "The game has more than one result after its moves.".into(),
-        Token::Word(word) if word.starts_with('}') => {
-            "A comment is closed with } that was never opened.".into()
-        }
+        Token::StrayBrace => "A comment is closed with } that was never opened.".into(),
         Token::BrokenTag(text) | Token::Word(text) => format!(
             "\"{}\" is not a whole tag, which looks like [Name \"value\"].",
             excerpt(text)

@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-pub type Nags = ArrayVec<u8, 2>;
+pub type Nags = ArrayVec<u8, 6>;
 
 /// Splits a word such as `Nf3!?` or `±` into its move, which may be empty, and its glyphs.
 /// A word with an unknown ending stays whole, for the rules to read or refuse.
@@ -11,6 +11,19 @@ pub fn split(word: &str) -> (&str, Nags) {
     if word.as_bytes().last().is_some_and(u8::is_ascii_digit) {
         return (word, Nags::new());
     }
+    if let Some(judged) = word
+        .strip_suffix('N')
+        .filter(|rest| rest.ends_with(['!', '?']))
+    {
+        let (mv, mut nags) = split_signs(judged);
+        if nags.try_push(NOVELTY).is_ok() {
+            return (mv, nags);
+        }
+    }
+    split_signs(word)
+}
+
+fn split_signs(word: &str) -> (&str, Nags) {
     let ends_a_move = |c: char| c.is_alphanumeric() || matches!(c, ')' | '.' | '♔'..='♟');
     let (mv, signs) = word.split_at(word.trim_end_matches(|c| !ends_a_move(c)).len());
     match (mv, nags(signs)) {
@@ -26,23 +39,38 @@ pub fn split(word: &str) -> (&str, Nags) {
 const EDITORS_NOTE: u8 = 145;
 const NOVELTY: u8 = 146;
 const DIAGRAM: u8 = 220;
+const LONGEST_SYMBOL_BYTES: usize = "=/∞".len();
 
-/// Reads a check sign, a verdict on the move and one on the position, each of which may be missing.
+/// Reads a check sign, if there is one, and any symbols after it.
 fn nags(signs: &str) -> Option<Nags> {
-    if signs.is_empty() {
+    if signs.chars().all(is_check) {
         return Some(Nags::new());
     }
-    if let Some(nag) = symbol(signs) {
-        return Some(Nags::from_iter([nag]));
+    // A first + is a check or the start of a symbol such as +=. The reading with fewer symbols counts.
+    let readings = [Some(signs), signs.strip_prefix(is_check)];
+    (readings.into_iter().flatten().filter_map(stacked)).min_by_key(Nags::len)
+}
+
+fn is_check(sign: char) -> bool {
+    matches!(sign, '+' | '#')
+}
+
+/// Symbols with no space between them, each as long as it can be.
+fn stacked(mut signs: &str) -> Option<Nags> {
+    let mut nags = Nags::new();
+    while !signs.is_empty() {
+        let opening = |length| Some((symbol(signs.get(..length)?)?, length));
+        match (1..=LONGEST_SYMBOL_BYTES).rev().find_map(opening) {
+            Some((nag, length)) => {
+                nags.try_push(nag).ok()?;
+                signs = &signs[length..];
+            }
+            // A check may be written after the verdict on the move, which is $1 to $6.
+            None if nags.iter().all(|&nag| nag <= 6) => signs = signs.strip_prefix(is_check)?,
+            None => return None,
+        }
     }
-    let is_check = |c| matches!(c, '+' | '#');
-    let signs = signs.strip_prefix(is_check).unwrap_or(signs);
-    let position = signs.trim_start_matches(['!', '?', '‼', '⁇', '⁉', '⁈']);
-    [&signs[..signs.len() - position.len()], position]
-        .into_iter()
-        .filter(|part| !part.chars().all(is_check))
-        .map(symbol)
-        .collect()
+    Some(nags)
 }
 
 fn symbol(text: &str) -> Option<u8> {
@@ -57,6 +85,7 @@ fn symbol(text: &str) -> Option<u8> {
         "=" => 10,
         "∞" | "~" => 13,
         "⨀" | "⊙" => 22,
+        "○" => 26,
         "⟳" => 32,
         "↑" => 36,
         "→" => 40,
@@ -64,7 +93,9 @@ fn symbol(text: &str) -> Option<u8> {
         "⇆" | "⇄" => 132,
         "⊕" | "⨁" => 138,
         "∆" => 140,
+        "∇" => 141,
         "⌓" => 142,
+        "≤" => 143,
         "+=" | "+/=" | "⩲" => 14,
         "=+" | "=/+" | "⩱" => 15,
         "+/-" | "±" => 16,

@@ -1,6 +1,6 @@
 //! Makes a record of one game's text.
 
-use super::lexer::Lexer;
+use super::lexer::{Lexer, Token};
 use super::movetext::Movetext;
 use super::numbers::Numbers;
 use super::repairs::Repairs;
@@ -38,12 +38,10 @@ impl Fault {
 impl RawGame {
     /// Reads the game and replays its main line.
     pub fn record(&self, now: Moment, unlisted: bool) -> Result<Record, Rejection> {
-        let (text, encoding) = (self.text(), self.charset.encoding);
-        let mut repairs = Repairs::default();
-        if self.charset.is_guessed && self.charset.is_regional() && !text.is_ascii() {
-            let detail = format!(
-                "The text is read as {}. If names look wrong, name its encoding.",
-                encoding.name()
+        let (text, mut repairs) = (self.text(), Repairs::default());
+        if let Some(guess) = self.encoding_guess() {
+            let detail = format_args!(
+                "{guess} If that is wrong, undo the import and name the file's encoding, as in encoding=iso-8859-2."
             );
             repairs.warn(WarningCode::EncodingGuessed, detail);
         }
@@ -54,6 +52,25 @@ impl RawGame {
             );
         }
         read(self, repairs, now, unlisted).map_err(|fault| self.rejection(fault))
+    }
+
+    /// If its encoding is a guess, a sentence that names it and shows what it makes of a name.
+    pub fn encoding_guess(&self) -> Option<String> {
+        let (text, encoding) = (self.text(), self.guessed_encoding?.name());
+        let names = ["White", "Black"].into_iter();
+        let names = names.filter_map(|side| Some(tags::find(text, side)?.0));
+        let words = text.split([' ', '\n', '\r', '"', '{', '}']);
+        let sample = excerpt(names.chain(words).find(|sample| !sample.is_ascii())?);
+        Some(format!(
+            "The text is read as {encoding}, which gives \"{sample}\"."
+        ))
+    }
+
+    /// Whether it begins with a tag, as a game does and prose does not.
+    pub fn has_tags(&self) -> bool {
+        let mut tokens = Lexer::new(self.text()).map(|next| next.token);
+        let first = tokens.find(|token| !matches!(token, Token::Comment(_)));
+        matches!(first, Some(Token::Tag { .. }))
     }
 
     fn rejection(&self, Fault { cause, offset, at }: Fault) -> Rejection {
@@ -73,6 +90,11 @@ impl RawGame {
             cause: match cause {
                 Cause::InvalidPgn(_) | Cause::Move(_) if is_html => {
                     invalid("The game has HTML markup in it. Save it as plain text.")
+                }
+                Cause::InvalidPgn(_) | Cause::Move(_) if line.matches('\0').nth(1).is_some() => {
+                    invalid(
+                        "The text has zero bytes in it. If it is UTF-16 with no byte-order mark, name its encoding, such as utf-16le.",
+                    )
                 }
                 cause => cause,
             },

@@ -5,6 +5,7 @@ use memchr::memchr2;
 use super::braces;
 use super::score::Score;
 use super::tag_line::{QUOTES, is_space, tag_name};
+use super::words::looks_like_move;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token<'a> {
@@ -19,6 +20,8 @@ pub enum Token<'a> {
     LineComment(&'a str),
     /// Runs to the next game's tags.
     UnclosedComment,
+    /// A `}` that closes no comment.
+    StrayBrace,
     /// A move number, which may lack its digits or its dots. Several dots mean black.
     Number {
         digits: &'a str,
@@ -148,6 +151,7 @@ impl<'a> Iterator for Lexer<'a> {
             b'[' => tag(rest).unwrap_or_else(|| word(rest)),
             b'(' => (Token::Open, 1),
             b')' => (Token::Close, 1),
+            b'}' => (Token::StrayBrace, 1),
             b'*' => (Token::Result(Score::Unknown), 1),
             b'$' => {
                 let length = 1 + count_digits(&rest[1..]);
@@ -267,12 +271,18 @@ fn number(text: &str) -> Option<Lexed<'_>> {
     let (digits, mut rest) = text.split_at(count_digits(text));
     let mut dots = 0;
     loop {
-        let ahead = rest.trim_start_matches(' ');
+        // The dots that stand for White's move may be in a column, or on a line, of their own.
+        let ahead = rest.trim_start_matches(|c| is_space(c) || (dots > 0 && c.is_whitespace()));
         (rest, dots) = match (ahead.strip_prefix('.'), ahead.strip_prefix('…')) {
             (Some(after), _) => (after, dots + 1),
             (_, Some(after)) => (after, dots + 3),
             _ => break,
         };
+    }
+    if digits.starts_with(|digit| digit != '0')
+        && let Some((more_dots, after)) = number_mark(rest)
+    {
+        (rest, dots) = (after, dots.max(1) + more_dots);
     }
     // Without a dot, 0-0 and the null move 0000 must not pass for numbers.
     let stands_alone = || {
@@ -283,6 +293,22 @@ fn number(text: &str) -> Option<Lexed<'_>> {
     let black = dots > 1;
     (dots > 0 || stands_alone())
         .then_some((Token::Number { digits, black }, text.len() - rest.len()))
+}
+
+/// Passes over the mark in `1) e4`, `1.) e4`, `1: e4`, `1-e4` or `1) ... e5`, and counts the dots of an
+/// ellipsis after it. Only the move that follows tells it from the end of a variation, or from a result.
+#[inline]
+fn number_mark(text: &str) -> Option<(usize, &str)> {
+    let [b')' | b':' | b'-', ..] = text.as_bytes() else {
+        return None;
+    };
+    let after = text[1..].trim_start_matches(|c| is_space(c) || matches!(c, '.' | '…'));
+    let dots = &text[..text.len() - after.len()];
+    let is_black = dots.contains("..") || dots.contains('…');
+    let mv = after.trim_start();
+    let mv = mv[..mv.floor_char_boundary(16)].split(ends_word).next()?;
+    let mv = mv.trim_end_matches(|c: char| !c.is_alphanumeric());
+    looks_like_move(mv).then_some((2 * usize::from(is_black), after))
 }
 
 fn tag(text: &str) -> Option<Lexed<'_>> {

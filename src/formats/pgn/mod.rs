@@ -23,6 +23,7 @@ mod selection;
 mod start;
 mod tag_line;
 mod tags;
+mod titles;
 mod variation;
 mod variation_tree;
 mod words;
@@ -32,8 +33,10 @@ mod write_tags;
 #[cfg(test)]
 mod tests;
 
+pub use movetext::typed_moves;
 pub use reader::{MAX_GAME_BYTES, RawGame, Reader};
 pub use selection::Selection;
+pub use start::read_fen;
 pub use variation::checked as checked_variation;
 pub use variation_tree::Branch;
 pub use write::{Remark, write};

@@ -8,6 +8,7 @@ use super::score::Score;
 use super::{comment, glyph, invalid, too_large, variation, words};
 use crate::domain::excerpt;
 use crate::domain::game::{MAX_NOTE_BYTES, MAX_PLIES, Note, RecordedMove};
+use crate::domain::rules::Side;
 use crate::formats::{Cause, WarningCode};
 
 const USUAL_MOST_PLIES: usize = 160;
@@ -41,6 +42,12 @@ pub struct Movetext<'a> {
     pub has_spaced_moves: bool,
     /// A comment that may have swallowed moves, until a move number shows that it has not.
     open_comment: Option<(&'a str, usize, usize)>,
+    /// Where the first `}` that closes nothing stands, and the plies before it.
+    stray_brace: Option<(usize, usize)>,
+    /// Whether the last move number had the dots of a move of Black's.
+    is_number_black: bool,
+    /// The null move at which the main line was ended.
+    pass: Option<&'a str>,
     /// The annotations since the last move, with the comments as they were written.
     note: Note,
     remarks: String,
@@ -57,7 +64,15 @@ impl<'a> Movetext<'a> {
                 continue;
             }
             match next.token {
-                Token::Word(word) if !word.starts_with('}') => self.word(word, &mut lexer)?,
+                Token::Word(word) if self.marker.is_none() && words::is_pass(word) => {
+                    self.pass(next, &mut lexer)?
+                }
+                Token::Word(word) => self.word(word, &mut lexer)?,
+                Token::StrayBrace => {
+                    self.stray_brace
+                        .get_or_insert((next.start, self.written.len()));
+                    self.repairs.drop_stray_brace();
+                }
                 FIRST_MOVE
                     if self.written.len() > 1 && self.numbers.after(self.written.len(), 1) != 1 =>
                 {
@@ -66,7 +81,7 @@ impl<'a> Movetext<'a> {
                     ));
                 }
                 Token::Number { digits, black } => {
-                    self.awaits_move = true;
+                    (self.awaits_move, self.is_number_black) = (true, black);
                     if self.numbers.note(digits, black, self.written.len()) {
                         self.open_comment = None;
                     } else if self.open_comment.is_some() && !digits.is_empty() {
@@ -82,7 +97,7 @@ impl<'a> Movetext<'a> {
                     ))
                 })?),
                 Token::Open => {
-                    let text = variation::read(&mut lexer)?;
+                    let text = variation::read(&mut lexer, &mut self.repairs)?;
                     if !text.is_empty() {
                         self.note.variations.push(text);
                     }
@@ -100,12 +115,23 @@ impl<'a> Movetext<'a> {
             self.written.truncate(plies);
             return Err(unclosed(text));
         }
+        // The comment's opening brace is lost, and some of its words may have been taken for moves.
+        if let (Some((offset, plies)), Some(_)) = (self.stray_brace, self.numbers.misfit) {
+            self.offset = offset;
+            self.written.truncate(plies);
+            return Err(misplaced(Token::StrayBrace));
+        }
         if self.moves.is_empty() && self.note.bytes() > 0 {
             return Err(invalid(
                 "The game has a variation or a glyph, but no move that it could belong to.",
             ));
         }
         self.file_note()
+    }
+
+    /// Whether the main line goes on past the moves that were taken from it.
+    pub fn ends_at_pass(&self) -> bool {
+        self.pass.is_some()
     }
 
     /// Takes a result that the lexer does not know as one. False if `next` begins none.
@@ -154,6 +180,53 @@ impl<'a> Movetext<'a> {
             self.push_move(mv)?;
         }
         self.note.nags.extend(nags);
+        Ok(())
+    }
+
+    /// Ends the main line. All up to the result becomes a variation that begins with the last move,
+    /// or the game's comment if there is no move.
+    fn pass(&mut self, pass: Spanned, lexer: &mut Lexer<'a>) -> Result<(), Cause> {
+        let (text, plies) = (lexer.text(), self.written.len());
+        let precedes_move = matches!(lexer.peek(), Some(Spanned { token: Token::Word(word), .. }) if words::looks_like_move(word));
+        // In "23. -- Rxe1" with Black to move, the dashes only stand for White's move.
+        if self.awaits_move
+            && !self.is_number_black
+            && self.numbers.is_blacks_turn(plies)
+            && precedes_move
+        {
+            return Ok(());
+        }
+        let mut depth = 0;
+        self.awaits_move = false;
+        while let Some(next) = lexer.peek() {
+            match next.token {
+                Token::Result(_) if depth == 0 => break,
+                Token::Close if depth == 0 => return Err(misplaced(next.token)),
+                Token::Open => depth += 1,
+                Token::Close => depth -= 1,
+                _ => {}
+            }
+            self.awaits_move = matches!(next.token, Token::Number { .. });
+            lexer.go_to(next.end);
+        }
+        let last_move = (self.written.last())
+            .map(|last| format!("{} {}", self.numbers.label(plies - 1), last.word));
+        let (number, rest) = (self.numbers.label(plies), &text[pass.start..lexer.offset()]);
+        let line = format!("{} {number} {rest}\n)", last_move.unwrap_or_default());
+        let line = variation::read(&mut Lexer::new(&line), &mut self.repairs)?;
+        let kept_as = if plies == 0 {
+            self.remark(&line);
+            "the game's comment"
+        } else {
+            self.note.variations.push(line);
+            "a variation"
+        };
+        let word = *self.pass.insert(&text[pass.start..pass.end]);
+        let detail = format_args!(
+            "The game is stored up to the pass \"{number} {}\", and the rest is kept as {kept_as}.",
+            excerpt(word)
+        );
+        self.repairs.warn(WarningCode::NullMove, detail);
         Ok(())
     }
 
@@ -212,6 +285,18 @@ impl<'a> Movetext<'a> {
         last.note = (bytes > 0).then(|| Box::new(std::mem::take(&mut self.note)));
         within_limit(bytes)
     }
+}
+
+/// The moves in a line that someone has pasted, without its numbers, annotations and result.
+pub fn typed_moves(text: &str, first_side: Side) -> Result<Vec<&str>, Cause> {
+    let mut movetext = Movetext {
+        numbers: Numbers::new(first_side),
+        ..Movetext::default()
+    };
+    movetext.read(Lexer::new(text), None)?;
+    // A pass stays in, for the rules to refuse.
+    let words = movetext.written.iter().map(|written| written.word);
+    Ok(words.chain(movetext.pass).collect())
 }
 
 fn within_limit(note_bytes: usize) -> Result<(), Cause> {

@@ -29,6 +29,20 @@ impl Numbers {
         self.first.unwrap_or(usual) + (self.skipped_plies + plies as i64) / 2
     }
 
+    pub fn is_blacks_turn(&self, plies: usize) -> bool {
+        (self.skipped_plies + plies as i64) % 2 == 1
+    }
+
+    /// What stands before the move that follows so many plies: `12.` or `12...`.
+    pub fn label(&self, plies: usize) -> String {
+        let dots = if self.is_blacks_turn(plies) {
+            "..."
+        } else {
+            "."
+        };
+        format!("{}{dots}", self.after(plies, 1).max(1))
+    }
+
     /// Notes a number that follows so many plies. True if it proves that none is missing before it.
     pub fn note(&mut self, digits: &str, black: bool, plies: usize) -> bool {
         if digits.is_empty() {
@@ -46,6 +60,6 @@ impl Numbers {
         if number != expected {
             self.misfit.get_or_insert((expected, number));
         }
-        number == expected && black == ((self.skipped_plies + plies as i64) % 2 == 1)
+        number == expected && black == self.is_blacks_turn(plies)
     }
 }

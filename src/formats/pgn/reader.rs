@@ -2,12 +2,15 @@ use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::ops::Range;
 
+use encoding_rs::Encoding;
 use memchr::memchr2_iter;
 
 use super::cut::{Cut, cut};
 use super::lexer::line_length;
 use super::tag_line::tag_opening;
-use crate::formats::{Charset, Decoder};
+use super::titles::without_titles;
+use super::words::looks_like_move;
+use crate::formats::Decoder;
 
 /// The most text that one game may take.
 pub const MAX_GAME_BYTES: usize = 4 * 1024 * 1024;
@@ -20,9 +23,10 @@ const SMALL_FILE_BYTES: usize = 64 * 1024;
 pub struct RawGame {
     /// The line on which it begins, from 1.
     pub line: u64,
-    /// False if the file ends with it before any result, and so may have broken off.
+    /// False if the file may have broken off in it: it is the last, and lacks a result that the others have.
     pub is_whole: bool,
-    pub charset: Charset,
+    /// Set if it was not saved as UTF-8, and nobody said how it was.
+    pub(super) guessed_encoding: Option<&'static Encoding>,
     text: String,
 }
 
@@ -43,12 +47,15 @@ pub struct Reader<R> {
     source: Decoder<R>,
     source_ended: bool,
     buffer: String,
-    /// The parts of the text that were saved in a regional encoding.
-    regional: VecDeque<(Range<u64>, Charset)>,
+    /// The parts of the text that were decoded by a guess.
+    guessed: VecDeque<(Range<u64>, &'static Encoding)>,
     /// How much text came before the buffer's.
     passed: u64,
     at: usize,
     line: u64,
+    games: u64,
+    /// Those of them that stop after their moves, with no result.
+    games_without_result: u64,
 }
 
 impl<R: Read> Reader<R> {
@@ -58,10 +65,12 @@ impl<R: Read> Reader<R> {
             source_ended: false,
             // The first line then follows a line end like any other, which `%` depends on.
             buffer: "\n".into(),
-            regional: VecDeque::new(),
+            guessed: VecDeque::new(),
             passed: 0,
             at: 0,
             line: 0,
+            games: 0,
+            games_without_result: 0,
         }
     }
 
@@ -74,7 +83,16 @@ impl<R: Read> Reader<R> {
                 Cut::Skip(0) => return Ok(None),
                 Cut::Skip(bytes) => self.advance(bytes),
                 Cut::Game(bytes) => return Ok(Some(self.take(bytes, true))),
-                Cut::Unfinished(bytes) if is_all => return Ok(Some(self.take(bytes, false))),
+                Cut::NoResult(bytes) => {
+                    let game = self.take(without_titles(&window[..bytes]).len(), true);
+                    self.games_without_result += u64::from(stops_after_moves(&game.text));
+                    return Ok(Some(game));
+                }
+                Cut::Unfinished(bytes) if is_all => {
+                    let is_usual = 2 * self.games_without_result > self.games;
+                    let game = self.take(without_titles(&window[..bytes]).len(), is_usual);
+                    return Ok(Some(game));
+                }
                 Cut::Unfinished(_) => {
                     let game = self.take(window.len(), false);
                     self.skip_rest_of(&game)?;
@@ -91,15 +109,16 @@ impl<R: Read> Reader<R> {
 
     fn take(&mut self, bytes: usize, is_whole: bool) -> RawGame {
         let start = self.passed + self.at as u64;
-        let overlaps = |(part, _): &&(Range<u64>, Charset)| part.start < start + bytes as u64;
-        let regional = self.regional.front().filter(overlaps);
+        let overlaps = |(part, _): &&(Range<u64>, _)| part.start < start + bytes as u64;
+        let guessed = self.guessed.front().filter(overlaps);
         let game = RawGame {
             line: self.line,
             is_whole,
-            charset: regional.map_or(Charset::UNICODE, |&(_, charset)| charset),
+            guessed_encoding: guessed.map(|&(_, encoding)| encoding),
             text: self.window()[..bytes].into(),
         };
         self.advance(bytes);
+        self.games += 1;
         game
     }
 
@@ -108,7 +127,7 @@ impl<R: Read> Reader<R> {
         self.at += bytes;
         let now = self.passed + self.at as u64;
         while self
-            .regional
+            .guessed
             .pop_front_if(|(part, _)| part.end <= now)
             .is_some()
         {}
@@ -154,14 +173,21 @@ impl<R: Read> Reader<R> {
                 (self.buffer).reserve(WINDOW_BYTES.saturating_sub(self.buffer.len()));
             }
             let start = self.passed + self.buffer.len() as u64;
-            if passage.charset.is_regional() {
+            if let Some(encoding) = passage.guessed_encoding {
                 let part = start..start + passage.text.len() as u64;
-                self.regional.push_back((part, passage.charset));
+                self.guessed.push_back((part, encoding));
             }
             self.buffer.push_str(&passage.text);
         }
         Ok(())
     }
+}
+
+/// False for a result that only the reading of the moves recognises, such as `1- 0`.
+fn stops_after_moves(game: &str) -> bool {
+    let last = game.rsplit([' ', '\t', '\n', '\r', '.']).next();
+    game.ends_with(['}', ')'])
+        || last.is_some_and(|word| looks_like_move(word) || word.starts_with('$'))
 }
 
 /// How many lines end within the first `bytes` of `text`.

@@ -15,4 +15,9 @@ impl Repairs {
             self.warnings.push(Warning { code, detail });
         }
     }
+
+    pub fn drop_stray_brace(&mut self) {
+        let detail = "A } that closes no comment is left out.";
+        self.warn(WarningCode::CommentBraces, detail);
+    }
 }

@@ -4,7 +4,7 @@ use cozy_chess::{CastleRights, Color, File, Square};
 
 use super::repairs::Repairs;
 use crate::domain::excerpt;
-use crate::domain::rules::chess::{CHESS960, Chess};
+use crate::domain::rules::chess::{CHESS960, Chess, epd};
 use crate::domain::rules::{Choices, Kind, Position, PositionError};
 use crate::formats::{Cause, WarningCode};
 
@@ -44,6 +44,12 @@ pub fn read(
     }
 }
 
+/// What [`read`] makes of a FEN alone.
+pub fn read_fen(fen: &str, chess960: bool) -> Option<(Position, Option<Position>)> {
+    let variant = chess960.then_some("Chess960");
+    read(variant, Some(fen), &mut Repairs::default()).ok()
+}
+
 /// Whether more than carelessness speaks for Chess960: its starting array, a king that may castle
 /// from another file than e, or rights that name their rooks.
 fn needs_chess960(start: &Position, fen: &str) -> bool {
@@ -61,7 +67,7 @@ fn needs_chess960(start: &Position, fen: &str) -> bool {
 }
 
 fn without_stale_rights(fen: &str, chess960: bool) -> Option<Position> {
-    let fields: Vec<&str> = fen.split_whitespace().collect();
+    let fields = epd::fen_fields(fen);
     let [placement, turn, rights, en_passant, counters @ ..] = &fields[..] else {
         return None;
     };
@@ -73,9 +79,15 @@ fn without_stale_rights(fen: &str, chess960: bool) -> Option<Position> {
         );
         from_fen(&fen, chess960).ok()
     };
-    let holds =
-        |&letter: &char| !"KQkq".contains(letter) || with(&letter.to_string(), "-").is_some();
-    let kept: String = rights.chars().take(8).filter(holds).collect();
+    let mut kept = String::new();
+    for letter in rights.chars().take(8) {
+        // Any other letter stays, so that the FEN is refused.
+        let may_be_stale = "KQkqABCDEFGHabcdefgh-".contains(letter);
+        kept.push(letter);
+        if may_be_stale && (letter == '-' || with(&kept, "-").is_none()) {
+            kept.pop();
+        }
+    }
     with(&kept, en_passant).or_else(|| en_passant.parse::<Square>().ok().and(with(&kept, "-")))
 }
 

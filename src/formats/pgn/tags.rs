@@ -105,6 +105,10 @@ fn next_pair<'a>(
                 None
             }
             Token::Word("]") => None,
+            Token::StrayBrace => {
+                movetext.repairs.drop_stray_brace();
+                None
+            }
             _ => break,
         };
         lexer.go_to(next.end);
@@ -194,11 +198,7 @@ pub fn push_pair(out: &mut String, name: &str, value: &str) {
 
 /// The value of the tag with this name, in whatever letter case, unless it says "unknown".
 pub fn known<'a>(tags: &'a Tags, name: &str) -> Option<&'a str> {
-    let in_any_case = || {
-        tags.iter()
-            .find(|(found, _)| found.eq_ignore_ascii_case(name))
-    };
-    meant(tags.get(name).or_else(|| Some(in_any_case()?.1))?)
+    meant(tags.get_in_any_case(name)?)
 }
 
 pub fn meant(value: &str) -> Option<&str> {

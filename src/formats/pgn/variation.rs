@@ -4,6 +4,7 @@
 use super::errors::{check_comment, misplaced, note_too_large};
 use super::flow::Flow;
 use super::lexer::{Lexer, Token};
+use super::repairs::Repairs;
 use super::variation_tree::{Branch, MAX_DEPTH};
 use super::{comment, invalid, too_large};
 use crate::domain::game::MAX_NOTE_BYTES;
@@ -11,9 +12,9 @@ use crate::domain::rules::Position;
 use crate::formats::Cause;
 
 /// Reads from after an opening bracket to its closing one.
-pub fn read(lexer: &mut Lexer) -> Result<String, Cause> {
+pub fn read(lexer: &mut Lexer, repairs: &mut Repairs) -> Result<String, Cause> {
     let mut text = String::new();
-    copy(lexer, &mut Flow::new(&mut text, usize::MAX))?;
+    copy(lexer, &mut Flow::new(&mut text, usize::MAX), repairs)?;
     Ok(text)
 }
 
@@ -25,7 +26,7 @@ pub fn checked(start: &Position, typed: &str) -> Result<String, String> {
         .and_then(|rest| rest.strip_suffix(')'));
     let closed = format!("{}\n)", bare.unwrap_or(typed));
     let mut lexer = Lexer::new(&closed);
-    let stored = read(&mut lexer).map_err(|cause| cause.to_string())?;
+    let stored = read(&mut lexer, &mut Repairs::default()).map_err(|cause| cause.to_string())?;
     match Branch::read(start, &stored) {
         _ if lexer.next().is_some() => Err("It has a ) that closes nothing.".into()),
         Branch {
@@ -36,7 +37,7 @@ pub fn checked(start: &Position, typed: &str) -> Result<String, String> {
     }
 }
 
-fn copy(lexer: &mut Lexer, flow: &mut Flow) -> Result<(), Cause> {
+fn copy(lexer: &mut Lexer, flow: &mut Flow, repairs: &mut Repairs) -> Result<(), Cause> {
     let (mut depth, mut tokens) = (1, 0);
     let mut remarks = String::new();
     for next in lexer {
@@ -55,6 +56,10 @@ fn copy(lexer: &mut Lexer, flow: &mut Flow) -> Result<(), Cause> {
         match next.token {
             Token::Comment(_) | Token::LineComment(_) | Token::Result(_) => continue,
             Token::Number { digits: "", .. } => continue,
+            Token::StrayBrace => {
+                repairs.drop_stray_brace();
+                continue;
+            }
             _ => flow.exact_comment(&std::mem::take(&mut remarks)),
         }
         match next.token {
@@ -80,7 +85,7 @@ fn copy(lexer: &mut Lexer, flow: &mut Flow) -> Result<(), Cause> {
                 flow.word("$");
                 flow.attach(digits);
             }
-            Token::Word(word) if !word.starts_with(['}', '[']) => flow.word(word),
+            Token::Word(word) if !word.starts_with('[') => flow.word(word),
             other => return Err(misplaced(other)),
         }
     }

@@ -154,7 +154,7 @@ fn whole_word<'a>(
 
 /// Gives the move's stored spelling, its notation and the position after it.
 fn play(position: &Position, written: &str) -> Result<(MoveText, MoveText, Position), String> {
-    if let (NULL_MOVE | "Z0" | "0000", Ok(pass)) = (written, NULL_MOVE.parse()) {
+    if let (true, Ok(pass)) = (words::is_pass(written), NULL_MOVE.parse()) {
         let after = passed(position).ok_or("A move cannot be passed here.")?;
         return Ok((pass, pass, after));
     }

@@ -23,6 +23,13 @@ pub fn looks_like_move(word: &str) -> bool {
     castles || (has_square && core.len() <= 8 && core.iter().all(in_a_move))
 }
 
+/// Whether a word is a null move, as lesson files have where one side shows its plan.
+#[inline]
+pub fn is_pass(word: &str) -> bool {
+    let word = word.trim_end_matches(['!', '?']);
+    matches!(word, "--" | "Z0" | "0000" | "@@@@" | "–" | "—")
+}
+
 fn is_piece(letter: char) -> bool {
     letter.is_uppercase() || ('♔'..='♟').contains(&letter)
 }

@@ -7,7 +7,7 @@ use chrono::Datelike;
 use super::repairs::Repairs;
 use super::score::{self, Score};
 use super::tags::{self, meant};
-use super::{date, start};
+use super::{comment, date, start};
 use crate::domain::game::{Game, ID_TAG, Name, Pace, Seat, Tags, UNLISTED_TAG};
 use crate::domain::rules::Rules;
 use crate::domain::rules::chess::Chess;
@@ -138,9 +138,13 @@ fn player(seat: &Seat) -> Cow<'static, str> {
     }
 }
 
-/// The standard has only whole seconds. They are rounded up, so that no time becomes none.
+/// The standard has only whole seconds, but engine testers' tools write and read `60+0.5`.
 fn time_control(pace: Pace) -> String {
-    let seconds = |ms: i64| ms.unsigned_abs().div_ceil(1000);
+    let seconds = |ms: i64| {
+        let mut text = (ms / 1000).to_string();
+        comment::push_fraction(&mut text, ms);
+        text
+    };
     match pace {
         Pace::Increment {
             initial_ms,

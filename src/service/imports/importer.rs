@@ -1,6 +1,7 @@
 //! Stores imported records in small chunks, which leave room for live moves.
 
 use std::collections::HashSet;
+use std::iter::once;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,6 +10,7 @@ use tokio::sync::{Semaphore, mpsc};
 use tokio::task::spawn_blocking;
 
 use super::candidate::{Accepted, Candidate};
+use super::chunks::{self, BYTES_PER_CHUNK};
 use super::copies::{self, IdCheck};
 use super::options::{ImportOptions, Scope};
 use super::{Imports, Target};
@@ -21,16 +23,14 @@ use crate::store::{Db, StoreError, imports};
 const IMPORTS_AT_ONCE: usize = 2;
 /// Another import may take an id or store a record between our look and our write.
 const ATTEMPTS: usize = 3;
-const GAMES_PER_CHUNK: usize = 64;
-const BYTES_PER_CHUNK: usize = 192 * 1024;
 /// What one transaction may take while no live game writes. It is the longest wait for one that does.
 const MOST_CHUNKS_AT_ONCE: usize = 16;
 
-pub struct ImportResults<Rejection> {
+pub struct ImportDone<Summary> {
     /// Of an import that this request opened.
     pub token: Option<String>,
-    /// What became of each record, in order.
-    pub results: Vec<Result<Accepted, Rejection>>,
+    /// What the cutting of the file gave.
+    pub summary: Summary,
 }
 
 /// The size of the last transaction, and the count of live games' batches at that time.
@@ -65,50 +65,64 @@ impl Importer {
         }
     }
 
-    /// Stores each record unless it is already there.
+    /// Stores each record unless it is already there, and tells `report` what became of each, in order.
     ///
     /// `cut` hands over the text of every game, until told that no more are wanted; if it fails, nothing
-    /// is stored. `read` runs a little ahead of the chunk that is being stored, on one thread: more
-    /// would only crowd out the writer.
-    pub async fn import<Text, Rejection>(
+    /// is stored. It is called twice for a large file. `read` runs a little ahead of the chunk that is
+    /// being stored, on one thread: more would only crowd out the writer.
+    pub async fn import<Text, Rejection, Summary>(
         &self,
         target: &Target,
         terms: ImportOptions,
-        cut: impl FnOnce(&mut dyn FnMut(Text) -> bool) -> Result<()> + Send + 'static,
+        cut: impl Fn(&mut dyn FnMut(Text) -> bool) -> Result<Summary> + Send + Sync + 'static,
         read: impl Fn(Text) -> Result<Record, Rejection> + Send + 'static,
-    ) -> Result<ImportResults<Rejection>>
+        mut report: impl FnMut(Result<Accepted, Rejection>),
+    ) -> Result<ImportDone<Summary>>
     where
         Text: AsRef<str> + Send + 'static,
         Rejection: Send + 'static,
+        Summary: Send + 'static,
     {
         let _permit = permit(&self.running, Duration::from_secs(30), "other imports").await?;
         let (import, owner) = (target.import.id, target.import.account);
-        let (sender, texts) = std::sync::mpsc::channel();
-        // A send fails only once the import has been given up.
-        let cutting = spawn_blocking(move || in_chunks(cut, |chunk| sender.send(chunk).is_ok()));
-        let (sender, ready) = mpsc::channel(MOST_CHUNKS_AT_ONCE);
+        let (check, chunks) = chunks::of(cut);
+        let checking = spawn_blocking(check);
+        let (sender, mut ready) = mpsc::channel(MOST_CHUNKS_AT_ONCE);
         let reading = spawn_blocking(move || {
-            for chunk in texts {
-                let batch = rand::random();
+            chunks.each(|chunk| {
+                let (batch, bytes) = (rand::random(), chunks::bytes(&chunk));
                 let candidate =
                     |text| read(text).map(|record| Candidate::new(record, import, owner, batch));
-                let candidates = chunk.into_iter().map(candidate).collect();
-                if sender.blocking_send(candidates).is_err() {
-                    break;
-                }
-            }
+                let candidates = Vec::from_iter(chunk.into_iter().map(candidate));
+                // A chunk with a huge game takes more places, so that few of those wait at once.
+                let fillers = (1..bytes / BYTES_PER_CHUNK).map(|_| Vec::new());
+                // A send fails only once the import has been given up.
+                (once(candidates).chain(fillers)).all(|chunk| sender.blocking_send(chunk).is_ok())
+            })
         });
-        cutting.await??;
+        let summary = checking.await??;
         let opened = self.imports.open(target).await?;
-        let mut results = self.store_as_read(Scope { import, terms }, ready).await?;
-        reading.await?;
-        if let Some(after) = opened.stored_after {
-            self.credit_first_attempt(import, after, results.iter_mut().flatten().collect())
-                .await?;
+        let (mut chunks, mut credited) = (Vec::new(), HashSet::new());
+        while ready.recv_many(&mut chunks, self.chunks_at_once()).await > 0 {
+            let mut games = Vec::from_iter(chunks.drain(..).flatten());
+            self.store_chunk(
+                Scope { import, terms },
+                games.iter_mut().flatten().collect(),
+            )
+            .await?;
+            if let Some(after) = opened.stored_after {
+                let records = games.iter_mut().flatten().map(|new| &mut new.accepted);
+                self.credit_first_attempt(import, after, records.collect(), &mut credited)
+                    .await?;
+            }
+            for game in games {
+                report(game.map(|new| new.accepted));
+            }
         }
-        Ok(ImportResults {
+        reading.await??;
+        Ok(ImportDone {
             token: opened.token,
-            results,
+            summary,
         })
     }
 
@@ -118,15 +132,15 @@ impl Importer {
         import: ImportId,
         after: GameKey,
         mut records: Vec<&mut Accepted>,
+        credited: &mut HashSet<GameId>,
     ) -> Result<()> {
-        let mut reported = HashSet::new();
         for some in records.chunks_mut(Filter::MAX_IDS) {
             let ids = Vec::from_iter(some.iter().map(|record| record.id));
             let new = HashSet::<_>::from_iter(
                 imports::stored_after(&self.db, import, after, &ids).await?,
             );
             for record in some.iter_mut().filter(|record| new.contains(&record.id)) {
-                record.duplicate = !reported.insert(record.id);
+                record.duplicate = !credited.insert(record.id);
             }
         }
         Ok(())
@@ -147,22 +161,6 @@ impl Importer {
             1
         };
         throttle.chunks
-    }
-
-    /// Stores the chunks that are ready together.
-    async fn store_as_read<Rejection>(
-        &self,
-        scope: Scope,
-        mut ready: mpsc::Receiver<Vec<Result<Candidate, Rejection>>>,
-    ) -> Result<Vec<Result<Accepted, Rejection>>> {
-        let (mut results, mut chunks) = (Vec::new(), Vec::new());
-        while ready.recv_many(&mut chunks, self.chunks_at_once()).await > 0 {
-            let mut games: Vec<_> = chunks.drain(..).flatten().collect();
-            self.store_chunk(scope, games.iter_mut().flatten().collect())
-                .await?;
-            results.extend(games.into_iter().map(|read| read.map(|new| new.accepted)));
-        }
-        Ok(results)
     }
 
     async fn store_chunk(&self, scope: Scope, candidates: Vec<&mut Candidate>) -> Result<()> {
@@ -246,24 +244,4 @@ impl Importer {
         self.db.note_import(new).await;
         Ok(Some(imported))
     }
-}
-
-fn in_chunks<Text: AsRef<str>>(
-    cut: impl FnOnce(&mut dyn FnMut(Text) -> bool) -> Result<()>,
-    send: impl Fn(Vec<Text>) -> bool,
-) -> Result<()> {
-    let (mut chunk, mut bytes) = (Vec::new(), 0);
-    cut(&mut |text| {
-        if chunk.len() == GAMES_PER_CHUNK || bytes >= BYTES_PER_CHUNK {
-            if !send(std::mem::take(&mut chunk)) {
-                return false;
-            }
-            bytes = 0;
-        }
-        bytes += text.as_ref().len();
-        chunk.push(text);
-        true
-    })?;
-    send(chunk);
-    Ok(())
 }

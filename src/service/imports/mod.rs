@@ -1,6 +1,7 @@
 //! Imports as wholes: opening, listing and undoing them.
 
 mod candidate;
+mod chunks;
 mod copies;
 mod importer;
 mod options;

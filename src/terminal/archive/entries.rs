@@ -1,13 +1,12 @@
 //! Cuts a file into games, and gathers them into requests.
 
-use std::borrow::Cow;
 use std::io::{self, Read, Seek};
 use std::sync::mpsc;
 use std::thread;
 
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::Encoding;
 
-use crate::formats::{Entry, entries, opens_like_json, unpack};
+use crate::formats::{Entry, PassedOver, entries, opens_like_json, unpack};
 
 /// Small enough for steady progress and a cheap retry, large enough to keep a server busy.
 const BATCH_BYTES: usize = 4 << 20;
@@ -16,6 +15,12 @@ const BATCH_GAMES: usize = 5000;
 pub enum Part {
     /// What follows is from this file of a zip archive.
     Member(String),
+    PassedOver(PassedOver),
+    /// What the file's encoding is taken to be, at the first game that needs it.
+    EncodingGuess {
+        line: u64,
+        sentence: String,
+    },
     Games(Batch),
     Unsendable {
         line: u64,
@@ -41,6 +46,12 @@ pub fn read_ahead(
             }
             gather(entries(file, encoding)?, hand_over)
         });
+        let read = read.and_then(|files| {
+            files
+                .into_iter()
+                .map(Part::PassedOver)
+                .try_for_each(hand_over)
+        });
         if let Err(error) = read {
             // If nobody listens, the import has already ended with a message of its own.
             let _ = sender.send(Err(error));
@@ -53,12 +64,22 @@ pub fn read_ahead(
     Ok(receiver.into_iter().chain(death))
 }
 
+/// Tells whether there was any entry.
 fn gather(
     entries: impl Iterator<Item = io::Result<Entry>>,
     hand_over: impl Fn(Part) -> io::Result<()>,
-) -> io::Result<()> {
-    let mut batch = Batch::default();
+) -> io::Result<bool> {
+    let (mut batch, mut has_entries, mut is_guess_told) = (Batch::default(), false, false);
     for entry in entries {
+        has_entries = true;
+        if !is_guess_told
+            && let Ok(Entry::Pgn(game)) = &entry
+            && let Some(sentence) = game.encoding_guess()
+        {
+            let line = game.line;
+            hand_over(Part::EncodingGuess { line, sentence })?;
+            is_guess_told = true;
+        }
         // A server tells a request's format by how it opens, so any line has to be fit to open one.
         let is_fit =
             |entry: &Entry| !matches!(entry, Entry::Json { text, .. } if !opens_like_json(text));
@@ -75,53 +96,36 @@ fn gather(
             hand_over(Part::Unsendable { line, cause })?;
         }
     }
-    hand_over(Part::Games(batch))
+    hand_over(Part::Games(batch))?;
+    Ok(has_entries)
 }
 
 #[derive(Default)]
 pub struct Batch {
+    /// In UTF-8, so that the server makes no guess of its own for a part of the file.
     pub body: Vec<u8>,
     /// Where each game began in its file.
     pub lines: Vec<u64>,
-    /// None for UTF-8. A game goes in its own encoding, by which a server knows an earlier copy.
-    pub encoding: Option<&'static Encoding>,
-    pub is_encoding_guessed: bool,
     /// Whether the last game has another after it, or its result.
     pub continues: bool,
 }
 
 impl Batch {
-    /// False if the game needs a request of its own. An empty batch takes any.
+    /// False if the game needs another request. An empty batch takes any.
     fn add(&mut self, entry: &Entry) -> bool {
         let text = entry.as_ref();
-        let (bytes, encoding) = as_saved(entry);
         if self.lines.is_empty() {
-            self.encoding = encoding;
-            if let Entry::Pgn(game) = entry {
-                self.is_encoding_guessed = game.charset.is_guessed;
+            if let Entry::Pgn(_) = entry {
                 // PGN skips a line that begins with %. It keeps a first comment from passing for JSON.
                 self.body.extend_from_slice(b"%\n");
             }
-        } else if self.lines.len() == BATCH_GAMES
-            || self.body.len() + bytes.len() > BATCH_BYTES
-            || (encoding != self.encoding && self.encoding.unwrap_or(UTF_8).encode(text).0 != bytes)
-        {
+        } else if self.lines.len() == BATCH_GAMES || self.body.len() + text.len() > BATCH_BYTES {
             return false;
         }
         self.continues = matches!(entry, Entry::Pgn(game) if game.is_whole);
         self.lines.push(entry.line());
-        self.body.extend_from_slice(&bytes);
+        self.body.extend_from_slice(text.as_bytes());
         self.body.extend_from_slice(b"\n\n");
         true
     }
-}
-
-fn as_saved(entry: &Entry) -> (Cow<'_, [u8]>, Option<&'static Encoding>) {
-    if let Entry::Pgn(game) = entry
-        && game.charset.is_regional()
-        && let (bytes, encoding, false) = game.charset.encoding.encode(game.text())
-    {
-        return (bytes, Some(encoding));
-    }
-    (entry.as_ref().as_bytes().into(), None)
 }

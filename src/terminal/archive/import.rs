@@ -16,7 +16,7 @@ use crate::domain::game::ImportId;
 use crate::formats::prose::{counted, printable};
 use crate::terminal::target::Target;
 use crate::terminal::{Error, Starter};
-use crate::wire::Warning;
+use crate::wire::{Omitted, PassedOver, Warning};
 
 /// The most that a server takes as an import's name.
 const NAME_CHARS: usize = 200;
@@ -32,7 +32,7 @@ pub struct Arguments {
     #[arg(long)]
     unlisted: bool,
 
-    /// The files' encoding, such as windows-1251 [default: detected for each game]
+    /// The encoding of games that are not UTF-8, such as windows-1251 [default: guessed for each file]
     #[arg(long, value_name = "NAME", value_parser = encoding)]
     encoding: Option<&'static Encoding>,
 
@@ -218,27 +218,20 @@ impl Import<'_> {
         source: impl Read + Seek + Send + 'static,
     ) -> Result<(), Error> {
         let (seen_before, mut name) = (self.seen(), path.display().to_string());
-        let mut guesses = Vec::new();
         for part in
             read_ahead(self.progress.wrap_read(source), self.encoding).map_err(Error::at(path))?
         {
             match part.map_err(Error::at(path))? {
                 Part::Member(member) => name = format!("{}/{member}", path.display()),
                 Part::Unsendable { line, cause } => self.reject(&name, line, cause),
-                Part::Games(batch) => {
-                    let guess = batch
-                        .encoding
-                        .filter(|guess| batch.is_encoding_guessed && !guesses.contains(guess));
-                    if let Some((guess, line)) = guess.zip(batch.lines.first()) {
-                        let (encoding, advice) =
-                            (guess.name(), "if names look wrong, use --encoding");
-                        self.warn(&format!(
-                            "{name}:{line}: warning: read as {encoding}; {advice}"
-                        ));
-                        guesses.push(guess);
-                    }
-                    self.send(&name, &batch)?;
+                Part::PassedOver(file) => {
+                    let detail = PassedOver::from(file).detail;
+                    self.warn(&format!("{}: warning: {detail}", path.display()));
                 }
+                Part::EncodingGuess { line, sentence } => self.warn(&format!(
+                    "{name}:{line}: warning: {sentence} If that is wrong, undo the import and give --encoding. (encoding_guessed)"
+                )),
+                Part::Games(batch) => self.send(&name, &batch)?,
             }
         }
         if self.seen() == seen_before {
@@ -295,7 +288,6 @@ impl Import<'_> {
         let query = [
             ("import", self.id.as_deref()),
             ("continues", batch.continues.then_some("true")),
-            ("encoding", batch.encoding.map(Encoding::name)),
         ];
         let mut query = Vec::from_iter(
             query
@@ -318,7 +310,8 @@ impl Import<'_> {
         let report = answer?;
         let miscounted =
             || Error::Other("the server's report does not match the games sent".into());
-        if report.imported.len() + report.rejected.len() != batch.lines.len() {
+        let omitted = report.omitted.imported + report.omitted.rejected;
+        if report.imported.len() + report.rejected.len() + omitted as usize != batch.lines.len() {
             return Err(miscounted());
         }
         let line_of = |index: u64| {
@@ -360,8 +353,21 @@ impl Import<'_> {
                 &format!("{why}{} ({}{ply})", game.location(), game.code),
             );
         }
+        self.count_omitted(file, &report.omitted);
         self.progress.set_message(counted(self.seen(), "game"));
         Ok(())
+    }
+
+    fn count_omitted(&mut self, file: &str, omitted: &Omitted) {
+        self.new += omitted.imported.saturating_sub(omitted.duplicates);
+        self.duplicates += omitted.duplicates;
+        self.rejected += omitted.rejected;
+        if omitted.imported + omitted.rejected > 0 {
+            let games = counted(omitted.imported + omitted.rejected, "more game");
+            self.warn(&format!(
+                "{file}: warning: the server's report had no room to list {games}"
+            ));
+        }
     }
 
     fn seen(&self) -> u64 {

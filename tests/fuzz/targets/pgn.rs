@@ -20,7 +20,7 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
 });
 
 fn cut(file: &[u8]) -> Vec<RawGame> {
-    let text = Decoder::new(file, None).unwrap();
+    let text = Decoder::new(file, None);
     Reader::new(text).map(Result::unwrap).collect()
 }
 

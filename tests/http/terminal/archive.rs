@@ -93,7 +93,8 @@ fn packed_files_and_named_encodings_are_read() {
     user.write("a.pgn.gz", gzip(pgn("Ada", "1. e4 1-0").as_bytes()));
     let inside = [
         ("b.pgn", pgn("Bea", "1. e4 1-0")),
-        ("c.pgn", pgn("Cy", "1. e5 *")),
+        ("c.txt", pgn("Cy", "1. e5 *")),
+        ("notes.txt", "Bring the clocks.".into()),
     ];
     user.write(
         "b.zip",
@@ -104,12 +105,46 @@ fn packed_files_and_named_encodings_are_read() {
         ended.out,
         "Imported 2 games; 0 already stored; 1 rejected.\n"
     );
-    assert_in_order(&ended.err, &["c.pgn:1: ", "Cy – Bob, move 1, line 5"]);
+    assert_in_order(
+        &ended.err,
+        &[
+            "c.txt:1: ",
+            "Cy – Bob, move 1, line 5",
+            "b.zip: warning: notes.txt is passed over",
+        ],
+    );
 
     user.write("d.pgn", b"[White \"So\xe6ko\"]\n\n1. e4 1-0");
     user.run("import d.pgn --encoding windows-1250", "")
         .said(&[]);
     server.list("player=so%C4%87ko").has(json!([{"ply": 1}]));
+}
+
+#[test]
+fn a_file_of_several_batches_has_one_guess_at_its_encoding() {
+    let server = Server::start();
+    let user = user_of(&server);
+    let filler = pgn("Ada", &format!("1. e4 {{{}}} 1-0", "word ".repeat(180_000)));
+    // Alone, the first name would be read as Western.
+    let games =
+        ["Beneš, Černý", "Dvořák, Šťastný", "Růžička, Němec"].map(|name| pgn(name, "1. d4 *"));
+    let text = pgn("Kučera", "1. c4 *") + &filler.repeat(5) + &games.concat();
+    let legacy = encoding_rs::WINDOWS_1250.encode(&text).0;
+    user.write(
+        "a.pgn",
+        [&legacy, pgn("Muñoz", "1. f4 *").as_bytes()].concat(),
+    );
+    let ended = user.run("import a.pgn", "");
+    let warning = "a.pgn:1: warning: The text is read as windows-1250, which gives \"Kučera\".";
+    assert_in_order(&ended.err, &[warning, "--encoding"]);
+    assert_eq!(ended.err.matches("encoding_guessed").count(), 1);
+    for name in ["kucera", "dvorak", "munoz"] {
+        assert_eq!(
+            server.list(&format!("player_like={name}")).items().len(),
+            1,
+            "{name}"
+        );
+    }
 }
 
 #[test]

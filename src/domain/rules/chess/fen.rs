@@ -1,4 +1,4 @@
-//! FEN: X-FEN out; X-FEN and Shredder-FEN in.
+//! FEN: X-FEN out; X-FEN, Shredder-FEN and EPD in.
 
 use std::fmt::Write;
 
@@ -8,7 +8,7 @@ use cozy_chess::{
 
 use super::endings::usable_en_passant;
 use super::illegal::player;
-use super::{Chess, Wing};
+use super::{Chess, Wing, epd};
 use crate::domain::excerpt;
 use crate::domain::rules::PositionError;
 
@@ -22,9 +22,9 @@ macro_rules! invalid {
 }
 
 impl Chess {
-    /// Reads four to six fields, refusing whatever the board could not hold.
+    /// Reads four to six fields or a line of EPD, refusing whatever the board could not hold.
     pub fn from_fen(text: &str, chess960: bool) -> Result<Chess, PositionError> {
-        let fields: Vec<&str> = text.split_whitespace().collect();
+        let fields = epd::fen_fields(text);
         let [placement, turn, castling, en_passant, counters @ ..] = &fields[..] else {
             return invalid!(
                 "A FEN needs four fields or more: pieces, side to move, castling and en passant."

@@ -8,6 +8,7 @@ pub mod attacks;
 mod castling;
 mod checks;
 mod endings;
+pub mod epd;
 mod fen;
 mod illegal;
 pub mod letters;

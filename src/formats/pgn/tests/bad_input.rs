@@ -32,7 +32,10 @@ fn broken_movetext_is_rejected_with_its_ply_and_cause() {
             1,
             "not closed before the next",
         ),
-        ("1. e4 e5} 1-0", 2, "never opened"),
+        ("1. e4 e5 2. Nf3 Nc6} 2. Nc3 1-0", 4, "never opened"),
+        ("1. e4 -- 2. d4) 1-0", 1, "never opened"),
+        ("1. e4 -- 2. d4 {cut", 1, "never closed"),
+        ("1. e4 -- 2.", 1, "truncated"),
         ("1. e4 (1. d4 e5 2. Nf3 1-0", 1, "never closed"),
         ("1. e4 e5) 1-0", 2, "never opened"),
         ("1. e4 e5 2. Nf3 Nc6 3.", 4, "truncated"),
@@ -68,6 +71,7 @@ fn broken_heads_are_rejected_with_their_cause() {
             "White comes twice",
         ),
         ("[Result \"1-0\"]\n[PlyCount \"40\"]\n1. e4 e5", "truncated"),
+        ("[\0E\0v\0e\0n\0t\0", "UTF-16"),
         ("[Event &quot;A&quot;]\n1. e4 *", "HTML"),
         ("[Event \"A\"]\n1. e4 e5<br />\n2. Nf3 *", "HTML"),
         ("1. Pf3 Pf6 *", "one game in English and another in Dutch"),
@@ -85,8 +89,13 @@ fn broken_heads_are_rejected_with_their_cause() {
 fn a_move_that_cannot_be_played_is_named_by_its_ply() {
     for (game, ply, cause) in [
         ("1. e4 e5 2. Ke3 *", 3, "cannot move to e3"),
-        ("1. e4 -- 2. d4 *", 2, "cannot pass"),
-        ("1. e4 0000 2. d4 *", 2, "cannot pass"),
+        ("[Round \"1\"]\n1. e4 e5\n\nNf9", 3, "is not a move"),
+        (
+            "[Round \"1\"]\n1. e4 e5\n\nKe3 and wins",
+            3,
+            "cannot move to e3",
+        ),
+        ("[Round \"1\"]\n1. e4\n\n1. d4 d5 *", 2, "d4"),
         (
             "1. e4 e5 2. Sf3 Nc6 *",
             3,

@@ -96,9 +96,6 @@ fn real_files_give_the_expected_games_and_survive_a_round_trip() {
 fn is_named(rejection: &Rejection, expected: &str) -> bool {
     match (&rejection.cause, rejection.ply) {
         (Cause::UnsupportedVariant(_), _) => expected == "rejected: unsupported variant",
-        (Cause::Move(error), _) if error.to_string().contains("cannot pass") => {
-            expected.starts_with("rejected: a null move")
-        }
         (Cause::Move(_), Some(ply)) => expected.ends_with(&format!("at ply {ply} is illegal")),
         _ => false,
     }

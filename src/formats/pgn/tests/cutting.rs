@@ -61,6 +61,41 @@ fn titles_above_between_and_below_games_are_passed_over() {
 }
 
 #[test]
+fn titles_after_a_game_with_no_result_are_passed_over() {
+    let first = FIRST.strip_suffix(" 1-0").unwrap();
+    for title in [
+        "Round 2",
+        "ROUND 2 (rapid)\n=======",
+        "2. Runde",
+        "1. Bundesliga",
+        "Day 3: Ada - Bob",
+        "## Тур 2",
+    ] {
+        for gap in ["\n", "\r\n\r\n"] {
+            let file = [first, title, SECOND, first, title].join(gap);
+            assert_eq!(texts(&file), [first, SECOND, first], "{title}");
+        }
+    }
+}
+
+#[test]
+fn a_blank_line_after_the_first_move_ends_no_game() {
+    for reply in [
+        "1.\t...\td5",
+        "1.\n... d5",
+        "1. d5",
+        "1 d5",
+        "1. -- d5",
+        "{Or?}\n\n1) d5",
+    ] {
+        for tags in ["", "[Result \"0-1\"]\n\n"] {
+            let record = record(&format!("{tags}1. d4\n\n{reply}\n\n2. c4 0-1"));
+            assert_eq!(moves(&record), "d2d4 d7d5 c2c4", "{reply}");
+        }
+    }
+}
+
+#[test]
 fn text_without_a_game_gives_none() {
     for text in [
         "",
@@ -150,7 +185,7 @@ fn an_endless_stream_is_read_only_as_far_as_needed() {
         }
     }
     let mut source = Endless(0);
-    let third = Reader::new(Decoder::new(&mut source, None).unwrap()).nth(2);
+    let third = Reader::new(Decoder::new(&mut source, None)).nth(2);
     assert_eq!(third.unwrap().unwrap().line, 3);
     assert!(source.0 < 2 * MAX_GAME_BYTES);
 }
@@ -159,7 +194,7 @@ fn an_endless_stream_is_read_only_as_far_as_needed() {
 fn a_failed_read_never_leaves_half_a_game() {
     let packed = zstd::encode_all(&b"1. e4 e5 2. Nf3 ".repeat(50_000)[..], 1).unwrap();
     let cut_short = zstd::Decoder::new(&packed[..packed.len() - 1]).unwrap();
-    let mut reader = Reader::new(Decoder::new(cut_short, None).unwrap());
+    let mut reader = Reader::new(Decoder::new(cut_short, None));
     assert!(reader.next().unwrap().is_err());
     assert!(reader.next().is_none());
 }

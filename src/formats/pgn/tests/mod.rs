@@ -21,7 +21,7 @@ fn id() -> GameId {
 }
 
 fn raw_games(file: impl AsRef<[u8]>) -> Vec<RawGame> {
-    let games = Reader::new(Decoder::new(file.as_ref(), None).unwrap());
+    let games = Reader::new(Decoder::new(file.as_ref(), None));
     games.map(Result::unwrap).collect()
 }
 

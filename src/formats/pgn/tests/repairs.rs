@@ -21,6 +21,11 @@ fn careless_movetext_with_one_meaning_gives_the_clean_game() {
         ("1. e4 e5 2. C f3 C c6 3. A b5 a6 1-0", &[PieceLetters]),
         ("1. e4 e5 2. Pf3 Pc6 3. Lb5 a6 1-0", &[PieceLetters]),
         ("1. e4 e5 2. Кf3 Кc6 3. Сb5 a6 1-0", &[PieceLetters]),
+        ("1. e4 {a}} e5 2. Nf3 }Nc6 3. Bb5 a6 1-0", &[CommentBraces]),
+        (
+            "[Site \"A\"]}\n[Round \"1\"] 1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 1-0",
+            &[CommentBraces],
+        ),
         ("1. e4 e5 4. Nf3 Nc6 5. Bb5 a6 1-0", &[MoveNumbers]),
         (
             "1. e4 {a {d4} b {c} d} e5 2. Nf3 Nc6 3. Bb5 a6 1-0",
@@ -105,10 +110,11 @@ fn a_month_may_be_named_in_another_language() {
 #[test]
 fn a_missing_result_is_truncation_only_where_nothing_shows_the_game_to_be_whole() {
     let game = "[Result \"1-0\"]\n\n1. e4 e5\n\n";
-    let games = import(game.repeat(2));
+    let game_with_result = game.replace("e5", "e5 1-0");
+    let games = import(format!("{game}{game_with_result}{game}"));
     assert_eq!(warning_codes(games[0].as_ref().unwrap()), [ResultMissing]);
     assert!(
-        games[1]
+        games[2]
             .as_ref()
             .unwrap_err()
             .cause
@@ -123,6 +129,88 @@ fn a_missing_result_is_truncation_only_where_nothing_shows_the_game_to_be_whole(
         warning_codes(&record("1. f3 e5 2. g4 Qh4# 1-0")),
         [ResultDoubted]
     );
+}
+
+#[test]
+fn a_last_game_needs_no_result_if_it_claims_none_or_the_others_have_none() {
+    let game = |result, moves| format!("[Result \"{result}\"]\n\n{moves}\n\n");
+    let unended = game("1-0", "1. e4 e5");
+    for (before, last, is_stored) in [
+        (String::new(), game("*", "1. e4 e5"), true),
+        (game("1-0", "1. e4 1-0"), game("?", "1. e4 e5"), true),
+        (unended.clone(), unended.clone(), true),
+        (String::new(), unended.clone(), false),
+        (game("1-0", "1. e4 1-0"), unended.clone(), false),
+        (game("1-0", "1. e4 1- 0"), unended.clone(), false),
+        (unended.clone(), game("1-0", "1. e4 e5 2."), false),
+        (String::new(), game("*", "1. e4 e5 2. Nf"), false),
+        (String::new(), game("*", ""), false),
+        ("[PlyCount \"9\"]".into(), game("*", "1. e4 e5"), false),
+    ] {
+        match import(format!("{before}{last}")).pop().unwrap() {
+            Ok(record) => assert!(
+                is_stored && warning_codes(&record) == [ResultMissing],
+                "{before}{last}"
+            ),
+            Err(rejection) => assert!(
+                !is_stored && rejection.cause.to_string().contains("truncated"),
+                "{before}{last}"
+            ),
+        }
+    }
+}
+
+#[test]
+fn a_game_is_stored_up_to_a_pass_and_the_rest_is_kept() {
+    for pass in ["--", "Z0", "0000"] {
+        let record = record(&format!(
+            "1. e4 e5 2. Nf3 {{Plan:}} {pass} 3. Nxe5 (3. d4) {{wins}} 1-0"
+        ));
+        assert_eq!(moves(&record), "e2e4 e7e5 g1f3");
+        let rest = format!("2. Nf3 2... {pass} 3. Nxe5 (3. d4) {{wins}}");
+        assert_eq!(note(&record, 3).variations, [rest]);
+        assert_eq!(warning_codes(&record), [NullMove]);
+        assert_eq!(outcome(&record).result(), "win");
+        round_trip::assert_survives(&record.setup);
+    }
+    let record = record("{Black begins.} 1. -- e5 2. e4 *");
+    let comment = record.setup.header.comment.as_deref();
+    assert_eq!(comment, Some("Black begins. 1. -- e5 2. e4"));
+}
+
+#[test]
+fn impossible_rights_are_dropped_however_they_are_written() {
+    for rights in ["HQhq", "HAha", "KQ--", "KHQ"] {
+        let record = record(&format!(
+            "[FEN \"6k1/8/8/8/8/8/8/4K2R w {rights} - hmvc 4;\"] *"
+        ));
+        assert_eq!(
+            record.setup.header.start.text(),
+            "6k1/8/8/8/8/8/8/4K2R w K - 4 1"
+        );
+        assert_eq!(warning_codes(&record), [PositionRepaired]);
+    }
+}
+
+#[test]
+fn a_rating_is_read_in_any_letter_case_and_beside_a_remark() {
+    for (value, rating) in [
+        ("1875?", Some(1875)),
+        ("1930 (club)", Some(1930)),
+        ("~900", Some(900)),
+        ("2,110", Some(2110)),
+        ("2110.5", Some(2110)),
+        ("U1800", None),
+        ("1st class", None),
+        ("-", None),
+        ("0", None),
+    ] {
+        let tags = record(&format!("[WhiteELO \"{value}\"] *"))
+            .setup
+            .header
+            .tags;
+        assert_eq!(tags.ratings(), [rating, None], "{value}");
+    }
 }
 
 #[test]

@@ -58,7 +58,7 @@ fn a_played_game_is_written_in_export_format() {
 [Result "1-0"]
 [Board "2"]
 [Termination "time forfeit"]
-[TimeControl "300+3"]
+[TimeControl "300+2.5"]
 [PlyboardId "7gq2m4xw9kd3t6vb"]
 
 1. e4 {[%clk 0:05:00]} 1... e5 {[%clk 0:05:00]} 2. Nf3 {[%clk 0:01:01.25]} 1-0

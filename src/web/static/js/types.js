@@ -222,6 +222,8 @@
  * @typedef {object} ImportReport
  * @property {(Entry & {id: string, duplicate: boolean, warnings: Remark[]})[]} imported
  * @property {(Entry & Remark)[]} rejected
+ * @property {{imported: number, duplicates: number, warned: number, rejected: number}} omitted
+ * @property {{name: string, detail: string}[]} passed_over
  * @property {{id: string}} import
  */
 

@@ -12,9 +12,19 @@ const LARGEST_BYTES = 64 * 2 ** 20;
 const ENCODINGS = Object.entries({
   "": "Detect it",
   "utf-8": "UTF-8",
-  "windows-1252": "Western European",
-  "windows-1250": "Central European",
-  "windows-1251": "Cyrillic",
+  "utf-16le": "UTF-16",
+  "windows-1252": "Western European (windows-1252)",
+  "windows-1250": "Central European (windows-1250)",
+  "iso-8859-2": "Central European (ISO-8859-2)",
+  "windows-1257": "Baltic (windows-1257)",
+  "windows-1251": "Cyrillic (windows-1251)",
+  "koi8-r": "Cyrillic (KOI8-R)",
+  "windows-1253": "Greek (windows-1253)",
+  "windows-1254": "Turkish (windows-1254)",
+  "windows-1255": "Hebrew (windows-1255)",
+  "windows-1256": "Arabic (windows-1256)",
+  gbk: "Chinese (GBK)",
+  shift_jis: "Japanese (Shift_JIS)",
 });
 
 // These outlive the screen, so that an import goes on, and Back from a game finds its report.

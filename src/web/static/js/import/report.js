@@ -6,13 +6,13 @@ import { counted } from "../ui/words.js";
 
 const ROWS_AT_ONCE = 200;
 
-/** @param {Remark} remark The server's advice on a changed game is for programs. */
+/** @param {Remark} remark The server's advice is for programs. */
 const worded = ({ code, detail }) =>
   code === "differs" && detail.includes("replace")
     ? "It is stored already with other names, tags or annotations, and that version was kept."
-    : detail;
+    : detail.replace(/, as in encoding=\S+\.$/, " under “Encoding and duplicates”.");
 
-/** @param {ImportReport} report Gives every game, in the order of the file. */
+/** @param {ImportReport} report Gives the listed games, in the order of the file. */
 const rowsOf = ({ imported, rejected }) =>
   [
     ...imported.map(({ index, players, id, duplicate, warnings }) => ({
@@ -57,13 +57,22 @@ export function reportPanel(report) {
   const groups = Object.fromEntries(
     Object.entries(GROUPS).map(([name, test]) => [name, rows.filter(test)]),
   );
-  const { New, Duplicate, Warned, Rejected } = groups;
-  const counts = [
-    `${counted(New.length, "game")} imported`,
-    Duplicate.length > 0 && `${Duplicate.length} already here`,
-    Warned.length > 0 && `${Warned.length} with a warning`,
-    Rejected.length > 0 && `${Rejected.length} rejected`,
+  const { omitted, passed_over } = report;
+  const [added, duplicates, warned, rejected] = [
+    groups.New.length + omitted.imported - omitted.duplicates,
+    groups.Duplicate.length + omitted.duplicates,
+    groups.Warned.length + omitted.warned,
+    groups.Rejected.length + omitted.rejected,
   ];
+  const counts = [
+    `${counted(added, "game")} imported`,
+    duplicates > 0 && `${duplicates} already here`,
+    warned > 0 && `${warned} with a warning`,
+    rejected > 0 && `${rejected} rejected`,
+  ];
+  const unlisted = omitted.imported + omitted.rejected;
+  const notes = passed_over.map(({ detail }) => detail);
+  if (unlisted > 0) notes.push(`The list below has no room for ${counted(unlisted, "more game")}.`);
   const list = h("ul", { class: "entries", "aria-label": "Games in the file" });
   const more = h("button", { onclick: extend }, "Show more");
   let shown = rows;
@@ -89,7 +98,8 @@ export function reportPanel(report) {
     "section",
     { class: "card stack", "aria-label": "Report" },
     h("h2", { role: "status" }, `${counts.filter(Boolean).join(", ")}.`),
-    New.length > 0 &&
+    ...notes.map((note) => h("p", { class: "notice warning" }, note)),
+    added > 0 &&
       h(
         "a",
         { href: addressOf("/archive", { import: report.import.id }) },
