@@ -45,7 +45,7 @@ impl Card {
                 .map(|(one, other)| (one.min(other), one.max(other))),
             names: seats.map(|seat| Some(seat.name.as_ref()?.as_str().into())),
             are_accounts: seats.map(|seat| seat.account().is_some()),
-            event: header.tags.get("Event").map(String::from),
+            event: header.tags.get_in_any_case("Event").map(String::from),
             opening: opening.map(|Opening { eco, name, .. }| format!("{eco} {name}")),
         }
     }

@@ -16,6 +16,11 @@ pub struct Opening {
     pub ply: u32,
 }
 
+/// "Sicilian Defense" for "Sicilian Defense: Najdorf Variation".
+pub fn family(name: &str) -> &str {
+    name.split_once(':').map_or(name, |(family, _)| family)
+}
+
 /// Follows a game for as long as it may still reach a named position.
 #[derive(Clone, Debug, Default)]
 pub struct Namer {

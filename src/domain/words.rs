@@ -9,10 +9,11 @@ use unicode_normalization::char::is_combining_mark;
 pub struct Words(String);
 
 impl Words {
-    /// "O'Kelly" has the words "o", "kelly" and "okelly", since people type it in all those ways.
+    /// "O'Kelly" has the words "o", "kelly" and "okelly", and "Müller" has "muller" and "mueller",
+    /// since people type them in all those ways.
     pub fn of(text: &str) -> Words {
         let mut all = String::from(" ");
-        for parts in compounds(text) {
+        for parts in spellings(text).concat() {
             all += &(parts.join(" ") + " ");
             if parts.len() > 1 {
                 all += &(parts.concat() + " ");
@@ -23,15 +24,15 @@ impl Words {
 
     /// The same for two spellings of one name. It goes into a stored hash.
     pub fn sorted(text: &str) -> String {
-        let mut words = compounds(text).concat();
+        let mut words = compounds(&in_plain_letters(text, Accents::Dropped)).concat();
         words.sort_unstable();
         words.join(" ")
     }
 }
 
-/// What someone is looking for.
+/// What someone is looking for: each of these compounds, in any of its spellings.
 #[derive(Clone, Debug)]
-pub struct Phrase(Vec<Wanted>);
+pub struct Phrase(Vec<Vec<Wanted>>);
 
 /// A compound, as one word and as several.
 #[derive(Clone, Debug)]
@@ -40,10 +41,29 @@ struct Wanted {
     parts: Vec<String>,
 }
 
+/// What people type, and how the list of openings spells it.
+const OPENING_SPELLINGS: [(&str, &str); 6] = [
+    ("defence", "defense"),
+    ("centre", "center"),
+    ("manoeuvre", "maneuver"),
+    ("petroff", "petrov"),
+    ("counter gambit", "counter-gambit"),
+    ("counter attack", "counter-attack"),
+];
+
 impl Phrase {
     /// None if `text` has no word.
     pub fn of_words(text: &str) -> Option<Phrase> {
         Phrase::new(text, " ")
+    }
+
+    /// As [`Phrase::of_words`], for the name of an opening.
+    pub fn of_opening(text: &str) -> Option<Phrase> {
+        let mut text = text.to_lowercase();
+        for (typed, listed) in OPENING_SPELLINGS {
+            text = text.replace(typed, listed);
+        }
+        Phrase::of_words(&text)
     }
 
     /// Each word may be just the beginning of one.
@@ -53,26 +73,53 @@ impl Phrase {
 
     fn new(text: &str, ending: &str) -> Option<Phrase> {
         let framed = |word: &String| format!(" {word}{ending}");
-        let wanted = |parts: Vec<String>| Wanted {
+        let wanted = |parts: &Compound| Wanted {
             joined: framed(&parts.concat()),
             parts: parts.iter().map(framed).collect(),
         };
-        let all = Vec::from_iter(compounds(text).into_iter().map(wanted));
+        let all = Vec::from_iter(
+            spellings(text)
+                .iter()
+                .map(|spellings| spellings.iter().map(wanted).collect()),
+        );
         (!all.is_empty()).then_some(Phrase(all))
     }
 
     pub fn is_in(&self, Words(words): &Words) -> bool {
-        self.0.iter().all(|Wanted { joined, parts }| {
+        let is_there = |Wanted { joined, parts }: &Wanted| {
             words.contains(joined)
                 || (parts.len() > 1 && parts.iter().all(|part| words.contains(part)))
-        })
+        };
+        (self.0.iter()).all(|spellings| spellings.iter().any(is_there))
     }
 }
 
-/// The words, grouped where an apostrophe or a hyphen joins them.
-fn compounds(text: &str) -> Vec<Vec<String>> {
+/// Words that an apostrophe or a hyphen joins, or one alone.
+type Compound = Vec<String>;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Accents {
+    Dropped,
+    /// As in passports and FIDE's lists: ü is ue, å is aa and đ is dj.
+    SpelledOut,
+}
+
+/// Each compound without its accents and, where that differs, with them spelled out.
+fn spellings(text: &str) -> Vec<Vec<Compound>> {
+    let with = |accents| compounds(&in_plain_letters(text, accents));
+    let mut all = Vec::from_iter(with(Accents::Dropped).into_iter().map(|plain| vec![plain]));
+    if !text.is_ascii() {
+        for (spellings, other) in all.iter_mut().zip(with(Accents::SpelledOut)) {
+            if spellings[0] != other {
+                spellings.push(other);
+            }
+        }
+    }
+    all
+}
+
+fn compounds(plain: &str) -> Vec<Compound> {
     let joins = |letter| "'’‘`ʼ-‐".contains(letter);
-    let plain = without_accents(text);
     let compounds = plain.split(|letter: char| !letter.is_alphanumeric() && !joins(letter));
     let parts = |compound: &str| {
         Vec::from_iter(
@@ -88,20 +135,20 @@ fn compounds(text: &str) -> Vec<Vec<String>> {
         .collect()
 }
 
-fn without_accents(text: &str) -> String {
+fn in_plain_letters(text: &str, accents: Accents) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    let mut plain = String::new();
+    let (mut plain, spells_out) = (String::new(), accents == Accents::SpelledOut);
     // The acute accent is typed for an apostrophe, and would come apart into a space.
-    for letter in text
-        .replace('´', "'")
-        .nfkd()
-        .default_case_fold()
-        .filter(|&mark| !is_combining_mark(mark))
-    {
-        // Unicode does not take these apart.
+    for letter in text.replace('´', "'").nfkd().default_case_fold() {
         match letter {
+            '\u{308}' if spells_out && plain.ends_with(['a', 'o', 'u']) => plain.push('e'),
+            '\u{30a}' if spells_out && plain.ends_with('a') => plain.push('a'),
+            mark if is_combining_mark(mark) => {}
+            // Unicode does not take these apart.
+            'ø' if spells_out => plain.push_str("oe"),
+            'đ' if spells_out => plain.push_str("dj"),
             'ø' => plain.push('o'),
             'ł' => plain.push('l'),
             'đ' | 'ð' => plain.push('d'),
@@ -135,11 +182,24 @@ mod tests {
             ("lagrave", "Vachier-Lagrave", true),
             ("vachier-lagrave", "Vachier Lagrave", true),
             ("таль", "Таль, Михаил", true),
+            ("mueller", "Weiß-Müller, A.", true),
+            ("weiss-mueller", "Weiß-Müller, A.", true),
+            ("Mu\u{308}ller", "Mueller", true),
+            ("Müller", "Muller", true),
+            ("jürgen müller", "Muller, Juergen", true),
+            ("hoei aagaard djukic", "Høi, Ågaard, Đukić", true),
+            ("samuel", "Samul", false),
+            ("zoee", "Zoë", false),
         ] {
             let phrase = Phrase::of_words(typed).unwrap();
             assert_eq!(phrase.is_in(&Words::of(name)), expected, "{typed}");
         }
         assert!(Phrase::of_words(" ,-. ").is_none());
+    }
+
+    #[test]
+    fn the_stored_form_of_a_name_spells_out_no_accent() {
+        assert_eq!(Words::sorted("Müller-Høi, Đ. Å."), "a d hoi muller");
     }
 
     #[test]

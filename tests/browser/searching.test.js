@@ -53,6 +53,30 @@ test("a name is suggested, and its games are counted, scored, narrowed and sorte
   await reader.sees("No game matches");
 });
 
+test("a picked name or opening means exactly that one, until it is typed over", async () => {
+  const games = [
+    record("Li, Chao", "A", "2010.01.01", "1. d4 Nf6"),
+    record("Li, Chao", "B", "2010.01.01", "1. d4 Nf6 2. c4 g6 3. Nc3 Bg7 4. e4 d6"),
+    record("Chao, Li", "C", "2010.01.01", "1. d4 Nf6"),
+  ];
+  await stock();
+  const { import: added } = await shared.server.call("/import", games.join(""));
+  const reader = await archive();
+  const { page } = reader;
+  await page.getByLabel("Search").fill("chao");
+  await page.getByRole("option", { name: "Li, Chao 2 games" }).click();
+  await reader.sees("2 games of “Li, Chao”");
+  await page.getByText("By opening").click();
+  await page.getByRole("button", { name: "Indian Defense", exact: true }).click();
+  await reader.sees("1 game of “Li, Chao” in the opening “Indian Defense”");
+  await page.reload();
+  await reader.sees("1 game of “Li, Chao” in the opening “Indian Defense”");
+  await page.getByLabel("Search").fill("li chao");
+  await reader.sees("2 games of “li chao” in the opening “Indian Defense”");
+  const headers = { Authorization: `Bearer ${added.token}` };
+  await fetch(new URL(`/v1/imports/${added.id}`, page.url()), { method: "DELETE", headers });
+});
+
 test("the box takes an opening, a code, an event or a position", async () => {
   const reader = await archive();
   const position = "rnbqkbnr/pp1ppppp/8/2p5/4P3/8/PPPP1PPP/RNBQKBNR w KQkq -";

@@ -179,6 +179,62 @@ fn every_kind_is_found_as_a_replay_finds_it_through_imports_edits_deletes_and_re
 }
 
 #[test]
+fn a_position_may_be_a_line_of_epd() {
+    let server = Server::start();
+    server.import("1. e4 c5 2. Nf3 d6 1-0");
+    let board = "rnbqkbnr/pp1ppppp/8/2p5/4P3/5N2/PPPP1PPP/RNBQKB1R b KQkq -";
+    let epd = format!("{board} bm d6; hmvc 1; fmvn 2;");
+    let query = format!("kind=chess&position={}", epd.replace(' ', "+"));
+    server.list(&query).has(json!([{"matched_ply": 3}]));
+    let explored = server.get(&format!("/v1/explorer?{query}")).ok();
+    assert_eq!(explored["moves"].each("notation"), json!(["d6"]));
+    let body = json!({"kind": "chess", "position": epd});
+    let viewed = server.post("/v1/positions", body).ok();
+    assert_eq!(viewed["position"], format!("{board} 1 2"));
+}
+
+#[test]
+fn a_search_drops_castling_rights_unless_a_game_had_them() {
+    let server = Server::start();
+    let [stale, shuffled] = [
+        "6k1/8/8/8/8/8/8/R3K3 b KQkq -",
+        "2r1k2r/8/8/8/8/8/8/6K1 b kq -",
+    ];
+    let careless = shuffled.replace("6K1", "1K6");
+    for (fen, mv) in [(stale, "Kg7"), (shuffled, "O-O-O"), (&careless, "O-O")] {
+        let game = server.import_one(format!("[FEN \"{fen}\"] 1... {mv} 0-1"));
+        let query = format!("kind=chess&position={}", fen.replace(' ', "+"));
+        assert_eq!(server.list(&query).each("id"), json!([game.id()]), "{fen}");
+        let explored = server.get(&format!("/v1/explorer?{query}")).ok();
+        assert_eq!(explored["moves"].items().len(), 1, "{fen}");
+    }
+}
+
+#[test]
+fn the_explorer_takes_moves_as_people_paste_them() {
+    let server = Server::start();
+    server.import("1. e4 e5 2. Nf3 Nc6 1-0");
+    let explore = |moves: &str| {
+        let moves = String::from_iter(form_urlencoded::byte_serialize(moves.as_bytes()));
+        server.get(&format!("/v1/explorer?kind=chess&moves={moves}"))
+    };
+    for moves in [
+        "e4,e5,Nf3",
+        "1. e4 e5 2. Nf3",
+        "1.e4 e5\n2.Nf3 2...",
+        "1. e4! {Best.} e5 (1... c5) 2. Nf3 $1 *",
+    ] {
+        assert_eq!(
+            explore(moves).ok()["moves"].each("notation"),
+            json!(["Nc6"]),
+            "{moves}"
+        );
+    }
+    explore("1. e4 -- 2. d4").refused_for("unreadable_move", "cannot pass");
+    explore("1. e4 {e5").refused_for("invalid_request", "never closed");
+}
+
+#[test]
 fn the_explorer_keeps_apart_grids_that_are_won_differently() {
     let server = Server::start();
     for (win_length, mv) in [(3, "a1"), (4, "b2")] {

@@ -90,6 +90,36 @@ fn each_filter_finds_just_its_games_from_fresh_rows_and_from_the_stored_index() 
 }
 
 #[test]
+fn names_openings_and_ratings_are_found_as_people_spell_them() {
+    let server = Server::start();
+    server.import(format!(
+        r#"[Round "1"] [White "Weiß-Müller, A."] [WhiteELO "2110"] [BlackElo "1930 (club)"] {NAJDORF} *
+        [Round "2"] [White "Mueller, B."] [event "Höhenpokal"] 1. d4 Nf6 2. c4 g6 3. Nc3 d5 *
+        [Round "3"] {KINGS_INDIAN} *
+        [Round "4"] 1. d4 Nf6 *"#
+    ));
+    for (query, expected) in [
+        ("player_like=mueller", "21"),
+        ("player_like=M%C3%BCller", "21"),
+        ("player_like=muller", "1"),
+        ("event=hoehenpokal", "2"),
+        ("opening=Sicilian+Defence", "1"),
+        ("opening=gruenfeld", "2"),
+        ("opening=indian+defense", "43"),
+        ("family=indian+defense", "4"),
+        ("family=Sicilian+Defense", "1"),
+        ("family=Sicilian", ""),
+        ("min_rating=1930", "1"),
+    ] {
+        assert_eq!(rounds(&server, query), expected, "{query}");
+    }
+    assert_eq!(
+        server.get("/v1/names?q=muel").ok()["names"].items().len(),
+        2
+    );
+}
+
+#[test]
 fn a_sorted_list_is_paged_and_exported_in_its_order() {
     let server = Server::start();
     club(&server);

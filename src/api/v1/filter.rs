@@ -6,13 +6,13 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Deserializer};
 use utoipa::IntoParams;
 
+use super::position::TypedPosition;
 use crate::api::Result;
 use crate::api::error::ApiError;
 use crate::api::params::{self, Parsed};
 use crate::domain::account::AccountName;
 use crate::domain::game::{GameId, GameStatus, ImportId, Name, TournamentId};
-use crate::domain::rules::chess::CHESS960;
-use crate::domain::rules::{Choices, Kind, Outcome, Position, Reason};
+use crate::domain::rules::{Choices, Kind, Outcome, Reason};
 use crate::domain::words::Phrase;
 use crate::formats::json::read_date;
 use crate::service::search::Sort;
@@ -69,7 +69,7 @@ pub struct FilterParams {
     /// Any part of a name, in any letter case. It has no index, so it is slower than `player`.
     #[serde(default, deserialize_with = "params::text")]
     player_contains: Option<String>,
-    /// Words of a name, in any case and order, and whatever their accents.
+    /// Words of a name, in any case and order, and whatever their accents: `muller` and `mueller` find Müller.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "words")]
     player_like: Option<Phrase>,
@@ -95,9 +95,12 @@ pub struct FilterParams {
     eco: Option<RangeInclusive<String>>,
     /// Words of an opening's name.
     #[param(value_type = Option<String>)]
-    #[serde(default, deserialize_with = "words")]
+    #[serde(default, deserialize_with = "opening")]
     opening: Option<Phrase>,
-    /// With `kind`: finished games that reach this position, by any moves. Its move counters do not count.
+    /// A whole family of openings, in any letter case: a name up to its colon, such as `Indian Defense`.
+    #[serde(default, deserialize_with = "params::text")]
+    family: Option<String>,
+    /// With `kind`: finished games that reach this position, by any moves. Its move counters do not count. In chess it is a FEN or a line of EPD.
     #[serde(default, deserialize_with = "params::text")]
     pub position: Option<String>,
     /// For both players, when they played.
@@ -146,8 +149,19 @@ fn sort<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, Sort> {
 pub const LONGEST_PHRASE: usize = 200;
 
 fn words<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, Phrase> {
+    phrase(from, Phrase::of_words)
+}
+
+fn opening<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, Phrase> {
+    phrase(from, Phrase::of_opening)
+}
+
+fn phrase<'de, D: Deserializer<'de>>(
+    from: D,
+    read: fn(&str) -> Option<Phrase>,
+) -> Parsed<'de, D, Phrase> {
     params::parsed(from, "one word or more, in up to 200 characters", |text| {
-        Phrase::of_words(text).filter(|_| text.chars().count() <= LONGEST_PHRASE)
+        read(text).filter(|_| text.chars().count() <= LONGEST_PHRASE)
     })
 }
 
@@ -176,19 +190,6 @@ pub fn tournament<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, Tourname
 
 fn account<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, AccountName> {
     params::parsed(from, "an account's name", AccountName::parse)
-}
-
-/// A FEN may have the castling rights of Chess960 without saying so.
-pub fn read_position(kind: Kind, options: &Choices, text: Option<&str>) -> Result<Position> {
-    let as_chess960 = || {
-        Choices::default()
-            .with(CHESS960.name, true)
-            .start(kind, Some(text?), 0)
-            .ok()
-    };
-    Ok(options
-        .start(kind, text, 0)
-        .or_else(|refusal| as_chess960().ok_or(refusal))?)
 }
 
 fn kind<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, Kind> {
@@ -223,21 +224,22 @@ impl FilterParams {
         self.account.filter(|_| self.to_move == Some(true))
     }
 
-    /// It takes only listed games.
+    pub fn typed_position(&self) -> Result<Option<TypedPosition>> {
+        match (self.position.as_deref(), self.kind) {
+            (None, _) => Ok(None),
+            (text, Some(kind)) => TypedPosition::read(kind, &Choices::default(), text).map(Some),
+            (_, None) => Err(ApiError::invalid(
+                "The parameter position needs kind, as in kind=chess.",
+            )),
+        }
+    }
+
+    /// It takes only listed games, and leaves out [`FilterParams::typed_position`].
     pub fn into_filter(self) -> Result<Filter> {
         let player = self.player()?;
         if self.to_move == Some(true) && self.account.is_none() {
             return Err(ApiError::invalid("The parameter to_move needs account."));
         }
-        let position = match (&self.position, self.kind) {
-            (Some(text), Some(kind)) => Some(read_position(kind, &Choices::default(), Some(text))?),
-            (Some(_), None) => {
-                return Err(ApiError::invalid(
-                    "The parameter position needs kind, as in kind=chess.",
-                ));
-            }
-            (None, _) => None,
-        };
         let (least, most) = (
             self.min_rating.unwrap_or(0),
             self.max_rating.unwrap_or(u16::MAX.into()),
@@ -268,11 +270,12 @@ impl FilterParams {
                 event: self.event,
                 eco: self.eco,
                 opening: self.opening,
+                family: self.family.map(|family| folded(family.trim())),
                 ratings: self
                     .min_rating
                     .or(self.max_rating)
                     .map(|_| least as u16..=most as u16),
-                position,
+                position: None,
                 is_variant_exact: false,
             },
         })

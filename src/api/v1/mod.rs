@@ -16,6 +16,7 @@ mod lobby;
 mod news;
 mod options;
 mod paging;
+mod position;
 mod ratings;
 mod search;
 mod tournaments;

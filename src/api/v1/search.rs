@@ -5,8 +5,9 @@ use actix_web::web::Data;
 use serde::{Deserialize, Deserializer};
 use utoipa::IntoParams;
 
-use super::filter::{FilterParams, LONGEST_PHRASE, read_position};
+use super::filter::{FilterParams, LONGEST_PHRASE};
 use super::options::OptionParams;
+use super::position::TypedPosition;
 use super::visible::{Purpose, visible_games};
 use crate::api::Result;
 use crate::api::caller::Caller;
@@ -16,7 +17,9 @@ use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Params, Parsed, query};
 use crate::domain::game::Line;
 use crate::domain::opening::Namer;
+use crate::domain::rules::Kind;
 use crate::domain::words::Phrase;
+use crate::formats::pgn;
 use crate::service::search::SearchResult;
 use crate::service::{Right, Search, Services, spawn_blocking_if_long};
 use crate::wire::{Explorer, NameList, Stats};
@@ -58,7 +61,7 @@ pub async fn get_stats(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct MoveParams {
-    /// Played from `position`, or from the start, with commas between.
+    /// Played from `position`, or from the start, with commas or spaces between. In chess they may be PGN, as in `1. e4 e5`.
     #[serde(default, deserialize_with = "params::text")]
     moves: Option<String>,
 }
@@ -103,13 +106,20 @@ pub async fn explore(
             "These options leave the start to chance, so position is needed.",
         ));
     }
-    let start = read_position(kind, &options, position.as_deref())?;
+    let start = TypedPosition::read(kind, &options, position.as_deref())?;
     let filter = visible_games(&services, &caller, filter, Purpose::Count).await?;
+    let start = start.among(&services.search, &filter).await?;
     // A + that was not escaped arrives as a space, and is only a check sign.
     let typed = query.line.moves.unwrap_or_default();
     let played = spawn_blocking_if_long(typed.len() / 3, move || {
-        let moves = typed.split([',', ' ']).filter(|mv| !mv.is_empty());
-        let (line, moves) = Line::recorded(start.clone(), moves)?;
+        let words = if kind == Kind::Chess {
+            pgn::typed_moves(&typed, start.side_to_move()).map_err(|why| {
+                ApiError::invalid(format_args!("The parameter moves is wrong. {why}"))
+            })?
+        } else {
+            Vec::from_iter(typed.split([',', ' ']).filter(|mv| !mv.is_empty()))
+        };
+        let (line, moves) = Line::recorded(start.clone(), words.into_iter())?;
         let opening = Namer::after(&start, moves.iter().map(|mv| mv.as_str())).opening;
         Result::Ok((start, moves, line.position, opening))
     });

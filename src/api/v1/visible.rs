@@ -18,6 +18,7 @@ pub async fn visible_games(
     params: FilterParams,
     purpose: Purpose,
 ) -> Result<Filter> {
+    let position = params.typed_position()?;
     let (to_move, mut filter) = (params.to_move(), params.into_filter()?);
     let right = filter.import.map_or(Right::List, Right::ListImport);
     let by = caller.require(right).await?;
@@ -26,9 +27,11 @@ pub async fn visible_games(
         None => None,
     };
     filter.with_unlisted = by.has(Right::ListUnlisted(&filter, import.as_ref()));
-    if let Some(position) = &filter.refinement.position {
+    if let Some(typed) = position {
+        let position = typed.among(&services.search, &filter).await?;
         let fair_play = caller.fair_play(&services.games).await?;
-        fair_play.check_line(position, &[]).await?;
+        fair_play.check_line(&position, &[]).await?;
+        filter.refinement.position = Some(position);
     }
     // This sets `ids`, so it comes after the check: the caller did not know them.
     if let Some(account) = to_move {

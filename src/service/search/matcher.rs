@@ -2,6 +2,7 @@
 
 use super::catalog::{Catalog, Text, Texts};
 use crate::domain::card::Card;
+use crate::domain::opening;
 use crate::domain::rules::{Outcome, Side};
 use crate::domain::words::{Phrase, Words};
 use crate::store::folded;
@@ -59,6 +60,7 @@ pub struct Matcher<'a> {
     event: TextFilter,
     eco: TextFilter,
     opening: TextFilter,
+    family: TextFilter,
 }
 
 impl<'a> Matcher<'a> {
@@ -74,6 +76,7 @@ impl<'a> Matcher<'a> {
             event,
             eco,
             opening,
+            family,
             position,
             is_variant_exact,
             ratings: _, // In `passes`.
@@ -110,6 +113,10 @@ impl<'a> Matcher<'a> {
                 })
             }),
             opening: TextFilter::with_words(texts, opening),
+            family: TextFilter::new(texts, family.as_ref(), |family, text, _| {
+                let name = text.split_once(' ').map_or("", |(_eco, name)| name);
+                folded(opening::family(name)) == **family
+            }),
         }
     }
 
@@ -194,6 +201,7 @@ impl<'a> Matcher<'a> {
         self.event.has(card.event)
             && self.eco.has(card.opening)
             && self.opening.has(card.opening)
+            && self.family.has(card.opening)
             && (!card.unlisted || *with_unlisted)
             && (*sets == 0 || usize::from(counts[key.0 as usize]) == *sets)
             && kind.is_none_or(|kind| kind == card.kind)

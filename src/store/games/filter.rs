@@ -43,6 +43,8 @@ pub struct Refinement {
     pub event: Option<Phrase>,
     pub eco: Option<RangeInclusive<String>>,
     pub opening: Option<Phrase>,
+    /// A whole family of openings, case-folded.
+    pub family: Option<String>,
     pub ratings: Option<RangeInclusive<u16>>,
     pub position: Option<Position>,
     /// Leaves out games that are won differently from the position's.
@@ -123,6 +125,7 @@ impl Filter {
             event,
             eco,
             opening,
+            family,
             ratings,
             position,
             is_variant_exact: _, // It only qualifies `position`.
@@ -139,6 +142,7 @@ impl Filter {
             || event.is_some()
             || eco.is_some()
             || opening.is_some()
+            || family.is_some()
             || ratings.is_some()
             || position.is_some()
     }

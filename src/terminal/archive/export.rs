@@ -105,6 +105,9 @@ struct Filters {
     /// Words of an opening's name
     #[arg(long, value_name = "WORDS")]
     opening: Option<String>,
+    /// A whole family of openings, such as "Indian Defense"
+    #[arg(long, value_name = "NAME")]
+    family: Option<String>,
     /// With --kind: games that reach this position
     #[arg(long, value_name = "POSITION")]
     position: Option<String>,
@@ -153,6 +156,7 @@ impl Filters {
             ("event", &self.event),
             ("eco", &self.eco),
             ("opening", &self.opening),
+            ("family", &self.family),
             ("position", &self.position),
             ("min_rating", &self.min_rating),
             ("max_rating", &self.max_rating),

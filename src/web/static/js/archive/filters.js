@@ -41,6 +41,8 @@ const FIELDS = {
   position: ["Position", { type: "search", placeholder: "A FEN or a grid", spellcheck: "false" }],
 };
 const OF_PLAYER = ["player_side", "player_result", "opponent"];
+/** @type {Record<string, string>} Filters for a name that was picked, and the field that shows each. Typing there ends it. */
+const PICKED = { player: "q", family: "opening" };
 const SORTS = Object.entries({
   "": "Last added",
   "-played_on": "Latest played",
@@ -73,6 +75,7 @@ async function queryOf({ q = "", result, mine, tag, opening, ...plain }) {
   if (
     OF_PLAYER.some((name) => query[name]) &&
     !query.account &&
+    !query.player &&
     !meaning.player_like &&
     !meaning.player_contains
   ) {
@@ -87,12 +90,21 @@ async function queryOf({ q = "", result, mine, tag, opening, ...plain }) {
 
 /**
  * The archive's filters, mirrored in the address so that a search can be shared and gone back to.
- * @param {URLSearchParams} initial
+ * @param {URLSearchParams} address
  * @param {Import[]} known
  * @param {() => void} onChange
  * @param {AbortSignal} signal
  */
-export function filterForm(initial, known, onChange, signal) {
+export function filterForm(address, known, onChange, signal) {
+  const initial = new URLSearchParams(address);
+  /** @type {Map<string, string>} By field, the exact filter that its text stands for. */
+  const picked = new Map();
+  for (const [filter, name] of Object.entries(PICKED)) {
+    if (!address.has(filter)) continue;
+    initial.set(name, address.get(filter) ?? "");
+    picked.set(name, filter);
+  }
+
   /** @param {string} name */
   function control(name) {
     const [label, kind] = FIELDS[name];
@@ -139,8 +151,10 @@ export function filterForm(initial, known, onChange, signal) {
 
   function filled() {
     const { q, account } = valuesOf(form);
-    ofPlayer.disabled = !account && (!q || isEco(q) || kindOfPosition(q) !== null);
-    return Object.fromEntries(Object.entries(valuesOf(form)).filter(([, value]) => value));
+    const isName = picked.has("q") || (q && !isEco(q) && kindOfPosition(q) === null);
+    ofPlayer.disabled = !account && !isName;
+    const values = Object.entries(valuesOf(form)).filter(([, value]) => value);
+    return Object.fromEntries(values.map(([name, value]) => [picked.get(name) ?? name, value]));
   }
 
   let timer = 0;
@@ -153,7 +167,10 @@ export function filterForm(initial, known, onChange, signal) {
 
   /** @param {Record<string, string>} values */
   function set(values) {
-    for (const [name, value] of Object.entries(values)) {
+    for (const [filter, value] of Object.entries(values)) {
+      const name = PICKED[filter] ?? filter;
+      if (name === filter) picked.delete(name);
+      else picked.set(name, filter);
       /** @type {HTMLInputElement} */ (form.elements.namedItem(name)).value = value;
       details.open ||= Boolean(value) && others.includes(name);
     }
@@ -161,6 +178,7 @@ export function filterForm(initial, known, onChange, signal) {
   }
 
   form.addEventListener("input", ({ target }) => {
+    picked.delete(/** @type {HTMLInputElement} */ (target).name);
     clearTimeout(timer);
     timer = setTimeout(apply, target instanceof HTMLSelectElement ? 0 : TYPING_PAUSE_MS);
   });

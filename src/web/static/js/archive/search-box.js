@@ -118,7 +118,7 @@ export function searchBox(value, onChoice) {
     if (asked !== timer) return;
     offer([
       ...names.map(({ name, games }) => ({
-        field: "q",
+        field: "player",
         value: name,
         label: name,
         hint: counted(games, "game"),

@@ -64,7 +64,7 @@ export function playerScores({ player, openings }, narrow) {
   if (sides.length === 0) return [];
   const tables = sides.flatMap(([side]) => {
     const rows = byFamily(openings, side).map(({ name, score }) => {
-      const onclick = () => narrow({ opening: name, player_side: side });
+      const onclick = () => narrow({ family: name, player_side: side });
       return row(h("button", { class: "link", onclick }, name), score);
     });
     return rows.length > 0 ? table(`As ${titled(side)}`, rows) : [];
@@ -91,14 +91,14 @@ export function playerScores({ player, openings }, narrow) {
  */
 export function countName(
   count,
-  { account, player_like, player_contains, opening, eco, event, position },
+  { account, player, player_like, player_contains, opening, family, eco, event, position },
 ) {
   const parts = [
     counted(count, "game"),
     account && `of @${account}`,
-    player_like && `of “${player_like}”`,
+    (player || player_like) && `of “${player ?? player_like}”`,
     player_contains && `with “${player_contains}” in a name`,
-    (opening || eco) && `in the opening “${opening ?? eco}”`,
+    (family || opening || eco) && `in the opening “${family ?? opening ?? eco}”`,
     event && `at “${event}”`,
     position && "reaching the position",
   ];
