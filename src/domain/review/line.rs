@@ -166,24 +166,31 @@ impl<R: Rules> Line<R> {
         self.steps.iter().take(plies).map(written).collect()
     }
 
+    /// The notation of the first move, or nothing if there is none.
+    pub fn first_move(&self) -> MoveText {
+        self.steps.first().map(Step::notation).unwrap_or_default()
+    }
+
     /// The first `plies` moves, unless they are too many for a sentence.
-    pub fn spelled_in_full(&self, plies: usize) -> Option<String> {
+    pub fn spelled(&self, plies: usize) -> Option<String> {
         let moves = self.steps.iter().take(plies);
         let moves = moves.map(|step| step.notation().to_string());
         (plies <= SPELLED_PLIES).then(|| Vec::from_iter(moves).join(" "))
     }
 
-    /// The first `plies` moves for a sentence: "Qa4+ Nc6 Qxb4", or "a line that begins with Qa4+".
-    pub fn spelled(&self, plies: usize) -> String {
-        (self.spelled_in_full(plies))
-            .unwrap_or_else(|| format!("a line that begins with {}", self.spelled(1)))
+    /// "with Qa4+ Nc6 Qxb4", where `word` is "with", or "in a line that begins with Qa4+".
+    pub fn cited(&self, word: &str, plies: usize) -> String {
+        match self.spelled(plies) {
+            Some(moves) => format!("{word} {moves}"),
+            None => format!("in a line that begins with {}", self.first_move()),
+        }
     }
 
     /// "after Qa4+ Nc6, " for the first `plies` moves, and nothing for none.
     pub fn lead_in(&self, plies: usize) -> String {
         match plies {
             0 => String::new(),
-            _ => format!("after {}, ", self.spelled(plies)),
+            _ => self.cited("after", plies) + ", ",
         }
     }
 }

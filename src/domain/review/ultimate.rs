@@ -88,7 +88,7 @@ fn won_game(line: &Line<Ultimate>) -> Option<Point> {
         _ => return None,
     };
     let how = match last.after.winning_boards() {
-        _ if !line.ends_in_forced_win() || line.spelled_in_full(plies).is_none() => {
+        _ if !line.ends_in_forced_win() || line.spelled(plies).is_none() => {
             format!("{side} wins the game by force, beginning with {}", first.mv)
         }
         Some(boards) => format!(
@@ -173,10 +173,13 @@ fn free_choice(line: &Line<Ultimate>) -> Option<Point> {
             (1, predicate)
         }
         _ => {
-            line.steps.get(1).filter(|reply| gives_free_choice(reply))?;
-            let (verb, moves) = (line.role.verb(), line.spelled(2));
-            let predicate =
-                format!("{verb} {moves}, after which {side} has a free choice of boards");
+            let reply = line.steps.get(1).filter(|reply| gives_free_choice(reply))?;
+            let predicate = format!(
+                "{} {}, after which the best reply, {}, gives {side} a free choice of boards",
+                line.role.verb(),
+                first.mv,
+                reply.mv
+            );
             (2, predicate)
         }
     };

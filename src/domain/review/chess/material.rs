@@ -107,19 +107,14 @@ pub fn early_balance(plies: &[Ply]) -> i32 {
     calm_balances(plies, HORIZON_FOR_A_PAWN)[0]
 }
 
-/// The number of plies after which the side that begins them has taken material and keeps it.
-/// `debt` is what it had lost just before, so a later and larger gain is preferred to winning that
-/// back.
+/// The number of plies after which the side that begins them has taken more than `debt`, which is
+/// what it had just lost, and keeps it. A later gain is preferred only if it is much larger.
 pub fn settled(plies: &[Ply], debt: i32) -> Option<usize> {
     let mut found: Option<(usize, i32)> = None;
     for length in 1..=plies.len() {
         let taken = &plies[..length];
         let net = balance(taken) - debt;
-        let is_news = match found {
-            None => balance(taken) > 0,
-            Some((_, ..=0)) => net > 0,
-            Some((_, earlier)) => net >= (2 * earlier).max(earlier + 2),
-        };
+        let is_news = net >= found.map_or(1, |(_, earlier)| (2 * earlier).max(earlier + 2));
         if is_news && is_direct(taken, net) && is_kept(plies, length, net) {
             found = Some((length, net));
         }
@@ -141,12 +136,14 @@ fn is_direct(plies: &[Ply], net: i32) -> bool {
 }
 
 /// Whether the `net` gain of the first `length` plies is safe. Nothing can be taken back on the last
-/// square, all of it is there when the play calms down, and more than half of it stays.
+/// square, all of it is there when the play calms down, and at least half of it stays.
 fn is_kept(plies: &[Ply], length: usize, net: i32) -> bool {
     let (taken, last) = (&plies[..length], &plies[length - 1]);
-    let is_small = |loss: i32| 2 * loss < net.max(1);
+    let is_small = |loss: i32| 2 * loss <= net;
     let (gained, later) = (balance(taken), calm_balances(plies, length));
-    (length.is_multiple_of(2) || exchange(last.after, last.landed.square) == 0)
+    let is_retaken = |next: &Ply| next.takes_on(last.landed.square);
+    !plies.get(length).is_some_and(is_retaken)
+        && (length.is_multiple_of(2) || last.net() == last.gain())
         && at_risk(taken).is_some_and(is_small)
         && later[0] >= gained
         && later.iter().all(|&then| is_small(gained - then))

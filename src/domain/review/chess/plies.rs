@@ -2,8 +2,8 @@
 
 use cozy_chess::{Board, Piece, Square};
 
-use super::material::value;
-use crate::domain::review::line::Step;
+use super::material::{exchange, value};
+use crate::domain::review::line::{Line, Step};
 use crate::domain::rules::chess::attacks::placed;
 use crate::domain::rules::chess::{Chess, ChessMove, Placed};
 
@@ -45,6 +45,11 @@ impl Ply<'_> {
             - value(self.mover.piece)
     }
 
+    /// The same once the capturing on its square is over.
+    pub fn net(&self) -> i32 {
+        self.gain() - exchange(self.after, self.landed.square)
+    }
+
     pub fn is_check(&self) -> bool {
         !self.after.checkers().is_empty()
     }
@@ -52,6 +57,27 @@ impl Ply<'_> {
     pub fn takes_on(&self, square: Square) -> bool {
         self.taken.is_some_and(|taken| taken.square == square)
     }
+}
+
+pub fn plies_of(line: &Line<Chess>) -> Vec<Ply<'_>> {
+    line.steps.iter().map_while(Ply::of).collect()
+}
+
+/// The move before the line, if what it took is to be set against what `plies` take. A mistake
+/// always counts. The move before a best line counts if the line takes back on its square.
+pub fn prior_of<'a>(line: &'a Line<Chess>, plies: &[Ply]) -> Option<Ply<'a>> {
+    let prior = Ply::of(line.prior.as_ref()?)?;
+    let square = prior.landed.square;
+    let is_retaken = capture_of(plies, 0, square).is_some_and(|at| plies[at].takes_on(square));
+    (line.mistake().is_some() || is_retaken).then_some(prior)
+}
+
+/// `length`, or more if the plies after it are captures.
+pub fn past_captures(plies: &[Ply], length: usize) -> usize {
+    length
+        + (plies.iter().skip(length))
+            .take_while(|ply| ply.taken.is_some())
+            .count()
 }
 
 /// The number of the ply, from `from` on, that takes the piece which then stands on `square`.

@@ -2,7 +2,7 @@
 //!
 //! The attacker makes the plies with even numbers. The line ends in mate, or where its gain is safe.
 
-use cozy_chess::{BitBoard, Board, Piece, Rank, Square, get_between_rays, get_king_moves};
+use cozy_chess::{BitBoard, Board, Piece, Square, get_between_rays};
 
 use super::material::{exchange, net_of, value};
 use super::plies::{Ply, capture_of};
@@ -45,22 +45,24 @@ pub struct Lineup {
 }
 
 impl Pattern {
-    pub fn theme(&self) -> Theme {
-        match self {
+    fn theme(&self) -> Option<Theme> {
+        Some(match self {
+            Pattern::Hanging(taken) if taken.piece == Piece::Pawn => return None,
             Pattern::Hanging(_) => Theme::HangingPiece,
             Pattern::Fork(_) => Theme::Fork,
             Pattern::PinnedTarget(_) | Pattern::PinnedDefender(_) => Theme::Pin,
             Pattern::Skewer(_) => Theme::Skewer,
             Pattern::Discovery { .. } => Theme::DiscoveredAttack,
             Pattern::Trapped(_) => Theme::TrappedPiece,
-        }
+        })
     }
 }
 
+/// A pattern and its [`Tactic::capture`].
 type Found = Option<(Pattern, Option<usize>)>;
 
-/// The earliest come first.
-pub fn find(plies: &[Ply]) -> Vec<Tactic> {
+/// The earliest come first. `prior` is the move before the line.
+pub fn find(prior: Option<&Ply>, plies: &[Ply]) -> Vec<Tactic> {
     let finders = [
         hanging,
         discovery,
@@ -83,7 +85,21 @@ pub fn find(plies: &[Ply]) -> Vec<Tactic> {
             });
         }
     }
+    // A piece is not hanging if taking it only completes a trade.
+    let is_trade = |taken: Placed| {
+        prior.is_some_and(|prior| prior.landed == taken && prior.gain() >= value(taken.piece))
+    };
+    tactics.retain(|tactic| !matches!(tactic.pattern, Pattern::Hanging(taken) if is_trade(taken)));
     tactics
+}
+
+/// The themes of `plies`, whose tactics have been found.
+pub fn themes(tactics: &[Tactic], plies: &[Ply]) -> Vec<Theme> {
+    let mut themes = Vec::from_iter(tactics.iter().filter_map(|tactic| tactic.pattern.theme()));
+    if plies.iter().step_by(2).any(|ply| ply.promotion().is_some()) {
+        themes.push(Theme::Promotion);
+    }
+    themes
 }
 
 fn pieces(board: &Board, squares: BitBoard) -> impl Iterator<Item = Placed> {
@@ -110,9 +126,12 @@ fn is_slider(placed: &Placed) -> bool {
     matches!(placed.piece, Piece::Bishop | Piece::Rook | Piece::Queen)
 }
 
+pub fn is_mate(board: &Board) -> bool {
+    !board.checkers().is_empty() && !board.generate_moves(|_| true)
+}
+
 fn ends_in_mate(plies: &[Ply]) -> bool {
-    let is_mate = |last: &Ply| last.is_check() && !last.after.generate_moves(|_| true);
-    plies.last().is_some_and(is_mate)
+    plies.last().is_some_and(|last| is_mate(last.after))
 }
 
 /// Every way in which the side that has just moved attacks one piece through another.
@@ -242,13 +261,19 @@ fn pinned_target(plies: &[Ply], index: usize) -> Found {
         let is_pressed = attacks(board, ply.landed, front.square)
             || get_between_rays(attacker.square, front.square).has(ply.mover.square);
         let capture = capture_of(plies, index + 1, front.square)?;
-        let is_held = plies[capture].taken == Some(front)
-            && placed(plies[capture].before, back.square) == Some(back);
         let is_cause = match back.piece {
-            Piece::King => capture == index + 2 || (is_held && capture == index + 4),
-            _ => is_held && capture == index + 2 && front.piece != Piece::Pawn,
+            Piece::King if value(front.piece) > value(attacker.piece) => capture <= index + 6,
+            // If a check drives the king off the line, the check has won the piece.
+            Piece::King => {
+                capture == index + 2 && !(ply.is_check() && plies[index + 1].mover == back)
+            }
+            _ => {
+                let stays = plies[index + 1].mover != front && plies[index + 1].mover != back;
+                capture == index + 2 && stays && front.piece != Piece::Pawn
+            }
         };
-        (is_pressed && is_cause).then_some((Pattern::PinnedTarget(pin), Some(capture)))
+        (is_pressed && is_cause && plies[capture].net() > 0)
+            .then_some((Pattern::PinnedTarget(pin), Some(capture)))
     })
 }
 
@@ -307,18 +332,4 @@ pub fn threatened(ply: &Ply) -> Option<Placed> {
     (targets(ply.after, ply.landed).filter(is_new))
         .filter(|target| exchange(&passed, target.square) > 0)
         .max_by_key(|target| target.piece)
-}
-
-/// Whether the mate on `board` comes along the king's first rank, and only the king's own pieces
-/// keep it from stepping forward.
-pub fn is_back_rank_mate(board: &Board) -> bool {
-    let loser = board.side_to_move();
-    let (king, rank) = (board.king(loser), Rank::First.relative_to(loser).bitboard());
-    let is_only_blocked = |square| {
-        board.colors(loser).has(square)
-            && attackers(board, square, !loser, board.occupied()).is_empty()
-    };
-    rank.has(king)
-        && !board.checkers().is_disjoint(rank)
-        && (get_king_moves(king) - rank).iter().all(is_only_blocked)
 }

@@ -2,6 +2,7 @@
 
 use cozy_chess::Piece;
 
+use super::checks::threatened_mate;
 use super::material::Trade;
 use super::plies::{Ply, capture_of};
 use super::tactics::{Lineup, Pattern, Tactic};
@@ -27,30 +28,16 @@ impl Gain<'_> {
         let Some(tactic) = self.chief_tactic() else {
             return self.without_tactic();
         };
-        let winner = player(self.line.start.board().side_to_move());
+        let described = describe(self.line, self.plies, tactic);
+        let winner = self.winner();
         match tactic.pattern {
-            Pattern::Hanging(_) => format!("{} wins it{}", self.describe(tactic), self.price()),
+            Pattern::Hanging(_) => format!("{} wins it{}", described, self.price()),
             _ => format!(
                 "{}, and {winner} wins {}",
-                self.describe(tactic),
+                described,
                 self.prize(Some(tactic))
             ),
         }
-    }
-
-    /// The same for a line that only wins back what was taken before it.
-    pub fn predicate_without_gain(&self) -> Option<String> {
-        if let Some(tactic) = self.tactics.first() {
-            return Some(self.describe(tactic));
-        }
-        let taken = self.plies.first()?.taken?;
-        let is_recapture = Ply::of(self.line.prior.as_ref()?)?.landed == taken;
-        (self.line.role == Role::Best && is_recapture).then(|| {
-            format!(
-                "misses {}, which takes back the {taken}",
-                self.line.spelled(1)
-            )
-        })
     }
 
     /// The end of "Nb6+ was better: it wins a rook".
@@ -75,78 +62,35 @@ impl Gain<'_> {
         fitting.clone().find(is_won).or(fitting.clone().next())
     }
 
-    fn describe(&self, tactic: &Tactic) -> String {
-        let (line, verb) = (self.line, self.line.role.verb());
-        let mv = line.steps[tactic.ply].notation();
-        let (before, after) = (line.lead_in(tactic.ply), line.lead_in(tactic.ply + 1));
-        let pin = match line.role {
-            Role::Refutation => "runs into a pin",
-            Role::Best => "misses a pin",
-        };
-        match &tactic.pattern {
-            Pattern::Hanging(taken) => match line.role {
-                Role::Refutation => format!("leaves the {taken} undefended: {mv}"),
-                Role::Best => format!("misses the undefended {taken}: {mv}"),
-            },
-            Pattern::Fork(targets) => {
-                let targets = listed(targets.iter().map(|target| format!("the {target}")), "and");
-                format!("{verb} a fork: {before}{mv} attacks {targets}")
-            }
-            Pattern::PinnedTarget(Lineup {
-                attacker,
-                front,
-                back,
-            }) => {
-                format!("{pin}: {after}the {attacker} pins the {front} to the {back}")
-            }
-            Pattern::PinnedDefender(Lineup { front, back, .. }) => {
-                let square = self.plies[tactic.ply].landed.square;
-                format!(
-                    "{pin}: {after}the {front} cannot take on {square} because it shields the {back}"
-                )
-            }
-            Pattern::Skewer(Lineup {
-                attacker,
-                front,
-                back,
-            }) => {
-                format!(
-                    "{verb} a skewer: {after}the {attacker} attacks the {front} with the {back} behind it"
-                )
-            }
-            Pattern::Discovery { attacker, target } => {
-                let attack = match target.piece {
-                    Piece::King => "check",
-                    _ => "attack",
-                };
-                format!(
-                    "{verb} a discovered {attack}: {before}{mv} opens the line from the {attacker} to the {target}"
-                )
-            }
-            Pattern::Trapped(piece) => {
-                format!("{verb} a trap: {after}the {piece} has no safe square")
-            }
-        }
-    }
-
     fn without_tactic(&self) -> String {
         let captures = self.plies.iter().rposition(|ply| ply.gain() > 0);
         let (length, prize) = (captures.map_or(1, |last| last + 1), self.prize(None));
-        let moves = self.line.spelled(length);
+        let cited = |word| self.line.cited(word, length);
+        if let Some(mate) = self.line.steps.first().and_then(threatened_mate) {
+            let (verb, first) = (self.line.role.verb(), self.line.first_move());
+            let winner = self.winner();
+            return format!("{verb} {first}, which threatens {mate}, and {winner} wins {prize}");
+        }
         match self.line.role {
-            Role::Refutation if self.trade.lost.is_empty() => format!("loses {prize} to {moves}"),
-            Role::Refutation => format!("loses {prize} after {moves}"),
-            Role::Best => format!("misses a chance to win {prize} with {moves}"),
+            Role::Refutation if self.trade.lost.is_empty() => {
+                format!("loses {prize} {}", cited("to"))
+            }
+            Role::Refutation => format!("loses {prize} {}", cited("after")),
+            Role::Best => format!("misses a chance to win {prize} {}", cited("with")),
         }
     }
 
     fn promotion(&self, index: usize) -> String {
-        let moves = self.line.spelled(index + 1);
+        let moves = self.line.cited("with", index + 1);
         let square = self.plies[index].landed.square;
         match self.line.role {
-            Role::Refutation => format!("lets a pawn promote on {square} with {moves}"),
-            Role::Best => format!("misses a chance to promote a pawn on {square} with {moves}"),
+            Role::Refutation => format!("lets a pawn promote on {square} {moves}"),
+            Role::Best => format!("misses a chance to promote a pawn on {square} {moves}"),
         }
+    }
+
+    fn winner(&self) -> &'static str {
+        player(self.line.start.board().side_to_move())
     }
 
     /// "the rook on a8 for a bishop", or "two pawns". `tactic` has been described already.
@@ -190,6 +134,65 @@ impl Gain<'_> {
     /// Whether `piece` is on its square from the start of the line until ply number `ply` takes it.
     fn stands_still(&self, ply: usize, piece: Placed) -> bool {
         (self.plies[..=ply].iter()).all(|ply| placed(ply.before, piece.square) == Some(piece))
+    }
+}
+
+/// The rest of a sentence that begins with the move played. It says nothing of what is won.
+pub fn describe(line: &Line<Chess>, plies: &[Ply], tactic: &Tactic) -> String {
+    let verb = line.role.verb();
+    let mv = line.steps[tactic.ply].notation();
+    let (before, after) = (line.lead_in(tactic.ply), line.lead_in(tactic.ply + 1));
+    let pin = match line.role {
+        Role::Refutation => "runs into a pin",
+        Role::Best => "misses a pin",
+    };
+    match &tactic.pattern {
+        Pattern::Hanging(taken) => match line.role {
+            Role::Refutation => format!("leaves the {taken} undefended: {mv}"),
+            Role::Best => format!("misses the undefended {taken}: {mv}"),
+        },
+        Pattern::Fork(targets) => {
+            let targets = listed(targets.iter().map(|target| format!("the {target}")), "and");
+            format!("{verb} a fork: {before}{mv} attacks {targets}")
+        }
+        Pattern::PinnedTarget(Lineup {
+            attacker,
+            front,
+            back,
+        }) => {
+            format!("{pin}: {after}the {attacker} pins the {front} to the {back}")
+        }
+        Pattern::PinnedDefender(Lineup { front, back, .. }) => {
+            let square = plies[tactic.ply].landed.square;
+            format!(
+                "{pin}: {after}the {front} cannot take on {square} because it shields the {back}"
+            )
+        }
+        Pattern::Skewer(Lineup {
+            attacker,
+            front,
+            back,
+        }) => {
+            format!(
+                "{verb} a skewer: {after}the {attacker} attacks the {front} with the {back} behind it"
+            )
+        }
+        Pattern::Discovery { attacker, target } => {
+            let attack = match target.piece {
+                Piece::King => "check",
+                _ => "attack",
+            };
+            format!(
+                "{verb} a discovered {attack}: {before}{mv} opens the line from the {attacker} to the {target}"
+            )
+        }
+        Pattern::Trapped(piece) => {
+            let trap = match line.role {
+                Role::Refutation => "gets a piece trapped",
+                Role::Best => "misses a chance to trap a piece",
+            };
+            format!("{trap}: {after}the {piece} has no safe square")
+        }
     }
 }
 

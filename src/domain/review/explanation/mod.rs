@@ -2,6 +2,9 @@
 //!
 //! Nothing here searches. Each kind reads the engine's lines, and says only what happens in them.
 
+#[cfg(test)]
+mod tests;
+
 use super::line::{Explained, Line, Point, Role, Step};
 use super::{Evaluation, Theme, standing};
 use crate::domain::rules::{MoveText, Position};
