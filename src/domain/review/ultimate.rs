@@ -145,11 +145,15 @@ fn won_board(line: &Line<Ultimate>, other: &Line<Ultimate>) -> Option<Point> {
         return None;
     }
     let (square, lead_in) = (line.steps[index].mv, line.lead_in(index));
+    let winner = match index {
+        0 => String::new(),
+        _ => format!(" for {}", line.side_name()),
+    };
     Some(Point {
         plies: index + 1,
         themes: vec![Theme::Board],
         predicate: format!(
-            "{}: {lead_in}{square} wins {}",
+            "{}: {lead_in}{square} wins {}{winner}",
             opening(line, "a small board"),
             board_name(line, board)
         ),

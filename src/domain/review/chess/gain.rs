@@ -21,10 +21,10 @@ pub fn net_gain(line: &Line<Chess>, other: &Line<Chess>) -> Option<Point> {
     let mut tactics = tactics::find(prior.as_ref(), plies);
     // A piece that the player did take was not overlooked.
     let taken = mistake_of(other).and_then(|mistake| mistake.taken);
-    tactics.retain(
-        |tactic| !matches!(tactic.pattern, Pattern::Hanging(piece) if Some(piece) == taken),
-    );
-
+    tactics.retain(|tactic| match tactic.pattern {
+        Pattern::Hanging(piece) => Some(piece) != taken,
+        _ => true,
+    });
     let is_taken_too =
         |&(_, piece): &(usize, Placed)| Some(piece) == taken && net <= value(piece.piece);
     if trade.won.iter().any(is_taken_too) {

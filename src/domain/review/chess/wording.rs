@@ -66,7 +66,9 @@ impl Gain<'_> {
         let captures = self.plies.iter().rposition(|ply| ply.gain() > 0);
         let (length, prize) = (captures.map_or(1, |last| last + 1), self.prize(None));
         let cited = |word| self.line.cited(word, length);
-        if let Some(mate) = self.line.steps.first().and_then(threatened_mate) {
+        if self.plies[0].taken.is_none()
+            && let Some(mate) = threatened_mate(&self.line.steps[0])
+        {
             let (verb, first) = (self.line.role.verb(), self.line.first_move());
             let winner = self.winner();
             return format!("{verb} {first}, which threatens {mate}, and {winner} wins {prize}");

@@ -178,6 +178,10 @@ fn check_ultimate(line: &Replay, claim: &str) {
     } else if rest == "wins the game" || rest == "wins by force" {
         assert!(is_forced_win());
     } else {
+        let (rest, name) = rest.split_once(" for ").unwrap_or((rest, ""));
+        if !name.is_empty() {
+            line.assert_side(name, side);
+        }
         let words = Vec::from_iter(rest.split(' '));
         let board = match words[..] {
             [mv, "wins", "that", "board"] => (line.follow(plies, mv), named),
