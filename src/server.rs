@@ -102,12 +102,13 @@ async fn launch(config: Config) -> Result<(SocketAddr, Arc<Services>, ServerHand
         .map(|path| ExternalEngine::check(path, config.uci_nodes))
         .transpose()?;
     let db = store::open(&config.database_url).await?;
-    let services = Arc::new(Services::start(db, engine).await?);
+    let connections = most_connections();
+    let services = Arc::new(Services::start(db, engine, connections).await?);
     let state = api::State::new(&services, config.access);
     let workers = std::thread::available_parallelism().map_or(2, usize::from);
     let http = HttpServer::new(move || api::app(state.clone()))
         .workers(workers)
-        .max_connections(most_connections().div_ceil(workers))
+        .max_connections(connections.div_ceil(workers))
         .keep_alive(Duration::from_secs(75))
         .client_request_timeout(Duration::from_secs(10))
         // A caller who hangs up ends their request, and with it any wait or search.

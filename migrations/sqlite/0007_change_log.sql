@@ -10,6 +10,14 @@ ALTER TABLE change_log ADD COLUMN block INTEGER;
 
 CREATE INDEX change_log_by_block ON change_log (block, number) WHERE block IS NOT NULL;
 
+-- A stream that resumes reads only its own entries. A tournament's id has 16 characters.
+ALTER TABLE change_log ADD COLUMN tournament TEXT;
+
+UPDATE change_log SET tournament = substr(entry, instr(entry, '"tournament":"') + 14, 16) WHERE entry LIKE '%"tournament":"%';
+
+CREATE INDEX change_log_by_tournament ON change_log (tournament, number) WHERE tournament IS NOT NULL;
+CREATE INDEX change_log_in_public ON change_log (number) WHERE entry LIKE '%"public":true%';
+
 -- The last entry that each follower has applied.
 CREATE TABLE cursors (
     follower TEXT PRIMARY KEY,
@@ -34,3 +42,15 @@ CREATE TABLE index_blocks (
 );
 
 ALTER TABLE reviews DROP COLUMN due_at;
+
+-- A hash of the account or address whose share of the server the job takes.
+ALTER TABLE jobs ADD COLUMN owner INTEGER;
+
+-- These rows are deleted some days after they were last written. Those from before count as written now.
+ALTER TABLE challenges ADD COLUMN written_at INTEGER NOT NULL DEFAULT 0;
+UPDATE challenges SET written_at = unixepoch() * 1000;
+ALTER TABLE receipts ADD COLUMN written_at INTEGER NOT NULL DEFAULT 0;
+UPDATE receipts SET written_at = unixepoch() * 1000;
+
+CREATE INDEX challenges_by_time ON challenges (written_at) WHERE status <> 'open';
+CREATE INDEX receipts_by_time ON receipts (written_at) WHERE request_hash <> 0;

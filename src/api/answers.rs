@@ -1,45 +1,78 @@
 //! Large answers, within a limit on the memory that they take together.
+//!
+//! Every route's answer passes through [`keep_in_budget`]. A route that knows ahead that its answer is
+//! large calls [`Answers::write`], and then waits for room in place of being refused.
 
-use std::collections::HashMap;
 use std::io;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use actix_web::body::{BoxBody, SizedStream};
-use actix_web::web::Bytes;
+use actix_web::HttpResponse;
+use actix_web::body::{BodySize, BoxBody, MessageBody, SizedStream};
+use actix_web::dev::{ServiceRequest, ServiceResponse};
+use actix_web::middleware::Next;
+use actix_web::web::{Bytes, Data};
 use futures_util::{Stream, stream};
-use parking_lot::Mutex;
 use tokio::sync::{OnceCell, OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::time::timeout;
 
 use super::Result;
+use crate::runtime::InUse;
 use crate::service::ServiceError;
 
 const ROOM_BYTES: usize = 128 << 20;
+/// For answers that are written already, and so cannot queue behind the others.
+const SPARE_BYTES: usize = 32 << 20;
 /// An answer this small never waits for room.
 const SMALL_BYTES: usize = 128 << 10;
 /// Writing an answer takes this many times its size: the rows, the game, its wire shape and the text.
 const WRITING_FACTOR: usize = 4;
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
 /// The HTTP layer copies what it is given, so it is given this much at a time.
-const PIECE_BYTES: usize = 64 << 10;
-/// While others wait for room, a reader who takes no piece in this time is cut off.
+pub const PIECE_BYTES: usize = 32 << 10;
+/// While others lack room, a reader who takes no piece in this time is cut off.
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 const RIVALS: &str = "other large answers";
+
+pub async fn keep_in_budget(
+    request: ServiceRequest,
+    next: Next<BoxBody>,
+) -> actix_web::Result<ServiceResponse> {
+    let response = next.call(request).await?;
+    let size = response.response().body().size();
+    if !matches!(size, BodySize::Sized(bytes) if bytes > SMALL_BYTES as u64) {
+        return Ok(response);
+    }
+    let (request, response) = response.into_parts();
+    let (head, body) = response.into_parts();
+    let response = match (body.try_into_bytes(), request.app_data::<Data<Answers>>()) {
+        (Ok(text), Some(answers)) => match answers.keep(text) {
+            Ok(sending) => head.set_body(sending.into_body()),
+            Err(refusal) => HttpResponse::from_error(refusal),
+        },
+        (Ok(text), None) => head.set_body(text.boxed()),
+        // It is sent in pieces, and has its room already.
+        (Err(body), _) => head.set_body(body),
+    };
+    Ok(ServiceResponse::new(request, response))
+}
 
 #[derive(Clone)]
 pub struct Answers(Arc<Shared>);
 
 struct Shared {
     room: Arc<Semaphore>,
+    spare: Arc<Semaphore>,
     waiting: AtomicUsize,
+    /// So far.
+    refused: AtomicUsize,
     /// The answers that are being written or sent, by what they are of.
-    in_use: Mutex<HashMap<String, Weak<OnceCell<Answer>>>>,
+    in_use: InUse<String, OnceCell<Answer>>,
 }
 
 struct Answer {
-    text: Vec<u8>,
+    text: Bytes,
     _room: Option<OwnedSemaphorePermit>,
 }
 
@@ -53,8 +86,10 @@ impl Default for Answers {
     fn default() -> Answers {
         Answers(Arc::new(Shared {
             room: Arc::new(Semaphore::new(ROOM_BYTES)),
+            spare: Arc::new(Semaphore::new(SPARE_BYTES)),
             waiting: AtomicUsize::new(0),
-            in_use: Mutex::default(),
+            refused: AtomicUsize::new(0),
+            in_use: InUse::default(),
         }))
     }
 }
@@ -69,17 +104,31 @@ impl Answers {
         write: impl Future<Output = Result<Vec<u8>>>,
     ) -> Result<Sending> {
         let answer = match name {
-            Some(name) if bytes > SMALL_BYTES => self.shared(name),
+            Some(name) if bytes > SMALL_BYTES => self.0.in_use.get(name),
             _ => Arc::default(),
         };
         let written = answer.get_or_try_init(|| async {
-            let mut room = self.room_for(bytes).await?;
+            let mut room = None;
+            if bytes > SMALL_BYTES {
+                room = Some(
+                    self.wait_for_room(bytes.saturating_mul(WRITING_FACTOR))
+                        .await?,
+                );
+            }
             let mut text = write.await?;
             text.shrink_to_fit();
-            if let Some(room) = &mut room {
-                drop(room.split(room.num_permits().saturating_sub(text.len())));
+            // It gives back what it did not need, or makes up for too low a guess.
+            let mut room = room.and_then(|mut room| room.split(capped(text.len())));
+            if room.is_none() && text.len() > SMALL_BYTES {
+                room = Some(match self.free_room(text.len()) {
+                    Some(room) => room,
+                    None => self.wait_for_room(text.len()).await?,
+                });
             }
-            Result::Ok(Answer { text, _room: room })
+            Result::Ok(Answer {
+                text: text.into(),
+                _room: room,
+            })
         });
         written.await?;
         Ok(Sending {
@@ -88,51 +137,46 @@ impl Answers {
         })
     }
 
-    /// For an answer whose size is not known ahead. It cannot wait, since it takes its memory already.
-    pub fn keep(&self, text: Vec<u8>) -> Result<Sending> {
-        let room = (text.len() > SMALL_BYTES).then(|| {
-            self.0
-                .room
-                .clone()
-                .try_acquire_many_owned(text.len() as u32)
-        });
-        let _room = room.transpose().map_err(|_| ServiceError::busy(RIVALS))?;
+    /// It cannot wait, since the answer takes its memory already.
+    fn keep(&self, text: Bytes) -> Result<Sending> {
+        let _room = self.free_room(text.len());
+        if _room.is_none() {
+            self.0.refused.fetch_add(1, Ordering::Relaxed);
+            return Err(ServiceError::busy(RIVALS).into());
+        }
         Ok(Sending {
             answers: self.clone(),
             answer: Arc::new(Answer { text, _room }.into()),
         })
     }
 
-    fn shared(&self, name: String) -> Arc<OnceCell<Answer>> {
-        let mut in_use = self.0.in_use.lock();
-        in_use
-            .get(&name)
-            .and_then(Weak::upgrade)
-            .unwrap_or_else(|| {
-                let answer = Arc::default();
-                in_use.retain(|_, answer| answer.strong_count() > 0);
-                in_use.insert(name, Arc::downgrade(&answer));
-                answer
-            })
+    fn free_room(&self, bytes: usize) -> Option<OwnedSemaphorePermit> {
+        let take = |room: &Arc<Semaphore>| {
+            room.clone()
+                .try_acquire_many_owned(capped(bytes) as u32)
+                .ok()
+        };
+        take(&self.0.room).or_else(|| take(&self.0.spare))
     }
 
-    async fn room_for(&self, bytes: usize) -> Result<Option<OwnedSemaphorePermit>> {
-        if bytes <= SMALL_BYTES {
-            return Ok(None);
-        }
-        let needed = bytes.saturating_mul(WRITING_FACTOR).min(ROOM_BYTES / 4 * 3);
+    async fn wait_for_room(&self, bytes: usize) -> Result<OwnedSemaphorePermit> {
         let _waiting = Waiting::new(&self.0.waiting);
-        let room = self.0.room.clone().acquire_many_owned(needed as u32);
+        let room = self.0.room.clone().acquire_many_owned(capped(bytes) as u32);
         match timeout(LONGEST_WAIT, room).await {
-            Ok(Ok(room)) => Ok(Some(room)),
+            Ok(Ok(room)) => Ok(room),
             _ => Err(ServiceError::busy(RIVALS).into()),
         }
     }
 }
 
+/// Even the largest answer can get room, and leaves some for others.
+fn capped(bytes: usize) -> usize {
+    bytes.min(ROOM_BYTES / 4 * 3)
+}
+
 impl Sending {
     fn text(&self) -> &[u8] {
-        self.answer.get().map_or(&[], |answer| &answer.text)
+        self.answer.get().map_or(&[], |answer| &answer.text[..])
     }
 
     pub fn into_body(self) -> BoxBody {
@@ -153,11 +197,19 @@ impl Sending {
     /// Tells whether the reader took it all. A body is not polled while its reader rests, so this
     /// must run in a task of its own.
     pub async fn send(self, sender: &Pieces) -> bool {
+        let Shared {
+            waiting, refused, ..
+        } = &*self.answers.0;
         for piece in self.text().chunks(PIECE_BYTES) {
             let place = loop {
+                let refused_before = refused.load(Ordering::Relaxed);
+                let is_needed = || {
+                    waiting.load(Ordering::Relaxed) > 0
+                        || refused.load(Ordering::Relaxed) != refused_before
+                };
                 match timeout(LONGEST_PAUSE, sender.reserve()).await {
                     Ok(Ok(place)) => break place,
-                    Err(_) if self.answers.0.waiting.load(Ordering::Relaxed) == 0 => {}
+                    Err(_) if !is_needed() => {}
                     _ => return false,
                 }
             };

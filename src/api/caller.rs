@@ -11,6 +11,7 @@ use actix_web::{FromRequest, HttpRequest};
 
 use super::guard::{Guard, subscriber};
 use crate::domain::account::AccountName;
+use crate::domain::game::Credentials;
 use crate::service::{FairPlay, Games, Identity, Result, Right, Session};
 
 /// The one way in which a handler learns who is asking.
@@ -58,6 +59,10 @@ impl Caller {
     /// The same, for a right that only accounts have.
     pub async fn require_account(&self, right: Right<'_>) -> Result<AccountName> {
         self.require(right).await?.own_account()
+    }
+
+    pub async fn credentials(&self) -> Result<Credentials> {
+        Ok(self.identity().await?.credentials())
     }
 
     /// For work that must end when the account's token is revoked. None unless the caller is an account.

@@ -106,6 +106,7 @@ pub fn app(
         .configure(page::routes)
         .configure(openapi::routes)
         .default_service(web::to(no_route::refuse))
+        .wrap(from_fn(answers::keep_in_budget))
         .wrap(cors.expose_headers([
             "ETag",
             "Last-Event-ID",

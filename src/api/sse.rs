@@ -1,6 +1,7 @@
 //! What every stream of Server-Sent Events has in common.
 
 use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use actix_web::http::header::CACHE_CONTROL;
@@ -11,6 +12,7 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::Result;
+use super::answers::PIECE_BYTES;
 use super::error::ApiError;
 use super::params::{self, NO_LIMIT};
 use super::request::header;
@@ -41,9 +43,25 @@ impl Resume {
     }
 }
 
-pub fn frame(id: Option<String>, data: &str) -> Bytes {
-    let id = id.map(|id| format!("id: {id}\n")).unwrap_or_default();
-    format!("{id}data: {data}\n\n").into()
+const END: &[u8] = b"\n\n";
+
+fn head(id: Option<String>) -> String {
+    id.map(|id| format!("id: {id}\n")).unwrap_or_default() + "data: "
+}
+
+pub fn frame(id: Option<String>, data: &[u8]) -> Bytes {
+    [head(id).as_bytes(), data, END].concat().into()
+}
+
+/// A frame that many streams send. A large one goes in pieces, so that a reader who takes nothing holds no copy of it.
+pub fn shared_frame(id: Option<String>, data: Arc<[u8]>) -> Vec<Bytes> {
+    if data.len() <= PIECE_BYTES {
+        return vec![frame(id, &data)];
+    }
+    let data = Bytes::from_owner(data);
+    let pieces = data.chunks(PIECE_BYTES).map(|piece| data.slice_ref(piece));
+    let pieces = [head(id).into()].into_iter().chain(pieces);
+    pieces.chain([Bytes::from_static(END)]).collect()
 }
 
 pub fn streamed(

@@ -29,9 +29,11 @@ struct Follower<F> {
 
 impl Client {
     /// Tells of each event after `version`, once and in order, until the game ends or `tell` breaks.
+    /// A seat's `token` gets a place however many spectators the server has.
     pub fn follow(
         &self,
         id: &str,
+        token: Option<&str>,
         version: u32,
         tell: impl FnMut(News) -> ControlFlow<()>,
     ) -> Result<(), Error> {
@@ -41,8 +43,9 @@ impl Client {
             backoff: Backoff::default(),
             tell,
         };
+        let bearer = token.and_then(|token| self.seat_bearer(token));
         loop {
-            let error = match follower.listen(self, id) {
+            let error = match follower.listen(self, id, bearer) {
                 Err(error) if error.is_passing() => error,
                 done => return done,
             };
@@ -57,9 +60,12 @@ impl Client {
 }
 
 impl<F: FnMut(News) -> ControlFlow<()>> Follower<F> {
-    fn listen(&mut self, client: &Client, id: &str) -> Result<(), Error> {
+    fn listen(&mut self, client: &Client, id: &str, bearer: Option<&str>) -> Result<(), Error> {
         let path = format!("/v1/games/{id}/events?after_version={}", self.version);
-        let (server, answer) = client.send(&Call::get(path))?;
+        let (server, answer) = client.send(&Call {
+            bearer,
+            ..Call::get(path)
+        })?;
         if self.set_connected(true).is_break() || answer.status() == StatusCode::NO_CONTENT {
             return Ok(());
         }

@@ -11,7 +11,11 @@ const OUTAGE_TIMEOUT: Duration = Duration::from_secs(30);
 /// Rate limits are counted by the minute.
 const RATE_LIMIT_TIMEOUT: Duration = Duration::from_secs(150);
 
-/// Pauses that grow from a moment to two seconds.
+/// About a minute of tries at the quick pace.
+const QUICK_TRIES: u32 = 250;
+
+/// Pauses that grow to a quarter of a second, and to a second in a long outage. A clock may be running,
+/// so even that must be well within the grace that a server gives after its return.
 #[derive(Default)]
 pub struct Backoff {
     failures: u32,
@@ -19,7 +23,10 @@ pub struct Backoff {
 
 impl Backoff {
     pub fn pause_after(&mut self, error: &Error) -> Duration {
-        let own = Duration::from_millis(30 << self.failures.min(6));
+        let own = Duration::from_millis(match self.failures {
+            QUICK_TRIES.. => 1000,
+            failures => 30 << failures.min(3),
+        });
         self.failures = self.failures.saturating_add(1);
         own.max(error.retry_after().unwrap_or_default())
     }

@@ -14,7 +14,7 @@ use tokio::time::{sleep, timeout};
 
 use crate::domain::game::{Moment, Outage, Outages};
 use crate::store::heartbeat::{
-    self, Beat, LONGEST_STALL_MS, OUTAGE_AFTER_MS, ServerStatus, system_time,
+    self, Beat, GRACE_MS, LONGEST_STALL_MS, OUTAGE_AFTER_MS, ServerStatus, system_time,
 };
 use crate::store::{Db, StoreError};
 
@@ -84,6 +84,18 @@ impl Clock {
     /// Those known so far.
     pub fn outages(&self) -> RwLockReadGuard<'_, Outages> {
         self.outages.read()
+    }
+
+    /// When a turn that begins now starts to cost time, which is later during an outage or its grace.
+    pub fn resume_at(&self) -> Moment {
+        self.outages().resume_at(self.now())
+    }
+
+    /// For a server that has begun to turn its clients away, but whose heartbeat goes on for a moment.
+    pub fn pause(&self) {
+        let from = self.now();
+        let until = from.plus_ms(GRACE_MS);
+        self.add_stall(Outage { from, until });
     }
 
     /// Marks a move's arrival. No flag that is due later falls for as long as the hold lives.

@@ -12,7 +12,8 @@ use tokio::sync::watch;
 
 use super::{Result, RuntimeError};
 
-const MAX_WATCHERS: usize = 50_000;
+/// A topic's first few watchers are likely to be its players, who need not say who they are.
+const FIRST_FEW: usize = 4;
 
 pub trait Versioned: Clone {
     type Topic: Copy + Eq + Hash;
@@ -31,35 +32,42 @@ struct Slot<T> {
 struct State<T: Versioned> {
     by_topic: HashMap<T::Topic, watch::Sender<Slot<T>>>,
     watchers: usize,
+    /// Those of the watchers who may be refused.
+    spectators: usize,
+    connections: usize,
     closed: bool,
 }
 
 pub struct Hub<T: Versioned>(Arc<Mutex<State<T>>>);
 
 impl<T: Versioned> Hub<T> {
-    pub fn new() -> Hub<T> {
+    /// For a server that can hold so many `connections`.
+    pub fn new(connections: usize) -> Hub<T> {
         Hub(Arc::new(Mutex::new(State {
             by_topic: HashMap::new(),
             watchers: 0,
+            spectators: 0,
+            connections,
             closed: false,
         })))
     }
 
-    /// As [`Hub::watch`], unless there are too many already.
+    /// As [`Hub::watch`], unless spectators hold half of the connections. A topic's first few watchers
+    /// may take a quarter more. The rest is for players.
     pub fn spectate(&self, topic: T::Topic) -> Result<Watch<T>> {
-        self.watch_within(topic, MAX_WATCHERS)
-    }
-
-    /// The same with a limit twice as high, so that spectators cannot take all the room.
-    pub fn attend(&self, topic: T::Topic) -> Result<Watch<T>> {
-        self.watch_within(topic, 2 * MAX_WATCHERS)
-    }
-
-    fn watch_within(&self, topic: T::Topic, most: usize) -> Result<Watch<T>> {
-        if self.watchers() >= most {
+        let is_among_first = self
+            .slot(topic)
+            .is_none_or(|slot| slot.receiver_count() < FIRST_FEW);
+        let mut state = self.0.lock();
+        let quarters = if is_among_first { 3 } else { 2 };
+        if state.spectators >= state.connections / 4 * quarters {
             return Err(RuntimeError::Busy("other streams and waits"));
         }
-        Ok(self.watch(topic))
+        state.spectators += 1;
+        drop(state);
+        let mut watch = self.watch(topic);
+        watch.is_spectator = true;
+        Ok(watch)
     }
 
     /// Watch first and load afterwards, so that nothing can fall between the two.
@@ -73,6 +81,7 @@ impl<T: Versioned> Hub<T> {
             slot: slot.subscribe(),
             state: self.0.clone(),
             topic,
+            is_spectator: false,
         }
     }
 
@@ -144,6 +153,7 @@ pub struct Watch<T: Versioned> {
     state: Arc<Mutex<State<T>>>,
     topic: T::Topic,
     slot: watch::Receiver<Slot<T>>,
+    is_spectator: bool,
 }
 
 impl<T: Versioned> Watch<T> {
@@ -168,6 +178,7 @@ impl<T: Versioned> Drop for Watch<T> {
     fn drop(&mut self) {
         let mut state = self.state.lock();
         state.watchers -= 1;
+        state.spectators -= usize::from(self.is_spectator);
         // The receiver goes under the lock, or two watchers leaving at once could each count the other.
         self.slot = watch::channel(Slot {
             latest: None,
@@ -204,7 +215,7 @@ mod tests {
 
     #[test]
     fn a_watcher_sees_the_newest_version_of_its_own_topic_until_that_is_deleted() {
-        let hub = Hub::new();
+        let hub = Hub::new(100);
         let mut watch = hub.watch('a');
         for value in [('a', 2), ('a', 1), ('b', 3)] {
             hub.publish(value);
@@ -216,13 +227,17 @@ mod tests {
     }
 
     #[test]
-    fn watchers_are_limited_and_a_slot_goes_with_the_last() {
-        let hub = Hub::<(char, i64)>::new();
+    fn spectators_leave_room_for_players_and_a_slot_goes_with_its_last_watcher() {
+        let hub = Hub::<(char, i64)>::new(100);
         let mut watches: Vec<_> = std::iter::from_fn(|| hub.spectate('a').ok()).collect();
-        assert_eq!(watches.len(), MAX_WATCHERS);
-        watches.extend([hub.watch('b'), hub.attend('c').unwrap()]);
+        assert_eq!(watches.len(), 50);
+        watches.extend(std::iter::from_fn(|| hub.spectate('b').ok()));
+        assert_eq!(watches.len(), 50 + FIRST_FEW);
+        watches.extend(('c'..).map_while(|topic| hub.spectate(topic).ok()));
+        assert_eq!(watches.len(), 75);
+        watches.push(hub.watch('a'));
         watches.truncate(1);
-        assert!(hub.is_watched('a'));
+        assert!(hub.is_watched('a') && hub.spectate('a').is_ok());
         watches.clear();
         assert!(!hub.is_watched('a') && hub.watchers() == 0);
     }

@@ -3,6 +3,7 @@
 mod clock;
 mod committer;
 mod hub;
+mod in_use;
 mod pool;
 mod scheduler;
 mod supervisor;
@@ -15,6 +16,7 @@ use thiserror::Error;
 pub use clock::{Clock, Hold};
 pub use committer::{Batch, Committer};
 pub use hub::{Hub, Versioned, Watch};
+pub use in_use::InUse;
 pub use pool::{Priority, SearchPool};
 pub use scheduler::{Failure, JobKind, Scheduler};
 pub use supervisor::Supervisor;

@@ -9,12 +9,13 @@ use tokio::sync::Semaphore;
 
 use super::reviews::summarise;
 use super::search::{Search, SearchResult, Sort, SortKey};
+use super::threads::cores;
 use super::{
     FairPlay, Result, ServiceError, StoredGame, permit, spawn_blocking, spawn_blocking_if_long,
 };
 use crate::domain::account::AccountName;
 use crate::domain::review::Review;
-use crate::store::games::{self, Filter, GameKey, GameRows, Listed, Moves, Page};
+use crate::store::games::{self, Filter, GameKey, GameRows, Listed, Moves, Order, Page};
 use crate::store::reviews::{self, StoredReview};
 use crate::store::{Db, accounts};
 
@@ -23,15 +24,19 @@ const KEYS_PER_SEARCH: u32 = 1000;
 /// A page has games up to about this size, and at least one.
 const PAGE_BYTES: usize = 768 * 1024;
 /// As many as the store has connections for them.
-const READS_AT_ONCE: usize = 3;
+const LISTS_AT_ONCE: usize = 3;
+const EXPORT_PAGES_AT_ONCE: usize = 2;
+const LONGEST_WAIT_FOR_PAGE: Duration = Duration::from_secs(30);
 /// Naming a game's opening costs about what this many moves do.
 const MOVES_PER_LISTED_GAME: usize = 20;
-const RIVALS: &str = "other lists and exports";
 
 pub struct Archive {
     db: Arc<Db>,
     search: Arc<Search>,
-    reads: Semaphore,
+    /// These three queue apart, so that a crowd of searches or exports holds up no plain list.
+    lists: Semaphore,
+    searches: Semaphore,
+    exports: Semaphore,
 }
 
 pub struct Listing {
@@ -47,7 +52,9 @@ impl Archive {
         Archive {
             db,
             search,
-            reads: Semaphore::new(READS_AT_ONCE),
+            lists: Semaphore::new(LISTS_AT_ONCE),
+            searches: Semaphore::new(cores()),
+            exports: Semaphore::new(EXPORT_PAGES_AT_ONCE),
         }
     }
 
@@ -58,7 +65,10 @@ impl Archive {
         after: Option<SortKey>,
         limit: u32,
     ) -> Result<Listing> {
-        let _permit = permit(&self.reads, Duration::from_secs(5), RIVALS).await?;
+        let _permit = match plain_order(filter, sort) {
+            Some(_) => permit(&self.lists, Duration::from_secs(5), "other lists").await?,
+            None => permit(&self.searches, Duration::from_secs(10), "other searches").await?,
+        };
         let (mut sort_keys, indexing) = match self.find(filter, sort, after, limit + 1).await? {
             (sort_keys, Some(indexing)) => (sort_keys, indexing),
             (sort_keys, None) => (sort_keys, self.search.indexing().await?),
@@ -134,7 +144,7 @@ impl Archive {
         after: Option<SortKey>,
         size: u32,
     ) -> Result<(Vec<SortKey>, Option<u64>)> {
-        let (Sort::Stored(order), false) = (sort, filter.needs_index()) else {
+        let Some(order) = plain_order(filter, sort) else {
             let SearchResult { found, indexing } =
                 self.search.page(filter, sort, after, size as usize).await?;
             return Ok((found, Some(indexing)));
@@ -169,6 +179,14 @@ impl Archive {
     }
 }
 
+/// The order of a list that needs no search of the index.
+fn plain_order(filter: &Filter, sort: Sort) -> Option<Order> {
+    match sort {
+        Sort::Stored(order) if !filter.needs_index() => Some(order),
+        _ => None,
+    }
+}
+
 /// Appends a game to an export, with its finished review if that was asked for. It may end the export.
 pub type Writer =
     Arc<dyn Fn(&mut String, &StoredGame, Option<Review>) -> ControlFlow<()> + Send + Sync>;
@@ -198,9 +216,9 @@ pub struct ExportPage {
 impl Export {
     /// About how many bytes the next page takes; none after the last.
     pub async fn next_size(&mut self) -> Result<Option<usize>> {
-        let Archive { db, reads, .. } = &*self.archive;
+        let Archive { db, exports, .. } = &*self.archive;
         while self.found.is_empty() {
-            let _permit = permit(reads, Duration::from_secs(30), RIVALS).await?;
+            let _permit = permit(exports, LONGEST_WAIT_FOR_PAGE, "other exports").await?;
             let (sort_keys, indexing) = self
                 .archive
                 .find(&self.filter, self.sort, self.after, KEYS_PER_SEARCH)
@@ -242,7 +260,12 @@ impl Export {
     pub async fn next_page(&mut self, write: Writer) -> Result<ExportPage> {
         let (count, _) = self.page();
         let keys: Vec<_> = self.found.drain(..count).map(|(key, _)| key).collect();
-        let _permit = permit(&self.archive.reads, Duration::from_secs(30), RIVALS).await?;
+        let _permit = permit(
+            &self.archive.exports,
+            LONGEST_WAIT_FOR_PAGE,
+            "other exports",
+        )
+        .await?;
         let reviews = if self.with_reviews {
             reviews::finished(&self.archive.db, &keys).await?
         } else {

@@ -1,5 +1,6 @@
 //! The kinds of job, and which one a game calls for.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use super::{Result, ServiceError};
@@ -9,8 +10,11 @@ use crate::domain::game::{
 };
 use crate::domain::rules::Side;
 use crate::runtime::{Failure, JobKind, Runtime};
-use crate::store::Db;
-use crate::store::jobs::StoredJob;
+use crate::store::jobs::{self, StoredJob};
+use crate::store::{Db, Source, StoreError, hash64};
+
+/// The most games between bots that one owner may have: a whole round of the largest tournament.
+const BOT_GAMES_EACH: usize = 250;
 
 /// Stored work that no request waits for. It runs at least once, so it must be safe to repeat.
 pub trait Job: Sized + Send + 'static {
@@ -53,7 +57,7 @@ jobs! {
     /// Ends the games of an account that was closed.
     LeaveGames(AccountName): "closing", lease_ms: 3000, budget: 2;
     /// Starts a tournament, or its next round or games, or ends it.
-    AdvanceTournament(TournamentId): "tournament", lease_ms: 3000, budget: 16;
+    AdvanceTournament(TournamentId): "tournament", lease_ms: 3000, budget: 128;
     ReviewGame(GameId): "review", lease_ms: 5000, budget: 1;
 }
 
@@ -93,10 +97,78 @@ pub fn called_for(db: &Db, id: GameId, game: &Game) -> Option<StoredJob> {
     Some(job.held_by(db))
 }
 
-/// The most jobs of this kind that new games may bring about, on all servers together.
-pub fn most_of(job: &StoredJob) -> Option<usize> {
-    let kinds = [PlayBotTurn::KIND, PlayBotGame::KIND];
-    Some(kinds.iter().find(|kind| kind.name == job.sort)?.budget)
+/// Whoever a game between bots counts against.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Owner(pub(super) Option<i64>);
+
+impl Owner {
+    /// The account, or else the address. A guest on the server's own machine has no share, as it has no rate limit.
+    pub fn new(account: Option<AccountName>, address: Option<IpAddr>) -> Owner {
+        Owner(match (account, address) {
+            (Some(account), _) => Some(hash64(&["account", account.as_str()])),
+            (None, Some(address)) if !address.is_loopback() => {
+                Some(hash64(&["address", &address.to_string()]))
+            }
+            (None, _) => None,
+        })
+    }
+}
+
+/// Why a game with a bot cannot start now.
+#[derive(Clone, Copy)]
+pub enum NoRoom {
+    OnServer,
+    InShare,
+}
+
+impl From<NoRoom> for ServiceError {
+    fn from(cause: NoRoom) -> ServiceError {
+        match cause {
+            NoRoom::OnServer => ServiceError::busy("other games of its bots"),
+            NoRoom::InShare => ServiceError::LimitReached(format!(
+                "One account or address may have {BOT_GAMES_EACH} games between bots in play. Wait for one to finish."
+            )),
+        }
+    }
+}
+
+/// How many more jobs of one kind new games may bring about, on all servers together.
+pub struct Room {
+    on_server: usize,
+    in_share: usize,
+}
+
+impl Room {
+    /// None if this kind of job has no limit.
+    pub async fn of(
+        from: impl Source,
+        sort: &str,
+        owner: Owner,
+    ) -> Result<Option<Room>, StoreError> {
+        let limits = [
+            (PlayBotTurn::KIND, usize::MAX),
+            (PlayBotGame::KIND, BOT_GAMES_EACH),
+        ];
+        let Some((kind, share)) = limits.into_iter().find(|(kind, _)| kind.name == sort) else {
+            return Ok(None);
+        };
+        let (all, owned) = jobs::count(from, sort, owner.0).await?;
+        Ok(Some(Room {
+            on_server: kind.budget.saturating_sub(all),
+            in_share: owner.0.map_or(usize::MAX, |_| share.saturating_sub(owned)),
+        }))
+    }
+
+    /// Tells whether there is a place, once `taken` more jobs have come in all and `owned` of them are the owner's.
+    pub fn check(&self, taken: usize, owned: usize) -> Result<(), NoRoom> {
+        if owned >= self.in_share {
+            return Err(NoRoom::InShare);
+        }
+        if taken >= self.on_server {
+            return Err(NoRoom::OnServer);
+        }
+        Ok(())
+    }
 }
 
 pub fn is_between_bots(game: &Game) -> bool {

@@ -8,20 +8,20 @@ use super::games::rematch;
 use super::hub::Topic;
 use super::jobs::{self, ExpireChallenge, Job};
 use super::{
-    ChangeLog, Core, Games, Result, ServiceError, StoredGame, Transaction, Transactions,
+    ChangeLog, Core, Games, Owner, Result, ServiceError, StoredGame, Transaction, Transactions,
     idempotency, open_account, ratings,
 };
 use crate::domain::account::AccountName;
 use crate::domain::challenge::{Challenge, ChallengeRequest, ChallengeStatus};
 use crate::domain::game::{ChallengeId, Credentials, Game, GameId, Invalid, Moment, Seat, Setup};
 use crate::domain::rules::{PerSide, Side};
-use crate::store::challenges::{self, ChallengeFilter};
+use crate::store::challenges::{self, ChallengeFilter, MOST_LISTED};
 use crate::store::jobs::StoredJob;
 use crate::store::log::Entry;
 use crate::store::receipts::RequestKey;
 use crate::store::{self, Db, Lock, Source};
 
-const MOST_OPEN: usize = 100;
+const MOST_OPEN: u32 = 100;
 
 pub struct Lobby {
     db: Arc<Db>,
@@ -88,16 +88,9 @@ impl Lobby {
             waiting.side = waiting.side.or(side.map(Side::opponent));
             accept(&mut tx, &mut waiting, from, now).await?;
             challenge = waiting;
-        } else if challenges::open(&mut tx, ChallengeFilter::From(from), now)
-            .await?
-            .len()
-            >= MOST_OPEN
-        {
-            return Err(ServiceError::LimitReached(format!(
-                "An account may have {MOST_OPEN} open challenges. Cancel one first."
-            )));
         } else {
-            challenges::put(&mut tx, &challenge).await?;
+            check_room(&mut tx, &challenge, now).await?;
+            challenges::put(&mut tx, &challenge, now).await?;
             tx.log(now, [Entry::of_challenge(&challenge)]);
             tx.schedule(expiry(&challenge));
         }
@@ -132,11 +125,32 @@ impl Lobby {
             .await
     }
 
-    /// The open challenges of and to `account`, and with `seeks` those that anyone may accept. The oldest first.
-    pub async fn list(&self, account: Option<AccountName>, seeks: bool) -> Result<Vec<Challenge>> {
-        challenges::open_for(&self.db, account, seeks, self.games.clock.now())
-            .await
-            .map_err(Into::into)
+    /// The open challenges of and to `account`, the oldest first.
+    pub async fn of_account(&self, account: AccountName) -> Result<Vec<Challenge>> {
+        Ok(challenges::of_account(&self.db, account, self.games.clock.now()).await?)
+    }
+
+    /// A page of those that anyone may accept, the oldest first, and how many to skip for the next.
+    /// The first page also has all those of and to `account`.
+    pub async fn list(
+        &self,
+        account: Option<AccountName>,
+        skipped: u32,
+    ) -> Result<(Vec<Challenge>, Option<u32>)> {
+        let mut page = challenges::open(
+            &*self.db,
+            ChallengeFilter::Public(skipped),
+            self.games.clock.now(),
+        )
+        .await?;
+        let next =
+            (page.len() == MOST_LISTED as usize).then(|| skipped.saturating_add(MOST_LISTED));
+        page.retain(|challenge| Some(challenge.from) != account);
+        if let Some(account) = account.filter(|_| skipped == 0) {
+            page.extend(self.of_account(account).await?);
+            page.sort_by_key(|challenge| challenge.created_at);
+        }
+        Ok((page, next))
     }
 
     pub async fn accept(&self, id: ChallengeId, by: AccountName) -> Result<Arc<StoredGame>> {
@@ -233,6 +247,23 @@ impl Lobby {
     }
 }
 
+/// An account's own list has no pages, so it must have room for every challenge of and to it.
+async fn check_room(tx: &mut Transaction<'_>, new: &Challenge, now: Moment) -> Result<()> {
+    if challenges::count_open(tx, ChallengeFilter::From(new.from), now).await? >= MOST_OPEN {
+        return Err(ServiceError::LimitReached(format!(
+            "An account may have {MOST_OPEN} open challenges. Cancel one first."
+        )));
+    }
+    if let Some(to) = new.to
+        && challenges::count_open(tx, ChallengeFilter::To(to), now).await? >= MOST_LISTED
+    {
+        return Err(ServiceError::LimitReached(format!(
+            "{to} has {MOST_LISTED} challenges to answer, which is the most that an account can have. Try again later."
+        )));
+    }
+    Ok(())
+}
+
 fn expiry(challenge: &Challenge) -> StoredJob {
     ExpireChallenge(challenge.id).due_at(challenge.expires_at)
 }
@@ -259,7 +290,7 @@ async fn settle(
         after_opening(challenge, now),
         [Entry::of_challenge(challenge)],
     );
-    Ok(challenges::put(tx, challenge).await?)
+    Ok(challenges::put(tx, challenge, now).await?)
 }
 
 /// Servers' clocks differ a little, and what follows from a challenge must not sort before it in the log.
@@ -286,7 +317,7 @@ async fn accept(
     let mut setup = Setup::new(challenge.terms.header(challenge.seed, now)?, seats, []);
     ratings::fill_in(&mut *tx, [&mut setup]).await?;
     let game = (challenge.id.game(), Game::new(setup)?);
-    Ok(tx.create(vec![game]).await?.remove(0))
+    Ok(tx.create(vec![game], Owner::default()).await?.remove(0))
 }
 
 /// Of those equally near in rating, the one that has waited longest.

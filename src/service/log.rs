@@ -2,6 +2,7 @@
 //!
 //! A stream reads only what the followers have applied, so a finished game is sent with its ratings.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -12,12 +13,12 @@ use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep, timeout};
 
+use super::fresh::FreshReads;
 use super::hub::{Hub, Topic, Update};
 use super::{Result, ServiceError, Transactions};
-use crate::domain::account::AccountName;
 use crate::runtime::Runtime;
 use crate::store::Db;
-use crate::store::log::{self, Entry, GameVersion, Numbered, Step};
+use crate::store::log::{self, Entry, Numbered, Scope, Step};
 
 /// For entries that no notice announces: a lost one, or those of a server which died.
 const POLL_EVERY: Duration = Duration::from_millis(250);
@@ -56,6 +57,8 @@ pub struct ChangeLog {
     passes_begun: AtomicU64,
     last_whole_pass: watch::Sender<u64>,
     hurry: Notify,
+    /// Whether nothing is left to apply, which a crowd may ask at once.
+    is_idle: FreshReads<(), bool>,
 }
 
 impl ChangeLog {
@@ -75,6 +78,7 @@ impl ChangeLog {
             passes_begun: AtomicU64::new(0),
             last_whole_pass: watch::Sender::new(0),
             hurry: Notify::new(),
+            is_idle: FreshReads::new(),
         });
         log.rewind().await?;
         runtime.supervisor.spawn("change log", &log, ChangeLog::run);
@@ -89,7 +93,8 @@ impl ChangeLog {
     /// Waits until all that has been committed so far is applied, or for half a second.
     pub async fn caught_up(&self) {
         let wait = async {
-            if let Ok(false) = log::ends_at(&self.db, self.head()).await {
+            let look = async { Ok(log::ends_at(&self.db, self.head()).await?) };
+            if let Ok(false) = self.is_idle.get((), look).await {
                 let begun = self.passes_begun.load(Ordering::SeqCst);
                 self.hurry.notify_one();
                 let _ = self
@@ -102,13 +107,9 @@ impl ChangeLog {
         let _ = timeout(LONGEST_CATCH_UP, wait).await;
     }
 
-    /// A page of the applied entries after number `after`: at least those for `account`, or else all.
+    /// A page of the applied entries after number `after`: at least those in `scope`.
     /// Also gives the number up to which the page is complete.
-    pub async fn page(
-        &self,
-        after: i64,
-        account: Option<AccountName>,
-    ) -> Result<(Vec<Numbered>, i64)> {
+    pub async fn page(&self, after: i64, scope: Scope) -> Result<(Vec<Numbered>, i64)> {
         let (head, in_memory) = {
             let Recent { last, rows } = &*self.recent.lock();
             let skipped = usize::try_from(after - (last - rows.len() as i64));
@@ -118,7 +119,7 @@ impl ChangeLog {
         };
         let mut rows = match in_memory {
             Some(rows) => rows,
-            None => log::after(&self.db, after, account, PAGE).await?,
+            None => log::after(&self.db, after, scope, PAGE).await?,
         };
         rows.retain(|row| row.number <= head);
         let until = rows
@@ -202,28 +203,36 @@ impl ChangeLog {
             self.hub().reset();
             return Ok(true);
         }
-        let rows = log::after(&self.db, head, None, PAGE).await?;
+        let rows = log::after(&self.db, head, Scope::All, PAGE).await?;
         let until = rows.last().map_or(head, |row| row.number);
         // A cursor also moves once a page, so that it never has far to catch up.
         let is_new_page = head / i64::from(PAGE) != until / i64::from(PAGE);
         for follower in &self.followers {
             let mut entries = rows.iter().filter_map(|row| row.entry.as_ref());
             if is_new_page || entries.any(|entry| follower.wants(entry)) {
-                self.follow(follower.as_ref(), until).await?;
+                self.follow(follower.as_ref(), until, &rows).await?;
             }
         }
         self.publish(rows);
         Ok(until < last)
     }
 
-    /// Brings a follower from its stored cursor up to number `until`.
-    async fn follow(&self, follower: &dyn Follower, until: i64) -> Result<()> {
+    /// Brings a follower from its stored cursor up to number `until`. It reads the log only if `at_hand` does not follow the cursor.
+    async fn follow(
+        &self,
+        follower: &dyn Follower,
+        until: i64,
+        at_hand: &[Numbered],
+    ) -> Result<()> {
         loop {
             let from = log::cursor(&self.db, follower.name()).await?;
             if from >= until {
                 return Ok(());
             }
-            let rows = log::after(&self.db, from, None, PAGE).await?;
+            let rows = match at_hand.first() {
+                Some(first) if first.number == from + 1 => Cow::Borrowed(at_hand),
+                _ => log::after(&self.db, from, Scope::All, PAGE).await?.into(),
+            };
             let Some(last) = rows.last() else {
                 return Ok(());
             };
@@ -273,7 +282,7 @@ impl ChangeLog {
     /// Removes a page of old entries. Tells whether there may be more.
     async fn trim(&self) -> Result<bool> {
         for follower in &self.followers {
-            self.follow(follower.as_ref(), self.head()).await?;
+            self.follow(follower.as_ref(), self.head(), &[]).await?;
         }
         let limit = self.transactions.clock.now().plus_ms(-KEPT_MS);
         let Some(until) = log::outdated(&self.db, limit, PAGE).await? else {
@@ -288,30 +297,25 @@ impl ChangeLog {
 
 /// Who hears of an entry.
 pub fn topics(entry: &Entry) -> Vec<Topic> {
-    let public = |is_public: bool| is_public.then_some(Topic::Public);
-    let of_game = |game: GameVersion| {
-        [
-            public(game.is_listed),
-            game.tournament.map(Topic::Tournament),
-        ]
-    };
     let mut topics = Vec::from_iter(entry.accounts().into_iter().flatten().map(Topic::Account));
-    let others = match *entry {
+    topics.extend(entry.tournament().map(Topic::Tournament));
+    let is_public = match *entry {
         Entry::GameCreated { game, rematch_of } => {
             topics.extend(rematch_of.map(Topic::RematchOf));
-            of_game(game)
+            game.is_listed
         }
-        Entry::GameStarted { game, .. } | Entry::GameFinished { game, .. } => of_game(game),
-        Entry::Challenge { id, is_public, .. } => [public(is_public), Some(Topic::Challenge(id))],
-        Entry::TournamentChanged { id, is_listed } => {
-            [public(is_listed), Some(Topic::Tournament(id))]
+        Entry::GameStarted { game, .. } | Entry::GameFinished { game, .. } => game.is_listed,
+        Entry::Challenge { id, is_public, .. } => {
+            topics.push(Topic::Challenge(id));
+            is_public
         }
+        Entry::TournamentChanged { is_listed, .. } => is_listed,
         Entry::TokensRevoked(account) => return vec![Topic::Revocations(account)],
         Entry::RematchOffered { .. }
         | Entry::TournamentNotice { .. }
         | Entry::GameAbandoned(_)
-        | Entry::GamesChanged(_) => [None; 2],
+        | Entry::GamesChanged(_) => false,
     };
-    topics.extend(others.into_iter().flatten());
+    topics.extend(is_public.then_some(Topic::Public));
     topics
 }

@@ -5,6 +5,7 @@ mod analysis;
 mod archive;
 mod bots;
 mod error;
+mod fresh;
 pub mod games;
 pub mod hub;
 mod idempotency;
@@ -20,14 +21,12 @@ mod ratings;
 mod reviews;
 mod rights;
 pub mod search;
+mod threads;
+mod tidy;
 pub mod tournaments;
 mod transaction;
 
-use std::any::Any;
-use std::sync::{Arc, LazyLock};
-use std::time::Duration;
-
-use tokio::sync::{Semaphore, SemaphorePermit};
+use std::sync::Arc;
 
 pub use accounts::{Accounts, Session, Sessions};
 pub use analysis::{Analyser, ExternalEngine};
@@ -41,6 +40,7 @@ pub use profiles::Profiles;
 pub use reviews::Reviews;
 pub use rights::Right;
 pub use search::Search;
+pub use threads::{spawn_blocking, spawn_blocking_if_long};
 pub use tournaments::Tournaments;
 
 use crate::domain::account::{Account, AccountName};
@@ -48,17 +48,16 @@ use crate::domain::game::Invalid;
 use crate::domain::{excerpt, opening};
 use crate::runtime::Runtime;
 use crate::store::{self, Db, Readers, Source};
+use jobs::Owner;
 use log::{ChangeLog, Follower};
 use news::Streams;
 use presence::Presence;
 use ratings::Ratings;
+use threads::{is_long, permit};
 use tournaments::{Reports, Standings};
 use transaction::{Transaction, Transactions};
 
 pub type Result<T, E = ServiceError> = std::result::Result<T, E>;
-
-/// Work on more moves than this would hold up the other requests on its thread.
-const MOVES_ON_REQUEST_THREAD: usize = 500;
 
 /// The parts of a running server.
 pub struct Services {
@@ -96,10 +95,14 @@ pub struct Load {
 }
 
 impl Services {
-    /// Starts the background work on the current Tokio runtime.
-    pub async fn start(db: Arc<Db>, external_engine: Option<ExternalEngine>) -> Result<Services> {
+    /// Starts the background work on the current Tokio runtime. The server can hold so many `connections`.
+    pub async fn start(
+        db: Arc<Db>,
+        external_engine: Option<ExternalEngine>,
+        connections: usize,
+    ) -> Result<Services> {
         let runtime = Runtime::start(db.clone()).await?;
-        let transactions = Arc::new(Transactions::new(&runtime));
+        let transactions = Arc::new(Transactions::new(&runtime, hub::Hub::new(connections)));
         let games = Games::start(&runtime, &transactions);
         let reports = Arc::new(Reports::new(db.clone()));
         let followers: Vec<Box<dyn Follower>> = vec![
@@ -121,6 +124,7 @@ impl Services {
         };
 
         bots::start(&core.runtime, core.games.clone());
+        tidy::start(&core);
         tokio::task::spawn_blocking(opening::prepare);
         let analyser = Arc::new(Analyser::new(
             core.runtime.searches.clone(),
@@ -157,8 +161,9 @@ impl Services {
         })
     }
 
-    /// Answers every wait, ends every stream and stops the searches. Other requests still work.
+    /// Stops the clocks and the searches, answers every wait and ends every stream. Other requests still work.
     pub fn wind_down(&self) {
+        self.runtime.clock.pause();
         self.games.hub().close();
         self.runtime.searches.close();
     }
@@ -205,50 +210,5 @@ async fn open_account(from: impl Source, typed: &str) -> Result<AccountName> {
             ..
         } => Err(Invalid::Options(format!("The account {name} is closed.")).into()),
         account => Ok(account.name),
-    }
-}
-
-fn is_long(moves: usize) -> bool {
-    moves > MOVES_ON_REQUEST_THREAD
-}
-
-/// Runs `work`, which goes through about `moves` moves. Short work runs on the caller's thread,
-/// because handing it to another would cost more than the work.
-pub async fn spawn_blocking_if_long<T: Send + 'static>(
-    moves: usize,
-    work: impl FnOnce() -> T + Send + 'static,
-) -> Result<T> {
-    if !is_long(moves) {
-        return Ok(work());
-    }
-    spawn_blocking(work).await
-}
-
-/// Runs `work` on a blocking thread, so that it holds up no request. About one runs per core, and
-/// the rest wait for a permit.
-pub async fn spawn_blocking<T: Send + 'static>(
-    work: impl FnOnce() -> T + Send + 'static,
-) -> Result<T> {
-    static THREADS: LazyLock<Semaphore> = LazyLock::new(|| {
-        Semaphore::new(std::thread::available_parallelism().map_or(2, |cores| cores.get().max(2)))
-    });
-    // The wait is here and not in a thread's queue, so that work is not begun for a caller who has left.
-    let thread = permit(&THREADS, Duration::from_secs(30), "other long games").await?;
-    // With its types hidden, Tokio's task code is compiled once, and not for each of dozens of callers.
-    let work: Box<dyn FnOnce() -> Box<dyn Any + Send> + Send> =
-        Box::new(move || Box::new((work(), thread).0));
-    let done = tokio::task::spawn_blocking(work).await?;
-    Ok(*done.downcast().expect("it is what `work` returned"))
-}
-
-/// `rivals` names those who hold the permits, for the refusal.
-async fn permit<'a>(
-    permits: &'a Semaphore,
-    timeout: Duration,
-    rivals: &str,
-) -> Result<SemaphorePermit<'a>> {
-    match tokio::time::timeout(timeout, permits.acquire()).await {
-        Ok(Ok(permit)) => Ok(permit),
-        _ => Err(ServiceError::busy(rivals)),
     }
 }

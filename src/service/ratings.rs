@@ -7,6 +7,7 @@ use futures_util::future::BoxFuture;
 
 use super::games::NewEvent;
 use super::log::Follower;
+use super::threads::FOLLOWERS;
 use super::{Games, Result, Transactions};
 use crate::domain::account::AccountName;
 use crate::domain::game::{Change, Event, Seat, Setup};
@@ -81,7 +82,7 @@ impl Ratings {
                 accounts.extend(players.0);
             }
         }
-        let mut finished = self.games.load_all(ids).await?;
+        let mut finished = self.games.load_all(ids, &FOLLOWERS).await?;
         let mut tx = self.transactions.begin().await?;
         if !log::advance(&mut tx, step).await? {
             return Ok(false);

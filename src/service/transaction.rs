@@ -6,6 +6,7 @@ use std::sync::Arc;
 use tokio::sync::Notify;
 
 use super::games::{Cache, StoredGame};
+use super::hub::Hub;
 use crate::domain::game::{GameId, Moment};
 use crate::runtime::{Clock, Runtime, Scheduler};
 use crate::store::games::GameKey;
@@ -25,11 +26,11 @@ pub struct Transactions {
 }
 
 impl Transactions {
-    pub fn new(runtime: &Runtime) -> Transactions {
+    pub fn new(runtime: &Runtime, hub: Hub) -> Transactions {
         Transactions {
             db: runtime.db.clone(),
             clock: runtime.clock.clone(),
-            cache: Cache::new(),
+            cache: Cache::new(hub),
             scheduler: runtime.scheduler.clone(),
             has_entries: Notify::new(),
         }
@@ -88,7 +89,7 @@ pub(super) struct Changes {
     /// The games that a search would now judge differently, with their versions.
     pub searched: Vec<(GameKey, u32)>,
     entries: Vec<(Moment, Entry)>,
-    scheduled: Vec<StoredJob>,
+    pub scheduled: Vec<StoredJob>,
     cancelled: Vec<StoredJob>,
 }
 

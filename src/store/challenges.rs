@@ -7,8 +7,8 @@ use crate::domain::account::AccountName;
 use crate::domain::challenge::Challenge;
 use crate::domain::game::{ChallengeId, Damaged, Moment, Terms};
 
-/// Of those to an account, of its own and of the public ones.
-const MOST_LISTED: u32 = 500;
+/// The most that [`open`] gives.
+pub const MOST_LISTED: u32 = 500;
 
 stored_as!(ChallengeId as Text, |id| id.as_str().into(), |id| {
     ChallengeId::parse(&id)
@@ -25,6 +25,7 @@ records! {
         created_at: Moment,
         expires_at: Moment,
         details: String,
+        written_at: Moment,
     }
 }
 
@@ -57,7 +58,7 @@ fn read(row: &Row) -> Result<Challenge> {
 }
 
 /// Stores a new challenge, or how one was settled.
-pub async fn put(tx: &mut Transaction<'_>, challenge: &Challenge) -> Result<()> {
+pub async fn put(tx: &mut Transaction<'_>, challenge: &Challenge, now: Moment) -> Result<()> {
     let row = ChallengeRow {
         id: challenge.id,
         status: challenge.status.name().into(),
@@ -68,11 +69,12 @@ pub async fn put(tx: &mut Transaction<'_>, challenge: &Challenge) -> Result<()> 
         created_at: challenge.created_at,
         expires_at: challenge.expires_at,
         details: ChallengeDetails::write(challenge),
+        written_at: now,
     };
     // Without a WHERE, SQLite would read ON as the start of a join.
     let upsert = Statement::new("INSERT INTO challenges (").columns::<ChallengeRow>().sql(
         ") SELECT * FROM ? AS new WHERE true ON CONFLICT (id) DO UPDATE \
-         SET status = excluded.status, to_account = excluded.to_account, details = excluded.details",
+         SET status = excluded.status, to_account = excluded.to_account, details = excluded.details, written_at = excluded.written_at",
     );
     tx.run_on(upsert, &[row]).await.map(drop)
 }
@@ -95,8 +97,34 @@ pub async fn with_id(mut from: impl Source, id: ChallengeId) -> Result<Option<Ch
 pub enum ChallengeFilter<'a> {
     From(AccountName),
     To(AccountName),
-    Public,
+    /// With how many to skip.
+    Public(u32),
     SeeksOn(&'a Terms),
+}
+
+impl ChallengeFilter<'_> {
+    fn condition(self, now: Moment) -> Statement {
+        let whose = match self {
+            ChallengeFilter::From(account) => Statement::new("from_account = ?").bind(account),
+            ChallengeFilter::To(account) => Statement::new("to_account = ?").bind(account),
+            ChallengeFilter::Public(_) => Statement::new("to_account IS NULL AND is_public = 1"),
+            ChallengeFilter::SeeksOn(terms) => {
+                Statement::new("terms_hash = ?").bind(terms_hash(terms))
+            }
+        };
+        whose
+            .sql(" AND status = 'open' AND expires_at > ?")
+            .bind(now)
+    }
+}
+
+pub async fn count_open(
+    tx: &mut Transaction<'_>,
+    filter: ChallengeFilter<'_>,
+    now: Moment,
+) -> Result<u32> {
+    let select = Statement::new("SELECT count(*) AS count FROM challenges WHERE ");
+    Row::only(&tx.run(select.append(&filter.condition(now))).await?)?.get("count")
 }
 
 /// Those that are open at `now`, the oldest first. One that is damaged is left out.
@@ -105,35 +133,33 @@ pub async fn open(
     filter: ChallengeFilter<'_>,
     now: Moment,
 ) -> Result<Vec<Challenge>> {
-    let select = match filter {
-        ChallengeFilter::From(account) => select().sql("from_account = ?").bind(account),
-        ChallengeFilter::To(account) => select().sql("to_account = ?").bind(account),
-        ChallengeFilter::Public => select().sql("to_account IS NULL AND is_public = 1"),
-        ChallengeFilter::SeeksOn(terms) => select().sql("terms_hash = ?").bind(terms_hash(terms)),
+    let skipped = match filter {
+        ChallengeFilter::Public(skipped) => skipped,
+        _ => 0,
     };
-    let select =
-        select.sql(" AND status = 'open' AND expires_at > ? ORDER BY created_at, id LIMIT ?");
-    let rows = from.select(select.bind(now).bind(MOST_LISTED)).await?;
+    let select = select()
+        .append(&filter.condition(now))
+        .sql(" ORDER BY created_at, id LIMIT ? OFFSET ?");
+    let rows = from.select(select.bind(MOST_LISTED).bind(skipped)).await?;
     Ok(rows.iter().filter_map(|row| read(row).ok()).collect())
 }
 
-/// Those of and to `account`, and with `seeks` the public ones. The oldest first.
-pub async fn open_for(
-    db: &Db,
-    account: Option<AccountName>,
-    seeks: bool,
-    now: Moment,
-) -> Result<Vec<Challenge>> {
-    let lists = [
-        account.map(ChallengeFilter::From),
-        account.map(ChallengeFilter::To),
-        seeks.then_some(ChallengeFilter::Public),
-    ];
-    let mut all = Vec::new();
-    for filter in lists.into_iter().flatten() {
-        all.extend(open(db, filter, now).await?);
-    }
-    all.sort_by_cached_key(|challenge| (challenge.created_at, challenge.id.to_string()));
-    all.dedup_by_key(|challenge| challenge.id);
+/// The open ones of and to `account`, the oldest first.
+pub async fn of_account(db: &Db, account: AccountName, now: Moment) -> Result<Vec<Challenge>> {
+    let mut all = open(db, ChallengeFilter::From(account), now).await?;
+    all.extend(open(db, ChallengeFilter::To(account), now).await?);
+    all.sort_by_key(|challenge| challenge.created_at);
     Ok(all)
+}
+
+/// Deletes up to `most` that were settled before `limit`, and gives their number.
+pub async fn delete_settled(tx: &mut Transaction<'_>, limit: Moment, most: u32) -> Result<usize> {
+    let delete = Statement::new(
+        "DELETE FROM challenges WHERE id IN \
+         (SELECT id FROM challenges WHERE status <> 'open' AND written_at < ? LIMIT ?) RETURNING id",
+    );
+    Ok(tx
+        .run(delete.bind(limit).bind(most).by_index())
+        .await?
+        .len())
 }

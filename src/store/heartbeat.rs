@@ -10,6 +10,8 @@ use crate::domain::game::{Moment, Outage};
 pub const OUTAGE_AFTER_MS: i64 = 3000;
 /// How long the others keep their clocks for a server that is connected but silent.
 pub const LONGEST_STALL_MS: i64 = 10_000;
+/// Clocks stand still for this long after clients were cut off, so that they can connect again.
+pub const GRACE_MS: i64 = 3000;
 /// Three times the longest that a clock can be set to.
 const OUTAGES_KEPT_MS: i64 = 90 * 24 * 60 * 60 * 1000;
 
@@ -67,13 +69,21 @@ pub async fn beat(db: &Db, status: ServerStatus) -> Result<Beat> {
     tx.run(renew.bind(db.server).bind(at).bind(clear_until))
         .await?;
 
-    let mut outages = Vec::from_iter(status.stall);
+    let so_far = |Outage { from, until }| Outage {
+        from,
+        until: until.min(at),
+    };
+    let mut outages = Vec::from_iter(status.stall.map(so_far));
+    let grace_ends = at.plus_ms(GRACE_MS);
     // A restart counts however short it was.
     let is_restart = status.last_beat.is_none() && servers.iter().all(|row| row.is_gone == 1);
     if let Some(from) = servers.iter().map(|row| row.seen_at).max()
         && (is_restart || at.ms_since(from) > OUTAGE_AFTER_MS)
     {
-        outages.push(Outage { from, until: at });
+        outages.push(Outage {
+            from,
+            until: grace_ends,
+        });
     }
     let mut settled = clear_until;
     for other in servers.iter().filter(|row| row.server != db.server) {
@@ -82,14 +92,16 @@ pub async fn beat(db: &Db, status: ServerStatus) -> Result<Beat> {
             settled = settled.min(from);
             continue;
         }
-        if behind_ms > OUTAGE_AFTER_MS {
-            let until = at.min(from.plus_ms(LONGEST_STALL_MS));
-            outages.push(Outage { from, until });
-        }
+        let until = if behind_ms <= LONGEST_STALL_MS {
+            grace_ends
+        } else {
+            from.plus_ms(LONGEST_STALL_MS)
+        };
+        outages.push(Outage { from, until });
         forget(&mut tx, other).await?;
     }
     for Outage { from, until } in outages {
-        record(&mut tx, from, until.min(at)).await?;
+        record(&mut tx, from, until).await?;
     }
     // An outage may be recorded a while after it ended.
     let known_until = status

@@ -1,8 +1,8 @@
 //! Work that nobody asks for. A server holds a job for as long as its heartbeat is fresh, so a job
 //! that only waits costs no writes.
 
-use super::Result;
-use super::db::{Db, FromRow, Row, Statement, Transaction};
+use super::db::{Db, FromRow, Row, Source, Statement, Transaction};
+use super::{Result, StoreError};
 use crate::domain::game::Moment;
 
 records! {
@@ -13,6 +13,8 @@ records! {
         pub sort: String,
         pub due_at: Moment,
         server: Option<i64>,
+        /// Whose share of the server it takes. Putting the job again does not change it.
+        pub owner: Option<i64>,
     }
 }
 
@@ -24,6 +26,7 @@ impl StoredJob {
             sort: sort.into(),
             due_at,
             server: None,
+            owner: None,
         }
     }
 
@@ -58,10 +61,18 @@ pub async fn remove(tx: &mut Transaction<'_>, jobs: &[StoredJob]) -> Result<()> 
     tx.run_on(delete.by_index(), jobs).await.map(drop)
 }
 
-pub async fn count(tx: &mut Transaction<'_>, sort: &str) -> Result<usize> {
-    let select = Statement::new("SELECT count(*) AS jobs FROM jobs WHERE sort = ?");
-    let count: u32 = Row::only(&tx.run(select.bind(sort)).await?)?.get("jobs")?;
-    Ok(count as usize)
+/// How many jobs of this kind there are: in all, and of `owner`.
+pub async fn count(
+    mut from: impl Source,
+    sort: &str,
+    owner: Option<i64>,
+) -> Result<(usize, usize)> {
+    let select = Statement::new(
+        "SELECT count(*) AS jobs, count(CASE WHEN owner = ? THEN 1 END) AS owned FROM jobs WHERE sort = ?",
+    );
+    let rows = from.select(select.bind(owner).bind(sort)).await?;
+    let count = |column| Ok::<_, StoreError>(Row::only(&rows)?.get::<u32>(column)? as usize);
+    Ok((count("jobs")?, count("owned")?))
 }
 
 /// Which jobs a server may run: those that are due, unless another server holds them.

@@ -2,8 +2,9 @@
 
 use super::Result;
 use super::db::{Column, Source, Statement, Transaction};
+use super::heartbeat::system_time;
 use super::shapes::digest;
-use crate::domain::game::GameId;
+use crate::domain::game::{GameId, Moment};
 
 /// Stands for a request, and for whoever may repeat it.
 #[derive(Clone, Debug)]
@@ -20,6 +21,11 @@ impl RequestKey {
             digest: digest(scope),
             request_hash,
         }
+    }
+
+    /// For a link between two games, which is kept for good. Its request's hash is 0.
+    pub fn lasting(scope: &[&str]) -> RequestKey {
+        RequestKey::new(scope, 0)
     }
 
     /// An id that the request and each of its repeats can work out.
@@ -67,14 +73,27 @@ pub async fn claim<T: Column>(
     subject: T,
 ) -> Result<Option<FirstRequest<T>>> {
     let insert = Statement::new(
-        "INSERT INTO receipts (key_hash, request_hash, subject) VALUES (?, ?, ?) ON CONFLICT DO NOTHING RETURNING subject",
+        "INSERT INTO receipts (key_hash, request_hash, subject, written_at) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING subject",
     );
     let insert = insert
         .bind(key.stored())
         .bind(key.request_hash)
-        .bind(subject);
+        .bind(subject)
+        .bind(system_time());
     if tx.run(insert).await?.is_empty() {
         return find(tx, key).await;
     }
     Ok(None)
+}
+
+/// Deletes up to `most` from before `limit`, and gives their number. Lasting ones stay.
+pub async fn delete_old(tx: &mut Transaction<'_>, limit: Moment, most: u32) -> Result<usize> {
+    let delete = Statement::new(
+        "DELETE FROM receipts WHERE key_hash IN \
+         (SELECT key_hash FROM receipts WHERE request_hash <> 0 AND written_at < ? LIMIT ?) RETURNING key_hash",
+    );
+    Ok(tx
+        .run(delete.bind(limit).bind(most).by_index())
+        .await?
+        .len())
 }

@@ -167,6 +167,8 @@ impl From<&challenge::Challenge> for Challenge {
 pub struct ChallengeList {
     /// The oldest first.
     pub challenges: Vec<Challenge>,
+    #[schema(required)]
+    pub next_cursor: Option<String>,
 }
 
 /// The `data` of an event in a stream across games. What it is not about is null.

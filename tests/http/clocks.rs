@@ -8,6 +8,9 @@ use crate::harness::*;
 /// Longer than the three seconds after which a gap counts as an outage.
 pub const OUTAGE: Duration = Duration::from_millis(4200);
 
+/// Clocks stand still for this long after an outage.
+const GRACE_MS: i64 = 3000;
+
 /// A game of chess in which white's clock has just started.
 pub fn running(server: &Api, initial_ms: i64) -> (Game, Value) {
     let clock = json!({"initial_ms": initial_ms, "increment_ms": 0});
@@ -16,7 +19,7 @@ pub fn running(server: &Api, initial_ms: i64) -> (Game, Value) {
     (game, started)
 }
 
-/// Asserts that the next event gives the whole outage back, and that the game goes on.
+/// Asserts that the next event gives the whole outage back with its grace, and that the game goes on.
 #[track_caller]
 pub fn assert_outage_given_back(game: &Game, started: &Value) {
     let adjusted = game.watch_after(2).event();
@@ -25,7 +28,7 @@ pub fn assert_outage_given_back(game: &Game, started: &Value) {
     let credit = deadline - started["clock"]["deadline"].instant();
     let since_the_move = adjusted["at"].instant() - started["updated_at"].instant();
     assert!(
-        (OUTAGE.as_millis() as i64..=since_the_move).contains(&credit),
+        (OUTAGE.as_millis() as i64..=since_the_move).contains(&(credit - GRACE_MS)),
         "{credit} ms"
     );
     let moved = game

@@ -48,7 +48,7 @@ fn play(rng: &mut StdRng) -> Tournament {
     let (draws, forfeits) = (rng.random_range(0.0..0.6), rng.random_range(0.0..0.15));
     tournament.start(NOW).unwrap();
     loop {
-        tournament.advance(NOW, || id);
+        tournament.advance(NOW, |_| Some(id));
         for pairing in tournament
             .pairings
             .iter_mut()
@@ -71,7 +71,7 @@ fn play(rng: &mut StdRng) -> Tournament {
                 _ => Outcome::Win(winner, Reason::Checkmate),
             });
         }
-        tournament.advance(NOW, || id);
+        tournament.advance(NOW, |_| Some(id));
         if tournament.is_over() {
             return tournament;
         }

@@ -103,7 +103,7 @@ pub async fn lichess_challenges(
     request: HttpRequest,
 ) -> Result {
     let account = caller.require_account(Right::ListOwnChallenges).await?;
-    let mut open = lobby.list(Some(account), false).await?;
+    let mut open = lobby.of_account(account).await?;
     open.retain(|challenge| challenge.terms.kind == Kind::Chess);
     let accounts = open
         .iter()
@@ -352,7 +352,7 @@ pub async fn lichess_challenge_ai(
         unlisted: false,
         tags: Tags::default(),
     };
-    let stored = create::create(&games, request, Some(account), None)
+    let stored = create::create(&games, request, Some(account), None, None)
         .await?
         .stored;
     let players = players(&profiles, [&stored.game]).await?;

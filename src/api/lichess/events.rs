@@ -69,7 +69,7 @@ impl Events {
             let item = match self.untold.take() {
                 Some(item) => item,
                 None => match self.news.next(quiet_at - Instant::now()).await {
-                    Next::Item((_, item)) => item,
+                    Next::Item((_, shared)) => shared.item.clone(),
                     Next::Quiet => break,
                     Next::Revoked => return None,
                     Next::End => return break_off(),

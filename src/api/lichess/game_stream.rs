@@ -37,7 +37,13 @@ pub async fn lichess_game_stream(
     if stored.game.state().status() == GameStatus::Waiting {
         return Err(GameError::NotStarted.into());
     }
-    let feed = feed::follow(games, stored.id, Some(stored.version().into())).await?;
+    let feed = feed::follow(
+        games,
+        stored.id,
+        caller.credentials(),
+        Some(stored.version().into()),
+    )
+    .await?;
     let players = players(&services.profiles, [&stored.game]).await?;
     let full = lichess::game_full(stored.id, &stored.game, &players, games.clock.now());
     let states = feed.filter(|_| !stored.is_over()).map(|feed| States {

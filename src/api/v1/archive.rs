@@ -9,7 +9,6 @@ use super::filter::{FilterParams, SortParams};
 use super::visible::{Purpose, visible_games};
 use super::{GamePath, InGame};
 use crate::api::Result;
-use crate::api::answers::Answers;
 use crate::api::caller::Caller;
 use crate::api::error::ApiError;
 use crate::api::format::Format;
@@ -80,7 +79,6 @@ query! {
 #[get("/v1/games")]
 pub async fn list_games(
     services: Data<Services>,
-    answers: Data<Answers>,
     caller: Caller,
     Params(query): Params<ListQuery>,
 ) -> Result {
@@ -116,7 +114,7 @@ pub async fn list_games(
     };
     Ok(HttpResponse::Ok()
         .content_type(format.content_type())
-        .body(answers.keep(format.write(&list, text::list))?.into_body()))
+        .body(format.write(&list, text::list)))
 }
 
 /// Find a game's import, review and rematch

@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 
 use super::{GamePath, InGame};
 use crate::api::Result;
+use crate::api::caller::Caller;
 use crate::api::observe::is_not_head;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::Params;
@@ -28,7 +29,7 @@ struct Frame {
 
 impl From<Frame> for Bytes {
     fn from(Frame { id, data }: Frame) -> Bytes {
-        sse::frame(Some(id), &data)
+        sse::frame(Some(id), data.as_bytes())
     }
 }
 
@@ -36,13 +37,15 @@ impl From<Frame> for Bytes {
 ///
 /// Server-Sent Events, each with the version as its `id` and an `Event` as its `data`. A new stream
 /// begins with the latest event. It sends a comment at least every 15 seconds, and closes after the
-/// last event of a finished game.
+/// last event of a finished game. With a seat's token, it is never refused for want of room.
 #[utoipa::path(
     tag = "Playing",
+    security((), ("bearer" = [])),
     params(InGame, Resume, ("Last-Event-ID" = Option<String>, Header, description = "As `after_version`, and takes precedence")),
     responses(
         (status = 200, description = "The stream", content_type = "text/event-stream", body = Frame),
         (status = 204, description = "You have seen the last event of this finished game"),
+        (status = 401),
         UsesDatabase,
     ),
 )]
@@ -50,11 +53,12 @@ impl From<Frame> for Bytes {
 pub async fn follow_game(
     games: Data<Games>,
     path: GamePath,
+    caller: Caller,
     request: HttpRequest,
     Params(resume): Params<Resume>,
 ) -> Result {
     let seen = resume.seen(&request)?;
-    let Some(feed) = feed::follow(&games, path.id()?, seen).await? else {
+    let Some(feed) = feed::follow(&games, path.id()?, caller.credentials(), seen).await? else {
         return Ok(HttpResponse::NoContent().finish());
     };
     // A resumed stream may have nothing to say yet, and a proxy holds the headers until it does.

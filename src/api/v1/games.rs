@@ -41,7 +41,7 @@ use crate::wire::{CreateRequest, Game, JoinRequest, SeatedGame, lists, text};
         (status = 401),
         (status = 403),
         (status = 404, description = "`not_found`: there is no such account"),
-        (status = 409, description = "`game_over`: the opening goes on past the end of the game"),
+        (status = 409, description = "`game_over`: the opening goes on past the end of the game; `limit_reached`: you have too many games between bots in play"),
         (status = 422, description = "`invalid_options`, `invalid_position`, `idempotency_key_reused`, or a move's code with its `ply`"),
         (status = 429),
         UsesDatabase,
@@ -76,7 +76,8 @@ pub async fn create_game(
             }
         }
     }
-    let Created { stored, tokens } = create::create(&games, game, by.account(), key).await?;
+    let Created { stored, tokens } =
+        create::create(&games, game, by.account(), caller.address(), key).await?;
     let mut response = HttpResponse::Created();
     response.insert_header((LOCATION, format!("/v1/games/{}", stored.id)));
     Ok(with_tokens(response, &games, &stored, tokens, format))
@@ -137,14 +138,16 @@ query! {
 /// Read a game
 ///
 /// With `wait_ms`, the answer is held until there is something to see. When the time is up it is
-/// the game as it stands.
+/// the game as it stands. A wait that is sent with a seat's token is never refused for want of room.
 #[utoipa::path(
     tag = "Playing",
+    security((), ("bearer" = [])),
     params(InGame, GameQuery, IfMatch, ("If-None-Match" = Option<String>, Header, description = "The `ETag` of a copy that you have")),
     responses(
         (status = 200, description = "The game", body = Game,
             headers(("ETag" = String, description = "Changes with the version"))),
         (status = 304, description = "Your copy is current"),
+        (status = 401),
         UsesDatabase,
     ),
 )]
@@ -152,11 +155,14 @@ query! {
 pub async fn get_game(
     games: Data<Games>,
     path: GamePath,
+    caller: Caller,
     request: HttpRequest,
     Params(query): Params<GameQuery>,
 ) -> Result {
     let stored = match query.until.wait()? {
-        Some((until, longest)) => feed::wait(&games, path.id()?, until, longest).await?,
+        Some((until, longest)) => {
+            feed::wait(&games, path.id()?, caller.credentials(), until, longest).await?
+        }
         None => games.get(path.id()?).await?,
     };
     IfMatch::of(&request).check(&stored)?;

@@ -88,20 +88,36 @@ pub async fn create_challenge(
     ))
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct PageParams {
+    /// The `next_cursor` of the page before.
+    #[param(value_type = Option<String>)]
+    #[serde(default, deserialize_with = "super::paging::cursor")]
+    cursor: Option<u32>,
+}
+
 /// List open challenges
 ///
-/// Those that anyone may accept and, with an account's token, its own and those to it.
+/// Those that anyone may accept, 500 to a page. With an account's token, the first page also has all
+/// of its own and all those to it.
 #[utoipa::path(
     tag = "Lobby",
     security((), ("bearer" = [])),
+    params(PageParams),
     responses((status = 200, description = "The challenges", body = ChallengeList), (status = 401), (status = 429), UsesDatabase),
 )]
 #[get("/v1/challenges")]
-pub async fn list_challenges(lobby: Data<Lobby>, caller: Caller, _none: Params) -> Result {
+pub async fn list_challenges(
+    lobby: Data<Lobby>,
+    caller: Caller,
+    Params(page): Params<PageParams>,
+) -> Result {
     let by = caller.require(Right::List).await?;
-    let open = lobby.list(by.account(), true).await?;
+    let (open, next) = lobby.list(by.account(), page.cursor.unwrap_or(0)).await?;
     Ok(ok(&ChallengeList {
         challenges: open.iter().map(Into::into).collect(),
+        next_cursor: next.map(|skipped| skipped.to_string()),
     }))
 }
 

@@ -1,5 +1,7 @@
 //! Streams across games.
 
+use std::sync::Arc;
+
 use actix_web::http::header::HeaderName;
 use actix_web::web::{Bytes, Data, Path};
 use actix_web::{HttpRequest, HttpResponse, get};
@@ -17,7 +19,7 @@ use crate::api::params::{self, Params, query};
 use crate::api::sse::{self, KEEP_ALIVE, QUIET_FOR, Resume};
 use crate::domain::game::TournamentId;
 use crate::service::hub::{Next, Reader};
-use crate::service::news::{Audience, Item, NewsReader, Streams};
+use crate::service::news::{Audience, Extras, Item, NewsReader, Streams};
 use crate::service::{Right, StoredGame};
 use crate::wire::{Game, News, Tournament};
 
@@ -28,8 +30,8 @@ struct NewsFrame {
     /// an `id` that has no `data`, which is the point to resume from until an event has one.
     id: Option<String>,
     /// A `News`, as JSON.
-    #[schema(content_media_type = "application/json")]
-    data: String,
+    #[schema(value_type = String, content_media_type = "application/json")]
+    data: Arc<[u8]>,
 }
 
 /// Follow your account
@@ -110,9 +112,9 @@ pub async fn follow_server(
     Params(ServerQuery { resume, wanted }): Params<ServerQuery>,
 ) -> Result {
     let seen = resume.seen(&request)?;
-    let audience = wanted
-        .tournament
-        .map_or(Audience::Public, Audience::Tournament);
+    let audience = wanted.tournament.map_or(Audience::Public, |id| {
+        Audience::Tournament(id, Extras::default())
+    });
     caller.require(Right::List).await?;
     Ok(respond(
         streams
@@ -124,15 +126,19 @@ pub async fn follow_server(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Boards {
+struct ExtrasParams {
     /// Also `game_changed`, with no `id`, whenever one of its games in play changes. A new connection
     /// then begins with the `tournament` and every such game.
     #[serde(default, deserialize_with = "params::flag")]
     boards: Option<bool>,
+    /// Also `tournament`, with no `id`, shortly after its games start or end. A new connection then
+    /// begins with the `tournament`.
+    #[serde(default, deserialize_with = "params::flag")]
+    standings: Option<bool>,
 }
 
 query! {
-    struct TournamentQuery { resume: Resume, extras: Boards }
+    struct TournamentQuery { resume: Resume, extras: ExtrasParams }
 }
 
 /// Follow a tournament
@@ -157,10 +163,11 @@ pub async fn follow_tournament(
     Params(TournamentQuery { resume, extras }): Params<TournamentQuery>,
 ) -> Result {
     let (id, seen) = (path.id()?, resume.seen(&request)?);
-    let audience = match extras.boards {
-        Some(true) => Audience::Boards(id),
-        _ => Audience::Tournament(id),
+    let extras = Extras {
+        boards: extras.boards == Some(true),
+        standings: extras.standings == Some(true),
     };
+    let audience = Audience::Tournament(id, extras);
     Ok(respond(
         streams.into_inner().open(audience, None, seen).await?,
     ))
@@ -170,7 +177,8 @@ fn respond(news: NewsReader) -> HttpResponse {
     let began_after = news.cursor;
     // `EventSource` cannot read the header. An id with no data sets its resume point, and fires no event.
     let opening = Bytes::from(format!(": open\nid: {began_after}\n\n"));
-    let frames = stream::iter([opening]).chain(stream::unfold(news, next_frame));
+    let frames = stream::unfold(news, next_frame).flat_map(stream::iter);
+    let frames = stream::iter([opening]).chain(frames);
     let mut response = sse::streamed("text/event-stream", frames);
     response
         .headers_mut()
@@ -178,46 +186,42 @@ fn respond(news: NewsReader) -> HttpResponse {
     response
 }
 
-async fn next_frame(mut stream: NewsReader) -> Option<(Bytes, NewsReader)> {
+/// In its pieces.
+async fn next_frame(mut stream: NewsReader) -> Option<(Vec<Bytes>, NewsReader)> {
     loop {
-        let (number, item) = match stream.next(QUIET_FOR).await {
+        let (number, shared) = match stream.next(QUIET_FOR).await {
+            Next::Item((_, shared)) if matches!(shared.item, Item::InPlay(_)) => continue,
             Next::Item(numbered) => numbered,
-            Next::Quiet => return Some((KEEP_ALIVE, stream)),
+            Next::Quiet => return Some((vec![KEEP_ALIVE], stream)),
             Next::Revoked | Next::End => return None,
-        };
-        let write = |news: News| serde_json::to_string(&news).unwrap_or_default();
-        let of_game = |kind: &str, stored: &StoredGame| {
-            write(News {
-                kind: kind.into(),
-                game: Some(Game::new(stored.id, &stored.game)),
-                ..News::default()
-            })
-        };
-        let data = match item {
-            Item::Game(name, stored) => of_game(name, &stored),
-            Item::YourTurn(stored) => of_game("your_turn", &stored),
-            Item::Changed(stored) => of_game("game_changed", &stored),
-            Item::Challenge(challenge) => write(News {
-                kind: "challenge".into(),
-                challenge: Some((&*challenge).into()),
-                ..News::default()
-            }),
-            Item::Tournament(report) => {
-                let event = report.event.get_or_init(|| {
-                    write(News {
-                        kind: "tournament".into(),
-                        tournament: Some(Tournament::brief(&report.tournament, report.standings())),
-                        ..News::default()
-                    })
-                });
-                event.clone()
-            }
-            Item::InPlay(_) => continue,
         };
         let NewsFrame { id, data } = NewsFrame {
             id: number.map(|number| number.to_string()),
-            data,
+            data: shared.json(|item| serde_json::to_vec(&news(item)).unwrap_or_default()),
         };
-        return Some((sse::frame(id, &data), stream));
+        return Some((sse::shared_frame(id, data), stream));
+    }
+}
+
+fn news(item: &Item) -> News {
+    let of_game = |kind: &str, stored: &StoredGame| News {
+        kind: kind.into(),
+        game: Some(Game::new(stored.id, &stored.game)),
+        ..News::default()
+    };
+    match item {
+        Item::Game(name, stored) => of_game(name, stored),
+        Item::YourTurn(stored) => of_game("your_turn", stored),
+        Item::Changed(stored) | Item::InPlay(stored) => of_game("game_changed", stored),
+        Item::Challenge(challenge) => News {
+            kind: "challenge".into(),
+            challenge: Some((&**challenge).into()),
+            ..News::default()
+        },
+        Item::Tournament(report) => News {
+            kind: "tournament".into(),
+            tournament: Some(Tournament::brief(&report.tournament, report.standings())),
+            ..News::default()
+        },
     }
 }

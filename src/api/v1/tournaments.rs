@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use actix_web::body::BoxBody;
 use actix_web::http::StatusCode;
 use actix_web::http::header::{CONTENT_DISPOSITION, ContentType, LOCATION};
 use actix_web::web::{Data, Path};
@@ -13,6 +14,7 @@ use super::games::game_response;
 use super::paging::{self, read_page};
 use super::{GamePath, InGame};
 use crate::api::Result;
+use crate::api::answers::Answers;
 use crate::api::body::Body;
 use crate::api::caller::Caller;
 use crate::api::error::ApiError;
@@ -44,7 +46,31 @@ impl InTournament {
     }
 }
 
-async fn respond(status: StatusCode, report: Arc<Report>) -> Result {
+/// About what an answer takes for each unit of [`Report::size`], and what a list takes for each entrant.
+const WRITTEN_UNIT_BYTES: usize = 130;
+const LISTED_ENTRANT_BYTES: usize = 400;
+
+/// Those who read the same version at the same time share one answer. `form` tells its forms apart.
+async fn written(
+    answers: &Answers,
+    form: &str,
+    report: Arc<Report>,
+    write: impl FnOnce(&Report) -> Result<Vec<u8>> + Send + 'static,
+) -> Result<BoxBody> {
+    let (id, version, size) = (
+        report.tournament.id,
+        report.tournament.version,
+        report.size(),
+    );
+    let name = Some(format!("tournament {id} {version} {form}"));
+    let text = async { spawn_blocking_if_long(size, move || write(&report)).await? };
+    Ok(answers
+        .write(name, size * WRITTEN_UNIT_BYTES, text)
+        .await?
+        .into_body())
+}
+
+async fn respond(answers: &Answers, status: StatusCode, report: Arc<Report>) -> Result {
     let mut response = HttpResponse::build(status);
     if status == StatusCode::CREATED {
         response.insert_header((
@@ -52,8 +78,11 @@ async fn respond(status: StatusCode, report: Arc<Report>) -> Result {
             format!("/v1/tournaments/{}", report.tournament.id),
         ));
     }
-    let body = spawn_blocking_if_long(report.size(), move || {
-        to_json(&Tournament::whole(&report.tournament, report.standings()))
+    let body = written(answers, "json", report, |report| {
+        Ok(to_json(&Tournament::whole(
+            &report.tournament,
+            report.standings(),
+        )))
     });
     Ok(response
         .insert_header(ContentType::json())
@@ -80,7 +109,7 @@ async fn respond(status: StatusCode, report: Arc<Report>) -> Result {
 )]
 #[post("/v1/tournaments")]
 pub async fn create_tournament(
-    tournaments: Data<Tournaments>,
+    (tournaments, answers): (Data<Tournaments>, Data<Answers>),
     caller: Caller,
     Keyed(key, _): Keyed,
     Body(body): Body<TournamentRequest>,
@@ -88,6 +117,7 @@ pub async fn create_tournament(
     let by = caller.require(Right::CreateTournament).await?;
     let key = key.to_make("tournament", &by.owner_name().unwrap_or_default(), &body);
     respond(
+        &answers,
         StatusCode::CREATED,
         tournaments.create(by.account(), body.read()?, key).await?,
     )
@@ -121,7 +151,7 @@ struct ListParams {
 )]
 #[get("/v1/tournaments")]
 pub async fn list_tournaments(
-    tournaments: Data<Tournaments>,
+    (tournaments, answers): (Data<Tournaments>, Data<Answers>),
     caller: Caller,
     Params(listing): Params<ListParams>,
 ) -> Result {
@@ -129,7 +159,11 @@ pub async fn list_tournaments(
     let read = async |skipped, most| tournaments.list(listing.status, by, skipped, most).await;
     let (reports, next_cursor) =
         read_page(listing.cursor, listing.limit.unwrap_or(20), read).await?;
-    let body = spawn_blocking_if_long(
+    let entrants: usize = reports
+        .iter()
+        .map(|report| report.tournament.entrants.len())
+        .sum();
+    let text = spawn_blocking_if_long(
         reports.iter().map(|report| report.size()).sum(),
         move || {
             let tournaments = reports
@@ -142,20 +176,23 @@ pub async fn list_tournaments(
             })
         },
     );
+    let body = answers.write(None, entrants * LISTED_ENTRANT_BYTES, async {
+        Ok(text.await?)
+    });
     Ok(HttpResponse::Ok()
         .insert_header(ContentType::json())
-        .body(body.await?))
+        .body(body.await?.into_body()))
 }
 
 /// Read a tournament
 #[utoipa::path(tag = "Tournaments", params(InTournament), responses((status = 200, description = "The tournament", body = Tournament), UsesDatabase))]
 #[get("/v1/tournaments/{id}")]
 pub async fn get_tournament(
-    tournaments: Data<Tournaments>,
+    (tournaments, answers): (Data<Tournaments>, Data<Answers>),
     path: Path<InTournament>,
     _none: Params,
 ) -> Result {
-    respond(StatusCode::OK, tournaments.get(path.id()?).await?).await
+    respond(&answers, StatusCode::OK, tournaments.get(path.id()?).await?).await
 }
 
 /// Get the report file
@@ -172,14 +209,14 @@ pub async fn get_tournament(
 )]
 #[get("/v1/tournaments/{id}/trf")]
 pub async fn get_report_file(
-    tournaments: Data<Tournaments>,
+    (tournaments, answers): (Data<Tournaments>, Data<Answers>),
     path: Path<InTournament>,
     _none: Params,
 ) -> Result {
     let report = tournaments.get(path.id()?).await?;
     let disposition = format!("inline; filename=\"{}.trf\"", report.tournament.id);
-    let text =
-        spawn_blocking_if_long(report.size(), move || trf::write(&report.tournament)).await??;
+    let write = |report: &Report| Ok(trf::write(&report.tournament)?.into_bytes());
+    let text = written(&answers, "trf", report, write).await?;
     Ok(HttpResponse::Ok()
         .insert_header(ContentType::plaintext())
         .insert_header((CONTENT_DISPOSITION, disposition))
@@ -217,7 +254,7 @@ fn who(request: EntrantRequest) -> Result<EntrantRef> {
 )]
 #[post("/v1/tournaments/{id}/join")]
 pub async fn join_tournament(
-    tournaments: Data<Tournaments>,
+    (tournaments, answers): (Data<Tournaments>, Data<Answers>),
     path: Path<InTournament>,
     caller: Caller,
     Keyed(key, _): Keyed,
@@ -228,6 +265,7 @@ pub async fn join_tournament(
         .owner_name()
         .and_then(|owner| key.to_make(&format!("entry in {id}"), &owner, &body));
     respond(
+        &answers,
         StatusCode::OK,
         tournaments.join(id, by, who(body)?, key).await?,
     )
@@ -253,7 +291,7 @@ pub async fn join_tournament(
 )]
 #[post("/v1/tournaments/{id}/withdraw")]
 pub async fn withdraw_from_tournament(
-    tournaments: Data<Tournaments>,
+    (tournaments, answers): (Data<Tournaments>, Data<Answers>),
     path: Path<InTournament>,
     caller: Caller,
     _none: Params,
@@ -261,6 +299,7 @@ pub async fn withdraw_from_tournament(
 ) -> Result {
     let by = caller.identity().await?;
     respond(
+        &answers,
         StatusCode::OK,
         tournaments.withdraw(path.id()?, by, who(body)?).await?,
     )
@@ -285,9 +324,9 @@ macro_rules! steps {
             ),
         )]
         #[post($path)]
-        pub async fn $name(tournaments: Data<Tournaments>, path: Path<InTournament>, caller: Caller, _none: Params, _empty: Body<Empty>) -> Result {
+        pub async fn $name((tournaments, answers): (Data<Tournaments>, Data<Answers>), path: Path<InTournament>, caller: Caller, _none: Params, _empty: Body<Empty>) -> Result {
             let by = caller.identity().await?;
-            respond(StatusCode::OK, tournaments.direct(path.id()?, by, $step).await?).await
+            respond(&answers, StatusCode::OK, tournaments.direct(path.id()?, by, $step).await?).await
         }
     )*};
 }
@@ -297,7 +336,7 @@ steps! {
         "Gives the numbers, pairs the first round and starts its games.",
         "`tournament_closed`, or `too_few_entrants`, also for the rounds of a Swiss";
     start_next_round: "/v1/tournaments/{id}/next-round" => Step::NextRound, "Start the next round",
-        "For `manual_rounds`, or to cut a pause short.",
+        "For `manual_rounds`, or to cut a pause short. The answer is held until the round is paired, for up to a minute. If you hang up it is paired all the same, and a repeat meanwhile waits for that same round.",
         "`tournament_closed`, `tournament_not_started` or `round_not_over`";
     cancel_tournament: "/v1/tournaments/{id}/cancel" => Step::Cancel, "Cancel a tournament",
         "Its games in play are aborted, and the results so far stay.",

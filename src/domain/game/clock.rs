@@ -73,7 +73,7 @@ fn within(name: &str, ms: i64, range: RangeInclusive<i64>) -> Result<i64, Invali
     super::within(&format!("clock.{name}"), ms, range).map_err(Invalid::Options)
 }
 
-/// A stretch of time in which a player may have been unable to move.
+/// A stretch of time in which a player may have been unable to move. It may end in the future.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Outage {
     pub from: Moment,
@@ -95,18 +95,23 @@ impl Outages {
         self.0.splice(first..end, [new]);
     }
 
-    /// The parts that lie between these moments.
-    fn between(&self, from: Moment, until: Moment) -> impl Iterator<Item = Outage> {
+    /// When clocks run again: `now`, unless that is inside an outage.
+    pub fn resume_at(&self, now: Moment) -> Moment {
+        let current = self.after(now).next().filter(|part| part.from == now);
+        current.map_or(now, |part| part.until)
+    }
+
+    /// The parts that lie after this moment.
+    fn after(&self, from: Moment) -> impl Iterator<Item = Outage> {
         let recent = self.0[self.0.partition_point(|known| known.until <= from)..].iter();
-        let part = move |known: &Outage| Outage {
+        recent.map(move |known| Outage {
             from: known.from.max(from),
-            until: known.until.min(until),
-        };
-        recent.map(part).take_while(|part| part.from < part.until)
+            until: known.until,
+        })
     }
 }
 
-/// The time that a turn has lost to outages and not yet got back.
+/// The time that outages take from a turn, and that it has not yet got back. One that has begun counts whole.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Owed {
     pub ms: i64,
@@ -137,9 +142,9 @@ impl Clock {
 
     pub(super) fn owed(&self, outages: &Outages, now: Moment) -> Owed {
         let mut owed = Owed::default();
-        for Outage { from, until } in outages.between(self.credited_until, now) {
+        for Outage { from, until } in outages.after(self.credited_until) {
             let was_running = |deadline: Moment| from < deadline.plus_ms(owed.ms);
-            if !self.deadline.is_some_and(was_running) {
+            if from >= now || !self.deadline.is_some_and(was_running) {
                 break;
             }
             owed.ms += until.ms_since(from);

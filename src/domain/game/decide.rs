@@ -85,11 +85,11 @@ impl Game {
                 name: name.clone(),
                 occupant: *occupant,
             },
-            Command::Act { side, action, .. } => self.act(
-                *side,
-                action,
-                deadline.map(|deadline| deadline.ms_since(at)),
-            )?,
+            Command::Act { side, action, .. } => {
+                let left_ms =
+                    deadline.map(|deadline| deadline.ms_since(self.runs_from(at, outages)));
+                self.act(*side, action, left_ms)?
+            }
             Command::Rule { .. } if self.state.status() == GameStatus::Waiting => {
                 return Err(GameError::NotStarted);
             }
@@ -104,8 +104,12 @@ impl Game {
         let Owed { ms, until } = self.owed(at, outages);
         if ms >= ANNOUNCED_CREDIT_MS {
             // Dated at the outage's end, so that one that another server reports later still counts.
-            let credit = Change::ClockAdjusted { credit_ms: ms };
-            return Some(Event::new(until?.max(changed_at), credit));
+            // If that end is still to come, the clock is held until then.
+            let dated = until?.clamp(changed_at, at);
+            let held_ms = until?.ms_since(dated).max(0);
+            let credit_ms = ms - held_ms;
+            let credit = Event::new(dated, Change::ClockAdjusted { credit_ms });
+            return Some(Event { held_ms, ..credit });
         }
         let outcome = self.outcome_of_delay(self.true_deadline(at, outages), at)?;
         Some(Event::new(
@@ -137,6 +141,13 @@ impl Game {
         let allowed_ms = self.state.clock.as_ref()?.deadline?.ms_since(began);
         let delay_ms = stored_at.ms_since(began);
         (delay_ms > NOTICEABLE_DELAY_MS.min(allowed_ms / 100)).then_some(delay_ms)
+    }
+
+    /// `now`, or the later moment up to which [`Game::true_deadline`] has given time back.
+    fn runs_from(&self, now: Moment, outages: &Outages) -> Moment {
+        let credited = self.state.clock.as_ref().map(|clock| clock.credited_until);
+        let until = self.owed(now, outages).until.or(credited);
+        until.map_or(now, |until| until.max(now))
     }
 
     fn owed(&self, now: Moment, outages: &Outages) -> Owed {

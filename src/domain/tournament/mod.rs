@@ -103,6 +103,9 @@ pub struct Entrant {
     pub has_withdrawn: bool,
 }
 
+/// A tournament's status, its round, and when the next is due.
+pub type Stage = (TournamentStatus, u32, Option<Moment>);
+
 /// Two entrants in the order of the sides, or one with the bye.
 type Board = (usize, Option<usize>);
 
@@ -214,7 +217,7 @@ impl Tournament {
     }
 
     /// What every entrant is told of when it changes.
-    pub fn stage(&self) -> (TournamentStatus, u32, Option<Moment>) {
+    pub fn stage(&self) -> Stage {
         (self.status, self.round, self.next_round_at)
     }
 

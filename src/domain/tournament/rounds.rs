@@ -60,6 +60,11 @@ impl Tournament {
         }
     }
 
+    /// Whether the next round is due, and only waits to be paired.
+    pub fn is_round_called(&self, now: Moment) -> bool {
+        self.next_round_at.is_some_and(|at| at <= now)
+    }
+
     /// When time alone will change something.
     pub fn due_at(&self) -> Option<Moment> {
         match self.status {
@@ -82,7 +87,13 @@ impl Tournament {
     }
 
     /// Does all that is due at `now`. Gives the pairings whose games are to be created.
-    pub fn advance(&mut self, now: Moment, mut new_id: impl FnMut() -> GameId) -> Vec<Pairing> {
+    ///
+    /// `new_game` gives an id for a game between these players, or none if it has to wait for room.
+    pub fn advance(
+        &mut self,
+        now: Moment,
+        mut new_game: impl FnMut([Player; 2]) -> Option<GameId>,
+    ) -> Vec<Pairing> {
         if self.status == TournamentStatus::Open && self.may_pair(now) {
             match self.start(now) {
                 Ok(()) => {}
@@ -99,7 +110,7 @@ impl Tournament {
             .unwrap_or(self.pairings.len());
         let mut in_play = 0;
         loop {
-            let is_waiting = self.launch(from, &mut in_play, &mut launched, &mut new_id);
+            let is_waiting = self.launch(from, &mut in_play, &mut launched, &mut new_game);
             if is_waiting || !self.is_round_due(in_play, now) {
                 return launched;
             }
@@ -114,7 +125,7 @@ impl Tournament {
         from: usize,
         in_play: &mut u32,
         launched: &mut Vec<Pairing>,
-        new_id: &mut impl FnMut() -> GameId,
+        new_game: &mut impl FnMut([Player; 2]) -> Option<GameId>,
     ) -> bool {
         *in_play += self.pairings[from..]
             .iter()
@@ -136,11 +147,14 @@ impl Tournament {
             if pairing.outcome.is_some() {
                 continue;
             }
-            if self.plan.games_at_once.is_some_and(|most| *in_play >= most) {
+            if self.plan.games_at_once.is_none_or(|most| *in_play < most) {
+                pairing.game =
+                    new_game([pairing.first, second].map(|place| self.entrants[place].player));
+            }
+            if pairing.game.is_none() {
                 is_waiting = true;
                 continue;
             }
-            pairing.game = Some(new_id());
             launched.push(*pairing);
             *in_play += 1;
         }
@@ -156,7 +170,9 @@ impl Tournament {
         if in_play > 0 {
             // A match has one game in a round, so it can have several at once only if rounds overlap.
             let overlaps = self.is_match() && !plan.manual_rounds && plan.round_gap_ms == 0;
-            return overlaps && !is_last && plan.games_at_once.is_some_and(|most| in_play < most);
+            // After a withdrawal it ends, but not before its games in play have.
+            let goes_on = !is_last && self.entrants.iter().all(|entrant| !entrant.has_withdrawn);
+            return overlaps && goes_on && plan.games_at_once.is_some_and(|most| in_play < most);
         }
         if is_last {
             self.end(TournamentStatus::Finished, None, now);
@@ -166,7 +182,7 @@ impl Tournament {
             self.next_round_at
                 .get_or_insert(now.plus_ms(plan.round_gap_ms));
         }
-        self.next_round_at.is_some_and(|at| at <= now)
+        self.is_round_called(now)
     }
 
     pub(super) fn is_match(&self) -> bool {

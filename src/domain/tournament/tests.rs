@@ -40,7 +40,7 @@ fn planned(format: Format, entrants: usize) -> Tournament {
 
 /// The games that begin, by their entrants' numbers.
 fn advance(tournament: &mut Tournament) -> String {
-    let launched = tournament.advance(NOW, || GameId::from_random_bits(1));
+    let launched = tournament.advance(NOW, |_| Some(GameId::from_random_bits(1)));
     let board =
         |pairing: &Pairing| format!("{}-{}", pairing.first + 1, pairing.second.unwrap() + 1);
     Vec::from_iter(launched.iter().map(board)).join(" ")

@@ -2,6 +2,9 @@
 //!
 //! The limit on a name holds back only the addresses that have already failed at it. So strangers
 //! cannot lock the owner out, and a crowd of them gets one guess each.
+//!
+//! Only a try that proved wrong is counted, so right passwords can arrive together. Many guesses at once
+//! gain nothing by that: one that is judged after the limit was reached is refused, right or wrong.
 
 use std::net::IpAddr;
 
@@ -47,8 +50,19 @@ impl Guesses {
         Guesses(Mutex::new(Cache::new(REMEMBERED)))
     }
 
-    /// Counts a try as failed before it is judged, so that many at once gain nothing.
-    pub fn admit(&self, name: AccountName, address: Option<IpAddr>, now: Moment) -> Result<()> {
+    /// Fails if this address has to wait before it tries this name.
+    pub fn check(&self, name: AccountName, address: Option<IpAddr>, now: Moment) -> Result<()> {
+        self.admit(name, address, now, false)
+    }
+
+    /// The same for a try that has been judged. If it is admitted and `is_wrong`, it is counted.
+    pub fn admit(
+        &self,
+        name: AccountName,
+        address: Option<IpAddr>,
+        now: Moment,
+        is_wrong: bool,
+    ) -> Result<()> {
         let (mut windows, sources) = (self.0.lock(), sources(name, address));
         let fresh = Window {
             ends_at: now.plus_ms(WINDOW_MS),
@@ -79,6 +93,9 @@ impl Guesses {
                 wait_s: (until.ms_since(now) / 1000 + 1) as u32,
             });
         }
+        if !is_wrong {
+            return Ok(());
+        }
         for (source, window) in sources.into_iter().zip(current) {
             windows.insert(
                 source,
@@ -89,16 +106,6 @@ impl Guesses {
             );
         }
         Ok(())
-    }
-
-    /// Takes back a try that was not wrong after all.
-    pub fn refund(&self, name: AccountName, address: Option<IpAddr>) {
-        let mut windows = self.0.lock();
-        for source in sources(name, address) {
-            if let Some(mut window) = windows.get_mut(&source) {
-                window.failures = window.failures.saturating_sub(1);
-            }
-        }
     }
 }
 
@@ -112,7 +119,11 @@ mod tests {
             IpAddr::from([10, 0, 0, host]),
         );
         (0..)
-            .take_while(|_| guesses.admit(name, Some(address), Moment(now)).is_ok())
+            .take_while(|_| {
+                guesses
+                    .admit(name, Some(address), Moment(now), true)
+                    .is_ok()
+            })
             .count()
     }
 

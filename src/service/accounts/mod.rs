@@ -22,6 +22,7 @@ use crate::store::log::Entry;
 use crate::store::tokens::{self, Token};
 use crate::store::{Db, Lock, accounts, games};
 use guesses::Guesses;
+use passwords::Turn;
 use sessions::{TRUSTED_FOR, new_account_token};
 
 const MOST_TOKENS: usize = 100;
@@ -265,18 +266,17 @@ impl Accounts {
         password: Password,
         from: Option<IpAddr>,
     ) -> Result<Option<String>> {
-        self.guesses.admit(name, from, self.games.clock.now())?;
-        let verified = async {
-            Ok(match accounts::password_hash(&*self.db, name).await? {
-                Some(hash) if password.fits(hash.clone()).await? => Some(hash),
-                _ => None,
-            })
-        };
-        let verified = verified.await;
-        if !matches!(verified, Ok(None)) {
-            self.guesses.refund(name, from);
+        let now = || self.games.clock.now();
+        self.guesses.check(name, from, now())?;
+        let mut verified = None;
+        if let Some(hash) = accounts::password_hash(&*self.db, name).await? {
+            let turn = Turn::wait().await?;
+            // Guesses that queued together cost no hash once the first of them have reached the limit.
+            self.guesses.check(name, from, now())?;
+            verified = password.fits(hash.clone(), turn).await?.then_some(hash);
         }
-        verified
+        self.guesses.admit(name, from, now(), verified.is_none())?;
+        Ok(verified)
     }
 
     async fn begin(&self) -> Result<Transaction<'_>> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use argon2::Argon2;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use passwords::analyzer::is_common_password;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, SemaphorePermit};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::domain::game::Invalid;
@@ -45,7 +45,7 @@ impl Password {
     }
 
     pub async fn hash(self) -> Result<String> {
-        let hashed = in_turn(move || {
+        let hashed = Turn::wait().await?.run(move || {
             Argon2::default()
                 .hash_password(self.0.as_bytes())
                 .map(|hash| hash.to_string())
@@ -55,8 +55,8 @@ impl Password {
             .map_err(|error| ServiceError::Internal(error.to_string()))
     }
 
-    pub async fn fits(self, hash: String) -> Result<bool> {
-        in_turn(move || {
+    pub(super) async fn fits(self, hash: String, turn: Turn) -> Result<bool> {
+        turn.run(move || {
             Argon2::default()
                 .verify_password(self.0.as_bytes(), hash.as_str())
                 .is_ok()
@@ -88,7 +88,19 @@ fn is_pattern(password: &str) -> bool {
     (1..=4).any(repeats_after) || [1, -1].into_iter().any(runs_by)
 }
 
-async fn in_turn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    let turn = permit(&HASHES, Duration::from_secs(10), "other passwords").await?;
-    Ok(tokio::task::spawn_blocking(move || (work(), turn).0).await?)
+/// The right to work out one hash.
+pub(super) struct Turn(SemaphorePermit<'static>);
+
+impl Turn {
+    /// Long enough for a whole school that signs in at once.
+    pub async fn wait() -> Result<Turn> {
+        permit(&HASHES, Duration::from_secs(30), "other passwords")
+            .await
+            .map(Turn)
+    }
+
+    async fn run<T: Send + 'static>(self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+        let Turn(permit) = self;
+        Ok(tokio::task::spawn_blocking(move || (work(), permit).0).await?)
+    }
 }

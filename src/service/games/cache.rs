@@ -42,7 +42,7 @@ pub struct Cache {
 }
 
 impl Cache {
-    pub fn new() -> Cache {
+    pub fn new(hub: Hub) -> Cache {
         // One shard, because a game must fit in its shard and the longest take megabytes.
         let mut options = OptionsBuilder::new();
         let options = options.shards(1).estimated_items_capacity(EXPECTED_GAMES);
@@ -57,7 +57,7 @@ impl Cache {
                 <_>::default(),
                 <_>::default(),
             ),
-            hub: Hub::new(),
+            hub,
         }
     }
 

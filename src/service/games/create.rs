@@ -1,5 +1,6 @@
 //! Sets up positions and new games.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use super::{Games, StoredGame, fair_play, rulings};
@@ -9,7 +10,7 @@ use crate::domain::game::{
     SeatRequest, Setup, Start, TokenHash,
 };
 use crate::domain::rules::{MoveText, Outcome, PerSide, Position, PositionError, Side, StartError};
-use crate::service::{Result, idempotency, spawn_blocking_if_long};
+use crate::service::{Owner, Result, idempotency, spawn_blocking_if_long};
 use crate::store::receipts::RequestKey;
 
 /// A start with its moves played.
@@ -78,6 +79,7 @@ pub async fn create(
     games: &Games,
     request: GameRequest,
     creator: Option<AccountName>,
+    address: Option<IpAddr>,
     key: Option<RequestKey>,
 ) -> Result<Created> {
     let PlayedStart { start, moves, .. } = PlayedStart::playable(request.start).await?;
@@ -103,9 +105,10 @@ pub async fn create(
     };
     let game = spawn_blocking_if_long(moves.len(), || Game::new(Setup::new(header, seats, moves)))
         .await??;
+    let owner = Owner::new(creator, address);
     let stored = match key {
-        Some(key) => create_once(games, game, &key).await?,
-        None => games.insert(new_id(), game).await?,
+        Some(key) => create_once(games, game, owner, &key).await?,
+        None => games.insert(game, owner).await?,
     };
     // A repeat by another of an account's tokens cannot work out the first one's seat tokens.
     for side in Side::BOTH {
@@ -119,11 +122,12 @@ pub async fn create(
 pub(super) async fn create_once(
     games: &Games,
     game: Game,
+    owner: Owner,
     key: &RequestKey,
 ) -> Result<Arc<StoredGame>> {
     let (id, mut tx) = (new_id(), games.transactions.begin().await?);
     let Some(earlier) = idempotency::claim(&mut tx, Some(key), id).await? else {
-        let stored = tx.create(vec![(id, game)]).await?.remove(0);
+        let stored = tx.create(vec![(id, game)], owner).await?.remove(0);
         tx.commit().await?;
         return Ok(stored);
     };

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::time::{Instant, timeout_at};
 
 use super::{Games, StoredGame};
-use crate::domain::game::{GameId, Invalid};
+use crate::domain::game::{Credentials, GameId, Invalid};
 use crate::service::Result;
 use crate::service::hub::{Next, Reader, Topic, Update, Watch};
 use crate::store::Db;
@@ -22,14 +22,33 @@ pub enum Until {
     AfterVersion(i64),
 }
 
+/// A seated player is never refused. Who the `caller` is matters only once the spectators' room is full.
+async fn watch(
+    games: &Games,
+    id: GameId,
+    caller: impl Future<Output = Result<Credentials>>,
+) -> Result<Watch> {
+    let refusal = match games.hub().spectate(Topic::Game(id)) {
+        Ok(watch) => return Ok(watch),
+        Err(refusal) => refusal,
+    };
+    let caller = caller.await?;
+    let is_named = caller.token.is_some() || caller.account.is_some();
+    if is_named && games.load(id).await?.game.state().seat_of(caller).is_some() {
+        return Ok(games.hub().watch(Topic::Game(id)));
+    }
+    Err(refusal.into())
+}
+
 /// The game once `until` holds, or as it stands after `longest`.
 pub async fn wait(
     games: &Games,
     id: GameId,
+    caller: impl Future<Output = Result<Credentials>>,
     until: Until,
     longest: Duration,
 ) -> Result<Arc<StoredGame>> {
-    let mut watch = games.hub().spectate(Topic::Game(id))?;
+    let mut watch = watch(games, id, caller).await?;
     let kind = games.get(id).await?.game.kind();
     match until {
         Until::Turn(name) => {
@@ -68,8 +87,13 @@ pub(super) async fn poll(
 }
 
 /// Every event after version `seen`, or from the latest one. None if the last has been seen.
-pub async fn follow(games: &Games, id: GameId, seen: Option<i64>) -> Result<Option<Feed>> {
-    let watch = games.hub().spectate(Topic::Game(id))?;
+pub async fn follow(
+    games: &Games,
+    id: GameId,
+    caller: impl Future<Output = Result<Credentials>>,
+    seen: Option<i64>,
+) -> Result<Option<Feed>> {
+    let watch = watch(games, id, caller).await?;
     let latest = games.get(id).await?;
     let version = latest.version();
     let (from, unsent) = match seen.map(u32::try_from) {

@@ -8,7 +8,8 @@ use super::{Games, StoredGame};
 use crate::domain::account::AccountName;
 use crate::domain::game::{Change, GameId};
 use crate::service::hub::Update;
-use crate::service::{Result, ServiceError, is_long, permit, spawn_blocking_if_long};
+use crate::service::threads::{GENERAL, REPLAYS, Threads};
+use crate::service::{Result, ServiceError, is_long, permit};
 use crate::store::games::{self, Filter, GameRows};
 
 impl Games {
@@ -25,6 +26,7 @@ impl Games {
     pub(in crate::service) async fn load_all(
         &self,
         ids: Vec<GameId>,
+        threads: &'static Threads,
     ) -> Result<HashMap<GameId, StoredGame>> {
         if ids.is_empty() {
             return Ok(HashMap::new());
@@ -34,10 +36,11 @@ impl Games {
         let replayed = rows
             .into_iter()
             .filter_map(|rows| StoredGame::replay(rows, u32::MAX).ok());
-        spawn_blocking_if_long(size, || {
-            replayed.map(|stored| (stored.id, stored)).collect()
-        })
-        .await
+        threads
+            .run_if_long(size, || {
+                replayed.map(|stored| (stored.id, stored)).collect()
+            })
+            .await
     }
 
     /// An account's unfinished games: the oldest, up to 1,000.
@@ -47,7 +50,7 @@ impl Games {
             .into_iter()
             .map(|(_, id)| id);
         let mut all = Vec::from_iter(
-            self.load_all(ids.take(Filter::MAX_IDS).collect())
+            self.load_all(ids.take(Filter::MAX_IDS).collect(), &GENERAL)
                 .await?
                 .into_values(),
         );
@@ -60,8 +63,12 @@ impl Games {
         if stored.annotation_bytes == 0 {
             return Ok(stored);
         }
-        self.replayed(self.rows(stored.id, true).await?, stored.version())
-            .await
+        self.replayed(
+            self.rows(stored.id, true).await?,
+            stored.version(),
+            &GENERAL,
+        )
+        .await
     }
 
     /// `latest` as it was at an earlier `version`.
@@ -74,7 +81,7 @@ impl Games {
             return Ok(latest);
         }
         let _turn = self.turn_to_load(latest.size()).await?;
-        self.replayed(self.rows(latest.id, false).await?, version)
+        self.replayed(self.rows(latest.id, false).await?, version, &REPLAYS)
             .await
     }
 
@@ -90,7 +97,7 @@ impl Games {
         {
             return Ok(stored);
         }
-        let stored = self.replayed(rows, u32::MAX).await?;
+        let stored = self.replayed(rows, u32::MAX, &REPLAYS).await?;
         self.cache().publish(&stored);
         Ok(stored)
     }
@@ -113,11 +120,15 @@ impl Games {
         rows.ok_or(ServiceError::NoSuchGame)
     }
 
-    async fn replayed(&self, rows: GameRows, version: u32) -> Result<Arc<StoredGame>> {
+    async fn replayed(
+        &self,
+        rows: GameRows,
+        version: u32,
+        threads: &'static Threads,
+    ) -> Result<Arc<StoredGame>> {
         let rows = games::with_events(&self.db, vec![rows]).await?.pop();
         let rows = rows.ok_or(ServiceError::NoSuchGame)?;
-        let replayed =
-            spawn_blocking_if_long(rows.size(), move || StoredGame::replay(rows, version));
+        let replayed = threads.run_if_long(rows.size(), move || StoredGame::replay(rows, version));
         Ok(Arc::new(replayed.await??))
     }
 

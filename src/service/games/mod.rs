@@ -25,7 +25,7 @@ pub use stored::StoredGame;
 pub(super) use writes::NewEvent;
 
 use super::hub::Hub;
-use super::{Result, ServiceError, Transactions};
+use super::{Owner, Result, ServiceError, Transactions};
 use crate::domain::game::{Event, Game, GameId, Moment};
 use crate::runtime::{Clock, Committer, Runtime};
 use crate::store::games::{self, Receipt, StoredEvent};
@@ -155,12 +155,9 @@ impl Games {
         Ok(stored)
     }
 
-    async fn insert(&self, id: GameId, game: Game) -> Result<Arc<StoredGame>> {
-        let stored = self
-            .creations
-            .submit(Box::new(Creation::new(id, game)))
-            .await?;
-        stored.ok_or_else(writes::no_room_for_bots)
+    async fn insert(&self, game: Game, owner: Owner) -> Result<Arc<StoredGame>> {
+        let creation = Creation::new(create::new_id(), game, owner);
+        Ok(self.creations.submit(Box::new(creation)).await??)
     }
 
     /// The game after `event`; none if it has left `before`'s version, or its row is locked.

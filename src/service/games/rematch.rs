@@ -6,12 +6,12 @@ use super::create::create_once;
 use super::play::{Intent, change, seat_in};
 use super::{Games, StoredGame};
 use crate::domain::game::{Command, Credentials, Game, GameError, GameId, GameStatus, Seat, Setup};
-use crate::service::{Result, ServiceError, idempotency, spawn_blocking_if_long};
+use crate::service::{Owner, Result, ServiceError, idempotency, spawn_blocking_if_long};
 use crate::store::receipts::RequestKey;
 
 /// Both sides' calls are the same request, so whichever comes second makes nothing.
 fn key(id: GameId) -> RequestKey {
-    RequestKey::new(&["rematch", id.as_str()], 0)
+    RequestKey::lasting(&["rematch", id.as_str()])
 }
 
 pub async fn id_of(games: &Games, id: GameId) -> Result<Option<GameId>> {
@@ -50,7 +50,7 @@ pub(in crate::service) async fn ask(
             let mut setup = last.game.rematch(id, asker, games.clock.now());
             prepare(&mut setup).await?;
             let game = spawn_blocking_if_long(setup.opening.len(), || Game::new(setup)).await??;
-            create_once(games, game, &key(id)).await?
+            create_once(games, game, Owner::default(), &key(id)).await?
         }
     };
     let agree = |stored: &StoredGame| {

@@ -2,6 +2,7 @@
 //! that the game now calls for, and its entries for the change log.
 //!
 //! A turn begins when the write that starts it has the database, however long it waited for that.
+//! During the grace after an outage, it begins when that grace ends.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -9,15 +10,16 @@ use std::sync::Arc;
 use super::StoredGame;
 use crate::domain::game::{Change, Damaged, Game, GameId};
 use crate::runtime::Batch;
-use crate::service::jobs::{called_for, most_of};
+use crate::service::jobs::{NoRoom, Owner, Room, called_for};
 use crate::service::{ServiceError, Transaction, Transactions};
 use crate::store::games::{self, Append, Deleted, NewGame, StoredEvent};
-use crate::store::jobs::{self, StoredJob};
+use crate::store::jobs::StoredJob;
 use crate::store::log::Entry;
 use crate::store::{self, StoreError};
 
 /// None where the write lost.
 type Written = Vec<Option<Arc<StoredGame>>>;
+type Created = Result<Arc<StoredGame>, NoRoom>;
 
 /// An event with its rows, made ahead of time so that the writer has little left to do.
 pub struct NewEvent {
@@ -52,7 +54,7 @@ impl NewEvent {
         if !self.event.event.change.starts_turn() {
             return None;
         }
-        let held_ms = self.after.game.noticeable_delay(shared.clock.now())?;
+        let held_ms = self.after.game.noticeable_delay(shared.clock.resume_at())?;
         let mut held = self.event.clone();
         held.event.held_ms = held_ms;
         NewEvent::new(&self.before, held).ok()
@@ -63,19 +65,24 @@ impl NewEvent {
 pub struct Creation {
     rows: NewGame,
     game: Game,
+    owner: Owner,
 }
 
 impl Creation {
-    pub fn new(id: GameId, game: Game) -> Creation {
+    pub fn new(id: GameId, game: Game, owner: Owner) -> Creation {
         let rows = NewGame::created(id, game.setup(), game.state());
-        Creation { rows, game }
+        Creation { rows, game, owner }
     }
 
     /// The same created now, if the first player would feel its wait.
     fn held(&self, shared: &Transactions) -> Option<Creation> {
         let now = shared.clock.now();
         self.game.noticeable_delay(now)?;
-        Some(Creation::new(self.rows.id, self.game.created_at(now)))
+        Some(Creation::new(
+            self.rows.id,
+            self.game.created_at(now),
+            self.owner,
+        ))
     }
 }
 
@@ -112,11 +119,14 @@ impl Transaction<'_> {
         }: &NewEvent,
     ) {
         let change = &event.event.change;
-        if let Some(job) = called_for(&self.shared.db, before.id, &before.game) {
-            self.cancel(job);
+        let [old, new] =
+            [before, after].map(|stored| called_for(&self.shared.db, stored.id, &stored.game));
+        // One that is only put again keeps its owner.
+        if let Some(old) = old.filter(|old| new.as_ref().is_none_or(|new| new.sort != old.sort)) {
+            self.cancel(old);
         }
-        if let Some(job) = called_for(&self.shared.db, after.id, &after.game) {
-            self.schedule(job);
+        if let Some(new) = new {
+            self.schedule(new);
         }
         let entries = Entry::of_game(
             after.id,
@@ -137,23 +147,31 @@ impl Transaction<'_> {
     pub async fn create(
         &mut self,
         new: Vec<(GameId, Game)>,
+        owner: Owner,
     ) -> Result<Vec<Arc<StoredGame>>, ServiceError> {
-        let new = Vec::from_iter(new.into_iter().map(|(id, game)| Creation::new(id, game)));
+        let new = Vec::from_iter(
+            new.into_iter()
+                .map(|(id, game)| Creation::new(id, game, owner)),
+        );
         let written = self.create_some(&Vec::from_iter(&new)).await?;
-        Option::from_iter(written).ok_or_else(no_room_for_bots)
+        Ok(Result::<_, NoRoom>::from_iter(written)?)
     }
 
-    /// A game loses if the bots have no room for it.
-    async fn create_some(&mut self, creations: &[&Creation]) -> Result<Written, StoreError> {
+    async fn create_some(&mut self, creations: &[&Creation]) -> Result<Vec<Created>, StoreError> {
         let all_keys = games::take_keys(self, creations.len()).await?;
         let held = Vec::from_iter(creations.iter().map(|new| new.held(self.shared)));
         let (mut rows, mut keys, mut written) = (Vec::new(), Vec::new(), Vec::new());
-        let mut counts = HashMap::new();
+        let mut rooms = HashMap::new();
         for ((&new, held), key) in creations.iter().zip(&held).zip(all_keys) {
-            let Creation { rows: row, game } = held.as_ref().unwrap_or(new);
-            if let Some(job) = called_for(&self.shared.db, row.id, game) {
-                if !self.has_room(&mut counts, &job).await? {
-                    written.push(None);
+            let Creation {
+                rows: row,
+                game,
+                owner,
+            } = held.as_ref().unwrap_or(new);
+            if let Some(mut job) = called_for(&self.shared.db, row.id, game) {
+                job.owner = owner.0;
+                if let Err(cause) = self.check_room(&mut rooms, &job).await? {
+                    written.push(Err(cause));
                     continue;
                 }
                 self.schedule(job);
@@ -161,7 +179,7 @@ impl Transaction<'_> {
             self.log(game.state().updated_at, Entry::of_game(row.id, None, game));
             let stored = Arc::new(StoredGame::new(row.id, key, game.clone()));
             self.changes.games.push(stored.clone());
-            written.push(Some(stored));
+            written.push(Ok(stored));
             rows.push(row);
             keys.push(key);
         }
@@ -169,21 +187,27 @@ impl Transaction<'_> {
         Ok(written)
     }
 
-    /// `counts` has how many jobs of each kind there are, with those of this transaction so far.
-    async fn has_room(
+    /// `rooms` keeps what the database had room for, by kind of job and owner, before this transaction.
+    async fn check_room(
         &mut self,
-        counts: &mut HashMap<String, usize>,
+        rooms: &mut HashMap<(String, Option<i64>), Option<Room>>,
         job: &StoredJob,
-    ) -> Result<bool, StoreError> {
-        let Some(most) = most_of(job) else {
-            return Ok(true);
+    ) -> Result<Result<(), NoRoom>, StoreError> {
+        let key = (job.sort.clone(), job.owner);
+        if !rooms.contains_key(&key) {
+            let room = Room::of(&mut *self, &job.sort, Owner(job.owner)).await?;
+            rooms.insert(key.clone(), room);
+        }
+        let Some(room) = &rooms[&key] else {
+            return Ok(Ok(()));
         };
-        let count = match counts.get(&job.sort) {
-            Some(&count) => count,
-            None => jobs::count(self, &job.sort).await?,
-        };
-        counts.insert(job.sort.clone(), count + 1);
-        Ok(count < most)
+        let taken = self
+            .changes
+            .scheduled
+            .iter()
+            .filter(|other| other.sort == job.sort);
+        let owned = taken.clone().filter(|other| other.owner == job.owner);
+        Ok(room.check(taken.count(), owned.count()))
     }
 
     /// With a `version`, only if the game is still at it. Tells whether it went.
@@ -212,10 +236,6 @@ impl Transaction<'_> {
     }
 }
 
-pub fn no_room_for_bots() -> ServiceError {
-    ServiceError::busy("other games of its bots")
-}
-
 /// Group commit for events: the same transaction as any other, shared.
 pub struct Appends(pub Arc<Transactions>);
 
@@ -240,13 +260,13 @@ pub struct Creations(pub Arc<Transactions>);
 
 impl Batch for Creations {
     type Write = Box<Creation>;
-    type Stored = Option<Arc<StoredGame>>;
+    type Stored = Created;
 
     async fn commit(
         &self,
         sql: store::Transaction<'_>,
         writes: &[&Self::Write],
-    ) -> Result<Written, StoreError> {
+    ) -> Result<Vec<Created>, StoreError> {
         let mut tx = self.0.wrap(sql);
         let creations = Vec::from_iter(writes.iter().map(|write| write.as_ref()));
         let written = tx.create_some(&creations).await?;

@@ -6,6 +6,7 @@ use super::Imports;
 use crate::domain::game::Edit;
 use crate::service::games::NewEvent;
 use crate::service::games::edit::edit_event;
+use crate::service::threads::GENERAL;
 use crate::service::{Result, ServiceError};
 use crate::store::Lock;
 use crate::store::games::{self, Filter, GameKey, Order, Page};
@@ -89,7 +90,7 @@ impl Imports {
     /// A damaged game is left out, because it is of no use to its heir.
     async fn hand_overs(&self, heirs: &[Heir]) -> Result<Vec<NewEvent>> {
         let ids = heirs.iter().map(|heir| heir.game).collect();
-        let (mut stored, mut events) = (self.games.load_all(ids).await?, Vec::new());
+        let (mut stored, mut events) = (self.games.load_all(ids, &GENERAL).await?, Vec::new());
         for heir in heirs {
             if let Some(before) = stored.remove(&heir.game) {
                 let edit = Edit::HandOver(heir.import_id, heir.account);

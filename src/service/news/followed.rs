@@ -1,4 +1,4 @@
-//! Follows games for a stream: an account is told when one calls for it, and a spectator of every change.
+//! Follows an account's games for its stream, and tells when one calls for it.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -31,30 +31,21 @@ impl FollowedGames {
         &mut self,
         games: &Games,
         id: GameId,
-        account: Option<AccountName>,
+        account: AccountName,
     ) -> Result<Option<Arc<StoredGame>>> {
         if self.followed.contains(&id) {
             return Ok(None);
         }
-        let watch = match account {
-            Some(_) => games.hub().watch(Topic::Game(id)),
-            None => games.hub().spectate(Topic::Game(id))?,
-        };
+        let watch = games.hub().watch(Topic::Game(id));
         let stored = games.get(id).await?;
-        let side = account.and_then(|account| stored.game.state().seat_of(account.into()));
-        if side.is_some() || account.is_none() {
-            let item = if side.is_some() {
-                Item::YourTurn
-            } else {
-                Item::Changed
-            };
+        if let Some(side) = stored.game.state().seat_of(account.into()) {
             self.followed.insert(id);
             let versions = stream::unfold((watch, None), move |(watch, seen)| {
                 next_to_send(watch, seen, side)
             });
             self.steps.push(
                 versions
-                    .map(move |stored| Step::Send(item(stored)))
+                    .map(|stored| Step::Send(Item::YourTurn(stored)))
                     .chain(stream::iter([Step::End(id)]))
                     .boxed(),
             );
@@ -79,7 +70,7 @@ type Progress = (Watch, Option<u32>);
 async fn next_to_send(
     mut watch: Watch,
     mut seen: Option<u32>,
-    side: Option<Side>,
+    side: Side,
 ) -> Option<(Arc<StoredGame>, Progress)> {
     loop {
         let latest = watch
@@ -90,12 +81,12 @@ async fn next_to_send(
         }
         let changes_nothing = match latest.last_event.as_ref().map(|event| &event.change) {
             Some(Change::ClockAdjusted { .. }) => true,
-            Some(Change::Offered(Offer { by, .. })) => Some(*by) == side,
+            Some(Change::Offered(Offer { by, .. })) => *by == side,
             _ => false,
         };
         let is_repeat = changes_nothing && seen == Some(latest.version() - 1);
         seen = Some(latest.version());
-        if side.is_none_or(|side| latest.game.state().calls_for(side) && !is_repeat) {
+        if latest.game.state().calls_for(side) && !is_repeat {
             return Some((latest, (watch, seen)));
         }
     }

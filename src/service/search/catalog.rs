@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroU32;
 use std::sync::Arc;
+use std::time::Instant;
 
 use chrono::NaiveDate;
 use indexmap::IndexMap;
@@ -91,12 +92,18 @@ impl Block {
     }
 }
 
+/// What a catalog was last brought up to.
+struct CatchUp {
+    began_at: Instant,
+    version: IndexVersion,
+    left_out: u64,
+}
+
 #[derive(Default)]
 pub struct Catalog {
     pub blocks: Vec<Block>,
     pub texts: Texts,
-    /// What it was last brought up to, and how many games it then left out.
-    last: Option<(IndexVersion, u64)>,
+    last: Option<CatchUp>,
     damaged: Arc<DamagedBlocks>,
 }
 
@@ -108,29 +115,42 @@ impl Catalog {
         }
     }
 
+    /// The number of games that it leaves out, unless it lacks something that was stored before `moment`.
+    pub async fn covers(&self, db: &Db, moment: Instant) -> Result<Option<u64>> {
+        let Some(last) = &self.last else {
+            return Ok(None);
+        };
+        let covers = last.began_at > moment || last.version == index::version(db).await?;
+        Ok(covers.then_some(last.left_out))
+    }
+
     /// Gives the number of games that it leaves out. If it is cut short, the next call goes on.
-    pub async fn catch_up(&mut self, db: &Db) -> Result<u64> {
+    pub async fn catch_up(&mut self, db: &Db, moment: Instant) -> Result<u64> {
+        // Another search may have done it while this one waited for the lock.
+        if let Some(last) = self.last.take().filter(|last| last.began_at > moment) {
+            return Ok(self.last.insert(last).left_out);
+        }
         loop {
-            let index_version = index::version(db).await?;
-            if let Some((_, left_out)) = self
-                .last
-                .as_ref()
-                .filter(|(last, _)| *last == index_version)
-            {
-                return Ok(*left_out);
-            }
-            self.last = None;
+            let (began_at, version) = (Instant::now(), index::version(db).await?);
             if let Some(left_out) = self.take_all(db).await? {
-                self.last = Some((index_version, left_out));
+                self.last = Some(CatchUp {
+                    began_at,
+                    version,
+                    left_out,
+                });
                 return Ok(left_out);
             }
         }
     }
 
+    pub fn outdate(&mut self) {
+        self.last = None;
+    }
+
     /// What the `needed` blocks have on a position. None if a page is not the one that goes with the
-    /// cards here. [`Catalog::catch_up`] then takes that block's newer snapshot, or replays its games.
+    /// cards here. After [`Catalog::outdate`], it then takes that block's newer snapshot, or replays its games.
     pub async fn postings(
-        &mut self,
+        &self,
         db: &Db,
         key: u64,
         needed: impl Fn(&Block) -> bool,
@@ -146,7 +166,7 @@ impl Catalog {
                 && !postings.is_intact(snapshot.block, &block.checksums)
             {
                 self.damaged.report(snapshot);
-                (self.last, is_intact) = (None, false);
+                is_intact = false;
             }
         }
         Ok(is_intact.then_some(postings))

@@ -11,14 +11,15 @@ mod tally;
 
 use std::collections::BinaryHeap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use chrono::{Datelike, NaiveDate};
-use tokio::sync::Mutex;
+use tokio::sync::{OwnedRwLockReadGuard, RwLock, Semaphore};
 use tokio::time::timeout;
 
 pub(super) use indexer::start as start_indexing;
 
+use super::threads::cores;
 use super::{Result, ServiceError};
 use crate::domain::game::GameId;
 use crate::store::games::{self, Filter, GameKey, Order, Page};
@@ -62,8 +63,10 @@ pub struct SearchResult<T> {
 
 pub struct Search {
     db: Arc<Db>,
-    /// One search runs at a time, so they never take more than a core from play.
-    catalog: Arc<Mutex<Catalog>>,
+    /// Searches read it side by side, and one of them brings it up to date for all.
+    catalog: Arc<RwLock<Catalog>>,
+    /// One for each core.
+    threads: Arc<Semaphore>,
     damaged: Arc<DamagedBlocks>,
 }
 
@@ -72,7 +75,8 @@ impl Search {
         let damaged = Arc::<DamagedBlocks>::default();
         Search {
             db,
-            catalog: Arc::new(Mutex::new(Catalog::new(damaged.clone()))),
+            catalog: Arc::new(RwLock::new(Catalog::new(damaged.clone()))),
+            threads: Arc::new(Semaphore::new(cores())),
             damaged,
         }
     }
@@ -165,6 +169,9 @@ impl Search {
         needed: impl Fn(&Block) -> bool,
         work: impl FnOnce(&Matcher) -> T + Send + 'static,
     ) -> Result<SearchResult<T>> {
+        let mut asked_at = Instant::now();
+        let thread = timeout(LONGEST_WAIT, self.threads.clone().acquire_owned()).await;
+        let thread = thread.map_err(|_| ServiceError::busy("other searches"))?;
         let mut sets = Vec::new();
         if let Some(ids) = &filter.ids {
             sets.push(self.keys_of(ids).await?);
@@ -172,25 +179,39 @@ impl Search {
         for term in filter.terms() {
             sets.push(games::with_term(&self.db, term).await?);
         }
-        let locked = timeout(LONGEST_WAIT, self.catalog.clone().lock_owned()).await;
-        let mut catalog = locked.map_err(|_| ServiceError::busy("other searches"))?;
-        let (indexing, postings) = loop {
-            let indexing = catalog.catch_up(&self.db).await?;
+        let (catalog, indexing, postings) = loop {
+            let (catalog, indexing) = self.catalog_as_of(asked_at).await?;
             let Some(position) = &filter.refinement.position else {
-                break (indexing, None);
+                break (catalog, indexing, None);
             };
             if let Some(postings) = catalog.postings(&self.db, position.key(), &needed).await? {
-                break (indexing, Some(postings));
+                break (catalog, indexing, Some(postings));
             }
+            drop(catalog);
+            self.catalog.write().await.outdate();
+            asked_at = Instant::now();
         };
         let filter = filter.clone();
         let found = tokio::task::spawn_blocking(move || {
+            let _thread = thread;
             work(&Matcher::new(&catalog, &filter, &sets, postings))
         });
         Ok(SearchResult {
             found: found.await?,
             indexing,
         })
+    }
+
+    /// The catalog with all that was stored before `moment`, and the number of games that it leaves out.
+    async fn catalog_as_of(&self, moment: Instant) -> Result<(OwnedRwLockReadGuard<Catalog>, u64)> {
+        let catalog = self.catalog.clone().read_owned().await;
+        if let Some(left_out) = catalog.covers(&self.db, moment).await? {
+            return Ok((catalog, left_out));
+        }
+        drop(catalog);
+        let mut catalog = self.catalog.clone().write_owned().await;
+        let left_out = catalog.catch_up(&self.db, moment).await?;
+        Ok((catalog.downgrade(), left_out))
     }
 
     async fn keys_of(&self, ids: &[GameId]) -> Result<Vec<GameKey>> {

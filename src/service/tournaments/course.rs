@@ -1,19 +1,25 @@
 //! Carries out a step, with all that then falls due. A round's pairings and its games are one commit.
+//!
+//! Pairing can take seconds, so after the start only the job `AdvanceTournament` does it. No caller can
+//! then lose a round by hanging up, or have one paired twice by asking again.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::future::join_all;
 
 use super::{Report, Tournaments};
 use crate::domain::game::{Command, Game, Moment, Setup, TournamentId};
 use crate::domain::rules::{Outcome, Reason};
-use crate::domain::tournament::{Pairing, Player, Tournament};
+use crate::domain::tournament::{Pairing, Player, Tournament, TournamentStatus};
 use crate::service::games::create::new_id;
 use crate::service::games::play::{Intent, change};
-use crate::service::jobs::{AdvanceTournament, Job};
+use crate::service::hub::Topic;
+use crate::service::jobs::{AdvanceTournament, Job, NoRoom, PlayBotGame, Room};
+use crate::service::threads::PAIRINGS;
 use crate::service::{
-    Result, ServiceError, Transaction, idempotency, ratings, spawn_blocking, spawn_blocking_if_long,
+    Owner, Result, ServiceError, Transaction, idempotency, ratings, spawn_blocking,
+    spawn_blocking_if_long,
 };
 use crate::store::log::Entry;
 use crate::store::receipts::RequestKey;
@@ -21,6 +27,11 @@ use crate::store::{self, accounts, tournaments};
 
 /// Each loses only to a change that was stored meanwhile.
 const MOST_TRIES: usize = 50;
+const LONGEST_WAIT_FOR_ROUND: Duration = Duration::from_secs(60);
+/// A Swiss of up to this many is paired in a moment, so it does not queue behind the large ones.
+const QUICKLY_PAIRED: usize = 64;
+/// How soon games between levels that found no room are tried again.
+const LOOK_FOR_ROOM_MS: i64 = 5000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Step {
@@ -34,12 +45,36 @@ pub enum Step {
     Advance,
 }
 
+/// A tournament on its way to its next version.
+struct Progress {
+    tournament: Tournament,
+    /// The pairings whose games are to be created.
+    launched: Vec<Pairing>,
+    /// Games between levels wait, because the server or the organiser's share of it is full.
+    lacks_room: bool,
+}
+
 impl Tournaments {
     pub(super) async fn advance(
         self: Arc<Self>,
         AdvanceTournament(id): AdvanceTournament,
     ) -> Result<()> {
         self.change(id, Step::Advance).await.map(drop)
+    }
+
+    /// Calls for the next round, and gives the tournament once the job has paired that.
+    pub(super) async fn next_round(&self, mut report: Arc<Report>) -> Result<Arc<Report>> {
+        let id = report.tournament.id;
+        let mut watch = self.games.hub().watch(Topic::Tournament(id));
+        if !report.tournament.is_round_called(self.games.clock.now()) {
+            report = self.change(id, Step::NextRound).await?;
+        }
+        let is_paired =
+            |latest: &Arc<Report>| latest.tournament.stage() != report.tournament.stage();
+        let look = async |_| self.reports.get(id).await;
+        watch
+            .long_poll(LONGEST_WAIT_FOR_ROUND, look, is_paired)
+            .await
     }
 
     pub(super) async fn change(&self, id: TournamentId, step: Step) -> Result<Arc<Report>> {
@@ -53,9 +88,7 @@ impl Tournaments {
         step: Step,
         key: Option<&RequestKey>,
     ) -> Result<Arc<Report>> {
-        let stripe =
-            BuildHasherDefault::<DefaultHasher>::new().hash_one(id) as usize % self.turns.len();
-        let _turn = self.turns[stripe].lock().await;
+        let _turn = self.turns.get(id).lock_owned().await;
         for _ in 0..MOST_TRIES {
             if let Some(earlier) = idempotency::earlier(&*self.db, key).await? {
                 return self.reports.get(earlier).await;
@@ -78,7 +111,11 @@ impl Tournaments {
         let report = self.reports.get(id).await?;
         let (before, now) = (&report.tournament, self.games.clock.now());
         let mut after = before.clone();
-        if step == Step::Start || before.may_pair(now) {
+        let is_left_to_job = before.may_pair(now) && !matches!(step, Step::Start | Step::Advance);
+        // With `games_at_once`, games also start while others are in play.
+        let staggers =
+            before.status == TournamentStatus::Running && before.plan.games_at_once.is_some();
+        if step == Step::Start || (!is_left_to_job && (before.may_pair(now) || staggers)) {
             self.look_up_entrants(&mut after).await?;
         }
         match step {
@@ -93,28 +130,85 @@ impl Tournaments {
             Step::Cancel => after.cancel(now),
             Step::Advance => Ok(()),
         }?;
-        let (may_pair, pairings) = (after.may_pair(now), after.pairings.len());
-        let advance = move || (after.advance(now, new_id), after);
-        let (launched, mut after) = if may_pair {
-            spawn_blocking(advance).await?
-        } else {
-            spawn_blocking_if_long(pairings, advance).await?
+        let mut progress = Progress {
+            tournament: after,
+            launched: Vec::new(),
+            lacks_room: false,
         };
-        // A job that came a moment early is put again.
-        let is_early = step == Step::Advance && after.due_at().is_some();
-        if after.is_as_far_as(before) && !is_early {
+        if !is_left_to_job {
+            progress = self.do_what_is_due(progress, now).await?;
+        }
+        let Progress {
+            tournament: mut after,
+            launched,
+            lacks_room,
+        } = progress;
+        let due_at = after
+            .due_at()
+            .or(lacks_room.then(|| now.plus_ms(LOOK_FOR_ROOM_MS)));
+        if !after.is_as_far_as(before) {
+            after.version += 1;
+        } else if step != Step::Advance || due_at.is_none() {
+            // Otherwise the job came too early, and is put again.
             return Ok(Some(report));
         }
-        after.version += 1;
         let mut tx = self.transactions.begin().await?;
         if !tournaments::update(&mut tx, before, &after).await?
             || idempotency::claim(&mut tx, key, id).await?.is_some()
         {
             return Ok(None);
         }
-        self.commit(tx, Some(before), after, launched)
-            .await
-            .map(Some)
+        // The call for a round is no news, since the round itself follows at once.
+        if step != Step::NextRound {
+            tx.log(
+                self.games.clock.now(),
+                Entry::of_tournament(Some(before), &after),
+            );
+        }
+        // A cancelled tournament has a job in case the server dies before its games are aborted.
+        let has_leftovers = after.is_over() && !after.pairings.iter().all(Pairing::is_settled);
+        let due_at = due_at.or(has_leftovers.then_some(now));
+        self.commit(tx, after, launched, due_at).await.map(Some)
+    }
+
+    async fn do_what_is_due(&self, mut progress: Progress, now: Moment) -> Result<Progress> {
+        let tournament = &progress.tournament;
+        let mut room = None;
+        if tournament
+            .entrants
+            .iter()
+            .any(|entrant| entrant.player.bot().is_some())
+        {
+            room = Room::of(&*self.db, PlayBotGame::KIND.name, owner(tournament)).await?;
+        }
+        let is_slow =
+            tournament.plan.format.is_swiss() && tournament.entrants.len() > QUICKLY_PAIRED;
+        let (may_pair, round, pairings) = (
+            tournament.may_pair(now),
+            tournament.round,
+            tournament.pairings.len(),
+        );
+        let advance = move || {
+            let mut taken = 0;
+            progress.launched = progress.tournament.advance(now, |players| {
+                if players.iter().all(|player| player.bot().is_some()) {
+                    progress.lacks_room = room
+                        .as_ref()
+                        .is_some_and(|room| room.check(taken, taken).is_err());
+                    if progress.lacks_room {
+                        return None;
+                    }
+                    taken += 1;
+                }
+                Some(new_id())
+            });
+            progress
+        };
+        match may_pair {
+            true if is_slow && round > 0 => PAIRINGS.run(advance).await,
+            true => spawn_blocking(advance).await,
+            false => spawn_blocking_if_long(pairings, advance).await,
+        }
     }
 
     /// Withdraws closed accounts, and brings the ratings up to date until the numbers are given.
@@ -148,17 +242,16 @@ impl Tournaments {
         Ok(accounts.map(|account| account.map(rating)).collect())
     }
 
-    /// Adds the log's entries, the job and the `launched` games to a transaction that has the tournament itself.
+    /// Adds the job and the `launched` games to a transaction that has the tournament itself.
     pub(super) async fn commit(
         &self,
         mut tx: Transaction<'_>,
-        before: Option<&Tournament>,
         after: Tournament,
         launched: Vec<Pairing>,
+        due_at: Option<Moment>,
     ) -> Result<Arc<Report>> {
         let now = self.games.clock.now();
-        tx.log(now, Entry::of_tournament(before, &after));
-        if let Some(at) = next_due_at(&after, now) {
+        if let Some(at) = due_at {
             tx.schedule(AdvanceTournament(after.id).due_at(at));
         }
         let mut setups = launched
@@ -173,7 +266,13 @@ impl Tournaments {
         let games = games
             .map(|(id, setup)| Ok((id, Game::new(setup)?)))
             .collect::<Result<_>>()?;
-        tx.create(games).await?;
+        // Room that another request has taken since it was counted is no fault of this one.
+        tx.create(games, owner(&after))
+            .await
+            .map_err(|error| match error {
+                ServiceError::LimitReached(_) => NoRoom::OnServer.into(),
+                error => error,
+            })?;
         tx.commit().await?;
         Ok(self.reports.keep(after))
     }
@@ -203,9 +302,6 @@ impl Tournaments {
     }
 }
 
-/// Of its job. A cancelled tournament has one in case the server dies before its games are aborted.
-fn next_due_at(tournament: &Tournament, now: Moment) -> Option<Moment> {
-    let has_leftovers =
-        tournament.is_over() && !tournament.pairings.iter().all(Pairing::is_settled);
-    tournament.due_at().or(has_leftovers.then_some(now))
+fn owner(tournament: &Tournament) -> Owner {
+    Owner::new(tournament.organiser, None)
 }

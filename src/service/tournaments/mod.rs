@@ -22,6 +22,8 @@ use crate::domain::account::AccountName;
 use crate::domain::game::{Invalid, Level, TournamentId};
 use crate::domain::rules::{PositionError, StartError};
 use crate::domain::tournament::{Plan, Player, Tournament, TournamentStatus};
+use crate::runtime::InUse;
+use crate::store::log::Entry;
 use crate::store::receipts::RequestKey;
 use crate::store::tournaments::{self, TournamentFilter};
 use crate::store::{Db, Lock};
@@ -44,7 +46,7 @@ pub struct Tournaments {
     log: Arc<ChangeLog>,
     reports: Arc<Reports>,
     /// Changes to a tournament on this server take turns, so that a rush of entries is not tried over and over.
-    turns: [Mutex<()>; 64],
+    turns: InUse<TournamentId, Mutex<()>>,
 }
 
 impl Tournaments {
@@ -55,7 +57,7 @@ impl Tournaments {
             transactions: core.transactions.clone(),
             log: core.log.clone(),
             reports,
-            turns: std::array::from_fn(|_| Mutex::default()),
+            turns: InUse::default(),
         });
         jobs::register(&core.runtime, &tournaments, Tournaments::advance);
         tournaments
@@ -91,7 +93,9 @@ impl Tournaments {
             )));
         }
         tournaments::insert(&mut tx, &tournament).await?;
-        self.commit(tx, None, tournament, Vec::new()).await
+        tx.log(now, Entry::of_tournament(None, &tournament));
+        let due_at = tournament.due_at();
+        self.commit(tx, tournament, Vec::new(), due_at).await
     }
 
     /// With the result of every game that has ended.
@@ -187,8 +191,12 @@ impl Tournaments {
 
     /// A step that only the organiser may take.
     pub async fn direct(&self, id: TournamentId, by: Identity, step: Step) -> Result<Arc<Report>> {
-        by.check(Right::Direct(&self.get(id).await?.tournament))?;
-        self.change(id, step).await
+        let report = self.get(id).await?;
+        by.check(Right::Direct(&report.tournament))?;
+        match step {
+            Step::NextRound => self.next_round(report).await,
+            _ => self.change(id, step).await,
+        }
     }
 }
 

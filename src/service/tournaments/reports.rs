@@ -7,6 +7,7 @@ use quick_cache::sync::Cache;
 
 use crate::domain::game::TournamentId;
 use crate::domain::tournament::{Standing, Tournament};
+use crate::service::fresh::FreshReads;
 use crate::service::{Result, ServiceError};
 use crate::store::{Db, tournaments};
 
@@ -18,7 +19,7 @@ pub struct Report {
     pub tournament: Tournament,
     standings: OnceLock<Vec<Standing>>,
     /// The event that tells of it, which hundreds of streams may send.
-    pub event: OnceLock<String>,
+    pub event: OnceLock<Arc<[u8]>>,
 }
 
 impl Report {
@@ -49,6 +50,7 @@ impl Weighter<TournamentId, Arc<Report>> for BySize {
 pub struct Reports {
     db: Arc<Db>,
     latest: Cache<TournamentId, Arc<Report>, BySize>,
+    reads: FreshReads<TournamentId, Arc<Report>>,
 }
 
 impl Reports {
@@ -57,11 +59,16 @@ impl Reports {
             db,
             // So few items that the cache is one shard, which the largest tournament fits in.
             latest: Cache::with_weighter(32, KEPT, BySize),
+            reads: FreshReads::new(),
         }
     }
 
     /// As it stands in the database.
     pub async fn get(&self, id: TournamentId) -> Result<Arc<Report>> {
+        self.reads.get(id, self.read(id)).await
+    }
+
+    async fn read(&self, id: TournamentId) -> Result<Arc<Report>> {
         let known = self.latest.get(&id);
         let version = tournaments::version(&self.db, id)
             .await?

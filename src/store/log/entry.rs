@@ -82,6 +82,17 @@ impl Entry {
         }
     }
 
+    /// The tournament whose stream has it.
+    pub fn tournament(&self) -> Option<TournamentId> {
+        match *self {
+            Entry::GameCreated { game, .. }
+            | Entry::GameStarted { game, .. }
+            | Entry::GameFinished { game, .. } => game.tournament,
+            Entry::TournamentChanged { id, .. } => Some(id),
+            _ => None,
+        }
+    }
+
     pub fn of_challenge(challenge: &Challenge) -> Entry {
         Entry::Challenge {
             id: challenge.id,

@@ -12,7 +12,7 @@ use super::Result;
 use super::db::{Db, FromRow, Lock, Row, Source, Statement, Transaction};
 use super::shapes::{read_entry, write_entry};
 use crate::domain::account::AccountName;
-use crate::domain::game::Moment;
+use crate::domain::game::{Moment, TournamentId};
 
 /// The topic of the notice that there are new numbers.
 pub const TOPIC: &str = "log";
@@ -38,6 +38,7 @@ records! {
         at: Moment,
         first_account: Option<AccountName>,
         second_account: Option<AccountName>,
+        tournament: Option<TournamentId>,
         block: Option<i64>,
         entry: String,
     }
@@ -98,13 +99,14 @@ pub async fn number(tx: &mut Transaction<'_>, pending: Vec<Pending>) -> Result<b
         },
         number,
     )| {
-        let [first_account, second_account] =
-            read_entry(&entry).map_or([None; 2], |entry| entry.accounts());
+        let read = read_entry(&entry);
+        let [first_account, second_account] = read.as_ref().map_or([None; 2], Entry::accounts);
         NumberedRow {
             number,
             at,
             first_account,
             second_account,
+            tournament: read.as_ref().and_then(Entry::tournament),
             block,
             entry,
         }
@@ -139,13 +141,17 @@ pub struct Numbered {
     pub entry: Option<Entry>,
 }
 
-/// What follows number `after`, in order: all of it, or what is for `account`.
-pub async fn after(
-    db: &Db,
-    after: i64,
-    account: Option<AccountName>,
-    most: u32,
-) -> Result<Vec<Numbered>> {
+/// A part of the log. Each has an index, so that reading a quiet part costs little however long the log is.
+#[derive(Clone, Copy)]
+pub enum Scope {
+    All,
+    Public,
+    Account(AccountName),
+    Tournament(TournamentId),
+}
+
+/// What follows number `after`, in order.
+pub async fn after(db: &Db, after: i64, scope: Scope, most: u32) -> Result<Vec<Numbered>> {
     let part = |condition: &Statement| {
         let select =
             Statement::new("SELECT * FROM (SELECT number, at, entry FROM change_log WHERE ")
@@ -155,9 +161,11 @@ pub async fn after(
             .bind(after)
             .bind(most)
     };
-    let select = match account {
-        None => part(&Statement::default()),
-        Some(account) => part(&Statement::new("first_account = ? AND ").bind(account))
+    let select = match scope {
+        Scope::All => part(&Statement::default()),
+        Scope::Public => part(&Statement::new(r#"entry LIKE '%"public":true%' AND "#)),
+        Scope::Tournament(id) => part(&Statement::new("tournament = ? AND ").bind(id)),
+        Scope::Account(account) => part(&Statement::new("first_account = ? AND ").bind(account))
             .sql(" UNION ALL ")
             .append(&part(
                 &Statement::new("second_account = ? AND ").bind(account),

@@ -51,11 +51,8 @@ impl Table {
                         if error.is_passing()
                             || error.problem().is_some_and(|problem| problem.status == 409) =>
                     {
-                        thread::sleep(Duration::from_millis(if error.is_passing() {
-                            1000
-                        } else {
-                            10
-                        }));
+                        let pause_ms = if error.is_passing() { 250 } else { 10 };
+                        thread::sleep(Duration::from_millis(pause_ms));
                         self.client.game(&id)
                     }
                     Err(error) => break warn(&format!("Game {id}: {error}")),

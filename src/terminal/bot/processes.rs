@@ -106,7 +106,9 @@ impl Lease<'_> {
             .as_ref()
             .and_then(|clock| Moment::parse(clock.deadline.as_ref()?));
         let left_ms = deadline.map(|deadline| (deadline.ms_since(client.now()) - MARGIN_MS).max(1));
+        // A deadline can be out of date after an outage, so a program has failed only once it has taken its whole turn.
         let longest = left_ms
+            .map(|left_ms| left_ms.max(turn_ms(game) - MARGIN_MS))
             .map_or(Duration::MAX, |ms| Duration::from_millis(ms.unsigned_abs()))
             .min(player.timeout);
         match process {
@@ -164,6 +166,13 @@ fn launch(player: &Player) -> Result<PlayerProcess, String> {
     UciEngine::with_options(path, &options)
         .map(|engine| PlayerProcess::Engine(engine.into()))
         .map_err(|error| error.to_string())
+}
+
+/// What the side to move had on its clock when this turn began.
+fn turn_ms(Game { summary, .. }: &Game) -> i64 {
+    let turn = summary.clock.as_ref().zip(summary.view.turn.as_ref());
+    turn.and_then(|(clock, side)| clock.remaining_ms.get(side).copied())
+        .unwrap_or(0)
 }
 
 /// What follows `go`.

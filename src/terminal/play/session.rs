@@ -237,13 +237,14 @@ impl Session {
         }
         let game = &self.table.game.summary;
         let (id, version) = (game.id.clone(), game.version);
+        let token = self.table.tokens.values().next().cloned();
         let (client, sender) = (self.client.clone(), self.sender.clone());
         thread::spawn(move || {
             let tell = |news| match sender.send(Message::News(news)) {
                 Ok(()) => ControlFlow::Continue(()),
                 Err(_) => ControlFlow::Break(()),
             };
-            if let Err(error) = client.follow(&id, version, tell) {
+            if let Err(error) = client.follow(&id, token.as_deref(), version, tell) {
                 drop(sender.send(Message::GameLost(error)));
             }
         });

@@ -15,6 +15,7 @@ use utoipa::IntoParams;
 
 use super::filter;
 use crate::api::Result;
+use crate::api::answers::Answers;
 use crate::api::body::{self, Allowance};
 use crate::api::caller::Caller;
 use crate::api::openapi::UsesDatabase;
@@ -24,7 +25,7 @@ use crate::domain::game::ImportId;
 use crate::formats::Entry;
 use crate::runtime::Clock;
 use crate::service::imports::{ImportOptions, Target};
-use crate::service::{Identity, Importer, Imports, Right, ServiceError, spawn_blocking};
+use crate::service::{Identity, Importer, Imports, Right, spawn_blocking};
 use crate::store::receipts::RequestKey;
 use crate::wire::{Import, ImportReport, Rejected};
 use report::Report;
@@ -88,7 +89,7 @@ fn encoding<'de, D: Deserializer<'de>>(from: D) -> params::Parsed<'de, D, &'stat
 #[post("/v1/import")]
 pub async fn import_games(
     (importer, clock, allowance): (Data<Importer>, Data<Clock>, Data<Allowance>),
-    (caller, imports): (Caller, Data<Imports>),
+    (caller, imports, answers): (Caller, Data<Imports>, Data<Answers>),
     request: HttpRequest,
     Keyed(key, params): Keyed<ImportParams>,
     payload: web::Payload,
@@ -145,11 +146,13 @@ pub async fn import_games(
         id: target.import.id.as_str().into(),
         token: done.token.or(shown.map(String::from)),
     };
-    let report = web::block(move || report.into_json(import, done.summary)).await;
+    let bytes = report.bytes();
+    let text = async { Ok(spawn_blocking(move || report.into_json(import, done.summary)).await?) };
+    let report = answers.write(None, bytes, text).await?;
     Ok(HttpResponse::Ok()
         .content_type("application/json")
         .insert_header((CACHE_CONTROL, "no-store"))
-        .body(report.map_err(|_| ServiceError::stopping())?))
+        .body(report.into_body()))
 }
 
 /// A repeat gets the import's token, so a guest's key that is short enough to guess counts only from one address.

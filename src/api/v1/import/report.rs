@@ -51,14 +51,17 @@ impl Report {
         }
     }
 
+    /// About the size of its JSON.
+    pub fn bytes(&self) -> usize {
+        self.imported_bytes + self.rejected_bytes
+    }
+
     pub fn into_json(self, import: Import, passed_over: Vec<PassedOver>) -> Vec<u8> {
-        let mut json = to_json(&ImportReport {
+        to_json(&ImportReport {
             import: Some(import),
             passed_over: passed_over.into_iter().map(Into::into).collect(),
             ..self.listed
-        });
-        json.shrink_to_fit();
-        json
+        })
     }
 }
 

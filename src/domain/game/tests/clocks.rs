@@ -90,6 +90,21 @@ fn an_outage_is_given_back_once_before_the_deadline_is_judged() {
 }
 
 #[test]
+fn the_grace_after_an_outage_shows_in_the_deadline_at_once_and_is_no_gift() {
+    let mut table = Table::running(increment(10_000, 0));
+    table.sweep(20_000, &[outage(4000, 23_000)]);
+    assert_eq!(table.state().updated_at, Moment(20_000));
+    assert_eq!(table.deadline(), Some(29_000));
+    table.sweep(21_000, &[]);
+    table.play("Nf3");
+    assert_eq!((table.remaining(), table.log.len()), ([6000, 10_000], 4));
+    // The next turn began within the grace, and gets the rest of it.
+    table.sweep(24_000, &[]);
+    table.play("Nc6");
+    assert_eq!(table.remaining(), [6000, 9000]);
+}
+
+#[test]
 fn outages_in_one_turn_add_up() {
     let mut table = Table::running(increment(10_000, 0));
     table.sweep(40_000, &[outage(4000, 20_000), outage(25_000, 40_000)]);

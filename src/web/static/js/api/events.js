@@ -43,13 +43,13 @@ async function streamData(path, { bearer, onOpen, onData }, signal) {
 }
 
 /**
- * Gives the game as of each event after `version`.
- * @type {(id: string, version: number, onGame: (game: Game) => Promise<void>, signal: AbortSignal) => Promise<void>}
+ * Gives the game as of each later event. A seat's token gets a place however many are watching.
+ * @type {(game: Game, bearer: string | undefined, onGame: (game: Game) => Promise<void>, signal: AbortSignal) => Promise<void>}
  */
-export const streamEvents = (id, version, onGame, signal) =>
+export const streamEvents = ({ id, version }, bearer, onGame, signal) =>
   streamData(
     `/games/${id}/events?after_version=${version}`,
-    { onData: (/** @type {{game: Game}} */ { game }) => onGame(game) },
+    { bearer, onData: (/** @type {{game: Game}} */ { game }) => onGame(game) },
     signal,
   );
 

@@ -133,7 +133,7 @@ export const isTransient = (error) =>
  * Spread out, so that a restarted server is not met by every browser at once.
  * @param {number} failures
  */
-export const backoffMs = (failures) => Math.min(250 * 2 ** failures, 4000) * (0.5 + Math.random());
+export const backoffMs = (failures) => Math.min(250 * 2 ** failures, 1000) * (0.5 + Math.random());
 
 /**
  * Repeats a call that is safe to repeat until the server takes or refuses it.

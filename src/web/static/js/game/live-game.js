@@ -103,8 +103,8 @@ export class LiveGame {
   }
 
   async #stream() {
-    const { id, version } = this.game;
-    await streamEvents(id, version, (game) => this.#adopt(game), this.#signal);
+    const [token] = this.held.map((side) => tokenFor(this.game, side));
+    await streamEvents(this.game, token, (game) => this.#adopt(game), this.#signal);
     // A proxy that ends every stream at once must not turn this into a busy loop.
     await pause(backoffMs(0), this.#signal);
   }

@@ -1,4 +1,4 @@
-/** @import { Tournament, Visit } from "../types.js" */
+/** @import { News, Tournament, Visit } from "../types.js" */
 import { followNews } from "../api/events.js";
 import { pause, persist } from "../api/http.js";
 import { getTournament } from "../api/tournaments.js";
@@ -9,7 +9,7 @@ import { choices, field, select } from "../ui/fields.js";
 import { emptyList } from "../ui/game-list.js";
 import { controls, isDirectedHere } from "./controls.js";
 import { crosstable, pairingsTable, standingsTable } from "./tables.js";
-import { formatName, matchName, stageName } from "./words.js";
+import { formatName, isSettled, matchName, stageName } from "./words.js";
 
 const BETWEEN_READS_MS = 500;
 const MOST_REPORTED_ROUNDS = 99;
@@ -37,6 +37,26 @@ function links({ id, round, kind }) {
       round <= MOST_REPORTED_ROUNDS &&
       download("Report file", `/v1/tournaments/${id}/trf`, "trf"),
   ];
+}
+
+/**
+ * The newer of two copies. An event has only the present round's pairings, so the rest come from the older.
+ * @type {(one: Tournament, other: Tournament) => Tournament}
+ */
+function merged(one, other) {
+  const [older, newer] = other.version >= one.version ? [one, other] : [other, one];
+  const rounds = new Set(newer.pairings.map(({ round }) => round));
+  const kept = older.pairings.filter(({ round }) => !rounds.has(round));
+  const pairings = [...kept, ...newer.pairings].sort((a, b) => a.round - b.round);
+  return { ...newer, pairings };
+}
+
+/** @type {(tournament: Tournament) => boolean} Whether an earlier round is missing, or may be out of date. */
+function hasGaps({ pairings, round }) {
+  const earlier = pairings.filter((pairing) => pairing.round < round);
+  return (
+    new Set(earlier.map((pairing) => pairing.round)).size < round - 1 || !earlier.every(isSettled)
+  );
 }
 
 /** @param {Visit} visit */
@@ -80,7 +100,7 @@ export async function open({ id, query, signal }) {
 
   /** @param {Tournament} latest */
   function show(latest) {
-    if (latest.version >= tournament.version) tournament = latest;
+    tournament = merged(tournament, latest);
     const round = Math.min(chosenRound ?? Infinity, tournament.round);
     const available = can.buttons(tournament);
     write(stage, stageName(tournament));
@@ -101,14 +121,18 @@ export async function open({ id, query, signal }) {
       ]);
       return [view === "pairings" && field("Round", select("round", all, String(round)))];
     });
-    redraw(table, [tournament.version, view, round], () => [content(round)]);
+    redraw(table, [tournament.version, tournament.pairings.length, view, round], () => [
+      content(round),
+    ]);
   }
 
+  // A long tournament is read less often: a millisecond more for each pairing.
+  const rest = () => pause(BETWEEN_READS_MS + tournament.pairings.length, signal);
   let [isOutdated, isReading] = [false, false];
   async function refresh() {
     isOutdated = true;
     if (isReading) return;
-    for (isReading = true; isOutdated && !signal.aborted; await pause(BETWEEN_READS_MS, signal)) {
+    for (isReading = true; isOutdated && !signal.aborted; await rest()) {
       isOutdated = false;
       const latest = await persist(
         () => getTournament(id),
@@ -121,13 +145,18 @@ export async function open({ id, query, signal }) {
     isReading = false;
   }
 
+  /** @param {News} news */
+  function onData({ game, tournament: latest }) {
+    const pairing = game?.outcome && tournament.pairings.find((each) => each.game === game.id);
+    if (pairing) pairing.outcome = game.outcome;
+    if (!latest) return;
+    show(latest);
+    if (hasGaps(tournament)) refresh();
+  }
+
   const timer = setInterval(() => write(stage, stageName(tournament)), 250);
   signal.addEventListener("abort", () => clearInterval(timer));
-  followNews(
-    `/tournaments/${id}/events`,
-    { onOpen: refresh, onData: () => void refresh() },
-    signal,
-  );
+  followNews(`/tournaments/${id}/events?standings=true`, { onOpen: refresh, onData }, signal);
   show(tournament);
   const by = tournament.organiser ? ` · by @${tournament.organiser}` : "";
   return h(

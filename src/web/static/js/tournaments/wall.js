@@ -106,8 +106,7 @@ export async function open({ id, signal }) {
   }
 
   /** The stream has the games in play, but not those that were over before it began. */
-  async function catchUp() {
-    tournament = await getTournament(id);
+  async function fetchFinished() {
     const over = tournament.pairings.filter(
       ({ round, outcome }) => round === tournament.round && outcome,
     );
@@ -119,31 +118,21 @@ export async function open({ id, signal }) {
   /** @param {News} news */
   function onData(news) {
     if (news.game) keep(news.game);
-    if (news.tournament && news.tournament.round !== tournament.round) {
+    if (!news.tournament || news.tournament.version < tournament.version) return;
+    if (news.tournament.round !== tournament.round) {
       for (const { id, outcome } of games.values()) if (outcome) games.delete(id);
     }
-    if (news.tournament && news.tournament.version >= tournament.version)
-      tournament = news.tournament;
-    if (news.type === "game_finished") refresh();
-  }
-
-  /** @type {ReturnType<typeof setTimeout> | undefined} */
-  let due;
-  function refresh() {
-    due ??= setTimeout(() => {
-      due = undefined;
-      catchUp().catch(() => signal.aborted || refresh());
-    }, 300);
+    tournament = news.tournament;
+    fetchFinished();
   }
 
   function onOpen() {
     for (const { id, outcome } of games.values()) if (!outcome) games.delete(id);
-    refresh();
   }
 
   const timer = setInterval(draw, 100);
   signal.addEventListener("abort", () => clearInterval(timer));
-  followNews(`/tournaments/${id}/events?boards=true`, { onOpen, onData }, signal);
+  followNews(`/tournaments/${id}/events?boards=true&standings=true`, { onOpen, onData }, signal);
   const title = h("h1", {}, h("a", { href: `#/tournaments/${id}` }, h("bdi", {}, tournament.name)));
   return h(
     "div",

@@ -1,41 +1,36 @@
 //! Lets a crowd share one read, without giving anyone an answer from before they asked.
 
 use std::hash::Hash;
-use std::sync::Arc;
 use std::time::Instant;
 
-use quick_cache::sync::Cache;
 use tokio::sync::Mutex;
 
-use crate::service::Result;
-
-const KEYS: usize = 256;
+use super::Result;
+use crate::runtime::InUse;
 
 /// The last read, with the time that it began.
-type LastRead<T> = Arc<Mutex<Option<(Instant, T)>>>;
+type LastRead<T> = Mutex<Option<(Instant, Result<T>)>>;
 
-pub struct FreshReads<Key, T>(Cache<Key, LastRead<T>>);
+pub struct FreshReads<Key, T>(InUse<Key, LastRead<T>>);
 
-impl<Key: Clone + Eq + Hash, T: Clone> FreshReads<Key, T> {
+impl<Key: Eq + Hash, T: Clone> FreshReads<Key, T> {
     pub fn new() -> Self {
-        FreshReads(Cache::new(KEYS))
+        FreshReads(InUse::default())
     }
 
-    /// Those who ask while a read of `key` is under way all share the next one.
+    /// Those who ask while a read of `key` is under way all share the next one, also if it fails.
     pub async fn get(&self, key: Key, read: impl Future<Output = Result<T>>) -> Result<T> {
-        let asked_at = Instant::now();
-        let new = async { Result::<_>::Ok(LastRead::default()) };
-        let last = self.0.get_or_insert_async(&key, new).await?;
+        let (asked_at, last) = (Instant::now(), self.0.get(key));
         let mut last = last.lock().await;
-        if let Some((began_at, value)) = &*last
+        if let Some((began_at, found)) = &*last
             && *began_at > asked_at
         {
-            return Ok(value.clone());
+            return found.clone();
         }
         let began_at = Instant::now();
-        let value = read.await?;
-        *last = Some((began_at, value.clone()));
-        Ok(value)
+        let found = read.await;
+        *last = Some((began_at, found.clone()));
+        found
     }
 }
 

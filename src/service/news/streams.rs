@@ -1,0 +1,127 @@
+//! Opens streams, and reads what their entries are about. Streams that ask together share one read.
+
+use std::sync::Arc;
+
+use super::boards::Boards;
+use super::{Audience, Item, NewsReader, SharedItem};
+use crate::domain::game::{Invalid, TournamentId};
+use crate::runtime::InUse;
+use crate::service::fresh::FreshReads;
+use crate::service::presence::Presence;
+use crate::service::tournaments::Reports;
+use crate::service::{ChangeLog, Core, Games, Result, ServiceError, Session, Sessions};
+use crate::store::log::{self, Entry};
+use crate::store::{Db, challenges};
+
+pub struct Streams {
+    pub(super) db: Arc<Db>,
+    pub(super) games: Arc<Games>,
+    pub(super) log: Arc<ChangeLog>,
+    pub(super) presence: Arc<Presence>,
+    pub(super) sessions: Arc<Sessions>,
+    pub(super) boards: InUse<TournamentId, Boards>,
+    reports: Arc<Reports>,
+    /// By the entry's number. An item is read when it is sent, because any server may have deleted it since.
+    items: FreshReads<i64, Option<Arc<SharedItem>>>,
+}
+
+impl Streams {
+    pub(in crate::service) fn new(
+        core: &Core,
+        presence: Arc<Presence>,
+        sessions: Arc<Sessions>,
+        reports: Arc<Reports>,
+    ) -> Streams {
+        Streams {
+            db: core.runtime.db.clone(),
+            games: core.games.clone(),
+            log: core.log.clone(),
+            presence,
+            sessions,
+            boards: InUse::default(),
+            reports,
+            items: FreshReads::new(),
+        }
+    }
+
+    /// Everything after number `seen`, where -1 is all that is kept, or else from now on. It lasts as long as `session` does.
+    pub async fn open(
+        self: Arc<Self>,
+        audience: Audience,
+        session: Option<Session>,
+        seen: Option<i64>,
+    ) -> Result<NewsReader> {
+        if let Audience::Tournament(id, _) = audience {
+            self.reports.get(id).await?;
+        }
+        self.log.caught_up().await;
+        // It watches first, so that nothing can fall between its watch and its cursor.
+        let mut reader = NewsReader::new(self.clone(), audience, session)?;
+        let kept = log::span(&*self.db).await?;
+        reader.cursor = match seen {
+            None => kept.last,
+            Some(-1) => kept.first - 1,
+            Some(seen) if !(0..=kept.last).contains(&seen) => {
+                let why = format!(
+                    "A stream resumes after an id from -1 to the latest, which is {}.",
+                    kept.last
+                );
+                return Err(Invalid::Request(why).into());
+            }
+            Some(seen) if seen < kept.first - 1 => return Err(ServiceError::ResumeTooOld),
+            Some(seen) => seen,
+        };
+        Ok(reader)
+    }
+
+    /// None if its subject has been deleted or is damaged.
+    pub(super) async fn item(&self, number: i64, entry: &Entry) -> Result<Option<Arc<SharedItem>>> {
+        let read = async { Ok(unless_lost(self.read(entry).await)?.map(Item::shared)) };
+        self.items.get(number, read).await
+    }
+
+    /// As it stands. None if it is damaged.
+    pub(super) async fn tournament(&self, id: TournamentId) -> Result<Option<Item>> {
+        unless_lost(
+            self.reports
+                .get(id)
+                .await
+                .map(|report| Some(Item::Tournament(report))),
+        )
+    }
+
+    async fn read(&self, entry: &Entry) -> Result<Option<Item>> {
+        let (name, id, version) = match *entry {
+            Entry::GameCreated { game, .. } => ("game_created", game.id, Some(game.version)),
+            Entry::RematchOffered { game, .. } => ("rematch_offered", game.id, Some(game.version)),
+            Entry::GameStarted { game, .. } => ("game_started", game.id, Some(game.version)),
+            // As it stands, which has what the game did to the ratings.
+            Entry::GameFinished { game, .. } => ("game_finished", game.id, None),
+            Entry::Challenge { id, is_open, .. } => {
+                let now = challenges::with_id(&*self.db, id).await?;
+                let then = now.map(|now| if is_open { now.reopened() } else { now });
+                return Ok(then.map(|then| Item::Challenge(then.into())));
+            }
+            Entry::TournamentChanged { id, .. } | Entry::TournamentNotice { id, .. } => {
+                return self.tournament(id).await;
+            }
+            Entry::GameAbandoned(_) | Entry::GamesChanged(_) | Entry::TokensRevoked(_) => {
+                return Ok(None);
+            }
+        };
+        let mut stored = self.games.load(id).await?;
+        if let Some(version) = version {
+            stored = self.games.as_of(stored, version).await?;
+        }
+        // An import makes no such entry. This one has taken the id of a deleted game, and may be unlisted.
+        Ok((!stored.game.is_imported()).then_some(Item::Game(name, stored)))
+    }
+}
+
+/// Only an outage is worth waiting out.
+pub(super) fn unless_lost<T>(loaded: Result<Option<T>>) -> Result<Option<T>> {
+    loaded.or_else(|error| match error {
+        ServiceError::Unavailable(_) => Err(error),
+        _ => Ok(None),
+    })
+}
