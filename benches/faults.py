@@ -25,6 +25,8 @@ BOUNDS_S = {
     "recovering from silence": 10,
     "a 503 from a frozen Postgres": 5,
     "six moves crossing between servers": 2,
+    "a list beside searches": 0.1,
+    "an event beside a pairing": 1,
 }
 
 

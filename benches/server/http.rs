@@ -49,6 +49,26 @@ impl Connection {
         serde_json::from_str(self.call("POST", path, token, &body.to_string()).await).expect("JSON")
     }
 
+    /// Reads no more than the head of the answer, and gives the length of its body.
+    pub async fn start_answer(&mut self, path: &str) -> usize {
+        let (status, length) = self.send("GET", path, "", "").await;
+        assert_eq!(status, 200, "{path}");
+        length.expect("a Content-Length")
+    }
+
+    /// Reads an answer and keeps none of it.
+    pub async fn skim(&mut self, path: &str) {
+        let mut left = self.start_answer(path).await;
+        while left > 0 {
+            self.body.resize(left.min(64 << 10), 0);
+            left -= self
+                .stream
+                .read_exact(&mut self.body)
+                .await
+                .expect("a body");
+        }
+    }
+
     /// Gives the new account's token.
     pub async fn sign_up(&mut self) -> String {
         let name = format!("player{:x}", rand::random::<u64>());

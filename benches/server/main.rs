@@ -2,6 +2,7 @@
 
 mod accounts;
 mod archive;
+mod crowds;
 mod engines;
 mod games;
 mod http;
@@ -18,9 +19,9 @@ mod search;
 
 use std::process::{Command, ExitCode};
 
-const PARTS: [&str; 12] = [
-    "moves", "live", "engines", "bots", "accounts", "rounds", "scaling", "import", "million",
-    "memory", "soak", "faults",
+const PARTS: [&str; 13] = [
+    "moves", "live", "engines", "bots", "accounts", "rounds", "crowds", "scaling", "import",
+    "million", "memory", "soak", "faults",
 ];
 
 #[tokio::main(flavor = "current_thread")]
@@ -45,6 +46,7 @@ async fn main() -> ExitCode {
             "bots" => live::measure_beside_bots().await,
             "accounts" => accounts::measure().await,
             "rounds" => rounds::measure().await,
+            "crowds" => crowds::measure().await,
             "scaling" => scaling::measure().await,
             "import" => import::measure().await,
             "million" => archive::measure().await,

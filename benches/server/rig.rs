@@ -158,6 +158,11 @@ impl Server {
         self.status_mb("VmHWM:")
     }
 
+    /// The peak starts again from the present size.
+    pub fn reset_peak_memory(&self) {
+        fs::write(format!("/proc/{}/clear_refs", self.process.id()), "5").expect("Linux's /proc");
+    }
+
     fn status_mb(&self, field: &str) -> f64 {
         let status = fs::read_to_string(format!("/proc/{}/status", self.process.id()))
             .expect("Linux's /proc");

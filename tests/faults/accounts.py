@@ -20,10 +20,10 @@ def sign_up(server, name):
     return server.post("/v1/accounts", {"name": name, "bot": True}).ok()["token"]
 
 
-def start_bot(scene, server, token, *flags):
+def start_bot(scene, server, token, *flags, player=PLAYER):
     """The server keeps its port from here on, so that the bot finds it again."""
     address = server.settings["PLYBOARD_LISTEN"] = f"127.0.0.1:{server.port}"
-    command = [server.binary, "bot", "--command", f"{sys.executable} {PLAYER}", *flags]
+    command = [server.binary, "bot", "--command", f"{sys.executable} {player}", *flags]
     settings = {
         "PLYBOARD_SERVER": f"http://{address}",
         "PLYBOARD_TOKEN": token,

@@ -59,7 +59,7 @@ def stop_and_start(scene, server, load, mode):
     server.play(quiet, "d4")
     assert next(quiet_stream)["game"]["last_move"]["move"] == "d2d4"
     load.answered |= {quiet["id"]: ["d2d4"], clocked["id"]: ["e2e4", "e7e5"]}
-    credit, flag = clocked_stream
+    *_, credit, flag = clocked_stream
     assert (credit["type"], credit["game"]["status"]) == ("clock_adjusted", "active"), (
         credit
     )

@@ -17,7 +17,10 @@ import damage  # noqa: F401
 import failover  # noqa: F401
 import limits  # noqa: F401
 import outages  # noqa: F401
+import restarts  # noqa: F401
 import setups  # noqa: F401
+import shares  # noqa: F401
+import spectators  # noqa: F401
 import tls  # noqa: F401
 import tournaments  # noqa: F401
 from harness.scene import FAULTS, Scene, Skip

@@ -103,8 +103,8 @@ class Client:
             connection.sendall(head(method, path, **headers) + body)
             return begin_reply(connection)
 
-    def get(self, path):
-        return Reply.of(self.open("GET", path))
+    def get(self, path, token=None):
+        return Reply.of(self.open("GET", path, token=token))
 
     def post(self, path, body=None, token=None, key=None):
         return Reply.of(self.open("POST", path, body, token, key))

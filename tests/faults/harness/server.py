@@ -24,6 +24,8 @@ class Server(Client):
         self.folder = folder
         self.log = folder / "server.log"
         self.process = None
+        # A program that runs the server, such as prlimit.
+        self.launcher = []
         self.stopwatch = stopwatch
         self.settings = {
             "DATABASE_URL": database_url,
@@ -52,7 +54,7 @@ class Server(Client):
     def start(self):
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
-                [self.binary],
+                [*self.launcher, self.binary],
                 cwd=self.folder,
                 env=self.settings,
                 stdout=subprocess.PIPE,
