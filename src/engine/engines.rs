@@ -6,7 +6,7 @@ use super::uci::{UciEngine, UciError};
 use super::ultimate::{self, UltimateSearch};
 use super::{Analysis, Budget, Searcher};
 use crate::domain::game::Level;
-use crate::domain::rules::{Kind, Position};
+use crate::domain::rules::{Kind, MoveText, Position};
 
 /// One thread's search for each kind, chosen by the position at run time.
 #[derive(Default)]
@@ -27,7 +27,7 @@ impl Engines {
         }
     }
 
-    /// What a review spends on a position.
+    /// The most that a review spends on one search.
     pub fn review_nodes(kind: Kind) -> u64 {
         match kind {
             Kind::TicTacToe => tic_tac_toe::REVIEW_NODES,
@@ -41,6 +41,20 @@ impl Engines {
             Position::TicTacToe(position) => self.tic_tac_toe.analyse(position, budget),
             Position::Ultimate(position) => self.ultimate.analyse(position, budget),
             Position::Chess(position) => self.chess.analyse(position, budget),
+        }
+    }
+
+    /// The best of the moves that are not `excluded`, of which there must be one.
+    pub fn analyse_without(
+        &mut self,
+        position: &Position,
+        excluded: &[MoveText],
+        budget: &Budget,
+    ) -> Analysis {
+        match position {
+            Position::TicTacToe(at) => self.tic_tac_toe.analyse_without(at, excluded, budget),
+            Position::Ultimate(at) => self.ultimate.analyse_without(at, excluded, budget),
+            Position::Chess(at) => self.chess.analyse_without(at, excluded, budget),
         }
     }
 

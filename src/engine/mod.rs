@@ -5,6 +5,7 @@ pub mod chess;
 mod engines;
 mod process;
 pub mod program;
+pub mod review;
 pub mod tic_tac_toe;
 pub mod uci;
 pub mod ultimate;
@@ -12,9 +13,9 @@ pub mod ultimate;
 pub use budget::{Budget, Meter, StopFlag};
 pub use engines::Engines;
 
-use crate::domain::game::Level;
+use crate::domain::game::{Level, Ruling};
 use crate::domain::review::Evaluation;
-use crate::domain::rules::MoveText;
+use crate::domain::rules::{MoveText, Position};
 
 pub const NAME: &str = concat!("Plyboard ", env!("CARGO_PKG_VERSION"));
 
@@ -25,6 +26,19 @@ pub struct Analysis {
     pub line: Vec<MoveText>,
     pub evaluation: Evaluation,
     pub nodes: u64,
+}
+
+impl Analysis {
+    /// Of a position that ends the game, where there is nothing to search.
+    pub fn of_ending(position: &Position) -> Option<Analysis> {
+        let dead = || Ruling::on(position.clone()).by_search();
+        let outcome = position.status().outcome().or_else(dead)?;
+        Some(Analysis {
+            line: Vec::new(),
+            evaluation: Evaluation::finished(position.kind(), outcome),
+            nodes: 0,
+        })
+    }
 }
 
 /// A search for one kind of game. It owns bounded memory that it reuses from call to call.
@@ -38,7 +52,17 @@ pub trait Searcher: Default + Send {
     fn budget(level: Level) -> Budget;
 
     /// The best move that `budget` can find.
-    fn analyse(&mut self, position: &Self::Position, budget: &Budget) -> Analysis;
+    fn analyse(&mut self, position: &Self::Position, budget: &Budget) -> Analysis {
+        self.analyse_without(position, &[], budget)
+    }
+
+    /// The best of the moves that are not `excluded`, of which there must be one.
+    fn analyse_without(
+        &mut self,
+        position: &Self::Position,
+        excluded: &[MoveText],
+        budget: &Budget,
+    ) -> Analysis;
 
     /// A bot's move, with that level's weaknesses, and varied by `seed`.
     fn play(

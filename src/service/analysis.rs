@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use super::games::create::PlayedStart;
 use super::{Result, ServiceError};
-use crate::domain::game::Ruling;
-use crate::domain::review::Evaluation;
+use crate::domain::rules::chess::Chess;
 use crate::domain::rules::{Kind, MoveText, Position};
 use crate::engine::uci::{UciEngine, UciError};
 use crate::engine::{self, Analysis, Budget, Engines};
@@ -33,6 +32,21 @@ impl ExternalEngine {
             review_nodes,
         })
     }
+
+    fn ask(
+        &self,
+        engines: &mut Engines,
+        search: impl FnOnce(&mut UciEngine) -> Result<Analysis, UciError>,
+    ) -> Result<Analysis> {
+        let found = engines.external(&self.path).and_then(search);
+        found.map_err(|error| {
+            tracing::error!(%error, "the UCI engine failed");
+            ServiceError::Unavailable(format!(
+                "The chess engine {} failed and will be replaced: {error}",
+                self.name
+            ))
+        })
+    }
 }
 
 /// Whichever engine analyses one kind of game.
@@ -46,7 +60,7 @@ impl Analyst {
             .map_or(engine::NAME, |external| &external.name)
     }
 
-    /// What a review spends on a position.
+    /// The most that a review spends on one search.
     pub fn review_budget(&self, kind: Kind) -> Budget {
         let Some(ExternalEngine { review_nodes, .. }) = self.0 else {
             return Budget::new(Engines::review_nodes(kind), TIME_PER_POSITION);
@@ -55,42 +69,66 @@ impl Analyst {
         Budget::new(review_nodes, time.max(TIME_PER_POSITION))
     }
 
+    pub fn is_built_in(&self) -> bool {
+        self.0.is_none()
+    }
+
     /// `moves` lead from `start` to `position`.
     pub fn analyse(
         &self,
         engines: &mut Engines,
-        (start, moves): (&Position, &[MoveText]),
+        path: (&Position, &[MoveText]),
         position: &Position,
         budget: &Budget,
     ) -> Result<Analysis> {
-        let dead = || Ruling::on(position.clone()).by_search();
-        if let Some(outcome) = position.status().outcome().or_else(dead) {
-            let evaluation = Evaluation::finished(position.kind(), outcome);
-            return Ok(Analysis {
-                line: Vec::new(),
-                evaluation,
-                nodes: 0,
-            });
+        if let Some(ending) = Analysis::of_ending(position) {
+            return Ok(ending);
         }
-        let (Some(external), Position::Chess(start)) = (&self.0, start) else {
-            return Ok(engines.analyse(position, budget));
+        match self.external(path.0) {
+            None => Ok(engines.analyse(position, budget)),
+            Some((external, start)) => {
+                external.ask(engines, |uci| uci.analyse(start, path.1, budget))
+            }
+        }
+    }
+
+    /// The best line that begins with none of the moves that `found` begin with, if there is one.
+    fn next_best(
+        &self,
+        engines: &mut Engines,
+        (start, moves): (&Position, &[MoveText]),
+        position: &Position,
+        found: &[Analysis],
+        budget: &Budget,
+    ) -> Result<Option<Analysis>> {
+        let taken = Vec::from_iter(found.iter().filter_map(|found| found.line.first().copied()));
+        let mut others = position.legal_moves();
+        others.retain(|mv| !taken.contains(mv));
+        if taken.is_empty() || others.is_empty() {
+            return Ok(None);
+        }
+        let next = match self.external(start) {
+            None => engines.analyse_without(position, &taken, budget),
+            Some((external, start)) => external.ask(engines, |uci| {
+                uci.analyse_among(start, moves, &others, budget)
+            })?,
         };
-        engines
-            .external(&external.path)
-            .and_then(|uci| uci.analyse(start, moves, budget))
-            .map_err(|error| {
-                tracing::error!(%error, "the UCI engine failed");
-                ServiceError::Unavailable(format!(
-                    "The chess engine {} failed and will be replaced: {error}",
-                    external.name
-                ))
-            })
+        let is_new = next.line.first().is_some_and(|mv| others.contains(mv));
+        Ok(is_new.then_some(next))
+    }
+
+    fn external<'a>(&self, start: &'a Position) -> Option<(&ExternalEngine, &'a Chess)> {
+        match (&self.0, start) {
+            (Some(external), Position::Chess(start)) => Some((external, start)),
+            _ => None,
+        }
     }
 }
 
 pub struct Analysed {
     pub position: Position,
-    pub analysis: Analysis,
+    /// The best first. A position that is over has one, with no moves.
+    pub lines: Vec<Analysis>,
     pub engine: String,
 }
 
@@ -107,20 +145,37 @@ impl Analyser {
         }
     }
 
-    pub async fn analyse(&self, opening: PlayedStart, time: Duration) -> Result<Analysed> {
+    /// Finds the `count` best moves, each in its share of `time`.
+    pub async fn analyse(
+        &self,
+        opening: PlayedStart,
+        time: Duration,
+        count: u32,
+    ) -> Result<Analysed> {
         let PlayedStart {
             start, moves, line, ..
         } = opening;
-        let analyst = self.analyst(start.kind());
+        let (analyst, position) = (self.analyst(start.kind()), line.position);
         let work = move |engines: &mut Engines, stop| {
+            let count = position.legal_moves().len().clamp(1, count as usize);
             let budget = Budget {
                 stop,
-                ..Budget::time(time)
+                ..Budget::time(time / count as u32)
             };
-            let analysis = analyst.analyse(engines, (&start, &moves), &line.position, &budget)?;
+            let path = (&start, &moves[..]);
+            let mut lines = vec![analyst.analyse(engines, path, &position, &budget)?];
+            while lines.len() < count
+                && !budget.stop.is_raised()
+                && let Some(next) = analyst.next_best(engines, path, &position, &lines, &budget)?
+            {
+                lines.push(next);
+            }
+            // A later search may see further than the first did.
+            let mover = position.side_to_move();
+            lines.sort_by(|one, other| other.evaluation.compare(&one.evaluation, mover));
             Ok(Analysed {
-                position: line.position,
-                analysis,
+                position,
+                lines,
                 engine: analyst.name().into(),
             })
         };

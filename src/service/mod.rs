@@ -37,7 +37,7 @@ pub use identity::{Identities, Identity};
 pub use imports::{Importer, Imports};
 pub use lobby::Lobby;
 pub use profiles::Profiles;
-pub use reviews::Reviews;
+pub use reviews::{Attempt, Reviews};
 pub use rights::Right;
 pub use search::Search;
 pub use threads::{spawn_blocking, spawn_blocking_if_long};

@@ -8,15 +8,19 @@ use super::Result;
 use super::db::{Db, FromRow, Row, Source, Statement, Transaction};
 use super::games::GameKey;
 use crate::domain::game::{Damaged, GameId};
-use crate::domain::review::{Evaluation, ReviewStatus};
+use crate::domain::review::{Evaluation, LINE_PLIES, ReviewStatus};
 use crate::domain::rules::MoveText;
 
 /// By the id, because after a restore the key may be another game's.
 const OF_GAME: &str = " WHERE game_key = (SELECT game_key FROM games WHERE id = ?)";
 
 /// What the engine made of one position.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
+    /// The expected play, as moves joined by spaces. Only a position that an explanation may need has
+    /// it, and the start always does. It is the first field so that SQL can see that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<String>,
     win_percent: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     centipawns: Option<i32>,
@@ -27,20 +31,26 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn new(
-        Evaluation {
-            win_percent,
-            centipawns,
-            mate_in,
-            ..
-        }: Evaluation,
-        best_move: Option<MoveText>,
-    ) -> Finding {
+    /// Of `line` it keeps the first move, or all if `is_line_needed`.
+    pub fn new(evaluation: Evaluation, line: &[MoveText], is_line_needed: bool) -> Finding {
+        let moves = line.iter().take(LINE_PLIES).map(MoveText::as_str);
         Finding {
-            win_percent,
-            centipawns,
-            mate_in,
-            best_move,
+            line: is_line_needed.then(|| Vec::from_iter(moves).join(" ")),
+            win_percent: evaluation.win_percent,
+            centipawns: evaluation.centipawns,
+            mate_in: evaluation.mate_in,
+            best_move: line.first().copied(),
+        }
+    }
+
+    /// As much of the expected play as was kept.
+    pub fn line(&self) -> Vec<MoveText> {
+        match &self.line {
+            Some(line) => line
+                .split_whitespace()
+                .map_while(|mv| mv.parse().ok())
+                .collect(),
+            None => Vec::from_iter(self.best_move),
         }
     }
 
@@ -61,6 +71,13 @@ pub struct StoredReview {
     pub detail: Option<String>,
     /// One for each position so far, the start included.
     pub findings: Vec<Finding>,
+}
+
+impl StoredReview {
+    /// Whether a release that kept no lines began it.
+    pub fn predates_explanations(&self) -> bool {
+        (self.findings.first()).is_some_and(|start| start.line.is_none())
+    }
 }
 
 records! {
@@ -127,7 +144,7 @@ fn read(row: &Row) -> Result<StoredReview> {
 }
 
 /// Queues a review from the start, unless the game has one that has not failed and `force` is off.
-/// Tells whether it did.
+/// A finished one that predates explanations is also made again. Tells whether it did.
 pub async fn queue(
     tx: &mut Transaction<'_>,
     id: GameId,
@@ -138,12 +155,19 @@ pub async fn queue(
         "INSERT INTO reviews (game_key, run, status, engine, findings) \
          SELECT game_key, 0, 'queued', ?, '' FROM games WHERE id = ? \
          ON CONFLICT (game_key) DO UPDATE SET run = reviews.run + 1, status = 'queued', \
-         engine = excluded.engine, detail = NULL, findings = '' WHERE reviews.status = 'failed' OR ? = 1 RETURNING run",
+         engine = excluded.engine, detail = NULL, findings = '' WHERE reviews.status = 'failed' OR ? = 1 \
+         OR (reviews.status = 'done' AND reviews.findings NOT LIKE '{\"line\"%') RETURNING run",
     );
     let queued = tx
         .run(upsert.bind(engine).bind(id).bind(i64::from(force)))
         .await?;
     Ok(!queued.is_empty())
+}
+
+/// Removes the review of a game whose moves have changed.
+pub async fn forget(tx: &mut Transaction<'_>, key: GameKey) -> Result<()> {
+    let delete = Statement::new("DELETE FROM reviews WHERE game_key = ?");
+    tx.run(delete.bind(key)).await.map(drop)
 }
 
 /// Takes a review on, unless it is over. Findings by another engine are dropped, because their

@@ -3,12 +3,24 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{LastMove, by_side, lists};
-use crate::domain::review::{self, Evaluation, Proof};
+use crate::domain::review::{self, Evaluation, Explanation, Judged, Proof, Theme};
 use crate::domain::rules::{Kind, MoveText, PerSide, Position};
 use crate::engine;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Analysis {
+    #[serde(flatten)]
+    pub best: AnalysedLine,
+    /// As many as were asked for and there are legal moves, the best first. Each begins with another move.
+    #[schema(required)]
+    #[serde(default)]
+    pub lines: Vec<AnalysedLine>,
+    pub nodes: u64,
+    pub engine: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+pub struct AnalysedLine {
     /// Null when the game is over.
     #[schema(required, value_type = Option<String>)]
     pub best_move: Option<MoveText>,
@@ -32,8 +44,6 @@ pub struct Analysis {
     /// The result that best play forces, where the search has proved it.
     #[schema(required)]
     pub proven: Option<Proven>,
-    pub nodes: u64,
-    pub engine: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -46,7 +56,27 @@ pub struct Proven {
 }
 
 impl Analysis {
-    pub fn new(position: &Position, analysis: engine::Analysis, engine: String) -> Analysis {
+    /// `found` has the best line first.
+    pub fn new(position: &Position, found: Vec<engine::Analysis>, engine: String) -> Analysis {
+        let nodes = (found.iter()).fold(0, |sum, line| line.nodes.saturating_add(sum));
+        let mut lines = Vec::from_iter(
+            found
+                .into_iter()
+                .map(|line| AnalysedLine::new(position, line)),
+        );
+        let best = lines.first().cloned().unwrap_or_default();
+        lines.retain(|line| line.best_move.is_some());
+        Analysis {
+            best,
+            lines,
+            nodes,
+            engine,
+        }
+    }
+}
+
+impl AnalysedLine {
+    fn new(position: &Position, analysis: engine::Analysis) -> AnalysedLine {
         let (kind, evaluation) = (position.kind(), analysis.evaluation);
         let line_notation =
             Vec::from_iter(analysis.line.iter().scan(position.clone(), |at, mv| {
@@ -54,7 +84,7 @@ impl Analysis {
                 *at = after;
                 Some(notation)
             }));
-        Analysis {
+        AnalysedLine {
             best_move: analysis.line.first().copied(),
             best_notation: line_notation.first().copied(),
             line_notation,
@@ -72,8 +102,6 @@ impl Analysis {
                     winner: None,
                 },
             }),
-            nodes: analysis.nodes,
-            engine,
         }
     }
 }
@@ -88,6 +116,11 @@ pub struct Review {
     pub analysed_plies: u32,
     pub total_plies: u32,
     pub engine: String,
+    /// False for a review that an earlier release made, whose moves have no lines, themes or
+    /// explanations. Starting it again adds them.
+    #[schema(required)]
+    #[serde(default)]
+    pub explained: bool,
     /// By side, from 0 to 100. Null until the review is done, and for a side that made no move.
     pub accuracy: IndexMap<String, Option<f64>>,
     /// The moves analysed so far.
@@ -116,20 +149,118 @@ pub struct ReviewedMove {
     /// or for allowing or losing a forced mate.
     #[schema(required, value_type = Option<lists::Label>)]
     pub label: Option<String>,
+    /// With a label: the better play, from `best_move` to where its point is made.
+    #[schema(required)]
+    #[serde(default)]
+    pub best_line: Vec<LineMove>,
+    /// With a label: the opponent's best play after this move.
+    #[schema(required)]
+    #[serde(default)]
+    pub refutation: Vec<LineMove>,
+    /// The themes of `refutation`.
+    #[schema(required, value_type = Vec<lists::KnownTheme>)]
+    #[serde(default)]
+    pub allowed: Vec<String>,
+    /// The themes of `best_line`.
+    #[schema(required, value_type = Vec<lists::KnownTheme>)]
+    #[serde(default)]
+    pub missed: Vec<String>,
+    /// With a label: why the move is bad, in a sentence or two.
+    #[schema(required)]
+    pub explanation: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct LineMove {
+    #[schema(value_type = String)]
+    #[serde(rename = "move")]
+    pub text: MoveText,
+    #[schema(value_type = String)]
+    pub notation: MoveText,
+}
+
+/// What the engine makes of another move in place of one that was played.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Verdict {
+    /// Whether the move is about as good as the best, so that a review would give it no label.
+    good: bool,
+    #[serde(flatten)]
+    tried: LineMove,
+    #[schema(required, value_type = Option<lists::Label>)]
+    label: Option<String>,
+    /// After the move, by side, from 0 to 100.
+    win_percent: IndexMap<String, f64>,
+    /// The opponent's best play after a move that is not good.
+    refutation: Vec<LineMove>,
+    /// The themes of `refutation`.
+    #[schema(value_type = Vec<lists::KnownTheme>)]
+    allowed: Vec<String>,
+    /// It does not give the best move away.
+    explanation: String,
+}
+
+impl Verdict {
+    /// A good move has no `explanation`.
+    pub fn new(
+        kind: Kind,
+        tried: review::LineMove,
+        judged: Judged,
+        explanation: Option<Explanation>,
+    ) -> Verdict {
+        let explanation = explanation.unwrap_or_else(|| Explanation {
+            text_without_best: format!("{} is a good move.", tried.notation),
+            ..Explanation::default()
+        });
+        Verdict {
+            good: judged.label().is_none(),
+            tried: tried.into(),
+            label: judged.label().map(|label| label.to_string()),
+            win_percent: win_percent(kind, judged.after),
+            refutation: line(explanation.refutation),
+            allowed: names(&explanation.allowed),
+            explanation: explanation.text_without_best,
+        }
+    }
+}
+
+impl From<review::LineMove> for LineMove {
+    fn from(review::LineMove { text, notation }: review::LineMove) -> LineMove {
+        LineMove { text, notation }
+    }
+}
+
+fn line(moves: Vec<review::LineMove>) -> Vec<LineMove> {
+    moves.into_iter().map(LineMove::from).collect()
+}
+
+fn names(themes: &[Theme]) -> Vec<String> {
+    themes.iter().map(Theme::to_string).collect()
+}
+
+impl ReviewedMove {
+    fn new(kind: Kind, mv: review::ReviewedMove) -> ReviewedMove {
+        let (after, explanation) = (mv.judged.after, mv.explanation.unwrap_or_default());
+        ReviewedMove {
+            played: LastMove::new(kind, mv.ply),
+            win_percent: win_percent(kind, after),
+            centipawns: after.centipawns,
+            mate_in: after.mate_in,
+            best_move: mv.best.0,
+            best_notation: mv.best.1,
+            label: mv.judged.label().map(|label| label.to_string()),
+            best_line: line(explanation.best_line),
+            refutation: line(explanation.refutation),
+            allowed: names(&explanation.allowed),
+            missed: names(&explanation.missed),
+            explanation: Some(explanation.text).filter(|text| !text.is_empty()),
+        }
+    }
 }
 
 impl From<review::Review> for Review {
     fn from(review: review::Review) -> Review {
         let kind = review.kind;
-        let reviewed = |review::ReviewedMove { ply, judged, best }| ReviewedMove {
-            played: LastMove::new(kind, ply),
-            win_percent: win_percent(kind, judged.after),
-            centipawns: judged.after.centipawns,
-            mate_in: judged.after.mate_in,
-            best_move: best.0,
-            best_notation: best.1,
-            label: judged.label().map(|label| label.to_string()),
-        };
+        let reviewed = |mv| ReviewedMove::new(kind, mv);
         let accuracy = PerSide::from_fn(|side| Some(review.accuracy[side].map(to_hundredths)));
         Review {
             status: review.status.to_string(),
@@ -137,6 +268,7 @@ impl From<review::Review> for Review {
             analysed_plies: review.moves.len() as u32,
             total_plies: review.total_plies,
             engine: review.engine,
+            explained: review.is_explained,
             accuracy: by_side(kind, accuracy),
             moves: review.moves.into_iter().map(reviewed).collect(),
         }

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::analysis::ReviewedMove;
 use super::{Game, GameSummary, LastMove, Problem, Review, lists};
 use crate::domain::game;
 use crate::formats::{self, Rejection};
@@ -32,6 +33,20 @@ pub struct PlayedMove {
     pub nags: Vec<u8>,
     /// Each as PGN text. The move's `variations` route replays them.
     pub variations: Vec<String>,
+    /// Present with `review=true`: the move's entry in the game's review, or null if it has none.
+    #[schema(value_type = Option<ReviewedMove>)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub review: Option<Option<ReviewedMove>>,
+}
+
+impl MoveList {
+    pub fn with_review(mut self, review: Option<Review>) -> MoveList {
+        let mut entries = review.into_iter().flat_map(|review| review.moves);
+        for mv in &mut self.moves {
+            mv.review = Some(entries.next());
+        }
+        self
+    }
 }
 
 impl From<&game::Game> for MoveList {
@@ -46,6 +61,7 @@ impl From<&game::Game> for MoveList {
                 comment: note.comment,
                 nags: note.nags,
                 variations: note.variations,
+                review: None,
             }
         };
         MoveList {

@@ -8,8 +8,11 @@ use utoipa::ToSchema;
 
 use super::lists;
 use crate::domain::excerpt;
-use crate::domain::game::{Correction, Invalid, Name, Note, read_outcome, read_side};
-use crate::domain::rules::{Kind, Position, Reason};
+use crate::domain::game::{
+    Correction, Game, Invalid, Line, MAX_PLIES, Name, Note, RecordedMove, RefusedPly, read_outcome,
+    read_side,
+};
+use crate::domain::rules::{Kind, MoveText, Position, Reason};
 use crate::formats::json::{read_date, strict};
 use crate::formats::pgn;
 
@@ -33,6 +36,55 @@ pub struct CorrectionRequest {
     /// Before the first move.
     comment: Option<String>,
     unlisted: Option<bool>,
+    /// Replaces all of the game's moves and their annotations. If the moves differ from those stored, the
+    /// review is dropped, and an `outcome` that is left out follows the new board where that decides it.
+    #[schema(max_items = 20000)]
+    moves: Option<Vec<CorrectedMove>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct CorrectedMove {
+    /// In any spelling. A symbol at its end, as in `Bg4?!`, joins `nags`.
+    #[serde(rename = "move")]
+    text: String,
+    comment: Option<String>,
+    /// PGN's numeric annotation glyphs, from 0 to 255.
+    #[schema(value_type = Option<Vec<u32>>)]
+    nags: Option<Vec<u8>>,
+    /// Each as PGN text, played in this move's place. Its moves must be legal.
+    variations: Option<Vec<String>>,
+    /// On the mover's clock after the move. Up to the first move that differs, the stored time is the default.
+    remaining_ms: Option<u32>,
+}
+
+impl CorrectedMove {
+    /// `old` is the stored move, if the game is the same up to and including this one.
+    fn read(
+        &self,
+        text: MoveText,
+        before: &Position,
+        old: Option<&RecordedMove>,
+    ) -> Result<RecordedMove, Invalid> {
+        let mut nags = self.nags.clone().unwrap_or_default();
+        let mut typed = pgn::split_symbols(&self.text).1;
+        typed.retain(|nag| !nags.contains(nag));
+        nags.extend(typed);
+        let annotation = AnnotationRequest {
+            comment: self.comment.clone(),
+            nags: Some(nags),
+            variations: self.variations.clone(),
+        };
+        let old_note = old.and_then(|old| old.note.as_ref());
+        let note = annotation.read(before, old_note.map_or(&[], |note| &note.variations))?;
+        Ok(RecordedMove {
+            text,
+            played_at: old.and_then(|old| old.played_at),
+            remaining_ms: (self.remaining_ms.map(i64::from))
+                .or(old.and_then(|old| old.remaining_ms)),
+            note: note.checked()?.map(Box::new),
+        })
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -52,7 +104,38 @@ fn unless_empty(text: &str) -> Option<&str> {
 }
 
 impl CorrectionRequest {
-    pub fn read(&self, kind: Kind) -> Result<Correction, Invalid> {
+    /// `game` has its notes.
+    pub fn read<E: From<Invalid> + From<RefusedPly>>(&self, game: &Game) -> Result<Correction, E> {
+        let mut correction = self.read_record(game.kind())?;
+        let Some(moves) = &self.moves else {
+            return Ok(correction);
+        };
+        if moves.len() > MAX_PLIES {
+            let why = format!("A game may have {MAX_PLIES} moves, not {}.", moves.len());
+            return Err(Invalid::TooLarge(why).into());
+        }
+        let mut position = game.header().start.clone();
+        let typed = moves.iter().map(|mv| pgn::split_symbols(&mv.text).0);
+        let (_, texts) = Line::recorded(position.clone(), typed)?;
+        let same = game.setup().opening.iter().zip(&texts);
+        let mut same = same
+            .map_while(|(old, text)| (old.text == *text).then_some(old))
+            .fuse();
+        let recorded = correction.moves.insert(Vec::new());
+        for ((mv, &text), ply) in moves.iter().zip(&texts).zip(1..) {
+            recorded.push(
+                mv.read(text, &position, same.next())
+                    .map_err(|why| match why {
+                        Invalid::Options(why) => Invalid::Options(format!("Ply {ply}: {why}")),
+                        other => other,
+                    })?,
+            );
+            position = position.after(&text).unwrap_or(position);
+        }
+        Ok(correction)
+    }
+
+    fn read_record(&self, kind: Kind) -> Result<Correction, Invalid> {
         let day = |text| {
             unless_empty(text)
                 .map(|text| read_date("The field played_on", text))

@@ -53,6 +53,7 @@ lists! {
     ExportFormat: closed ["ndjson", "pgn"];
     KnownKind: growing rules::Kind::ALL.map(rules::Kind::name);
     KnownFormat: growing tournament::Format::NAMES;
+    KnownTheme: growing names::<review::Theme>();
     KnownSide: growing sides();
     KnownReason: growing names::<rules::Reason>();
     KnownCode: growing Vec::from_iter(Code::all().into_iter().map(Code::name));

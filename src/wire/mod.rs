@@ -17,6 +17,7 @@ pub mod lichess;
 pub mod lists;
 mod problem;
 mod requests;
+mod score_sheet;
 mod search;
 pub mod slips;
 pub mod text;
@@ -31,7 +32,7 @@ pub use accounts::{
     Account, AccountRequest, ClosingRequest, Leaderboard, NewAccount, NewToken, PasswordRequest,
     RatingHistory, TokenList, TokenRequest,
 };
-pub use analysis::{Analysis, Review};
+pub use analysis::{Analysis, Review, Verdict};
 pub use archive::{
     ExportedGame, GameList, Import, ImportReport, Imported, ListedGame, MoveList, Omitted,
     PassedOver, Rejected, Related, Warning, players,

@@ -254,6 +254,8 @@ pub struct PositionRequest {
     /// Played in order.
     #[schema(max_items = 20000)]
     pub moves: Option<Vec<String>>,
+    /// Lets the moves go on past an automatic draw, as those of an imported game may.
+    pub recorded: Option<bool>,
 }
 
 impl PositionRequest {
@@ -295,16 +297,28 @@ pub struct AnalysisRequest {
     /// Played in order.
     #[schema(max_items = 20000)]
     pub moves: Option<Vec<String>>,
+    /// Lets the moves go on past an automatic draw, as those of an imported game may.
+    pub recorded: Option<bool>,
+    /// How many of the best moves to find; 1 by default. They share the time.
+    #[schema(minimum = 1, maximum = 5)]
+    pub lines: Option<i64>,
     /// How long to search; 200 by default.
     #[schema(minimum = 1, maximum = 5000)]
     pub time_ms: Option<i64>,
 }
 
 impl AnalysisRequest {
-    pub fn read(self) -> Result<(Start, Duration), Invalid> {
+    /// Gives the position, the time and the number of lines.
+    pub fn read(self) -> Result<(Start, Duration, u32), Invalid> {
+        let lines = self.lines.unwrap_or(1);
+        game::within("lines", lines, 1..=5).map_err(Invalid::Request)?;
         let ms = self.time_ms.unwrap_or(200);
         game::within("time_ms", ms, 1..=5000).map_err(Invalid::Request)?;
         let start = read_start(&self.kind, self.options, self.position, self.moves)?;
-        Ok((start, Duration::from_millis(ms.unsigned_abs())))
+        Ok((
+            start,
+            Duration::from_millis(ms.unsigned_abs()),
+            lines as u32,
+        ))
     }
 }

@@ -2,15 +2,15 @@
 
 use indexmap::IndexMap;
 
-use super::analysis::ReviewedMove;
-use super::{GameList, GameSummary, Problem, Review, words};
+pub use super::score_sheet::{review, story};
+use super::{GameList, GameSummary, Problem, words};
 use crate::domain::game::{Game, GameId, Moment};
 use crate::domain::rules::Side;
 use crate::formats::prose::{capitalised, counted, flowed, printable};
 use crate::formats::text::board;
 
 /// Users' text cannot add a line, or steer the terminal.
-fn page(lines: impl IntoIterator<Item = String>) -> String {
+pub(super) fn page(lines: impl IntoIterator<Item = String>) -> String {
     lines
         .into_iter()
         .map(|line| printable(&line) + "\n")
@@ -106,60 +106,6 @@ pub fn list(list: &GameList) -> String {
             .chain(more)
             .chain(unsearched),
     )
-}
-
-pub fn review(game: &GameSummary, review: &Review) -> String {
-    let Review {
-        engine,
-        status,
-        analysed_plies,
-        total_plies,
-        ..
-    } = review;
-    let mut lines = vec![format!(
-        "The review by {engine} is {status}: {analysed_plies} of {total_plies} plies."
-    )];
-    lines.extend(review.detail.clone());
-    let accuracy = |(side, figure): (&String, &Option<f64>)| {
-        Some(format!(
-            "{} has an accuracy of {:.0}%.",
-            capitalised(side),
-            (*figure)?
-        ))
-    };
-    lines.extend(review.accuracy.iter().filter_map(accuracy));
-    for (number, pair) in words::score_sheet(game, &review.moves) {
-        let made = [".", "..."]
-            .into_iter()
-            .zip(pair)
-            .filter_map(|(dots, mv)| Some((dots, mv?)));
-        lines.extend(
-            made.map(|(dots, mv)| reviewed(format!("{number}{dots} {}", mv.played.notation), mv)),
-        );
-    }
-    page(lines)
-}
-
-fn reviewed(numbered: String, mv: &ReviewedMove) -> String {
-    let chances = mv
-        .win_percent
-        .first()
-        .map(|(side, percent)| format!("{side} {percent:3.0}%"));
-    let score = match (mv.mate_in, mv.centipawns) {
-        (Some(0), _) | (None, None) => String::new(),
-        (Some(moves), _) => format!("#{moves}"),
-        (None, Some(centipawns)) => format!("{:+.2}", f64::from(centipawns) / 100.0),
-    };
-    let verdict = mv
-        .label
-        .as_ref()
-        .map(|label| format!("{label}; {} was better", mv.best_notation));
-    let line = format!(
-        "{numbered:14} {} {score:>7}  {}",
-        chances.unwrap_or_default(),
-        verdict.unwrap_or_default()
-    );
-    line.trim_end().into()
 }
 
 pub fn problem(problem: &Problem) -> String {

@@ -1,5 +1,6 @@
 //! Analysis by the built-in engines and through a UCI engine.
 
+use std::collections::HashSet;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
@@ -102,6 +103,78 @@ fn three_by_three_is_solved() {
         .has(json!({"proven": {"result": "win", "winner": "x"}, "win_percent": {"x": 100}}));
 }
 
+fn assert_the_mate_leads_three_lines(server: &Api) {
+    let body = json!({"kind": "chess", "position": BLACK_MATES_IN_ONE, "lines": 3});
+    let found = analyse(server, body);
+    assert_eq!(found["lines"].items().len(), 3);
+    found.has(found["lines"][0].clone());
+    found["lines"][0].has(json!({"line_notation": ["Ra1#"], "mate_in": -1}));
+    assert_ne!(found["lines"][1]["mate_in"], -1);
+}
+
+#[test]
+fn several_lines_begin_with_different_moves_and_the_best_is_first() {
+    let server = Server::start();
+    assert_the_mate_leads_three_lines(&server);
+    for (kind, side) in [("tic_tac_toe", "x"), ("ultimate", "x"), ("chess", "white")] {
+        let found = analyse(&server, json!({"kind": kind, "lines": 5, "time_ms": 50}));
+        let lines = found["lines"].items();
+        let firsts = HashSet::<&str>::from_iter(lines.iter().map(|line| line["best_move"].text()));
+        assert_eq!(firsts.len(), 5, "{found}");
+        assert!(lines.is_sorted_by_key(|line| -line["win_percent"][side].as_f64().unwrap()));
+        for line in lines {
+            server
+                .post(
+                    "/v1/positions",
+                    json!({"kind": kind, "moves": line["line"]}),
+                )
+                .ok();
+        }
+    }
+    // X can win, block, or lose in two ways.
+    let body = json!({"kind": "tic_tac_toe", "position": "xx./oo./... x", "lines": 5});
+    let lines = &analyse(&server, body)["lines"];
+    assert_eq!(
+        lines.each("win_percent").each("x"),
+        json!([100.0, 50.0, 0.0, 0.0, 0.0])
+    );
+    assert_eq!(
+        [&lines[0]["best_move"], &lines[1]["best_move"]],
+        ["c3", "c2"]
+    );
+
+    let count = |position: &str| {
+        let body = json!({"kind": "chess", "position": position, "lines": 4, "time_ms": 10});
+        analyse(&server, body)["lines"].items().len()
+    };
+    assert_eq!(count("7k/8/8/8/8/8/8/K5R1 b - -"), 1);
+    assert_eq!(count("k7/8/8/8/8/8/8/K7 w - -"), 0);
+    for lines in [0, 6] {
+        let refusal = server.post("/v1/analysis", json!({"kind": "chess", "lines": lines}));
+        refusal.refused_for("invalid_request", "lines");
+    }
+}
+
+#[test]
+fn the_moves_of_a_record_may_go_on_past_an_automatic_draw() {
+    let server = Server::start();
+    let moves = [["Nf3", "Nf6", "Ng1", "Ng8"].repeat(4), vec!["e4"]].concat();
+    for route in ["/v1/positions", "/v1/analysis"] {
+        server
+            .post(route, json!({"kind": "chess", "moves": moves}))
+            .refused("game_over");
+        server
+            .post(
+                route,
+                json!({"kind": "chess", "moves": moves, "recorded": true}),
+            )
+            .ok();
+        let past_mate =
+            json!({"kind": "chess", "moves": ["f3", "e5", "g4", "Qh4", "a3"], "recorded": true});
+        server.post(route, past_mate).refused("game_over");
+    }
+}
+
 #[test]
 fn a_finished_position_has_a_proven_result_and_no_best_move() {
     let server = Server::start();
@@ -192,6 +265,8 @@ fn stockfish_analyses_and_reviews_chess_and_chess960() {
     let engine = required_setting("PLYBOARD_TEST_UCI_ENGINE");
     let server = Server::start_with(&[("PLYBOARD_UCI_ENGINE", &engine)]);
     assert_mates_are_found_from_whites_side(&server);
+    assert_the_mate_leads_three_lines(&server);
+    crate::tries::assert_chess_tries_are_judged(&server);
     let only_castling_mates = "4rkr1/4p1p1/8/8/8/8/8/5KR1 w K -";
     let body =
         json!({"kind": "chess", "options": {"chess960": true}, "position": only_castling_mates});

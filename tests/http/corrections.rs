@@ -164,7 +164,7 @@ fn an_edit_that_does_not_fit_changes_nothing() {
             "invalid_options",
             "checkmate",
         ),
-        (json!({"moves": []}), "invalid_request", "moves"),
+        (json!({"kind": "chess"}), "invalid_request", "kind"),
     ] {
         assert!(
             game.refuses(patching(&game, &import, body), code)["detail"]
@@ -341,4 +341,61 @@ fn a_game_names_its_import_and_its_review() {
         related(&server.chess()),
         json!({"import": null, "importer": null, "rematch": null, "review": null})
     );
+}
+
+#[test]
+fn an_analysis_is_saved_back_to_its_game_guarded_by_the_version() {
+    let server = Server::start();
+    let record = "[White \"Ada\"] 1. e4 {[%clk 0:05:00]} e5 {Old.} 2. Nf3 1-0";
+    let (game, import) = imported(&server, "", record);
+    game.request("POST", "/review").send().with_status(202);
+    let moves = json!([{"move": "e4", "comment": "Best.", "variations": ["d4 d5"]}, {"move": "e5?!"}, {"move": "g1f3"}]);
+    let saving = patching(&game, &import, json!({"moves": moves})).query("expected_version=0");
+    saving
+        .send()
+        .ok()
+        .has(json!({"version": 1, "seats": {"white": {"name": "Ada"}}}));
+    saving.send().refused("stale_version");
+    game.moves().has(json!([
+        {"comment": "Best.", "variations": ["d4 d5"], "remaining_ms": 300_000},
+        {"comment": null, "nags": [6]},
+        {"notation": "Nf3"},
+    ]));
+    game.get("/review").ok();
+
+    let refusal = |moves: Value| patching(&game, &import, json!({"moves": moves})).send();
+    refusal(json!([{"move": "e4"}, {"move": "Nf3"}]))
+        .with_status(422)
+        .has(json!({"ply": 2}));
+    refusal(json!([{"move": "e4", "variations": ["e5"]}])).refused_for("invalid_options", "Ply 1");
+}
+
+#[test]
+fn corrected_moves_are_searched_and_decide_the_result_and_drop_the_review() {
+    let mut server = Server::start();
+    let (game, import) = imported(&server, "", RECORD);
+    let explored =
+        |server: &Server| server.get("/v1/explorer?kind=chess").ok()["moves"].each("notation");
+    assert_eq!(explored(&server), json!(["e4"]));
+    game.request("POST", "/review").send().with_status(202);
+    let line = |moves: &str| Value::from_iter(moves.split(' ').map(|mv| json!({"move": mv})));
+    let mate = line("f3 e5 g4 Qh4");
+
+    let contradicted = json!({"moves": mate, "outcome": {"result": "win", "winner": "white"}});
+    patching(&game, &import, contradicted)
+        .send()
+        .refused_for("invalid_options", "checkmate");
+    let saved = patching(&game, &import, json!({"moves": mate})).send().ok();
+    saved.has(json!({"ply": 4, "outcome": {"winner": "black", "reason": "checkmate"}}));
+    game.get("/review").refused("not_found");
+    assert_eq!(explored(&server), json!(["f3"]));
+    assert_eq!(server.list("winner=black")[0]["ply"], 4);
+    assert!(game.get("/pgn").document().contains("[Result \"0-1\"]"));
+    server.restart();
+    assert_eq!(game.state(), saved);
+
+    let shortened = patching(&game, &import, json!({"moves": line("f3 e5")}))
+        .send()
+        .ok();
+    shortened.has(json!({"ply": 2, "outcome": {"winner": "black", "reason": "recorded"}}));
 }

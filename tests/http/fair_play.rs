@@ -66,6 +66,9 @@ fn by_review(api: &Api, copy: &Game) -> Vec<Request> {
         copy.request("POST", "/review"),
         copy.request("GET", "/review"),
         copy.request("GET", "/pgn?review=true"),
+        copy.request("GET", "/moves?review=true"),
+        copy.request("POST", "/moves/3/try")
+            .json(json!({"move": "b4"})),
         api.request("GET", &format!("/v1/export?review=true&ids={}", copy.id())),
     ]
 }
@@ -85,6 +88,23 @@ fn assert_answered(requests: impl IntoIterator<Item = Request>) {
     for reply in requests.into_iter().map(|request| request.send()) {
         assert!((200..300).contains(&reply.status), "{reply:?}");
     }
+}
+
+#[test]
+fn a_try_is_refused_before_and_after_the_position_of_a_game_in_play() {
+    let server = Server::start();
+    let (game, [ada, _]) = rated_chess(&server, "e4 e5");
+    let trying = |record: &str, ply: u32, typed: &str| {
+        let copy = server.import_one(record).via(&ada);
+        copy.request("POST", &format!("/moves/{ply}/try"))
+            .json(json!({"move": typed}))
+    };
+    let helpful = [
+        trying("e4 e5 Nf3 Nc6 *", 3, "d4"),
+        trying("e4 c5 *", 2, "e5"),
+    ];
+    assert_refused(helpful, game.id());
+    assert_answered([game.via(&ada).request("GET", "/moves?review=true")]);
 }
 
 #[test]

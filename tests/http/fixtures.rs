@@ -107,6 +107,41 @@ fn assert_same_games(fixture: &Fixture) {
 }
 
 #[test]
+fn an_earlier_review_gains_explanations_when_it_is_asked_for_again() {
+    for fixture in fixtures() {
+        let has_label = |line: &&&Value| {
+            let moves = line["review"]["moves"].as_array();
+            moves.is_some_and(|moves| moves.iter().any(|mv| !mv["label"].is_null()))
+        };
+        let lines = fixture.lines_with("game");
+        let game =
+            (fixture.server).game(lines.iter().find(has_label).unwrap()["game"]["id"].text());
+        let old = game.get("/review").ok();
+        old.has(json!({"status": "done", "explained": false}));
+        assert!(
+            old["moves"]
+                .items()
+                .iter()
+                .all(|mv| mv["explanation"].is_null())
+        );
+
+        game.request("POST", "/review").send().with_status(202);
+        let new = eventually("the review", || {
+            let is_new = |review: &Value| review["status"] == "done" && review["explained"] == true;
+            Some(game.get("/review").ok()).filter(is_new)
+        });
+        let moves = new["moves"].items();
+        assert!(moves.iter().any(|mv| mv["explanation"].is_string()));
+        assert!(
+            moves
+                .iter()
+                .all(|mv| mv["label"].is_null() == mv["explanation"].is_null())
+        );
+        assert_eq!(game.request("POST", "/review").send().ok(), new);
+    }
+}
+
+#[test]
 fn an_earlier_database_is_searched_by_position() {
     for fixture in fixtures() {
         let games = fixture

@@ -48,4 +48,5 @@ mod streams;
 mod terminal;
 mod text;
 mod tournaments;
+mod tries;
 mod waiting;

@@ -52,7 +52,8 @@ pub fn staged(server: &Api, operation: &Operation) -> Staged {
         } else {
             game.token("white")
         };
-        let is_needed = path.contains("{id}") && !path.ends_with("/review");
+        let is_needed =
+            path.contains("{id}") && !path.ends_with("/review") && !path.ends_with("/try");
         return Staged {
             id: game.id().into(),
             token: is_needed.then(|| token.into()),
@@ -132,6 +133,9 @@ fn game_ready_for(server: &Api, operation: &Operation) -> Game {
     if path.ends_with("/review") || path.ends_with("/events") {
         game.play("f3 e5 g4 Qh4");
         game.request("POST", "/review").send().with_status(202);
+    }
+    if path.ends_with("/try") {
+        game.play("f3 e5 g4 Qh4");
     }
     if path.ends_with("/rematch") {
         game.act("black", "resign").ok();

@@ -29,6 +29,14 @@ pub fn assert_the_planted_blunder_is_labelled(server: &Api) -> Value {
     moves[5]
         .has(json!({"ply": 6, "side": "black", "move": "g8f6", "label": "blunder", "mate_in": 1}));
     assert_ne!(moves[5]["best_move"].text(), "g8f6");
+    moves[5]
+        .has(json!({"refutation": [{"move": "h5f7", "notation": "Qxf7#"}], "allowed": ["mate"]}));
+    assert_eq!(moves[5]["best_line"][0]["move"], moves[5]["best_move"]);
+    moves[6].has(json!({"best_line": [], "refutation": [], "allowed": [], "missed": [], "explanation": null}));
+    assert_eq!(
+        &game.get("/moves?review=true").ok()["moves"].each("review"),
+        moves
+    );
     moves[6].has(json!({"label": null, "best_move": "h5f7", "best_notation": "Qxf7#"}));
     let accuracy = |side: &str| review["accuracy"][side].as_f64().unwrap();
     assert!(
@@ -42,6 +50,8 @@ pub fn assert_the_planted_blunder_is_labelled(server: &Api) -> Value {
         "[%eval ",
         "[%eval #1]",
         "Nf6 $4",
+        "(3... Nf6 4. Qxf7#)",
+        moves[5]["explanation"].text(),
         moves[5]["best_notation"].text(),
     ] {
         assert!(annotated.contains(part), "{part} is not in {annotated}");
@@ -66,6 +76,38 @@ pub fn assert_the_planted_blunder_is_labelled(server: &Api) -> Value {
 #[test]
 fn a_planted_blunder_is_labelled_in_the_review_and_its_pgn() {
     assert_the_planted_blunder_is_labelled(&Server::start());
+}
+
+#[test]
+fn the_score_sheet_has_clock_times_comments_labels_and_explanations() {
+    let server = Server::start();
+    let game = server.import_one(
+        "[FEN \"3r2k1/5ppp/8/8/8/8/5PPP/4R1K1 b - - 0 30\"] [White \"Ada\"] \
+         30... Rd2?! {[%clk 0:01:05] Too \x1b[2Jeager.} (30... h6) 31. Re8# {[%clk 0:00:42]} 1-0",
+    );
+    let sheet = || game.get("/moves?review=true&format=text").document();
+    let unreviewed = "no review.\n\nMove         Clock\n30... Rd2?!   1:05\n";
+    assert!(sheet().contains(unreviewed), "{}", sheet());
+    assert_eq!(
+        game.get("/moves?review=true").ok()["moves"][0].get("review"),
+        Some(&Value::Null)
+    );
+    assert_eq!(game.moves()[0].get("review"), None);
+
+    let (review, sheet) = (reviewed(&game), sheet());
+    for part in [
+        "Move         Clock  White's chances  Score\n30... Rd2?!   1:05              98%     #1  blunder\n",
+        "\n      Refutation: 31. Re8#\n      Better: 30... ",
+        "eager.\n      Variation: 30... h6\n31. Re8#      0:42              98%\n",
+    ] {
+        assert!(sheet.contains(part), "{part} is not in\n{sheet}");
+    }
+    let unwrapped = sheet.replace("\n      ", " ");
+    assert!(
+        unwrapped.contains(review["moves"][0]["explanation"].text()),
+        "{sheet}"
+    );
+    assert!(!sheet.contains('\x1b'));
 }
 
 #[test]
@@ -95,6 +137,11 @@ fn a_review_of_three_by_three_is_exact_stored_and_redone_only_when_forced() {
     );
     review["moves"][0].has(json!({"win_percent": {"x": 50, "o": 50}, "best_move": "a1"}));
     review["moves"][1].has(json!({"win_percent": {"x": 100, "o": 0}, "best_move": "b2", "centipawns": null, "mate_in": null}));
+    let blunder = &review["moves"][1];
+    assert_eq!(blunder["best_line"][0]["move"], "b2");
+    assert!(
+        blunder["explanation"].text().contains("b2") && !blunder["refutation"].items().is_empty()
+    );
 
     server.restart();
     assert_eq!(game.request("POST", "/review").send().ok(), review);

@@ -47,11 +47,10 @@ fn a_game_is_created_played_and_read_back_in_words() {
     let review = eventually("the review", || {
         Some(read(game.request("GET", "/review"))).filter(|text| text.contains("is done"))
     });
-    let line = review
-        .lines()
-        .find(|line| line.starts_with("1... b1"))
-        .unwrap();
-    assert!(line.ends_with("blunder; b2 was better"), "{review}");
+    let table =
+        "\nMove     X's chances\n1. a1            50%\n1... b1         100%  blunder\n      b1 ";
+    assert!(review.contains(table), "{review}");
+    assert!(review.contains("\n      Better: 1... b2"), "{review}");
 }
 
 #[test]

@@ -61,6 +61,7 @@ FITTING = {
     "start_review": RESIGNED,
     "get_review": REVIEWED,
     "annotate_move": RESIGNED,
+    "try_move": RESIGNED,
     "get_variations": RESIGNED,
     "ask_for_rematch": RESIGNED,
     "get_rematch": REMATCHED,

@@ -39,7 +39,8 @@ use crate::wire::{
 )]
 #[post("/v1/positions")]
 pub async fn view_position(_none: Params, body: Body<PositionRequest>) -> Result {
-    let opening = PlayedStart::play(body.0.read()?).await?;
+    let is_record = body.0.recorded == Some(true);
+    let opening = PlayedStart::follow(body.0.read()?, is_record).await?;
     Ok(ok(&View::new(&opening.line, opening.outcome)))
 }
 
@@ -66,15 +67,16 @@ pub async fn analyse_position(
     _none: Params,
     body: Body<AnalysisRequest>,
 ) -> Result {
-    let (start, time) = body.0.read()?;
+    let is_record = body.0.recorded == Some(true);
+    let (start, time, lines) = body.0.read()?;
     caller.require(Right::Analyse).await?;
-    let opening = PlayedStart::play(start).await?;
+    let opening = PlayedStart::follow(start, is_record).await?;
     let fair_play = caller.fair_play(&games).await?;
     fair_play.check_line(&opening.start, &opening.moves).await?;
-    let found = analyser.analyse(opening, time).await?;
+    let found = analyser.analyse(opening, time, lines).await?;
     Ok(ok(&Analysis::new(
         &found.position,
-        found.analysis,
+        found.lines,
         found.engine,
     )))
 }

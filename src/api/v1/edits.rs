@@ -29,14 +29,14 @@ const TREE_BYTES_PER_BYTE: usize = 40;
 
 #[derive(IntoParams)]
 #[into_params(parameter_in = Path, names("ply"))]
-struct AtMove(
+pub(super) struct AtMove(
     /// The move's place in the game, from 1
     #[param(value_type = u32, example = 1)]
-    u64,
+    pub u64,
 );
 
 impl AtMove {
-    fn of(request: &HttpRequest) -> Result<AtMove> {
+    pub fn of(request: &HttpRequest) -> Result<AtMove> {
         let ply = request.match_info().query("ply").parse().map(AtMove);
         ply.map_err(|_| ApiError::invalid("The ply in the path must be a whole number from 1."))
     }
@@ -100,14 +100,14 @@ async fn change(
         (status = 401),
         (status = 403),
         (status = 409, description = "`stale_version`"),
-        (status = 422, description = "`idempotency_key_reused`, or `invalid_options`: a side or an outcome does not fit the game"),
+        (status = 422, description = "`idempotency_key_reused`, or `invalid_options`: a side, an outcome or a variation does not fit the game; or a move's code with its `ply`"),
         UsesDatabase,
     ),
 )]
 #[patch("/v1/games/{id}")]
 pub async fn correct_game(context: Context, body: Body<CorrectionRequest>) -> Result {
     change(context, Part::Record, &body.0.clone(), move |game| {
-        Ok(Edit::Correct(body.0.read(game.kind())?))
+        Ok(Edit::Correct(body.0.read::<ServiceError>(game)?))
     })
     .await
 }

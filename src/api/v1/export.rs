@@ -72,7 +72,7 @@ struct FormatParams {
     #[param(value_type = Option<lists::ExportFormat>)]
     #[serde(default, deserialize_with = "params::variant")]
     format: Option<Format>,
-    /// Adds each finished review: as `review` in NDJSON, and as `%eval`, NAGs and better moves in PGN.
+    /// Adds each finished review: as `review` in NDJSON, and as `%eval`, NAGs, explanations and lines in PGN.
     #[serde(default, deserialize_with = "params::flag")]
     review: Option<bool>,
 }

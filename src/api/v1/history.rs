@@ -19,7 +19,7 @@ use crate::api::error::ApiError;
 use crate::api::format::Format;
 use crate::api::json::{json, to_json};
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{self, NO_LIMIT, Params};
+use crate::api::params::{self, NO_LIMIT, Params, query};
 use crate::domain::game::Line;
 use crate::domain::review::ReviewStatus;
 use crate::domain::rules::{Kind, Side};
@@ -29,29 +29,64 @@ use crate::service::{Games, Reviews, StoredGame, spawn_blocking_if_long};
 use crate::store::games::WRITTEN_MOVE_BYTES;
 use crate::wire::{self, Code, MoveList, View, lists};
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct MovesParams {
+    /// Gives each move its entry in the game's review. As text, the answer is then a score sheet with
+    /// clock times, comments, labels and explanations.
+    #[serde(default, deserialize_with = "params::flag")]
+    review: Option<bool>,
+}
+
+query! {
+    struct MovesQuery { extras: MovesParams, format: Format }
+}
+
 /// List a game's moves
 ///
 /// Moves that were taken back are left out.
-#[utoipa::path(tag = "Reviewing", params(InGame, Format), responses((status = 200, description = "The moves in order", body = MoveList), UsesDatabase))]
+#[utoipa::path(
+    tag = "Reviewing",
+    security((), ("bearer" = [])),
+    params(InGame, MovesQuery),
+    responses(
+        (status = 200, description = "The moves in order", body = MoveList),
+        (status = 403, description = "`forbidden`: the review would help with the account's rated or tournament game in play"),
+        UsesDatabase,
+    ),
+)]
 #[get("/v1/games/{id}/moves")]
 pub async fn get_moves(
     games: Data<Games>,
-    answers: Data<Answers>,
+    (reviews, answers): (Data<Reviews>, Data<Answers>),
     path: GamePath,
-    Params(format): Params<Format>,
+    caller: Caller,
+    Params(MovesQuery { extras, format }): Params<MovesQuery>,
 ) -> Result {
     let stored = games.get(path.id()?).await?;
-    let (name, bytes) = (
-        format!("moves {} {} {}", stored.id, stored.etag(), format.is_text()),
-        stored.written_bytes(),
-    );
-    let moves = answers.write(Some(name), bytes, async {
+    let with_review = extras.review == Some(true);
+    // A game in play has no review, so its own players may ask.
+    let may_have_review = with_review && stored.is_over();
+    if may_have_review {
+        let fair_play = caller.fair_play(&games).await?;
+        fair_play.check_review(stored.clone()).await?;
+    }
+    let name = format!("moves {} {} {}", stored.id, stored.etag(), format.is_text());
+    let bytes = stored.written_bytes() * if with_review { 2 } else { 1 };
+    let moves = answers.write((!with_review).then_some(name), bytes, async {
+        let review = if may_have_review {
+            reviews.find(stored.clone()).await?
+        } else {
+            None
+        };
         let stored = games.annotated(stored).await?;
         let written = spawn_blocking_if_long(work(&stored), move || {
-            if format.is_text() {
-                wire::text::moves(stored.id, &stored.game).into_bytes()
-            } else {
-                to_json(&MoveList::from(&stored.game))
+            let (id, game, review) = (stored.id, &stored.game, review.map(wire::Review::from));
+            match (format.is_text(), with_review) {
+                (true, true) => wire::text::story(id, game, review.as_ref()).into_bytes(),
+                (true, false) => wire::text::moves(id, game).into_bytes(),
+                (false, true) => to_json(&MoveList::from(game).with_review(review)),
+                (false, false) => to_json(&MoveList::from(game)),
             }
         });
         Ok(written.await?)
@@ -169,7 +204,7 @@ pub async fn get_board_svg(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct PgnParams {
-    /// Adds the game's finished review as `%eval`, NAGs and the better moves.
+    /// Adds the game's finished review as `%eval`, NAGs, explanations, better lines and refutations.
     #[serde(default, deserialize_with = "params::flag")]
     review: Option<bool>,
 }

@@ -20,6 +20,7 @@ mod position;
 mod ratings;
 mod search;
 mod tournaments;
+mod tries;
 mod visible;
 
 use actix_web::web;
@@ -97,6 +98,7 @@ pub fn routes(routes: &mut Routes) {
         .service(archive::delete_game)
         .service(analysis::view_position)
         .service(analysis::analyse_position)
+        .service(tries::try_move)
         .service(analysis::start_review)
         .service(analysis::get_review)
         .service(accounts::create_account)

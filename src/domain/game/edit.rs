@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use chrono::NaiveDate;
 
-use super::{Game, ImportId, Invalid, Name, Note, Setup};
+use super::{Game, ImportId, Invalid, Name, Note, RecordedMove, Setup};
 use crate::domain::account::AccountName;
 use crate::domain::rules::{Outcome, PerSide, Reason, Side};
 
@@ -29,6 +29,8 @@ pub struct Correction {
     pub outcome: Option<Outcome>,
     pub comment: Option<Option<String>>,
     pub unlisted: Option<bool>,
+    /// All of them, with their notes.
+    pub moves: Option<Vec<RecordedMove>>,
 }
 
 impl Game {
@@ -38,9 +40,15 @@ impl Game {
 
     /// This game, which has its notes, with `edit` made in its setup. The event is still to be applied.
     pub fn edited(&self, edit: &Edit) -> Result<Game, Invalid> {
-        let mut setup = Setup::clone(&self.setup);
+        let mut game = match edit {
+            Edit::Correct(Correction {
+                moves: Some(moves), ..
+            }) => self.with_moves(moves)?,
+            _ => self.clone(),
+        };
+        let mut setup = Setup::clone(&game.setup);
         match edit {
-            Edit::Correct(correction) => self.correct(&mut setup, correction)?,
+            Edit::Correct(correction) => game.correct(&mut setup, correction)?,
             Edit::Annotate(ply, note) => setup.set_note(*ply, note.clone().checked()?),
             Edit::Replace(record) => replace(&mut setup, record),
             &Edit::HandOver(import, account) => {
@@ -48,12 +56,22 @@ impl Game {
             }
         }
         setup.check_notes()?;
-        let mut game = self.clone();
         if let Some(ending) = setup.ending {
             game.state.outcome = Some(ending.outcome);
             game.state.seats = Arc::new(setup.seats.clone());
         }
         game.setup = Arc::new(setup);
+        Ok(game)
+    }
+
+    /// This imported game with `moves` in place of its own. If they are other moves, its state has no
+    /// outcome until the recorded one has been checked against the new board.
+    fn with_moves(&self, moves: &[RecordedMove]) -> Result<Game, Invalid> {
+        let mut setup = Setup::clone(&self.setup);
+        setup.opening = moves.to_vec();
+        let mut game = Game::new(setup).map_err(|why| Invalid::Options(why.to_string()))?;
+        (game.state.version, game.state.updated_at) = (self.version(), self.state.updated_at);
+        game.state.outcome = self.state.outcome.filter(|_| self.moves().eq(game.moves()));
         Ok(game)
     }
 
@@ -79,8 +97,16 @@ impl Game {
             );
             header.played_on = day;
         }
-        if let (Some(outcome), Some(ending)) = (correction.outcome, &mut setup.ending) {
-            let outcome = self.allowed(outcome)?;
+        let has_new_moves = self.state.outcome.is_none();
+        if has_new_moves {
+            retag("PlyCount", &self.state.line.ply().to_string());
+        }
+        if let Some(ending) = &mut setup.ending {
+            let outcome = match correction.outcome {
+                Some(outcome) => self.allowed(outcome)?,
+                None if has_new_moves => self.carried_over(ending.outcome),
+                None => ending.outcome,
+            };
             if outcome != ending.outcome {
                 retag("Result", outcome.score());
                 if correction
@@ -105,6 +131,24 @@ impl Game {
         Ok(())
     }
 
+    /// The ending that the last position makes. A record may go on past an automatic draw, so one does not decide it.
+    fn decided(&self) -> Option<Outcome> {
+        let position = &self.state.line.position;
+        let outcome = position.status().outcome();
+        outcome.filter(|_| position.legal_moves().is_empty())
+    }
+
+    /// What becomes of the `old` outcome when the moves have changed.
+    fn carried_over(&self, old: Outcome) -> Outcome {
+        let without_reason = match old {
+            Outcome::Win(side, _) => Outcome::Win(side, Reason::Recorded),
+            Outcome::Draw(_) => Outcome::Draw(Reason::Recorded),
+            Outcome::NoResult(_) => Outcome::NoResult(Reason::Recorded),
+        };
+        let kept = self.decided().or(self.allowed(old).ok());
+        kept.unwrap_or(without_reason)
+    }
+
     /// The board has the last word, and only the board can give its own reasons.
     fn allowed(&self, outcome: Outcome) -> Result<Outcome, Invalid> {
         let position = &self.state.line.position;
@@ -112,11 +156,6 @@ impl Game {
         let is_same = |other: Outcome| {
             (other.result(), other.winner()) == (outcome.result(), outcome.winner())
         };
-        // A record may go on past an automatic draw, so one does not decide it.
-        let decided = position
-            .status()
-            .outcome()
-            .filter(|_| position.legal_moves().is_empty());
         let shown = position
             .status()
             .outcome()
@@ -129,7 +168,7 @@ impl Game {
                 )
                 | Outcome::NoResult(Reason::Recorded | Reason::Aborted)
         );
-        match decided {
+        match self.decided() {
             Some(decided) if is_same(decided) => Ok(decided),
             Some(decided) => Err(Invalid::Options(format!(
                 "The board decides this game ({}), so its outcome cannot be changed.",

@@ -9,6 +9,8 @@ mod theme;
 mod tic_tac_toe;
 mod ultimate;
 
+use std::cmp::Ordering;
+
 use strum::{IntoStaticStr, VariantArray};
 
 pub use explanation::{Explanation, LINE_PLIES, LineMove, Mistake, explain};
@@ -98,6 +100,22 @@ impl Evaluation {
         match side {
             Side::One => self.win_percent,
             Side::Two => 100.0 - self.win_percent,
+        }
+    }
+
+    /// Greater if `side` would rather have this than `other`.
+    pub fn compare(&self, other: &Evaluation, side: Side) -> Ordering {
+        // Where the win percent is at its limit, a quick mate beats a slow one, and that any lead.
+        let lead = |at: &Evaluation| match at.mate_in {
+            Some(moves) => moves.signum() * i32::MAX - moves,
+            None => at.centipawns.unwrap_or(0),
+        };
+        let order = self.win_percent.total_cmp(&other.win_percent);
+        let order = order.then(lead(self).cmp(&lead(other)));
+        if side == Side::One {
+            order
+        } else {
+            order.reverse()
         }
     }
 }
@@ -196,6 +214,8 @@ pub struct Review {
     pub status: ReviewStatus,
     pub detail: Option<String>,
     pub engine: String,
+    /// False if it was stored without the lines that explanations need.
+    pub is_explained: bool,
     pub total_plies: u32,
     /// The moves analysed so far.
     pub moves: Vec<ReviewedMove>,
@@ -208,6 +228,18 @@ pub struct ReviewedMove {
     pub judged: Judged,
     /// The engine's choice in its place, as a move and in notation.
     pub best: (MoveText, MoveText),
+    /// Of a move with a label.
+    pub explanation: Option<Explanation>,
+}
+
+impl ReviewedMove {
+    /// The better line, or else just the engine's choice.
+    pub fn best_notations(&self) -> Vec<MoveText> {
+        match &self.explanation {
+            Some(why) => why.best_line.iter().map(|mv| mv.notation).collect(),
+            None => vec![self.best.1],
+        }
+    }
 }
 
 fn move_accuracy(loss: f64) -> f64 {

@@ -29,7 +29,7 @@ use levels::Strength;
 use root::{Candidate, Reach};
 use search::{Memory, Search};
 
-/// What a review spends on each position. Even a slow core reaches it within the time allowed.
+/// The most that a review spends on one search. Even a slow core reaches it within the time allowed.
 pub const REVIEW_NODES: u64 = 45_000;
 
 const TABLE_SIZE: usize = 8 << 20;
@@ -54,6 +54,7 @@ impl ChessSearch {
         };
         self.choose(
             position,
+            &[],
             &Budget::nodes(nodes.saturating_mul(20)),
             |_| reach,
             || 0,
@@ -64,6 +65,7 @@ impl ChessSearch {
     fn choose(
         &mut self,
         position: &Chess,
+        excluded: &[MoveText],
         budget: &Budget,
         reach: impl FnOnce(usize) -> Reach,
         mut favour: impl FnMut() -> i32,
@@ -79,7 +81,9 @@ impl ChessSearch {
         let (board, meter) = (position.board(), budget.start());
         let memory = self.memory.get_or_insert_with(|| Memory::new(TABLE_SIZE));
         let mut search = Search::new(memory, position, meter);
-        let moves = search.root_moves(board);
+        let mut moves = search.root_moves(board);
+        moves
+            .retain(|&mv| !excluded.contains(&position.move_text(ChessMove::generated(board, mv))));
         let reach = reach(moves.len());
         let candidates = moves.into_iter().map(|mv| Candidate {
             mv,
@@ -101,8 +105,13 @@ impl Searcher for ChessSearch {
         Strength::of(level).budget()
     }
 
-    fn analyse(&mut self, position: &Chess, budget: &Budget) -> Analysis {
-        self.choose(position, budget, |_| Reach::FULL, || 0)
+    fn analyse_without(
+        &mut self,
+        position: &Chess,
+        excluded: &[MoveText],
+        budget: &Budget,
+    ) -> Analysis {
+        self.choose(position, excluded, budget, |_| Reach::FULL, || 0)
     }
 
     fn play(&mut self, position: &Chess, level: Level, budget: &Budget, seed: u64) -> Analysis {
@@ -111,6 +120,7 @@ impl Searcher for ChessSearch {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed ^ repetition_key(position.board()));
         self.choose(
             position,
+            &[],
             budget,
             |moves| Reach {
                 depth: strength.depth(moves),

@@ -143,10 +143,14 @@ fn compare(
         if favoured > alpha {
             alpha = favoured;
             candidates[..=index].rotate_right(1);
-            let found = Choice {
+            let mut found = Choice {
                 line: [&[mv], search.replies()].concat(),
                 score,
             };
+            // A move that beats the window comes without its replies, so the earlier ones stay.
+            if favoured >= beta && !score::is_mate(score) && choice.line.starts_with(&found.line) {
+                found.line.clone_from(&choice.line);
+            }
             // Being mated is not proven until every other move has failed too.
             if score::is_loss(score) {
                 lost = Some(found);

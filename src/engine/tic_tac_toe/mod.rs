@@ -25,8 +25,8 @@ use self::tactics::Forced;
 use super::{Analysis, Budget, Searcher};
 use crate::domain::game::Level;
 use crate::domain::review::{Evaluation, Proof};
-use crate::domain::rules::Rules;
 use crate::domain::rules::tic_tac_toe::TicTacToe;
+use crate::domain::rules::{MoveText, Rules};
 
 /// What a review spends on a position.
 pub const REVIEW_NODES: u64 = 70_000;
@@ -94,8 +94,13 @@ impl Searcher for TicTacToeSearch {
         Budget::new(Style::of(level).nodes, MOVE_TIME)
     }
 
-    fn analyse(&mut self, position: &TicTacToe, budget: &Budget) -> Analysis {
-        self.search(position, budget, &Style::ANALYSIS, 0)
+    fn analyse_without(
+        &mut self,
+        position: &TicTacToe,
+        excluded: &[MoveText],
+        budget: &Budget,
+    ) -> Analysis {
+        self.search(position, excluded, budget, &Style::ANALYSIS, 0)
     }
 
     fn play(&mut self, position: &TicTacToe, level: Level, budget: &Budget, seed: u64) -> Analysis {
@@ -103,7 +108,7 @@ impl Searcher for TicTacToeSearch {
         if tactics::forced(&Board::new(position)).is_some() {
             budget.nodes = budget.nodes.min(ONLY_MOVE_NODES);
         }
-        self.search(position, &budget, Style::of(level), seed)
+        self.search(position, &[], &budget, Style::of(level), seed)
     }
 }
 
@@ -111,6 +116,7 @@ impl TicTacToeSearch {
     fn search(
         &mut self,
         position: &TicTacToe,
+        excluded: &[MoveText],
         budget: &Budget,
         style: &Style,
         seed: u64,
@@ -129,9 +135,17 @@ impl TicTacToeSearch {
         };
         let mut rng = SmallRng::seed_from_u64(seed);
         let outcome = position.status().outcome();
-        let choice = outcome
-            .is_none()
-            .then(|| root::choose(&mut search, style.whim, &mut rng));
+        let choice = outcome.is_none().then(|| {
+            if excluded.is_empty() {
+                return root::choose(&mut search, style.whim, &mut rng);
+            }
+            let is_allowed = |&cell: &Cell| {
+                let square = search.board.square(cell);
+                square.is_some_and(|square| !excluded.contains(&position.move_text(square)))
+            };
+            let cells = search.board.empty_cells().filter(is_allowed).collect();
+            root::choose_among(&mut search, cells)
+        });
         let Some(choice) = choice.flatten() else {
             let winner = outcome.and_then(|outcome| outcome.winner());
             return Analysis {

@@ -80,6 +80,32 @@ pub fn choose(search: &mut Search, whim: Score, rng: &mut SmallRng) -> Option<Ch
     Some(choice)
 }
 
+/// The best of `cells`, which may leave out the move that is forced.
+pub fn choose_among(search: &mut Search, mut cells: Vec<Cell>) -> Option<Choice> {
+    let board = &search.board;
+    cells.sort_by_cached_key(|&cell| {
+        (
+            Reverse(tactics::urgency(board, cell)),
+            board.remoteness(cell),
+        )
+    });
+    let win = (board.cells_with(board.turn(), 1, 1)).find(|cell| cells.contains(cell));
+    let mut choice = Choice {
+        cell: win.or(cells.first().copied())?,
+        score: win.map_or(0, |_| win_at(1)),
+        exact: false,
+    };
+    if win.is_none() {
+        let candidate = |cell| Candidate {
+            cell,
+            bonus: -remoteness_cost(board, cell, 0),
+        };
+        let mut moves: Vec<_> = cells.into_iter().map(candidate).collect();
+        deepen(search, &mut moves, &mut choice);
+    }
+    Some(choice)
+}
+
 /// On an empty board the guesses are too noisy to find the centre by themselves.
 fn remoteness_cost(board: &Board, cell: Cell, whim: Score) -> Score {
     let half_cells = board.remoteness(cell).isqrt() as Score;

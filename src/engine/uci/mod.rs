@@ -123,11 +123,27 @@ impl UciEngine {
         moves: &[MoveText],
         budget: &Budget,
     ) -> Result<Analysis, UciError> {
-        let node_limit = match budget.nodes {
+        self.analyse_among(start, moves, &[], budget)
+    }
+
+    /// The best of `candidates`, or of all moves if there are none. An engine that does not know
+    /// `searchmoves` may answer with another.
+    pub fn analyse_among(
+        &mut self,
+        start: &Chess,
+        moves: &[MoveText],
+        candidates: &[MoveText],
+        budget: &Budget,
+    ) -> Result<Analysis, UciError> {
+        let mut limits = match budget.nodes {
             u64::MAX => String::new(),
             nodes => format!(" nodes {}", nodes.max(1)),
         };
-        self.search(start, moves, budget, &node_limit)
+        if !candidates.is_empty() {
+            limits += " searchmoves";
+            limits.extend(candidates.iter().flat_map(|mv| [" ", mv.as_str()]));
+        }
+        self.search(start, moves, budget, &limits)
     }
 
     #[cfg(feature = "internals")]

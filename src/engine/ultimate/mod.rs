@@ -22,7 +22,7 @@ use super::{Analysis, Budget, Meter, Searcher};
 use crate::domain::game::Level;
 use crate::domain::review::{Evaluation, Proof};
 use crate::domain::rules::ultimate::Ultimate;
-use crate::domain::rules::{Rules, Side};
+use crate::domain::rules::{MoveText, Rules, Side};
 
 /// What a review spends on a position.
 pub const REVIEW_NODES: u64 = 60_000;
@@ -67,8 +67,13 @@ impl Searcher for UltimateSearch {
         Budget::new(LEVELS[usize::from(level.get() - 1)].0, MOVE_TIME)
     }
 
-    fn analyse(&mut self, position: &Ultimate, budget: &Budget) -> Analysis {
-        self.search(position, budget, &mut SmallRng::seed_from_u64(0))
+    fn analyse_without(
+        &mut self,
+        position: &Ultimate,
+        excluded: &[MoveText],
+        budget: &Budget,
+    ) -> Analysis {
+        self.search(position, excluded, budget, &mut SmallRng::seed_from_u64(0))
     }
 
     fn play(&mut self, position: &Ultimate, level: Level, budget: &Budget, seed: u64) -> Analysis {
@@ -78,7 +83,7 @@ impl Searcher for UltimateSearch {
         if moves.len() == 1 {
             budget.nodes = budget.nodes.min(ONLY_MOVE_NODES);
         }
-        let mut analysis = self.search(position, &budget, &mut rng);
+        let mut analysis = self.search(position, &[], &budget, &mut rng);
         if rng.random_bool(LEVELS[usize::from(level.get() - 1)].1)
             && Board::new(position).winning_move().is_none()
             && let Some(&square) = moves.choose(&mut rng)
@@ -90,7 +95,13 @@ impl Searcher for UltimateSearch {
 }
 
 impl UltimateSearch {
-    fn search(&mut self, position: &Ultimate, budget: &Budget, rng: &mut SmallRng) -> Analysis {
+    fn search(
+        &mut self,
+        position: &Ultimate,
+        excluded: &[MoveText],
+        budget: &Budget,
+        rng: &mut SmallRng,
+    ) -> Analysis {
         if let Some(outcome) = position.status().outcome() {
             let proof = outcome.winner().map_or(Proof::Draw, Proof::Win);
             return Analysis {
@@ -102,6 +113,9 @@ impl UltimateSearch {
         let mut meter = budget.start();
         let board = Board::new(position);
         self.tree.plant(&board, rng);
+        self.tree.keep_first_moves(|mv| {
+            (mv.square()).is_some_and(|square| !excluded.contains(&position.move_text(square)))
+        });
         self.endgame.reset();
         if board.moves_left() <= ENDGAME_MOVES {
             self.grow(&board, &mut meter, rng, |meter| {
@@ -144,8 +158,10 @@ impl UltimateSearch {
         };
         let (mut moves, mut verdict) = (Vec::new(), self.tree.verdict());
         while board.result().is_none() {
+            let is_allowed = |win: &Move| !moves.is_empty() || self.tree.has_first_move(*win);
             let known = board
                 .winning_move()
+                .filter(is_allowed)
                 .or(line.get(moves.len()).map(|node| node.mv));
             let keeping = || self.endgame.keeping_move(&board, verdict?, &mut allowance);
             let Some(mv) = known.or_else(keeping) else {

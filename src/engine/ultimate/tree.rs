@@ -71,6 +71,21 @@ impl Tree {
         self.expand(ROOT, board, rng);
     }
 
+    /// Leaves the other first moves out of a tree that has not grown yet.
+    pub fn keep_first_moves(&mut self, is_kept: impl Fn(Move) -> bool) {
+        let moves = self.nodes.split_off(ROOT + 1);
+        self.nodes
+            .extend(moves.into_iter().filter(|node| is_kept(node.mv)));
+        self.nodes[ROOT].child_count = (self.nodes.len() - 1) as u8;
+        self.nodes[ROOT].proven = None;
+        self.settle(ROOT);
+    }
+
+    pub fn has_first_move(&self, mv: Move) -> bool {
+        let moves = &self.nodes[self.nodes[ROOT].children()];
+        moves.iter().any(|node| node.mv == mv)
+    }
+
     /// The result for the side to move, once it is proven.
     pub fn verdict(&self) -> Option<Verdict> {
         self.nodes[ROOT].proven.map(Verdict::for_opponent)

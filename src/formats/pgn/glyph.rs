@@ -73,6 +73,12 @@ fn stacked(mut signs: &str) -> Option<Nags> {
     Some(nags)
 }
 
+/// How a score sheet shows a glyph, if it has a common symbol.
+pub fn symbol_of(nag: u8) -> Option<&'static str> {
+    let common = "! ? !! ?? !? ?! □ = ∞ += =+ +/- -/+ +- -+";
+    common.split(' ').find(|text| symbol(text) == Some(nag))
+}
+
 fn symbol(text: &str) -> Option<u8> {
     Some(match text {
         "!" => 1,

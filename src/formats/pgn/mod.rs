@@ -33,6 +33,7 @@ mod write_tags;
 #[cfg(test)]
 mod tests;
 
+pub use glyph::{split as split_symbols, symbol_of};
 pub use movetext::typed_moves;
 pub use reader::{MAX_GAME_BYTES, RawGame, Reader};
 pub use selection::Selection;

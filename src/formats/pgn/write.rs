@@ -14,26 +14,51 @@ use crate::domain::rules::chess::Chess;
 use crate::domain::rules::{MoveText, Position, Side};
 
 /// What a review says of one move.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Remark {
     /// Of the position after the move.
     pub evaluation: Evaluation,
+    /// Without one, only the evaluation is written.
     pub label: Option<Label>,
-    pub best_notation: Option<MoveText>,
+    /// Played in the move's place.
+    pub best_line: Vec<MoveText>,
+    /// Played after the move.
+    pub refutation: Vec<MoveText>,
+    pub explanation: String,
 }
 
 impl Remark {
     pub fn all(review: Review) -> Vec<Remark> {
-        let remark = |ReviewedMove {
-                          ply,
-                          judged,
-                          best: (best, notation),
-                      }| Remark {
-            evaluation: judged.after,
-            label: judged.label(),
-            best_notation: (best != ply.text).then_some(notation),
+        let remark = |mv: ReviewedMove| {
+            let best_line = mv.best_notations();
+            let explanation = mv.explanation.unwrap_or_default();
+            Remark {
+                evaluation: mv.judged.after,
+                label: mv.judged.label(),
+                best_line,
+                refutation: explanation
+                    .refutation
+                    .iter()
+                    .map(|mv| mv.notation)
+                    .collect(),
+                explanation: explanation.text,
+            }
         };
         review.moves.into_iter().map(remark).collect()
+    }
+
+    /// The better line, and then the refutation, which begins with the move that was `played`.
+    fn variations(&self, played: MoveText) -> Vec<String> {
+        let text =
+            |moves: &[MoveText]| Vec::from_iter(moves.iter().map(MoveText::as_str)).join(" ");
+        let mut lines = Vec::new();
+        if self.label.is_some() && !self.best_line.is_empty() {
+            lines.push(text(&self.best_line));
+        }
+        if self.label.is_some() && !self.refutation.is_empty() {
+            lines.push(format!("{played} {}", text(&self.refutation)));
+        }
+        lines
     }
 }
 
@@ -90,12 +115,9 @@ pub(super) fn write_moves(
         flow.word(&played.ply.notation);
 
         let remark = review.get(index);
-        let better = remark.and_then(|remark| better_move(remark, &played));
+        let lines = remark.map(|remark| remark.variations(played.ply.notation));
         let stored = played.note.iter().flat_map(|note| &note.variations);
-        let texts = better
-            .iter()
-            .map(MoveText::as_str)
-            .chain(stored.map(String::as_str));
+        let texts = lines.iter().flatten().chain(stored);
         // Other programs refuse a variation without a move.
         let (variations, asides): (Vec<_>, Vec<_>) = texts
             .map(|text| Branch::read(&before, text))
@@ -193,6 +215,12 @@ fn write_comment(
         comment::push_clock(text, ms);
     }
     comment::append(text, &own);
+    // A reviewed game that was imported again has the sentences already.
+    if let Some(remark) = remark.filter(|remark| remark.label.is_some())
+        && !own.contains(&remark.explanation)
+    {
+        comment::append(text, &remark.explanation);
+    }
     flow.comment(text);
     !text.is_empty()
 }
@@ -204,11 +232,4 @@ fn eval(evaluation: Evaluation) -> Option<String> {
         (Some(moves), _) => Some(format!("#{moves}")),
         (None, Some(centipawns)) => Some(format!("{:.2}", f64::from(centipawns) / 100.0)),
     }
-}
-
-fn better_move(remark: &Remark, played: &PlayedMove) -> Option<MoveText> {
-    remark
-        .label
-        .and(remark.best_notation)
-        .filter(|best| *best != played.ply.notation)
 }

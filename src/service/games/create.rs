@@ -24,6 +24,11 @@ pub struct PlayedStart {
 
 impl PlayedStart {
     pub async fn play(request: Start) -> Result<PlayedStart> {
+        PlayedStart::follow(request, false).await
+    }
+
+    /// The moves of a record may go on past an automatic draw.
+    pub async fn follow(request: Start, is_record: bool) -> Result<PlayedStart> {
         let count = request.moves.len();
         if count > MAX_PLIES {
             return Err(Invalid::TooLarge(format!(
@@ -36,8 +41,14 @@ impl PlayedStart {
                 .options
                 .start(request.kind, request.position.as_deref(), rand::random())?;
         let from = start.clone();
-        let (line, moves) =
-            spawn_blocking_if_long(count, move || Line::played(from, &request.moves)).await??;
+        let play = move || {
+            if is_record {
+                Line::recorded(from, request.moves.iter().map(String::as_str))
+            } else {
+                Line::played(from, &request.moves)
+            }
+        };
+        let (line, moves) = spawn_blocking_if_long(count, play).await??;
         let outcome = match line.position.status().outcome() {
             None => rulings::proved(Ruling::on(line.position.clone())).await?,
             plain => plain,

@@ -108,7 +108,23 @@ impl FairPlay {
         spawn_blocking_if_long(work, move || self.check_game(&stored.game)).await?
     }
 
-    /// The same, on the calling thread.
+    /// Fails if the caller may not see this game's review, or have advice on either side of the last of `moves`.
+    pub async fn check_try(self, stored: Arc<StoredGame>, moves: Vec<MoveText>) -> Result<()> {
+        if self.0.is_empty() {
+            return Ok(());
+        }
+        let work = 3 * (stored.size() + self.0.len() * MOVES_PER_GAME);
+        spawn_blocking_if_long(work, move || {
+            let (start, mut later) = (stored.game.header().start.clone(), moves.iter());
+            let line = Vec::from_iter(successors(Some(start), |at| at.after(later.next()?)));
+            self.check(line.iter().take(moves.len()).cloned())?;
+            self.check(line.into_iter())?;
+            self.check_game(&stored.game)
+        })
+        .await?
+    }
+
+    /// [`FairPlay::check_review`], on the calling thread.
     pub fn check_game(&self, game: &Game) -> Result<()> {
         if self.0.is_empty() {
             return Ok(());

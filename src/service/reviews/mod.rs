@@ -2,6 +2,7 @@
 
 mod plan;
 mod summary;
+mod tries;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -20,6 +21,7 @@ use crate::runtime::Priority;
 use crate::store::Db;
 use crate::store::reviews::{self, Progress, Run, StoredReview};
 use plan::{ReviewPlan, SLICE};
+pub use tries::Attempt;
 
 /// The signal that stops the server may reach its engine first, which is no failure of the review.
 const TIME_TO_HEAR_OF_STOP: Duration = Duration::from_millis(500);
@@ -65,6 +67,14 @@ impl Reviews {
     pub async fn get(&self, stored: Arc<StoredGame>) -> Result<Review> {
         let review = reviews::load(&*self.db, stored.id).await?;
         summarise_found(stored, review).await
+    }
+
+    /// Like [`Reviews::get`], where having none is no error.
+    pub async fn find(&self, stored: Arc<StoredGame>) -> Result<Option<Review>> {
+        match self.get(stored).await {
+            Err(ServiceError::NoReview) => Ok(None),
+            found => found.map(Some),
+        }
     }
 
     pub async fn status(&self, id: GameId) -> Result<Option<ReviewStatus>> {

@@ -3,43 +3,33 @@
 use std::time::{Duration, Instant};
 
 use crate::domain::game::Game;
-use crate::domain::rules::{MoveText, Position};
-use crate::engine::{Budget, Engines, StopFlag};
+use crate::engine::review::Positions;
+use crate::engine::{Analysis, Budget, Engines, StopFlag};
 use crate::service::Result;
 use crate::service::analysis::Analyst;
 use crate::store::reviews::Finding;
 
 /// A longer game shares the budget of this many positions.
 const POSITIONS_IN_BUDGET: usize = 600;
-/// Progress is stored, and more urgent searches get a thread, this often.
+/// Progress is stored, and more urgent searches get a thread, about this often.
 pub const SLICE: Duration = Duration::from_millis(400);
 
-/// A game laid out for analysis.
 pub struct ReviewPlan {
     analyst: Analyst,
-    moves: Vec<MoveText>,
-    /// The start, and the position after each move.
-    positions: Vec<Position>,
+    game: Positions,
+    /// The most that one search may spend.
     budget: Budget,
 }
 
 impl ReviewPlan {
     pub fn new(game: &Game, analyst: Analyst) -> ReviewPlan {
-        let (moves, later): (Vec<_>, Vec<_>) = game
-            .history()
-            .map(|played| (played.ply.text, played.position))
-            .unzip();
+        let moves = Vec::from_iter(game.moves().copied());
         let share = (POSITIONS_IN_BUDGET as f64 / (moves.len() + 1) as f64).min(1.0);
         let full = analyst.review_budget(game.kind());
-        let budget = Budget::new((full.nodes as f64 * share) as u64, full.time.mul_f64(share));
         ReviewPlan {
             analyst,
-            moves,
-            positions: [game.header().start.clone()]
-                .into_iter()
-                .chain(later)
-                .collect(),
-            budget,
+            game: Positions::new(&game.header().start, &moves),
+            budget: Budget::new((full.nodes as f64 * share) as u64, full.time.mul_f64(share)),
         }
     }
 
@@ -50,26 +40,30 @@ impl ReviewPlan {
         from: usize,
         stop: StopFlag,
     ) -> Result<Vec<Finding>> {
-        let (began, budget) = (
-            Instant::now(),
-            Budget {
-                stop,
-                ..self.budget.clone()
-            },
-        );
-        let mut findings = Vec::new();
-        for (ply, position) in self.positions.iter().enumerate().skip(from) {
-            let found = self.analyst.analyse(
-                engines,
-                (&self.positions[0], &self.moves[..ply]),
-                position,
-                &budget,
-            )?;
-            findings.push(Finding::new(found.evaluation, found.line.first().copied()));
-            if began.elapsed() >= SLICE {
-                break;
-            }
+        let budget = Budget {
+            stop,
+            ..self.budget.clone()
+        };
+        let (began, mut found, mut last_step) = (Instant::now(), Vec::new(), Duration::ZERO);
+        while from + found.len() < self.game.all.len() && began.elapsed() + last_step < SLICE {
+            let step_began = Instant::now();
+            found.extend(self.step(engines, from + found.len(), &budget)?);
+            last_step = step_began.elapsed();
         }
-        Ok(findings)
+        let findings = found.iter().zip(self.game.needed_lines(from, &found));
+        let finding = |(found, is_needed): (&Analysis, _)| {
+            Finding::new(found.evaluation, &found.line, is_needed)
+        };
+        Ok(findings.map(finding).collect())
+    }
+
+    /// A UCI engine gets each position in turn, with the nodes that the operator set.
+    fn step(&self, engines: &mut Engines, ply: usize, budget: &Budget) -> Result<Vec<Analysis>> {
+        if self.analyst.is_built_in() {
+            return Ok(self.game.analyse(engines, ply, budget));
+        }
+        let Positions { all, moves } = &self.game;
+        let found = (self.analyst).analyse(engines, (&all[0], &moves[..ply]), &all[ply], budget)?;
+        Ok(vec![found])
     }
 }

@@ -2,9 +2,9 @@
 
 use super::{GameKey, Likeness, remember, terms};
 use crate::domain::game::Game;
-use crate::store::Result;
 use crate::store::db::{Statement, Transaction};
 use crate::store::shapes::{SetupColumns, date_number, import_term, likeness, stored_likeness};
+use crate::store::{Result, reviews};
 
 /// `after` has its notes. The fingerprint stays, so the record as it first came is still a duplicate.
 pub async fn rewrite(
@@ -21,7 +21,12 @@ pub async fn rewrite(
             .bind(key),
     )
     .await?;
-    if (
+    if !before.moves().eq(after.moves()) {
+        let moves = Statement::new("UPDATE setups SET opening = ? WHERE game_key = ?");
+        tx.run(moves.bind(columns.opening.clone()).bind(key))
+            .await?;
+        reviews::forget(tx, key).await?;
+    } else if (
         before.header(),
         &before.state().seats,
         before.state().outcome,

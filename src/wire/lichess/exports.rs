@@ -91,7 +91,8 @@ pub fn exported(id: GameId, game: &Game, review: Option<Review>, parts: Parts) -
 }
 
 /// None for the move that mates, which Lichess leaves out.
-fn analysed(ReviewedMove { judged, best, .. }: &ReviewedMove) -> Option<Value> {
+fn analysed(mv: &ReviewedMove) -> Option<Value> {
+    let ReviewedMove { judged, best, .. } = mv;
     if judged.after.mate_in == Some(0) {
         return None;
     }
@@ -99,7 +100,8 @@ fn analysed(ReviewedMove { judged, best, .. }: &ReviewedMove) -> Option<Value> {
     let verdict = judged.label().map(|label| {
         let (name, (best, notation)) = (capitalised(label.into()), best);
         let comment = format!("{name}. {} was best.", notation.as_str());
-        json!({"best": best.as_str(), "variation": notation.as_str(), "judgment": {"name": name, "comment": comment}})
+        let line = Vec::from_iter(mv.best_notations().iter().map(ToString::to_string));
+        json!({"best": best.as_str(), "variation": line.join(" "), "judgment": {"name": name, "comment": comment}})
     });
     Some(with(without_nulls(figures), verdict.into()))
 }

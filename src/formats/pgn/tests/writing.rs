@@ -202,7 +202,9 @@ fn a_review_adds_evaluations_glyphs_and_better_moves() {
     let remark = |evaluation, label, best: &str| Remark {
         evaluation,
         label,
-        best_notation: best.parse().ok(),
+        best_line: Vec::from_iter(best.parse().ok()),
+        refutation: Vec::new(),
+        explanation: String::new(),
     };
     let review = [
         remark(Evaluation::centipawns(-65), Some(Label::Inaccuracy), "e4"),
