@@ -8,7 +8,7 @@ use std::future::{Ready, ready};
 use actix_web::dev::Payload;
 use actix_web::{FromRequest, HttpRequest};
 use indexmap::IndexMap;
-use serde::de::value::{self, MapDeserializer};
+use serde::de::value::{self, MapDeserializer, SeqDeserializer};
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 
@@ -169,4 +169,20 @@ where
 
 pub fn flag<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, bool> {
     choice(from, &[true, false], |on| if on { "true" } else { "false" })
+}
+
+/// Any number of variants, with commas between them or with the parameter repeated.
+pub fn variants<'de, D: Deserializer<'de>, T>(from: D) -> std::result::Result<Vec<T>, D::Error>
+where
+    T: strum::VariantArray + Into<&'static str> + Copy,
+{
+    let mut chosen = Vec::new();
+    for values in Vec::<String>::deserialize(from)? {
+        for name in values.split(',') {
+            chosen.extend(variant::<_, T>(SeqDeserializer::<_, D::Error>::new(
+                [name].into_iter(),
+            ))?);
+        }
+    }
+    Ok(chosen)
 }

@@ -66,3 +66,8 @@ impl Card {
         }
     }
 }
+
+/// The family of a card's `opening`.
+pub fn family(opening: &str) -> &str {
+    super::opening::family(opening.split_once(' ').map_or(opening, |(_, name)| name))
+}

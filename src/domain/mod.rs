@@ -4,6 +4,7 @@ pub mod account;
 pub mod card;
 pub mod challenge;
 pub mod game;
+pub mod insights;
 mod invalid;
 mod moment;
 pub mod opening;

@@ -52,8 +52,29 @@ impl Tally {
         }
     }
 
+    /// The games in which the player who was asked about had this seat.
+    pub fn seated(&self, side: Side) -> Tally {
+        let mut part = Tally::default();
+        for (kind, seats) in self.by_seat.iter().enumerate() {
+            part.all[kind] = seats[side];
+            part.by_seat[kind][side] = seats[side];
+        }
+        part
+    }
+
     pub fn games(&self) -> u64 {
         self.all.iter().map(|score| score.games).sum()
+    }
+}
+
+impl AddAssign<&Tally> for Tally {
+    fn add_assign(&mut self, more: &Tally) {
+        for kind in 0..Kind::ALL.len() {
+            self.all[kind] += more.all[kind];
+            for side in Side::BOTH {
+                self.by_seat[kind][side] += more.by_seat[kind][side];
+            }
+        }
     }
 }
 
@@ -62,6 +83,8 @@ pub struct Statistics {
     pub total: Tally,
     /// Each with its code and name, the commonest first.
     pub openings: Vec<(String, String, Tally)>,
+    /// Each with the name of the player's side, if a player was asked about. The commonest first.
+    pub families: Vec<(String, Option<&'static str>, Tally)>,
     /// The earliest first.
     pub years: Vec<(i32, Tally)>,
 }

@@ -22,6 +22,9 @@ pub enum Topic {
     Tournament(TournamentId),
     Account(AccountName),
     Revocations(AccountName),
+    /// The end of one game's review, and of any.
+    Review(GameId),
+    Reviews,
     Public,
 }
 

@@ -11,6 +11,7 @@ use crate::domain::game::{
 use crate::domain::rules::Side;
 use crate::runtime::{Failure, JobKind, Runtime};
 use crate::store::jobs::{self, StoredJob};
+use crate::store::reviews::queue::Requester;
 use crate::store::{Db, Source, StoreError, hash64};
 
 /// The most games between bots that one owner may have: a whole round of the largest tournament.
@@ -58,7 +59,25 @@ jobs! {
     LeaveGames(AccountName): "closing", lease_ms: 3000, budget: 2;
     /// Starts a tournament, or its next round or games, or ends it.
     AdvanceTournament(TournamentId): "tournament", lease_ms: 3000, budget: 128;
-    ReviewGame(GameId): "review", lease_ms: 5000, budget: 1;
+    /// The next of one caller's single reviews. Those of several callers share the threads, a slice at a time.
+    ReviewSingles(Requester): "review", lease_ms: 5000, budget: 4;
+    /// The next review in one caller's batch.
+    ReviewBatch(Requester): "review_batch", lease_ms: 5000, budget: 1;
+    /// Works out what insights need of each finished review that lacks it.
+    FillInPerformances(Everything): "performances", lease_ms: 5000, budget: 1;
+}
+
+/// The subject of a job that there is only one of.
+pub struct Everything;
+
+impl Everything {
+    fn parse(text: &str) -> Option<Everything> {
+        (text == Everything.as_str()).then_some(Everything)
+    }
+
+    fn as_str(&self) -> &'static str {
+        "all"
+    }
 }
 
 /// Has `work` called on `part` for each job of its type.

@@ -311,6 +311,11 @@ pub fn topics(entry: &Entry) -> Vec<Topic> {
         }
         Entry::TournamentChanged { is_listed, .. } => is_listed,
         Entry::TokensRevoked(account) => return vec![Topic::Revocations(account)],
+        Entry::ReviewsEnded(ref ids) => {
+            topics.extend(ids.iter().copied().map(Topic::Review));
+            topics.push(Topic::Reviews);
+            false
+        }
         Entry::RematchOffered { .. }
         | Entry::TournamentNotice { .. }
         | Entry::GameAbandoned(_)

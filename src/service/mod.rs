@@ -18,7 +18,7 @@ pub mod news;
 mod presence;
 mod profiles;
 mod ratings;
-mod reviews;
+pub mod reviews;
 mod rights;
 pub mod search;
 mod threads;
@@ -150,7 +150,7 @@ impl Services {
             tournaments: Tournaments::start(&core, reports.clone()),
             streams: Arc::new(Streams::new(&core, presence, sessions.clone(), reports)),
             archive: Arc::new(Archive::new(db.through(Readers::Searches), search.clone())),
-            reviews: Reviews::start(&core, analyser.clone()),
+            reviews: Reviews::start(&core, analyser.clone(), search.clone()),
             sessions,
             imports,
             search,

@@ -29,6 +29,9 @@ pub enum Right<'a> {
     Challenge,
     AnswerChallenge,
     Analyse,
+    /// Queue the reviews of the games that pass a filter. It takes a right to list them too, which counts the call.
+    ReviewMany,
+    CancelOthersReviews,
 
     /// List, count, export or follow what the server has.
     List,
@@ -145,6 +148,8 @@ impl Right<'_> {
 
             ImportGames if by.import().is_some() => (Open, Every, anyone),
             CreateGame | Analyse | Browse | OpenImport | ImportGames => (Member, Every, anyone),
+            ReviewMany => (Member, Free, anyone),
+            CancelOthersReviews => (Open, Free, only(admin, "This takes the admin key.")),
             ListImport(import) if by.import() == Some(import) => (Open, Every, anyone),
             List | ListImport(_) => (Reader, Every, anyone),
 

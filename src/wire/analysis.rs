@@ -281,6 +281,6 @@ fn win_percent(kind: Kind, evaluation: Evaluation) -> IndexMap<String, f64> {
     by_side(kind, PerSide([Some(first), Some(second)]))
 }
 
-fn to_hundredths(figure: f64) -> f64 {
+pub(super) fn to_hundredths(figure: f64) -> f64 {
     (figure * 100.0).round() / 100.0
 }

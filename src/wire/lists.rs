@@ -10,7 +10,7 @@ use utoipa::openapi::schema::{ObjectBuilder, Schema, Type};
 use utoipa::{PartialSchema, ToSchema};
 
 use super::Code;
-use crate::domain::{challenge, game, review, rules, tournament};
+use crate::domain::{challenge, game, insights, review, rules, tournament};
 use crate::formats::WarningCode;
 
 macro_rules! lists {
@@ -43,6 +43,9 @@ lists! {
     OfferType: closed ["draw", "takeback"];
     ReviewStatus: closed names::<review::ReviewStatus>();
     Label: closed names::<review::Label>();
+    Phase: closed names::<review::Phase>();
+    TimeLeft: closed names::<insights::TimeLeft>();
+    ThemeName: closed names::<review::Theme>();
     ChallengeStatus: closed names::<challenge::ChallengeStatus>();
     TournamentStatus: closed names::<tournament::TournamentStatus>();
     TournamentFormat: closed tournament::Format::NAMES;

@@ -12,6 +12,8 @@ mod codes;
 mod edits;
 mod game;
 mod imports;
+mod insights;
+pub mod insights_text;
 mod kinds;
 pub mod lichess;
 pub mod lists;
@@ -43,6 +45,7 @@ pub use codes::Code;
 pub use edits::{AnnotationRequest, CorrectionRequest};
 pub use game::{Event, Game, GameSummary, Offer, Opening, Seat, SeatedGame, TimeControl};
 pub use imports::{ImportList, ImportRequest, ImportSummary, UndoReport};
+pub use insights::{Insights, Mistake, MistakeList, ReviewCounts};
 pub use kinds::Kinds;
 pub use problem::{Health, Problem, ProblemType};
 pub use requests::{

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Opening, by_side};
+use super::{Opening, by_side, lists};
 use crate::domain::opening;
 use crate::domain::rules::{Kind, MoveText, PerSide, Side};
 use crate::domain::score::{Exploration, Score, Statistics, Tally};
@@ -15,6 +15,8 @@ pub struct Stats {
     total: Counts,
     /// The commonest first.
     openings: Vec<OpeningStats>,
+    /// The openings by family, and with a player in the filter, by that player's side too. The commonest first.
+    families: Vec<FamilyStats>,
     /// The earliest first.
     years: Vec<YearStats>,
     /// The games that are not yet covered.
@@ -50,6 +52,17 @@ struct OpeningStats {
 }
 
 #[derive(Debug, Serialize, ToSchema)]
+struct FamilyStats {
+    #[schema(example = "Sicilian Defense")]
+    name: String,
+    /// The side that the player had. Null unless the filter has a player.
+    #[schema(required, value_type = Option<lists::KnownSide>)]
+    side: Option<&'static str>,
+    #[serde(flatten)]
+    counts: Counts,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
 struct YearStats {
     year: i32,
     #[serde(flatten)]
@@ -64,6 +77,11 @@ impl Stats {
             name,
             counts: counts(&tally),
         };
+        let family = |(name, side, tally)| FamilyStats {
+            name,
+            side,
+            counts: counts(&tally),
+        };
         let year = |(year, tally)| YearStats {
             year,
             counts: counts(&tally),
@@ -71,6 +89,7 @@ impl Stats {
         Stats {
             total: counts(&found.total),
             openings: found.openings.into_iter().map(opening).collect(),
+            families: found.families.into_iter().map(family).collect(),
             years: found.years.into_iter().map(year).collect(),
             indexing,
         }

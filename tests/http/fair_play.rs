@@ -205,3 +205,12 @@ fn a_tournament_game_counts_even_if_unrated_and_a_casual_game_does_not() {
     assert_refused([asking(&ada), asking(&bob)], &game);
     assert_answered([asking(&event.organiser)]);
 }
+
+#[test]
+fn mistakes_are_refused_as_their_games_review_is() {
+    let server = Server::start();
+    let (game, [ada, _]) = rated_chess(&server, ODD_LINE);
+    reviewed_copy(&server, &format!("{ODD_LINE} f3 e5 g4"));
+    assert_refused([ada.request("GET", "/v1/mistakes")], game.id());
+    assert_answered([server.request("GET", "/v1/mistakes")]);
+}

@@ -104,6 +104,12 @@ fn any_mix_of_filters_finds_the_same_games_with_and_without_sort() {
     let played = Vec::from_iter((0..PLAYED_GAMES).map(|_| play_a_game(&admin, &accounts, rng)));
     let imports = [false, true].map(|is_unlisted| import_games(&accounts[0], is_unlisted, rng));
 
+    let reviews = format!(
+        "/v1/reviews?import={}&wait_ms=60000&tag=Round:1",
+        imports[0]
+    );
+    admin.post(&reviews, json!({})).with_status(202);
+
     let (sides, dates) = ("white black x o", "2019-01-20 2019-01-21 2021-01-01");
     let some_ids = [played[..10].join(","), played[10..].join(",")].join(" ");
     let filters = [
@@ -123,6 +129,7 @@ fn any_mix_of_filters_finds_the_same_games_with_and_without_sort() {
         ("import", &imports.join(" ")),
         ("account", "ada Bob"),
         ("tournament", event.id()),
+        ("reviewed", "true false"),
     ];
     let callers = [&*server, &accounts[0], &admin].map(Api::clone);
     let mut fruitful = BTreeSet::new();

@@ -142,6 +142,38 @@ fn an_earlier_review_gains_explanations_when_it_is_asked_for_again() {
 }
 
 #[test]
+fn earlier_reviews_count_among_the_mistakes_and_a_batch_explains_them() {
+    for fixture in fixtures() {
+        let server = fixture.server.signed(ADMIN_KEY);
+        let mut lines = fixture.lines_with("game");
+        lines.retain(|line| !line["review"].is_null());
+        let moves = lines
+            .iter()
+            .flat_map(|line| line["review"]["moves"].items());
+        let labelled = moves.filter(|mv| !mv["label"].is_null()).count();
+        assert!(labelled > 0);
+        let mistakes = || server.get("/v1/mistakes?limit=200").ok();
+        let before = eventually("the backfill", || {
+            Some(mistakes()).filter(|page| page["indexing"] == 0)
+        });
+        assert_eq!(
+            before["mistakes"].each("explanation"),
+            json!(vec![Value::Null; labelled])
+        );
+
+        let (path, count) = ("/v1/reviews?reviewed=true&wait_ms=60000", lines.len());
+        server
+            .get(path)
+            .ok()
+            .has(json!({"done": count, "outdated": count}));
+        let counts = server.request("POST", path).send().with_status(202);
+        counts.has(json!({"done": count, "outdated": 0}));
+        let explanations = mistakes()["mistakes"].each("explanation");
+        assert!(explanations[0].is_string() && explanations.items().iter().all(Value::is_string));
+    }
+}
+
+#[test]
 fn an_earlier_database_is_searched_by_position() {
     for fixture in fixtures() {
         let games = fixture

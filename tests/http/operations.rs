@@ -152,7 +152,8 @@ pub fn calling(server: &Api, operation: &Operation, id: &str) -> Request {
         .replace("{kind}", "chess")
         .replace("{ply}/", "1/")
         .replace("{ply}", "0")
-        .replace("{code}", "no_offer");
+        .replace("{code}", "no_offer")
+        .replace("/insights", "/insights?player=Ada");
     let parameters = operation.spec["parameters"].items().iter();
     let required = parameters.filter(|it| it["in"] == "query" && it["required"] == true);
     required.fold(server.request(&operation.method, &path), |request, it| {

@@ -17,6 +17,7 @@ const ROWS: &[(&str, &str)] = &[
     (
         "401 401 ok 401 ok ok",
         "create_game list_games export_games import_games open_import explore get_stats list_names analyse_position start_review \
+         start_reviews count_reviews cancel_reviews list_mistakes get_insights \
          try_move list_challenges follow_server list_leaders get_rating_history list_tournaments",
     ),
     (

@@ -173,6 +173,8 @@ def aim(_context, case, _options):
     elif "{id}" in case.path and roll < 0.9:
         scene = FITTING.get(name, FRESH) if roll < 0.6 else chance.choice(ANY)
         case.path_parameters["id"], token = stage(*scene)
+    elif name == "get_insights" and roll == 0:
+        case.query = {"player": "Ada"}
     if roll == 0 or chance.random() < 0.9:
         key = token if token and name not in FOR_ADMIN else ADMIN_KEY
         case.headers["Authorization"] = f"Bearer {key}"

@@ -126,6 +126,9 @@ pub struct FilterParams {
     /// With `account`: only the games in which it is to move.
     #[serde(default, deserialize_with = "params::flag")]
     to_move: Option<bool>,
+    /// Whether the game has a finished review.
+    #[serde(default, deserialize_with = "params::flag")]
+    reviewed: Option<bool>,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -264,6 +267,7 @@ impl FilterParams {
             import: self.import,
             account: self.account,
             tournament: self.tournament,
+            reviewed: self.reviewed,
             with_unlisted: false,
             refinement: Refinement {
                 opponent: self.opponent,

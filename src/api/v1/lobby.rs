@@ -1,7 +1,5 @@
 //! Challenges and rematches.
 
-use std::time::Duration;
-
 use actix_web::http::header::LOCATION;
 use actix_web::web::{Data, Path};
 use actix_web::{HttpResponse, get, post};
@@ -9,6 +7,7 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::games::game_response;
+use super::wait::Wait;
 use super::{GamePath, InGame};
 use crate::api::Result;
 use crate::api::body::Body;
@@ -16,7 +15,7 @@ use crate::api::caller::Caller;
 use crate::api::format::Format;
 use crate::api::json::{json, ok};
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{self, Keyed, MAX_WAIT_MS, Params, query};
+use crate::api::params::{Keyed, Params, query};
 use crate::api::request::IdempotencyKey;
 use crate::domain::challenge::ChallengeStatus;
 use crate::domain::game::ChallengeId;
@@ -33,21 +32,6 @@ struct OfChallenge {
 impl OfChallenge {
     fn id(&self) -> Result<ChallengeId> {
         Ok(ChallengeId::parse(&self.id).ok_or_else(ServiceError::no_such_challenge)?)
-    }
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-struct Wait {
-    /// Hold the answer for up to this long.
-    #[param(minimum = 0, maximum = 60000)]
-    #[serde(default, deserialize_with = "params::number::<_, 0, MAX_WAIT_MS>")]
-    wait_ms: Option<i64>,
-}
-
-impl Wait {
-    fn longest(&self) -> Duration {
-        Duration::from_millis(self.wait_ms.unwrap_or(0).unsigned_abs())
     }
 }
 

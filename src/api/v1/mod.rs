@@ -12,16 +12,19 @@ mod games;
 mod history;
 mod import;
 mod imports;
+mod insights;
 mod lobby;
 mod news;
 mod options;
 mod paging;
 mod position;
 mod ratings;
+mod reviews;
 mod search;
 mod tournaments;
 mod tries;
 mod visible;
+mod wait;
 
 use actix_web::web;
 use serde::Deserialize;
@@ -99,8 +102,13 @@ pub fn routes(routes: &mut Routes) {
         .service(analysis::view_position)
         .service(analysis::analyse_position)
         .service(tries::try_move)
-        .service(analysis::start_review)
-        .service(analysis::get_review)
+        .service(reviews::start_review)
+        .service(reviews::get_review)
+        .service(reviews::start_reviews)
+        .service(reviews::count_reviews)
+        .service(reviews::cancel_reviews)
+        .service(insights::list_mistakes)
+        .service(insights::get_insights)
         .service(accounts::create_account)
         .service(accounts::get_account)
         .service(accounts::get_me)

@@ -7,9 +7,11 @@ use super::play::Precondition;
 use super::{Games, NewEvent, StoredGame};
 use crate::domain::game::{Change, Edit, Event, Game, GameError, GameId, Invalid, Moment};
 use crate::domain::rules::Side;
+use crate::service::jobs::{Everything, FillInPerformances, Job};
 use crate::service::{Identity, Result, Right, ServiceError, idempotency, spawn_blocking};
 use crate::store::games::{self, StoredEvent};
 use crate::store::receipts::RequestKey;
+use crate::store::reviews::performances;
 
 /// Every load of a game reads all of its events.
 const MOST_VERSIONS: u32 = 100_000;
@@ -86,6 +88,11 @@ pub async fn edit(
         {
             let NewEvent { before, after, .. } = event;
             games::rewrite(&mut tx, before.key, [&before.game, &after.game]).await?;
+            if !clock_times(&before.game).eq(clock_times(&after.game))
+                && performances::clear(&mut tx, before.key).await?
+            {
+                tx.schedule(FillInPerformances(Everything).due_at(now));
+            }
             tx.commit().await?;
             return Ok(after);
         }
@@ -93,6 +100,11 @@ pub async fn edit(
         tokio::time::sleep(Duration::from_millis(rand::random_range(0..RETRY_AFTER_MS))).await;
     }
     Err(ServiceError::busy("other changes to this game"))
+}
+
+/// Those of an imported game, which are the only ones that an edit can change. Insights count by them.
+fn clock_times(game: &Game) -> impl Iterator<Item = Option<i64>> {
+    game.setup().opening.iter().map(|mv| mv.remaining_ms)
 }
 
 /// The event that stands for `edit`, by the seat `side` or else by a keeper.

@@ -105,7 +105,10 @@ impl Streams {
             Entry::TournamentChanged { id, .. } | Entry::TournamentNotice { id, .. } => {
                 return self.tournament(id).await;
             }
-            Entry::GameAbandoned(_) | Entry::GamesChanged(_) | Entry::TokensRevoked(_) => {
+            Entry::GameAbandoned(_)
+            | Entry::GamesChanged(_)
+            | Entry::TokensRevoked(_)
+            | Entry::ReviewsEnded(_) => {
                 return Ok(None);
             }
         };

@@ -1,72 +1,88 @@
-//! Reviews finished games in the background, one at a time on each server.
+//! Reviews finished games in the background, and reads what the reviews found.
 
+mod insights;
 mod plan;
+mod queue;
 mod summary;
 mod tries;
+mod work;
 
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use insights::{Mistake, MistakeCursor};
+pub use queue::ReviewCounts;
 pub(super) use summary::summarise;
-
-use super::analysis::Analyst;
-use super::jobs::{self, Job, ReviewGame};
-use super::{
-    Analyser, Core, Games, Result, ServiceError, StoredGame, Transactions, spawn_blocking_if_long,
-};
-use crate::domain::game::{GameError, GameId};
-use crate::domain::review::{Review, ReviewStatus};
-use crate::engine::Engines;
-use crate::runtime::Priority;
-use crate::store::Db;
-use crate::store::reviews::{self, Progress, Run, StoredReview};
-use plan::{ReviewPlan, SLICE};
 pub use tries::Attempt;
 
-/// The signal that stops the server may reach its engine first, which is no failure of the review.
-const TIME_TO_HEAR_OF_STOP: Duration = Duration::from_millis(500);
+use super::hub::Topic;
+use super::jobs::{self, Job, ReviewBatch, ReviewSingles};
+use super::{
+    Analyser, Core, Games, Identity, Result, Search, ServiceError, StoredGame, Transaction,
+    Transactions, spawn_blocking_if_long,
+};
+use crate::domain::game::{GameId, Moment};
+use crate::domain::review::{Review, ReviewStatus};
+use crate::store::jobs::StoredJob;
+use crate::store::reviews::queue::{Queue, Requester};
+use crate::store::reviews::{self, StoredReview};
+use crate::store::{Db, Lock, Readers};
 
 pub struct Reviews {
     db: Arc<Db>,
+    /// For reads over many games, which must not take the connections that play needs.
+    reader: Arc<Db>,
     transactions: Arc<Transactions>,
     games: Arc<Games>,
     analyser: Arc<Analyser>,
+    search: Arc<Search>,
 }
 
 impl Reviews {
-    pub(super) fn start(core: &Core, analyser: Arc<Analyser>) -> Arc<Reviews> {
+    pub(super) fn start(core: &Core, analyser: Arc<Analyser>, search: Arc<Search>) -> Arc<Reviews> {
         let reviews = Arc::new(Reviews {
             db: core.runtime.db.clone(),
+            reader: core.runtime.db.through(Readers::Searches),
             transactions: core.transactions.clone(),
             games: core.games.clone(),
             analyser,
+            search,
         });
-        jobs::register(&core.runtime, &reviews, Reviews::carry_out);
+        jobs::register(&core.runtime, &reviews, Reviews::next_single);
+        jobs::register(&core.runtime, &reviews, Reviews::next_in_batch);
+        jobs::register(&core.runtime, &reviews, Reviews::fill_in_performances);
         reviews
     }
 
-    /// Queues a review unless there is one already that has not failed. `force` starts again regardless.
-    pub async fn queue(&self, stored: Arc<StoredGame>, force: bool) -> Result<Review> {
-        if !stored.is_over() {
-            return Err(ServiceError::Refused {
-                error: GameError::NotFinished,
-                version: stored.version(),
-            });
+    /// Whose queues a caller's are. A guest goes by its address, since it can have any number of tokens.
+    pub fn requester(by: Identity, address: Option<IpAddr>) -> Requester {
+        match by.account() {
+            Some(account) => Requester::account(account),
+            None if by.is_admin() => Requester::admin(),
+            None => Requester::guest(address),
         }
-        let analyst = self.analyser.analyst(stored.game.kind());
-        let mut tx = self.transactions.begin().await?;
-        if reviews::queue(&mut tx, stored.id, analyst.name(), force).await? {
-            tx.schedule(ReviewGame(stored.id).due_at(self.games.clock.now()));
-        }
-        // Read before the job can start, so that the answer shows the review as this call queued it.
-        let review = reviews::load(&mut tx, stored.id).await?;
-        tx.commit().await?;
-        summarise_found(stored, review).await
     }
 
+    /// Queues a review unless the game has one that is up to date. `force` queues one regardless.
+    /// An earlier review stays as it is until the new one is done.
+    pub async fn queue(
+        &self,
+        stored: &StoredGame,
+        requester: &Requester,
+        force: bool,
+    ) -> Result<StoredReview> {
+        let mut tx = self.begin().await?;
+        self.add_one(&mut tx, stored, requester, force).await?;
+        // Read before the job can start, so that the answer shows the review as this call queued it.
+        let review = reviews::load(&mut tx, stored.id, Some(requester)).await?;
+        tx.commit().await?;
+        review.ok_or(ServiceError::NoSuchGame)
+    }
+
+    /// The game's finished review, or else the one that is under way.
     pub async fn get(&self, stored: Arc<StoredGame>) -> Result<Review> {
-        let review = reviews::load(&*self.db, stored.id).await?;
-        summarise_found(stored, review).await
+        self.get_for(stored, None).await
     }
 
     /// Like [`Reviews::get`], where having none is no error.
@@ -77,106 +93,59 @@ impl Reviews {
         }
     }
 
-    pub async fn status(&self, id: GameId) -> Result<Option<ReviewStatus>> {
-        Ok(reviews::status(&self.db, id).await?)
-    }
-
-    async fn carry_out(self: Arc<Self>, ReviewGame(id): ReviewGame) -> Result<()> {
-        let loaded = match self.games.load(id).await {
-            Err(error @ (ServiceError::Unavailable(_) | ServiceError::NoSuchGame)) => {
-                return Err(error);
-            }
-            loaded => loaded,
-        };
-        let kind = loaded.as_ref().map(|stored| stored.game.kind());
-        let analyst = kind
-            .map(|kind| self.analyser.analyst(kind))
-            .unwrap_or_default();
-        let mut tx = self.transactions.begin().await?;
-        let run = reviews::begin_run(&mut tx, id, analyst.name()).await?;
-        tx.commit().await?;
-        let Some(run) = run else {
-            return Ok(());
-        };
-        let detail = match async { self.analyse(loaded?, analyst, run).await }.await {
-            Ok(None) => return Ok(()),
-            Ok(Some(engine_failure)) => engine_failure.to_string(),
-            Err(ServiceError::Internal(error)) => {
-                tracing::error!(game = %id, error, "a review failed");
-                "The server could not review this game; the cause is in its log.".into()
-            }
-            Err(error) => return Err(error),
-        };
-        let failed = Progress {
-            status: ReviewStatus::Failed,
-            detail: Some(detail),
-            new_findings: Vec::new(),
-        };
-        self.advance(run, failed).await.map(drop)
-    }
-
-    /// Gives the engine's failure, if it failed.
-    async fn analyse(
+    /// Like [`Reviews::get`], except that whoever has asked for a new review is shown that one.
+    pub async fn get_for(
         &self,
         stored: Arc<StoredGame>,
-        analyst: Analyst,
-        run: Run,
-    ) -> Result<Option<ServiceError>> {
-        let searches = &self.analyser.searches;
-        let _reservation = searches.reserve_thread();
-        let so_far = reviews::load(&*self.db, stored.id).await?;
-        let mut done = so_far.map_or(0, |review| review.findings.len());
-        let plies = stored.game.state().line.ply() as usize;
-        let plan = Arc::new(
-            spawn_blocking_if_long(plies, move || ReviewPlan::new(&stored.game, analyst)).await?,
-        );
-        loop {
-            let plan = plan.clone();
-            let slice = move |engines: &mut Engines, stop| plan.analyse(engines, done, stop);
-            let new_findings = match searches.run(Priority::Background, SLICE, slice).await? {
-                Ok(findings) => findings,
-                Err(failure) => {
-                    tokio::time::sleep(TIME_TO_HEAR_OF_STOP).await;
-                    if searches.is_closed() {
-                        return Err(ServiceError::stopping());
-                    }
-                    return Ok(Some(failure));
-                }
-            };
-            done += new_findings.len();
-            let status = if done > plies {
-                ReviewStatus::Done
-            } else {
-                ReviewStatus::Running
-            };
-            let is_ours = self
-                .advance(
-                    run,
-                    Progress {
-                        status,
-                        detail: None,
-                        new_findings,
-                    },
-                )
-                .await?;
-            if !is_ours || status == ReviewStatus::Done {
-                return Ok(None);
-            }
-        }
+        requester: Option<&Requester>,
+    ) -> Result<Review> {
+        let review = reviews::load(&*self.db, stored.id, requester).await?;
+        self.summarise(stored, review.ok_or(ServiceError::NoReview)?)
+            .await
     }
 
-    async fn advance(&self, run: Run, progress: Progress) -> Result<bool> {
+    pub async fn summarise(
+        &self,
+        stored: Arc<StoredGame>,
+        mut review: StoredReview,
+    ) -> Result<Review> {
+        if review.status == ReviewStatus::Queued {
+            review.engine = self.analyser.analyst(stored.game.kind()).name().into();
+        }
+        spawn_blocking_if_long(review.findings.len(), move || {
+            summarise(&stored.game, review)
+        })
+        .await
+    }
+
+    pub async fn status(&self, id: GameId) -> Result<Option<ReviewStatus>> {
+        Ok(reviews::status(&self.db, id, None).await?)
+    }
+
+    /// Waits until the review that `requester` is shown has ended or gone, or for `longest`.
+    pub async fn wait(&self, id: GameId, requester: &Requester, longest: Duration) -> Result<()> {
+        let look = async |_| Ok(reviews::status(&self.db, id, Some(requester)).await?);
+        let has_ended = |status: &Option<ReviewStatus>| {
+            !matches!(status, Some(ReviewStatus::Queued | ReviewStatus::Running))
+        };
+        let mut watch = self.games.hub().spectate(Topic::Review(id))?;
+        watch.long_poll(longest, look, has_ended).await.map(drop)
+    }
+
+    /// A transaction that may change the queues.
+    async fn begin(&self) -> Result<Transaction<'_>> {
         let mut tx = self.transactions.begin().await?;
-        let is_ours = reviews::advance(&mut tx, run, progress).await?;
-        tx.commit().await?;
-        Ok(is_ours)
+        tx.lock(Lock::Queues).await?;
+        Ok(tx)
     }
 }
 
-async fn summarise_found(stored: Arc<StoredGame>, review: Option<StoredReview>) -> Result<Review> {
-    let review = review.ok_or(ServiceError::NoReview)?;
-    spawn_blocking_if_long(review.findings.len(), move || {
-        summarise(&stored.game, review)
-    })
-    .await
+/// The job that does the queue's next review.
+fn next_in(queue: &Queue, at: Moment) -> StoredJob {
+    let requester = queue.requester.clone();
+    if queue.is_batch {
+        ReviewBatch(requester).due_at(at)
+    } else {
+        ReviewSingles(requester).due_at(at)
+    }
 }

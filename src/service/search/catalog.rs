@@ -42,6 +42,10 @@ impl Texts {
         self.0.iter().map(|(text, words)| (text.as_str(), words))
     }
 
+    pub fn get(&self, text: Text) -> &str {
+        self.0.get_index(text.index()).map_or("", |(text, _)| text)
+    }
+
     fn shorten(&mut self, card: Card) -> Card<Text> {
         card.map(|text| {
             let entry = self.0.entry(text);

@@ -193,6 +193,7 @@ impl<'a> Matcher<'a> {
             import: _,
             account: _,
             tournament: _,
+            reviewed: _,
             // In `seat`.
             player: _,
         } = self.filter;

@@ -5,6 +5,7 @@
 
 mod catalog;
 mod damage;
+mod finished;
 mod indexer;
 mod matcher;
 mod tally;
@@ -17,12 +18,14 @@ use chrono::{Datelike, NaiveDate};
 use tokio::sync::{OwnedRwLockReadGuard, RwLock, Semaphore};
 use tokio::time::timeout;
 
+pub use finished::{Match, Matches};
 pub(super) use indexer::start as start_indexing;
 
 use super::threads::cores;
 use super::{Result, ServiceError};
 use crate::domain::game::GameId;
 use crate::store::games::{self, Filter, GameKey, Order, Page};
+use crate::store::reviews::performances;
 use crate::store::{Db, index};
 use catalog::{Block, Catalog, MOST_BEHIND};
 use damage::DamagedBlocks;
@@ -178,6 +181,9 @@ impl Search {
         }
         for term in filter.terms() {
             sets.push(games::with_term(&self.db, term).await?);
+        }
+        if let Some(is_reviewed) = filter.reviewed {
+            sets.push(performances::passing(&self.db, is_reviewed).await?);
         }
         let (catalog, indexing, postings) = loop {
             let (catalog, indexing) = self.catalog_as_of(asked_at).await?;

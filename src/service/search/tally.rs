@@ -7,7 +7,8 @@ use chrono::Datelike;
 
 use super::catalog::Block;
 use super::{Search, SearchResult};
-use crate::domain::rules::{Outcome, Position};
+use crate::domain::opening;
+use crate::domain::rules::{Kind, Outcome, Position, Side};
 use crate::domain::score::{Exploration, Score, Statistics, Tally};
 use crate::domain::words::Phrase;
 use crate::service::Result;
@@ -18,7 +19,8 @@ const COMMON_FROM: u64 = 64;
 
 impl Search {
     pub async fn statistics(&self, filter: &Filter) -> Result<SearchResult<Statistics>> {
-        self.run(filter, |matcher| {
+        let has_player = filter.player.is_some();
+        self.run(filter, move |matcher| {
             let texts = &matcher.catalog.texts;
             let (mut total, mut years) = (Tally::default(), BTreeMap::<i32, Tally>::new());
             let mut by_text: Vec<Option<Box<Tally>>> = vec![None; texts.iter().len()];
@@ -43,6 +45,7 @@ impl Search {
             });
             Statistics {
                 total,
+                families: families(&openings, has_player),
                 openings,
                 years: years.into_iter().collect(),
             }
@@ -156,4 +159,30 @@ impl Search {
         })
         .await
     }
+}
+
+/// Adds up the openings of each family, and with a player, of each side that the player had.
+fn families(
+    openings: &[(String, String, Tally)],
+    has_player: bool,
+) -> Vec<(String, Option<&'static str>, Tally)> {
+    let mut families = BTreeMap::<_, Tally>::new();
+    for (_, name, tally) in openings {
+        *families.entry(opening::family(name)).or_default() += tally;
+    }
+    let mut rows = Vec::new();
+    for (family, tally) in families {
+        if !has_player {
+            rows.push((family.to_owned(), None, tally));
+            continue;
+        }
+        for side in Side::BOTH {
+            // Only chess has named openings.
+            let name = Kind::Chess.side_name(side);
+            rows.push((family.to_owned(), Some(name), tally.seated(side)));
+        }
+    }
+    rows.retain(|(.., tally)| tally.games() > 0);
+    rows.sort_by_key(|(.., tally)| Reverse(tally.games()));
+    rows
 }

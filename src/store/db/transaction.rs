@@ -20,6 +20,8 @@ pub enum Lock {
     Log = 2,
     /// For storing imported games and for undoing that, so that neither misses what the other does.
     Imports = 3,
+    /// For changes to the queues of reviews, and for ending a review.
+    Queues = 4,
 }
 
 /// Changes that are stored together or not at all. Dropping it rolls them back.

@@ -2,8 +2,8 @@
 
 use super::GameKey;
 use crate::domain::game::GameId;
-use crate::store::Result;
 use crate::store::db::{FromRow, Row, Statement, Transaction};
+use crate::store::{Result, reviews};
 
 records! {
     pub struct Deleted {
@@ -52,7 +52,6 @@ async fn delete_the_rest(tx: &mut Transaction<'_>, games: &[Row]) -> Result<Vec<
     for table in [
         "setups",
         "events",
-        "reviews",
         "seats_in_play",
         "likenesses",
         "import_duplicates",
@@ -62,6 +61,7 @@ async fn delete_the_rest(tx: &mut Transaction<'_>, games: &[Row]) -> Result<Vec<
             .sql(" WHERE game_key IN ?");
         tx.run(delete.list(keys.clone()).by_index()).await?;
     }
+    reviews::forget(tx, &keys).await?;
     for neighbours in keys.chunk_by(|one, next| one.block() == next.block()) {
         // Asked so, Postgres reads the block once and not once for each game.
         let terms = Statement::new("DELETE FROM terms WHERE block = ? AND (game_key IN ?) IS TRUE");

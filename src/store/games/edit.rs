@@ -25,7 +25,7 @@ pub async fn rewrite(
         let moves = Statement::new("UPDATE setups SET opening = ? WHERE game_key = ?");
         tx.run(moves.bind(columns.opening.clone()).bind(key))
             .await?;
-        reviews::forget(tx, key).await?;
+        reviews::forget(tx, &[key]).await?;
     } else if (
         before.header(),
         &before.state().seats,

@@ -32,6 +32,8 @@ pub struct Filter {
     pub import: Option<ImportId>,
     pub account: Option<AccountName>,
     pub tournament: Option<TournamentId>,
+    /// Whether it has a finished review.
+    pub reviewed: Option<bool>,
     pub with_unlisted: bool,
     pub refinement: Refinement,
 }
@@ -82,6 +84,8 @@ pub(super) enum AccessPath {
     Term(Statement),
     /// A condition on a column of `games` that is indexed by block.
     Column(Statement),
+    /// The games that have a finished review.
+    Reviewed,
 }
 
 impl Filter {
@@ -103,6 +107,7 @@ impl Filter {
             import,
             account,
             tournament,
+            reviewed,
             with_unlisted,
             refinement: _,
         } = self;
@@ -113,6 +118,7 @@ impl Filter {
             ids.is_some(),
             since.or(*until).is_some(),
             player.is_some(),
+            reviewed.is_some(),
             import.is_some() || tournament.is_some() || account.is_some() || !tags.is_empty(),
         ];
         !narrows.contains(&true) && !with_unlisted && !self.needs_index()
@@ -174,6 +180,7 @@ impl Filter {
                     .map(status)
             })
             .or_else(|| self.terms().next().map(|term| self.term(term)))
+            .or_else(|| (self.reviewed == Some(true)).then_some(AccessPath::Reviewed))
             .or_else(|| self.dates("g.played_on").map(AccessPath::Column))
             .or_else(|| {
                 self.reason
@@ -194,6 +201,7 @@ impl Filter {
             winner,
             reason,
             player,
+            reviewed,
             with_unlisted,
             // In `dates`.
             since: _,
@@ -230,6 +238,10 @@ impl Filter {
         }
         for term in self.terms() {
             sql = sql.sql(" AND ").append(&has_term(term));
+        }
+        if let Some(is_reviewed) = *reviewed {
+            let count = " AND (SELECT count(*) FROM performances WHERE game_key = g.game_key) = ?";
+            sql = sql.sql(count).bind(is_reviewed);
         }
         if let Some(player) = player {
             sql = sql

@@ -73,6 +73,9 @@ fn walk(
             AccessPath::Column(condition) => Statement::new("games g WHERE ")
                 .append(condition)
                 .sql(" AND g.block = "),
+            AccessPath::Reviewed => Statement::new(
+                "performances p CROSS JOIN games g WHERE g.game_key = p.game_key AND p.block = ",
+            ),
         }
         .append(block)
         .append(conditions)

@@ -65,6 +65,8 @@ pub enum Entry {
         accounts: [Option<AccountName>; 2],
     },
     TokensRevoked(AccountName),
+    /// Reviews that have left the queue, or may have: they are done, failed or cancelled.
+    ReviewsEnded(Vec<GameId>),
 }
 
 impl Entry {
@@ -78,6 +80,7 @@ impl Entry {
             Entry::GameCreated { .. }
             | Entry::GameAbandoned(_)
             | Entry::GamesChanged(_)
+            | Entry::ReviewsEnded(_)
             | Entry::TournamentChanged { .. } => [None; 2],
         }
     }

@@ -35,6 +35,8 @@ struct EntryShape<'a> {
     /// Keys and versions.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     games: Vec<(i64, u32)>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    ids: Vec<&'a str>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -103,6 +105,10 @@ pub fn write_entry(entry: &Entry) -> String {
         },
         Entry::TournamentNotice { id, .. } => EntryShape::new("tournament", Some(id.as_str())),
         Entry::TokensRevoked(_) => EntryShape::new("tokens_revoked", None),
+        Entry::ReviewsEnded(ids) => EntryShape {
+            ids: ids.iter().map(GameId::as_str).collect(),
+            ..EntryShape::new("reviews_ended", None)
+        },
     };
     let accounts = entry.accounts();
     let accounts = accounts
@@ -174,6 +180,9 @@ pub fn read_entry(json: &str) -> Option<Entry> {
             },
         },
         "tokens_revoked" => Entry::TokensRevoked(accounts[0]?),
+        "reviews_ended" => {
+            Entry::ReviewsEnded(shape.ids.into_iter().filter_map(GameId::parse).collect())
+        }
         _ => return None,
     })
 }

@@ -1,15 +1,20 @@
-//! Reviews, stored as they progress so that any server can carry one on.
+//! Reviews: the finished ones, those under way, and who has asked for them.
+
+pub mod performances;
+pub mod queue;
+pub mod runs;
 
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
 use super::Result;
-use super::db::{Db, FromRow, Row, Source, Statement, Transaction};
+use super::db::{Db, FromRow, Lock, Row, Source, Statement, Transaction};
 use super::games::GameKey;
 use crate::domain::game::{Damaged, GameId};
 use crate::domain::review::{Evaluation, LINE_PLIES, ReviewStatus};
 use crate::domain::rules::MoveText;
+use queue::Requester;
 
 /// By the id, because after a restore the key may be another game's.
 const OF_GAME: &str = " WHERE game_key = (SELECT game_key FROM games WHERE id = ?)";
@@ -18,7 +23,7 @@ const OF_GAME: &str = " WHERE game_key = (SELECT game_key FROM games WHERE id = 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     /// The expected play, as moves joined by spaces. Only a position that an explanation may need has
-    /// it, and the start always does. It is the first field so that SQL can see that.
+    /// it, and the start always does.
     #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<String>,
     win_percent: f64,
@@ -89,26 +94,39 @@ records! {
     }
 }
 
-/// One server's go at a review. A later one shuts it out.
-#[derive(Clone, Copy, Debug)]
-pub struct Run {
+/// Selects the game's finished review, or else the one that is queued, running or failed. A requester
+/// who has asked for the latter by the game's id, or whose attempt failed, gets it first.
+fn shown(columns: &Statement, id: GameId, requester: Option<&Requester>) -> Statement {
+    let select = || Statement::new("SELECT ").append(columns);
+    let finished = select().sql(", 1 AS place FROM reviews").sql(OF_GAME);
+    let unfinished = select().sql(
+        ", CASE WHEN (r.status = 'failed' AND r.requester = ?) OR EXISTS (SELECT 1 FROM review_requests q \
+         WHERE q.game_key = r.game_key AND q.requester = ? AND q.is_by_id = 1) THEN 0 ELSE 2 END FROM review_runs r",
+    );
+    let unfinished = unfinished.bind(requester.cloned()).bind(requester.cloned());
+    finished
+        .bind(id)
+        .sql(" UNION ALL ")
+        .append(&unfinished.sql(OF_GAME).bind(id))
+        .sql(" ORDER BY place LIMIT 1")
+}
+
+pub async fn load(
+    mut from: impl Source,
     id: GameId,
-    number: i64,
+    requester: Option<&Requester>,
+) -> Result<Option<StoredReview>> {
+    let select = shown(&Statement::default().columns::<ReviewRow>(), id, requester);
+    from.select(select).await?.first().map(read).transpose()
 }
 
-pub async fn load(mut from: impl Source, id: GameId) -> Result<Option<StoredReview>> {
-    let select = Statement::new("SELECT ").columns::<ReviewRow>();
-    let rows = from
-        .select(select.sql(" FROM reviews").sql(OF_GAME).bind(id))
-        .await?;
-    rows.first().map(read).transpose()
-}
-
-/// One that is unreadable counts as failed.
-pub async fn status(db: &Db, id: GameId) -> Result<Option<ReviewStatus>> {
-    let select = Statement::new("SELECT status FROM reviews")
-        .sql(OF_GAME)
-        .bind(id);
+/// Of the review that [`load`] gives. One that is unreadable counts as failed.
+pub async fn status(
+    db: &Db,
+    id: GameId,
+    requester: Option<&Requester>,
+) -> Result<Option<ReviewStatus>> {
+    let select = shown(&Statement::new("status"), id, requester);
     let status = |row: &Row| {
         Ok(row
             .get::<String>("status")?
@@ -121,7 +139,7 @@ pub async fn status(db: &Db, id: GameId) -> Result<Option<ReviewStatus>> {
 /// The finished reviews of these games. One that is damaged is left out. `keys` is not empty.
 pub async fn finished(db: &Db, keys: &[GameKey]) -> Result<HashMap<GameKey, StoredReview>> {
     let select = Statement::new("SELECT game_key, ").columns::<ReviewRow>();
-    let select = select.sql(" FROM reviews WHERE status = 'done' AND game_key IN ?");
+    let select = select.sql(" FROM reviews WHERE game_key IN ?");
     let rows = db.rows(select.list(keys.to_vec()).by_index()).await?;
     Ok(rows
         .iter()
@@ -143,65 +161,21 @@ fn read(row: &Row) -> Result<StoredReview> {
     })
 }
 
-/// Queues a review from the start, unless the game has one that has not failed and `force` is off.
-/// A finished one that predates explanations is also made again. Tells whether it did.
-pub async fn queue(
-    tx: &mut Transaction<'_>,
-    id: GameId,
-    engine: &str,
-    force: bool,
-) -> Result<bool> {
-    let upsert = Statement::new(
-        "INSERT INTO reviews (game_key, run, status, engine, findings) \
-         SELECT game_key, 0, 'queued', ?, '' FROM games WHERE id = ? \
-         ON CONFLICT (game_key) DO UPDATE SET run = reviews.run + 1, status = 'queued', \
-         engine = excluded.engine, detail = NULL, findings = '' WHERE reviews.status = 'failed' OR ? = 1 \
-         OR (reviews.status = 'done' AND reviews.findings NOT LIKE '{\"line\"%') RETURNING run",
-    );
-    let queued = tx
-        .run(upsert.bind(engine).bind(id).bind(i64::from(force)))
-        .await?;
-    Ok(!queued.is_empty())
+/// Removes all that belongs to the reviews of games that are deleted, or whose moves have changed.
+/// There are 1 to 1,000 keys.
+pub async fn forget(tx: &mut Transaction<'_>, keys: &[GameKey]) -> Result<()> {
+    tx.lock(Lock::Queues).await?;
+    for table in ["review_requests", "review_runs", "reviews", "performances"] {
+        let delete = Statement::new("DELETE FROM ").sql(table);
+        let delete = delete.sql(" WHERE game_key IN ?").list(keys.to_vec());
+        tx.run(delete.by_index()).await?;
+    }
+    Ok(())
 }
 
-/// Removes the review of a game whose moves have changed.
-pub async fn forget(tx: &mut Transaction<'_>, key: GameKey) -> Result<()> {
-    let delete = Statement::new("DELETE FROM reviews WHERE game_key = ?");
-    tx.run(delete.bind(key)).await.map(drop)
-}
-
-/// Takes a review on, unless it is over. Findings by another engine are dropped, because their
-/// figures would not compare.
-pub async fn begin_run(tx: &mut Transaction<'_>, id: GameId, engine: &str) -> Result<Option<Run>> {
-    let update = Statement::new(
-        "UPDATE reviews SET run = run + 1, status = 'running', engine = ?, \
-         findings = CASE WHEN engine = ? THEN findings ELSE '' END",
-    )
-    .sql(OF_GAME)
-    .sql(" AND status IN ('queued', 'running') RETURNING run");
-    let rows = tx.run(update.bind(engine).bind(engine).bind(id)).await?;
-    let number = rows.first().map(|row| row.get("run")).transpose()?;
-    Ok(number.map(|number| Run { id, number }))
-}
-
-/// A step forward in a run.
-pub struct Progress {
-    pub status: ReviewStatus,
-    pub detail: Option<String>,
-    pub new_findings: Vec<Finding>,
-}
-
-/// Tells whether `run` is still the latest.
-pub async fn advance(tx: &mut Transaction<'_>, run: Run, progress: Progress) -> Result<bool> {
-    let line = |finding| serde_json::to_string(finding).unwrap_or_default() + "\n";
-    let update =
-        Statement::new("UPDATE reviews SET status = ?, detail = ?, findings = findings || ?")
-            .sql(OF_GAME)
-            .sql(" AND run = ? RETURNING run")
-            .bind(progress.status.to_string())
-            .bind(progress.detail.map(|detail| detail.replace('\0', "")))
-            .bind(progress.new_findings.iter().map(line).collect::<String>())
-            .bind(run.id)
-            .bind(run.number);
-    Ok(!tx.run(update).await?.is_empty())
+/// Reads keys that were joined by spaces, since a row for each would take several times as long.
+fn key_list(row: &Row, column: &str) -> Result<Vec<GameKey>> {
+    let text = row.get::<Option<String>>(column)?.unwrap_or_default();
+    let keys = text.split(' ').filter_map(|key| key.parse().ok());
+    Ok(keys.map(GameKey).collect())
 }
