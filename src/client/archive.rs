@@ -130,7 +130,7 @@ impl Client {
     }
 }
 
-fn with_query(path: &str, query: &[(&str, &str)]) -> String {
+pub(super) fn with_query(path: &str, query: &[(&str, &str)]) -> String {
     let mut text = form_urlencoded::Serializer::new(String::new());
     format!("{path}?{}", text.extend_pairs(query).finish())
 }

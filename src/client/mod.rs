@@ -9,6 +9,7 @@ mod games;
 mod lobby;
 mod news;
 mod retry;
+mod reviews;
 
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -26,6 +27,7 @@ pub use error::Error;
 pub use follow::News;
 pub use games::Action;
 pub use news::StreamEvent;
+pub use reviews::Selection;
 
 use crate::domain::game::Moment;
 
@@ -210,15 +212,14 @@ impl Client {
 }
 
 fn read_json<T: DeserializeOwned>(server: &ServerUrl, answer: Response<Body>) -> Result<T, Error> {
-    let body = answer
-        .into_body()
-        .into_with_config()
-        .limit(MAX_ANSWER_BYTES);
-    let bytes = body
-        .read_to_vec()
-        .map_err(|cause| Error::silence(server, cause))?;
-    serde_json::from_slice(&bytes)
+    serde_json::from_slice(&read_body(server, answer)?)
         .map_err(|_| Error::not_plyboard(server, "its answer is not the JSON expected"))
+}
+
+fn read_body(server: &ServerUrl, answer: Response<Body>) -> Result<Vec<u8>, Error> {
+    let body = answer.into_body().into_with_config();
+    let bytes = body.limit(MAX_ANSWER_BYTES).read_to_vec();
+    bytes.map_err(|cause| Error::silence(server, cause))
 }
 
 fn refusal(server: &ServerUrl, mut answer: Response<Body>) -> Error {

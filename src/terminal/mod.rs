@@ -36,6 +36,8 @@ pub enum Command {
     Import(archive::import::Arguments),
     /// Save a server's games as NDJSON or PGN
     Export(Box<archive::export::Arguments>),
+    /// Find and explain the mistakes in a game, a file or a search
+    Review(Box<archive::review::Arguments>),
     /// Copy a whole stopped database, between SQLite and Postgres too
     Copy(copy::Arguments),
 }
@@ -49,6 +51,7 @@ pub fn run(command: Command, starter: Starter) -> Result<ExitCode, Error> {
         Command::Logout(arguments) => logout::run(arguments),
         Command::Import(arguments) => archive::import::run(arguments, starter),
         Command::Export(arguments) => archive::export::run(*arguments, starter),
+        Command::Review(arguments) => archive::review::run(*arguments, starter),
         Command::Copy(arguments) => copy::run(arguments),
     };
     match done {

@@ -257,6 +257,12 @@ impl ReviewedMove {
     }
 }
 
+impl Review {
+    pub fn is_under_way(&self) -> bool {
+        matches!(&*self.status, "queued" | "running")
+    }
+}
+
 impl From<review::Review> for Review {
     fn from(review: review::Review) -> Review {
         let kind = review.kind;

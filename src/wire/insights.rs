@@ -11,7 +11,7 @@ use crate::domain::insights::{self, LabelledMove, Totals};
 use crate::domain::review::ReviewedMove;
 use crate::domain::rules::{MoveText, PerSide, Position};
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct ReviewCounts {
     /// The finished games that pass the filters. Those that are not done, queued or failed have no review.
     pub games: u64,

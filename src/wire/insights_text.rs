@@ -5,7 +5,7 @@ use super::text::page;
 use crate::formats::prose::{capitalised, counted};
 
 pub fn review_counts(counts: &ReviewCounts) -> String {
-    let unasked = counts.games - counts.done - counts.queued - counts.failed;
+    let unasked = (counts.games).saturating_sub(counts.done + counts.queued + counts.failed);
     let games = counted(counts.games, "finished game");
     let mut line = format!("{games}: {} reviewed", counts.done);
     for (count, state) in [

@@ -34,7 +34,7 @@ pub use accounts::{
     Account, AccountRequest, ClosingRequest, Leaderboard, NewAccount, NewToken, PasswordRequest,
     RatingHistory, TokenList, TokenRequest,
 };
-pub use analysis::{Analysis, Review, Verdict};
+pub use analysis::{Analysis, Review, ReviewedMove, Verdict};
 pub use archive::{
     ExportedGame, GameList, Import, ImportReport, Imported, ListedGame, MoveList, Omitted,
     PassedOver, Rejected, Related, Warning, players,

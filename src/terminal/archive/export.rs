@@ -8,13 +8,10 @@ use std::process::ExitCode;
 use clap::{Args, ValueEnum};
 use indicatif::ProgressBar;
 
+use super::filters::Filters;
 use super::{Archive, progress_bar, tokens};
-use crate::domain::account::AccountName;
 use crate::domain::game::ImportId;
-use crate::domain::listed;
-use crate::domain::rules::Kind;
 use crate::formats::prose::{counted, printable};
-use crate::terminal::kinds::{kind_names, side_names};
 use crate::terminal::{Error, Starter};
 
 /// A longer line is passed on in parts.
@@ -35,6 +32,10 @@ pub struct Arguments {
     #[arg(long)]
     review: bool,
 
+    /// played_on, or -played_on for the latest first
+    #[arg(long, value_name = "ORDER", allow_hyphen_values = true)]
+    sort: Option<String>,
+
     #[command(flatten)]
     filters: Filters,
 
@@ -47,129 +48,6 @@ pub struct Arguments {
 enum Format {
     Ndjson,
     Pgn,
-}
-
-// The server checks the values, so that a later one's new kinds and reasons pass.
-#[derive(Args)]
-#[command(next_help_heading = "Filters")]
-struct Filters {
-    #[arg(long, help = listed(kind_names(), "or"))]
-    kind: Option<String>,
-    /// waiting, active or finished
-    #[arg(long)]
-    status: Option<String>,
-    /// win, draw or none
-    #[arg(long)]
-    result: Option<String>,
-    #[arg(long, value_name = "SIDE", help = listed(side_names(Kind::ALL.into_iter().rev()), "or"))]
-    winner: Option<String>,
-    /// How the game ended, such as checkmate
-    #[arg(long)]
-    reason: Option<String>,
-    /// Ids with commas between; finds unlisted games too
-    #[arg(long)]
-    ids: Option<String>,
-    /// May be repeated, and all must match
-    #[arg(long, value_name = "NAME:VALUE")]
-    tag: Vec<String>,
-    /// The first day of play, such as 2026-03-01
-    #[arg(long, value_name = "DATE")]
-    since: Option<String>,
-    /// The last day of play
-    #[arg(long, value_name = "DATE")]
-    until: Option<String>,
-    /// A whole name, in any letter case
-    #[arg(long, value_name = "NAME")]
-    player: Option<String>,
-    /// Any part of a name
-    #[arg(long, value_name = "TEXT")]
-    player_contains: Option<String>,
-    /// The side that the player had
-    #[arg(long, value_name = "SIDE")]
-    player_side: Option<String>,
-    /// win, loss or draw, for the player
-    #[arg(long, value_name = "RESULT")]
-    player_result: Option<String>,
-    /// Words of a name, in any order and whatever their accents
-    #[arg(long, value_name = "WORDS")]
-    player_like: Option<String>,
-    /// Words of the name of the player's opponent
-    #[arg(long, value_name = "WORDS")]
-    opponent: Option<String>,
-    /// Words of the Event tag
-    #[arg(long, value_name = "WORDS")]
-    event: Option<String>,
-    /// An opening's code such as B90, or a range such as B20-B99
-    #[arg(long, value_name = "CODE")]
-    eco: Option<String>,
-    /// Words of an opening's name
-    #[arg(long, value_name = "WORDS")]
-    opening: Option<String>,
-    /// A whole family of openings, such as "Indian Defense"
-    #[arg(long, value_name = "NAME")]
-    family: Option<String>,
-    /// With --kind: games that reach this position
-    #[arg(long, value_name = "POSITION")]
-    position: Option<String>,
-    /// For both players
-    #[arg(long, value_name = "RATING")]
-    min_rating: Option<String>,
-    /// For both players
-    #[arg(long, value_name = "RATING")]
-    max_rating: Option<String>,
-    /// An account's games, and no guest's of that name
-    #[arg(long, value_name = "NAME")]
-    account: Option<String>,
-    /// A tournament's games
-    #[arg(long, value_name = "ID")]
-    tournament: Option<String>,
-    /// The games that this import stored
-    #[arg(long, value_name = "IMPORT")]
-    import: Option<String>,
-    /// played_on, or -played_on for the latest first
-    #[arg(long, value_name = "ORDER", allow_hyphen_values = true)]
-    sort: Option<String>,
-}
-
-impl Filters {
-    fn is_of(&self, account: &str) -> bool {
-        let wanted = self.account.as_deref().and_then(AccountName::parse);
-        wanted.is_some() && wanted == AccountName::parse(account)
-    }
-
-    fn query(&self) -> Vec<(&str, &str)> {
-        let single = [
-            ("kind", &self.kind),
-            ("status", &self.status),
-            ("result", &self.result),
-            ("winner", &self.winner),
-            ("reason", &self.reason),
-            ("ids", &self.ids),
-            ("since", &self.since),
-            ("until", &self.until),
-            ("player", &self.player),
-            ("player_contains", &self.player_contains),
-            ("player_side", &self.player_side),
-            ("player_result", &self.player_result),
-            ("player_like", &self.player_like),
-            ("opponent", &self.opponent),
-            ("event", &self.event),
-            ("eco", &self.eco),
-            ("opening", &self.opening),
-            ("family", &self.family),
-            ("position", &self.position),
-            ("min_rating", &self.min_rating),
-            ("max_rating", &self.max_rating),
-            ("account", &self.account),
-            ("tournament", &self.tournament),
-            ("import", &self.import),
-            ("sort", &self.sort),
-        ];
-        (single.into_iter())
-            .filter_map(|(name, value)| Some((name, value.as_deref()?)))
-            .chain(self.tag.iter().map(|tag| ("tag", tag.as_str())))
-            .collect()
-    }
 }
 
 impl Format {
@@ -200,6 +78,7 @@ pub fn run(arguments: Arguments, starter: Starter) -> Result<ExitCode, Error> {
     let output = arguments.output.filter(|path| path.as_os_str() != "-");
     let format = (arguments.format).unwrap_or_else(|| Format::of_file(output.as_deref()));
     let mut query = arguments.filters.query();
+    query.extend(arguments.sort.as_deref().map(|order| ("sort", order)));
     query.push(("format", format.into()));
     query.extend(arguments.review.then_some(("review", "true")));
     let (target, connection) = arguments.archive.connect(starter)?;

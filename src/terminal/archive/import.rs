@@ -103,6 +103,8 @@ struct Import<'a> {
     /// Whether games were sent that the server has not reported on.
     is_unanswered: bool,
     prints_ids: bool,
+    /// Of the games so far, if they are wanted.
+    ids: Option<Vec<String>>,
     progress: ProgressBar,
     new: u64,
     duplicates: u64,
@@ -134,50 +136,53 @@ pub fn run(arguments: Arguments, starter: Starter) -> Result<ExitCode, Error> {
         ("replace", arguments.replace),
     ];
     let mut import = Import {
-        client,
         encoding: arguments.encoding,
-        target: &target,
         switches: switches
             .into_iter()
             .filter_map(|(name, is_on)| is_on.then_some(name))
             .collect(),
-        name: name_of(&arguments.files),
         id,
-        is_new: false,
         bearer,
-        is_unanswered: false,
         prints_ids: arguments.print_ids,
-        progress: progress_bar(arguments.files.iter().map(|path| size(path)).sum()),
-        new: 0,
-        duplicates: 0,
-        replaced: 0,
-        rejected: 0,
+        ..Import::new(&target, client, &arguments.files)
     };
-    let mut all_were_read = true;
-    for path in &arguments.files {
-        match import.file(path) {
-            Ok(()) => {}
-            Err(unreadable @ Error::File { .. }) => {
-                import.warn(&unreadable.to_string());
-                all_were_read = false;
-            }
-            Err(error) if import.seen() == 0 && !import.is_unanswered => {
-                import.discard_if_empty();
-                return Err(error);
-            }
-            Err(error) => {
-                import.sum_up();
-                let advice = "the import stopped part-way, and is safe to run again";
-                return Err(Error::Other(format!("{advice}: {error}")));
-            }
-        }
-    }
-    import.sum_up();
-    import.discard_if_empty();
-    Ok(if all_were_read && import.rejected == 0 {
+    Ok(if import.files(&arguments.files)? {
         ExitCode::SUCCESS
     } else {
         ExitCode::FAILURE
+    })
+}
+
+pub(super) struct Stored {
+    /// Also those of the games that were there already.
+    pub ids: Vec<String>,
+    pub is_whole: bool,
+}
+
+/// Imports files for another command.
+pub(super) fn store(
+    target: &Target,
+    client: &Client,
+    files: &[PathBuf],
+    is_unlisted: bool,
+) -> Result<Stored, Error> {
+    let mut import = Import {
+        switches: Vec::from_iter(is_unlisted.then_some("unlisted")),
+        ids: Some(Vec::new()),
+        ..Import::new(target, client, files)
+    };
+    // Unlisted games are duplicates only for their keeper, so a guest goes on with the files' earlier import.
+    if is_unlisted && client.login().is_none() {
+        let saved = tokens::on_server(&target.data_folder()?, client.server())?;
+        let earlier = saved.into_iter().rev().find(|saved| {
+            let earlier = client.read_import(&saved.id, Some(&saved.token));
+            earlier.is_ok_and(|earlier| earlier.name.as_ref() == Some(&import.name))
+        });
+        (import.id, import.bearer) = earlier.map(|saved| (saved.id, saved.token)).unzip();
+    }
+    Ok(Stored {
+        is_whole: import.files(files)?,
+        ids: import.ids.unwrap_or_default(),
     })
 }
 
@@ -204,7 +209,54 @@ fn size(path: &Path) -> Option<u64> {
     }
 }
 
-impl Import<'_> {
+impl<'a> Import<'a> {
+    fn new(target: &'a Target, client: &'a Client, files: &[PathBuf]) -> Import<'a> {
+        Import {
+            client,
+            encoding: None,
+            target,
+            switches: Vec::new(),
+            name: name_of(files),
+            id: None,
+            is_new: false,
+            bearer: None,
+            is_unanswered: false,
+            prints_ids: false,
+            ids: None,
+            progress: progress_bar(files.iter().map(|path| size(path)).sum()),
+            new: 0,
+            duplicates: 0,
+            replaced: 0,
+            rejected: 0,
+        }
+    }
+
+    /// Tells whether every game in every file is now stored.
+    fn files(&mut self, files: &[PathBuf]) -> Result<bool, Error> {
+        let mut all_were_read = true;
+        for path in files {
+            match self.file(path) {
+                Ok(()) => {}
+                Err(unreadable @ Error::File { .. }) => {
+                    self.warn(&unreadable.to_string());
+                    all_were_read = false;
+                }
+                Err(error) if self.seen() == 0 && !self.is_unanswered => {
+                    self.discard_if_empty();
+                    return Err(error);
+                }
+                Err(error) => {
+                    self.sum_up();
+                    let advice = "the import stopped part-way, and is safe to run again";
+                    return Err(Error::Other(format!("{advice}: {error}")));
+                }
+            }
+        }
+        self.sum_up();
+        self.discard_if_empty();
+        Ok(all_were_read && self.rejected == 0)
+    }
+
     fn file(&mut self, path: &Path) -> Result<(), Error> {
         if is_standard_input(path) {
             return self.read(Path::new("stdin"), Pipe);
@@ -323,6 +375,9 @@ impl Import<'_> {
             self.replaced += u64::from(game.replaced);
             self.new += u64::from(!game.duplicate);
             let line = line_of(game.index)?;
+            if let Some(ids) = &mut self.ids {
+                ids.push(game.id.to_string());
+            }
             if self.prints_ids {
                 let mark = match (game.replaced, game.duplicate) {
                     (true, _) => " (replaced)",

@@ -1,9 +1,11 @@
-//! Whole files of games, to and from a server.
+//! A server's archive: whole files of games in and out, and their reviews.
 
 mod earlier;
 mod entries;
 pub mod export;
+mod filters;
 pub mod import;
+pub mod review;
 pub mod tokens;
 
 use clap::Args;
@@ -30,14 +32,19 @@ impl Archive {
     }
 }
 
-/// Counts bytes. It is drawn only if standard error is a terminal, and leaves no trace.
+/// Counts bytes.
 fn progress_bar(total_bytes: Option<u64>) -> ProgressBar {
     let template = match total_bytes {
         Some(_) => "{wide_bar} {percent:>3}%  {msg}  {eta} left",
         None => "{spinner} {bytes}  {msg}",
     };
+    styled_bar(template, total_bytes)
+}
+
+/// It is drawn only if standard error is a terminal, and leaves no trace.
+fn styled_bar(template: &str, total: Option<u64>) -> ProgressBar {
     let style = ProgressStyle::with_template(template);
-    ProgressBar::with_draw_target(total_bytes, ProgressDrawTarget::stderr())
+    ProgressBar::with_draw_target(total, ProgressDrawTarget::stderr())
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
         .with_finish(ProgressFinish::AndClear)
 }

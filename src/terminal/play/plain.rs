@@ -15,10 +15,11 @@ use crate::formats;
 use crate::formats::prose::{capitalised, flowed, printable};
 use crate::formats::text;
 use crate::terminal::Error;
+use crate::wire;
 
 const MAX_LINE_BYTES: usize = 1000;
 
-const HELP: [&str; 8] = [
+const HELP: [&str; 9] = [
     "Type a move, such as b2, or in chess e4, Nf3 or g1f3. Or:",
     "  board, flip, moves, history      show the board, the possible moves or those made",
     "  draw, takeback                   make an offer",
@@ -26,6 +27,7 @@ const HELP: [&str; 8] = [
     "  claim, claim MOVE                claim a draw by repetition or fifty moves",
     "  resign, abort                    end the game; abort works until both have moved",
     "  back, next, first, last, goto N  step through the game",
+    "  review                           explain the mistakes, once the game is over",
     "  new, quit                        play again, or leave; a game can be resumed",
 ];
 
@@ -122,6 +124,10 @@ impl Plain<'_> {
             Command::No if is_over => return Ok(false),
             Command::Yes if is_over => self.session.play_again(),
             Command::Again => self.session.play_again(),
+            Command::Review => {
+                say(is_over.then_some("Reviewing the game…"))?;
+                self.session.review()
+            }
             Command::Yes => self.session.act(Intent::Accept),
             Command::No => self.session.act(Intent::Decline),
             Command::Do(_) if is_over => Err("The game is over."),
@@ -164,6 +170,13 @@ impl Plain<'_> {
             SessionEvent::Connected(true) => say(["Connected again."]),
             SessionEvent::Connected(false) => say([words::OFFLINE]),
             SessionEvent::NewGame => self.introduce(),
+            SessionEvent::Reviewed => {
+                let Table { game, review, .. } = &self.session.table;
+                let sheet = review
+                    .as_ref()
+                    .map(|review| wire::text::review(&game.summary, review));
+                say(sheet.unwrap_or_default().lines().chain([""]))
+            }
             SessionEvent::Input(_) | SessionEvent::Nothing => Ok(()),
         }
     }
@@ -191,6 +204,7 @@ impl Plain<'_> {
                 .map(|line| format!("    {line}")))?;
             say([""])?;
             say(words::comment(table, shown.ply))?;
+            say(words::verdict(table, shown.ply))?;
         }
         let prompt = if let Some(past) = self.session.past() {
             say([words::past(table, past)])?;
@@ -198,9 +212,9 @@ impl Plain<'_> {
         } else if table.is_finished() {
             say([words::standing(table.view())])?;
             if table.tokens.is_empty() {
-                "Type back, first or quit.".into()
+                "Type back, first, review or quit.".into()
             } else {
-                "Play again? Type yes or no.".into()
+                "Play again? Type yes or no, or review.".into()
             }
         } else {
             say(self.clocks())?;

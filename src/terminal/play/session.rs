@@ -17,7 +17,7 @@ use super::words;
 use crate::client::{self, Client, News};
 use crate::domain::game::Moment;
 use crate::terminal::Error;
-use crate::wire::{Event, ViewSummary};
+use crate::wire::{Event, Review, ViewSummary};
 
 pub enum Input {
     Key(KeyEvent),
@@ -41,6 +41,8 @@ pub enum SessionEvent {
     },
     Connected(bool),
     NewGame,
+    /// The game's review is done.
+    Reviewed,
     Nothing,
 }
 
@@ -51,6 +53,8 @@ enum Message {
     Acted(Result<u32, client::Error>),
     Position(Result<Box<ViewSummary>, client::Error>),
     Seated(Result<Box<Table>, Error>),
+    /// The review of the game with this id, as far as it has come.
+    Review(String, Result<Box<Review>, client::Error>),
     /// After a wait for the rematch of the game with this id: whether one is offered, or none if that cannot be known.
     RematchWaited(String, Option<bool>),
 }
@@ -81,6 +85,7 @@ pub struct Session {
     wanted_ply: Option<u32>,
     past: Option<Box<ViewSummary>>,
     is_fetching: bool,
+    pub(super) is_reviewing: bool,
 }
 
 impl Session {
@@ -104,6 +109,7 @@ impl Session {
             wanted_ply: None,
             past: None,
             is_fetching: false,
+            is_reviewing: false,
         };
         session.sit_down()?;
         Ok(session)
@@ -119,7 +125,7 @@ impl Session {
 
     /// Whether something that was asked for has yet to show.
     pub fn is_busy(&self) -> bool {
-        self.is_acting() || self.is_fetching
+        self.is_acting() || self.is_fetching || self.is_reviewing
     }
 
     pub(super) fn is_acting(&self) -> bool {
@@ -159,6 +165,16 @@ impl Session {
             self.table.tokens.iter().map(swapped).collect(),
         );
         self.call(move |client| Message::Seated(Table::rematch(client, &id, tokens).map(Box::new)))
+    }
+
+    pub(super) fn review(&mut self) -> Result<(), &'static str> {
+        if !self.table.is_finished() {
+            return Err("A game can be reviewed once it is over.");
+        }
+        if !std::mem::replace(&mut self.is_reviewing, true) {
+            self.ask_for_review(|client, id| client.start_review(id, false));
+        }
+        Ok(())
     }
 
     pub(super) fn step(&mut self, step: Step) {
@@ -219,6 +235,8 @@ impl Session {
                 }
                 SessionEvent::Nothing
             }
+            Message::Review(id, _) if id != self.table.game.summary.id => SessionEvent::Nothing,
+            Message::Review(_, review) => self.take_review(review),
             Message::Position(fetched) => self.show_past(fetched),
             Message::Seated(seated) => {
                 self.is_calling = false;
@@ -273,7 +291,7 @@ impl Session {
     }
 
     fn change_table(&mut self, table: Table) -> Result<SessionEvent, Error> {
-        (self.table, self.awaited_version) = (table, 0);
+        (self.table, self.awaited_version, self.is_reviewing) = (table, 0, false);
         self.step(Step::Last);
         self.sit_down().map(|()| SessionEvent::NewGame)
     }
@@ -307,6 +325,34 @@ impl Session {
                 let was_move = problem.is_some_and(|problem| problem.legal_moves.is_some());
                 refusal(&error, was_move)
             }
+        }
+    }
+
+    fn ask_for_review(&self, ask: fn(&Client, &str) -> Result<Review, client::Error>) {
+        let id = self.table.game.summary.id.clone();
+        self.in_background(move |client| {
+            let review = ask(client, &id);
+            Message::Review(id, review.map(Box::new))
+        });
+    }
+
+    fn take_review(&mut self, review: Result<Box<Review>, client::Error>) -> SessionEvent {
+        self.is_reviewing = review.as_ref().is_ok_and(|review| review.is_under_way());
+        self.table.review = None;
+        match review {
+            Ok(review) if review.status == "failed" => {
+                let cause = review.detail.unwrap_or_default();
+                refusal(&format!("The review failed. {cause}"), false)
+            }
+            Ok(review) => {
+                self.table.review = Some(*review);
+                if !self.is_reviewing {
+                    return SessionEvent::Reviewed;
+                }
+                self.ask_for_review(Client::review);
+                SessionEvent::Nothing
+            }
+            Err(error) => refusal(&error, false),
         }
     }
 

@@ -7,7 +7,7 @@ use crate::client::{Action, Client, ServerUrl};
 use crate::domain::game::Moment;
 use crate::domain::rules::{Kind, Side};
 use crate::terminal::Error;
-use crate::wire::{Game, LastMove, Offer, Seat, SeatedGame, ViewSummary};
+use crate::wire::{Game, LastMove, Offer, Review, ReviewedMove, Seat, SeatedGame, ViewSummary};
 
 pub struct Table {
     /// None is the local server.
@@ -15,6 +15,8 @@ pub struct Table {
     pub kind: Kind,
     pub game: Game,
     pub history: Vec<Played>,
+    /// As far as it has come, once it has been asked for.
+    pub review: Option<Review>,
     /// By side; none for someone who only watches.
     pub tokens: IndexMap<String, String>,
     /// For someone who watches; a player sees from their own side.
@@ -49,6 +51,21 @@ impl Table {
         }
     }
 
+    /// The moves that the review has labelled so far.
+    pub fn mistakes(&self) -> impl Iterator<Item = &ReviewedMove> {
+        let moves = self.review.iter().flat_map(|review| &review.moves);
+        moves.filter(|mv| mv.label.is_some())
+    }
+
+    pub fn mistake_at(&self, ply: u32) -> Option<&ReviewedMove> {
+        let mv = self
+            .review
+            .as_ref()?
+            .moves
+            .get(ply.checked_sub(1)? as usize)?;
+        mv.label.is_some().then_some(mv)
+    }
+
     pub fn open(client: &Client, SeatedGame { game, tokens }: SeatedGame) -> Result<Table, Error> {
         let view = &game.summary.view;
         let kind = Kind::from_name(&view.kind).ok_or_else(|| {
@@ -68,6 +85,7 @@ impl Table {
             server: client.server().cloned(),
             kind,
             history: history.collect(),
+            review: None,
             viewpoint: None,
             game,
             tokens,

@@ -76,6 +76,30 @@ pub fn comment(table: &Table, ply: u32) -> Option<&str> {
     }
 }
 
+/// What the review has against the move at `ply`.
+pub fn verdict(table: &Table, ply: u32) -> Option<String> {
+    let mv = table.mistake_at(ply)?;
+    let brief = || format!("{} was better.", mv.best_notation);
+    let why = mv.explanation.clone().unwrap_or_else(brief);
+    Some(format!("{}. {why}", capitalised(mv.label.as_ref()?)))
+}
+
+pub fn review_progress(table: &Table) -> String {
+    let done = table
+        .review
+        .as_ref()
+        .map_or(0, |review| review.analysed_plies);
+    format!("Reviewing the game: {done} of {} plies…", table.view().ply)
+}
+
+pub fn accuracy(table: &Table) -> Option<String> {
+    let sides = table.review.as_ref()?.accuracy.iter();
+    let sides = sides
+        .filter_map(|(side, figure)| Some(format!("{} {:.0}%", capitalised(side), (*figure)?)));
+    let sides = Vec::from_iter(sides);
+    (!sides.is_empty()).then(|| format!("Accuracy: {}.", sides.join(", ")))
+}
+
 pub fn tags(game: &GameSummary) -> Option<String> {
     let shown = ["Event", "Site", "Date", "Round"].into_iter();
     let known = (shown.filter_map(|name| game.tags.get(name)))

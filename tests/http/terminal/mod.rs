@@ -8,6 +8,7 @@ mod local;
 mod logout;
 mod online;
 mod plain;
+mod review;
 mod screen;
 
 use std::fs::{self, File};

@@ -336,3 +336,23 @@ fn a_king_or_queen_can_be_typed_in_lower_case() {
         assert_eq!(player.screen.exit_code(), None);
     });
 }
+
+#[test]
+fn r_reviews_a_finished_game_and_goes_to_its_mistakes() {
+    alone("tic-tac-toe", Colour::On, |player| {
+        player.press(":review\n").sees("once it is over");
+        player
+            .press("a1\nb1\na2\na3\nb2\nc2\nc3\n")
+            .sees("r review");
+        player
+            .press("review\n")
+            .sees("Ply 2 of 7")
+            .sees("Blunder. b1");
+        player.sees("b1??").sees("Accuracy: X 100%");
+        player
+            .press("→")
+            .sees("Ply 3 of 7")
+            .press("r")
+            .sees("Ply 2 of 7");
+    });
+}

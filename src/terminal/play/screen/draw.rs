@@ -21,7 +21,7 @@ const ROWS_BESIDE_BOARD: u16 = 4;
 /// Long comments are cut before they are laid out.
 const MAX_COMMENT_CHARS: usize = 2000;
 
-const HELP: [(&str, &str); 14] = [
+const HELP: [(&str, &str); 15] = [
     ("arrows, hjkl", "move the cursor"),
     ("space, enter", "select a square, piece or board"),
     ("esc", "put the piece or board back"),
@@ -34,6 +34,7 @@ const HELP: [(&str, &str); 14] = [
     (", .", "step back and on"),
     ("home, end", "the start and the latest move"),
     ("v", "turn a chess board round"),
+    ("r", "review a finished game; the next mistake"),
     ("n", "a new game, after this one"),
     ("q", "leave; the game can be resumed"),
 ];
@@ -154,8 +155,15 @@ impl Screen<'_> {
         let comment = words::comment(table, self.session.shown().ply)
             .map(|text| String::from_iter(text.chars().take(MAX_COMMENT_CHARS)))
             .map(|text| span(text, usual.italic()));
+        let review = if self.session.is_reviewing {
+            Some(words::review_progress(table))
+        } else {
+            words::verdict(table, self.session.shown().ply)
+        };
+        let review = review.map(|text| span(text, usual));
+        let accuracy = words::accuracy(table).map(|text| span(text, usual.dim()));
         let invitation = words::invitation(table, &self.session.flags).into_iter();
-        ([offline, refusal, question, news, comment]
+        ([offline, refusal, question, news, review, comment, accuracy]
             .into_iter()
             .flatten())
         .chain(invitation.map(|text| span(text, usual)))
@@ -197,6 +205,12 @@ impl Screen<'_> {
             Mode::Board => {
                 let can_repeat = table.is_finished() && !table.tokens.is_empty();
                 keys.extend(can_repeat.then_some(("n", "new game")));
+                let review = if self.is_reviewed() {
+                    "next mistake"
+                } else {
+                    "review"
+                };
+                keys.extend(table.is_finished().then_some(("r", review)));
                 keys.extend([("← →", "step"), ("↑", "start"), ("↓", "end")]);
             }
             _ => {}

@@ -49,6 +49,8 @@ pub struct Screen<'a> {
     is_flipped: bool,
     /// The letters that have just moved the cursor, and from where. They may yet begin `h4` or `ke2`.
     steered_by: Option<(String, Cursor)>,
+    /// What may follow the `r` that asked for the review, from someone who types the whole word.
+    rest_of_word: &'static str,
     /// Pressed before the server answered the action before them.
     keys_ahead: VecDeque<KeyEvent>,
     exit_code: Option<u8>,
@@ -64,6 +66,7 @@ impl<'a> Screen<'a> {
             notice: None,
             is_flipped: false,
             steered_by: None,
+            rest_of_word: "",
             keys_ahead: VecDeque::new(),
             exit_code: None,
         }
@@ -88,6 +91,7 @@ impl<'a> Screen<'a> {
             SessionEvent::NewGame => {
                 (self.cursor, self.notice) = (Cursor::new(&self.session.table), None);
             }
+            SessionEvent::Reviewed => self.show_mistake_after(0),
             SessionEvent::Input(_) | SessionEvent::Nothing => {}
         }
         while !self.session.is_acting()
@@ -110,6 +114,12 @@ impl<'a> Screen<'a> {
             if self.keys_ahead.len() < MAX_KEYS_AHEAD {
                 self.keys_ahead.push_back(key);
             }
+            return;
+        }
+        let typed = (key.code.as_char()).or(key.code.is_enter().then_some('\n'));
+        let word = std::mem::take(&mut self.rest_of_word);
+        if let Some(rest) = typed.and_then(|letter| word.strip_prefix(letter)) {
+            self.rest_of_word = rest;
             return;
         }
         self.notice = None;
@@ -171,6 +181,10 @@ impl<'a> Screen<'a> {
             KeyCode::Char('v') => self.obey(Command::Flip),
             KeyCode::Char(':' | '/') => self.mode = Mode::Typing(String::new()),
             KeyCode::Char('n') if table.is_finished() => self.obey(Command::Again),
+            KeyCode::Char('r') if table.is_finished() => {
+                self.rest_of_word = "eview\n";
+                self.obey(Command::Review);
+            }
             KeyCode::Char(_) if !can_act => {}
             KeyCode::Char('y') => self.obey(Command::Yes),
             KeyCode::Char('n') if table.offer_to_us().is_some() => self.obey(Command::No),
@@ -242,11 +256,28 @@ impl<'a> Screen<'a> {
             Command::No => self.act(Intent::Decline),
             Command::Step(step) => self.session.step(step),
             Command::Again => (self.session.play_again()).unwrap_or_else(|why| self.refuse(why)),
+            Command::Review if self.is_reviewed() => {
+                self.show_mistake_after(self.session.shown().ply)
+            }
+            Command::Review => (self.session.review()).unwrap_or_else(|why| self.refuse(why)),
             Command::Flip => self.is_flipped ^= true,
             Command::Help => self.mode = Mode::Help,
             Command::Quit => self.exit_code = Some(0),
             Command::PossibleMoves => self.refuse("Select a piece or a board to see its moves."),
             Command::Board | Command::History | Command::Nothing => {}
+        }
+    }
+
+    fn is_reviewed(&self) -> bool {
+        self.session.table.review.is_some() && !self.session.is_reviewing
+    }
+
+    /// After the last comes the first again.
+    fn show_mistake_after(&mut self, ply: u32) {
+        let plies = Vec::from_iter(self.session.table.mistakes().map(|mv| mv.played.ply));
+        match plies.iter().find(|&&next| next > ply).or(plies.first()) {
+            Some(&next) => self.session.look_at(next),
+            None => self.catch_up(Some("The review found no mistakes.".into()), false),
         }
     }
 

@@ -68,6 +68,18 @@ impl Screen<'_> {
         span(format!(" {} ", words::clock(ms)), style)
     }
 
+    /// The move's notation, with the usual mark for the review's label.
+    fn marked(&self, mv: &Played) -> String {
+        let mistake = self.session.table.mistake_at(mv.made.ply);
+        let mark = match mistake.and_then(|mv| mv.label.as_deref()) {
+            Some("inaccuracy") => "?!",
+            Some("blunder") => "??",
+            Some(_) => "?",
+            None => "",
+        };
+        format!("{}{mark}", mv.made.notation)
+    }
+
     /// Scrolled so that the move on show is in sight.
     fn moves(&self, height: usize) -> Text<'static> {
         let (sheet, ply) = (
@@ -85,7 +97,7 @@ impl Screen<'_> {
         let line = |(number, pair): &(usize, [Option<&Played>; 2])| {
             let mut spans = vec![span(format!("{number:>3}. "), Style::new().dim())];
             for mv in pair {
-                let text = mv.map_or("", |mv| &mv.made.notation);
+                let text = mv.map_or_else(String::new, |mv| self.marked(mv));
                 let style = if mv.is_some_and(is_shown) {
                     Style::new().reversed()
                 } else {
