@@ -106,15 +106,15 @@ impl<R: Read> Decoder<R> {
     /// The one guess for this file, from the games ahead that are not UTF-8.
     fn guess(&mut self) -> io::Result<&'static Encoding> {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        let (mut parts, mut seen, mut sampled) = (0, 0, 0);
-        while seen < LOOK_AHEAD_BYTES && sampled < SAMPLE_BYTES {
-            if parts == self.undecoded.len() {
+        let (mut parts, mut ahead, mut sampled) = (0, 0, 0);
+        while sampled < SAMPLE_BYTES {
+            if parts == self.undecoded.len() && ahead < LOOK_AHEAD_BYTES {
                 self.read_chunk()?;
+                ahead += CHUNK_BYTES;
             }
             match self.undecoded.get(parts) {
-                Some(Ok(text)) => seen += text.len(),
+                Some(Ok(_)) => {}
                 Some(Err(game)) => {
-                    seen += game.len();
                     let lines = game.split_inclusive(|byte| matches!(byte, b'\n' | b'\r'));
                     for line in lines.filter(|line| !line.is_ascii()) {
                         detector.feed(line, false);
@@ -172,7 +172,7 @@ impl<R: Read> Read for Decoder<R> {
     }
 }
 
-/// Where the games after the first begin: at a tag, a first move or a line of JSON that follows no tag.
+/// Where the games after the first begin: at `Event`, or at a tag, a first move or a line of JSON that follows no tag.
 fn game_starts(bytes: &[u8]) -> impl DoubleEndedIterator<Item = usize> {
     let line_starts = memchr2_iter(b'\n', b'\r', bytes).map(|end| end + 1);
     line_starts.filter(|&at| {
@@ -181,7 +181,7 @@ fn game_starts(bytes: &[u8]) -> impl DoubleEndedIterator<Item = usize> {
             line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line),
             [b'[', b'A'..=b'Z' | b'a'..=b'z', ..] | [b'1', b'.', ..] | [b'{', b'"', ..]
         );
-        opens_a_game && !before.trim_ascii_end().ends_with(b"]")
+        line.starts_with(b"[Event ") || (opens_a_game && !before.trim_ascii_end().ends_with(b"]"))
     })
 }
 

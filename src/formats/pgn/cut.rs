@@ -168,8 +168,9 @@ fn game_end(mut lexer: Lexer) -> Cut {
 }
 
 /// Whether the next move is one that only Black can begin with. Some number it `1.`, as White's.
-fn is_blacks_reply(mut lexer: Lexer) -> bool {
-    let mv = lexer.find_map(|next| match next.token {
+fn is_blacks_reply(lexer: Lexer) -> bool {
+    // It may follow dots and a comment. A longer look would make the work quadratic.
+    let mv = lexer.take(4).find_map(|next| match next.token {
         Token::Word(word) if looks_like_move(word) => Some(word),
         _ => None,
     });

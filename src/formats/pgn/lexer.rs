@@ -295,11 +295,11 @@ fn number(text: &str) -> Option<Lexed<'_>> {
         .then_some((Token::Number { digits, black }, text.len() - rest.len()))
 }
 
-/// Passes over the mark in `1) e4`, `1.) e4`, `1: e4`, `1-e4` or `1) ... e5`, and counts the dots of an
-/// ellipsis after it. Only the move that follows tells it from the end of a variation, or from a result.
+/// Passes over the mark in `1: e4`, `1-e4` or `1: ... e5`, and counts the dots of an ellipsis after it.
+/// Only the move that follows tells it from a result.
 #[inline]
 fn number_mark(text: &str) -> Option<(usize, &str)> {
-    let [b')' | b':' | b'-', ..] = text.as_bytes() else {
+    let [b':' | b'-', ..] = text.as_bytes() else {
         return None;
     };
     let after = text[1..].trim_start_matches(|c| is_space(c) || matches!(c, '.' | '…'));

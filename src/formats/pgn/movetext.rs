@@ -46,6 +46,8 @@ pub struct Movetext<'a> {
     stray_brace: Option<(usize, usize)>,
     /// Whether the last move number had the dots of a move of Black's.
     is_number_black: bool,
+    /// Whether the main line's numbers are written `1)`.
+    has_bracketed_numbers: bool,
     /// The null move at which the main line was ended.
     pass: Option<&'a str>,
     /// The annotations since the last move, with the comments as they were written.
@@ -97,11 +99,12 @@ impl<'a> Movetext<'a> {
                     ))
                 })?),
                 Token::Open => {
-                    let text = variation::read(&mut lexer, &mut self.repairs)?;
+                    let text = self.variation(&mut lexer)?;
                     if !text.is_empty() {
                         self.note.variations.push(text);
                     }
                 }
+                Token::Close if self.awaits_move => self.has_bracketed_numbers = true,
                 Token::Result(score) if self.marker.is_none() => self.marker = Some(score),
                 tag @ Token::Tag { .. } => {
                     self.written.clear();
@@ -183,6 +186,10 @@ impl<'a> Movetext<'a> {
         Ok(())
     }
 
+    fn variation(&mut self, lexer: &mut Lexer) -> Result<String, Cause> {
+        variation::read(lexer, self.has_bracketed_numbers, &mut self.repairs)
+    }
+
     /// Ends the main line. All up to the result becomes a variation that begins with the last move,
     /// or the game's comment if there is no move.
     fn pass(&mut self, pass: Spanned, lexer: &mut Lexer<'a>) -> Result<(), Cause> {
@@ -201,6 +208,8 @@ impl<'a> Movetext<'a> {
         while let Some(next) = lexer.peek() {
             match next.token {
                 Token::Result(_) if depth == 0 => break,
+                _ if depth == 0 && words::loose_result(&text[next.start..]).is_some() => break,
+                Token::Close if self.has_bracketed_numbers && self.awaits_move => {}
                 Token::Close if depth == 0 => return Err(misplaced(next.token)),
                 Token::Open => depth += 1,
                 Token::Close => depth -= 1,
@@ -213,7 +222,7 @@ impl<'a> Movetext<'a> {
             .map(|last| format!("{} {}", self.numbers.label(plies - 1), last.word));
         let (number, rest) = (self.numbers.label(plies), &text[pass.start..lexer.offset()]);
         let line = format!("{} {number} {rest}\n)", last_move.unwrap_or_default());
-        let line = variation::read(&mut Lexer::new(&line), &mut self.repairs)?;
+        let line = self.variation(&mut Lexer::new(&line))?;
         let kept_as = if plies == 0 {
             self.remark(&line);
             "the game's comment"

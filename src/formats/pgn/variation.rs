@@ -11,10 +11,20 @@ use crate::domain::game::MAX_NOTE_BYTES;
 use crate::domain::rules::Position;
 use crate::formats::Cause;
 
-/// Reads from after an opening bracket to its closing one.
-pub fn read(lexer: &mut Lexer, repairs: &mut Repairs) -> Result<String, Cause> {
+/// Reads from after an opening bracket to its closing one. With `bracketed_numbers`, the bracket in `2)`
+/// closes nothing. Without, it does, since remarks such as `(12)` and `(diagram 1)` are common.
+pub fn read(
+    lexer: &mut Lexer,
+    bracketed_numbers: bool,
+    repairs: &mut Repairs,
+) -> Result<String, Cause> {
     let mut text = String::new();
-    copy(lexer, &mut Flow::new(&mut text, usize::MAX), repairs)?;
+    copy(
+        lexer,
+        &mut Flow::new(&mut text, usize::MAX),
+        bracketed_numbers,
+        repairs,
+    )?;
     Ok(text)
 }
 
@@ -26,7 +36,8 @@ pub fn checked(start: &Position, typed: &str) -> Result<String, String> {
         .and_then(|rest| rest.strip_suffix(')'));
     let closed = format!("{}\n)", bare.unwrap_or(typed));
     let mut lexer = Lexer::new(&closed);
-    let stored = read(&mut lexer, &mut Repairs::default()).map_err(|cause| cause.to_string())?;
+    let stored =
+        read(&mut lexer, false, &mut Repairs::default()).map_err(|cause| cause.to_string())?;
     match Branch::read(start, &stored) {
         _ if lexer.next().is_some() => Err("It has a ) that closes nothing.".into()),
         Branch {
@@ -37,13 +48,23 @@ pub fn checked(start: &Position, typed: &str) -> Result<String, String> {
     }
 }
 
-fn copy(lexer: &mut Lexer, flow: &mut Flow, repairs: &mut Repairs) -> Result<(), Cause> {
+fn copy(
+    lexer: &mut Lexer,
+    flow: &mut Flow,
+    bracketed_numbers: bool,
+    repairs: &mut Repairs,
+) -> Result<(), Cause> {
     let (mut depth, mut tokens) = (1, 0);
-    let mut remarks = String::new();
+    let (mut remarks, mut follows_number) = (String::new(), false);
     for next in lexer {
         tokens += 1;
         if tokens > MAX_NOTE_BYTES {
             return Err(note_too_large());
+        }
+        let is_number = matches!(next.token, Token::Number { .. });
+        let is_after_number = std::mem::replace(&mut follows_number, is_number);
+        if bracketed_numbers && is_after_number && next.token == Token::Close {
+            continue;
         }
         let remark = match next.token {
             Token::Comment(text) => check_comment(text)?,

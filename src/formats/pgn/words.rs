@@ -27,7 +27,7 @@ pub fn looks_like_move(word: &str) -> bool {
 #[inline]
 pub fn is_pass(word: &str) -> bool {
     let word = word.trim_end_matches(['!', '?']);
-    matches!(word, "--" | "Z0" | "0000" | "@@@@" | "–" | "—")
+    matches!(word, "--" | "Z0" | "0000" | "@@@@" | "pass" | "null")
 }
 
 fn is_piece(letter: char) -> bool {

@@ -70,12 +70,18 @@ fn titles_after_a_game_with_no_result_are_passed_over() {
         "1. Bundesliga",
         "Day 3: Ada - Bob",
         "## Тур 2",
+        "2nd round, women's semi-final",
+        "B20 Sicilian",
+        "--- Group A ---",
+        "2026",
     ] {
         for gap in ["\n", "\r\n\r\n"] {
             let file = [first, title, SECOND, first, title].join(gap);
             assert_eq!(texts(&file), [first, SECOND, first], "{title}");
         }
     }
+    let file = [first, "[Games of the week]", SECOND].join("\n\n");
+    assert_eq!(texts(&file), [first, SECOND]);
 }
 
 #[test]

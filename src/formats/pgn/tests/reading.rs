@@ -42,6 +42,8 @@ fn loose_spellings_give_the_same_moves() {
         "e2e4 e7e5 g1f3 b8c6 f1c4 g8f6 e1g1 f6e4",
         "1.\u{a0}e4 1… e5 2. ♘f3 2. ... ♞c6 3 . Bc4 3...Nf6 4. O-O ... Nxe4 *",
         "1) e4 e5 (1) ... c5 2) c3) 2)Nf3 Nc6 3.) Bc4!? 3)... Nf6 4). O-O Nxe4 *",
+        "1 ) e4 {First.} 1) ... e5 2) {Now:} N f3 Nc6 3) Bc4 Nf6 4) O-O Nxe4 *",
+        "1. e4 (5) e5 (12) 2. Nf3 (diagram 1) Nc6 3. Bc4 Nf6 4. O-O Nxe4 *",
         "1-e4 e5 2- Nf3 Nc6 3: Bc4 Nf6 4-0-0 Nxe4 *",
         "1e4 e5\n2Nf3 Nc6\n3Bc4 Nf6\n4O-O Nxe4",
     ] {

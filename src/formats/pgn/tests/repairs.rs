@@ -173,6 +173,9 @@ fn a_game_is_stored_up_to_a_pass_and_the_rest_is_kept() {
         assert_eq!(outcome(&record).result(), "win");
         round_trip::assert_survives(&record.setup);
     }
+    let loose = record("1) e4 e5 2) -- Nc6 3) Z0 1- 0");
+    assert_eq!(note(&loose, 2).variations, ["1... e5 2. -- Nc6 3. Z0"]);
+    assert_eq!(outcome(&loose).result(), "win");
     let record = record("{Black begins.} 1. -- e5 2. e4 *");
     let comment = record.setup.header.comment.as_deref();
     assert_eq!(comment, Some("Black begins. 1. -- e5 2. e4"));
