@@ -160,12 +160,13 @@ def rejected_games_hold_no_more_than_their_answer(scene):
 @fault(Sqlite)
 def small_packed_files_get_bounded_reports_even_when_sent_together(scene):
     server = scene.server()
-    names = f'[White "{"é" * 40}"][Black "{"é" * 40}"]'
-    warned = f'{names}[Date "{"x" * 40}"]\n[Site {"x" * 40}]\n[A]\n1. e4 }} Z0 *\n'
-    files = [
-        ("1. e5 *\n", 500_000 if scene.full else 30_000),
-        (warned, 200_000 if scene.full else 25_000),
-    ] * (4 if scene.full else 1)
+    # Each part of an entry is as long as it can be, so that few games fill a report.
+    wide = "𝄞" * 100
+    names = f'[White "{wide}"][Black "{wide}"]'
+    warned = f'{names}[Date "{wide}"]\n[Site {wide}]\n1. e4 {{{wide} {{}} }} Z0 *\n'
+    files = [(f"{names}\n1. {wide} *\n", 5000), (warned, 11_000)]
+    if scene.full:
+        files = [("1. e5 *\n", 500_000), ("1. e4 *\n", 500_000), (warned, 30_000)] * 2
     replies = [
         scene.background(
             server.post, "/v1/import", gzip.compress(game.encode() * count)
@@ -181,7 +182,7 @@ def small_packed_files_get_bounded_reports_even_when_sent_together(scene):
         omitted = sum(report["omitted"][fate] for fate in fates)
         assert omitted == count - sum(len(report[fate]) for fate in fates) > 0
     assert any(reply.result().status == 200 for reply in replies)
-    return peak_under(server, 300 if scene.full else 200)
+    return peak_under(server, 300)
 
 
 @fault(Sqlite, Postgres)

@@ -187,6 +187,13 @@ fn a_report_counts_the_games_that_it_has_no_room_to_list() {
 }
 
 #[test]
+fn a_file_too_large_to_hold_gives_each_game_once_and_in_order() {
+    let line = format!("{{\"kind\":1,\"a\":\"{}\"}}\n", "x".repeat(1 << 20));
+    let report = Server::start().import(line.repeat(20));
+    assert_eq!(report["rejected"].each("line"), Value::from_iter(1..=20));
+}
+
+#[test]
 fn the_size_limit_holds_for_the_unpacked_text() {
     let server = Server::start();
     let mebibyte = zstd::encode_all(&vec![b' '; 1 << 20][..], 1).unwrap();
