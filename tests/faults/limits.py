@@ -164,7 +164,7 @@ def small_packed_files_get_bounded_reports_even_when_sent_together(scene):
     wide = "𝄞" * 100
     names = f'[White "{wide}"][Black "{wide}"]'
     warned = f'{names}[Date "{wide}"]\n[Site {wide}]\n1. e4 {{{wide} {{}} }} Z0 *\n'
-    files = [(f"{names}\n1. {wide} *\n", 5000), (warned, 11_000)]
+    files = [(f"{names}\n1. {wide} *\n", 5000)] * 2
     if scene.full:
         files = [("1. e5 *\n", 500_000), ("1. e4 *\n", 500_000), (warned, 30_000)] * 2
     replies = [

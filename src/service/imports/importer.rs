@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use tokio::sync::{Semaphore, mpsc};
+use tokio::sync::{Semaphore, SemaphorePermit, mpsc};
 use tokio::task::spawn_blocking;
 
 use super::candidate::{Accepted, Candidate};
@@ -26,11 +26,13 @@ const ATTEMPTS: usize = 3;
 /// What one transaction may take while no live game writes. It is the longest wait for one that does.
 const MOST_CHUNKS_AT_ONCE: usize = 16;
 
-pub struct ImportDone<Summary> {
+pub struct ImportDone<'a, Summary> {
     /// Of an import that this request opened.
     pub token: Option<String>,
     /// What the cutting of the file gave.
     pub summary: Summary,
+    /// No other import takes its place until this is dropped, so reports that wait to be sent cannot pile up.
+    _permit: SemaphorePermit<'a>,
 }
 
 /// The size of the last transaction, and the count of live games' batches at that time.
@@ -77,7 +79,7 @@ impl Importer {
         cut: impl Fn(&mut dyn FnMut(Text) -> bool) -> Result<Summary> + Send + Sync + 'static,
         read: impl Fn(Text) -> Result<Record, Rejection> + Send + 'static,
         mut report: impl FnMut(Result<Accepted, Rejection>),
-    ) -> Result<ImportDone<Summary>>
+    ) -> Result<ImportDone<'_, Summary>>
     where
         Text: AsRef<str> + Send + 'static,
         Rejection: Send + 'static,
@@ -123,6 +125,7 @@ impl Importer {
         Ok(ImportDone {
             token: opened.token,
             summary,
+            _permit,
         })
     }
 

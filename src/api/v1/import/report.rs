@@ -68,3 +68,26 @@ impl Report {
 fn size(entry: &impl Serialize) -> usize {
     to_json(entry).len()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::domain::game::GameId;
+
+    #[test]
+    fn stored_games_past_the_room_are_counted() {
+        let mut report = Report::default();
+        for line in 0..30 {
+            report.add(Ok(Accepted {
+                line,
+                id: GameId::parse("7gq2m4xw9kd3t6vb").unwrap(),
+                duplicate: line % 2 == 0,
+                replaced: false,
+                names: [Some("x".repeat(IMPORTED_BYTES / 20)), None],
+                warnings: Vec::new(),
+            }));
+        }
+        let (listed, omitted) = (report.listed.imported.len(), report.listed.omitted);
+        assert_eq!((listed, omitted.imported, omitted.duplicates), (20, 10, 5));
+    }
+}
