@@ -69,7 +69,7 @@ def spectators_who_fill_their_room_keep_no_player_out(scene):
     path = f"/v1/games/{watched['id']}"
     spectators = crowd(scene, server, 200, head("GET", f"{path}/events"))
     assert {begin_reply(one).status for one in spectators} == {200}
-    server.get(f"{path}/events").unavailable()
+    assert server.open("GET", f"{path}/events").status == 503
     server.get(f"{path}?wait_ms=1&turn=white").unavailable()
     stranger = server.open("GET", f"{path}/events", token=other["tokens"]["white"])
     assert stranger.status == 503

@@ -46,9 +46,8 @@ impl InTournament {
     }
 }
 
-/// About what an answer takes for each unit of [`Report::size`], and what a list takes for each entrant.
+/// About what an answer takes for each unit of [`Report::size`].
 const WRITTEN_UNIT_BYTES: usize = 130;
-const LISTED_ENTRANT_BYTES: usize = 400;
 
 /// Those who read the same version at the same time share one answer. `form` tells its forms apart.
 async fn written(
@@ -151,37 +150,23 @@ struct ListParams {
 )]
 #[get("/v1/tournaments")]
 pub async fn list_tournaments(
-    (tournaments, answers): (Data<Tournaments>, Data<Answers>),
+    tournaments: Data<Tournaments>,
     caller: Caller,
     Params(listing): Params<ListParams>,
 ) -> Result {
     let by = caller.require(Right::List).await?;
     let read = async |skipped, most| tournaments.list(listing.status, by, skipped, most).await;
-    let (reports, next_cursor) =
-        read_page(listing.cursor, listing.limit.unwrap_or(20), read).await?;
-    let entrants: usize = reports
-        .iter()
-        .map(|report| report.tournament.entrants.len())
-        .sum();
-    let text = spawn_blocking_if_long(
-        reports.iter().map(|report| report.size()).sum(),
-        move || {
-            let tournaments = reports
-                .iter()
-                .map(|report| Tournament::brief(&report.tournament, report.standings()))
-                .collect();
-            to_json(&TournamentList {
-                tournaments,
-                next_cursor,
-            })
-        },
-    );
-    let body = answers.write(None, entrants * LISTED_ENTRANT_BYTES, async {
-        Ok(text.await?)
-    });
+    let (ids, next_cursor) = read_page(listing.cursor, listing.limit.unwrap_or(20), read).await?;
+    let brief = |report: &Report| Tournament::brief(&report.tournament, report.standings());
+    let write = |tournaments| {
+        to_json(&TournamentList {
+            tournaments,
+            next_cursor,
+        })
+    };
     Ok(HttpResponse::Ok()
         .insert_header(ContentType::json())
-        .body(body.await?.into_body()))
+        .body(tournaments.summarise(ids, brief, write).await?))
 }
 
 /// Read a tournament

@@ -6,8 +6,9 @@ mod reports;
 mod standings;
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, Semaphore};
 
 pub use course::Step;
 pub use reports::{Report, Reports};
@@ -16,7 +17,7 @@ pub(super) use standings::Standings;
 use super::games::create::{PlayedStart, new_id};
 use super::{
     ChangeLog, Core, Games, Identity, Result, Right, ServiceError, Transactions, idempotency, jobs,
-    named, open_account,
+    named, open_account, permit, spawn_blocking_if_long,
 };
 use crate::domain::account::AccountName;
 use crate::domain::game::{Invalid, Level, TournamentId};
@@ -29,6 +30,7 @@ use crate::store::tournaments::{self, TournamentFilter};
 use crate::store::{Db, Lock};
 
 const MOST_UNFINISHED: u32 = 100;
+const LISTS_AT_ONCE: usize = 3;
 
 /// Whom a request to join or withdraw is about.
 pub enum EntrantRef {
@@ -47,6 +49,7 @@ pub struct Tournaments {
     reports: Arc<Reports>,
     /// Changes to a tournament on this server take turns, so that a rush of entries is not tried over and over.
     turns: InUse<TournamentId, Mutex<()>>,
+    lists: Semaphore,
 }
 
 impl Tournaments {
@@ -58,6 +61,7 @@ impl Tournaments {
             log: core.log.clone(),
             reports,
             turns: InUse::default(),
+            lists: Semaphore::new(LISTS_AT_ONCE),
         });
         jobs::register(&core.runtime, &tournaments, Tournaments::advance);
         tournaments
@@ -114,27 +118,47 @@ impl Tournaments {
         self.reports.get(id).await
     }
 
-    /// One that is damaged is left out.
+    /// The newest first.
     pub async fn list(
         &self,
         status: Option<TournamentStatus>,
         by: Identity,
         skipped: u32,
         most: u32,
-    ) -> Result<Vec<Arc<Report>>> {
+    ) -> Result<Vec<TournamentId>> {
         let filter = TournamentFilter {
             status,
             organiser: by.account(),
             with_unlisted: by.has(Right::SeeUnlisted(None)),
         };
-        let mut reports = Vec::new();
-        for id in tournaments::list(&self.db, filter, skipped, most).await? {
-            match self.reports.get(id).await {
-                Err(ServiceError::Internal(_)) => {}
-                report => reports.push(report?),
-            }
+        Ok(tournaments::list(&self.db, filter, skipped, most).await?)
+    }
+
+    /// Has `write` put together what `brief` makes of each tournament. One that is damaged is left out.
+    ///
+    /// A page of the longest tournaments would take far more memory than its answer, so only one is held at a time.
+    pub async fn summarise<T: Send + 'static>(
+        &self,
+        ids: Vec<TournamentId>,
+        brief: fn(&Report) -> T,
+        write: impl FnOnce(Vec<T>) -> Vec<u8> + Send + 'static,
+    ) -> Result<Vec<u8>> {
+        let _turn = permit(
+            &self.lists,
+            Duration::from_secs(10),
+            "other lists of tournaments",
+        )
+        .await?;
+        let (mut briefs, mut entrants) = (Vec::new(), 0);
+        for id in ids {
+            let report = match self.reports.get(id).await {
+                Err(ServiceError::Internal(_)) => continue,
+                report => report?,
+            };
+            entrants += report.tournament.entrants.len();
+            briefs.push(spawn_blocking_if_long(report.size(), move || brief(&report)).await?);
         }
-        Ok(reports)
+        spawn_blocking_if_long(entrants, || write(briefs)).await
     }
 
     pub async fn join(
