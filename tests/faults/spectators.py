@@ -103,7 +103,14 @@ def readers_of_any_large_answer_share_bounded_memory(scene):
     # The second is a route that does nothing of its own about the budget.
     for large in (path, "/docs/swagger-ui-bundle.js"):
         with ExitStack() as stack:
-            readers = crowd(stack, server, 500, head("GET", large), receive_buffer=4096)
+            readers = crowd(
+                stack,
+                server,
+                500,
+                head("GET", large),
+                receive_buffer=4096,
+                segment_bytes=1400,
+            )
             eventually(
                 "an answer for each",
                 lambda readers=readers: len(readable(readers)) == 500,

@@ -76,13 +76,16 @@ class Client:
     # None while the server is down, so that nothing is sent to a port that is no longer its own.
     port = None
 
-    def connect(self, receive_buffer=None):
+    def connect(self, receive_buffer=None, segment_bytes=None):
         if (port := self.port) is None:
             raise ConnectionRefusedError("the server is down")
         connection = socket.socket()
         connection.settimeout(PATIENCE_S)
         if receive_buffer:
             connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, receive_buffer)
+        if segment_bytes:
+            # With loopback's large segments, the kernel takes megabytes off the server's hands.
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, segment_bytes)
         try:
             connection.connect(("127.0.0.1", port))
         except OSError:
