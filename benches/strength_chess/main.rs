@@ -17,7 +17,7 @@ Usage: cargo bench --profile dist --bench strength_chess -- COMMAND
   stockfish [GAMES [ELO]]   100 ms a move against Stockfish at UCI_Elo (100 games, 2400)
   levels [GAMES]            each level against the one below, at a twentieth of their budgets (100)
   wac [MILLISECONDS]        the Win At Chess positions (1000 each)
-  review [GAMES]            review labels against Stockfish's at depth 16, on weak play (20)
+  review [GAMES [DEPTH]]    review labels against Stockfish's, on weak play (20 games, depth 16)
   speed                     the time of an 80-ply review, and how closely a time limit is kept
 
 PLYBOARD_TEST_UCI_ENGINE is the path of Stockfish, and PLYBOARD_TEST_DATA the folder of wac.epd.";
@@ -43,7 +43,9 @@ fn run(arguments: &[String]) -> Result<bool> {
             &path_from("PLYBOARD_TEST_DATA")?.join("wac.epd"),
             number(1, 1000)?,
         ),
-        Some("review") => review::agreement(&stockfish()?, number(1, 20)?),
+        Some("review") => {
+            review::agreement(&stockfish()?, number(1, 20)?, number(2, 16)?.try_into()?)
+        }
         Some("speed") => review::speed(),
         Some(_) => Err(USAGE.into()),
     }

@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use plyboard::internals::domain::review::{Judged, Label};
-use plyboard::internals::domain::rules::Side;
+use plyboard::internals::domain::review::Label;
+use plyboard::internals::domain::rules::Position;
 use plyboard::internals::domain::rules::chess::Chess;
-use plyboard::internals::engine::chess::{ChessSearch, REVIEW_NODES};
+use plyboard::internals::engine::chess::ChessSearch;
+use plyboard::internals::engine::review::{Positions, judge, review_game};
 use plyboard::internals::engine::uci::UciEngine;
 use plyboard::internals::engine::{Analysis, Budget, Searcher};
 
@@ -14,22 +15,24 @@ use crate::Result;
 use crate::arena::{Game, bot};
 
 const PLIES: usize = 80;
-const REFERENCE_DEPTH: u8 = 16;
 const AGREEMENT_TARGET: f64 = 80.0;
 const TIME_TARGET: Duration = Duration::from_secs(10);
 
-pub fn agreement(stockfish: &Path, games: u64) -> Result<bool> {
+pub fn agreement(stockfish: &Path, games: u64, depth: u8) -> Result<bool> {
     let mut engine = UciEngine::start(stockfish)?;
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
     for seed in 0..games {
         let game = bot_game(2 + (seed % 3) as u8, seed)?;
-        ours.extend(labels(&game, built_in)?);
-        theirs.extend(labels(&game, |game| {
-            Ok(engine.analyse_to_depth(&Chess::standard(), &game.moves, REFERENCE_DEPTH)?)
-        })?);
+        ours.extend(labels(&game, &built_in(&game)));
+        let reference = (0..=game.moves.len())
+            .map(|ply| engine.analyse_to_depth(&Chess::standard(), &game.moves[..ply], depth));
+        theirs.extend(labels(
+            &game,
+            &reference.collect::<std::result::Result<Vec<_>, _>>()?,
+        ));
     }
     println!(
-        "{games} games, {} moves, against {} at depth {REFERENCE_DEPTH}",
+        "{games} games, {} moves, against {} at depth {depth}",
         ours.len(),
         engine.name()
     );
@@ -54,8 +57,14 @@ pub fn speed() -> Result<bool> {
             _ => seed += 1,
         }
     };
-    let review = median_time(3, || labels(&game, built_in).map(drop))?;
-    println!("review of {PLIES} plies: {review:.1?}; target under {TIME_TARGET:?}");
+    let mut nodes = 0;
+    let review = median_time(3, || {
+        nodes = built_in(&game).iter().map(|found| found.nodes).sum::<u64>();
+        Ok(())
+    })?;
+    println!(
+        "review of {PLIES} plies on one core: {nodes} nodes in {review:.1?}; target under {TIME_TARGET:?}"
+    );
     for limit in [1, 10, 100].map(Duration::from_millis) {
         let taken = median_time(21, || {
             ChessSearch::default().analyse(&Chess::standard(), &Budget::time(limit));
@@ -83,34 +92,15 @@ fn bot_game(level: u8, seed: u64) -> Result<Game> {
     Ok(game)
 }
 
-/// With an empty table each time, as when other work comes between a review's positions.
-fn built_in(game: &Game) -> Result<Analysis> {
-    Ok(ChessSearch::default().analyse(&game.position, &Budget::nodes(REVIEW_NODES)))
+fn built_in(game: &Game) -> Vec<Analysis> {
+    review_game(&Position::Chess(Chess::standard()), &game.moves)
 }
 
-fn labels(
-    game: &Game,
-    mut analyse: impl FnMut(&Game) -> Result<Analysis>,
-) -> Result<Vec<Option<Label>>> {
-    let mut so_far = Game::new();
-    let mut before = analyse(&so_far)?;
-    let mut labels = Vec::new();
-    for (&mv, side) in game.moves.iter().zip(Side::BOTH.into_iter().cycle()) {
-        so_far.play(mv)?;
-        let after = analyse(&so_far)?;
-        let was_best = before.line.first() == Some(&mv);
-        labels.push(
-            Judged {
-                side,
-                before: before.evaluation,
-                after: after.evaluation,
-                was_best,
-            }
-            .label(),
-        );
-        before = after;
-    }
-    Ok(labels)
+/// `found` has an analysis of each position.
+fn labels(game: &Game, found: &[Analysis]) -> Vec<Option<Label>> {
+    let Positions { all, moves } = Positions::new(&Position::Chess(Chess::standard()), &game.moves);
+    let label = |ply: usize| judge(&all[ply], moves[ply], &found[ply], &found[ply + 1]).label();
+    (0..moves.len()).map(label).collect()
 }
 
 /// Prints the share of `judge`'s blunders that `second` confirms, and tells whether it is enough.

@@ -35,6 +35,8 @@ pub enum Priority {
     Background,
     /// Nobody waits.
     Spare,
+    /// A slice of a background job on a core that is idle, even the one that is left for requests.
+    Extra,
 }
 
 const PRIORITIES: usize = Priority::VARIANTS.len();
@@ -109,7 +111,7 @@ impl SearchPool {
         let threads = match priority {
             Priority::Hurried => 1,
             Priority::Spare | Priority::Background => self.0.cores - 1,
-            Priority::Live | Priority::Request | Priority::Quick => self.0.cores,
+            Priority::Live | Priority::Request | Priority::Quick | Priority::Extra => self.0.cores,
         };
         match self.0.queue.lock().waiting[priority as usize].len() {
             waiting if waiting <= threads => 1.0,
@@ -160,6 +162,13 @@ impl SearchPool {
         Reservation(self.0.clone())
     }
 
+    /// The cores that no search uses or waits for.
+    pub fn idle_cores(&self) -> usize {
+        let queue = self.0.queue.lock();
+        let busy = queue.running.iter().sum::<usize>() + queue.queued();
+        self.0.cores.saturating_sub(busy)
+    }
+
     pub fn queued(&self) -> usize {
         self.0.queue.lock().queued()
     }
@@ -192,9 +201,9 @@ impl Queue {
     }
 
     fn may_start(&self, priority: Priority, cores: usize) -> bool {
-        let [hurried, live, requests, quick, background, spare] = self.running;
+        let [hurried, live, requests, quick, background, spare, extra] = self.running;
         // Live, hurried and quick searches each have a thread kept for them.
-        let requests = requests + quick.saturating_sub(1);
+        let requests = requests + extra + quick.saturating_sub(1);
         let has_thread = live + requests + background + spare <= cores;
         let has_core = has_thread && requests + background + spare < cores;
         let leaves_core_for_requests =
@@ -202,7 +211,7 @@ impl Queue {
         match priority {
             Priority::Hurried => hurried == 0,
             Priority::Live => has_thread,
-            Priority::Request => has_core,
+            Priority::Request | Priority::Extra => has_core,
             Priority::Quick => quick == 0 || has_core,
             Priority::Background => leaves_core_for_requests(background),
             Priority::Spare => leaves_core_for_requests(background.max(self.reservations)),
@@ -310,6 +319,18 @@ mod tests {
         assert_eq!(started(&mut queue, 2, &[Spare; 5]), []);
         queue.reservations = 0;
         assert_eq!(started(&mut queue, 2, &[]), [Spare]);
+    }
+
+    #[test]
+    fn an_extra_search_takes_the_last_core_only_if_no_other_wants_it() {
+        let wanted = started(&mut Queue::default(), 2, &[Extra, Background, Request]);
+        assert_eq!(wanted, [Request, Background]);
+        let mut queue = Queue::default();
+        assert_eq!(
+            started(&mut queue, 2, &[Extra, Extra, Background]),
+            [Background, Extra]
+        );
+        assert_eq!(started(&mut queue, 2, &[Live, Quick]), [Live, Quick]);
     }
 
     #[test]

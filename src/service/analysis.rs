@@ -1,6 +1,7 @@
 //! The best move in a position, from the built-in engine or the operator's own.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use super::games::create::PlayedStart;
@@ -135,6 +136,8 @@ pub struct Analysed {
 pub struct Analyser {
     pub(super) searches: SearchPool,
     external_engine: Option<ExternalEngine>,
+    /// How many batches the live games had written when a review last asked for helpers.
+    live_batches: AtomicU64,
 }
 
 impl Analyser {
@@ -142,6 +145,18 @@ impl Analyser {
         Analyser {
             searches,
             external_engine,
+            live_batches: AtomicU64::default(),
+        }
+    }
+
+    /// How many threads a review's next slice may use beside its own. There are none unless someone
+    /// waits for it, and none while live games are writing, whose requests need the free core.
+    pub(super) fn helpers(&self, priority: Priority, live_batches: u64) -> usize {
+        let is_quiet = self.live_batches.swap(live_batches, Ordering::Relaxed) == live_batches;
+        if is_quiet && priority == Priority::Background {
+            self.searches.idle_cores().saturating_sub(1)
+        } else {
+            0
         }
     }
 

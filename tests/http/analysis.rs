@@ -263,7 +263,10 @@ fn a_uci_engine_that_dies_or_hangs_fails_that_request_and_is_replaced() {
 #[ignore = "needs PLYBOARD_TEST_UCI_ENGINE"]
 fn stockfish_analyses_and_reviews_chess_and_chess960() {
     let engine = required_setting("PLYBOARD_TEST_UCI_ENGINE");
-    let server = Server::start_with(&[("PLYBOARD_UCI_ENGINE", &engine)]);
+    let server = Server::start_with(&[
+        ("PLYBOARD_UCI_ENGINE", &engine),
+        ("PLYBOARD_UCI_NODES", "50000"),
+    ]);
     assert_mates_are_found_from_whites_side(&server);
     assert_the_mate_leads_three_lines(&server);
     crate::tries::assert_chess_tries_are_judged(&server);

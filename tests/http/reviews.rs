@@ -152,6 +152,23 @@ fn a_review_of_three_by_three_is_exact_stored_and_redone_only_when_forced() {
 }
 
 #[test]
+fn a_game_of_several_stretches_keeps_each_finding_at_its_move() {
+    let server = Server::start();
+    let walk = "Kb1 Kg8 Ka1 Kh8 a3 Kg8 Kb1 Kh8 Kc1 Kg8 Kd1 Kh8 Kc1 Kg8 a4 Kh8 Kb1 Kg8 Ka1 Kh8 \
+                a5 Kg8 Kb1 Kh8 a6 Kg8 a7 Kh8 Kc1 Kg8 a8=Q#";
+    let game = server.import_one(format!(
+        "[FEN \"7k/5ppp/8/8/8/8/P7/K7 w - - 0 1\"] {walk} 1-0"
+    ));
+    let moves = &reviewed(&game)["moves"];
+    assert_eq!(moves[28]["missed"][0], "mate");
+    moves[29].has(json!({"notation": "Kg8", "mate_in": 1}));
+    moves[30].has(json!({"mate_in": 0, "label": null}));
+    let is_explained =
+        |mv: &Value| mv["label"].is_null() || mv["best_line"][0]["move"] == mv["best_move"];
+    assert!(moves.items().iter().all(is_explained), "{moves}");
+}
+
+#[test]
 fn a_game_without_moves_has_an_empty_review() {
     let server = Server::start();
     let game = server.create(json!({"kind": "ultimate"}));

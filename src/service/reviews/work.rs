@@ -4,13 +4,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::plan::{ReviewPlan, SLICE};
+use super::plan::ReviewPlan;
 use super::summary::summarise;
 use super::{Reviews, next_in};
 use crate::domain::insights::Performance;
 use crate::domain::review::ReviewStatus;
 use crate::domain::rules::{Kind, PerSide};
-use crate::engine::Engines;
 use crate::runtime::Priority;
 use crate::service::jobs::{ReviewBatch, ReviewSingles};
 use crate::service::{Result, ServiceError, spawn_blocking, spawn_blocking_if_long};
@@ -112,9 +111,12 @@ impl Reviews {
             spawn_blocking_if_long(plies, move || ReviewPlan::new(&stored.game, analyst)).await?,
         );
         loop {
-            let (plan, done) = (plan.clone(), review.findings.len());
-            let slice = move |engines: &mut Engines, stop| plan.analyse(engines, done, stop);
-            match searches.run(priority, SLICE, slice).await? {
+            let done = review.findings.len();
+            let helpers = self.analyser.helpers(priority, self.games.batches());
+            match plan
+                .next_findings(searches, priority, done, helpers)
+                .await?
+            {
                 Ok(findings) => review.findings.extend(findings),
                 Err(failure) => {
                     tokio::time::sleep(TIME_TO_HEAR_OF_STOP).await;
