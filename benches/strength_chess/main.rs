@@ -2,6 +2,7 @@
 
 mod arena;
 mod matches;
+mod puzzles;
 mod review;
 mod tactics;
 
@@ -18,9 +19,11 @@ Usage: cargo bench --profile dist --bench strength_chess -- COMMAND
   levels [GAMES]            each level against the one below, at a twentieth of their budgets (100)
   wac [MILLISECONDS]        the Win At Chess positions (1000 each)
   review [GAMES [DEPTH]]    review labels against Stockfish's, on weak play (20 games, depth 16)
+  puzzles                   labels, replies and themes for real blunders, against Lichess's
   speed                     the time of an 80-ply review, and how closely a time limit is kept
 
-PLYBOARD_TEST_UCI_ENGINE is the path of Stockfish, and PLYBOARD_TEST_DATA the folder of wac.epd.";
+PLYBOARD_TEST_UCI_ENGINE is the path of Stockfish, and PLYBOARD_TEST_DATA the folder of wac.epd and
+puzzles.csv.";
 
 /// Whether the command's targets were met.
 fn run(arguments: &[String]) -> Result<bool> {
@@ -45,6 +48,9 @@ fn run(arguments: &[String]) -> Result<bool> {
         ),
         Some("review") => {
             review::agreement(&stockfish()?, number(1, 20)?, number(2, 16)?.try_into()?)
+        }
+        Some("puzzles") => {
+            puzzles::explain_all(&path_from("PLYBOARD_TEST_DATA")?.join("puzzles.csv"))
         }
         Some("speed") => review::speed(),
         Some(_) => Err(USAGE.into()),
