@@ -7,7 +7,7 @@ use crate::import::import;
 use crate::moves::{CONNECTIONS, ROUNDS, Work, speed};
 use crate::report::{Report, median, ms};
 use crate::rig::{Database, Engine, Server};
-use crate::search;
+use crate::{reviews, search};
 
 pub const GAMES: u64 = 1_000_000;
 const DEPTHS: [&str; 3] = ["first page", "half way", "near the end"];
@@ -78,6 +78,7 @@ pub async fn measure() {
         export(&server, GAMES + played, &report).await;
         lists(&server, &report).await;
         search::measure(&server, GAMES + played, &report).await;
+        reviews::insights(&database, &server, &report).await;
 
         let (work, mut shares) = (Work::nine_move_draw(), Vec::new());
         for _ in 0..3 {
@@ -90,7 +91,7 @@ pub async fn measure() {
     }
 }
 
-async fn seed(server: &Server) {
+pub async fn seed(server: &Server) {
     let (mut archive, mut stored) = (Archive::mixed(GAMES), 0);
     for text in
         std::iter::repeat_with(|| archive.ndjson(32 << 20)).take_while(|text| !text.is_empty())

@@ -12,6 +12,7 @@ mod memory;
 mod moves;
 mod openings;
 mod report;
+mod reviews;
 mod rig;
 mod rounds;
 mod scaling;
@@ -19,9 +20,9 @@ mod search;
 
 use std::process::{Command, ExitCode};
 
-const PARTS: [&str; 13] = [
+const PARTS: [&str; 14] = [
     "moves", "live", "engines", "bots", "accounts", "rounds", "crowds", "scaling", "import",
-    "million", "memory", "soak", "faults",
+    "million", "reviews", "memory", "soak", "faults",
 ];
 
 #[tokio::main(flavor = "current_thread")]
@@ -50,6 +51,7 @@ async fn main() -> ExitCode {
             "scaling" => scaling::measure().await,
             "import" => import::measure().await,
             "million" => archive::measure().await,
+            "reviews" => reviews::measure(is_asked(&"million")).await,
             "memory" => memory::measure().await,
             "soak" => memory::soak().await,
             _ => time_the_faults(),

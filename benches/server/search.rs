@@ -140,7 +140,7 @@ pub async fn measure(server: &Server, games: u64, report: &Report) {
     report.figure("the server's memory after those", server.memory_mb(), "MB");
 }
 
-async fn time(connection: &mut Connection, path: &str) -> f64 {
+pub async fn time(connection: &mut Connection, path: &str) -> f64 {
     let mut runs = Vec::new();
     for _ in 0..3 {
         let began = Instant::now();
