@@ -245,13 +245,13 @@ pub struct Insights {
 }
 
 impl Insights {
-    pub fn add(&mut self, game: GameFacts, side: Side, play: &Performance) {
+    pub fn add(&mut self, game: &GameFacts, side: Side, play: &Performance) {
         let add_whole = |to: &mut Totals| to.add_game(play.moves(), play.accuracy, &play.labelled);
         add_whole(&mut self.total);
         if let Some(day) = game.played_on {
             add_whole(self.months.entry((day.year(), day.month())).or_default());
         }
-        if let Some(family) = game.family {
+        if let Some(family) = game.family.clone() {
             let opening = self.openings.entry((family, game.kind.side_name(side)));
             let opening = opening.or_insert(OpeningTotals {
                 totals: Totals::default(),

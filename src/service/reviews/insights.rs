@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::Instant;
 
+use futures_util::{StreamExt, TryStreamExt, stream};
+
 use super::Reviews;
 use super::summary::summarise;
 use crate::domain::insights::{Insights, LabelledMove, MistakeFilter, Performance};
@@ -14,9 +16,10 @@ use crate::service::jobs::{Everything, FillInPerformances};
 use crate::service::search::{Match, Matches, SearchResult};
 use crate::service::{FairPlay, Result, StoredGame, spawn_blocking};
 use crate::store::games::{self, Filter, GameKey};
-use crate::store::reviews::{self, performances};
+use crate::store::reviews;
+use crate::store::reviews::performances::{self, StoredPerformances};
 
-const PERFORMANCES_AT_ONCE: usize = 512;
+const PERFORMANCES_AT_ONCE: usize = 500;
 const REPLAYED_AT_ONCE: usize = 16;
 /// A page of mistakes ends early when it has looked at this many games, or would replay this many moves.
 const MOST_GAMES_SEARCHED: usize = 20_000;
@@ -72,18 +75,16 @@ impl Reviews {
             insights: Insights::default(),
             indexing,
         };
-        for games in found.games.chunks(PERFORMANCES_AT_ONCE) {
-            let (games, stored) = (games.to_vec(), self.performances(games).await?);
-            let add = move || {
-                for Match { key, side, facts } in games {
-                    match side.and_then(|side| Some((side, stored.get(key, side)?))) {
-                        Some((side, play)) => sum.insights.add(facts, side, &play),
-                        None => sum.indexing += 1,
-                    }
+        // While one chunk is parsed, the next is read.
+        let chunks = stream::iter(found.games.chunks(PERFORMANCES_AT_ONCE));
+        let mut chunks = chunks.map(|games| self.performances(games)).buffered(2);
+        while let Some(games) = chunks.try_next().await? {
+            for (game, plays) in games {
+                match (game.side, plays.as_deref()) {
+                    (Some(side), Some([play])) => sum.insights.add(&game.facts, side, play),
+                    _ => sum.indexing += 1,
                 }
-                sum
-            };
-            sum = spawn_blocking(add).await?;
+            }
         }
         Ok(sum)
     }
@@ -97,27 +98,15 @@ impl Reviews {
     ) -> Result<MistakePage> {
         let SearchResult { found, indexing } = self.reviewed(filter, after).await?;
         let searched = &found.games[..found.games.len().min(MOST_GAMES_SEARCHED)];
-        let (mut selection, wanted) = (Selection::default(), Arc::new(wanted));
-        for games in searched.chunks(PERFORMANCES_AT_ONCE) {
-            let (games, stored) = (games.to_vec(), self.performances(games).await?);
-            let wanted = wanted.clone();
-            let select = move || {
-                for game in games {
-                    let sides = Side::BOTH.into_iter();
-                    let sides = sides.filter(|&side| game.side.is_none_or(|own| own == side));
-                    let plays = sides.map(|side| stored.get(game.key, side)).collect();
-                    let is_new = |ply| after.is_none_or(|at| game.key != at.key || ply > at.ply);
-                    let takes = |mv: &LabelledMove| wanted.takes(mv) && is_new(mv.ply);
-                    selection.add(game.key, plays, takes, limit);
-                    if selection.has_more {
-                        break;
-                    }
+        let mut selection = Selection::default();
+        'search: for games in searched.chunks(PERFORMANCES_AT_ONCE) {
+            for (game, plays) in self.performances(games).await? {
+                let is_new = |ply| after.is_none_or(|at| game.key != at.key || ply > at.ply);
+                let takes = |mv: &LabelledMove| wanted.takes(mv) && is_new(mv.ply);
+                selection.add(game.key, plays, takes, limit);
+                if selection.has_more {
+                    break 'search;
                 }
-                selection
-            };
-            selection = spawn_blocking(select).await?;
-            if selection.has_more {
-                break;
             }
         }
         let mut page = MistakePage {
@@ -155,7 +144,7 @@ impl Reviews {
                 })
                 .await?;
             // A damaged game gets an empty one, so that it is not tried for ever.
-            let filled = |key| (key, sides.remove(&key).unwrap_or_else(PerSide::default));
+            let filled = |key| (key, sides.remove(&key).unwrap_or_default());
             let games = Vec::from_iter(keys.into_iter().map(filled));
             let mut tx = self.transactions.begin().await?;
             performances::fill_in(&mut tx, &games).await?;
@@ -176,9 +165,26 @@ impl Reviews {
         self.search.finished(filter, is_wanted, usize::MAX).await
     }
 
-    async fn performances(&self, games: &[Match]) -> Result<performances::StoredPerformances> {
-        let keys = games.iter().map(|game| game.key).collect();
-        Ok(performances::load(&self.reader, keys).await?)
+    /// Each game with the performances that count: the player's, or else both. None if they are not known yet.
+    async fn performances<'a>(
+        &self,
+        games: &'a [Match],
+    ) -> Result<Vec<(&'a Match, Option<Vec<Performance>>)>> {
+        let counts = |game: &Match, side| game.side.is_none_or(|own| own == side);
+        let load = |side| {
+            let games = games.iter().filter(|game| counts(game, side));
+            performances::load(&self.reader, games.map(|game| game.key).collect(), side)
+        };
+        let stored = [load(Side::One).await?, load(Side::Two).await?];
+        let mut read = PerSide(spawn_blocking(|| stored.map(StoredPerformances::read)).await?);
+        let with_plays = |game: &'a Match| {
+            let sides = Side::BOTH.into_iter().filter(|&side| counts(game, side));
+            (
+                game,
+                sides.map(|side| read[side].remove(&game.key)).collect(),
+            )
+        };
+        Ok(games.iter().map(with_plays).collect())
     }
 
     async fn explain(

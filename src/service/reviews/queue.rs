@@ -58,8 +58,8 @@ impl Reviews {
             requester: requester.clone(),
             is_batch: false,
         };
-        queue.is_batch = queue.len(tx).await? >= MOST_SINGLE;
-        let waiting = queue.len(tx).await?;
+        queue.is_batch = queue.length(tx).await? >= MOST_SINGLE;
+        let waiting = queue.length(tx).await?;
         if is_in_batch.is_none() {
             check_room(waiting, 1)?;
         }
@@ -91,7 +91,7 @@ impl Reviews {
             requester,
             is_batch: true,
         };
-        let waiting = queue.len(&mut tx).await?;
+        let waiting = queue.length(&mut tx).await?;
         check_room(waiting, wanted - games.len() + keys.len())?;
         let request = Request {
             at: self.games.clock.now(),

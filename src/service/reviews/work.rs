@@ -69,7 +69,7 @@ impl Reviews {
             Ending::Failed(detail) => runs::fail(&mut tx, run, &detail).await?,
             Ending::ShutOut => false,
         };
-        if is_ours && queue.len(&mut tx).await? > 0 {
+        if is_ours && queue.length(&mut tx).await? > 0 {
             tx.schedule(next_in(&queue, now));
         }
         tx.log(now, [Entry::ReviewsEnded(vec![run.id])]);
@@ -90,7 +90,7 @@ impl Reviews {
         let (mut tx, now) = (self.begin().await?, self.games.clock.now());
         let run = runs::begin(&mut tx, queue, engine_for).await?;
         if run.is_none() {
-            match queue.len(&mut tx).await? {
+            match queue.length(&mut tx).await? {
                 // Its last games may have been deleted, which nothing else tells those who wait.
                 0 => tx.log(now, [Entry::ReviewsEnded(Vec::new())]),
                 _ => tx.schedule(next_in(queue, now.plus_ms(LOOK_AGAIN_MS))),

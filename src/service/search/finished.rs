@@ -10,7 +10,6 @@ use crate::domain::rules::Side;
 use crate::service::Result;
 use crate::store::games::{Filter, GameKey};
 
-#[derive(Clone)]
 pub struct Match {
     pub key: GameKey,
     /// The seat of the filter's player.

@@ -6,7 +6,7 @@ use super::key_list;
 use crate::domain::insights::Performance;
 use crate::domain::rules::{PerSide, Side};
 use crate::store::Result;
-use crate::store::db::{Db, FromRow, Row, Statement, Transaction};
+use crate::store::db::{Db, Row, Statement, Transaction};
 use crate::store::games::{self, GameKey};
 use crate::store::shapes::{read_performance, write_performance};
 
@@ -58,26 +58,29 @@ impl PerformanceRow {
     }
 }
 
-/// Not yet parsed, which is work for another thread.
-pub struct StoredPerformances(HashMap<GameKey, PerformanceRow>);
+pub struct StoredPerformances(Vec<Row>);
 
 impl StoredPerformances {
-    /// None if it is damaged, or has not been worked out yet.
-    pub fn get(&self, key: GameKey, side: Side) -> Option<Performance> {
-        let row = self.0.get(&key)?;
-        read_performance(PerSide([&row.first_side, &row.second_side])[side])
+    /// Leaves out one that is damaged, or has not been worked out yet.
+    pub fn read(self) -> HashMap<GameKey, Performance> {
+        let read = |row: &Row| {
+            let json: String = row.get("performance").ok()?;
+            Some((row.get("game_key").ok()?, read_performance(&json)?))
+        };
+        self.0.iter().filter_map(read).collect()
     }
 }
 
-/// There are 1 to 1,000 keys.
-pub async fn load(db: &Db, keys: Vec<GameKey>) -> Result<StoredPerformances> {
-    let select = Statement::new("SELECT ").columns::<PerformanceRow>();
-    let select = select.sql(" FROM performances WHERE game_key IN ?");
+/// Those of one side in up to 1,000 games.
+pub async fn load(db: &Db, keys: Vec<GameKey>, side: Side) -> Result<StoredPerformances> {
+    if keys.is_empty() {
+        return Ok(StoredPerformances(Vec::new()));
+    }
+    let select = Statement::new("SELECT game_key, ")
+        .sql(PerSide(["first_side", "second_side"])[side])
+        .sql(" AS performance FROM performances WHERE game_key IN ?");
     let rows = db.rows(select.list(keys).by_index()).await?;
-    let rows = rows.iter().filter_map(|row| PerformanceRow::read(row).ok());
-    Ok(StoredPerformances(
-        rows.map(|row| (row.game_key, row)).collect(),
-    ))
+    Ok(StoredPerformances(rows))
 }
 
 /// For a review that has just finished.

@@ -58,7 +58,7 @@ impl Queue {
             .bind(self.is_batch)
     }
 
-    pub async fn len(&self, tx: &mut Transaction<'_>) -> Result<usize> {
+    pub async fn length(&self, tx: &mut Transaction<'_>) -> Result<usize> {
         let select = Statement::new("SELECT count(*) AS reviews FROM review_requests q WHERE");
         let rows = tx.run(select.append(&self.requests())).await?;
         Ok(Row::only(&rows)?.get::<u32>("reviews")? as usize)
