@@ -19,7 +19,7 @@ pub mod lichess;
 pub mod lists;
 mod problem;
 mod requests;
-mod score_sheet;
+pub mod score_sheet;
 mod search;
 pub mod slips;
 pub mod text;

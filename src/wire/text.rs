@@ -2,7 +2,6 @@
 
 use indexmap::IndexMap;
 
-pub use super::score_sheet::{review, story};
 use super::{GameList, GameSummary, Problem, words};
 use crate::domain::game::{Game, GameId, Moment};
 use crate::domain::rules::Side;

@@ -83,7 +83,7 @@ pub async fn get_moves(
         let written = spawn_blocking_if_long(work(&stored), move || {
             let (id, game, review) = (stored.id, &stored.game, review.map(wire::Review::from));
             match (format.is_text(), with_review) {
-                (true, true) => wire::text::story(id, game, review.as_ref()).into_bytes(),
+                (true, true) => wire::score_sheet::story(id, game, review.as_ref()).into_bytes(),
                 (true, false) => wire::text::moves(id, game).into_bytes(),
                 (false, true) => to_json(&MoveList::from(game).with_review(review)),
                 (false, false) => to_json(&MoveList::from(game)),

@@ -24,7 +24,7 @@ use crate::domain::review::{self, ReviewStatus};
 use crate::service::{self, Reviews, Right, Services, StoredGame, spawn_blocking_if_long};
 use crate::store::games::WRITTEN_MOVE_BYTES;
 use crate::store::reviews::queue::Requester;
-use crate::wire::{Empty, GameSummary, Review, ReviewCounts, insights_text, text};
+use crate::wire::{Empty, GameSummary, Review, ReviewCounts, insights_text, score_sheet};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -163,7 +163,8 @@ async fn written(
         let review = review.await?;
         status = review.status;
         let game = GameSummary::of(stored.id, &stored.game);
-        let write = move || format.write(&review.into(), |review| text::review(&game, review));
+        let write =
+            move || format.write(&review.into(), |review| score_sheet::review(&game, review));
         Ok(spawn_blocking_if_long(plies, write).await?)
     });
     let response = HttpResponse::Ok()

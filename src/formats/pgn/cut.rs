@@ -1,7 +1,7 @@
 //! Finds where one game ends and the next begins, without judging either.
 
 use super::lexer::{FIRST_MOVE, Gap, Lexer, Spanned, Token};
-use super::words::looks_like_move;
+use super::move_shape::looks_like_move;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cut {

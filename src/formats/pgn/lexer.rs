@@ -3,9 +3,9 @@
 use memchr::memchr2;
 
 use super::braces;
+use super::move_shape::looks_like_move;
 use super::score::Score;
 use super::tag_line::{QUOTES, is_space, tag_name};
-use super::words::looks_like_move;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token<'a> {

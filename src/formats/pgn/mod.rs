@@ -13,6 +13,7 @@ mod flow;
 mod glyph;
 mod import;
 mod lexer;
+mod move_shape;
 mod movetext;
 mod numbers;
 mod reader;

@@ -2,6 +2,7 @@
 
 use super::errors::{misplaced, note_too_large, unclosed};
 use super::lexer::{FIRST_MOVE, Lexer, Spanned, Token};
+use super::move_shape::{is_pass, looks_like_move};
 use super::numbers::Numbers;
 use super::repairs::Repairs;
 use super::score::Score;
@@ -66,7 +67,7 @@ impl<'a> Movetext<'a> {
                 continue;
             }
             match next.token {
-                Token::Word(word) if self.marker.is_none() && words::is_pass(word) => {
+                Token::Word(word) if self.marker.is_none() && is_pass(word) => {
                     self.pass(next, &mut lexer)?
                 }
                 Token::Word(word) => self.word(word, &mut lexer)?,
@@ -194,7 +195,7 @@ impl<'a> Movetext<'a> {
     /// or the game's comment if there is no move.
     fn pass(&mut self, pass: Spanned, lexer: &mut Lexer<'a>) -> Result<(), Cause> {
         let (text, plies) = (lexer.text(), self.written.len());
-        let precedes_move = matches!(lexer.peek(), Some(Spanned { token: Token::Word(word), .. }) if words::looks_like_move(word));
+        let precedes_move = matches!(lexer.peek(), Some(Spanned { token: Token::Word(word), .. }) if looks_like_move(word));
         // In "23. -- Rxe1" with Black to move, the dashes only stand for White's move.
         if self.awaits_move
             && !self.is_number_black

@@ -7,9 +7,9 @@ use memchr::memchr2_iter;
 
 use super::cut::{Cut, cut};
 use super::lexer::line_length;
+use super::move_shape::looks_like_move;
 use super::tag_line::tag_opening;
 use super::titles::without_titles;
-use super::words::looks_like_move;
 use crate::formats::Decoder;
 
 /// The most text that one game may take.

@@ -2,8 +2,8 @@
 
 use super::invalid;
 use super::lexer::{Lexer, Token};
+use super::move_shape::looks_like_move;
 use super::movetext::Movetext;
-use super::words::looks_like_move;
 use crate::domain::game::{Line, RefusedPly};
 use crate::domain::rules::MoveText;
 use crate::domain::rules::Position;

@@ -1,8 +1,8 @@
 //! Titles such as "Round 2" that follow a game with no result, which would have marked its end.
 
 use super::lexer::{Lexer, Token};
+use super::move_shape::{is_pass, looks_like_move};
 use super::score::Score;
-use super::words::{is_pass, looks_like_move};
 
 /// The game without the titles that its last lines are.
 pub fn without_titles(mut game: &str) -> &str {

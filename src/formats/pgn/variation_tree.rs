@@ -1,6 +1,7 @@
 //! A stored variation, replayed. What cannot be replayed is kept as a comment.
 
 use super::lexer::{Lexer, Spanned, Token};
+use super::move_shape::is_pass;
 use super::{comment, glyph, words};
 use crate::domain::excerpt;
 use crate::domain::rules::{MoveText, Position, Side};
@@ -154,7 +155,7 @@ fn whole_word<'a>(
 
 /// Gives the move's stored spelling, its notation and the position after it.
 fn play(position: &Position, written: &str) -> Result<(MoveText, MoveText, Position), String> {
-    if let (true, Ok(pass)) = (words::is_pass(written), NULL_MOVE.parse()) {
+    if let (true, Ok(pass)) = (is_pass(written), NULL_MOVE.parse()) {
         let after = passed(position).ok_or("A move cannot be passed here.")?;
         return Ok((pass, pass, after));
     }

@@ -69,6 +69,7 @@ struct Selection {
 impl Reviews {
     /// The filter must have a player.
     pub async fn insights(&self, filter: &Filter) -> Result<PlayerInsights> {
+        let _turn = self.turn_to_read().await?;
         let SearchResult { found, indexing } = self.reviewed(filter, None).await?;
         let mut sum = PlayerInsights {
             games: found.finished,
@@ -96,6 +97,7 @@ impl Reviews {
         (after, limit): (Option<MistakeCursor>, usize),
         fair_play: FairPlay,
     ) -> Result<MistakePage> {
+        let _turn = self.turn_to_read().await?;
         let SearchResult { found, indexing } = self.reviewed(filter, after).await?;
         let searched = &found.games[..found.games.len().min(MOST_GAMES_SEARCHED)];
         let mut selection = Selection::default();

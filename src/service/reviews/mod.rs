@@ -11,6 +11,8 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::sync::{Semaphore, SemaphorePermit};
+
 pub use insights::{Mistake, MistakeCursor};
 pub use queue::ReviewCounts;
 pub(super) use summary::summarise;
@@ -20,7 +22,7 @@ use super::hub::Topic;
 use super::jobs::{self, Job, ReviewBatch, ReviewSingles};
 use super::{
     Analyser, Core, Games, Identity, Result, Search, ServiceError, StoredGame, Transaction,
-    Transactions, spawn_blocking_if_long,
+    Transactions, permit, spawn_blocking_if_long,
 };
 use crate::domain::game::{GameId, Moment};
 use crate::domain::review::{Review, ReviewStatus};
@@ -28,6 +30,8 @@ use crate::store::jobs::StoredJob;
 use crate::store::reviews::queue::{Queue, Requester};
 use crate::store::reviews::{self, StoredReview};
 use crate::store::{Db, Lock, Readers};
+
+const READS_AT_ONCE: usize = 2;
 
 pub struct Reviews {
     db: Arc<Db>,
@@ -37,6 +41,8 @@ pub struct Reviews {
     games: Arc<Games>,
     analyser: Arc<Analyser>,
     search: Arc<Search>,
+    /// Each such read holds the keys of all reviewed games, and shares its connections with plain lists.
+    reads: Semaphore,
 }
 
 impl Reviews {
@@ -48,6 +54,7 @@ impl Reviews {
             games: core.games.clone(),
             analyser,
             search,
+            reads: Semaphore::new(READS_AT_ONCE),
         });
         jobs::register(&core.runtime, &reviews, Reviews::next_single);
         jobs::register(&core.runtime, &reviews, Reviews::next_in_batch);
@@ -130,6 +137,16 @@ impl Reviews {
         };
         let mut watch = self.games.hub().spectate(Topic::Review(id))?;
         watch.long_poll(longest, look, has_ended).await.map(drop)
+    }
+
+    /// For a read over many games.
+    async fn turn_to_read(&self) -> Result<SemaphorePermit<'_>> {
+        permit(
+            &self.reads,
+            Duration::from_secs(10),
+            "other reads of reviews",
+        )
+        .await
     }
 
     /// A transaction that may change the queues.

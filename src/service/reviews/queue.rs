@@ -73,6 +73,7 @@ impl Reviews {
 
     /// Queues each finished game that passes the filter, unless its review is up to date.
     pub async fn queue_all(&self, filter: &Filter, requester: Requester) -> Result<()> {
+        let _turn = self.turn_to_read().await?;
         let own = queue::requested(&*self.reader, Some(&requester)).await?;
         let reviewed = performances::reviewed(&self.reader).await?;
         let is_wanted = move |key| !own.contains(&key) && reviewed.get(&key) != Some(&false);
@@ -104,6 +105,7 @@ impl Reviews {
 
     /// Takes back one requester's requests for the games that pass the filter, or else everyone's.
     pub async fn cancel(&self, mut filter: Filter, requester: Option<Requester>) -> Result<()> {
+        let _turn = self.turn_to_read().await?;
         // Whoever queued a game could see it then, and the answer tells nothing.
         filter.with_unlisted = true;
         let requested = queue::requested(&*self.reader, requester.as_ref()).await?;
@@ -151,6 +153,7 @@ impl Reviews {
     }
 
     async fn count_now(&self, filter: &Filter, requester: &Requester) -> Result<ReviewCounts> {
+        let _turn = self.turn_to_read().await?;
         let own = queue::requested(&*self.reader, Some(requester)).await?;
         // In this order, a review that finishes between the two reads is in both, and not in neither.
         let unfinished = queue::unfinished(&self.reader).await?;

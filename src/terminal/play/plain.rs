@@ -174,7 +174,7 @@ impl Plain<'_> {
                 let Table { game, review, .. } = &self.session.table;
                 let sheet = review
                     .as_ref()
-                    .map(|review| wire::text::review(&game.summary, review));
+                    .map(|review| wire::score_sheet::review(&game.summary, review));
                 say(sheet.unwrap_or_default().lines().chain([""]))
             }
             SessionEvent::Input(_) | SessionEvent::Nothing => Ok(()),

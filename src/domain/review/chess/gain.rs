@@ -1,6 +1,7 @@
 //! Lines that take material, and whether that is what makes the move played a mistake.
 
-use super::material::{self, Trade, value};
+use super::exchange::value;
+use super::material::{self, Trade};
 use super::plies::{Ply, past_captures, plies_of, prior_of};
 use super::tactics::{self, Pattern, Tactic};
 use super::wording::{self, Gain};

@@ -1,51 +1,16 @@
 //! What a line wins, and where the capturing is over so that it can be counted.
 
-use cozy_chess::{Board, Move, Piece, Rank, Square};
+use cozy_chess::{Board, Piece, Square};
 
+use super::exchange::{exchange, net_of, value};
 use super::plies::{Ply, capture_of};
 use crate::domain::rules::chess::Placed;
-use crate::domain::rules::chess::attacks::attackers;
 
 /// A gain that takes more plies than this is not clearly the result of the first move.
 const HORIZON: usize = 11;
 const HORIZON_FOR_A_PAWN: usize = 6;
 /// A gain must last this many plies. Further on, an engine's line is about other things.
 const LOOK_AHEAD: usize = 6;
-
-/// In pawns. The king outranks every piece, but is never taken.
-pub fn value(piece: Piece) -> i32 {
-    [1, 3, 3, 5, 9, 100][piece as usize]
-}
-
-/// What the side to move nets by `mv`, once the capturing on that square is over.
-pub fn net_of(board: &Board, mv: Move) -> i32 {
-    let (mut after, them) = (board.clone(), !board.side_to_move());
-    after.play_unchecked(mv);
-    let taken = (board.colors(them) - after.colors(them)).next_square();
-    let taken = taken.and_then(|square| board.piece_on(square));
-    let promoted = mv.promotion.map_or(0, |piece| value(piece) - 1);
-    taken.map_or(0, value) + promoted - exchange(&after, mv.to)
-}
-
-/// What the side to move can net by capturing on `square`, cheapest piece first.
-pub fn exchange(board: &Board, square: Square) -> i32 {
-    let us = board.side_to_move();
-    if !board.colors(!us).has(square) {
-        return 0;
-    }
-    let capture = |from| Move {
-        from,
-        to: square,
-        promotion: (board.pieces(Piece::Pawn).has(from)
-            && square.rank() == Rank::Eighth.relative_to(us))
-        .then_some(Piece::Queen),
-    };
-    (attackers(board, square, us, board.occupied()).iter())
-        .map(capture)
-        .filter(|&mv| board.is_legal(mv))
-        .min_by_key(|mv| board.piece_on(mv.from))
-        .map_or(0, |mv| net_of(board, mv).max(0))
-}
 
 /// What the side to move can net at once, the most first, with one figure for each square.
 fn threats(board: &Board) -> Vec<i32> {

@@ -5,6 +5,7 @@
 //! one into a sentence.
 
 mod checks;
+mod exchange;
 mod gain;
 mod material;
 mod plies;
@@ -16,7 +17,7 @@ use cozy_chess::Piece;
 use super::line::{Explained, Line, Point, Step};
 use super::{Phase, Theme};
 use crate::domain::rules::chess::Chess;
-use material::value;
+use exchange::value;
 use plies::{Ply, past_captures, plies_of};
 
 /// Both sides' pieces, without pawns, are worth 62 at the start. Two rooks and a bishop each are 26.

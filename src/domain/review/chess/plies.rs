@@ -2,7 +2,7 @@
 
 use cozy_chess::{Board, Piece, Square};
 
-use super::material::{exchange, value};
+use super::exchange::{exchange, value};
 use crate::domain::review::line::{Line, Step};
 use crate::domain::rules::chess::attacks::placed;
 use crate::domain::rules::chess::{Chess, ChessMove, Placed};

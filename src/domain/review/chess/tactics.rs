@@ -4,7 +4,7 @@
 
 use cozy_chess::{BitBoard, Board, Piece, Square, get_between_rays};
 
-use super::material::{exchange, net_of, value};
+use super::exchange::{exchange, net_of, value};
 use super::plies::{Ply, capture_of};
 use crate::domain::review::Theme;
 use crate::domain::rules::chess::Placed;
