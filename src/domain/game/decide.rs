@@ -7,8 +7,12 @@ use super::{
 use crate::domain::rules::{MoveText, Outcome, Position, Reason, Side};
 
 const MAX_OFFERS: u32 = 200;
-/// A turn that has lost this much gets it back by an event. Less is allowed for without one.
-const ANNOUNCED_CREDIT_MS: i64 = 3000;
+/// A turn that has lost this much gets it back by an event. Less is allowed for without one, so a quick
+/// restart and its grace leave a slow game as it was.
+const ANNOUNCED_CREDIT_MS: i64 = 6000;
+/// Near its deadline a client needs to know of less.
+const ANNOUNCED_NEAR_DEADLINE_MS: i64 = 3000;
+const NEAR_DEADLINE_MS: i64 = 60_000;
 /// No clock feels a delay of under a hundredth of its time, unless it is as long as this.
 const NOTICEABLE_DELAY_MS: i64 = 250;
 const WAITING_LIMIT_MS: i64 = 7 * 24 * 60 * 60 * 1000;
@@ -102,7 +106,8 @@ impl Game {
     pub fn overdue(&self, now: Moment, outages: &Outages) -> Option<Event> {
         let (changed_at, at) = (self.state.updated_at, now.max(self.state.updated_at));
         let Owed { ms, until } = self.owed(at, outages);
-        if ms >= ANNOUNCED_CREDIT_MS {
+        let is_near = || self.deadline() <= Some(at.plus_ms(NEAR_DEADLINE_MS));
+        if ms >= ANNOUNCED_CREDIT_MS || (ms >= ANNOUNCED_NEAR_DEADLINE_MS && is_near()) {
             // Dated at the outage's end, so that one that another server reports later still counts.
             // If that end is still to come, the clock is held until then.
             let dated = until?.clamp(changed_at, at);

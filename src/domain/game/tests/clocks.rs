@@ -128,6 +128,15 @@ fn a_short_outage_is_allowed_for_without_an_event() {
 }
 
 #[test]
+fn a_quick_restart_is_announced_only_once_the_deadline_is_near() {
+    let mut table = Table::running(increment(100_000, 0));
+    table.sweep(10_000, &[outage(4000, 7500)]);
+    assert_eq!((table.deadline(), table.log.len()), (Some(100_000), 2));
+    table.sweep(40_000, &[]);
+    assert_eq!((table.deadline(), table.log.len()), (Some(103_500), 3));
+}
+
+#[test]
 fn a_turn_runs_from_when_the_move_before_it_was_stored() {
     let mut table = Table::running(increment(1000, 0));
     let command = Command::Act {
