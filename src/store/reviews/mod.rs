@@ -12,8 +12,8 @@ use super::Result;
 use super::db::{Db, FromRow, Lock, Row, Source, Statement, Transaction};
 use super::games::GameKey;
 use crate::domain::game::{Damaged, GameId};
-use crate::domain::review::{Evaluation, LINE_PLIES, ReviewStatus};
-use crate::domain::rules::MoveText;
+use crate::domain::review::{Evaluation, LINE_PLIES, Proof, ReviewStatus};
+use crate::domain::rules::{MoveText, Side};
 use queue::Requester;
 
 /// By the id, because after a restore the key may be another game's.
@@ -31,6 +31,9 @@ pub struct Finding {
     centipawns: Option<i32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     mate_in: Option<i32>,
+    /// Whether `win_percent` is the result of best play. An explanation calls a win forced only then.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_proven: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub best_move: Option<MoveText>,
 }
@@ -44,6 +47,7 @@ impl Finding {
             win_percent: evaluation.win_percent,
             centipawns: evaluation.centipawns,
             mate_in: evaluation.mate_in,
+            is_proven: evaluation.proven.is_some(),
             best_move: line.first().copied(),
         }
     }
@@ -60,11 +64,16 @@ impl Finding {
     }
 
     pub fn evaluation(&self) -> Evaluation {
+        let proof = match self.win_percent {
+            ..50.0 => Proof::Win(Side::Two),
+            50.0 => Proof::Draw,
+            _ => Proof::Win(Side::One),
+        };
         Evaluation {
             win_percent: self.win_percent,
             centipawns: self.centipawns,
             mate_in: self.mate_in,
-            proven: None,
+            proven: self.is_proven.then_some(proof),
         }
     }
 }
@@ -178,4 +187,25 @@ fn key_list(row: &Row, column: &str) -> Result<Vec<GameKey>> {
     let text = row.get::<Option<String>>(column)?.unwrap_or_default();
     let keys = text.split(' ').filter_map(|key| key.parse().ok());
     Ok(keys.map(GameKey).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stored_finding_keeps_its_proof() {
+        for evaluation in [
+            Evaluation::mate(Side::One, 2),
+            Evaluation::mate(Side::Two, 0),
+            Evaluation::solved(Proof::Win(Side::Two)),
+            Evaluation::solved(Proof::Draw),
+            Evaluation::expected(0.5),
+            Evaluation::centipawns(2000),
+        ] {
+            let stored = serde_json::to_string(&Finding::new(evaluation, &[], true)).unwrap();
+            let read: Finding = serde_json::from_str(&stored).unwrap();
+            assert_eq!(read.evaluation(), evaluation);
+        }
+    }
 }
