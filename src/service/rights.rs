@@ -30,7 +30,8 @@ pub enum Right<'a> {
     AnswerChallenge,
     Analyse,
     /// Queue the reviews of the games that pass a filter. It takes a right to list them too, which counts the call.
-    ReviewMany,
+    /// This is the filter's import, if it has one.
+    ReviewMany(Option<ImportId>),
     CancelOthersReviews,
 
     /// List, count, export or follow what the server has.
@@ -114,7 +115,11 @@ impl Right<'_> {
     pub fn is_for_import_tokens(self) -> bool {
         matches!(
             self,
-            Right::ListImport(_) | Right::ImportGames | Right::KeepImport(_) | Right::Edit
+            Right::ListImport(_)
+                | Right::ImportGames
+                | Right::KeepImport(_)
+                | Right::Edit
+                | Right::ReviewMany(Some(_))
         )
     }
 
@@ -148,7 +153,8 @@ impl Right<'_> {
 
             ImportGames if by.import().is_some() => (Open, Every, anyone),
             CreateGame | Analyse | Browse | OpenImport | ImportGames => (Member, Every, anyone),
-            ReviewMany => (Member, Free, anyone),
+            ReviewMany(import) if import.is_some() && by.import() == import => (Open, Free, anyone),
+            ReviewMany(_) => (Member, Free, anyone),
             CancelOthersReviews => (Open, Free, only(admin, "This takes the admin key.")),
             ListImport(import) if by.import() == Some(import) => (Open, Every, anyone),
             List | ListImport(_) => (Reader, Every, anyone),

@@ -206,7 +206,7 @@ pub async fn start_reviews(
     _empty: Body<Empty>,
 ) -> Result {
     let filter = visible_games(&services, &caller, query.filter, Purpose::List).await?;
-    caller.require(Right::ReviewMany).await?;
+    caller.require(Right::ReviewMany(filter.import)).await?;
     let (reviews, own) = (&services.reviews, requester(&caller).await?);
     reviews.queue_all(&filter, own.clone()).await?;
     let counts = reviews.count(&filter, &own, query.wait.longest()).await?;
@@ -287,7 +287,7 @@ pub async fn cancel_reviews(
     Params(filter): Params<FilterParams>,
 ) -> Result {
     let filter = visible_games(&services, &caller, filter, Purpose::List).await?;
-    let by = caller.require(Right::ReviewMany).await?;
+    let by = caller.require(Right::ReviewMany(filter.import)).await?;
     let own = requester(&caller).await?;
     let whose = (!by.has(Right::CancelOthersReviews)).then_some(own);
     services.reviews.cancel(filter, whose).await?;
