@@ -26,16 +26,14 @@ test("a PGN file is imported, stepped through, reviewed and downloaded", async (
   await page.getByRole("img", { name: "White's win percent after each move" }).waitFor();
   await reader.press("Blunder: Nf6");
   const { moves, accuracy } = await shared.server.call(`/games/${reader.gameId}/review`);
-  await reader.sees(`Nf6 is a blunder. ${moves[5].best_notation} was better.`);
-  assert.equal(await page.locator(".arrow").count(), 0);
-  await reader.press(`Show ${moves[5].best_notation}`);
-  await reader.seesSquare("h5, white queen, last move");
+  await reader.sees("3… Nf6 is a blunder.");
+  await reader.sees(moves[5].explanation);
   await page.locator(".arrow").waitFor();
   const shown = await page.locator(".accuracy").allTextContents();
   assert.deepEqual(shown, [`${Math.round(accuracy.white)}%`, `${Math.round(accuracy.black)}%`]);
 
   const other = await shared.visit(page.url());
-  await other.sees("Next, Nf6 is a blunder.");
+  await other.sees("Nf6 is a blunder.");
   await reader.press("Nf6, blunder");
   await page.getByText("Details, share and download").click();
   assert.match(await download(reader, page.getByRole("link", { name: "PGN" })), /Qxf7#/);
@@ -51,12 +49,11 @@ test("a review in a grid game shows its progress, then marks the better square",
   // Holding the first poll keeps the progress bar up, however quick the review is.
   let release;
   const released = new Promise((resolve) => (release = resolve));
-  await reader.page.route("**/review", (route) => released.then(() => route.continue()));
+  await reader.page.route("**/review?wait_ms=*", (route) => released.then(() => route.continue()));
   await reader.press("Review this game");
   await reader.page.getByRole("progressbar").waitFor();
   release();
   await reader.press("Blunder: c1");
-  await reader.press("Show a3");
   await reader.seesSquare("a3, empty, better move");
 });
 
@@ -142,12 +139,17 @@ test("an unknown game, a bad position and an unreachable server each get one mes
 
 test("the first load of each screen is under 150 KB, with nothing allowed from elsewhere", async (t) => {
   const { id } = await shared.server.call("/games", { kind: "chess" });
+  const [{ id: reviewed }] = (await shared.server.call("/import", SCHOLARS_MATE)).imported;
+  await shared.server.call(`/games/${reviewed}/review?wait_ms=60000`, {});
   const screens = {
     "/#/": ".lobby li",
     [`/#/games/${id}`]: ".board",
+    [`/#/games/${reviewed}`]: ".graph",
     "/#/archive": ".game-item",
     "/#/analysis": ".explored",
     "/#/import": "textarea",
+    "/#/practice": ".board",
+    "/#/insights?q=Defender": ".chart",
   };
   for (const [address, landmark] of Object.entries(screens)) {
     const { page } = await shared.visit(null);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { paste } from "./support/archive.js";
 import { stage } from "./support/browser.js";
 
 const API_KEY = "api-key-for-the-browser-tests";
@@ -53,4 +54,27 @@ test("a stale key is forgotten", async () => {
   await visitor.page.getByText("did not accept the last key").waitFor({ state: "hidden" });
   await visitor.press("Cancel");
   await visitor.sees("This needs the server's key.");
+});
+
+test("a guest reviews its own unlisted import, whose token reviews nothing else", async () => {
+  const guest = await shared.visit("/#/import");
+  const { page } = guest;
+  await page.evaluate((key) => (localStorage["plyboard.key"] = JSON.stringify(key)), API_KEY);
+  await paste(guest, "1. f3 e5 2. g4 Qh4# 0-1");
+  await page.locator(".entries a").waitFor();
+  const [{ id, token }] = await page.evaluate(() => JSON.parse(localStorage["plyboard.imports"]));
+  await guest.open(`/#/archive?import=${id}`);
+  await guest.press("Review 1 game");
+  await page.getByRole("link", { name: "Retry the mistakes" }).click();
+  await guest.sees("2. g4 was a blunder.");
+
+  const other = await shared.server.call("/imports", {}, API_KEY);
+  const headers = { Authorization: `Bearer ${token}` };
+  for (const filter of ["", `?import=${other.id}`]) {
+    const answer = await fetch(`${shared.server.url}/v1/reviews${filter}`, {
+      method: "POST",
+      headers,
+    });
+    assert.equal(answer.status, 401);
+  }
 });

@@ -1,24 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { upload } from "./support/archive.js";
+import { keeperOf } from "./support/archive.js";
 import { PHONE, stage } from "./support/browser.js";
-import { ANNOTATED, record } from "./support/games.js";
+import { ANNOTATED, exported, record } from "./support/games.js";
 
 const shared = stage();
-
-async function keeperOf(pgn, options) {
-  const keeper = await shared.visit("/#/archive", options);
-  await upload(keeper, Buffer.from(pgn));
-  await keeper.page.locator(".entries a").click();
-  await keeper.page.getByRole("grid").waitFor();
-  return keeper;
-}
 
 const treeOf = async ({ page }) =>
   (await page.locator(".tree").innerText()).split(/\s+/).join(" ").trim();
 
 test("variations are moves to step through, and the address keeps the ply", async () => {
-  const reader = await keeperOf(ANNOTATED);
+  const reader = await keeperOf(shared, ANNOTATED);
   const { page } = reader;
   await reader.press("2. f4");
   await reader.seesSquare("f4, white pawn, last move");
@@ -55,7 +47,10 @@ test("on a phone the board, the move and its comment are in view together", asyn
 });
 
 test("the keeper annotates and corrects, and another's edit is not lost in silence", async () => {
-  const keeper = await keeperOf(ANNOTATED.replace("New York", "Vienna").replace("g5", "d6"));
+  const keeper = await keeperOf(
+    shared,
+    ANNOTATED.replace("New York", "Vienna").replace("g5", "d6"),
+  );
   const { page, gameId } = keeper;
   keeper.expectFailedRequests(/409|422/);
   await keeper.press("e4");
@@ -103,6 +98,7 @@ test("the analysis board branches from a game, with the engine and the explorer"
   await reader.move("c1g5");
   await reader.sees("No game in the archive reached this position.");
   await page.locator(".arrow").waitFor();
+  assert.equal(await page.locator(".engine-line").count(), 3);
   assert.equal(await treeOf(reader), "1. d4 d5 1… Nf6 2. Bg5 2. c4");
 
   await reader.press("Make main line");
@@ -139,6 +135,7 @@ test("a game played over the board is typed in and saved, with its branches", as
   await reader.fitsTheScreen();
   await reader.press("Save as a game");
   await page.getByRole("textbox", { name: "White" }).fill("Fool");
+  assert.deepEqual(await page.locator("[name=result] :enabled").allTextContents(), ["Black wins"]);
   await page.getByRole("button", { name: "Save", exact: true }).dblclick();
   await reader.seesHeadline("Black wins");
   const { games } = await shared.server.call("/games?player=Fool");
@@ -162,4 +159,126 @@ test("a pasted position of another kind opens its own board, and a bad one is ex
   await reader.seesSquare("c3, empty, legal move, better move");
   await reader.move("c3");
   await reader.sees("X wins. A line was completed.");
+});
+
+test("a grid game's variation shows the right board after either side's move", async () => {
+  const games = [
+    exported("tic_tac_toe", ["a1", { move: "b2", variations: ["c3 a3 b1"] }]),
+    exported("tic_tac_toe", ["a1", { move: "b2", variations: ["c3 a3 b1"] }], {
+      options: { first: "o" },
+    }),
+    exported("ultimate", ["e5", { move: "d4", variations: ["f6 h8 e6"] }]),
+  ];
+  const { imported } = await shared.server.call("/import", games.join(""));
+  const reader = await shared.visit(null);
+  const lines = [
+    ["c3, O", "a3, X", "b1, O"],
+    ["c3, X", "a3, O", "b1, X"],
+    ["f6, O", "h8, X", "e6, O"],
+  ];
+  for (const [index, [first, ...rest]] of lines.entries()) {
+    await reader.open(`/#/games/${imported[index].id}`);
+    await reader.page.locator(`a[href*="${imported[index].id}"]`).first().waitFor();
+    await reader.press(`1… ${first.slice(0, 2)}`);
+    await reader.seesSquare(`${first}, last move`);
+    for (const square of rest) {
+      await reader.press("Next move");
+      await reader.seesSquare(`${square}, last move`);
+    }
+  }
+});
+
+test("a game that went on past an automatic draw can be analysed to its end", async () => {
+  const from = (fen, moves) => `[FEN "${fen}"]\n\n${moves} 1/2-1/2\n\n`;
+  const games = [
+    [`${"Nf3 Nf6 Ng1 Ng8 ".repeat(5)} e4 (d4 d5) e5 1/2-1/2\n\n`, "e5, black pawn"],
+    [from("7k/8/6K1/8/8/8/8/1R6 w - - 149 120", "Rb2 Kg8 Rb3 Kh8"), "h8, black king"],
+    [from("7k/8/6K1/6r1/8/8/8/1B6 w - - 0 1", "Kxg5 Kg7 Kf5 Kf7"), "f7, black king"],
+  ];
+  const reader = await shared.visit(null);
+  for (const [pgn, square] of games) {
+    const { imported } = await shared.server.call("/import", pgn);
+    await reader.open(`/#/games/${imported[0].id}`);
+    await reader.page.getByRole("link", { name: "Analyse" }).click();
+    await reader.seesHeadline("Analysis");
+    await reader.seesSquare(`${square}, last move`);
+    await reader.page.locator(".explorer .games").waitFor();
+  }
+});
+
+test("every symbol is shown, and Back keeps the flip and the place in a variation", async () => {
+  const pgn = "1. e4 $11 e5 $8 (1... c5 $12 2. -- d5 $86) 2. Nf3 $20 Nc6 $21 $0 *";
+  const { imported } = await shared.server.call("/import", pgn);
+  const reader = await shared.visit(`/#/games/${imported[0].id}`);
+  const { page } = reader;
+  await reader.seesMoves(["e4 =", "e5□", "1… c5 =", "2. --", "d5 $86", "Nf3 +−−", "Nc6 −−+"]);
+  const isAsLeft = async () => {
+    await reader.seesSquare("d5, black pawn, last move");
+    assert.equal(await page.getByRole("gridcell").first().getAttribute("data-square"), "h1");
+  };
+  await reader.press("Flip the board");
+  await reader.press("d5 $86");
+  await page.getByRole("link", { name: "Analyse" }).click();
+  await reader.seesHeadline("Analysis");
+  await isAsLeft();
+  await page.reload();
+  await isAsLeft();
+  await page.goBack();
+  await reader.seesHeadline("No result");
+  await isAsLeft();
+  await reader.press("Previous move");
+  await reader.press("Previous move");
+  await reader.seesSquare("c5, black pawn, last move");
+});
+
+test("an analysis is saved back to its game, or as a copy, with all its names and notes", async () => {
+  const keeper = await keeperOf(
+    shared,
+    ANNOTATED.replace("New York", "Moscow").replace("g5", "a6"),
+  );
+  const { page, gameId } = keeper;
+  const notesOf = async (id) =>
+    (await shared.server.call(`/games/${id}/moves`)).moves.map(
+      ({ notation, nags, comment, variations }) =>
+        [notation, ...nags, comment ?? "", ...variations].join("|"),
+    );
+  const [first, , third] = await notesOf(gameId);
+  const second = "c5|3||{Or else} 1... e5 $6 {is classical} 2. Nf3 (2. f4 exf4) 2... Nc6";
+  await page.getByRole("link", { name: "Analyse" }).click();
+  await keeper.press("Previous move");
+  await page.getByLabel("Type moves").fill("2... d6! {Solid.} 3. d4 (3. Bb5+!? =) Bg4?! +=");
+  await page.keyboard.press("Enter");
+  await page.locator(".tree").getByText("Bg4?! +=").waitFor();
+  await page.reload();
+  await keeper.press("Save as a game");
+  await keeper.sees("The line on the board is not the main line.");
+  await keeper.press("Save");
+  await keeper.seesHeadline("White wins");
+  assert.equal(keeper.gameId, gameId);
+  const typed = "2... d6 $1 {Solid.} 3. d4 (3. Bb5+ $5 $10) 3... Bg4 $6 $14";
+  assert.deepEqual(await notesOf(gameId), [first, second, third, `a6|5||${typed}`]);
+  assert.equal((await shared.server.call("/games?tag=Event:Moscow")).games.length, 1);
+
+  await page.goBack();
+  await keeper.press("Save as a game");
+  await page.getByLabel("On the board: 2… d6").check();
+  await page.getByLabel("Result").selectOption("Draw");
+  await keeper.press("Save");
+  await keeper.seesHeadline("Draw");
+  const promoted = ["d6|1|Solid.|2... a6 $5", "d4||3. Bb5+ $5 $10", "Bg4|6|14|"];
+  assert.deepEqual(await notesOf(gameId), [first, second, third, ...promoted]);
+
+  const reader = await shared.visit(`/#/analysis?game=${gameId}`);
+  await reader.press("Save as a game");
+  assert.equal(await reader.page.getByLabel("This game").count(), 0);
+  await reader.page.getByLabel("Round").fill("2");
+  await reader.press("Save");
+  await reader.seesHeadline("Draw");
+  const { id, seats, tags } = await shared.server.call(`/games/${reader.gameId}`);
+  assert.notEqual(id, gameId);
+  assert.deepEqual(
+    [seats.white.name, tags.Event, tags.Date],
+    ["Réti, Richard", "Moscow", "1924.??.??"],
+  );
+  assert.deepEqual(await notesOf(id), await notesOf(gameId));
 });

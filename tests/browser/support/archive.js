@@ -25,3 +25,12 @@ export async function paste(visitor, text) {
   await visitor.page.getByLabel("Keep them unlisted").check();
   await visitor.press("Import games");
 }
+
+/** A visitor who has imported one game, and opened it. */
+export async function keeperOf(shared, text, options) {
+  const keeper = await shared.visit("/#/archive", options);
+  await upload(keeper, Buffer.from(text));
+  await keeper.page.locator(".entries a").click();
+  await keeper.page.getByRole("grid").waitFor();
+  return keeper;
+}

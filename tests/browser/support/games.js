@@ -19,3 +19,12 @@ export const ANNOTATED = `[Event "New York"]
 
 export const record = (white, black, date, moves, result = "1-0") =>
   `[White "${white}"]\n[Black "${black}"]\n[Date "${date}"]\n[Result "${result}"]\n\n${moves} ${result}\n\n`;
+
+/** A line of an export, for a game of any kind. A move is its text, or an object with its notes. */
+export const exported = (kind, moves, more) =>
+  JSON.stringify({
+    kind,
+    moves: moves.map((move) => (typeof move === "string" ? { move } : move)),
+    outcome: { result: "none", reason: "recorded" },
+    ...more,
+  }) + "\n";

@@ -8,7 +8,7 @@ let lastWrite = -Infinity;
 /** @type {(() => void) | null} */
 let unwritten = null;
 
-/** @returns {{session?: number, scrollY?: number, shown?: number, branches?: unknown}} */
+/** @returns {{session?: number, scrollY?: number, shown?: number, unfolded?: string[], study?: unknown, practice?: unknown}} */
 export const keptPlace = () => history.state ?? {};
 
 /** @param {ReturnType<typeof keptPlace>} facts */

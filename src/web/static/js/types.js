@@ -156,17 +156,17 @@
 /** @typedef {{games: ListedGame[], next_cursor: string | null, indexing: number}} GameList */
 /** @typedef {Record<string, string>} Query */
 /** @typedef {{eco: string, name: string}} Opening */
-/** @typedef {{kind: string, options: Options, position: string | null}} Start */
+/** @typedef {{kind: string, options: Options, position: string | null, recorded?: boolean}} Start */
 
 /** @typedef {{games: number, wins: Record<string, number>, draws: number}} Results */
 /** @typedef {{wins: number, draws: number, losses: number}} Score */
 /** @typedef {Results & {player: Record<string, Score> | null}} Counts */
-/** @typedef {Counts & {openings: (Opening & Counts)[], indexing: number}} Stats */
+/** @typedef {Counts & {families: (Counts & {name: string, side: string | null})[], indexing: number}} Stats */
 /** @typedef {Results & {move: string, notation: string}} ExploredMove */
 /** @typedef {Results & {opening: Opening | null, moves: ExploredMove[], indexing: number}} Explorer */
 
 /**
- * @typedef {object} Analysis
+ * @typedef {object} EngineLine
  * @property {string[]} line
  * @property {string[]} line_notation
  * @property {Record<string, number>} win_percent
@@ -174,6 +174,8 @@
  * @property {number | null} mate_in
  * @property {{result: string, winner: string | null} | null} proven
  */
+
+/** @typedef {EngineLine & {lines: EngineLine[]}} Analysis */
 
 /**
  * @typedef {object} MoveFields
@@ -198,7 +200,15 @@
  * @property {string | null} best_move
  * @property {string | null} best_notation
  * @property {string | null} label
+ * @property {LineMove[]} best_line
+ * @property {LineMove[]} refutation
+ * @property {string[]} allowed
+ * @property {string[]} missed
+ * @property {string | null} explanation
  */
+
+/** @typedef {{move: string, notation: string}} LineMove */
+/** @typedef {LineMove & {good: boolean, refutation: LineMove[], explanation: string}} Verdict */
 
 /** @typedef {Ply & Judgement} ReviewedMove */
 
@@ -210,8 +220,40 @@
  * @property {number} total_plies
  * @property {string | null} engine
  * @property {Record<string, number | null> | null} accuracy
+ * @property {boolean} explained
  * @property {ReviewedMove[]} moves
  */
+
+/** @typedef {Record<"games" | "done" | "queued" | "failed" | "outdated", number>} ReviewCounts */
+
+/**
+ * @typedef {object} MistakeFields
+ * @property {string} game
+ * @property {string} kind
+ * @property {Record<string, string | null>} players
+ * @property {string} position Before the move.
+ * @property {string} label
+ * @property {string | null} explanation
+ */
+
+/** @typedef {Ply & MistakeFields} Mistake */
+/** @typedef {{mistakes: Mistake[], next_cursor: string | null}} MistakeList */
+
+/** @typedef {Record<"games" | "moves" | "inaccuracies" | "mistakes" | "blunders", number> & {accuracy: number | null}} Tally */
+/** @typedef {Tally & {name: string}} InsightRow */
+
+/**
+ * @typedef {object} InsightGroups
+ * @property {number} reviewed
+ * @property {InsightRow[]} phases
+ * @property {(InsightRow & Score & {side: string})[]} openings
+ * @property {(InsightRow & {allowed: number, missed: number})[]} themes
+ * @property {InsightRow[]} months
+ * @property {InsightRow[]} time_left
+ * @property {number} indexing
+ */
+
+/** @typedef {Tally & InsightGroups} Insights */
 
 /** @typedef {{index: number, players: string | null}} Entry */
 /** @typedef {{code: string, detail: string}} Remark */

@@ -1,11 +1,19 @@
-/** @import { Options } from "../types.js" */
+/** @import { Game, Move, Options } from "../types.js" */
 /** @import { Branches } from "./study.js" */
-import { getGame, getMoves, viewAfter } from "../api/routes.js";
-import { lineThrough, pathTo } from "../moves/tree.js";
+import { getGame, getMoves, getVariations, viewAfter } from "../api/routes.js";
+import { lineThrough, pathTo, stepAlong } from "../moves/tree.js";
 import { addressOf, keptPlace } from "../place.js";
 import { Study } from "./study.js";
 
-const NOT_OPTIONS = ["game", "kind", "position", "moves", "ply"];
+const NOT_OPTIONS = ["game", "kind", "position", "moves", "ply", "flip"];
+
+/**
+ * @typedef {object} Origin A study, and the stored game that it began as, if any.
+ * @property {Study} study
+ * @property {Game | null} game
+ * @property {Move[]} played
+ * @property {number} version The game's, when the study began.
+ */
 
 /** @param {URLSearchParams} query */
 function optionsOf(query) {
@@ -28,6 +36,7 @@ export const optionsAsQuery = (options) =>
 /**
  * The study that an address stands for: `moves` played from a game's `ply`, or from a position.
  * @param {URLSearchParams} query
+ * @returns {Promise<Origin>}
  */
 export async function studyOf(query) {
   const id = query.get("game");
@@ -39,31 +48,42 @@ export async function studyOf(query) {
     (await viewAfter({ kind, options, position: query.get("position") }, [])).position;
   const study = new Study({ kind, options, position });
   const played = game ? await getMoves(game.id) : [];
-  const branches = /** @type {Branches | undefined} */ (keptPlace().branches);
-  if (branches) study.restore(branches);
+  const kept = /** @type {ReturnType<typeof keptStudy>} */ (keptPlace().study);
+  if (kept) study.restore(kept.branches);
+  else if (game) {
+    const trees = played.map(({ ply, variations }) =>
+      variations[0] ? getVariations(game.id, ply) : [],
+    );
+    study.load(game.comment, played, await Promise.all(trees));
+  }
   const ply = /^\d+$/.test(query.get("ply") ?? "") ? Number(query.get("ply")) : Infinity;
-  let last = study.root;
-  for (const move of played.slice(0, branches ? ply : Infinity)) {
-    last = study.add(last, { ...move, comment: null, nags: [] });
-    if (move.ply <= ply) study.current = last;
-  }
-  for (const move of query.get("moves")?.split(",").filter(Boolean) ?? []) {
-    study.current = await study.after(study.current, move);
-  }
+  const moves = [
+    ...played.slice(0, ply).map(({ move }) => move),
+    ...(query.get("moves")?.split(",").filter(Boolean) ?? []),
+  ];
+  const known = stepAlong(study.root, moves);
+  if (known) study.current = known;
+  else for (const move of moves) study.current = await study.after(study.current, move);
   if (!game)
     study.current = pathTo(study.current)[ply - 1] ?? (ply === 0 ? study.root : study.current);
-  return { study, game, played };
+  return { study, game, played, version: kept?.version ?? game?.version ?? 0 };
 }
 
+/** @param {Origin} origin Gives what the tab's history keeps: nothing, while the game is as stored. */
+export const keptStudy = ({ study, version }) =>
+  study.revision > 0 ? { branches: study.branches(), version } : undefined;
+
 /**
- * @param {Study} study
- * @param {Awaited<ReturnType<typeof studyOf>>} origin
+ * @param {Origin} origin
+ * @param {boolean} flipped
  */
-export function addressOfStudy({ start, current, moves }, { game, played }) {
+export function addressOfStudy({ study: { start, current }, game, played }, flipped) {
+  const flip = flipped ? 1 : null;
   if (game) {
+    const moves = pathTo(current).map(({ move }) => move);
     const parting = moves.findIndex((move, index) => move !== played[index]?.move);
     const ply = parting < 0 ? moves.length : parting;
-    return addressOf("/analysis", { game: game.id, ply, moves: moves.slice(ply).join() });
+    return addressOf("/analysis", { game: game.id, ply, moves: moves.slice(ply).join(), flip });
   }
   const line = lineThrough(current).map(({ move }) => move);
   return addressOf("/analysis", {
@@ -72,5 +92,6 @@ export function addressOfStudy({ start, current, moves }, { game, played }) {
     position: start.position,
     moves: line.join(),
     ply: current.ply < line.length ? current.ply : null,
+    flip,
   });
 }

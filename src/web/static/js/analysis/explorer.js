@@ -2,6 +2,7 @@
 /** @import { Explorer, GameList } from "../types.js" */
 /** @import { Study } from "./study.js" */
 import { explore, listGames } from "../api/routes.js";
+import { startAt } from "../moves/views.js";
 import { addressOf } from "../place.js";
 import { h } from "../ui/dom.js";
 import { gameItem } from "../ui/game-list.js";
@@ -21,17 +22,17 @@ const LONGEST_LINE = 200;
  * @param {AbortSignal} signal
  */
 export function explorerPanel(study, play, signal) {
-  const { kind, options } = study.start;
+  const { kind } = study.start;
   const findings = h("div", { class: "lookup stack" });
 
   function ask() {
-    const { moves, current } = study;
-    const way =
-      moves.length > 0 && moves.length <= LONGEST_LINE
-        ? { position: study.start.position, moves: moves.join() }
-        : { position: current.position };
+    const { current } = study;
+    const way = study.wayTo(current);
+    const isShort = way.moves.length <= LONGEST_LINE;
+    const { options, position } = isShort ? way.start : startAt(way.start, current.position);
+    const moves = isShort && way.moves.join();
     return Promise.all([
-      explore({ kind, ...optionsAsQuery(options), .../** @type {Record<string, string>} */ (way) }),
+      explore({ kind, ...optionsAsQuery(options), position, ...(moves && { moves }) }),
       listGames({ kind, position: current.position, sort: "-played_on", limit: GAMES_SHOWN }),
     ]);
   }

@@ -6,22 +6,18 @@ import { gridBoard } from "../board/grid-board.js";
 import { spokenMove, subline } from "../game/narration.js";
 import { stepper } from "../game/stepper.js";
 import { marker, proseWriter } from "../moves/prose.js";
+import { proseOf } from "../moves/symbols.js";
 import { lineThrough } from "../moves/tree.js";
 import { addressOf, keepAddress } from "../place.js";
 import { announce, fill, h, notice, redraw, setTitle, write } from "../ui/dom.js";
-import { attempt, onSubmit } from "../ui/fields.js";
+import { actionButton, onSubmit } from "../ui/fields.js";
 import { playerName, resultName, sidesOf, titled } from "../ui/words.js";
-import { addressOfStudy, studyOf } from "./address.js";
-import { newBoard, saveGame } from "./dialogs.js";
+import { addressOfStudy, keptStudy, studyOf } from "./address.js";
 import { enginePanel } from "./engine.js";
 import { explorerPanel } from "./explorer.js";
-
-/** @param {string} text As a score sheet has it: numbers and a result may stand among the moves. */
-const movesIn = (text) =>
-  text
-    .replace(/(?<!\S)\d+\s?(?:\.+|…)|1-0|0-1|1\/2-1\/2|½-½|\*|e\.p\./g, " ")
-    .split(/[\s,]+/)
-    .filter(Boolean);
+import { newBoard } from "./new-board.js";
+import { saveGame } from "./save.js";
+import { tokenReader, tokensIn } from "./typed.js";
 
 /** @param {Visit} visit */
 export async function open({ query, signal }) {
@@ -30,33 +26,37 @@ export async function open({ query, signal }) {
   const { study, game } = origin;
   const isChess = study.start.kind === "chess";
   const first = await study.view(study.current);
-  let flipped = false;
+  let flipped = isChess && query.has("flip");
   let isPlaying = false;
   let lastPlay = Promise.resolve(0);
   const refusal = notice();
+
+  const notePlace = () =>
+    keepAddress(addressOfStudy(origin, flipped), signal, () => ({ study: keptStudy(origin) }));
 
   /** @param {Step} step */
   function goTo(step) {
     study.current = step;
     fill(refusal);
     announce(step.parent ? spokenMove(study.start, step) : "The starting position.");
-    keepAddress(addressOfStudy(study, origin), signal, () => ({ branches: study.branches() }));
+    notePlace();
     draw();
     study.view(step).then(draw, (error) => fill(refusal, sentenceOf(error)));
   }
 
-  /** @param {string[]} moves Played after any that are under way. Gives how many were legal. */
-  const play = (moves) =>
+  /** @param {string[]} tokens Moves and their notes, played after any that are under way. Gives how many were taken. */
+  const play = (tokens) =>
     (lastPlay = lastPlay.then(async () => {
-      for (const [index, move] of moves.entries()) {
+      const read = tokenReader(study);
+      for (const [index, token] of tokens.entries()) {
         try {
-          goTo(await study.after(study.current, move));
+          goTo(await read(token));
         } catch (error) {
           fill(refusal, sentenceOf(error));
           return index;
         }
       }
-      return moves.length;
+      return tokens.length;
     }));
 
   /** @param {string} move Dropped while another is on its way, so a double click counts once. */
@@ -69,6 +69,7 @@ export async function open({ query, signal }) {
 
   function turnRound() {
     flipped = !flipped;
+    notePlace();
     draw();
   }
 
@@ -79,14 +80,7 @@ export async function open({ query, signal }) {
   }
 
   /** @type {(label: string, work: () => unknown) => HTMLButtonElement} */
-  function button(label, work) {
-    const element = h("button", {}, label);
-    element.addEventListener(
-      "click",
-      ({ detail }) => detail < 2 && attempt(element, refusal, async () => work()),
-    );
-    return element;
-  }
+  const button = (label, work) => actionButton(label, refusal, async () => work());
 
   const board = isChess ? chessBoard(playOnBoard) : gridBoard(first, playOnBoard);
   const engine = enginePanel(study, play, draw, signal);
@@ -111,15 +105,15 @@ export async function open({ query, signal }) {
   const form = onSubmit(
     h("form", { class: "joined" }, typed, h("button", {}, "Play")),
     async () => {
-      const moves = movesIn(typed.value);
+      const tokens = tokensIn(typed.value);
       typed.value = "";
-      const refused = moves.slice(await play(moves));
+      const refused = tokens.slice(await play(tokens));
       typed.value = [...refused, typed.value].join(" ").trim();
     },
   );
   const promote = button("Make main line", () => rearrange(() => study.promote()));
   const prune = button("Delete from here", () => rearrange(() => study.prune()));
-  const save = button("Save as a game", () => saveGame(study));
+  const save = button("Save as a game", () => saveGame(origin));
   const state = h("p", { class: "muted" });
   const source =
     game &&
@@ -149,7 +143,7 @@ export async function open({ query, signal }) {
     }
     redraw(tree, study.revision, () =>
       root.children[0]
-        ? writer.line(root.children[0], false)
+        ? [h("bdi", {}, proseOf(root.comment)), " ", ...writer.line(root.children[0], false)]
         : [
             h(
               "p",
@@ -160,8 +154,11 @@ export async function open({ query, signal }) {
     );
     mark(writer.buttonOf(current));
     if (source)
-      source.href = addressOf(`/games/${game.id}`, { ply: Math.min(current.ply, game.ply) });
-    promote.disabled = study.isOnMainLine;
+      source.href = addressOf(`/games/${game.id}`, {
+        ply: Math.min(current.ply, game.ply),
+        flip: flipped ? 1 : null,
+      });
+    promote.disabled = !study.canPromote;
     prune.disabled = current === root;
     save.disabled = root.children.length === 0;
     engine.show(Boolean(view?.outcome));

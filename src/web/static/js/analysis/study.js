@@ -1,13 +1,18 @@
 /** @import { Step } from "../moves/tree.js" */
-/** @import { NotedMove, Start, View } from "../types.js" */
+/** @import { Move, NotedMove, Start, Variation, View } from "../types.js" */
 import { viewAfter } from "../api/routes.js";
-import { addStep, lineThrough, pathTo, rivalsOf, rootAt } from "../moves/tree.js";
+import { sortOf } from "../moves/symbols.js";
+import { addStep, addVariations, lineThrough, NULL_MOVE, pathTo, rootAt } from "../moves/tree.js";
+import { startAt } from "../moves/views.js";
 
-/** @typedef {[number, string, string, string, string][]} Branches Each move's parent by number, then the move, its notation, its side and its position. */
+/** @typedef {(Omit<Step, "parent" | "children"> & {parent: number})[]} Branches The root and then every move, with its parent by number. */
 
-/** The moves tried on the analysis board, and the one being looked at. */
+/** @param {(string | null | undefined)[]} comments */
+export const joined = (...comments) => [...new Set(comments.filter(Boolean))].join(" ") || null;
+
+/** The moves tried on the analysis board, with their notes, and the one being looked at. */
 export class Study {
-  /** Rises whenever the tree changes. */
+  /** Rises whenever the tree changes. It is 0 for a game as it is stored. */
   revision = 0;
   /** @type {WeakMap<Step, View>} */
   #views = new WeakMap();
@@ -18,9 +23,39 @@ export class Study {
     this.root = this.current = rootAt(0, start.position);
   }
 
-  /** The moves that lead to the position shown. */
-  get moves() {
-    return pathTo(this.current).map(({ move }) => move);
+  /**
+   * Fills an empty study with a stored game.
+   * @param {string | null} comment Before the first move.
+   * @param {Move[]} moves
+   * @param {Variation[][]} variations Those of each move.
+   */
+  load(comment, moves, variations) {
+    this.root.comment = comment;
+    let last = this.root;
+    for (const [index, move] of moves.entries()) {
+      const [before, all] = [last, variations[index]];
+      const remarks = all.filter((each) => !each.moves[0]).map((each) => each.comment);
+      last = addStep(before, { ...move, comment: joined(move.comment, ...remarks) });
+      addVariations(
+        before,
+        all.filter((each) => each.moves[0]),
+      );
+    }
+  }
+
+  /**
+   * The way to a step, as the server takes it. It plays no null move, so the way starts after the last.
+   * @param {Step} step
+   */
+  wayTo(step) {
+    const path = pathTo(step);
+    const pass = path.findLast(({ move }) => move === NULL_MOVE);
+    const start = pass ? startAt(this.start, pass.position) : this.start;
+    // A recorded game may go on past an automatic draw.
+    return {
+      start: { ...start, recorded: true },
+      moves: path.slice(pass?.ply).map(({ move }) => move),
+    };
   }
 
   /** @param {Step} step */
@@ -30,16 +65,17 @@ export class Study {
 
   /** @param {Step} step */
   async view(step) {
-    const moves = pathTo(step).map(({ move }) => move);
-    const view = this.#views.get(step) ?? (await viewAfter(this.start, moves));
+    const { start, moves } = this.wayTo(step);
+    const view = this.#views.get(step) ?? (await viewAfter(start, moves));
     this.#views.set(step, view);
     return view;
   }
 
   /** @type {(parent: Step, move: NotedMove) => Step} */
-  add(parent, move) {
-    this.revision++;
-    return parent.children.find((child) => child.move === move.move) ?? addStep(parent, move);
+  #add(parent, move) {
+    const known = parent.children.find((child) => child.move === move.move);
+    if (!known) this.revision++;
+    return known ?? addStep(parent, move);
   }
 
   /**
@@ -49,15 +85,33 @@ export class Study {
   async after(parent, typed) {
     const known = parent.children.find(({ move }) => move === typed);
     if (known) return known;
-    const view = await viewAfter(this.start, [...pathTo(parent).map(({ move }) => move), typed]);
+    const { start, moves } = this.wayTo(parent);
+    const view = await viewAfter(start, [...moves, typed]);
     const played = /** @type {NonNullable<View["last_move"]>} */ (view.last_move);
-    const step = this.add(parent, { ...played, position: view.position, comment: null, nags: [] });
+    const [ply, { position }] = [parent.ply + 1, view];
+    const step = this.#add(parent, { ...played, ply, position, comment: null, nags: [] });
     this.#views.set(step, view);
     return step;
   }
 
+  /**
+   * Adds to a step's notes. A symbol takes the place of one of its sort, as `?` does of `!`.
+   * @type {(step: Step, notes: {comment?: string, nags?: number[], lead?: string | null}) => void}
+   */
+  annotate(step, { comment, nags = [], lead }) {
+    step.comment = joined(step.comment, comment);
+    step.lead = joined(step.lead, lead);
+    step.nags = [...step.nags.filter((nag) => !nags.map(sortOf).includes(sortOf(nag))), ...nags];
+    this.revision++;
+  }
+
   get isOnMainLine() {
     return pathTo(this.current).every((step) => step.parent?.children[0] === step);
+  }
+
+  /** Only a variation may hold a null move. */
+  get canPromote() {
+    return !this.isOnMainLine && lineThrough(this.current).every(({ move }) => move !== NULL_MOVE);
   }
 
   promote() {
@@ -77,40 +131,20 @@ export class Study {
 
   /** @returns {Branches} */
   branches() {
-    const steps = [this.root];
-    /** @type {Branches} */
-    const flat = [];
-    for (const [index, { children }] of steps.entries()) {
-      for (const child of children) {
-        steps.push(child);
-        flat.push([index, child.move, child.notation, child.side, child.position]);
-      }
+    const steps = [{ step: this.root, parent: -1 }];
+    for (const [index, { step }] of steps.entries()) {
+      steps.push(...step.children.map((child) => ({ step: child, parent: index })));
     }
-    return flat;
+    return steps.map(({ step, parent }) => ({ ...step, children: undefined, parent }));
   }
 
-  /** @param {Branches} flat */
-  restore(flat) {
+  /** @param {Branches} branches Fills an empty study. */
+  restore([root, ...moves]) {
+    this.root.comment = root.comment;
     const steps = [this.root];
-    for (const [index, move, notation, side, position] of flat) {
-      const ply = steps[index].ply + 1;
-      steps.push(
-        this.add(steps[index], { ply, move, notation, side, position, comment: null, nags: [] }),
-      );
+    for (const move of moves) {
+      steps.push(Object.assign(addStep(steps[move.parent], move), { lead: move.lead }));
     }
-  }
-
-  /** The main line as an import takes it, with the branches as variations. */
-  record() {
-    /** @type {(first: Step) => string} */
-    const written = (first) =>
-      lineThrough(first)
-        .slice(first.ply - 1)
-        .flatMap((step) => [step.notation, ...rivalsOf(step).map((rival) => `(${written(rival)})`)])
-        .join(" ");
-    return lineThrough(this.root).map((step) => ({
-      move: step.move,
-      variations: rivalsOf(step).map(written),
-    }));
+    this.revision++;
   }
 }

@@ -1,4 +1,4 @@
-/** @import { Analysis, Explorer, Game, GameList, Kind, ListedGame, Move, NewGame, Query, Related, Review, Start, Stats, Variation, View } from "../types.js" */
+/** @import { Analysis, Explorer, Game, GameList, Kind, ListedGame, Move, NewGame, Query, Related, Start, Stats, Variation, View } from "../types.js" */
 import { keptImport, ownBearer, recall } from "../storage.js";
 import { json, secret, send, unreachable } from "./http.js";
 import { deliver, unsentFor } from "./unsent.js";
@@ -9,7 +9,7 @@ const LARGEST_PAGE = 200;
 export const keyed = () => ({ bearer: recall("key", "") || ownBearer() });
 
 // The engine and the explorer must know who asks, to refuse help with that account's game in play.
-const asAccount = () => ({ bearer: ownBearer() });
+export const asAccount = () => ({ bearer: ownBearer() });
 
 /** @returns {Promise<Kind[]>} */
 export const getKinds = async () => (await json("/kinds")).kinds;
@@ -45,13 +45,6 @@ export const getMoves = async (id) => (await json(`/games/${id}/moves`)).moves;
 /** @type {(id: string, ply: number) => Promise<View>} */
 export const getView = (id, ply) => json(`/games/${id}/positions/${ply}`);
 
-/** @type {(id: string) => Promise<Review>} */
-export const getReview = (id) => json(`/games/${id}/review`, asAccount());
-
-/** @type {(id: string, force: boolean) => Promise<Review>} */
-export const startReview = (id, force) =>
-  json(`/games/${id}/review?force=${force}`, { body: {}, ...asAccount() });
-
 /** @type {(id: string) => Promise<Related>} */
 export const getRelated = (id) => json(`/games/${id}/related`);
 
@@ -62,25 +55,25 @@ export const getVariations = async (id, ply) =>
 /** @type {(start: Start, moves: string[]) => Promise<View>} */
 export const viewAfter = (start, moves) => json("/positions", { body: { ...start, moves } });
 
-/** @type {(start: Start, moves: string[], time_ms: number) => Promise<Analysis>} */
-export const analyse = (start, moves, time_ms) =>
-  json("/analysis", { body: { ...start, moves, time_ms }, ...asAccount() });
+/** @type {(start: Start, moves: string[], time_ms: number, lines: number) => Promise<Analysis>} */
+export const analyse = (start, moves, time_ms, lines) =>
+  json("/analysis", { body: { ...start, moves, time_ms, lines }, ...asAccount() });
 
 /**
  * A search of an import or an account goes with its owner's token, to find unlisted games too.
- * @type {(route: string, query: Query, signal?: AbortSignal) => Promise<Response>}
+ * @type {(route: string, query: Query, call?: import("./http.js").Call) => Promise<Response>}
  */
-const search = (route, query, signal) =>
+export const search = (route, query, call) =>
   send(`/${route}?${new URLSearchParams(query)}`, {
     bearer:
       keptImport(query.import)?.token ??
       (query.account || query.import || query.position || query.review ? asAccount() : keyed())
         .bearer,
-    signal,
+    ...call,
   });
 
 /** @param {Response} response */
-const read = (response) => response.json().catch(unreachable);
+export const read = (response) => response.json().catch(unreachable);
 
 /** @type {(query: Query) => Promise<GameList>} */
 export const listGames = (query) => search("games", query).then(read);
@@ -89,7 +82,7 @@ export const listGames = (query) => search("games", query).then(read);
 export async function gamesById(ids, signal) {
   if (ids.length === 0) return [];
   const query = { ids: ids.slice(0, LARGEST_PAGE).join(), limit: String(LARGEST_PAGE) };
-  const { games } = await search("games", query, signal).then(read);
+  const { games } = await search("games", query, { signal }).then(read);
   return [...games, ...(await gamesById(ids.slice(LARGEST_PAGE), signal))];
 }
 
@@ -104,4 +97,4 @@ export const getNames = (q) => search("names", { q, limit: "6" }).then(read);
 
 /** @type {(query: Query, signal: AbortSignal) => Promise<Blob>} */
 export const exportGames = async (query, signal) =>
-  (await search("export", query, signal)).blob().catch(unreachable);
+  (await search("export", query, { signal })).blob().catch(unreachable);

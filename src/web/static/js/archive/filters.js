@@ -33,6 +33,7 @@ const FIELDS = {
     ],
   ],
   reason: ["Ending", Object.entries(REASONS)],
+  reviewed: ["Review", Object.entries({ true: "Reviewed", false: "Not reviewed" })],
   min_rating: ["Lowest rating", { type: "number", min: 0, max: 65535 }],
   max_rating: ["Highest rating", { type: "number", min: 0, max: 65535 }],
   since: ["From", { type: "date" }],
@@ -60,7 +61,7 @@ export const inPageWords = (sentence) =>
  * @param {Record<string, string>} values
  * @returns {Promise<Query>} The filters as the API takes them.
  */
-async function queryOf({ q = "", result, mine, tag, opening, ...plain }) {
+export async function queryOf({ q = "", result, mine, tag, opening, ...plain }) {
   const kind = plain.kind ?? (plain.position && (kindOfPosition(plain.position) ?? "chess"));
   /** @type {Query} */
   const query = {
@@ -183,5 +184,5 @@ export function filterForm(address, known, onChange, signal) {
     timer = setTimeout(apply, target instanceof HTMLSelectElement ? 0 : TYPING_PAUSE_MS);
   });
   form.append(h("button", { hidden: true }));
-  return { form: onSubmit(form, apply), query: () => queryOf(filled()), set };
+  return { form: onSubmit(form, apply), query: () => queryOf(filled()), values: filled, set };
 }

@@ -11,6 +11,7 @@ import { resultBar } from "../ui/result-bar.js";
 import { counted } from "../ui/words.js";
 import { downloadButton } from "./downloads.js";
 import { filterForm, inPageWords } from "./filters.js";
+import { searchReviews } from "./reviews.js";
 import { countName, playerScores } from "./summary.js";
 
 const PAGE_SIZE = 24;
@@ -31,6 +32,10 @@ async function pagesOf(query, cursor, count) {
 }
 
 /** @param {Query} query */
+const unsorted = (query) =>
+  Object.fromEntries(Object.entries(query).filter(([name]) => name !== "sort"));
+
+/** @param {Query} query */
 const nothingFor = (query) =>
   Object.keys(query).some((name) => name !== "sort")
     ? emptyList("No game matches", "Try fewer filters.")
@@ -48,8 +53,10 @@ export async function open({ query: address, signal }) {
   const more = h("button", { hidden: true }, "Show more");
   const imports = await knownImports();
   const filters = filterForm(address, imports, () => search(PAGE_SIZE), signal);
-  /** @type {{query: Query, cursor: string | null}} The search whose answers are wanted. */
+  /** @type {{values: Query, query: Query, cursor: string | null}} The search whose answers are wanted. */
   let current;
+  /** Stops following the reviews of the search before. */
+  let following = new AbortController();
 
   /** @param {GameList} page */
   function append({ games, next_cursor }) {
@@ -67,6 +74,9 @@ export async function open({ query: address, signal }) {
     const scores = stats ? playerScores(stats, filters.set) : [];
     const source = imports.find(({ id }) => id === query.import);
     const toBoard = addressOf("/analysis", { kind: query.kind, position: query.position });
+    following.abort();
+    following = new AbortController();
+    const until = AbortSignal.any([signal, following.signal]);
     announce(`${heading}.`);
     fill(
       summary,
@@ -85,23 +95,24 @@ export async function open({ query: address, signal }) {
           { class: "notice warning" },
           `${counted(indexing, "game")} cannot be searched yet. Try again shortly.`,
         ),
+      count !== 0 && searchReviews(current.values, unsorted(query), until),
       scores.length > 0 && h("div", { class: "card stack" }, ...scores),
     );
   }
 
   /** @param {number} count */
   async function search(count) {
-    const wanted = (current = { query: {}, cursor: null });
+    const wanted = (current = { values: filters.values(), query: {}, cursor: null });
     more.hidden = true;
     fill(refusal);
     try {
       const [page, stats] = await withKey(async () => {
         const query = (wanted.query = await filters.query());
-        const unsorted = Object.fromEntries(
-          Object.entries(query).filter(([name]) => name !== "sort"),
-        );
         // The list is worth showing without its count.
-        return Promise.all([pagesOf(query, null, count), getStats(unsorted).catch(() => null)]);
+        return Promise.all([
+          pagesOf(query, null, count),
+          getStats(unsorted(query)).catch(() => null),
+        ]);
       });
       if (wanted !== current) return;
       fill(list);

@@ -33,7 +33,8 @@ export async function meaningOf(text, others) {
   const kind = kindOfPosition(text);
   if (kind) return { kind: others.kind ?? kind, position: text };
   if (isEco(text) && !others.eco) return { eco: text };
-  const isPlayer = others.opponent || others.player_side || others.player_result;
+  const isPlayer =
+    !others.account && (others.opponent || others.player_side || others.player_result);
   const hasWord = /[\p{L}\p{N}]/u.test(text);
   const fields = !hasWord ? [] : isPlayer ? ["player_like"] : ["player_like", "opening", "event"];
   for (const field of fields.filter((name) => !others[name])) {

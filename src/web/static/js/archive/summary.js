@@ -38,32 +38,17 @@ const table = (title, rows) =>
   );
 
 /**
- * One side's score in each family of openings, the commonest first.
- * @param {Stats["openings"]} openings
- * @param {string} side
- */
-function byFamily(openings, side) {
-  /** @type {Map<string, Score[]>} */
-  const families = new Map();
-  for (const { name, player } of openings) {
-    const [family] = name.split(":");
-    if (player?.[side]) families.set(family, [...(families.get(family) ?? []), player[side]]);
-  }
-  return Array.from(families, ([name, scores]) => ({ name, score: sumOf(scores) }))
-    .filter(({ score }) => gamesOf(score) > 0)
-    .sort((one, other) => gamesOf(other.score) - gamesOf(one.score));
-}
-
-/**
- * A player's score by side and by opening.
+ * A player's score by side and by family of openings.
  * @param {Stats} stats
  * @param {(values: Record<string, string>) => void} narrow
  */
-export function playerScores({ player, openings }, narrow) {
+export function playerScores({ player, families }, narrow) {
   const sides = Object.entries(player ?? {}).filter(([, score]) => gamesOf(score) > 0);
   if (sides.length === 0) return [];
   const tables = sides.flatMap(([side]) => {
-    const rows = byFamily(openings, side).map(({ name, score }) => {
+    const rows = families.flatMap(({ name, side: theirs, player: scores }) => {
+      const score = theirs === side && scores?.[side];
+      if (!score || gamesOf(score) === 0) return [];
       const onclick = () => narrow({ family: name, player_side: side });
       return row(h("button", { class: "link", onclick }, name), score);
     });

@@ -1,16 +1,11 @@
 /** @import { LiveGame } from "./live-game.js" */
-import { hasCode, json, Problem } from "../api/http.js";
 import { commandsOf, GLYPHS, isOfMove, proseOf } from "../moves/symbols.js";
 import { numberOf } from "../moves/tree.js";
 import { formDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { checkbox, field, select } from "../ui/fields.js";
-import { outcomeOf, recordFields, recordOf } from "../ui/record-fields.js";
-import { sidesOf } from "../ui/words.js";
-
-const NOT_THE_KEEPER = "Only whoever imported this game, or the admin, can change it.";
-const CHANGED_MEANWHILE =
-  "The game was changed elsewhere since you opened it. Cancel to see how, or save again to keep your version.";
+import { correctionOf, recordFields, recordOf } from "../ui/record-fields.js";
+import { edit } from "./keeper.js";
 
 /**
  * @param {LiveGame} live
@@ -18,15 +13,7 @@ const CHANGED_MEANWHILE =
  * @param {import("../api/http.js").Call} call
  */
 async function save(live, path, call) {
-  const { id, version } = live.game;
-  try {
-    await json(`/games/${id}${path}?expected_version=${version}`, call);
-  } catch (error) {
-    if (hasCode(error, "forbidden")) throw new Problem(403, "forbidden", NOT_THE_KEEPER);
-    if (!hasCode(error, "stale_version")) throw error;
-    await live.refresh();
-    throw new Problem(409, "stale_version", CHANGED_MEANWHILE);
-  }
+  await edit(live.game, path, call, () => live.refresh());
   await live.refresh();
 }
 
@@ -95,28 +82,16 @@ export function annotate(live, ply, bearer) {
  */
 export function correct(live, bearer) {
   const { game } = live;
-  const before = recordOf(game);
   const comment = textArea(game.comment ?? "", 2);
   const content = [
-    ...recordFields(game, before),
+    ...recordFields(game, recordOf(game)),
     field("Comment before the first move", comment),
     checkbox("Unlisted", { name: "unlisted", checked: game.unlisted }),
   ];
   formDialog("Edit the details", "Save", content, (values) => {
-    /** @type {(names: string[], empty: string | null) => object} */
-    const changed = (names, empty) =>
-      Object.fromEntries(
-        names
-          .filter((name) => values[name] !== before[name])
-          .map((name) => [name, values[name] || empty]),
-      );
     const body = {
-      names: changed(sidesOf(game), ""),
-      tags: changed(["Event", "Site", "Round"], null),
-      ...changed(["played_on"], ""),
-      ...(values.result !== before.result && { outcome: outcomeOf(values.result) }),
+      ...correctionOf(game, values),
       ...(comment.value !== comment.defaultValue && { comment: comment.value }),
-      ...(Boolean(values.unlisted) !== game.unlisted && { unlisted: !game.unlisted }),
     };
     return save(live, "", { method: "PATCH", body, bearer });
   });

@@ -3,7 +3,7 @@
 /** @import { LiveGame } from "./live-game.js" */
 /** @import { Variations } from "./variations.js" */
 import { marker, proseWriter } from "../moves/prose.js";
-import { LABEL_SIGNS, proseOf, symbolsOf } from "../moves/symbols.js";
+import { LABEL_SIGNS, meaningsOf, proseOf, symbolsOf } from "../moves/symbols.js";
 import { numberOf } from "../moves/tree.js";
 import { fill, h, redraw } from "../ui/dom.js";
 
@@ -15,7 +15,12 @@ function moveButton({ ply, notation, nags }, label) {
   const text = notation + symbolsOf(nags);
   return h(
     "button",
-    { value: ply, tabindex: -1, "aria-label": label && `${text}, ${label}` },
+    {
+      value: ply,
+      tabindex: -1,
+      title: meaningsOf(nags),
+      "aria-label": label && `${text}, ${label}`,
+    },
     text,
     label && h("b", { class: `sign ${label}` }, LABEL_SIGNS[label]),
   );
@@ -71,7 +76,7 @@ export function moveList(live, variations, goTo, enter) {
   function show(ply, aside, judgements) {
     const { game } = live;
     const preface = proseOf(game.comment);
-    redraw(element, [game.version, judgements.length], () => [
+    redraw(element, [game.version, judgements.map(({ label }) => label)], () => [
       preface && h("li", {}, h("div", { class: "note prose" }, h("bdi", {}, preface))),
       game.ply === 0 && h("li", { class: "muted none" }, "No moves yet"),
       ...rows(judgements),

@@ -1,9 +1,10 @@
 /** @import { Step } from "../moves/tree.js" */
 /** @import { Visit } from "../types.js" */
+/** @import { Aside } from "./variations.js" */
 import { getGame, getRelated } from "../api/routes.js";
 import { chessBoard } from "../board/chess-board.js";
 import { gridBoard } from "../board/grid-board.js";
-import { lineThrough } from "../moves/tree.js";
+import { lineThrough, pathTo, stepAlong } from "../moves/tree.js";
 import { addressOf, keepAddress } from "../place.js";
 import { announce, h, setTitle } from "../ui/dom.js";
 import { sidesOf } from "../ui/words.js";
@@ -19,6 +20,7 @@ import { stepper } from "./stepper.js";
 import { gameTools } from "./tools.js";
 import { typedMoveForm } from "./typed-move.js";
 import { Variations } from "./variations.js";
+import { verdictPanel } from "./verdict.js";
 
 /** @param {Visit} visit */
 export async function open({ id, query, signal }) {
@@ -27,9 +29,10 @@ export async function open({ id, query, signal }) {
   const isChess = live.game.kind === "chess";
   /** @type {number | null} The ply being looked at, or null to keep up with the game. */
   let browsed = /^\d+$/.test(query.get("ply") ?? "") ? Number(query.get("ply")) : null;
-  /** @type {Step | null} The move being looked at in a variation. */
+  /** @type {Aside | null} */
   let aside = null;
-  let isTurnedRound = false;
+  let isTurnedRound = query.has("flip");
+  let hasStepped = false;
   const shownPly = () => Math.min(browsed ?? Infinity, live.game.ply);
 
   /** @param {number} ply */
@@ -41,32 +44,59 @@ export async function open({ id, query, signal }) {
 
   /** @param {Step} step */
   function enter(step) {
-    aside = step;
-    browsed = lineThrough(step)[0].ply;
+    aside = variations.asideAt(step);
+    browsed = aside.ply;
     arrive();
   }
 
   /** @param {number} ply Along the line being looked at, which before a variation is the game. */
   function stepTo(ply) {
-    const step = aside && lineThrough(aside).findLast((each) => each.ply <= ply);
+    const step = aside && lineThrough(aside.step).findLast((each) => each.ply <= ply);
     if (step) enter(step);
     else goTo(ply);
   }
 
   /** @returns {[number, number]} */
   const place = () =>
-    aside ? [aside.ply, lineThrough(aside).at(-1)?.ply ?? 0] : [shownPly(), live.game.ply];
+    aside
+      ? [aside.step.ply, lineThrough(aside.step).at(-1)?.ply ?? 0]
+      : [shownPly(), live.game.ply];
 
   function arrive() {
-    const move = aside ?? live.moves[shownPly() - 1];
+    hasStepped = true;
+    const move = aside?.step ?? live.moves[shownPly() - 1];
     announce(move ? spokenMove(live.game, move) : "The starting position.");
     draw();
-    keepAddress(addressOf(`/games/${id}`, { ply: browsed }), signal);
+    notePlace();
+  }
+
+  function notePlace() {
+    const moves = aside && pathTo(aside.step).map(({ move }) => move);
+    const here = { ply: aside?.ply ?? browsed, ...(aside && { [aside.line]: moves?.join() }) };
+    keepAddress(addressOf(`/games/${id}`, { ...here, flip: isTurnedRound ? 1 : null }), signal);
+  }
+
+  /**
+   * Goes to the address's place in a line, unless the visitor has moved on while it loaded.
+   * @type {(line: string, root: Step) => void}
+   */
+  function resume(line, root) {
+    const step = stepAlong(root, query.get(line)?.split(",") ?? []);
+    if (step?.parent && !hasStepped) enter(step);
+  }
+
+  function onReview() {
+    const move = review.judgements()[shownPly() - 1];
+    for (const line of /** @type {const} */ (["better", "refutation"])) {
+      if (move) resume(line, variations.reviewLine(move, line));
+    }
+    draw();
   }
 
   function turnRound() {
     isTurnedRound = !isTurnedRound;
     draw();
+    notePlace();
   }
 
   /** @param {string} move */
@@ -74,8 +104,9 @@ export async function open({ id, query, signal }) {
   const board = isChess ? chessBoard(play) : gridBoard(live.game, play);
   const [top, bottom] = [playerBar(live, signal), playerBar(live, signal)];
   const status = statusPanel(live, () => goTo(Infinity), signal);
-  const review = reviewPanel(live, Boolean(related?.review), goTo, draw, signal);
+  const review = reviewPanel(live, Boolean(related?.review), goTo, onReview, signal);
   const variations = new Variations(live, draw, signal);
+  const verdict = verdictPanel(live, variations, goTo, enter);
   const moves = moveList(live, variations, goTo, enter);
   const comment = commentary(live, variations, enter);
   const tools = gameTools(live, related);
@@ -91,8 +122,8 @@ export async function open({ id, query, signal }) {
   );
   const panels = [
     status.element,
-    review.element,
     steps.element,
+    h("div", { class: "findings" }, review.element, verdict.element),
     record,
     comment.element,
     about.element,
@@ -111,8 +142,9 @@ export async function open({ id, query, signal }) {
     const sides = sidesOf(game);
     const flipped = (held.length === 1 && held[0] === sides[1]) !== isTurnedRound;
     const judgements = review.judgements();
-    const next = aside ? null : judgements[ply];
-    const view = aside ? variations.viewOf(aside) : live.viewAt(ply);
+    const judged = aside ? null : judgements[ply - 1];
+    const variation = aside?.line === "variation" ? aside.step : null;
+    const view = aside ? variations.viewOf(aside.step) : live.viewAt(ply);
     // Fetching the neighbours now makes the next step instant.
     if (browsed !== null) for (const near of [ply - 1, ply + 1]) live.viewAt(near);
     if (view) {
@@ -121,24 +153,29 @@ export async function open({ id, query, signal }) {
         flipped,
         playable: browsed === null && !pending && held.includes(game.turn ?? ""),
         pending: (browsed === null && pending?.move) || null,
-        better: next?.label ? next.best_move : null,
+        better: judged?.label ? judged.best_move : null,
       });
     }
     top.show(sides[flipped ? 0 : 1], ply);
     bottom.show(sides[flipped ? 1 : 0], ply);
     element.dataset.status = game.status;
     status.show(browsed !== null && !game.outcome);
-    review.show(ply, aside !== null);
-    moves.show(ply, aside, judgements);
-    comment.show(ply, aside);
-    tools.show(ply, aside);
+    element.classList.toggle("reviewed", judgements.length > 0);
+    review.show(ply);
+    verdict.show(ply, aside, judgements);
+    moves.show(ply, variation, judgements);
+    comment.show(ply, variation);
+    tools.show(ply, aside?.step ?? null, flipped);
     steps.show();
     typed.show();
-    about.show(ply, aside?.position, judgements.length > 0);
+    about.show(ply, aside ? view?.position : undefined, judgements.length > 0);
     if (!signal.aborted) setTitle(headline(live));
   }
 
   draw();
+  if (query.has("variation") && live.moves[shownPly() - 1]?.variations[0]) {
+    resume("variation", await variations.treeAt(shownPly()));
+  }
   live.follow();
   return element;
 }

@@ -1,18 +1,31 @@
 /** @import { Review, ReviewedMove } from "../types.js" */
 /** @import { LiveGame } from "./live-game.js" */
-import { hasCode, pause, persist } from "../api/http.js";
-import { getReview, startReview } from "../api/routes.js";
-import { withKey } from "../ui/api-key.js";
-import { announce, fill, h, notice, redraw } from "../ui/dom.js";
-import { attempt } from "../ui/fields.js";
-import { scoreName, sidesOf, titled } from "../ui/words.js";
-import { winGraph } from "./graph.js";
+import { hasCode } from "../api/http.js";
+import { getReview, progressOf, startReview } from "../api/reviews.js";
 import { LABEL_SIGNS } from "../moves/symbols.js";
+import { addressOf } from "../place.js";
+import { withKey } from "../ui/api-key.js";
+import { announce, fill, h, notice, write } from "../ui/dom.js";
+import { actionButton, attempt } from "../ui/fields.js";
+import { counted, sidesOf, titled } from "../ui/words.js";
+import { winGraph } from "./graph.js";
 
-const POLL_MS = 400;
+const PROGRESS_MS = 500;
+const LABELS = Object.keys(LABEL_SIGNS);
 
-/** @type {(review: Review, sides: string[]) => Node} */
-function scoreTable({ accuracy, moves }, sides) {
+/**
+ * @param {Review} review
+ * @param {string[]} sides
+ * @param {(moves: ReviewedMove[]) => void} visit Gets the moves behind a count that is pressed.
+ */
+function scoreTable({ accuracy, moves }, sides, visit) {
+  /** @type {(side: string, label: string) => Node} */
+  function count(side, label) {
+    const found = moves.filter((move) => move.side === side && move.label === label);
+    const title = `Go to ${titled(side)}'s next ${label}`;
+    const button = { class: "link", title, onclick: () => visit(found) };
+    return h("td", {}, found[0] ? h("button", button, String(found.length)) : "0");
+  }
   /** @param {string} side */
   const row = (side) =>
     h(
@@ -24,38 +37,35 @@ function scoreTable({ accuracy, moves }, sides) {
         { class: "accuracy" },
         accuracy?.[side] == null ? "–" : `${Math.round(accuracy[side])}%`,
       ),
-      ...Object.keys(LABEL_SIGNS).map((label) =>
-        h(
-          "td",
-          {},
-          String(moves.filter((move) => move.side === side && move.label === label).length),
-        ),
-      ),
+      ...LABELS.map((label) => count(side, label)),
     );
-  const heads = ["Accuracy", "Inaccuracies", "Mistakes", "Blunders"].map((name) =>
-    h("th", { scope: "col" }, name),
-  );
+  const signs = LABELS.map((label) => {
+    const sign = { class: `sign ${label}`, role: "img", title: titled(label) };
+    return h("b", { ...sign, "aria-label": titled(label) }, LABEL_SIGNS[label]);
+  });
+  const heads = ["Accuracy", ...signs].map((name) => h("th", { scope: "col" }, name));
   return h("table", {}, h("tr", {}, h("td"), ...heads), ...sides.map(row));
 }
 
-/** @param {ReviewedMove} move */
-const faultOf = ({ notation, label }) =>
-  `${notation} is ${label === "inaccuracy" ? "an" : "a"} ${label}.`;
-
-/** @type {(move: ReviewedMove, side: string) => [string, string]} */
-function verdict(move, side) {
-  const { notation, label, best_notation, win_percent } = move;
-  const score = scoreName(move) && ` (${scoreName(move)})`;
-  return [
-    label
-      ? `${faultOf(move)} ${best_notation} was better.`
-      : `${notation} is ${notation === best_notation ? "the best move" : "a sound move"}.`,
-    `${titled(side)}'s chances: ${Math.round(win_percent[side])}%${score}`,
-  ];
+/**
+ * The way to practice: for the side that this browser played, or else for each side.
+ * @type {(live: LiveGame, moves: ReviewedMove[]) => Node | false}
+ */
+function practiceLinks({ game, held }, moves) {
+  const links = (held.length === 1 ? held : sidesOf(game))
+    .filter((side) => moves.some((move) => move.side === side && move.label))
+    .map((side) =>
+      h(
+        "a",
+        { class: "button", href: addressOf("/practice", { game: game.id, side }) },
+        held.length === 1 ? "Retry my mistakes" : `Retry as ${titled(side)}`,
+      ),
+    );
+  return links.length > 0 && h("div", { class: "row tools" }, ...links);
 }
 
 /**
- * A finished game's review: the button that starts it, its progress, and then its findings.
+ * A finished game's review: the button that starts it, its progress, and then its graph and counts.
  * @param {LiveGame} live
  * @param {boolean} isStored Whether the game has a review already.
  * @param {(ply: number) => void} goTo
@@ -69,55 +79,72 @@ export function reviewPanel(live, isStored, goTo, onDone, signal) {
   const start = h("button", { class: "primary large" }, "Review this game");
   const progress = h("progress", { "aria-label": "Review progress" });
   const progressNote = h("small", { class: "muted" });
-  const comment = h("p", { class: "verdict", "aria-live": "polite" });
+  // A review that waits among many goes first when it is asked for by itself.
+  const hurry = actionButton("Review it now", refusal, () => withKey(() => startReview(id)));
+  const findings = h("div", { class: "stack" });
+  const work = h("div", { class: "stack" }, start);
   const element = h(
     "section",
     { class: "card stack review", "aria-label": "Review" },
-    start,
+    findings,
+    work,
     refusal,
   );
   /** @type {ReviewedMove[]} */
   let judgements = [];
   /** @type {ReturnType<typeof winGraph> | undefined} */
   let graph;
-  let hasFailed = false;
+  let shownPly = 0;
 
   /** Starting a review may need the API key, but reading one that exists never does. */
   async function begin() {
     try {
-      return await startReview(id, hasFailed);
+      return await startReview(id);
     } catch (error) {
       if (!hasCode(error, "unauthorized")) throw error;
-      const existing = hasFailed ? null : await getReview(id).catch(() => null);
-      return existing ?? withKey(() => startReview(id, hasFailed));
+      const existing = judgements[0] ? null : await getReview(id).catch(() => null);
+      return existing && existing.status !== "failed" ? existing : withKey(() => startReview(id));
     }
   }
 
   /** @param {Review} review */
   async function watch(review) {
-    fill(element, h("strong", {}, "Reviewing the game"), progress, progressNote);
+    fill(work, h("strong", {}, "Reviewing the game"), progress, progressNote, isStored && hurry);
+    const onFailure = () => write(progressNote, "Connection lost. Reconnecting…");
     try {
       while (["queued", "running"].includes(review.status) && !signal.aborted) {
         const { status, analysed_plies, total_plies } = review;
         Object.assign(progress, { max: total_plies, value: analysed_plies });
-        fill(
+        hurry.hidden = status !== "queued";
+        write(
           progressNote,
           status === "queued"
             ? "Waiting for its turn"
-            : `${analysed_plies} of ${total_plies} moves`,
+            : `${analysed_plies} of ${counted(total_plies, "move")}`,
         );
-        await pause(POLL_MS, signal);
-        review = await persist(() => getReview(id), signal);
+        review = await progressOf((wait) => getReview(id, wait), PROGRESS_MS, signal, onFailure);
       }
     } finally {
-      fill(element, start, refusal);
+      fill(work, start);
     }
-    hasFailed = review.status === "failed";
-    if (hasFailed) fill(refusal, review.detail ?? "The review failed.");
-    if (review.status !== "done") return;
+    if (review.status === "failed") fill(refusal, review.detail ?? "The review failed.");
+    if (review.status === "done" && review.moves[0] && !signal.aborted) present(review);
+  }
+
+  /** @param {Review} review */
+  function present(review) {
     judgements = review.moves;
     graph = winGraph(judgements, sides[0], goTo);
-    fill(element, comment, graph.element, scoreTable(review, sides));
+    /** @param {ReviewedMove[]} moves */
+    const visit = (moves) => goTo((moves.find(({ ply }) => ply > shownPly) ?? moves[0]).ply);
+    fill(
+      findings,
+      graph.element,
+      scoreTable(review, sides, visit),
+      practiceLinks(live, judgements),
+    );
+    fill(start, "Review again, with explanations").className = "";
+    fill(work, !review.explained && start);
     announce("The review is ready.");
     onDone();
   }
@@ -125,29 +152,11 @@ export function reviewPanel(live, isStored, goTo, onDone, signal) {
   start.addEventListener("click", () => attempt(start, refusal, async () => watch(await begin())));
   if (isStored) attempt(start, refusal, async () => watch(await getReview(id)));
 
-  /** @type {(ply: number, isAside: boolean) => void} */
-  function show(ply, isAside) {
+  /** @param {number} ply */
+  function show(ply) {
+    shownPly = ply;
     element.hidden = !live.game.outcome || live.game.ply === 0;
     graph?.show(ply);
-    const [move, next] = isAside ? [] : [judgements[ply - 1], judgements[ply]];
-    const [judgement, chances] = move
-      ? verdict(move, sides[0])
-      : [isAside ? "A variation" : "The starting position", "Step with the arrow keys."];
-    redraw(comment, [ply, isAside, judgements.length], () => [
-      h("strong", {}, judgement),
-      h(
-        "small",
-        { class: "muted" },
-        next?.label ? `Next, ${faultOf(next)} The board shows ${next.best_notation}.` : chances,
-        " ",
-        move?.label &&
-          h(
-            "button",
-            { class: "link", onclick: () => goTo(ply - 1) },
-            `Show ${move.best_notation}`,
-          ),
-      ),
-    ]);
   }
 
   return { element, show, judgements: () => judgements };

@@ -9,6 +9,24 @@ const STEPS = [
 ];
 
 /**
+ * @param {(distance: number) => void} step
+ * @param {AbortSignal} signal
+ */
+export function stepByKeys(step, signal) {
+  /** @param {KeyboardEvent} event */
+  function onKey(event) {
+    const isTaken = event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey;
+    const isTyping =
+      event.target instanceof Element && event.target.closest("input, select, dialog");
+    const distance = STEPS.find(([, , key]) => key === event.key)?.[3];
+    if (isTaken || isTyping || !distance) return;
+    event.preventDefault();
+    step(distance);
+  }
+  addEventListener("keydown", onKey, { signal });
+}
+
+/**
  * The buttons and keys that step through a game.
  * @param {() => [number, number]} place The ply shown, and the last one.
  * @param {(ply: number) => void} goTo
@@ -23,17 +41,7 @@ export function stepper(place, goTo, turnRound, signal) {
   const step = (distance) => goTo(place()[0] + distance);
   const steps = STEPS.map(([label, name, , distance]) => button(label, name, () => step(distance)));
 
-  /** @param {KeyboardEvent} event */
-  function onKey(event) {
-    const isTaken = event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey;
-    const isTyping =
-      event.target instanceof Element && event.target.closest("input, select, dialog");
-    const distance = STEPS.find(([, , key]) => key === event.key)?.[3];
-    if (isTaken || isTyping || !distance) return;
-    event.preventDefault();
-    step(distance);
-  }
-  addEventListener("keydown", onKey, { signal });
+  stepByKeys(step, signal);
 
   return {
     element: h(

@@ -3,9 +3,10 @@
 import { unreachable } from "../api/http.js";
 import { pathTo } from "../moves/tree.js";
 import { addressOf } from "../place.js";
-import { keptImport, login, recall, tokenFor } from "../storage.js";
+import { tokenFor } from "../storage.js";
 import { h, notice } from "../ui/dom.js";
 import { attempt } from "../ui/fields.js";
+import { keeperToken } from "./keeper.js";
 
 /**
  * The way to the analysis board and, for those who may, to editing.
@@ -14,10 +15,7 @@ import { attempt } from "../ui/fields.js";
  */
 export function gameTools(live, related) {
   const { id } = live.game;
-  // The key may be the admin's, which only the server can tell.
-  const asAccount = related?.importer === login()?.name ? login()?.token : undefined;
-  const keeper =
-    related?.import && (asAccount ?? keptImport(related.import)?.token ?? recall("key", ""));
+  const keeper = keeperToken(related);
   const annotator = () => keeper || (live.held[0] && tokenFor(live.game, live.held[0]));
   let shownPly = 0;
   const refusal = notice();
@@ -35,19 +33,16 @@ export function gameTools(live, related) {
   const details = editButton("Edit details", ({ correct }) => correct(live, keeper ?? ""));
   const element = h("div", { class: "row tools" }, analyse, note, details, refusal);
 
-  /** @type {(ply: number, aside: Step | null) => void} */
-  function show(ply, aside) {
+  /** @type {(ply: number, aside: Step | null, flipped: boolean) => void} */
+  function show(ply, aside, flipped) {
     const path = aside ? pathTo(aside) : [];
-    shownPly = path[0]?.ply ?? ply;
-    const moves = path.map(({ move }) => move);
-    analyse.href =
-      aside && moves.includes("--")
-        ? addressOf("/analysis", { kind: live.game.kind, position: aside.position })
-        : addressOf("/analysis", {
-            game: id,
-            ply: aside ? shownPly - 1 : ply,
-            moves: moves.join(),
-          });
+    shownPly = ply;
+    analyse.href = addressOf("/analysis", {
+      game: id,
+      ply: path[0] ? path[0].ply - 1 : ply,
+      moves: path.map(({ move }) => move).join(),
+      flip: flipped && live.game.kind === "chess" ? 1 : null,
+    });
     // A player gets no engine beside a game in play.
     element.hidden = !live.game.outcome && live.held.length > 0;
     note.hidden = !annotator();

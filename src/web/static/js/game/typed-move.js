@@ -2,20 +2,24 @@
 import { h } from "../ui/dom.js";
 import { onSubmit } from "../ui/fields.js";
 
+/** @param {{kind: string}} game */
+export const moveInput = ({ kind }) =>
+  h("input", {
+    required: true,
+    "aria-label": "Type a move",
+    placeholder: `Type a move: ${kind === "chess" ? "Nf3" : "b2"}`,
+    autocomplete: "off",
+    autocapitalize: "off",
+    spellcheck: "false",
+  });
+
 /**
  * A move in writing, which in chess can also carry a draw claim.
  * @param {LiveGame} live
  */
 export function typedMoveForm(live) {
   const isChess = live.game.kind === "chess";
-  const input = h("input", {
-    required: true,
-    "aria-label": "Type a move",
-    placeholder: `Type a move: ${isChess ? "Nf3" : "b2"}`,
-    autocomplete: "off",
-    autocapitalize: "off",
-    spellcheck: "false",
-  });
+  const input = moveInput(live.game);
   const claim = h(
     "button",
     { title: "Claim a draw by repetition or fifty moves with this move" },

@@ -1,7 +1,7 @@
 /** @import { Child } from "../ui/dom.js" */
 /** @import { Step } from "./tree.js" */
 import { h } from "../ui/dom.js";
-import { proseOf, symbolsOf } from "./symbols.js";
+import { meaningsOf, proseOf, symbolsOf } from "./symbols.js";
 import { numberOf, rivalsOf } from "./tree.js";
 
 /**
@@ -26,10 +26,15 @@ export function proseWriter(start, goTo) {
       const number = numberOf(start, step.ply);
       const prefix = isInterrupted || number.endsWith(".") ? `${number} ` : "";
       const text = prefix + step.notation + symbolsOf(step.nags);
-      const button = h("button", { tabindex: -1, onclick: () => goTo(at) }, text);
+      const button = h(
+        "button",
+        { tabindex: -1, title: meaningsOf(step.nags), onclick: () => goTo(at) },
+        text,
+      );
       buttons.set(step, button);
       const rivals = step === first && isBranch ? [] : rivalsOf(step);
       const asides = [...said(step.comment), ...rivals.map(branch)];
+      if (step !== first) parts.push(...said(step.lead));
       parts.push(button, " ", ...asides);
       isInterrupted = asides.length > 0;
     }

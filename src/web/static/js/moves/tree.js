@@ -9,6 +9,9 @@
 
 /** @typedef {NotedMove & Links} Step A move in a tree. The root is a position with no move. */
 
+/** A variation may pass the turn, to show a threat. */
+export const NULL_MOVE = "--";
+
 /** @type {(ply: number, position: string) => Step} */
 export const rootAt = (ply, position) => ({
   ...{ ply, position, side: "", move: "", notation: "", comment: null, nags: [] },
@@ -49,6 +52,23 @@ export function lineThrough(step) {
   const line = pathTo(step);
   for (let next = step.children[0]; next; next = next.children[0]) line.push(next);
   return line;
+}
+
+/** @param {Step} step */
+export const rootOf = (step) => pathTo(step)[0]?.parent ?? step;
+
+/**
+ * The step that these moves lead to, if the tree has it. Two branches may begin alike.
+ * @type {(from: Step, moves: string[]) => Step | null}
+ */
+export function stepAlong(from, moves) {
+  const open = [from];
+  for (let step = open.pop(); step; step = open.pop()) {
+    const depth = step.ply - from.ply;
+    if (depth === moves.length) return step;
+    open.push(...step.children.filter(({ move }) => move === moves[depth]).reverse());
+  }
+  return null;
 }
 
 /**

@@ -104,6 +104,11 @@ export async function open({ id, query }) {
         ? games.map(gameItem)
         : [emptyList("No games yet", "Listed games appear here.")]),
     ),
-    next_cursor && h("a", { href: addressOf("/archive", { account: name, kind }) }, "All games"),
+    h(
+      "div",
+      { class: "row spread" },
+      next_cursor && h("a", { href: addressOf("/archive", { account: name, kind }) }, "All games"),
+      games[0] && h("a", { href: addressOf("/insights", { account: name, kind }) }, "Insights"),
+    ),
   );
 }
