@@ -66,8 +66,8 @@ export async function open({ query: address, signal }) {
     if (!signal.aborted) keepPlace({ shown: list.childElementCount });
   }
 
-  /** @type {(query: Query, page: GameList, stats: import("../types.js").Stats | null) => void} */
-  function summarise(query, { games, next_cursor, indexing }, stats) {
+  /** @type {(query: Query, page: GameList, stats: import("../types.js").Stats | null) => Promise<void>} */
+  async function summarise(query, { games, next_cursor, indexing }, stats) {
     const count = next_cursor ? stats?.games : games.length;
     const heading =
       count === undefined ? `More than ${counted(games.length, "game")}` : countName(count, query);
@@ -77,6 +77,7 @@ export async function open({ query: address, signal }) {
     following.abort();
     following = new AbortController();
     const until = AbortSignal.any([signal, following.signal]);
+    const reviews = count !== 0 && searchReviews(current.values, unsorted(query), until);
     announce(`${heading}.`);
     fill(
       summary,
@@ -95,9 +96,10 @@ export async function open({ query: address, signal }) {
           { class: "notice warning" },
           `${counted(indexing, "game")} cannot be searched yet. Try again shortly.`,
         ),
-      count !== 0 && searchReviews(current.values, unsorted(query), until),
+      reviews && reviews.element,
       scores.length > 0 && h("div", { class: "card stack" }, ...scores),
     );
+    if (reviews) await reviews.loaded;
   }
 
   /** @param {number} count */
@@ -117,8 +119,8 @@ export async function open({ query: address, signal }) {
       if (wanted !== current) return;
       fill(list);
       append(page);
-      summarise(wanted.query, page, stats);
       if (page.games.length === 0) list.append(nothingFor(wanted.query));
+      await summarise(wanted.query, page, stats);
     } catch (error) {
       if (wanted !== current) return;
       const retry = h("button", { onclick: () => search(count) }, "Try again");

@@ -39,6 +39,6 @@ export function searchReviews(values, query, signal) {
     },
     signal,
   );
-  element.append(panel, links);
-  return element;
+  element.append(panel.element, links);
+  return { element, loaded: panel.loaded };
 }

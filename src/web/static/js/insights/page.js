@@ -171,11 +171,13 @@ export async function open({ query, signal }) {
   await load();
   const refresh = () => load().catch((error) => fill(refusal, sentenceOf(error)));
   const batch = batchPanel(games, (_, hasEnded) => hasEnded && refresh(), signal);
+  // Back can return to the same place only once the page has its full height.
+  await batch.loaded;
   return h(
     "div",
     { class: "insights stack" },
     h("header", {}, h("h1", {}, "Insights"), h("a", { href: toArchive }, gamesName(games))),
-    h("section", { class: "card stack", "aria-label": "In all" }, totals, batch, refusal),
+    h("section", { class: "card stack", "aria-label": "In all" }, totals, batch.element, refusal),
     groups,
   );
 }

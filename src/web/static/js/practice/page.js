@@ -85,7 +85,7 @@ export async function open({ query, signal }) {
     if (!signal.aborted) keepPlace({ practice: undefined });
     const { found } = chosen;
     const retry = () => begin().catch((error) => fill(refusal, sentenceOf(error)));
-    const batch = batchPanel(games, (_, hasEnded) => hasEnded && retry(), nextScreen());
+    const batch = batchPanel(games, (_, hasEnded) => hasEnded && retry(), nextScreen()).element;
     if (!found[0]) return say("No mistakes to retry", "Mistakes come from reviewed games.", batch);
     const restart = way("Start again", () => {
       forget(found);

@@ -88,6 +88,9 @@ export function batchPanel(query, onCounts, signal) {
     if (counts.queued > 0) fill(refusal, "Someone else asked for the reviews that remain.");
   }
 
-  countReviews(query).then(follow, (error) => fill(refusal, sentenceOf(error)));
-  return element;
+  const loaded = countReviews(query).then(
+    (counts) => void follow(counts),
+    (error) => void fill(refusal, sentenceOf(error)),
+  );
+  return { element, loaded };
 }
