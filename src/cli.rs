@@ -64,15 +64,16 @@ fn start_local_server(database: &Path, key: &str) -> Result<Started, String> {
 
 fn serve(config: Config) -> Result<ExitCode, Box<dyn Error>> {
     logging::start(config.log_level, config.logs_json);
+    let access = config.access.clone();
     let server = Server::start(config)?;
+    let mut greeting = format!("Plyboard is listening on {}\n", server.url());
+    if access.admin_key.is_none()
+        && let Some(link) = server.setup_link(access.public_url)?
+    {
+        greeting += &format!("This server has no admin yet. To make the first, open {link}\n");
+    }
     // A closed standard output is no reason to stop serving.
-    server.wait_for_signal(|| {
-        drop(writeln!(
-            io::stdout(),
-            "Plyboard is listening on {}",
-            server.url()
-        ))
-    })?;
+    server.wait_for_signal(|| drop(io::stdout().write_all(greeting.as_bytes())))?;
     tracing::info!("stopping");
     drop(server);
     logging::finish();

@@ -64,6 +64,23 @@ impl Server {
         format!("http://{}", self.address)
     }
 
+    /// A new link that makes the first admin, unless there is one. The code is in the fragment, which no request carries.
+    pub fn setup_link(&self, public_url: Option<String>) -> Result<Option<String>, StartError> {
+        let Some(runtime) = &self.runtime else {
+            return Ok(None);
+        };
+        let code = runtime.block_on(self.services.accounts.offer_setup_code())?;
+        let base = match public_url {
+            Some(url) => url,
+            // A browser cannot open 0.0.0.0.
+            None if self.address.ip().is_unspecified() => {
+                format!("http://localhost:{}", self.address.port())
+            }
+            None => self.url(),
+        };
+        Ok(code.map(|code| format!("{base}/#/setup?code={code}")))
+    }
+
     /// Calls `ready` once signals are being caught, and returns at Ctrl-C or SIGTERM.
     pub fn wait_for_signal(&self, ready: impl FnOnce()) -> io::Result<()> {
         self.runtime

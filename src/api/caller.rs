@@ -27,15 +27,20 @@ impl FromRequest for Caller {
     type Future = Ready<actix_web::Result<Caller>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
-        ready(Data::extract(request).into_inner().map(|guard| Caller {
-            request: request.clone(),
-            guard,
-            identity: OnceCell::new(),
-        }))
+        let guard = Data::extract(request).into_inner();
+        ready(guard.map(|guard| Caller::new(request, guard)))
     }
 }
 
 impl Caller {
+    pub fn new(request: &HttpRequest, guard: Data<Guard>) -> Caller {
+        Caller {
+            request: request.clone(),
+            guard,
+            identity: OnceCell::new(),
+        }
+    }
+
     /// For a service that checks the right itself, once it has read the object.
     pub async fn identity(&self) -> Result<Identity> {
         if let Some(&known) = self.identity.get() {
@@ -43,6 +48,24 @@ impl Caller {
         }
         let found = self.guard.identities.of(self.secret()).await?;
         Ok(*self.identity.get_or_init(|| found))
+    }
+
+    /// Who the caller is to the gate of a members-only server. `Authorization` may be taken by a seat's or
+    /// an import's token, so a member can also show their own in `Member-Token`. That opens only the gate.
+    pub async fn member(&self) -> Result<Identity> {
+        let by = self.identity().await?;
+        let shown = self.request.headers().get("member-token");
+        match shown.and_then(|value| value.to_str().ok()) {
+            Some(secret) if self.guard.access.is_members_only && !by.is_member() => {
+                self.guard.identities.of(Some(secret.trim())).await
+            }
+            _ => Ok(by),
+        }
+    }
+
+    /// The session that a stream must end with, if it is open to anyone who passes the gate.
+    pub async fn member_session(&self) -> Result<Option<Session>> {
+        self.guard.identities.session(self.member().await?).await
     }
 
     /// Fails unless the caller has `right`, and counts the call if the right is rate limited.

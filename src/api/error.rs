@@ -65,6 +65,8 @@ impl From<ServiceError> for Problem {
             | ServiceError::IdAsToken
             | ServiceError::Unauthorized(_) => Code::Unauthorized,
             ServiceError::Forbidden(_) | ServiceError::GameInPlay(_) => Code::Forbidden,
+            ServiceError::Suspended => Code::Suspended,
+            ServiceError::LastAdmin(_) => Code::LastAdmin,
             ServiceError::NameTaken(_) => Code::NameTaken,
             ServiceError::ChallengeClosed(_) => Code::ChallengeClosed,
             ServiceError::LimitReached(_) => Code::LimitReached,

@@ -21,6 +21,7 @@ const TIDY_EVERY: u32 = 4096;
 pub struct Access {
     pub admin_key: Option<TokenHash>,
     pub api_key: Option<TokenHash>,
+    pub is_members_only: bool,
     pub rate_limit: Option<RateLimit>,
     /// The proxies that the operator named. With none, those on loopback are trusted.
     pub trusted_proxies: Vec<IpNet>,
@@ -67,7 +68,12 @@ impl Guard {
             .rate_limit
             .map(|limit| DefaultKeyedRateLimiter::keyed(Quota::per_minute(limit.per_minute)));
         Guard {
-            identities: Identities::new(services, access.admin_key, access.api_key),
+            identities: Identities::new(
+                services,
+                access.admin_key,
+                access.api_key,
+                access.is_members_only,
+            ),
             access,
             limiter,
             calls: AtomicU32::new(0),

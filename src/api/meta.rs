@@ -4,11 +4,12 @@ use actix_web::web::Data;
 use actix_web::{HttpRequest, HttpResponse, get};
 
 use super::Result;
+use super::caller::Caller;
 use super::error::ApiError;
 use super::json::ok;
 use super::metrics::Metrics;
 use super::params::Params;
-use crate::service::Services;
+use crate::service::{Right, Services};
 use crate::wire::{Code, Health, Kinds, ProblemType};
 
 /// List the kinds of game
@@ -48,18 +49,23 @@ pub async fn check_readiness(services: Data<Services>, _none: Params) -> Result 
 }
 
 /// Get metrics for Prometheus
+///
+/// On a members-only server it takes a key, or an admin's token.
 #[utoipa::path(
     tag = "Server",
+    security((), ("bearer" = [])),
     responses((status = 200, description = "OpenMetrics text", content_type = "application/openmetrics-text", body = String)),
 )]
 #[get("/metrics")]
 pub async fn get_metrics(
     metrics: Data<Metrics>,
     services: Data<Services>,
+    caller: Caller,
     _none: Params,
-) -> HttpResponse {
+) -> Result {
+    caller.require(Right::ReadMetrics).await?;
     let text = metrics.encode(services.load());
-    HttpResponse::Ok()
+    Ok(HttpResponse::Ok()
         .content_type("application/openmetrics-text; version=1.0.0; charset=utf-8")
-        .body(text)
+        .body(text))
 }

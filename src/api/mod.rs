@@ -10,6 +10,7 @@ mod format;
 mod guard;
 mod json;
 mod lichess;
+mod members;
 mod meta;
 mod metrics;
 mod no_route;
@@ -107,6 +108,7 @@ pub fn app(
         .configure(openapi::routes)
         .default_service(web::to(no_route::refuse))
         .wrap(from_fn(answers::keep_in_budget))
+        .wrap(from_fn(members::refuse_strangers))
         .wrap(cors.expose_headers([
             "ETag",
             "Last-Event-ID",

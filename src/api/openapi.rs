@@ -31,6 +31,7 @@ use crate::wire::{Code, Event, ExportedGame, News, Problem, lists};
         (name = "Playing", description = "Create, join and play games, and follow them live"),
         (name = "Offers", description = "Draws and takebacks"),
         (name = "Accounts", description = "Optional accounts, their tokens and ratings"),
+        (name = "Administration", description = "Listing and changing accounts, and the admin log"),
         (name = "Lobby", description = "Challenges, rematches, and streams across games"),
         (name = "Tournaments", description = "Round robins, Swiss tournaments and matches"),
         (name = "Reviewing", description = "One game's moves and positions"),
@@ -75,7 +76,7 @@ impl Spec {
             .collect();
         for (path, item) in entries(&mut spec["paths"]) {
             for (method, operation) in entries(item) {
-                add_what_routes_share(method, operation);
+                add_what_routes_share(path, method, operation);
                 operations.push((ResourceDef::new(path.as_str()), method.to_uppercase()));
                 let content = &(&*operation)["responses"]["200"]["content"];
                 if method == "get" && STREAMS.iter().all(|streamed| content[streamed].is_null()) {
@@ -92,7 +93,9 @@ impl Spec {
             "description": "A seat's token to act in a game. The API key, where the server has one, to create, import, \
                 list, export, analyse and start a review. An account's token wherever the API key is asked for, and for its own seats. \
                 An import's token to add to it, correct its games and undo it. \
-                The admin key to delete, and wherever the API key is asked for.",
+                The admin key, or an admin's token, to delete and to change accounts, and wherever the API key is asked for. \
+                A members-only server needs an account's token or a key for every call but signing up or in, the problem codes and the health checks. \
+                Beside a seat's or an import's token, send that in the header `Member-Token`.",
         });
         let schemas = &mut spec["components"]["schemas"];
         for (name, list) in lists::all() {
@@ -171,13 +174,17 @@ pub enum UsesDatabase {
 }
 
 /// Adds the errors that follow from what a route takes, so that no handler repeats them.
-fn add_what_routes_share(method: &str, operation: &mut Value) {
+fn add_what_routes_share(path: &str, method: &str, operation: &mut Value) {
     let parameters = operation["parameters"]
         .as_array()
         .cloned()
         .unwrap_or_default();
+    // A server may be for members only, and an account may be suspended.
+    let is_guarded = path.starts_with("/v1/") || path == "/metrics";
     let shared = [
         ("400", true),
+        ("401", is_guarded),
+        ("403", is_guarded),
         (
             "404",
             parameters.iter().any(|parameter| parameter["in"] == "path"),

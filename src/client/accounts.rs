@@ -1,10 +1,12 @@
 //! Signing in and out.
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Call, Client, Error, to_json};
+use super::{Call, Client, Error, read_json, to_json};
 use crate::wire::{
-    Account, AccountRequest, ChallengeList, NewAccount, NewToken, TokenList, TokenRequest,
+    Account, AccountRequest, ChallengeList, DisplayNames, GameSummary, NewAccount, NewToken,
+    TokenList, TokenRequest,
 };
 
 /// Not `Debug`, because of the token.
@@ -65,6 +67,23 @@ impl Client {
             name: account.name,
             token,
         })
+    }
+
+    /// By account, for the players of a game. They only adorn it, so a failure gives none.
+    pub fn display_names(&self, game: &GameSummary) -> IndexMap<String, String> {
+        let accounts = Vec::from_iter(
+            game.seats
+                .values()
+                .filter_map(|seat| seat.account.as_deref()),
+        );
+        if accounts.is_empty() {
+            return IndexMap::new();
+        }
+        let path =
+            super::archive::with_query("/v1/display-names", &[("accounts", &accounts.join(","))]);
+        let found = self.send(&Call::get(path));
+        let found = found.and_then(|(server, answer)| read_json::<DisplayNames>(&server, answer));
+        found.map(|found| found.display_names).unwrap_or_default()
     }
 
     /// Cancels the account's challenges to anyone, which would start a game that nobody plays.

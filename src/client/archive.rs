@@ -63,7 +63,9 @@ impl Client {
                 bearer: Some(&login.token),
                 ..Call::get(with_query("/v1/imports", &query))
             })?;
-            imports.extend(page.imports);
+            // An admin is given everyone's.
+            let is_own = |import: &ImportSummary| import.account.as_ref() == Some(&login.name);
+            imports.extend(page.imports.into_iter().filter(is_own));
             cursor = page.next_cursor;
             if cursor.is_none() {
                 break;

@@ -93,7 +93,7 @@ impl<'a> Call<'a> {
 }
 
 impl Client {
-    /// `key` is sent only with the calls that a server's API key guards.
+    /// `key` is the server's API key.
     pub fn new(server: ServerUrl, key: Option<String>) -> Client {
         Client::build(Location::Fixed(server), key)
     }
@@ -189,6 +189,10 @@ impl Client {
             .uri(format!("{server}{}", call.path));
         if let Some(secret) = call.bearer {
             request = request.header("Authorization", format!("Bearer {secret}"));
+        }
+        // A members-only server wants to know who calls, also beside a seat's or an import's token.
+        if let Some(own) = self.own_bearer().filter(|&own| call.bearer != Some(own)) {
+            request = request.header("Member-Token", own);
         }
         if let Some(key) = &call.idempotency_key {
             request = request.header("Idempotency-Key", key);

@@ -36,7 +36,7 @@ pub struct Settings {
     #[arg(long, env = "PLYBOARD_PUBLIC_URL", value_name = "URL")]
     pub public_url: Option<String>,
 
-    /// The bearer key that may delete games and see unlisted ones
+    /// A bearer key that may do all that an admin can, for scripts and for getting back in
     #[arg(
         long,
         env = "PLYBOARD_ADMIN_KEY",
@@ -54,7 +54,11 @@ pub struct Settings {
     )]
     pub api_key: Option<String>,
 
-    /// Those same calls per client address per minute; 0 for no limit [default: 300, loopback exempt]
+    /// true shows strangers nothing but the sign-in, and leaves opening accounts to admins [default: false]
+    #[arg(long, env = "PLYBOARD_MEMBERS_ONLY", value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
+    pub members_only: Option<String>,
+
+    /// The calls that the API key guards, per client address per minute; 0 for no limit [default: 300, loopback exempt]
     #[arg(long, env = "PLYBOARD_RATE_LIMIT", value_name = "CALLS")]
     pub rate_limit: Option<String>,
 
@@ -142,6 +146,12 @@ impl Config {
             "text or json",
             is_json,
         )?;
+        let is_members_only = read(
+            "PLYBOARD_MEMBERS_ONLY",
+            &settings.members_only,
+            "true or false",
+            is_on,
+        )?;
         let per_minute = NonZeroU32::new(calls.unwrap_or(DEFAULT_RATE_LIMIT));
         Ok(Config {
             database_url: given(&settings.database_url)
@@ -151,6 +161,7 @@ impl Config {
             access: Access {
                 admin_key: read_key("PLYBOARD_ADMIN_KEY", &settings.admin_key)?,
                 api_key: read_key("PLYBOARD_API_KEY", &settings.api_key)?,
+                is_members_only: is_members_only.unwrap_or(false),
                 rate_limit: per_minute.map(|per_minute| RateLimit {
                     per_minute,
                     spares_loopback: calls.is_none(),
@@ -195,6 +206,14 @@ fn read_key(name: &'static str, value: &Option<String>) -> Result<Option<TokenHa
             expected: "printable ASCII, so that it can be sent in a header".into(),
         }),
         key => Ok(key.map(TokenHash::of)),
+    }
+}
+
+fn is_on(switch: &str) -> Option<bool> {
+    match switch.to_ascii_lowercase().as_str() {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" => Some(false),
+        _ => None,
     }
 }
 

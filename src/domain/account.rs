@@ -76,6 +76,9 @@ pub struct Account {
     /// A program plays it.
     pub is_bot: bool,
     pub is_closed: bool,
+    pub is_admin: bool,
+    /// Its tokens are kept, and refused.
+    pub is_suspended: bool,
     pub created_at: Moment,
 }
 

@@ -1,8 +1,10 @@
 //! The games themselves. Pure: time and chance come in as arguments.
 
 pub mod account;
+pub mod admin_log;
 pub mod card;
 pub mod challenge;
+pub mod display_name;
 pub mod game;
 pub mod insights;
 mod invalid;

@@ -8,6 +8,7 @@ use super::rules::Kind;
 #[derive(Clone, Debug)]
 pub struct Profile {
     pub account: Account,
+    pub display_name: Option<String>,
     pub is_online: bool,
     /// For every kind, as of now.
     pub ratings: Vec<(Kind, Rating)>,

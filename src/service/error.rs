@@ -31,6 +31,10 @@ pub enum ServiceError {
     NotFound(String),
     #[error("The name {0} is taken, in this or another letter case.")]
     NameTaken(AccountName),
+    #[error("This account is suspended. An admin of this server can lift that.")]
+    Suspended,
+    #[error("{0} is the only admin. Make another account an admin first.")]
+    LastAdmin(AccountName),
     #[error("This challenge is no longer open: it is {}.", .0.name())]
     ChallengeClosed(ChallengeStatus),
     #[error(transparent)]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::accounts::looks_like_account_token;
-use super::{Result, ServiceError, Services, Session, Sessions};
+use super::{Result, Right, ServiceError, Services, Session, Sessions};
 use crate::domain::account::AccountName;
 use crate::domain::game::{Credentials, ImportId, TokenHash};
 use crate::store::{Db, imports};
@@ -29,9 +29,11 @@ pub(super) enum Bearer {
 pub struct Identity {
     pub(super) bearer: Bearer,
     token: Option<TokenHash>,
+    has_admin_role: bool,
     /// Which keys the operator has set decides what a guest may do.
     pub(super) server_has_api_key: bool,
     pub(super) server_has_admin_key: bool,
+    pub(super) server_is_members_only: bool,
 }
 
 impl Identity {
@@ -49,8 +51,36 @@ impl Identity {
         }
     }
 
+    /// The admin key, or an admin's account.
     pub fn is_admin(self) -> bool {
-        self.bearer == Bearer::AdminKey
+        self.bearer == Bearer::AdminKey || self.has_admin_role
+    }
+
+    /// An account or a key.
+    pub fn is_member(self) -> bool {
+        matches!(
+            self.bearer,
+            Bearer::Account(_) | Bearer::ApiKey | Bearer::AdminKey
+        )
+    }
+
+    /// Whether the caller has `right` only by being an admin. Such a use goes in the admin log.
+    pub(super) fn acts_as_admin(self, right: Right) -> bool {
+        let ordinary = Identity {
+            has_admin_role: false,
+            ..self
+        };
+        self.bearer == Bearer::AdminKey || (self.has_admin_role && !ordinary.has(right))
+    }
+
+    /// The caller, as the account that it has just opened.
+    pub(super) fn as_new(self, account: AccountName) -> Identity {
+        Identity {
+            bearer: Bearer::Account(account),
+            token: None,
+            has_admin_role: false,
+            ..self
+        }
     }
 
     /// What the caller can show for a seat.
@@ -83,6 +113,7 @@ pub struct Identities {
     sessions: Arc<Sessions>,
     admin_key: Option<TokenHash>,
     api_key: Option<TokenHash>,
+    is_members_only: bool,
 }
 
 impl Identities {
@@ -90,31 +121,43 @@ impl Identities {
         services: &Services,
         admin_key: Option<TokenHash>,
         api_key: Option<TokenHash>,
+        is_members_only: bool,
     ) -> Identities {
         Identities {
             db: services.runtime.db.clone(),
             sessions: services.sessions.clone(),
             admin_key,
             api_key,
+            is_members_only,
         }
     }
 
     /// Only a token that has the form of an account's is looked up, so a guest's move costs no read.
+    /// Fails for a suspended account, which thus has no right at all.
     pub async fn of(&self, secret: Option<&str>) -> Result<Identity> {
         let token = secret.map(TokenHash::of);
+        let mut has_admin_role = false;
         let bearer = match token {
             None => Bearer::Nobody,
             key if key == self.admin_key => Bearer::AdminKey,
             key if key == self.api_key => Bearer::ApiKey,
             Some(token) if secret.is_some_and(looks_like_account_token) => {
-                let session = self.sessions.of(token).await?;
-                session.map_or(Bearer::Revoked, |session| Bearer::Account(session.account))
+                match self.sessions.holder(token).await? {
+                    Some(session) if session.is_suspended => return Err(ServiceError::Suspended),
+                    Some(session) => {
+                        has_admin_role = session.is_admin;
+                        Bearer::Account(session.account)
+                    }
+                    None => Bearer::Revoked,
+                }
             }
             Some(_) => Bearer::Unknown,
         };
         Ok(Identity {
             bearer,
             token,
+            has_admin_role,
+            server_is_members_only: self.is_members_only,
             server_has_api_key: self.api_key.is_some(),
             server_has_admin_key: self.admin_key.is_some(),
         })

@@ -116,20 +116,25 @@ pub fn called_for(db: &Db, id: GameId, game: &Game) -> Option<StoredJob> {
     Some(job.held_by(db))
 }
 
-/// Whoever a game between bots counts against.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Owner(pub(super) Option<i64>);
+/// Whoever makes a game.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Owner {
+    pub(super) account: Option<AccountName>,
+    /// What a game between bots counts against.
+    pub(super) share: Option<i64>,
+}
 
 impl Owner {
-    /// The account, or else the address. A guest on the server's own machine has no share, as it has no rate limit.
+    /// The share is the account's, or else the address's. A guest on the server's own machine has no share, as it has no rate limit.
     pub fn new(account: Option<AccountName>, address: Option<IpAddr>) -> Owner {
-        Owner(match (account, address) {
+        let share = match (account, address) {
             (Some(account), _) => Some(hash64(&["account", account.as_str()])),
             (None, Some(address)) if !address.is_loopback() => {
                 Some(hash64(&["address", &address.to_string()]))
             }
             (None, _) => None,
-        })
+        };
+        Owner { account, share }
     }
 }
 
@@ -158,11 +163,11 @@ pub struct Room {
 }
 
 impl Room {
-    /// None if this kind of job has no limit.
+    /// None if this kind of job has no limit. `owner` is an [`Owner`]'s share.
     pub async fn of(
         from: impl Source,
         sort: &str,
-        owner: Owner,
+        owner: Option<i64>,
     ) -> Result<Option<Room>, StoreError> {
         let limits = [
             (PlayBotTurn::KIND, usize::MAX),
@@ -171,10 +176,10 @@ impl Room {
         let Some((kind, share)) = limits.into_iter().find(|(kind, _)| kind.name == sort) else {
             return Ok(None);
         };
-        let (all, owned) = jobs::count(from, sort, owner.0).await?;
+        let (all, owned) = jobs::count(from, sort, owner).await?;
         Ok(Some(Room {
             on_server: kind.budget.saturating_sub(all),
-            in_share: owner.0.map_or(usize::MAX, |_| share.saturating_sub(owned)),
+            in_share: owner.map_or(usize::MAX, |_| share.saturating_sub(owned)),
         }))
     }
 

@@ -317,7 +317,8 @@ async fn accept(
     let mut setup = Setup::new(challenge.terms.header(challenge.seed, now)?, seats, []);
     ratings::fill_in(&mut *tx, [&mut setup]).await?;
     let game = (challenge.id.game(), Game::new(setup)?);
-    Ok(tx.create(vec![game], Owner::default()).await?.remove(0))
+    let owner = Owner::new(Some(challenge.from), None);
+    Ok(tx.create(vec![game], owner).await?.remove(0))
 }
 
 /// Of those equally near in rating, the one that has waited longest.

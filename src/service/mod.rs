@@ -3,6 +3,7 @@
 pub mod accounts;
 mod analysis;
 mod archive;
+mod audit;
 mod bots;
 mod error;
 mod fresh;
@@ -202,13 +203,21 @@ async fn named(from: impl Source, typed: &str) -> Result<Account> {
     })
 }
 
-async fn open_account(from: impl Source, typed: &str) -> Result<AccountName> {
-    match named(from, typed).await? {
-        Account {
-            name,
-            is_closed: true,
-            ..
-        } => Err(Invalid::Options(format!("The account {name} is closed.")).into()),
-        account => Ok(account.name),
+async fn unclosed_account(from: impl Source, typed: &str) -> Result<Account> {
+    let account = named(from, typed).await?;
+    if account.is_closed {
+        return Err(Invalid::Options(format!("The account {} is closed.", account.name)).into());
     }
+    Ok(account)
+}
+
+/// One that can play: it is neither closed nor suspended.
+async fn open_account(from: impl Source, typed: &str) -> Result<AccountName> {
+    let Account {
+        name, is_suspended, ..
+    } = unclosed_account(from, typed).await?;
+    if is_suspended {
+        return Err(Invalid::Options(format!("The account {name} is suspended.")).into());
+    }
+    Ok(name)
 }

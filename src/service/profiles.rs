@@ -52,6 +52,22 @@ impl Profiles {
         .await
     }
 
+    /// A page of the accounts whose name or display name holds these words.
+    pub async fn search(&self, words: &str, skipped: u32, most: u32) -> Result<Vec<Profile>> {
+        let words = Vec::from_iter(words.split_whitespace()).join(" ");
+        let part = words.trim_start_matches('@');
+        self.complete(accounts::search(&*self.db, part, skipped, most).await?)
+            .await
+    }
+
+    /// Of those of these accounts that have one.
+    pub async fn display_names(
+        &self,
+        names: &[AccountName],
+    ) -> Result<HashMap<AccountName, String>> {
+        Ok(accounts::display_names(&*self.db, names).await?)
+    }
+
     /// Whether it has a game in play or one with a result, of any kind. A deleted one counts if it was rated.
     pub async fn has_played(&self, profile: &Profile) -> Result<bool> {
         let first = Page {
@@ -108,10 +124,12 @@ impl Profiles {
             ratings::of(&*self.db, &names).await?,
             self.presence.among(&names).await?,
         );
+        let display_names = self.display_names(&names).await?;
         let profile = |account: Account| {
             let rating = |kind| (kind, known.get(account.name, kind).as_of(now));
             Profile {
                 account,
+                display_name: display_names.get(&account.name).cloned(),
                 is_online: online.contains(&account.name),
                 ratings: Kind::ALL.map(rating).into(),
             }

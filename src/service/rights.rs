@@ -11,13 +11,23 @@ use crate::store::imports::Import;
 
 const NEEDS_ACCOUNT: &str =
     "This call needs an account's token, sent as \"Authorization: Bearer TOKEN\".";
-const NEEDS_OWNER: &str = "This takes a token of that account, or the admin key.";
-const NEEDS_ORGANISER: &str = "Only this tournament's organiser, or the admin key, can do that.";
+const NEEDS_MEMBER: &str = "This server is for members only. Sign in, and send your account's token as \"Authorization: Bearer TOKEN\". \
+    Beside a seat's or an import's token, send it as \"Member-Token: TOKEN\".";
+const NEEDS_ADMIN: &str = "This takes an admin's token, or the admin key.";
+const NEEDS_OWNER: &str = "This takes a token of that account or of an admin, or the admin key.";
+const NEEDS_ORGANISER: &str =
+    "Only this tournament's organiser, an admin or the admin key can do that.";
 const NEEDS_ENTRANT: &str = "This call needs an account's token, or else the organiser's with an account or a bot in the body.";
 
 /// Something that a caller may be allowed to do, with the object that it is done to.
 #[derive(Clone, Copy)]
 pub enum Right<'a> {
+    /// Pass the gate of a server that is for members only.
+    Visit,
+    ReadMetrics,
+    /// List accounts, change their standing, read the admin log and see who made a game.
+    Administer,
+
     /// Act for a seat. The game then checks that the caller has one.
     Play,
     PlayAsAccount,
@@ -42,6 +52,8 @@ pub enum Right<'a> {
     Browse,
     /// Ask whether several accounts are online.
     AskWhoIsOnline,
+    /// Get a true answer to that.
+    SeeWhoIsOnline,
     /// See what is unlisted of this account, or with none, of everyone.
     SeeUnlisted(Option<AccountName>),
     /// Have unlisted games among those that pass a filter. The import is the one that the filter names.
@@ -60,6 +72,8 @@ pub enum Right<'a> {
     DeleteGame,
 
     OpenAccount,
+    /// Open one with a set-up code, which is then checked.
+    SetUp,
     SignIn,
     ReadOwnAccount,
     ListOwnChallenges,
@@ -67,6 +81,7 @@ pub enum Right<'a> {
     BecomeBot,
     /// Set a password or make a token, for the account of this name.
     SetCredentials(&'a str),
+    ChangeAccount(&'a str),
     CloseAccount(&'a str),
 
     CreateTournament,
@@ -76,6 +91,7 @@ pub enum Right<'a> {
     Enter(&'a Tournament, Player),
     Withdraw(&'a Tournament, Player),
     Direct(&'a Tournament),
+    DeleteTournament(&'a Tournament),
     Adjudicate(&'a Game, Option<&'a Tournament>),
 }
 
@@ -129,6 +145,7 @@ impl Right<'_> {
         use Right::*;
 
         let (admin, account) = (by.is_admin(), by.account().is_some());
+        let has_key = admin || by.bearer == Bearer::ApiKey;
         let is = |owner: Option<AccountName>| account && by.account() == owner;
         let is_named = |name| is(AccountName::parse(name));
         let directs = |tournament: &Tournament| admin || is(tournament.organiser);
@@ -145,17 +162,36 @@ impl Right<'_> {
         let unlisted = |has_it| only(has_it, "This is unlisted.");
 
         let (gate, limit, verdict) = match self {
-            Play | Edit => (Open, Free, anyone),
+            Visit => (Valid, Free, only(by.is_member(), NEEDS_MEMBER)),
+            ReadMetrics if by.server_is_members_only => {
+                let need = "On this server, the metrics take a key or an admin's token.";
+                (Open, Free, only(has_key, need))
+            }
+            Administer | CancelOthersReviews => (Open, Free, only(admin, NEEDS_ADMIN)),
+
+            Play | Edit | ReadMetrics => (Open, Free, anyone),
             JoinGame => (Valid, Free, anyone),
             AskForRematch => (Open, Every, anyone),
-            SignIn | AskWhoIsOnline => (Open, ByAddress, anyone),
+            SetUp | SignIn | AskWhoIsOnline => (Open, ByAddress, anyone),
+            SeeWhoIsOnline if by.server_has_api_key => (Member, Free, anyone),
+            SeeWhoIsOnline => (Open, Free, anyone),
+            // A teacher opens a whole class's accounts at once.
+            OpenAccount | SetCredentials(_) | ChangeAccount(_) if admin => (Open, Free, anyone),
+            OpenAccount if by.server_is_members_only => {
+                let need =
+                    "This server is for members only. Ask an admin to open an account for you.";
+                (Open, ByAddress, only(has_key, need))
+            }
             OpenAccount => (Key, ByAddress, anyone),
 
             ImportGames if by.import().is_some() => (Open, Every, anyone),
+            // A member must not make something as a guest, which would hide who made it.
+            CreateGame | OpenImport | ImportGames if by.server_is_members_only => {
+                (Valid, Every, only(by.is_member(), NEEDS_ACCOUNT))
+            }
             CreateGame | Analyse | Browse | OpenImport | ImportGames => (Member, Every, anyone),
             ReviewMany(import) if import.is_some() && by.import() == import => (Open, Free, anyone),
             ReviewMany(_) => (Member, Free, anyone),
-            CancelOthersReviews => (Open, Free, only(admin, "This takes the admin key.")),
             ListImport(import) if by.import() == Some(import) => (Open, Every, anyone),
             List | ListImport(_) => (Reader, Every, anyone),
 
@@ -167,7 +203,9 @@ impl Right<'_> {
             SeatAccount(name) | CloseAccount(name) => {
                 (Open, Free, only(admin || is_named(name), NEEDS_OWNER))
             }
-            SetCredentials(name) => (Open, Granted, only(admin || is_named(name), NEEDS_OWNER)),
+            SetCredentials(name) | ChangeAccount(name) => {
+                (Open, Granted, only(is_named(name), NEEDS_OWNER))
+            }
 
             SeeUnlisted(owner) => (Open, Free, unlisted(admin || is(owner))),
             ListUnlisted(filter, import) => {
@@ -199,30 +237,30 @@ impl Right<'_> {
                 let need = "A game is annotated with the token of a seat or of its import, or the admin key.";
                 (Open, Free, only(keeps(game.header()) || sits(game), need))
             }
-            DeleteGame => {
-                let need = if by.server_has_admin_key {
-                    "This call needs the server's admin key, sent as \"Authorization: Bearer KEY\"."
-                } else {
-                    "This server has no admin key, so nobody can delete games."
-                };
-                match by.bearer {
-                    Bearer::ApiKey => (Open, Free, Err(Unauthorized(need))),
-                    _ => (Open, Free, only(admin, need)),
-                }
+            DeleteGame if by.bearer == Bearer::ApiKey => {
+                (Open, Free, Err(Unauthorized(NEEDS_ADMIN)))
             }
+            DeleteGame => (Open, Free, only(admin, NEEDS_ADMIN)),
 
             BeEntrant => (Open, Free, only(account, NEEDS_ENTRANT)),
             NameEntrant => (Open, Free, only(admin || account, NEEDS_ENTRANT)),
             Enter(_, Player::Account(entrant)) => {
-                let need = "Only the admin key can enter another account.";
+                let need = "Only an admin can enter another account.";
                 (Open, Free, only(admin || is(Some(entrant)), need))
             }
             Withdraw(_, Player::Account(entrant)) if is(Some(entrant)) => (Open, Free, anyone),
             Enter(tournament, _) | Withdraw(tournament, _) | Direct(tournament) => {
                 (Open, Free, only(directs(tournament), NEEDS_ORGANISER))
             }
+            DeleteTournament(tournament) => {
+                let need =
+                    "A tournament is deleted by an admin, or by its organiser before it starts.";
+                let has_it = admin || (directs(tournament) && tournament.started_at.is_none());
+                (Open, Free, only(has_it, need))
+            }
             Adjudicate(game, tournament) => {
-                let need = "Only the admin key, or the organiser of its tournament, can adjudicate a game.";
+                let need =
+                    "Only an admin, or the organiser of its tournament, can adjudicate a game.";
                 match admin || tournament.is_some_and(directs) {
                     false if sits(game) => (Open, Free, Err(Forbidden(need))),
                     has_it => (Open, Free, only(has_it, need)),

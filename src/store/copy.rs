@@ -8,7 +8,7 @@ use super::db::Statement;
 use super::{Db, OpenError, StoreError, heartbeat};
 
 /// Tables that have rows once a server has merely been started.
-const BOOKKEEPING: [&str; 4] = ["servers", "outages", "cursors", COUNTER];
+const BOOKKEEPING: [&str; 5] = ["servers", "outages", "cursors", "setup_codes", COUNTER];
 /// It is written last. [`open`] refuses a database without its row, so a copy that stopped cannot pass for a whole one.
 const COUNTER: &str = "game_counter";
 

@@ -74,11 +74,13 @@ pub async fn create(
     tx.insert("imports", &[(import, secret)]).await
 }
 
-/// An account's import answers to its token only until the device that made it is signed out.
+/// An account's import answers to its token only until the device that made it is signed out,
+/// and not while the account is suspended.
 pub async fn with_token(db: &Db, token: TokenHash) -> Result<Option<ImportId>> {
     let select = Statement::new(
         "SELECT id FROM imports WHERE token_hash = ? AND (account IS NULL OR EXISTS \
-         (SELECT 1 FROM tokens t WHERE t.account = imports.account AND t.id = imports.account_token))",
+         (SELECT 1 FROM tokens t JOIN accounts a ON a.name = t.account \
+         WHERE t.account = imports.account AND t.id = imports.account_token AND a.is_suspended = 0))",
     );
     let rows = db.rows(select.bind(hex::encode(token.0))).await?;
     rows.first().map(|row| row.get("id")).transpose()

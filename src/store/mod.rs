@@ -3,6 +3,7 @@
 #[macro_use]
 mod db;
 pub mod accounts;
+pub mod admin_log;
 pub mod challenges;
 mod copy;
 mod error;
@@ -16,6 +17,7 @@ pub mod presences;
 pub mod ratings;
 pub mod receipts;
 pub mod reviews;
+pub mod setup_codes;
 mod shapes;
 pub mod tokens;
 pub mod tournaments;

@@ -15,6 +15,14 @@ records! {
         pub created_at: Moment,
     }
 
+    /// A token, with what its account may do.
+    pub struct Holder {
+        pub id: String,
+        pub account: AccountName,
+        pub is_admin: bool,
+        pub is_suspended: bool,
+    }
+
     struct Secret {
         token_hash: String,
     }
@@ -48,11 +56,13 @@ fn select() -> Statement {
         .sql(" FROM tokens WHERE ")
 }
 
-pub async fn with_hash(db: &Db, hash: TokenHash) -> Result<Option<Token>> {
-    let rows = db
-        .rows(select().sql("token_hash = ?").bind(hex::encode(hash.0)))
-        .await?;
-    rows.first().map(Token::read).transpose()
+pub async fn with_hash(db: &Db, hash: TokenHash) -> Result<Option<Holder>> {
+    let select = Statement::new(
+        "SELECT t.id AS id, t.account AS account, a.is_admin AS is_admin, a.is_suspended AS is_suspended \
+         FROM tokens t JOIN accounts a ON a.name = t.account WHERE t.token_hash = ?",
+    );
+    let rows = db.rows(select.bind(hex::encode(hash.0))).await?;
+    rows.first().map(Holder::read).transpose()
 }
 
 /// The oldest first.

@@ -105,6 +105,19 @@ pub async fn update(
     Ok(true)
 }
 
+/// Tells whether the tournament was still at this version.
+pub async fn delete(tx: &mut Transaction<'_>, tournament: &Tournament) -> Result<bool> {
+    let delete =
+        Statement::new("DELETE FROM tournaments WHERE id = ? AND version = ? RETURNING id");
+    let delete = delete.bind(tournament.id).bind(tournament.version);
+    if tx.run(delete).await?.is_empty() {
+        return Ok(false);
+    }
+    let pairings = Statement::new("DELETE FROM pairings WHERE tournament = ?");
+    tx.run(pairings.bind(tournament.id)).await?;
+    Ok(true)
+}
+
 /// The tournaments that have a pairing which waits for one of these games.
 pub async fn waiting_for(db: &Db, games: Vec<GameId>) -> Result<Vec<TournamentId>> {
     if games.is_empty() {

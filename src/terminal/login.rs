@@ -65,6 +65,8 @@ fn by_password(arguments: &Arguments, client: &Client) -> Result<Login, Error> {
         name,
         password: Some(password),
         bot: Some(arguments.bot),
+        display_name: None,
+        setup_code: None,
     })?)
 }
 

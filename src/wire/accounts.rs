@@ -25,9 +25,15 @@ pub struct AccountRequest {
     pub password: Option<String>,
     /// A program plays it.
     pub bot: Option<bool>,
+    /// Up to 100 characters in any script, with no `@`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub display_name: Option<String>,
+    /// The code of the server's set-up link. It makes the account the first admin.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub setup_code: Option<String>,
 }
 
-/// A name and its password; or nothing, with an account's token; or a name, with the admin key.
+/// A name and its password; or nothing, with an account's token; or a name, from an admin.
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"label": "laptop"})))]
@@ -52,7 +58,7 @@ impl TokenRequest {
 pub struct PasswordRequest {
     #[schema(min_length = 8, max_length = 256, format = Password)]
     pub password: String,
-    /// If the account has one. The admin key needs none.
+    /// If the account has one. An admin needs none for another account.
     #[schema(format = Password)]
     pub old_password: Option<String>,
 }
@@ -61,7 +67,7 @@ pub struct PasswordRequest {
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"password": "analytical engine"})))]
 pub struct ClosingRequest {
-    /// If the account has one. The admin key needs none.
+    /// If the account has one. An admin needs none for another account.
     #[schema(format = Password)]
     pub password: Option<String>,
 }
@@ -69,9 +75,18 @@ pub struct ClosingRequest {
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Account {
     pub name: String,
+    /// Anyone can choose any, so show it together with `name`.
+    #[schema(required)]
+    pub display_name: Option<String>,
+    #[serde(default)]
+    #[schema(required)]
+    pub admin: bool,
+    #[serde(default)]
+    #[schema(required)]
+    pub suspended: bool,
     /// A program plays it.
     pub bot: bool,
-    /// It has a stream across games open.
+    /// It has a stream across games open. On a server with an API key, it is always false for a stranger.
     pub online: bool,
     pub closed: bool,
     #[schema(format = DateTime)]
@@ -84,12 +99,16 @@ impl From<&Profile> for Account {
     fn from(
         Profile {
             account,
+            display_name,
             is_online,
             ratings,
         }: &Profile,
     ) -> Account {
         Account {
             name: account.name.to_string(),
+            display_name: display_name.clone(),
+            admin: account.is_admin,
+            suspended: account.is_suspended,
             bot: account.is_bot,
             online: *is_online,
             closed: account.is_closed,
@@ -100,6 +119,12 @@ impl From<&Profile> for Account {
                 .collect(),
         }
     }
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct DisplayNames {
+    /// By the account's name. An account that has none is left out.
+    pub display_names: IndexMap<String, String>,
 }
 
 /// Glicko-2, unrounded.

@@ -99,6 +99,9 @@ pub struct Related {
     /// The account that made that import.
     #[schema(required)]
     pub importer: Option<String>,
+    /// The account that created or imported the game, challenged to it or organised it. Null unless an admin asks.
+    #[schema(required)]
+    pub creator: Option<String>,
     /// The id of its rematch.
     #[schema(required)]
     pub rematch: Option<String>,

@@ -31,6 +31,8 @@ codes! {
         "The call needs a token or a key in the Authorization header, and it is missing or wrong.",
     Forbidden "forbidden" 403 "Forbidden"
         "The token or key is valid, but gives no right to do this, or the terms of the game rule it out. A private server also gives this to a page on another site, and for a public host name.",
+    Suspended "suspended" 403 "Suspended"
+        "An admin has suspended the account. Its tokens and its password work again once that is lifted.",
     NotFound "not_found" 404 "Not found"
         "There is no such route, game, ply, review, import, account, token, challenge, tournament or entrant.",
     MethodNotAllowed "method_not_allowed" 405 "Method not allowed"
@@ -61,6 +63,8 @@ codes! {
         "A game can be aborted only until both sides have moved.",
     NameTaken "name_taken" 409 "Name taken"
         "An account has this name already, in some letter case. A closed account keeps its name.",
+    LastAdmin "last_admin" 409 "Last admin"
+        "The only admin cannot be demoted, suspended, closed or erased. Make another account an admin first.",
     ChallengeClosed "challenge_closed" 409 "Challenge closed"
         "The challenge has been accepted, declined or cancelled, or has expired.",
     TournamentClosed "tournament_closed" 409 "Tournament closed"

@@ -10,7 +10,7 @@ use utoipa::openapi::schema::{ObjectBuilder, Schema, Type};
 use utoipa::{PartialSchema, ToSchema};
 
 use super::Code;
-use crate::domain::{challenge, game, insights, review, rules, tournament};
+use crate::domain::{admin_log, challenge, game, insights, review, rules, tournament};
 use crate::formats::WarningCode;
 
 macro_rules! lists {
@@ -60,6 +60,7 @@ lists! {
     KnownSide: growing sides();
     KnownReason: growing names::<rules::Reason>();
     KnownCode: growing Vec::from_iter(Code::all().into_iter().map(Code::name));
+    KnownAdminAction: growing names::<admin_log::AdminAction>();
     KnownWarning: growing names::<WarningCode>();
     KnownEvent: growing ["created", "joined", "moved", "offered", "declined", "took_back", "clock_adjusted", "ended", "edited", "rated"];
     KnownNews: growing ["challenge", "rematch_offered", "game_created", "game_started", "game_finished", "your_turn", "tournament", "game_changed"];

@@ -4,6 +4,7 @@
 //! Values from a list are plain strings here, so that the terminal survives a later server's new one.
 
 mod accounts;
+mod admin;
 mod analysis;
 mod archive;
 mod by_kind;
@@ -31,9 +32,10 @@ pub mod words;
 use indexmap::IndexMap;
 
 pub use accounts::{
-    Account, AccountRequest, ClosingRequest, Leaderboard, NewAccount, NewToken, PasswordRequest,
-    RatingHistory, TokenList, TokenRequest,
+    Account, AccountRequest, ClosingRequest, DisplayNames, Leaderboard, NewAccount, NewToken,
+    PasswordRequest, RatingHistory, TokenList, TokenRequest,
 };
+pub use admin::{AccountChangeRequest, AccountList, AdminLog};
 pub use analysis::{Analysis, Review, ReviewedMove, Verdict};
 pub use archive::{
     ExportedGame, GameList, Import, ImportReport, Imported, ListedGame, MoveList, Omitted,

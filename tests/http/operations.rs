@@ -34,6 +34,12 @@ pub fn fresh_name() -> String {
 pub fn staged(server: &Api, operation: &Operation) -> Staged {
     let path = &operation.path;
     let is_under = |starts: &[&str]| starts.iter().any(|start| path.starts_with(start));
+    if is_under(&["/v1/admin/"]) || (path == "/v1/accounts" && operation.method == "GET") {
+        return Staged {
+            id: String::new(),
+            token: Some(ADMIN_KEY.into()),
+        };
+    }
     if is_under(&["/v1/tournaments/"]) {
         return tournament_ready_for(server, path);
     }

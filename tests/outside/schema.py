@@ -67,7 +67,7 @@ FITTING = {
     "get_rematch": REMATCHED,
 }
 FOR_IMPORTS = ("correct_game", "get_import", "rename_import", "undo_import")
-FOR_ADMIN = ("delete_game", "adjudicate")
+FOR_ADMIN = ("delete_game", "adjudicate", "list_accounts", "get_admin_log")
 OF_ACCOUNTS = (
     "/v1/accounts/",
     "/v1/me",

@@ -97,8 +97,14 @@ pub async fn lichess_status(
     }
     let names = Vec::from_iter(names.into_iter().filter_map(AccountName::parse));
     let mut statuses = Vec::new();
-    for profile in profiles.all(&names).await? {
-        let live = live_games(&games, &profile).await?;
+    let may_see = caller.identity().await?.has(Right::SeeWhoIsOnline);
+    for mut profile in profiles.all(&names).await? {
+        profile.is_online &= may_see;
+        let live = if may_see {
+            live_games(&games, &profile).await?
+        } else {
+            Vec::new()
+        };
         let shown = newest_listed(&live).filter(|_| with_games);
         statuses.push(lichess::user_status(
             &profile,

@@ -74,6 +74,10 @@ pub fn export() -> impl HttpServiceFactory {
         .wrap(from_fn(reshape_errors))
 }
 
+pub fn serves(path: &str) -> bool {
+    path.starts_with("/api/") || path.starts_with("/game/export/")
+}
+
 async fn no_route(request: HttpRequest) -> Result {
     let (method, path) = (excerpt(request.method().as_str()), excerpt(request.path()));
     let detail = format!(
@@ -90,15 +94,22 @@ async fn reshape_errors(
         Ok(()) => next.call(request).await?.map_into_left_body(),
         Err(refusal) => request.error_response(refusal).map_into_right_body(),
     };
+    Ok(reshape_error(response))
+}
+
+pub fn reshape_error<B>(
+    response: ServiceResponse<EitherBody<B>>,
+) -> ServiceResponse<EitherBody<B>> {
     let Some(error) = response
         .response()
         .error()
         .and_then(|error| error.as_error::<ApiError>())
     else {
-        return Ok(response);
+        return response;
     };
     let status = match error.problem.status {
         _ if *error.problem.code == *Code::ChallengeClosed.name() => StatusCode::NOT_FOUND,
+        _ if *error.problem.code == *Code::Suspended.name() => response.status(),
         401 | 404 | 429 | 500.. => response.status(),
         _ => StatusCode::BAD_REQUEST,
     };
@@ -109,12 +120,12 @@ async fn reshape_errors(
         429 | 500.. => format!("{body:#}\n").into_bytes(),
         _ => to_json(&body),
     };
-    Ok(response.map_body(|head, _| {
+    response.map_body(|head, _| {
         head.status = status;
         head.headers
             .insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
         EitherBody::right(body.boxed())
-    }))
+    })
 }
 
 fn done() -> Result {

@@ -12,14 +12,17 @@ use crate::api::caller::Caller;
 use crate::api::error::ApiError;
 use crate::api::json::{json, ok};
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::Params;
+use crate::api::params::{self, Params};
 use crate::domain::account::AccountName;
-use crate::service::accounts::{self, Password, Reauthentication};
-use crate::service::{Accounts, Profiles, Right};
+use crate::domain::display_name::DisplayName;
+use crate::service::accounts::{self, Applicant, Password, Reauthentication, SetupCode};
+use crate::service::{Accounts, Identity, Profiles, Right, Session};
 use crate::wire::{
-    Account, AccountRequest, ClosingRequest, NewAccount, NewToken, PasswordRequest, TokenList,
-    TokenRequest,
+    Account, AccountRequest, ClosingRequest, DisplayNames, NewAccount, NewToken, PasswordRequest,
+    TokenList, TokenRequest,
 };
+
+const MOST_NAMES: usize = 200;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
@@ -30,7 +33,7 @@ pub struct OfAccount {
 
 /// Open an account
 ///
-/// It needs the API key where the server has one; an account's token does not do for that.
+/// Where the server has an API key or is for members only, it takes that key, an admin or a `setup_code`.
 #[utoipa::path(
     tag = "Accounts",
     security((), ("bearer" = [])),
@@ -52,16 +55,24 @@ pub async fn create_account(
     _none: Params,
     Body(body): Body<AccountRequest>,
 ) -> Result {
-    caller.require(Right::OpenAccount).await?;
+    let right = match body.setup_code {
+        Some(_) => Right::SetUp,
+        None => Right::OpenAccount,
+    };
+    let by = caller.require(right).await?;
     let name = AccountName::chosen(&body.name)?;
     let password = body
         .password
         .map(|text| Password::chosen(&text, name.as_str()))
         .transpose()?;
-    let token = accounts
-        .open(name, body.bot == Some(true), password)
-        .await?
-        .secret;
+    let applicant = Applicant {
+        name,
+        is_bot: body.bot == Some(true),
+        password,
+        display_name: DisplayName::new(&body.display_name.unwrap_or_default())?,
+        setup_code: setup_code(&caller, body.setup_code),
+    };
+    let token = accounts.open(by, applicant).await?.secret;
     let account = Account::from(&profiles.get(name.as_str()).await?);
     let mut response = HttpResponse::Created();
     response
@@ -70,11 +81,64 @@ pub async fn create_account(
     Ok(json(&mut response, &NewAccount { account, token }))
 }
 
+pub fn setup_code(caller: &Caller, text: Option<String>) -> Option<SetupCode> {
+    text.map(|text| SetupCode {
+        text,
+        address: caller.address(),
+    })
+}
+
 /// Read an account
-#[utoipa::path(tag = "Accounts", params(OfAccount), responses((status = 200, description = "The account", body = Account), UsesDatabase))]
+#[utoipa::path(tag = "Accounts", security((), ("bearer" = [])), params(OfAccount), responses((status = 200, description = "The account", body = Account), UsesDatabase))]
 #[get("/v1/accounts/{name}")]
-pub async fn get_account(profiles: Data<Profiles>, path: Path<OfAccount>, _none: Params) -> Result {
-    Ok(ok(&Account::from(&profiles.get(&path.name).await?)))
+pub async fn get_account(
+    profiles: Data<Profiles>,
+    path: Path<OfAccount>,
+    caller: Caller,
+    _none: Params,
+) -> Result {
+    let by = caller.identity().await?;
+    let mut profile = profiles.get(&path.name).await?;
+    profile.is_online &= by.has(Right::SeeWhoIsOnline);
+    Ok(ok(&Account::from(&profile)))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct NameParams {
+    /// Up to 200 accounts' names, with commas between them.
+    #[param(example = "Ada,Grace")]
+    #[serde(default, deserialize_with = "params::text")]
+    accounts: Option<String>,
+}
+
+/// Look up display names
+///
+/// Games, challenges and standings give accounts by name. This gives the display names to show beside those.
+#[utoipa::path(
+    tag = "Accounts",
+    params(NameParams),
+    responses((status = 200, description = "The display names", body = DisplayNames), UsesDatabase),
+)]
+#[get("/v1/display-names")]
+pub async fn get_display_names(
+    profiles: Data<Profiles>,
+    Params(query): Params<NameParams>,
+) -> Result {
+    let list = query.accounts.unwrap_or_default();
+    let names = Vec::from_iter(list.split(',').filter_map(AccountName::parse));
+    if names.len() > MOST_NAMES {
+        return Err(ApiError::invalid(format_args!(
+            "The parameter accounts may have {MOST_NAMES} names, not {}.",
+            names.len()
+        )));
+    }
+    let mut found = profiles.display_names(&names).await?;
+    let found = names.iter().filter_map(|name| found.remove_entry(name));
+    let display_names = found
+        .map(|(name, shown)| (name.to_string(), shown))
+        .collect();
+    Ok(ok(&DisplayNames { display_names }))
 }
 
 /// Read your own account
@@ -91,7 +155,7 @@ pub async fn get_me(profiles: Data<Profiles>, caller: Caller, _none: Params) -> 
 
 /// Set a password
 ///
-/// By the account, or by the admin key, which is how a forgotten one is reset. Every other token is revoked.
+/// By the account, or by an admin, which is how a forgotten one is reset. Every other token is revoked.
 #[utoipa::path(
     tag = "Accounts",
     security(("bearer" = [])),
@@ -114,16 +178,16 @@ pub async fn set_password(
     _none: Params,
     Body(body): Body<PasswordRequest>,
 ) -> Result {
-    caller.require(Right::SetCredentials(&path.name)).await?;
-    let by = owner(&caller, body.old_password).await?;
+    let by = caller.require(Right::SetCredentials(&path.name)).await?;
+    let owner = owner(&caller, &path.name, body.old_password).await?;
     let new = Password::chosen(&body.password, &path.name)?;
-    accounts.set_password(&path.name, new, by).await?;
+    accounts.set_password(&path.name, new, by, owner).await?;
     Ok(HttpResponse::NoContent().finish())
 }
 
 /// Close an account
 ///
-/// By the account, with its password if it has one, or by the admin key. Its tokens are revoked, its
+/// By the account, with its password if it has one, or by an admin. Its tokens are revoked, its
 /// games in play are resigned or aborted, and its name and record stay.
 #[utoipa::path(
     tag = "Accounts",
@@ -134,6 +198,7 @@ pub async fn set_password(
         (status = 204, description = "The account is closed"),
         (status = 401),
         (status = 403, description = "`forbidden`: it is another account, or `password` is missing or wrong"),
+        (status = 409, description = "`last_admin`"),
         (status = 413),
         (status = 429),
         UsesDatabase,
@@ -147,19 +212,28 @@ pub async fn close_account(
     _none: Params,
     Body(body): Body<ClosingRequest>,
 ) -> Result {
-    caller.require(Right::CloseAccount(&path.name)).await?;
-    let by = owner(&caller, body.password).await?;
-    accounts.into_inner().close(&path.name, by).await?;
+    let by = caller.require(Right::CloseAccount(&path.name)).await?;
+    let owner = owner(&caller, &path.name, body.password).await?;
+    accounts.into_inner().close(&path.name, by, owner).await?;
     Ok(HttpResponse::NoContent().finish())
 }
 
-/// None for the admin key.
-async fn owner(caller: &Caller, password: Option<String>) -> Result<Option<Reauthentication>> {
-    Ok(caller.session().await?.map(|session| Reauthentication {
-        session,
-        password: password.as_deref().map(Password::typed),
-        address: caller.address(),
-    }))
+/// None unless the account of this name is the caller's own.
+async fn owner(
+    caller: &Caller,
+    name: &str,
+    password: Option<String>,
+) -> Result<Option<Reauthentication>> {
+    let is_own = |session: &Session| Some(session.account) == AccountName::parse(name);
+    Ok(caller
+        .session()
+        .await?
+        .filter(is_own)
+        .map(|session| Reauthentication {
+            session,
+            password: password.as_deref().map(Password::typed),
+            address: caller.address(),
+        }))
 }
 
 /// Sign in, or make another token
@@ -194,7 +268,7 @@ pub async fn create_token(
                 .await?
         }
         (None, Some(_)) => return Err(ApiError::invalid("A password needs its account's name.")),
-        (None, None) if caller.identity().await?.is_admin() => {
+        (None, None) if is_admin_key(caller.identity().await?) => {
             return Err(ApiError::invalid(
                 "With the admin key, give the account's name.",
             ));
@@ -207,15 +281,21 @@ pub async fn create_token(
                     .await?
                     .to_string(),
             };
-            caller.require(Right::SetCredentials(&name)).await?;
+            let by = caller.require(Right::SetCredentials(&name)).await?;
             let session = caller.session().await?;
-            accounts.add_token(&name, session.as_ref(), label).await?
+            accounts
+                .add_token(&name, by, session.as_ref(), label)
+                .await?
         }
     };
     Ok(json(
         HttpResponse::Created().insert_header((CACHE_CONTROL, "no-store")),
         &NewToken { id, token: secret },
     ))
+}
+
+fn is_admin_key(by: Identity) -> bool {
+    by.is_admin() && by.account().is_none()
 }
 
 /// List your tokens

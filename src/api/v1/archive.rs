@@ -123,6 +123,7 @@ pub async fn list_games(
 /// review or a rematch to read.
 #[utoipa::path(
     tag = "Archive",
+    security((), ("bearer" = [])),
     params(InGame),
     responses((status = 200, description = "What belongs to the game", body = Related), UsesDatabase),
 )]
@@ -131,10 +132,16 @@ pub async fn get_related(
     games: Data<Games>,
     reviews: Data<Reviews>,
     path: GamePath,
+    caller: Caller,
     _none: Params,
 ) -> Result {
     let stored = games.get(path.id()?).await?;
+    let mut creator = None;
+    if caller.identity().await?.has(Right::Administer) {
+        creator = games.creator(&stored).await?;
+    }
     Ok(ok(&Related {
+        creator: creator.map(|account| account.to_string()),
         import: stored.game.header().import.map(|id| id.as_str().into()),
         importer: stored
             .game
@@ -153,7 +160,7 @@ pub async fn get_related(
 
 /// Delete a game
 ///
-/// Needs the admin key. The game's streams close.
+/// By an admin. The game's streams close.
 #[utoipa::path(
     tag = "Archive",
     security(("bearer" = [])),
@@ -170,13 +177,13 @@ pub async fn delete_game(
 ) -> Result {
     let (id, precondition) = (path.id()?, IfMatch::of(&request));
     games.check_exists(id).await?;
-    caller.require(Right::DeleteGame).await?;
+    let by = caller.require(Right::DeleteGame).await?;
     let mut version = None;
     if precondition.0.is_some() {
         let stored = games.get(id).await?;
         precondition.check(&stored)?;
         version = Some(stored.version());
     }
-    games.delete(id, version).await?;
+    games.delete(id, by, version).await?;
     Ok(HttpResponse::NoContent().finish())
 }

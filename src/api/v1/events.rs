@@ -15,6 +15,7 @@ use crate::api::sse::{self, KEEP_ALIVE, QUIET_FOR, Resume};
 use crate::service::Games;
 use crate::service::games::feed::{self, Feed};
 use crate::service::hub::{Next, Reader};
+use crate::service::news::Streams;
 use crate::wire::Event;
 
 /// One server-sent event.
@@ -52,6 +53,7 @@ impl From<Frame> for Bytes {
 #[get("/v1/games/{id}/events", guard = "is_not_head")]
 pub async fn follow_game(
     games: Data<Games>,
+    streams: Data<Streams>,
     path: GamePath,
     caller: Caller,
     request: HttpRequest,
@@ -63,7 +65,11 @@ pub async fn follow_game(
     };
     // A resumed stream may have nothing to say yet, and a proxy holds the headers until it does.
     let frames = stream::iter(seen.map(|_| KEEP_ALIVE)).chain(stream::unfold(feed, next_frame));
-    Ok(sse::streamed("text/event-stream", frames))
+    let shut_out = streams.into_inner().end_of(caller.member_session().await?);
+    Ok(sse::streamed(
+        "text/event-stream",
+        frames.take_until(Box::pin(shut_out)),
+    ))
 }
 
 async fn next_frame(mut feed: Feed) -> Option<(Bytes, Feed)> {

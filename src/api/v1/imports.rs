@@ -107,7 +107,7 @@ struct Paging {
 
 /// List your imports
 ///
-/// The account's own, from any of its devices, the newest first. The admin key lists everyone's.
+/// The account's own, from any of its devices, the newest first. An admin lists everyone's.
 #[utoipa::path(
     tag = "Archive",
     security(("bearer" = [])),
@@ -201,7 +201,8 @@ pub async fn undo_import(
     _none: Params,
 ) -> Result {
     let import = path.find(&imports, &caller).await?;
-    Ok(match imports.into_inner().undo(import).await? {
+    let by = caller.identity().await?;
+    Ok(match imports.into_inner().undo(import, by).await? {
         Undone { kept: 0, .. } => HttpResponse::NoContent().finish(),
         Undone { deleted, kept } => ok(&UndoReport { deleted, kept }),
     })

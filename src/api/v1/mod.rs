@@ -2,6 +2,7 @@
 
 mod accounts;
 mod actions;
+mod admin;
 mod analysis;
 mod archive;
 mod edits;
@@ -114,6 +115,10 @@ pub fn routes(routes: &mut Routes) {
         .service(accounts::get_me)
         .service(accounts::set_password)
         .service(accounts::close_account)
+        .service(accounts::get_display_names)
+        .service(admin::list_accounts)
+        .service(admin::update_account)
+        .service(admin::get_admin_log)
         .service(accounts::create_token)
         .service(accounts::list_tokens)
         .service(accounts::revoke_token)
@@ -125,6 +130,7 @@ pub fn routes(routes: &mut Routes) {
         .service(tournaments::start_tournament)
         .service(tournaments::start_next_round)
         .service(tournaments::cancel_tournament)
+        .service(tournaments::delete_tournament)
         .service(tournaments::get_report_file)
         .service(tournaments::adjudicate)
         .service(news::follow_tournament)

@@ -119,7 +119,7 @@ pub async fn follow_server(
     Ok(respond(
         streams
             .into_inner()
-            .open(audience, caller.session().await?, seen)
+            .open(audience, caller.member_session().await?, seen)
             .await?,
     ))
 }
@@ -159,6 +159,7 @@ query! {
 pub async fn follow_tournament(
     streams: Data<Streams>,
     path: Path<InTournament>,
+    caller: Caller,
     request: HttpRequest,
     Params(TournamentQuery { resume, extras }): Params<TournamentQuery>,
 ) -> Result {
@@ -168,16 +169,25 @@ pub async fn follow_tournament(
         standings: extras.standings == Some(true),
     };
     let audience = Audience::Tournament(id, extras);
-    Ok(respond(
-        streams.into_inner().open(audience, None, seen).await?,
+    let streams = streams.into_inner();
+    let shut_out = streams.clone().end_of(caller.member_session().await?);
+    Ok(respond_until(
+        streams.open(audience, None, seen).await?,
+        shut_out,
     ))
 }
 
 fn respond(news: NewsReader) -> HttpResponse {
+    respond_until(news, std::future::pending())
+}
+
+fn respond_until(news: NewsReader, end: impl Future<Output = ()> + 'static) -> HttpResponse {
     let began_after = news.cursor;
     // `EventSource` cannot read the header. An id with no data sets its resume point, and fires no event.
     let opening = Bytes::from(format!(": open\nid: {began_after}\n\n"));
-    let frames = stream::unfold(news, next_frame).flat_map(stream::iter);
+    let frames = stream::unfold(news, next_frame)
+        .take_until(end)
+        .flat_map(stream::iter);
     let frames = stream::iter([opening]).chain(frames);
     let mut response = sse::streamed("text/event-stream", frames);
     response

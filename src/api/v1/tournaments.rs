@@ -6,7 +6,7 @@ use actix_web::body::BoxBody;
 use actix_web::http::StatusCode;
 use actix_web::http::header::{CONTENT_DISPOSITION, ContentType, LOCATION};
 use actix_web::web::{Data, Path};
-use actix_web::{HttpResponse, get, post};
+use actix_web::{HttpResponse, delete, get, post};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
@@ -141,7 +141,7 @@ struct ListParams {
 
 /// List tournaments
 ///
-/// An unlisted one shows only to its organiser and the admin key.
+/// An unlisted one shows only to its organiser and to admins.
 #[utoipa::path(
     tag = "Tournaments",
     security((), ("bearer" = [])),
@@ -178,6 +178,27 @@ pub async fn get_tournament(
     _none: Params,
 ) -> Result {
     respond(&answers, StatusCode::OK, tournaments.get(path.id()?).await?).await
+}
+
+/// Delete a tournament
+///
+/// By an admin, or by its organiser before it starts. Its games stay, and those in play go on. Its streams close.
+#[utoipa::path(
+    tag = "Tournaments",
+    security(("bearer" = [])),
+    params(InTournament),
+    responses((status = 204, description = "The tournament is gone"), UsesDatabase),
+)]
+#[delete("/v1/tournaments/{id}")]
+pub async fn delete_tournament(
+    tournaments: Data<Tournaments>,
+    path: Path<InTournament>,
+    caller: Caller,
+    _none: Params,
+) -> Result {
+    let by = caller.identity().await?;
+    tournaments.delete(path.id()?, by).await?;
+    Ok(HttpResponse::NoContent().finish())
 }
 
 /// Get the report file
@@ -330,7 +351,7 @@ steps! {
 
 /// Adjudicate a game
 ///
-/// The admin key, or the organiser of its tournament, ends a game in play with the reason `adjudication`.
+/// An admin, or the organiser of its tournament, ends a game in play with the reason `adjudication`.
 /// An organiser's ruling on their own game counts in the tournament, and is never rated.
 #[utoipa::path(
     tag = "Tournaments",
@@ -356,6 +377,7 @@ pub async fn adjudicate(
 ) -> Result {
     let by = caller.identity().await?;
     let stored = tournaments
+        .into_inner()
         .adjudicate(path.id()?, by, &body.result, body.winner.as_deref())
         .await?;
     Ok(game_response(&games, &stored, format))

@@ -1,4 +1,4 @@
-//! Limits wrong passwords, by address and by name.
+//! Limits wrong passwords, by address and by name. Set-up codes count as the password of no name.
 //!
 //! The limit on a name holds back only the addresses that have already failed at it. So strangers
 //! cannot lock the owner out, and a crowd of them gets one guess each.
@@ -24,8 +24,8 @@ const REMEMBERED: usize = 100_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Source {
-    Pair(AccountName, Option<IpAddr>),
-    Name(AccountName),
+    Pair(Option<AccountName>, Option<IpAddr>),
+    Name(Option<AccountName>),
     Address(Option<IpAddr>),
 }
 
@@ -37,7 +37,7 @@ struct Window {
 
 pub struct Guesses(Mutex<Cache<Source, Window>>);
 
-fn sources(name: AccountName, address: Option<IpAddr>) -> [Source; 3] {
+fn sources(name: Option<AccountName>, address: Option<IpAddr>) -> [Source; 3] {
     [
         Source::Pair(name, address),
         Source::Name(name),
@@ -51,14 +51,19 @@ impl Guesses {
     }
 
     /// Fails if this address has to wait before it tries this name.
-    pub fn check(&self, name: AccountName, address: Option<IpAddr>, now: Moment) -> Result<()> {
+    pub fn check(
+        &self,
+        name: Option<AccountName>,
+        address: Option<IpAddr>,
+        now: Moment,
+    ) -> Result<()> {
         self.admit(name, address, now, false)
     }
 
     /// The same for a try that has been judged. If it is admitted and `is_wrong`, it is counted.
     pub fn admit(
         &self,
-        name: AccountName,
+        name: Option<AccountName>,
         address: Option<IpAddr>,
         now: Moment,
         is_wrong: bool,
@@ -88,8 +93,9 @@ impl Guesses {
             .map(|(_, window)| window.ends_at)
             .max()
         {
+            let what = name.map_or("set-up codes", |_| "passwords");
             return Err(ServiceError::RateLimited {
-                why: "There have been too many wrong passwords from this address.".into(),
+                why: format!("There have been too many wrong {what} from this address."),
                 wait_s: (until.ms_since(now) / 1000 + 1) as u32,
             });
         }
@@ -121,7 +127,7 @@ mod tests {
         (0..)
             .take_while(|_| {
                 guesses
-                    .admit(name, Some(address), Moment(now), true)
+                    .admit(Some(name), Some(address), Moment(now), true)
                     .is_ok()
             })
             .count()

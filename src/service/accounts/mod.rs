@@ -1,5 +1,6 @@
 //! Accounts: opening and closing them, their passwords and their tokens.
 
+pub(super) mod admins;
 mod guesses;
 mod passwords;
 mod sessions;
@@ -7,6 +8,7 @@ mod sessions;
 use std::net::IpAddr;
 use std::sync::Arc;
 
+pub use admins::{AccountChange, SetupCode};
 pub use passwords::Password;
 pub use sessions::{Session, Sessions, looks_like_account_token};
 
@@ -14,13 +16,17 @@ use super::games::create::new_id;
 use super::games::play::{Intent, change};
 use super::jobs::{self, Job, LeaveGames};
 use super::{
-    Core, Games, Result, ServiceError, Transaction, Transactions, lobby, named, open_account,
+    Core, Games, Identity, Result, ServiceError, Transaction, Transactions, lobby, named,
+    open_account, unclosed_account,
 };
 use crate::domain::account::{Account, AccountName, TokenRecord};
+use crate::domain::admin_log::{AdminAction, Subject};
+use crate::domain::display_name::DisplayName;
 use crate::domain::game::{Action, Command, TokenHash};
 use crate::store::log::Entry;
 use crate::store::tokens::{self, Token};
-use crate::store::{Db, Lock, accounts, games};
+use crate::store::{Db, Lock, accounts, games, setup_codes};
+use admins::{keep_an_admin, set_display_name, still_admin};
 use guesses::Guesses;
 use passwords::Turn;
 use sessions::{TRUSTED_FOR, new_account_token};
@@ -33,6 +39,14 @@ pub struct NewToken {
     pub id: String,
     /// Nothing else ever holds it: only its hash is stored.
     pub secret: String,
+}
+
+pub struct Applicant {
+    pub name: AccountName,
+    pub is_bot: bool,
+    pub password: Option<Password>,
+    pub display_name: Option<DisplayName>,
+    pub setup_code: Option<SetupCode>,
 }
 
 /// An account that asks for something which a token alone must not be able to do.
@@ -61,12 +75,18 @@ impl Accounts {
         accounts
     }
 
-    pub async fn open(
-        &self,
-        name: AccountName,
-        is_bot: bool,
-        password: Option<Password>,
-    ) -> Result<NewToken> {
+    pub async fn open(&self, by: Identity, applicant: Applicant) -> Result<NewToken> {
+        let Applicant {
+            name,
+            is_bot,
+            password,
+            display_name,
+            setup_code,
+        } = applicant;
+        // Also before the hash, so that a wrong code costs none.
+        if let Some(code) = &setup_code {
+            self.check_setup_code(&*self.db, by, code).await?;
+        }
         let hash = match password {
             Some(password) => Some(password.hash().await?),
             None => None,
@@ -75,11 +95,28 @@ impl Accounts {
             name,
             is_bot,
             is_closed: false,
+            is_admin: setup_code.is_some(),
+            is_suspended: false,
             created_at: self.games.clock.now(),
         };
         let mut tx = self.transactions.begin().await?;
+        if let Some(code) = &setup_code {
+            tx.lock(Lock::Lobby).await?;
+            self.check_setup_code(&mut tx, by, code).await?;
+            setup_codes::clear(&mut tx).await?;
+        }
         if !accounts::create(&mut tx, account, hash).await? {
             return Err(ServiceError::NameTaken(name));
+        }
+        if display_name.is_some() {
+            set_display_name(&mut tx, by, name, display_name.as_ref()).await?;
+        }
+        let subject = Subject::Account(name);
+        if account.is_admin {
+            tx.audit(by.as_new(name), AdminAction::AdminGranted, subject)
+                .await?;
+        } else if by.is_admin() {
+            tx.audit(by, AdminAction::AccountOpened, subject).await?;
         }
         self.commit_token(tx, name, None, false).await
     }
@@ -110,20 +147,29 @@ impl Accounts {
         if accounts::password_hash(&mut tx, name).await? != Some(hash) {
             return Err(WRONG_PASSWORD);
         }
-        let name = open_account(&mut tx, name.as_str()).await?;
-        self.commit_token(tx, name, label, true).await
+        let account = unclosed_account(&mut tx, name.as_str()).await?;
+        if account.is_suspended {
+            return Err(ServiceError::Suspended);
+        }
+        self.commit_token(tx, account.name, label, true).await
     }
 
-    /// `by` is the account's own session, unless the admin asks.
+    /// `session` is the caller's, unless that is the admin key.
     pub async fn add_token(
         &self,
         name: &str,
-        by: Option<&Session>,
+        by: Identity,
+        session: Option<&Session>,
         label: Option<String>,
     ) -> Result<NewToken> {
         let mut tx = self.begin().await?;
-        let name = open_account(&mut tx, name).await?;
-        still_valid(&mut tx, by).await?;
+        let name = unclosed_account(&mut tx, name).await?.name;
+        still_valid(&mut tx, session).await?;
+        if by.account() != Some(name) {
+            still_admin(&mut tx, by).await?;
+            tx.audit(by, AdminAction::TokenCreated, Subject::Account(name))
+                .await?;
+        }
         self.commit_token(tx, name, label, false).await
     }
 
@@ -150,25 +196,31 @@ impl Accounts {
             .await
     }
 
-    /// Revokes every token but the one that asks. `by` is none for the admin.
+    /// Revokes every token but the one that asks. `owner` is none if an admin sets another account's.
     pub async fn set_password(
         &self,
         name: &str,
         new: Password,
-        by: Option<Reauthentication>,
+        by: Identity,
+        owner: Option<Reauthentication>,
     ) -> Result<()> {
-        let name = self.find_open(name).await?;
+        let name = unclosed_account(&*self.db, name).await?.name;
         let refusals = [
             "This account has a password, so give it as old_password.",
             "The old password is wrong.",
         ];
-        let session = self.confirm(by, refusals).await?;
+        let session = self.confirm(owner, refusals).await?;
         let session = session.as_ref();
         let hash = new.hash().await?;
         let mut tx = self.begin().await?;
-        open_account(&mut tx, name.as_str()).await?;
+        unclosed_account(&mut tx, name.as_str()).await?;
         still_valid(&mut tx, session).await?;
         accounts::set_password(&mut tx, name, hash).await?;
+        if session.is_none() {
+            still_admin(&mut tx, by).await?;
+            tx.audit(by, AdminAction::PasswordReset, Subject::Account(name))
+                .await?;
+        }
         self.commit_revoking(tx, name, |token| {
             session.is_none_or(|kept| *kept.token_id != token.id)
         })
@@ -181,20 +233,32 @@ impl Accounts {
         Ok(tx.commit().await?)
     }
 
-    /// Its name and its record stay. `by` is none for the admin.
-    pub async fn close(self: Arc<Self>, name: &str, by: Option<Reauthentication>) -> Result<()> {
+    /// Its name and its record stay. `owner` is none if an admin closes another account.
+    pub async fn close(
+        self: Arc<Self>,
+        name: &str,
+        by: Identity,
+        owner: Option<Reauthentication>,
+    ) -> Result<()> {
         let name = self.find(name).await?.name;
         let refusals = [
-            "Closing an account is for good, so send its password, as {\"password\": \"...\"}.",
+            "Only an admin can reopen a closed account, so send its password, as {\"password\": \"...\"}.",
             "The password is wrong.",
         ];
-        let session = self.confirm(by, refusals).await?;
+        let session = self.confirm(owner, refusals).await?;
         let (mut tx, now) = (self.begin().await?, self.games.clock.now());
         still_valid(&mut tx, session.as_ref()).await?;
+        still_admin(&mut tx, by).await?;
+        keep_an_admin(&mut tx, name).await?;
+        let was_open = !named(&mut tx, name.as_str()).await?.is_closed;
         accounts::close(&mut tx, name).await?;
         lobby::withdraw_all(&mut tx, name, now).await?;
         // The job is for a crash, and for a game that a request already under way has yet to store.
         tx.schedule(LeaveGames(name).due_at(now.plus_ms(10_000)));
+        if was_open {
+            tx.audit(by, AdminAction::AccountClosed, Subject::Account(name))
+                .await?;
+        }
         self.commit_revoking(tx, name, |_| true).await?;
         self.leave_games(LeaveGames(name)).await
     }
@@ -267,15 +331,16 @@ impl Accounts {
         from: Option<IpAddr>,
     ) -> Result<Option<String>> {
         let now = || self.games.clock.now();
-        self.guesses.check(name, from, now())?;
+        self.guesses.check(Some(name), from, now())?;
         let mut verified = None;
         if let Some(hash) = accounts::password_hash(&*self.db, name).await? {
             let turn = Turn::wait().await?;
             // Guesses that queued together cost no hash once the first of them have reached the limit.
-            self.guesses.check(name, from, now())?;
+            self.guesses.check(Some(name), from, now())?;
             verified = password.fits(hash.clone(), turn).await?.then_some(hash);
         }
-        self.guesses.admit(name, from, now(), verified.is_none())?;
+        self.guesses
+            .admit(Some(name), from, now(), verified.is_none())?;
         Ok(verified)
     }
 

@@ -1,8 +1,8 @@
 //! Tells whose a token is.
 //!
 //! A server trusts what it has read of a token for [`TRUSTED_FOR`], so that a stream of moves does
-//! not ask the database each time. A revocation waits that long before it is answered, and so holds
-//! on every server from its answer on.
+//! not ask the database each time. A revocation, a suspension or a change of role waits that long
+//! before it is answered, and so holds on every server from its answer on.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -36,6 +36,8 @@ pub struct Session {
     pub account: AccountName,
     pub token_id: Arc<str>,
     pub token: TokenHash,
+    pub is_admin: bool,
+    pub is_suspended: bool,
 }
 
 pub struct Sessions {
@@ -52,16 +54,29 @@ impl Sessions {
         }
     }
 
+    /// None if the token does not work, because it is no account's or its account is suspended.
     pub async fn of(&self, token: TokenHash) -> Result<Option<Session>> {
+        Ok(self.holder(token).await?.filter(|held| !held.is_suspended))
+    }
+
+    /// The same by the database alone.
+    pub async fn read(&self, token: TokenHash) -> Result<Option<Session>> {
+        Ok(self
+            .read_holder(token)
+            .await?
+            .filter(|held| !held.is_suspended))
+    }
+
+    /// A suspended account too.
+    pub(in crate::service) async fn holder(&self, token: TokenHash) -> Result<Option<Session>> {
         match self.known.get(&token.0) {
             Some((session, read_at)) if read_at.elapsed() < TRUSTED_FOR => Ok(Some(session)),
             // Boxed, or every move would carry it.
-            _ => Box::pin(self.read(token)).await,
+            _ => Box::pin(self.read_holder(token)).await,
         }
     }
 
-    /// By the database alone.
-    pub async fn read(&self, token: TokenHash) -> Result<Option<Session>> {
+    async fn read_holder(&self, token: TokenHash) -> Result<Option<Session>> {
         let read_at = Instant::now();
         let Some(stored) = tokens::with_hash(&self.db, token).await? else {
             return Ok(None);
@@ -70,6 +85,8 @@ impl Sessions {
             account: stored.account,
             token_id: stored.id.into(),
             token,
+            is_admin: stored.is_admin,
+            is_suspended: stored.is_suspended,
         };
         self.known.insert(token.0, (session.clone(), read_at));
         Ok(Some(session))

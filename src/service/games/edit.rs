@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::play::Precondition;
 use super::{Games, NewEvent, StoredGame};
+use crate::domain::admin_log::{AdminAction, Subject};
 use crate::domain::game::{Change, Edit, Event, Game, GameError, GameId, Invalid, Moment};
 use crate::domain::rules::Side;
 use crate::service::jobs::{Everything, FillInPerformances, Job};
@@ -37,13 +38,17 @@ pub struct EditRequest {
 }
 
 impl EditRequest {
+    fn right<'a>(&self, game: &'a Game) -> Right<'a> {
+        match self.part {
+            Part::Record => Right::Correct(game),
+            Part::Notes => Right::Annotate(game),
+        }
+    }
+
     /// Gives the seat that asks, if one does.
     fn check(&self, stored: &StoredGame) -> Result<Option<Side>> {
         let (game, version) = (&stored.game, stored.version());
-        self.by.check(match self.part {
-            Part::Record => Right::Correct(game),
-            Part::Notes => Right::Annotate(game),
-        })?;
+        self.by.check(self.right(game))?;
         self.precondition.check(stored)?;
         let seat = game.state().seat_of(self.by.credentials());
         let error = match self.expected_version {
@@ -92,6 +97,10 @@ pub async fn edit(
                 && performances::clear(&mut tx, before.key).await?
             {
                 tx.schedule(FillInPerformances(Everything).due_at(now));
+            }
+            if request.by.acts_as_admin(request.right(&before.game)) {
+                tx.audit(request.by, AdminAction::GameEdited, Subject::Game(id))
+                    .await?;
             }
             tx.commit().await?;
             return Ok(after);

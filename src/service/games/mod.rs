@@ -25,7 +25,9 @@ pub use stored::StoredGame;
 pub(super) use writes::NewEvent;
 
 use super::hub::Hub;
-use super::{Owner, Result, ServiceError, Transactions};
+use super::{Identity, Owner, Result, ServiceError, Transactions};
+use crate::domain::account::AccountName;
+use crate::domain::admin_log::{AdminAction, Subject};
 use crate::domain::game::{Event, Game, GameId, Moment};
 use crate::runtime::{Clock, Committer, Runtime};
 use crate::store::games::{self, Receipt, StoredEvent};
@@ -90,12 +92,21 @@ impl Games {
     }
 
     /// With a `version`, only if the game is still at it.
-    pub async fn delete(&self, id: GameId, version: Option<u32>) -> Result<()> {
+    pub async fn delete(&self, id: GameId, by: Identity, version: Option<u32>) -> Result<()> {
         let mut tx = self.transactions.begin().await?;
-        if !tx.delete(id, version).await? && version.is_some() {
+        if tx.delete(id, version).await? {
+            tx.audit(by, AdminAction::GameDeleted, Subject::Game(id))
+                .await?;
+        } else if version.is_some() {
             return Err(ServiceError::Changed);
         }
         Ok(tx.commit().await?)
+    }
+
+    /// The account that created or imported the game, challenged to it or organised it.
+    pub async fn creator(&self, stored: &StoredGame) -> Result<Option<AccountName>> {
+        let creator = games::creator(&self.db, stored.key).await?;
+        Ok(creator.or(stored.game.header().importer))
     }
 
     fn cache(&self) -> &Cache {

@@ -50,7 +50,7 @@ pub(in crate::service) async fn ask(
             let mut setup = last.game.rematch(id, asker, games.clock.now());
             prepare(&mut setup).await?;
             let game = spawn_blocking_if_long(setup.opening.len(), || Game::new(setup)).await??;
-            create_once(games, game, Owner::default(), &key(id)).await?
+            create_once(games, game, Owner::new(caller.account, None), &key(id)).await?
         }
     };
     let agree = |stored: &StoredGame| {

@@ -12,7 +12,7 @@ use crate::domain::game::{Change, Damaged, Game, GameId};
 use crate::runtime::Batch;
 use crate::service::jobs::{NoRoom, Owner, Room, called_for};
 use crate::service::{ServiceError, Transaction, Transactions};
-use crate::store::games::{self, Append, Deleted, NewGame, StoredEvent};
+use crate::store::games::{self, Append, Creator, Deleted, NewGame, StoredEvent};
 use crate::store::jobs::StoredJob;
 use crate::store::log::Entry;
 use crate::store::{self, StoreError};
@@ -161,7 +161,7 @@ impl Transaction<'_> {
         let all_keys = games::take_keys(self, creations.len()).await?;
         let held = Vec::from_iter(creations.iter().map(|new| new.held(self.shared)));
         let (mut rows, mut keys, mut written) = (Vec::new(), Vec::new(), Vec::new());
-        let mut rooms = HashMap::new();
+        let (mut rooms, mut creators) = (HashMap::new(), Vec::new());
         for ((&new, held), key) in creations.iter().zip(&held).zip(all_keys) {
             let Creation {
                 rows: row,
@@ -169,7 +169,7 @@ impl Transaction<'_> {
                 owner,
             } = held.as_ref().unwrap_or(new);
             if let Some(mut job) = called_for(&self.shared.db, row.id, game) {
-                job.owner = owner.0;
+                job.owner = owner.share;
                 if let Err(cause) = self.check_room(&mut rooms, &job).await? {
                     written.push(Err(cause));
                     continue;
@@ -182,8 +182,13 @@ impl Transaction<'_> {
             written.push(Ok(stored));
             rows.push(row);
             keys.push(key);
+            creators.extend(owner.account.map(|account| Creator {
+                game_key: key,
+                account,
+            }));
         }
         games::insert(self, &rows, &keys).await?;
+        games::add_creators(self, &creators).await?;
         Ok(written)
     }
 
@@ -195,7 +200,7 @@ impl Transaction<'_> {
     ) -> Result<Result<(), NoRoom>, StoreError> {
         let key = (job.sort.clone(), job.owner);
         if !rooms.contains_key(&key) {
-            let room = Room::of(&mut *self, &job.sort, Owner(job.owner)).await?;
+            let room = Room::of(&mut *self, &job.sort, job.owner).await?;
             rooms.insert(key.clone(), room);
         }
         let Some(room) = &rooms[&key] else {

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::Imports;
+use crate::domain::admin_log::{AdminAction, Subject};
 use crate::domain::game::Edit;
 use crate::service::games::NewEvent;
 use crate::service::games::edit::edit_event;
 use crate::service::threads::GENERAL;
-use crate::service::{Result, ServiceError};
+use crate::service::{Identity, Result, Right, ServiceError};
 use crate::store::Lock;
 use crate::store::games::{self, Filter, GameKey, Order, Page};
 use crate::store::imports::{self, Heir, Import};
@@ -26,7 +27,13 @@ pub struct Undone {
 
 impl Imports {
     /// If it is cut short, it can be asked for again.
-    pub async fn undo(self: Arc<Self>, import: Import) -> Result<Undone> {
+    pub async fn undo(self: Arc<Self>, import: Import, by: Identity) -> Result<Undone> {
+        if by.acts_as_admin(Right::KeepImport(&import)) {
+            let subject = Subject::Import(import.id);
+            self.transactions
+                .audit(by, AdminAction::ImportUndone, subject)
+                .await?;
+        }
         // A task of its own goes on even if the request is dropped.
         tokio::spawn(async move { self.undo_all(&import).await }).await?
     }

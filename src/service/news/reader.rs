@@ -49,6 +49,8 @@ pub struct NewsReader {
     pacing: Pacing,
     followed: FollowedGames,
     boards: Option<Viewer>,
+    /// Its tournament has been deleted.
+    is_orphaned: bool,
     _online: Option<OnlineGuard>,
 }
 
@@ -62,6 +64,9 @@ impl Reader for NewsReader {
                 return Ok(Some(Next::Revoked));
             }
             self.checked = latest;
+        }
+        if self.is_orphaned {
+            return Ok(Some(Next::End));
         }
         if !self.backlog.is_empty() {
             return Ok(self.work_off().await?.map(Next::Item));
@@ -140,6 +145,7 @@ impl NewsReader {
             cursor: 0,
             replay_until: Some(streams.log.head()),
             checked: -1,
+            is_orphaned: false,
             backlog: VecDeque::new(),
             pacing: Pacing::default(),
             followed: FollowedGames::default(),
@@ -219,6 +225,9 @@ impl NewsReader {
             }
             Task::Tell(number, entry) => {
                 let mut item = self.streams.item(*number, entry).await?;
+                self.is_orphaned = item.is_none()
+                    && matches!(entry, Entry::TournamentChanged { .. })
+                    && matches!(self.audience, Audience::Tournament(..));
                 item.take_if(|shared| match &shared.item {
                     Item::Tournament(report) => self.pacing.holds_back(*number, &report.tournament),
                     _ => false,

@@ -1,12 +1,15 @@
 //! Opens streams, and reads what their entries are about. Streams that ask together share one read.
 
+use std::future::pending;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::boards::Boards;
 use super::{Audience, Item, NewsReader, SharedItem};
 use crate::domain::game::{Invalid, TournamentId};
-use crate::runtime::InUse;
+use crate::runtime::{InUse, Versioned};
 use crate::service::fresh::FreshReads;
+use crate::service::hub::Topic;
 use crate::service::presence::Presence;
 use crate::service::tournaments::Reports;
 use crate::service::{ChangeLog, Core, Games, Result, ServiceError, Session, Sessions};
@@ -72,6 +75,29 @@ impl Streams {
             Some(seen) => seen,
         };
         Ok(reader)
+    }
+
+    /// Returns once the session's token has stopped working, or the server stops. With no session, it never does.
+    pub async fn end_of(self: Arc<Self>, session: Option<Session>) {
+        let Some(Session { account, token, .. }) = session else {
+            return pending().await;
+        };
+        let mut watch = self.games.hub().watch(Topic::Revocations(account));
+        let mut checked = -1;
+        loop {
+            // A task of its own, so that a stream whose client reads nothing holds no connection.
+            let sessions = self.sessions.clone();
+            match tokio::spawn(async move { sessions.read(token).await }).await {
+                Ok(Ok(Some(_))) => match watch.after(checked).await {
+                    Some(latest) => checked = latest.version(),
+                    None => return,
+                },
+                Ok(Err(ServiceError::Unavailable(_))) => {
+                    tokio::time::sleep(Duration::from_secs(1)).await
+                }
+                _ => return,
+            }
+        }
     }
 
     /// None if its subject has been deleted or is damaged.

@@ -9,6 +9,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 
 use super::{Report, Tournaments};
+use crate::domain::admin_log::{AdminAction, Subject};
 use crate::domain::game::{Command, Game, Moment, Setup, TournamentId};
 use crate::domain::rules::{Outcome, Reason};
 use crate::domain::tournament::{Pairing, Player, Tournament, TournamentStatus};
@@ -18,8 +19,8 @@ use crate::service::hub::Topic;
 use crate::service::jobs::{AdvanceTournament, Job, NoRoom, PlayBotGame, Room};
 use crate::service::threads::PAIRINGS;
 use crate::service::{
-    Owner, Result, ServiceError, Transaction, idempotency, ratings, spawn_blocking,
-    spawn_blocking_if_long,
+    Identity, Owner, Result, Right, ServiceError, Transaction, idempotency, ratings,
+    spawn_blocking, spawn_blocking_if_long,
 };
 use crate::store::log::Entry;
 use crate::store::receipts::RequestKey;
@@ -59,7 +60,36 @@ impl Tournaments {
         self: Arc<Self>,
         AdvanceTournament(id): AdvanceTournament,
     ) -> Result<()> {
-        self.change(id, Step::Advance).await.map(drop)
+        match self.change(id, Step::Advance).await {
+            // It has been deleted.
+            Err(ServiceError::NotFound(_)) => Ok(()),
+            advanced => advanced.map(drop),
+        }
+    }
+
+    /// Its games stay, and those in play go on.
+    pub async fn delete(&self, id: TournamentId, by: Identity) -> Result<()> {
+        let _turn = self.turns.get(id).lock_owned().await;
+        for _ in 0..MOST_TRIES {
+            let report = self.reports.get(id).await?;
+            by.check(Right::DeleteTournament(&report.tournament))?;
+            let (mut tx, now) = (self.transactions.begin().await?, self.games.clock.now());
+            if tournaments::delete(&mut tx, &report.tournament).await? {
+                tx.cancel(AdvanceTournament(id).due_at(now));
+                // Its streams find it gone, and end.
+                tx.log(
+                    now,
+                    [Entry::TournamentChanged {
+                        id,
+                        is_listed: false,
+                    }],
+                );
+                tx.audit(by, AdminAction::TournamentDeleted, Subject::Tournament(id))
+                    .await?;
+                return Ok(tx.commit().await?);
+            }
+        }
+        Err(ServiceError::busy("other changes to this tournament"))
     }
 
     /// Calls for the next round, and gives the tournament once the job has paired that.
@@ -179,7 +209,7 @@ impl Tournaments {
             .iter()
             .any(|entrant| entrant.player.bot().is_some())
         {
-            room = Room::of(&*self.db, PlayBotGame::KIND.name, owner(tournament)).await?;
+            room = Room::of(&*self.db, PlayBotGame::KIND.name, owner(tournament).share).await?;
         }
         let is_slow =
             tournament.plan.format.is_swiss() && tournament.entrants.len() > QUICKLY_PAIRED;
@@ -211,11 +241,11 @@ impl Tournaments {
         }
     }
 
-    /// Withdraws closed accounts, and brings the ratings up to date until the numbers are given.
+    /// Withdraws closed and suspended accounts, and brings the ratings up to date until the numbers are given.
     async fn look_up_entrants(&self, tournament: &mut Tournament) -> Result<()> {
         let names = Vec::from_iter(tournament.accounts());
         for account in accounts::named(&*self.db, &names).await? {
-            if account.is_closed {
+            if account.is_closed || account.is_suspended {
                 tournament.withdraw(Player::Account(account.name))?;
             }
         }

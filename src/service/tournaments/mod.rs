@@ -20,6 +20,7 @@ use super::{
     named, open_account, permit, spawn_blocking_if_long,
 };
 use crate::domain::account::AccountName;
+use crate::domain::admin_log::{AdminAction, Subject};
 use crate::domain::game::{Invalid, Level, TournamentId};
 use crate::domain::rules::{PositionError, StartError};
 use crate::domain::tournament::{Plan, Player, Tournament, TournamentStatus};
@@ -134,7 +135,7 @@ impl Tournaments {
         Ok(tournaments::list(&self.db, filter, skipped, most).await?)
     }
 
-    /// Has `write` put together what `brief` makes of each tournament. One that is damaged is left out.
+    /// Has `write` put together what `brief` makes of each tournament. One that is damaged or just deleted is left out.
     ///
     /// A page of the longest tournaments would take far more memory than its answer, so only one is held at a time.
     pub async fn summarise<T: Send + 'static>(
@@ -152,7 +153,7 @@ impl Tournaments {
         let (mut briefs, mut entrants) = (Vec::new(), 0);
         for id in ids {
             let report = match self.reports.get(id).await {
-                Err(ServiceError::Internal(_)) => continue,
+                Err(ServiceError::Internal(_) | ServiceError::NotFound(_)) => continue,
                 report => report?,
             };
             entrants += report.tournament.entrants.len();
@@ -219,6 +220,14 @@ impl Tournaments {
         by.check(Right::Direct(&report.tournament))?;
         match step {
             Step::NextRound => self.next_round(report).await,
+            Step::Cancel if by.acts_as_admin(Right::Direct(&report.tournament)) => {
+                let cancelled = self.change(id, step).await?;
+                let subject = Subject::Tournament(id);
+                self.transactions
+                    .audit(by, AdminAction::TournamentCancelled, subject)
+                    .await?;
+                Ok(cancelled)
+            }
             _ => self.change(id, step).await,
         }
     }

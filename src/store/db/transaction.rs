@@ -22,6 +22,8 @@ pub enum Lock {
     Imports = 3,
     /// For changes to the queues of reviews, and for ending a review.
     Queues = 4,
+    /// For numbering the admin log.
+    AdminLog = 9,
 }
 
 /// Changes that are stored together or not at all. Dropping it rolls them back.

@@ -53,6 +53,7 @@ async fn delete_the_rest(tx: &mut Transaction<'_>, games: &[Row]) -> Result<Vec<
         "setups",
         "events",
         "seats_in_play",
+        "game_creators",
         "likenesses",
         "import_duplicates",
     ] {

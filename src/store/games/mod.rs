@@ -1,5 +1,6 @@
 //! Games: their setups, their logs, and what lists find them by.
 
+mod creators;
 mod delete;
 mod edit;
 mod filter;
@@ -12,6 +13,7 @@ mod load;
 mod search;
 mod update;
 
+pub use creators::{Creator, add_creators, creator};
 pub use delete::{Deleted, delete, delete_all};
 pub use edit::{hand_over, rewrite};
 pub use filter::{Filter, NameTest, Player, PlayerResult, Refinement};

@@ -297,6 +297,9 @@ impl Session {
     }
 
     fn advance(&mut self, event: Event) -> Result<SessionEvent, Error> {
+        if event.kind == "joined" {
+            self.table.display_names = self.client.display_names(&event.game.summary);
+        }
         let said = words::event(&self.table, &event);
         let moved = event.game.summary.view.ply != self.table.view().ply;
         self.table.advance(event.game);

@@ -14,6 +14,8 @@ pub struct Table {
     pub server: Option<ServerUrl>,
     pub kind: Kind,
     pub game: Game,
+    /// By account.
+    pub display_names: IndexMap<String, String>,
     pub history: Vec<Played>,
     /// As far as it has come, once it has been asked for.
     pub review: Option<Review>,
@@ -84,6 +86,7 @@ impl Table {
         Ok(Table {
             server: client.server().cloned(),
             kind,
+            display_names: client.display_names(&game.summary),
             history: history.collect(),
             review: None,
             viewpoint: None,

@@ -7,14 +7,26 @@ use crate::formats::prose::capitalised;
 pub use crate::wire::words::{
     clock, closed_boards, numbered, result, score_sheet, standing, title,
 };
-use crate::wire::{Event, GameSummary, ViewSummary, words};
+use crate::wire::{Event, GameSummary, Seat, ViewSummary, words};
 
 pub const OFFLINE: &str = "The connection is lost. Trying again…";
 
 /// Who sits there, if there is more to say than the side.
 pub fn occupant(table: &Table, side: &str) -> Option<String> {
     let is_you = table.own_side() == Some(side);
-    words::occupant(table.seat(side)?).or_else(|| is_you.then(|| "you".into()))
+    seated(table, table.seat(side)?).or_else(|| is_you.then(|| "you".into()))
+}
+
+/// The account comes first, so that a narrow screen cuts off only the display name.
+fn seated(table: &Table, seat: &Seat) -> Option<String> {
+    let occupant = words::occupant(seat)?;
+    let account = seat.account.as_ref();
+    Some(
+        match account.and_then(|account| table.display_names.get(account)) {
+            Some(display_name) => format!("{occupant} “{display_name}”"),
+            None => occupant,
+        },
+    )
 }
 
 pub fn players(table: &Table) -> String {
@@ -42,7 +54,7 @@ pub fn event(table: &Table, event: &Event) -> Option<String> {
     let who = capitalised(side);
     Some(match event.kind.as_str() {
         "moved" => format!("{who} plays {}.", game.view.last_move.as_ref()?.notation),
-        "joined" => match words::occupant(game.seats.get(side)?) {
+        "joined" => match seated(table, game.seats.get(side)?) {
             Some(name) => format!("{name} has joined as {who}."),
             None => format!("{who} has joined."),
         },

@@ -127,6 +127,20 @@ impl Api {
         self.request("POST", path).json(body).send()
     }
 
+    /// Changes the account of this name.
+    pub fn changing(&self, name: &str, body: Value) -> Request {
+        self.request("PATCH", &format!("/v1/accounts/{name}"))
+            .json(body)
+    }
+
+    /// A client of a new admin. This client must be one already.
+    #[track_caller]
+    pub fn admin(&self, name: &str) -> Api {
+        let account = self.account(name);
+        self.changing(name, json!({"admin": true})).send().ok();
+        account
+    }
+
     #[track_caller]
     pub fn create(&self, body: Value) -> Game {
         Game::new(self, self.post("/v1/games", body).with_status(201))

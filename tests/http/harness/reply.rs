@@ -9,14 +9,14 @@ use super::Json;
 pub const CODES: [(u16, &str); 13] = [
     (400, "invalid_request"),
     (401, "unauthorized"),
-    (403, "forbidden"),
+    (403, "forbidden suspended"),
     (404, "not_found"),
     (405, "method_not_allowed"),
     (
         409,
         "stale_version game_over game_not_started game_not_finished not_your_turn seat_taken \
          offer_pending no_offer too_many_offers draw_not_claimable nothing_to_take_back \
-         too_late_to_abort name_taken challenge_closed limit_reached resume_too_old \
+         too_late_to_abort name_taken last_admin challenge_closed limit_reached resume_too_old \
          tournament_closed tournament_not_started too_few_entrants round_not_over",
     ),
     (412, "precondition_failed"),

@@ -3,7 +3,7 @@ use std::io::{BufRead, BufReader};
 use std::ops::Deref;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 
 use tempfile::NamedTempFile;
 
@@ -20,7 +20,8 @@ pub struct Server {
     api: Api,
 }
 
-struct Process(Child);
+/// With the lines of its standard output that follow its address.
+struct Process(Child, Mutex<mpsc::Receiver<String>>);
 
 /// The binary, run in `folder` with none of the caller's settings.
 pub fn binary(folder: &Path) -> Command {
@@ -65,12 +66,12 @@ impl Process {
         let (announce, announced) = mpsc::channel();
         std::thread::spawn(move || {
             for line in lines.map_while(Result::ok) {
-                if let Some(url) = line.strip_prefix(ANNOUNCEMENT) {
-                    announce.send(url.trim().to_owned()).ok();
-                }
+                announce.send(line).ok();
             }
         });
-        (Process(child), announced.recv_timeout(PATIENCE).ok())
+        let first = announced.recv_timeout(PATIENCE).ok();
+        let url = first.and_then(|line| Some(line.strip_prefix(ANNOUNCEMENT)?.to_owned()));
+        (Process(child, Mutex::new(announced)), url)
     }
 
     #[track_caller]
@@ -128,6 +129,24 @@ impl Server {
             log,
             api: Api::new(url),
         }
+    }
+
+    /// The set-up link that the running process printed. It can be taken once.
+    #[track_caller]
+    pub fn setup_link(&self) -> String {
+        let line = self.process.1.lock().unwrap().recv_timeout(PATIENCE);
+        line.unwrap().rsplit(' ').next().unwrap().to_owned()
+    }
+
+    #[track_caller]
+    pub fn setup_code(&self) -> String {
+        self.setup_link().split_once("code=").unwrap().1.to_owned()
+    }
+
+    /// Ends the process, and gives what it printed after its address.
+    pub fn rest_of_output(&mut self) -> Vec<String> {
+        self.terminate();
+        self.process.1.lock().unwrap().iter().collect()
     }
 
     /// SIGKILL, as in a crash.

@@ -6,6 +6,7 @@ mod copy;
 mod faults;
 mod local;
 mod logout;
+mod members;
 mod online;
 mod plain;
 mod review;
