@@ -26,12 +26,22 @@ export class Server {
     });
     let log = "";
     this.process.stderr.on("data", (chunk) => (log += chunk));
+    this.output = "";
+    this.process.stdout.on("data", (chunk) => (this.output += chunk));
+    const lines = createInterface(this.process.stdout)[Symbol.asyncIterator]();
     await once(this.process, "spawn");
-    for await (const line of createInterface(this.process.stdout)) {
+    for await (const line of lines) {
       this.url = line.match(/listening on (\S+)/)?.[1];
       if (this.url) return;
     }
     assert.fail(`The server did not start:\n${log}`);
+  }
+
+  /** The link that a server with no admin prints. */
+  async setupLink() {
+    const printed = () => this.output.match(/(\S+code=\w+)\s/)?.[1];
+    while (!printed()) await once(this.process.stdout.resume(), "data");
+    return printed();
   }
 
   async kill() {

@@ -1,4 +1,5 @@
 /** @import { Visit } from "./types.js" */
+import { isMembersOnly } from "./account/access.js";
 import { hasCode, sentenceOf, unreachable } from "./api/http.js";
 import { resumeDeliveries } from "./api/unsent.js";
 import { claimPlace, keepPlace, keptPlace, writeAddress } from "./place.js";
@@ -6,6 +7,7 @@ import { followOtherTabs } from "./session.js";
 import { login, recall, remember } from "./storage.js";
 import { changeKey } from "./ui/api-key.js";
 import { fill, find, h, notice, setTitle } from "./ui/dom.js";
+import { download } from "./ui/download.js";
 
 /** @type {[RegExp, () => Promise<{open: (visit: Visit) => Promise<Node>}>][]} */
 const PAGES = [
@@ -20,6 +22,8 @@ const PAGES = [
   [/^\/players\/?$/, () => import("./players/leaders.js")],
   [/^\/players\/([\w-]+)\/?$/, () => import("./players/profile.js")],
   [/^\/challenges\/(\w+)\/?$/, () => import("./challenges/page.js")],
+  [/^\/setup\/?$/, () => import("./admin/setup.js")],
+  [/^\/admin(?:\/(class|log))?\/?$/, () => import("./admin/page.js")],
   [/^\/tournaments\/?$/, () => import("./tournaments/list.js")],
   [/^\/tournaments\/new\/?$/, () => import("./tournaments/form.js")],
   [/^\/tournaments\/(\w+)\/wall\/?$/, () => import("./tournaments/wall.js")],
@@ -30,6 +34,7 @@ const PAGES = [
 
 const main = find("main");
 let visit = new AbortController();
+let isSuspended = false;
 
 /**
  * @param {string} title
@@ -42,13 +47,32 @@ function deadEnd(title, sentence, way) {
   return h("div", { class: "dead-end" }, h("h1", {}, title), notice(sentence), way ?? home);
 }
 
+/**
+ * The screen that takes the place of the one asked for, if the visitor may not see that.
+ * The address stays, so that it is still where they go on to after a reload.
+ * @type {(path: string, signal: AbortSignal) => Promise<Node | null>}
+ */
+async function barrier(path, signal) {
+  if (isSuspended) return (await import("./account/suspended.js").catch(unreachable)).open();
+  const isStranger = login() ? Promise.resolve(false) : isMembersOnly();
+  isStranger.then((is) => signal.aborted || document.body.classList.toggle("stranger", is));
+  // These two are for strangers, and do not wait for a server that may never answer.
+  if (/^\/(account|setup)\/?$/.test(path) || !(await isStranger)) return null;
+  const { open } = await import("./account/page.js").catch(unreachable);
+  return open({ id: "", query: new URLSearchParams({ then: location.hash.slice(1) }), signal });
+}
+
 /** @param {AbortSignal} signal */
 async function currentPage(signal) {
   const [path, query] = location.hash.slice(1).split(/\?(.*)/);
   const page = PAGES.find(([pattern]) => pattern.test(path));
   if (!page) return deadEnd("No such page", "Check that the whole link was copied.");
   try {
-    const { open } = await page[1]().catch(unreachable);
+    const [barred, { open }] = await Promise.all([
+      barrier(path, signal),
+      page[1]().catch(unreachable),
+    ]);
+    if (barred) return barred;
     const id = page[0].exec(path)?.[1] ?? "";
     return await open({ id, query: new URLSearchParams(query), signal });
   } catch (error) {
@@ -102,12 +126,20 @@ addEventListener(
   ({ target }) => target instanceof Element && target.closest("a") && notePlace(),
   { capture: true },
 );
+addEventListener("click", (event) => {
+  const link = event.target instanceof Element && event.target.closest("a[download][href^='/v1/']");
+  if (!(link instanceof HTMLAnchorElement) || !login()) return;
+  event.preventDefault();
+  download(link);
+});
+
 let session = new AbortController();
 async function showLogin() {
   session.abort();
   const { signal } = (session = new AbortController());
   fill(find("#account span"), login()?.name ?? "Sign in");
   fill(find("#inbox"));
+  find("#admin").hidden = !login()?.admin;
   // Loaded now, so that signing out works after the network has gone.
   if (login()) import("./account/page.js").catch(() => {});
   // Without it the page still works, and the next visit tries again.
@@ -115,10 +147,19 @@ async function showLogin() {
   if (inbox && !signal.aborted) inbox.watch(signal);
 }
 function onLogin() {
+  isSuspended = false;
   showLogin();
   route();
 }
 addEventListener("login", onLogin);
+addEventListener("suspended", () => {
+  if (isSuspended) return;
+  isSuspended = true;
+  session.abort();
+  fill(find("#inbox"));
+  route();
+});
+addEventListener("gone", route);
 addEventListener("sign-out", () => {
   fill(main);
   fill(find("#announcer"));

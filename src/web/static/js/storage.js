@@ -107,10 +107,15 @@ export const forgetImport = (id) =>
     keptImports().filter((kept) => kept.id !== id),
   );
 
-/** @returns {{name: string, token: string} | null} The account that is signed in. */
+/** @returns {import("./types.js").Slip[]} The passwords that an admin has yet to hand out. */
+export const keptSlips = () => recall("slips", []);
+
+/** @typedef {{name: string, token: string, admin?: boolean}} Login */
+
+/** @returns {Login | null} The account that is signed in. */
 export const login = () => recall("login", null);
 
-/** @param {{name: string, token: string}} next */
+/** @param {Login} next */
 export function setLogin(next) {
   remember("login", next);
   dispatchEvent(new Event("login"));

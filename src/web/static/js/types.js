@@ -53,9 +53,15 @@
  * @property {boolean} bot
  * @property {boolean} online
  * @property {boolean} closed
+ * @property {boolean} admin
+ * @property {boolean} suspended
+ * @property {string | null} display_name
  * @property {string} created_at
  * @property {Record<string, Rating>} ratings
  */
+
+/** @typedef {{at: string, action: string} & Record<"by" | "account" | "game" | "tournament" | "import", string | null>} LogEntry */
+/** @typedef {{name: string, display_name: string | null, password: string, isConfirmed: boolean}} Slip */
 
 /**
  * @typedef {object} ChallengeFields
@@ -258,7 +264,7 @@
 /** @typedef {{index: number, players: string | null}} Entry */
 /** @typedef {{code: string, detail: string}} Remark */
 
-/** @typedef {{id: string, label: string, games?: number}} Import */
+/** @typedef {{id: string, label: string, games?: number, account?: string | null}} Import */
 
 /**
  * @typedef {object} ImportReport

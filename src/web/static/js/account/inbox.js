@@ -4,6 +4,7 @@ import { challengeItem } from "../challenges/item.js";
 import { login } from "../storage.js";
 import { fill, find, h } from "../ui/dom.js";
 import { playerName, sidesOf } from "../ui/words.js";
+import { refreshLogin } from "./access.js";
 
 const MOST_SHOWN = 3;
 const LOOK_AT_RESULT_MS = 5000;
@@ -85,6 +86,7 @@ export function watch(signal) {
   }
 
   function onOpen() {
+    refreshLogin().catch(() => {});
     items.clear();
     draw();
     dispatchEvent(new Event("own-news"));

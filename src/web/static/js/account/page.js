@@ -1,11 +1,14 @@
 /** @import { Visit } from "../types.js" */
-import { send } from "../api/http.js";
+import { updateAccount } from "../api/admin.js";
+import { json, send } from "../api/http.js";
 import { signed } from "../api/lobby.js";
 import { endSession } from "../session.js";
 import { login } from "../storage.js";
 import { formDialog } from "../ui/dialog.js";
-import { announce, h, notice, setTitle } from "../ui/dom.js";
-import { actionButton, field } from "../ui/fields.js";
+import { announce, fill, h, notice, setTitle } from "../ui/dom.js";
+import { actionButton, field, textField } from "../ui/fields.js";
+import { accountName } from "../ui/names.js";
+import { isMembersOnly } from "./access.js";
 import { signInForm } from "./sign-in.js";
 import { leave, lossWarning } from "./sign-out.js";
 import { tokensPanel } from "./tokens.js";
@@ -33,21 +36,55 @@ function changePassword(name, onDone) {
   );
 }
 
-/** @param {string} name */
-async function close(name) {
-  const warning =
-    "Its games in play are resigned. Its name and record stay, and it cannot be opened again.";
+/** @type {(name: string, heading: Element) => Promise<void>} */
+async function changeDisplayName(name, heading) {
+  const { display_name } = await json("/me", signed());
+  const advice = "It shows beside your account's name, in any script. Leave it empty for none.";
+  const input = textField("Display name", "display_name", display_name, { dir: "auto" });
+  formDialog(
+    "Your display name",
+    "Save",
+    [h("p", { class: "muted" }, advice), input],
+    async (body) => {
+      await updateAccount(name, body, signed());
+      fill(heading, accountName(name));
+    },
+  );
+}
+
+const ENDINGS = {
+  Close: {
+    query: "",
+    warning:
+      "Its games in play are resigned. Its name and record stay, and only an admin can open it again.",
+  },
+  Erase: {
+    query: "?erase=true",
+    warning:
+      "This removes the account, both your names and your unlisted imports. Your games in play are resigned. Your opponents keep their games and ratings, against “Anonymous”. It cannot be undone.",
+  },
+};
+
+/** @type {(name: string, verb: keyof typeof ENDINGS) => Promise<void>} */
+async function end(name, verb) {
+  const { query, warning } = ENDINGS[verb];
   const password = h("input", {
     type: "password",
     required: true,
     autocomplete: "current-password",
   });
   const content = [h("p", {}, warning), ...(await lossWarning()), field("Password", password)];
-  formDialog(`Close @${name}?`, "Close it for good", content, async () => {
-    const body = { password: password.value };
-    await send(`/accounts/${name}`, { method: "DELETE", body, ...signed() });
-    endSession();
-  });
+  formDialog(
+    `${verb} @${name}?`,
+    `${verb} it for good`,
+    content,
+    async () => {
+      const body = { password: password.value };
+      await send(`/accounts/${name}${query}`, { method: "DELETE", body, ...signed() });
+      endSession();
+    },
+    true,
+  );
 }
 
 /** @param {Visit} visit */
@@ -56,32 +93,51 @@ export async function open({ query }) {
   setTitle(name ? "Your account" : "Sign in");
   const refusal = notice();
   if (!name) {
-    const why =
-      "An account keeps your games on every device, and lets you challenge others and be rated.";
+    const why = h(
+      "p",
+      { class: "muted" },
+      "An account keeps your games on every device, and lets you challenge others and be rated.",
+    );
+    isMembersOnly().then(
+      (is) => is && fill(why, "This server is for its members. Ask an admin for an account."),
+    );
     return h(
       "div",
       { class: "narrow stack" },
       h("h1", {}, "Sign in"),
-      h("p", { class: "muted" }, why),
+      why,
       signInForm(query.get("then") ?? "/"),
       actionButton("Clear this browser for the next person", refusal, leave, { class: "link" }),
       refusal,
     );
   }
   const tokens = tokensPanel();
+  const heading = h("h1", {}, accountName(name));
+  // Not awaited, since the screen must offer to sign out even if the server never answers.
+  json("/me", signed()).then(
+    ({ display_name }) => fill(heading, accountName(name, display_name)),
+    () => {},
+  );
   return h(
     "div",
     { class: "narrow stack" },
-    h("h1", {}, `@${name}`),
+    heading,
     h(
       "div",
       { class: "row" },
       h("a", { class: "button", href: `#/players/${name}` }, "Your profile"),
+      login()?.admin && h("a", { class: "button", href: "#/admin" }, "Administration"),
+      actionButton("Set display name", refusal, () => changeDisplayName(name, heading)),
       h("button", { onclick: () => changePassword(name, tokens.refresh) }, "Change password"),
       actionButton("Sign out", refusal, leave),
     ),
     refusal,
     tokens.element,
-    actionButton("Close this account", refusal, () => close(name), { class: "link" }),
+    h(
+      "div",
+      { class: "row spread" },
+      actionButton("Close this account", refusal, () => end(name, "Close"), { class: "link" }),
+      actionButton("Erase this account", refusal, () => end(name, "Erase"), { class: "link" }),
+    ),
   );
 }

@@ -1,14 +1,15 @@
+/** @import { Login } from "../storage.js" */
 import { hasCode, json, Problem } from "../api/http.js";
 import { recall, setLogin } from "../storage.js";
 import { withKey } from "../ui/api-key.js";
 import { fill, h, notice } from "../ui/dom.js";
 import { attempt, choices, field, onSubmit, textField, valuesOf } from "../ui/fields.js";
 
-/** @type {(name: string, password: string) => Promise<{name: string, token: string}>} */
+/** @type {(name: string, password: string) => Promise<Login>} */
 async function signIn(name, password) {
   try {
     const { token } = await json("/tokens", { body: { name, password, label: "Browser" } });
-    return { name: (await json("/me", { bearer: token })).name, token };
+    return { ...(await json("/me", { bearer: token })), token };
   } catch (error) {
     throw hasCode(error, "unauthorized")
       ? new Problem(401, "wrong", "The name or the password is wrong.")
@@ -20,8 +21,15 @@ async function signIn(name, password) {
 const signUp = (name, password) =>
   withKey(() => json("/accounts", { body: { name, password }, bearer: recall("key", "") }));
 
-/** @param {string} then The screen to go on to. */
-export function signInForm(then) {
+/** @type {(name: string, password: string, setup_code: string) => Promise<Login>} */
+const signUpAsAdmin = (name, password, setup_code) =>
+  json("/accounts", { body: { name, password, setup_code } });
+
+/**
+ * @param {string} then The screen to go on to.
+ * @param {string} [setupCode] With it, a new account is the server's first admin.
+ */
+export function signInForm(then, setupCode) {
   const password = h("input", { type: "password", name: "password", required: true });
   const [refusal, advice, submit] = [
     notice(),
@@ -38,7 +46,7 @@ export function signInForm(then) {
         ["in", "I have one"],
         ["up", "I am new"],
       ],
-      "in",
+      setupCode ? "up" : "in",
     ),
     textField("Name", "name", "", {
       required: true,
@@ -54,7 +62,7 @@ export function signInForm(then) {
   const isNew = () => valuesOf(form).mode === "up";
   function showMode() {
     password.autocomplete = isNew() ? "new-password" : "current-password";
-    fill(submit, isNew() ? "Sign up" : "Sign in");
+    fill(submit, !isNew() ? "Sign in" : setupCode ? "Make the admin" : "Sign up");
     fill(
       advice,
       isNew()
@@ -65,9 +73,13 @@ export function signInForm(then) {
   form.addEventListener("change", showMode);
   showMode();
   async function enter() {
-    const { name, token } = await (isNew() ? signUp : signIn)(valuesOf(form).name, password.value);
-    history.replaceState(null, "", `#${then}`);
-    setLogin({ name, token });
+    const typed = valuesOf(form).name.replace(/^@/, "");
+    const isFirstAdmin = setupCode && isNew();
+    const { name, token, admin } = await (isFirstAdmin
+      ? signUpAsAdmin(typed, password.value, setupCode)
+      : (isNew() ? signUp : signIn)(typed, password.value));
+    history.replaceState(null, "", isFirstAdmin ? "#/admin" : `#${then}`);
+    setLogin({ name, token, admin });
   }
   return onSubmit(form, () => attempt(submit, refusal, enter));
 }

@@ -5,10 +5,11 @@ import { hasCode, json, send } from "../api/http.js";
 import { gamesById } from "../api/routes.js";
 import { hasUnsent } from "../api/unsent.js";
 import { endSession } from "../session.js";
-import { keptImports, login, seatedGames } from "../storage.js";
+import { keptImports, keptSlips, login, seatedGames } from "../storage.js";
 import { formDialog } from "../ui/dialog.js";
 import { fill, find, h } from "../ui/dom.js";
 import { counted } from "../ui/words.js";
+import { revokeItself } from "./access.js";
 
 const LOOKUP_MS = 3000;
 
@@ -27,10 +28,11 @@ async function gameLosses() {
 
 /** @returns {Promise<Child[]>} What signing in again would not bring back; empty if nothing. */
 export async function lossWarning() {
-  const imports = keptImports().length;
+  const [imports, slips] = [keptImports().length, keptSlips().length];
   const losses = [
     ...(await gameLosses()),
     imports > 0 && `The right to edit or undo ${counted(imports, "import")} made as a guest.`,
+    slips > 0 && `The passwords on ${counted(slips, "slip")}, under “Class list”.`,
     hasUnsent() && "A move or a request that has not reached the server yet.",
   ].filter(Boolean);
   if (losses.length === 0) return [];
@@ -50,13 +52,6 @@ async function stopPairing({ name, token: bearer }) {
     await send(`/challenges/${id}/cancel`, { body: {}, bearer }).catch((error) => {
       if (!hasCode(error, "challenge_closed")) throw error;
     });
-  }
-}
-
-/** @param {string} bearer */
-async function revokeItself(bearer) {
-  for (const { id, current } of (await json("/tokens", { bearer })).tokens) {
-    if (current) await send(`/tokens/${id}`, { method: "DELETE", bearer });
   }
 }
 

@@ -1,6 +1,6 @@
 import { json, send, sentenceOf } from "../api/http.js";
 import { signed } from "../api/lobby.js";
-import { recall } from "../storage.js";
+import { login, recall } from "../storage.js";
 import { withKey } from "../ui/api-key.js";
 import { copyField } from "../ui/copy.js";
 import { formDialog } from "../ui/dialog.js";
@@ -81,7 +81,10 @@ export function tokensPanel() {
       [advice, textField("The bot's name", "name", "", { required: true })],
       async ({ name }) => {
         const bot = await withKey(() =>
-          json("/accounts", { body: { name, bot: true }, bearer: recall("key", "") }),
+          json("/accounts", {
+            body: { name, bot: true },
+            bearer: login()?.admin ? login()?.token : recall("key", ""),
+          }),
         );
         reveal(`Token of @${bot.name}`, bot.token);
       },

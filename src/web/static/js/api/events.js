@@ -1,5 +1,13 @@
 /** @import { Game, News } from "../types.js" */
-import { backoffMs, hasCode, pause, Problem, send, unreachable } from "./http.js";
+import {
+  backoffMs,
+  hasCode,
+  learnDisplayNames,
+  pause,
+  Problem,
+  send,
+  unreachable,
+} from "./http.js";
 
 // The server writes at least every 15 s, so a longer silence is a dead connection.
 const SILENCE_MS = 25_000;
@@ -31,7 +39,9 @@ async function streamData(path, { bearer, onOpen, onData }, signal) {
       const lines = (unfinished + value).split("\n");
       unfinished = lines.pop() ?? "";
       for (const line of lines) {
-        if (line.startsWith("data:")) await onData(JSON.parse(line.slice(5)));
+        if (!line.startsWith("data:")) continue;
+        await learnDisplayNames(line);
+        if (!stream.signal.aborted) await onData(JSON.parse(line.slice(5)));
       }
     }
   } catch (error) {
@@ -69,6 +79,9 @@ export async function followNews(path, listener, signal) {
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       if (hasCode(error, "unauthorized") || hasCode(error, "signed_out")) return;
+      // The tournament has been deleted, and opening its screen again says so.
+      const isGone = hasCode(error, "not_found") && path.startsWith("/tournaments/");
+      if (isGone && !signal.aborted) return void dispatchEvent(new Event("gone"));
       failures++;
     }
     await pause(document.hidden ? 60_000 : backoffMs(failures), signal);

@@ -1,9 +1,13 @@
 import { endRevokedSession, untilSignOut } from "../session.js";
-import { login } from "../storage.js";
+import { login, ownBearer } from "../storage.js";
+import { hasDisplayNameLoaded, isDisplayNameFresh, keepDisplayName } from "../ui/names.js";
 import { OPTION_LABELS } from "../ui/words.js";
 
 const UNREACHABLE = "The server cannot be reached. Check your connection.";
 const PATIENCE_MS = 20_000;
+const NAMES_PATIENCE_MS = 2000;
+const NAMES_AT_ONCE = 200;
+const ACCOUNT_FIELD = /"(?:account|from|to|organiser|creator|importer|by)":"([\w-]{2,30})"/g;
 /** @type {Record<string, string>} Where the server's sentence is about headers and tokens. */
 const OWN_WORDS = {
   unauthorized: "The server did not accept this browser's key or seat.",
@@ -52,6 +56,7 @@ export function unreachable() {
  * @property {object} [body] Makes it a POST. It goes as JSON.
  * @property {string} [method] In place of that.
  * @property {string} [bearer]
+ * @property {string} [member] What admits the call to a members-only server, where the bearer is a seat's or absent.
  * @property {string} [idempotencyKey]
  * @property {AbortSignal} [signal] Replaces the usual time limit.
  */
@@ -60,12 +65,14 @@ export function unreachable() {
  * @param {string} path Below `/v1`.
  * @param {Call} call
  */
-export async function send(path, { body, method, bearer, idempotencyKey, signal }) {
+async function request(path, call) {
+  const { body, method, bearer, member = ownBearer(), idempotencyKey, signal } = call;
   const response = await fetch(`/v1${path}`, {
     method: method ?? (body ? "POST" : "GET"),
     body: JSON.stringify(body),
     headers: {
       ...(bearer && { Authorization: `Bearer ${bearer}` }),
+      ...(member && { "Member-Token": member }),
       ...(idempotencyKey && { "Idempotency-Key": idempotencyKey }),
     },
     cache: "no-store",
@@ -73,8 +80,40 @@ export async function send(path, { body, method, bearer, idempotencyKey, signal 
   }).catch(unreachable);
   const serverTime = Date.parse(response.headers.get("Server-Time") ?? "");
   if (serverTime) serverAheadMs = serverTime - Date.now();
-  if (response.ok) return response;
-  throw problemOf(response.status, await response.json().catch(() => null), bearer);
+  if (!response.ok)
+    throw problemOf(response.status, await response.json().catch(() => null), bearer);
+  return response;
+}
+
+/** @type {typeof request} */
+export async function send(path, call) {
+  const response = await request(path, call);
+  if (response.headers.get("Content-Type")?.startsWith("application/json"))
+    await learnDisplayNames(await response.clone().text().catch(unreachable));
+  return response;
+}
+
+/** @param {string[]} accounts */
+async function fetchDisplayNames(accounts) {
+  const signal = AbortSignal.timeout(NAMES_PATIENCE_MS);
+  for (let at = 0; at < accounts.length; at += NAMES_AT_ONCE) {
+    const some = accounts.slice(at, at + NAMES_AT_ONCE);
+    const response = await request(`/display-names?accounts=${some}`, { signal });
+    const found = new Map(Object.entries((await response.json()).display_names));
+    for (const account of some) keepDisplayName(account, found.get(account) ?? null);
+  }
+}
+
+/**
+ * Loads the display names of the accounts in an answer or an event, so that any screen can show
+ * them. It waits only for those not seen before, and a failure leaves the accounts' names alone.
+ * @param {string} text JSON.
+ */
+export async function learnDisplayNames(text) {
+  const named = new Set(Array.from(text.matchAll(ACCOUNT_FIELD), ([, account]) => account));
+  const wanted = [...named].filter((account) => !isDisplayNameFresh(account));
+  const loading = fetchDisplayNames(wanted).catch(() => {});
+  if (!wanted.every(hasDisplayNameLoaded)) await loading;
 }
 
 /**
@@ -88,6 +127,8 @@ export function problemOf(status, answer, bearer) {
     return new Problem(status, "signed_out", "You have been signed out. Sign in again.");
   }
   const code = answer?.code ?? "unknown";
+  if (code === "suspended" && bearer && bearer === login()?.token)
+    dispatchEvent(new Event("suspended"));
   const detail = OWN_WORDS[code] ?? answer?.detail ?? `The server answered with status ${status}.`;
   const labelled = detail.replace(
     /(?:[Tt]he option )?\b(win_length|exact_length)\b/g,

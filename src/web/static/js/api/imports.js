@@ -70,6 +70,7 @@ async function upload(body, query, idempotencyKey, onSent) {
   request.open("POST", `/v1/import?${new URLSearchParams(query)}`);
   request.responseType = "json";
   request.setRequestHeader("Authorization", `Bearer ${bearer}`);
+  if (ownBearer()) request.setRequestHeader("Member-Token", ownBearer());
   request.setRequestHeader("Idempotency-Key", idempotencyKey);
   request.upload.addEventListener("progress", ({ loaded, total }) => onSent?.(loaded / total));
   const abort = () => request.abort();
@@ -131,14 +132,19 @@ export async function accountImports(cursor = null) {
   const { imports, next_cursor } = await json(`/imports?${query}`, { bearer });
   /** @type {Import[]} */
   const page = [];
-  for (const { id, name, created_at, games } of imports) {
+  for (const { id, name, created_at, games, account } of imports) {
     // The account's token does all that a kept one did, and only the label is worth saving.
     const label = name ?? keptImport(id)?.label;
     if (label && !name) {
       await send(`/imports/${id}`, { method: "PATCH", body: { name: nameOf(label) }, bearer });
     }
     if (keptImport(id)) forgetImport(id);
-    page.push({ id, games, label: label || `games of ${new Date(created_at).toLocaleString()}` });
+    page.push({
+      id,
+      games,
+      account,
+      label: label || `games of ${new Date(created_at).toLocaleString()}`,
+    });
   }
   return next_cursor ? [...page, ...(await accountImports(next_cursor))] : page;
 }

@@ -1,12 +1,12 @@
 /** @import { Analysis, Explorer, Game, GameList, Kind, ListedGame, Move, NewGame, Query, Related, Start, Stats, Variation, View } from "../types.js" */
-import { keptImport, ownBearer, recall } from "../storage.js";
+import { keptImport, login, ownBearer, recall } from "../storage.js";
 import { json, secret, send, unreachable } from "./http.js";
 import { deliver, unsentFor } from "./unsent.js";
 
 const LARGEST_PAGE = 200;
 
-// The key comes first, since it may be the admin's.
-export const keyed = () => ({ bearer: recall("key", "") || ownBearer() });
+// The key may be the admin's, so it comes before any token but an admin's.
+export const keyed = () => ({ bearer: (!login()?.admin && recall("key", "")) || ownBearer() });
 
 // The engine and the explorer must know who asks, to refuse help with that account's game in play.
 export const asAccount = () => ({ bearer: ownBearer() });

@@ -2,18 +2,9 @@
 import { exportGames } from "../api/routes.js";
 import { withKey } from "../ui/api-key.js";
 import { fill, h, icon } from "../ui/dom.js";
+import { save } from "../ui/download.js";
 import { attempt } from "../ui/fields.js";
 import { inPageWords } from "./filters.js";
-
-/**
- * @param {Blob} blob
- * @param {string} name
- */
-function save(blob, name) {
-  const href = URL.createObjectURL(blob);
-  h("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
 
 /**
  * @param {string} format

@@ -1,5 +1,6 @@
 /** @import { Query, Score, Stats } from "../types.js" */
 import { h } from "../ui/dom.js";
+import { accountName } from "../ui/names.js";
 import { counted, titled } from "../ui/words.js";
 
 /** @param {Score[]} scores */
@@ -80,7 +81,7 @@ export function countName(
 ) {
   const parts = [
     counted(count, "game"),
-    account && `of @${account}`,
+    account && `of ${accountName(account)}`,
     (player || player_like) && `of “${player ?? player_like}”`,
     player_contains && `with “${player_contains}” in a name`,
     (family || opening || eco) && `in the opening “${family ?? opening ?? eco}”`,

@@ -3,15 +3,16 @@ import { settle } from "../api/lobby.js";
 import { login } from "../storage.js";
 import { h, notice } from "../ui/dom.js";
 import { actionButton } from "../ui/fields.js";
+import { accountName } from "../ui/names.js";
 import { gameName, titled } from "../ui/words.js";
 
 /** @param {Challenge} challenge */
 export function challengeName({ from, to }) {
   if (from === login()?.name)
-    return to ? `You challenged @${to}` : "You are looking for an opponent";
+    return to ? `You challenged ${accountName(to)}` : "You are looking for an opponent";
   return to
-    ? `@${from} challenges ${to === login()?.name ? "you" : `@${to}`}`
-    : `@${from} wants a game`;
+    ? `${accountName(from)} challenges ${to === login()?.name ? "you" : accountName(to)}`
+    : `${accountName(from)} wants a game`;
 }
 
 /** @param {Challenge} challenge */

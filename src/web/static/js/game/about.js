@@ -1,4 +1,5 @@
 /** @import { LiveGame } from "./live-game.js" */
+import { login } from "../storage.js";
 import { copyField, linkTo } from "../ui/copy.js";
 import { h, icon, redraw } from "../ui/dom.js";
 import { dateName, known } from "../ui/words.js";
@@ -23,6 +24,13 @@ export function aboutPanel(live) {
     position.element,
     h("div", { class: "row" }, kind === "chess" && pgn, picture),
   );
+
+  if (login()?.admin) {
+    import("../admin/game.js")
+      .then(async ({ gameAdministration }) => content.append(await gameAdministration(live.game)))
+      // The game is worth showing without it.
+      .catch(() => {});
+  }
 
   /** @type {(ply: number, aside: string | undefined, isReviewed: boolean) => void} */
   function show(ply, aside, isReviewed) {

@@ -10,7 +10,8 @@ const CHANGED_MEANWHILE =
  * @param {import("../types.js").Related | null} related
  */
 export function keeperToken(related) {
-  const asAccount = related?.importer === login()?.name ? login()?.token : undefined;
+  const isKeeper = login()?.admin || related?.importer === login()?.name;
+  const asAccount = isKeeper ? login()?.token : undefined;
   // The key may be the admin's, which only the server can tell.
   return related?.import && (asAccount ?? keptImport(related.import)?.token ?? recall("key", ""));
 }

@@ -84,7 +84,8 @@ export function lobby(pairing, signal) {
     const waiting = await listGames({ status: "waiting", limit: "20" });
     const [challenges, games] = await Promise.all([getChallenges(), ownGames()]);
     const others = waiting.games.filter(
-      (game) => hasOpenSeat(game) && !games.some(({ id }) => id === game.id),
+      // An admin's list has the private invitations too.
+      (game) => hasOpenSeat(game) && !game.unlisted && !games.some(({ id }) => id === game.id),
     );
     shown = [...others, ...games];
     redraw(seats, [challenges, others], () =>

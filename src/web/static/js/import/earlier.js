@@ -3,9 +3,10 @@ import { sentenceOf } from "../api/http.js";
 import { accountImports, countGames, undoImport } from "../api/imports.js";
 import { addressOf } from "../place.js";
 import { untilSignOut } from "../session.js";
-import { keptImports } from "../storage.js";
+import { keptImports, login } from "../storage.js";
 import { formDialog } from "../ui/dialog.js";
 import { fill, h, notice } from "../ui/dom.js";
+import { accountName } from "../ui/names.js";
 import { counted } from "../ui/words.js";
 
 /** @param {number} kept */
@@ -46,7 +47,7 @@ export function earlierImports(onUndone) {
 
   /** @param {Import} earlier */
   function item(earlier) {
-    const { id, label, games } = earlier;
+    const { id, label, games, account } = earlier;
     const undo = h("button", { "aria-label": `Undo ${label}` }, "Undo");
     undo.addEventListener("click", async () => {
       undo.disabled = true;
@@ -58,6 +59,9 @@ export function earlierImports(onUndone) {
       { class: "row" },
       h("a", { href: addressOf("/archive", { import: id }) }, h("bdi", {}, label)),
       games !== undefined && h("span", { class: "muted" }, counted(games, "game")),
+      login()?.admin &&
+        account !== undefined &&
+        h("span", { class: "muted" }, `by ${account ? accountName(account) : "a guest"}`),
       undo,
     );
   }
@@ -71,7 +75,7 @@ export function earlierImports(onUndone) {
   async function refresh() {
     const [turn, signal] = [++latest, untilSignOut()];
     const own = await accountImports().then(
-      (imports) => group("Your account's imports", imports),
+      (imports) => group(login()?.admin ? "Everyone's imports" : "Your account's imports", imports),
       (error) => [notice(`Your account's imports did not load. ${sentenceOf(error)}`)],
     );
     const guests = group("Imported in this browser", await guestImports());

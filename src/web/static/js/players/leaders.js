@@ -4,6 +4,7 @@ import { withKey } from "../ui/api-key.js";
 import { h, notice, setTitle } from "../ui/dom.js";
 import { attempt, onSubmit, valuesOf } from "../ui/fields.js";
 import { emptyList } from "../ui/game-list.js";
+import { accountName } from "../ui/names.js";
 import { ratingName } from "../ui/words.js";
 import { chosenKind, kindTabs } from "./kinds.js";
 
@@ -16,7 +17,7 @@ const row = (leader, rank) =>
       "th",
       { scope: "row" },
       h("span", { class: "rank muted" }, String(rank)),
-      h("a", { href: `#/players/${leader.name}` }, leader.name),
+      h("a", { href: `#/players/${leader.name}` }, accountName(leader.name, leader.display_name)),
       leader.bot && h("span", { class: "badge" }, "Bot"),
       leader.online && h("span", { class: "badge new" }, "Online"),
     ),

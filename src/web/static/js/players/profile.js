@@ -6,6 +6,7 @@ import { login } from "../storage.js";
 import { withKey } from "../ui/api-key.js";
 import { h, setTitle, svg } from "../ui/dom.js";
 import { emptyList, gameItem } from "../ui/game-list.js";
+import { accountName } from "../ui/names.js";
 import { counted, ratingName } from "../ui/words.js";
 import { chosenKind, kindTabs } from "./kinds.js";
 
@@ -53,7 +54,7 @@ function ratingGraph(history) {
 
 /** @param {Visit} visit */
 export async function open({ id, query }) {
-  const { name, bot, online, closed, created_at, ratings } = await getAccount(id);
+  const { name, display_name, bot, online, closed, created_at, ratings } = await getAccount(id);
   setTitle(name);
   const [favourite] = Object.keys(ratings).sort(
     (one, other) => ratings[other].games - ratings[one].games,
@@ -90,7 +91,7 @@ export async function open({ id, query }) {
       h(
         "div",
         {},
-        h("h1", {}, `@${name}`),
+        h("h1", {}, accountName(name, display_name)),
         h("p", { class: "muted" }, facts.filter(Boolean).join(" · ")),
       ),
       !closed && name !== login()?.name && h("a", { class: "button primary", href }, "Challenge"),

@@ -1,6 +1,8 @@
 /** @import { Child } from "../ui/dom.js" */
 /** @import { Pairing, Standing, Tournament } from "../types.js" */
+import { remove } from "../api/admin.js";
 import { secret } from "../api/http.js";
+import { signed } from "../api/lobby.js";
 import { adjudicate, direct } from "../api/tournaments.js";
 import { login } from "../storage.js";
 import { formDialog } from "../ui/dialog.js";
@@ -17,7 +19,7 @@ const isOver = ({ status }) => status === "finished" || status === "cancelled";
 
 /** @param {Tournament} tournament */
 export const isDirectedHere = (tournament) =>
-  !isOver(tournament) && tournament.organiser === login()?.name;
+  !isOver(tournament) && (login()?.admin || tournament.organiser === login()?.name);
 
 /**
  * What an entrant and the organiser can do.
@@ -51,7 +53,24 @@ export function controls(id, show) {
       : `A game in play goes on. ${format === "swiss" ? "No more are paired." : "The rest are forfeited."}`;
 
   /** @param {Tournament} tournament */
-  function buttons(tournament) {
+  function deletion({ status, organiser }) {
+    if (!login()?.admin && !(status === "open" && organiser === login()?.name)) return null;
+    const effect =
+      "Its entries, pairings and standings are removed for everyone. Its games stay. It cannot be undone.";
+    async function deleteIt() {
+      await remove(`/tournaments/${id}`, signed());
+      location.replace("#/tournaments");
+    }
+    const onclick = () =>
+      formDialog("Delete the tournament?", "Delete", [h("p", {}, effect)], deleteIt, true);
+    return h("button", { onclick }, "Delete it");
+  }
+
+  /** @param {Tournament} tournament */
+  const buttons = (tournament) => [...inPlay(tournament), deletion(tournament)];
+
+  /** @param {Tournament} tournament */
+  function inPlay(tournament) {
     if (isOver(tournament)) return [];
     const { status, format, standings, pairings } = tournament;
     const own = standings.find(({ account, withdrawn }) => account === login()?.name && !withdrawn);

@@ -7,6 +7,7 @@ import { copyField } from "../ui/copy.js";
 import { fill, h, icon, redraw, setTitle, write } from "../ui/dom.js";
 import { choices, field, select } from "../ui/fields.js";
 import { emptyList } from "../ui/game-list.js";
+import { accountName } from "../ui/names.js";
 import { controls, isDirectedHere } from "./controls.js";
 import { crosstable, pairingsTable, standingsTable } from "./tables.js";
 import { formatName, isSettled, matchName, stageName } from "./words.js";
@@ -158,7 +159,7 @@ export async function open({ id, query, signal }) {
   signal.addEventListener("abort", () => clearInterval(timer));
   followNews(`/tournaments/${id}/events?standings=true`, { onOpen: refresh, onData }, signal);
   show(tournament);
-  const by = tournament.organiser ? ` · by @${tournament.organiser}` : "";
+  const by = tournament.organiser ? ` · by ${accountName(tournament.organiser)}` : "";
   return h(
     "div",
     { class: "tournament stack" },

@@ -1,6 +1,7 @@
 /** @import { Outcome, Pairing, Standing, Tournament } from "../types.js" */
 import { serverNow } from "../api/http.js";
 import { clockFace } from "../ui/clock-face.js";
+import { accountName } from "../ui/names.js";
 import { counted, gameName, sidesOf } from "../ui/words.js";
 
 /** @param {number} points Gives, say, "2½". */
@@ -8,7 +9,7 @@ export const pointsName = (points) =>
   points % 1 ? `${Math.floor(points) || ""}½` : String(points);
 
 /** @param {Standing} entrant */
-export const entrantName = ({ account, name }) => (account ? `@${account}` : name);
+export const entrantName = ({ account, name }) => (account ? accountName(account) : name);
 
 /** @type {(outcome: Outcome, side: string) => number} */
 export const pointsFor = ({ result, winner }, side) =>

@@ -49,7 +49,7 @@ export const changeKey = () =>
       {},
       recall("key", "")
         ? "This browser has a key."
-        : "Most servers need none. The admin key can edit any imported game.",
+        : "Most servers need none. The admin key opens the admin's screen, and can edit any imported game.",
     ),
   );
 

@@ -38,10 +38,11 @@ export function buttons(dismissal, ...others) {
  * @param {string} action The label of its main button.
  * @param {Child[]} content
  * @param {(values: Record<string, string>) => Promise<unknown>} work
+ * @param {boolean} [isFinal] Whether it cannot be undone.
  */
-export function formDialog(title, action, content, work) {
+export function formDialog(title, action, content, work, isFinal) {
   const refusal = notice();
-  const submit = h("button", { class: "primary" }, action);
+  const submit = h("button", { class: isFinal ? "danger" : "primary" }, action);
   ask(title, ...content, refusal, buttons("Cancel", submit));
   const form = /** @type {HTMLFormElement} */ (submit.form);
   onSubmit(form, () =>

@@ -38,6 +38,8 @@ export function gameItem(game) {
     ? [StudyName, ChapterName].filter(known).join(": ")
     : known(Event);
   const isNamed = Object.values(game.seats).some(({ name, bot, open }) => name || bot || open);
+  // With its display name, an account needs a line of its own.
+  const hasAccount = Object.values(game.seats).some(({ account }) => account);
   const facts = [
     game.outcome && dateName(game),
     game.opening && game.outcome ? `${game.opening.eco} ${game.opening.name}` : gameName(game),
@@ -52,7 +54,13 @@ export function gameItem(game) {
       "div",
       {},
       isNamed || !occasion
-        ? h("strong", {}, first, h("span", { class: "muted" }, " v "), second)
+        ? h(
+            "strong",
+            { class: hasAccount && "accounts" },
+            first,
+            h("span", { class: "muted" }, " v "),
+            second,
+          )
         : h("strong", {}, h("bdi", { title: occasion }, known(ChapterName) || occasion)),
       line(isNamed ? occasion : known(StudyName)),
       line(facts.filter(Boolean).join(" · ")),

@@ -1,4 +1,5 @@
 /** @import { ListedGame, Outcome, Pace, Rating, Terms } from "../types.js" */
+import { accountName } from "./names.js";
 
 /** @type {Record<string, string>} */
 export const KIND_NAMES = { chess: "Chess", ultimate: "Ultimate", tic_tac_toe: "Tic-tac-toe" };
@@ -55,8 +56,8 @@ export const opponentOf = (game, side) => sidesOf(game)[1 - sidesOf(game).indexO
 export function playerName(game, side) {
   const { name, bot, open, account } = game.seats[side];
   if (open) return "Open seat";
-  if (account) return `@${account}`;
-  if (name?.startsWith("@")) return `Guest ${name}`;
+  if (account) return accountName(account);
+  if (/^[\p{DI}\s]*[@＠﹫]/u.test(name ?? "")) return `Guest ${name}`;
   return name ?? (bot ? `Computer, level ${bot}` : titled(side));
 }
 
