@@ -139,7 +139,7 @@ fn a_deleted_import_can_be_imported_again() {
 }
 
 #[test]
-fn without_an_admin_key_nobody_deletes() {
+fn without_an_admin_nobody_deletes() {
     let server = Server::start_with(&[("PLYBOARD_ADMIN_KEY", ""), BOTH_KEYS[1]]);
     let game = finished_game(&server);
     for key in ["", API_KEY, game.token("x")] {

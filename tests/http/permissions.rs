@@ -102,6 +102,8 @@ fn every_route_answers_each_sort_of_caller_as_its_row_says() {
         let answer = |caller: &Api| {
             let subject = id.take().unwrap_or_else(|| staged(&keyed, &operation).id);
             let body = operation.bodies(&document)[0].replace("Ada", &fresh_name());
+            // Two callers' seeks are paired, and a rated game in play would close the engine to them.
+            let body = body.replace(r#""rated":true"#, r#""rated":false"#);
             let status = calling(caller, &operation, &subject).body(body).status();
             let is_ok = (200..300).contains(&status);
             // A refusal or a read changes nothing, so the next caller can have the same subject.
