@@ -27,6 +27,7 @@ impl Connection {
     /// Sends a request and gives the body of its answer, which must be a success.
     pub async fn call(&mut self, method: &str, path: &str, token: &str, body: &str) -> &str {
         let (status, length) = self.send(method, path, token, body).await;
+        let length = length.or((status == 204).then_some(0));
         self.body.resize(length.expect("a Content-Length"), 0);
         self.stream
             .read_exact(&mut self.body)

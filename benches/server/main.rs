@@ -4,6 +4,7 @@ mod accounts;
 mod archive;
 mod crowds;
 mod engines;
+mod erasure;
 mod games;
 mod http;
 mod import;
@@ -20,9 +21,9 @@ mod search;
 
 use std::process::{Command, ExitCode};
 
-const PARTS: [&str; 14] = [
+const PARTS: [&str; 15] = [
     "moves", "live", "engines", "bots", "accounts", "rounds", "crowds", "scaling", "import",
-    "million", "reviews", "memory", "soak", "faults",
+    "erasure", "million", "reviews", "memory", "soak", "faults",
 ];
 
 #[tokio::main(flavor = "current_thread")]
@@ -50,6 +51,7 @@ async fn main() -> ExitCode {
             "crowds" => crowds::measure().await,
             "scaling" => scaling::measure().await,
             "import" => import::measure().await,
+            "erasure" => erasure::measure().await,
             "million" => archive::measure().await,
             "reviews" => reviews::measure(is_asked(&"million")).await,
             "memory" => memory::measure().await,

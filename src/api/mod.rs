@@ -91,6 +91,7 @@ pub fn app(
         .app_data(Data::from(state.services.reviews.clone()))
         .app_data(Data::from(state.services.sessions.clone()))
         .app_data(Data::from(state.services.accounts.clone()))
+        .app_data(Data::from(state.services.renamer.clone()))
         .app_data(Data::from(state.services.profiles.clone()))
         .app_data(Data::from(state.services.lobby.clone()))
         .app_data(Data::from(state.services.tournaments.clone()))

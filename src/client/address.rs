@@ -14,6 +14,10 @@ use crate::domain::game::GameId;
 pub struct ServerUrl(String);
 
 impl ServerUrl {
+    pub fn is_https(&self) -> bool {
+        self.0.starts_with("https:")
+    }
+
     pub fn is_loopback(&self) -> bool {
         let uri = self.0.parse::<Uri>().unwrap_or_default();
         let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);

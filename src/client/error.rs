@@ -94,6 +94,11 @@ fn in_words(cause: &ureq::Error) -> String {
     match cause {
         _ if is_refused_connection(cause) => "nothing is listening there".into(),
         ureq::Error::Timeout(_) => "it does not answer".into(),
+        _ if cause.to_string().contains("UnknownIssuer") => {
+            "its certificate is from an authority that this system does not trust; \
+             install that authority's certificate, or name its file in SSL_CERT_FILE"
+                .into()
+        }
         ureq::Error::Io(cause) => cause.to_string(),
         other => other.to_string(),
     }

@@ -18,7 +18,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use ureq::http::{self, Response};
-use ureq::tls::TlsConfig;
+use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Body, Proxy};
 
 pub use accounts::Login;
@@ -110,7 +110,15 @@ impl Client {
             reason = "it lacks post-quantum key exchange, but sqlx brings it already"
         )]
         let crypto = Arc::new(rustls::crypto::ring::default_provider());
-        let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(crypto);
+        let mut tls = TlsConfig::builder().unversioned_rustls_crypto_provider(crypto);
+        // Reading them takes a while, and a plain connection on this machine needs none.
+        if is_far || matches!(&location, Location::Fixed(url) if url.is_https()) {
+            let system = rustls_native_certs::load_native_certs().certs;
+            let roots = system
+                .iter()
+                .map(|der| Certificate::from_der(der).to_owned());
+            tls = tls.root_certs(RootCerts::from(roots));
+        }
         let config = Agent::config_builder()
             .user_agent(concat!("plyboard/", env!("CARGO_PKG_VERSION")))
             .http_status_as_error(false)

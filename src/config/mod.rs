@@ -155,7 +155,7 @@ impl Config {
         let per_minute = NonZeroU32::new(calls.unwrap_or(DEFAULT_RATE_LIMIT));
         Ok(Config {
             database_url: given(&settings.database_url)
-                .unwrap_or("sqlite://plyboard.db")
+                .unwrap_or(crate::store::DEFAULT_URL)
                 .into(),
             listen: listen.unwrap_or(([127, 0, 0, 1], 8080).into()),
             access: Access {

@@ -12,6 +12,9 @@ use super::moment::Moment;
 /// Routes use these where a name could stand.
 const RESERVED: [&str; 4] = ["ai", "me", "open", "anonymous"];
 
+/// What an erased person is called. It is stored, and no account can have it.
+pub const ANONYMOUS: &str = "Anonymous";
+
 /// It keeps its letter case, and equals the same name in any other.
 #[derive(Clone, Copy, Debug, Eq)]
 pub struct AccountName(ArrayString<30>);

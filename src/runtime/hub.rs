@@ -130,6 +130,17 @@ impl<T: Versioned> Hub<T> {
         self.0.lock().by_topic.keys().any(test)
     }
 
+    /// The watched ones that pass `test`.
+    pub fn topics(&self, test: impl Fn(&T::Topic) -> bool) -> Vec<T::Topic> {
+        self.0
+            .lock()
+            .by_topic
+            .keys()
+            .copied()
+            .filter(test)
+            .collect()
+    }
+
     pub fn latest(&self, topic: T::Topic) -> Option<T> {
         self.slot(topic)?.borrow().latest.clone()
     }

@@ -6,6 +6,7 @@ use super::accounts::looks_like_account_token;
 use super::{Result, Right, ServiceError, Services, Session, Sessions};
 use crate::domain::account::AccountName;
 use crate::domain::game::{Credentials, ImportId, TokenHash};
+use crate::store::accounts::OwnerName;
 use crate::store::{Db, imports};
 
 pub(super) const REVOKED: ServiceError =
@@ -30,6 +31,9 @@ pub struct Identity {
     pub(super) bearer: Bearer,
     token: Option<TokenHash>,
     has_admin_role: bool,
+    /// These two are an account's, as its session has them.
+    alias: Option<AccountName>,
+    owner_name: OwnerName,
     /// Which keys the operator has set decides what a guest may do.
     pub(super) server_has_api_key: bool,
     pub(super) server_has_admin_key: bool,
@@ -88,14 +92,15 @@ impl Identity {
         Credentials {
             token: self.token,
             account: self.account(),
+            alias: self.alias,
         }
     }
 
     /// Whose idempotency keys and imports the caller's are. It is stored, so it never changes. None for a guest.
     pub fn owner_name(self) -> Option<String> {
         match self.bearer {
-            Bearer::Account(account) => Some(account.to_string()),
-            // No account's name is empty, or has a space.
+            Bearer::Account(_) => Some(self.owner_name.to_string()),
+            // No account's is empty, or begins as an import's does.
             Bearer::AdminKey => Some(String::new()),
             Bearer::Import(id) => Some(token_holder(id)),
             Bearer::Nobody | Bearer::Unknown | Bearer::Revoked | Bearer::ApiKey => None,
@@ -136,7 +141,7 @@ impl Identities {
     /// Fails for a suspended account, which thus has no right at all.
     pub async fn of(&self, secret: Option<&str>) -> Result<Identity> {
         let token = secret.map(TokenHash::of);
-        let mut has_admin_role = false;
+        let (mut has_admin_role, mut alias, mut owner_name) = (false, None, OwnerName::new());
         let bearer = match token {
             None => Bearer::Nobody,
             key if key == self.admin_key => Bearer::AdminKey,
@@ -146,6 +151,7 @@ impl Identities {
                     Some(session) if session.is_suspended => return Err(ServiceError::Suspended),
                     Some(session) => {
                         has_admin_role = session.is_admin;
+                        (alias, owner_name) = (session.alias, session.owner_name);
                         Bearer::Account(session.account)
                     }
                     None => Bearer::Revoked,
@@ -157,6 +163,8 @@ impl Identities {
             bearer,
             token,
             has_admin_role,
+            alias,
+            owner_name,
             server_is_members_only: self.is_members_only,
             server_has_api_key: self.api_key.is_some(),
             server_has_admin_key: self.admin_key.is_some(),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Result, ServiceError};
 use crate::domain::account::AccountName;
 use crate::domain::game::{
-    ChallengeId, Game, GameId, GameStatus, Level, Moment, OfferKind, TournamentId,
+    ChallengeId, Game, GameId, GameStatus, Level, Moment, OfferKind, RenamingId, TournamentId,
 };
 use crate::domain::rules::Side;
 use crate::runtime::{Failure, JobKind, Runtime};
@@ -57,6 +57,9 @@ jobs! {
     ExpireChallenge(ChallengeId): "challenge_expiry", lease_ms: 3000, budget: 16;
     /// Ends the games of an account that was closed.
     LeaveGames(AccountName): "closing", lease_ms: 3000, budget: 2;
+    /// These two rewrite every row that has an account's old name. Most of their time is spent waiting.
+    RenameAccount(RenamingId): "renaming", lease_ms: 3000, budget: 32;
+    EraseAccount(RenamingId): "erasure", lease_ms: 3000, budget: 4;
     /// Starts a tournament, or its next round or games, or ends it.
     AdvanceTournament(TournamentId): "tournament", lease_ms: 3000, budget: 128;
     /// The next of one caller's single reviews. Those of several callers share the threads, a slice at a time.

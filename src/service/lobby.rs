@@ -13,7 +13,9 @@ use super::{
 };
 use crate::domain::account::AccountName;
 use crate::domain::challenge::{Challenge, ChallengeRequest, ChallengeStatus};
-use crate::domain::game::{ChallengeId, Credentials, Game, GameId, Invalid, Moment, Seat, Setup};
+use crate::domain::game::{
+    ChallengeId, Credentials, Game, GameId, Invalid, Moment, Occupant, Seat, Setup,
+};
 use crate::domain::rules::{PerSide, Side};
 use crate::store::challenges::{self, ChallengeFilter, MOST_LISTED};
 use crate::store::jobs::StoredJob;
@@ -217,6 +219,9 @@ impl Lobby {
 
     pub async fn rematch(&self, id: GameId, caller: Credentials) -> Result<Arc<StoredGame>> {
         let prepare = async |setup: &mut Setup| {
+            if (setup.seats.0.iter()).any(|seat| seat.occupant == Occupant::ERASED) {
+                return Err(Invalid::Options("The other player's account is gone.".into()).into());
+            }
             for account in setup.seats.0.iter().filter_map(Seat::account) {
                 open_account(&*self.db, account.as_str()).await?;
             }

@@ -26,6 +26,7 @@ const POLL_EVERY: Duration = Duration::from_millis(250);
 const REST: Duration = Duration::from_millis(10);
 const REST_UNWATCHED: Duration = Duration::from_millis(100);
 const LONGEST_CATCH_UP: Duration = Duration::from_millis(500);
+const LONGEST_WAIT_FOR_PASS: Duration = Duration::from_secs(30);
 const PAGE: u32 = 512;
 const IN_MEMORY: usize = 2048;
 const KEPT_MS: i64 = 7 * 24 * 60 * 60 * 1000;
@@ -95,16 +96,23 @@ impl ChangeLog {
         let wait = async {
             let look = async { Ok(log::ends_at(&self.db, self.head()).await?) };
             if let Ok(false) = self.is_idle.get((), look).await {
-                let begun = self.passes_begun.load(Ordering::SeqCst);
-                self.hurry.notify_one();
-                let _ = self
-                    .last_whole_pass
-                    .subscribe()
-                    .wait_for(|&pass| pass > begun)
-                    .await;
+                self.whole_pass().await;
             }
         };
         let _ = timeout(LONGEST_CATCH_UP, wait).await;
+    }
+
+    /// The same for work that must not go on before, and can wait longer.
+    pub async fn applied(&self) -> Result<()> {
+        let waited = timeout(LONGEST_WAIT_FOR_PASS, self.whole_pass()).await;
+        waited.map_err(|_| ServiceError::busy("the change log"))
+    }
+
+    async fn whole_pass(&self) {
+        let begun = self.passes_begun.load(Ordering::SeqCst);
+        self.hurry.notify_one();
+        let mut passes = self.last_whole_pass.subscribe();
+        let _ = passes.wait_for(|&pass| pass > begun).await;
     }
 
     /// A page of the applied entries after number `after`: at least those in `scope`.
@@ -254,8 +262,18 @@ impl ChangeLog {
             for topic in row.entry.iter().flat_map(topics) {
                 self.hub().publish(Update::Log { topic, number });
             }
+            let has_new_names = row.entry == Some(Entry::NamesChanged);
+            if has_new_names {
+                // Each account's stream then checks whose its token is.
+                for topic in self
+                    .hub()
+                    .topics(|topic| matches!(topic, Topic::Revocations(_)))
+                {
+                    self.hub().publish(Update::Log { topic, number });
+                }
+            }
             // Old entries may have been removed, which leaves a gap.
-            if number != recent.last + 1 {
+            if has_new_names || number != recent.last + 1 {
                 recent.rows.clear();
             }
             if recent.rows.len() == IN_MEMORY {
@@ -319,6 +337,7 @@ pub fn topics(entry: &Entry) -> Vec<Topic> {
         Entry::RematchOffered { .. }
         | Entry::TournamentNotice { .. }
         | Entry::GameAbandoned(_)
+        | Entry::NamesChanged
         | Entry::GamesChanged(_) => false,
     };
     topics.extend(is_public.then_some(Topic::Public));

@@ -19,6 +19,7 @@ pub mod news;
 mod presence;
 mod profiles;
 mod ratings;
+mod renaming;
 pub mod reviews;
 mod rights;
 pub mod search;
@@ -38,6 +39,7 @@ pub use identity::{Identities, Identity};
 pub use imports::{Importer, Imports};
 pub use lobby::Lobby;
 pub use profiles::Profiles;
+pub use renaming::{Erasure, Renamer};
 pub use reviews::{Attempt, Reviews};
 pub use rights::Right;
 pub use search::Search;
@@ -72,6 +74,7 @@ pub struct Services {
     pub reviews: Arc<Reviews>,
     pub sessions: Arc<Sessions>,
     pub accounts: Arc<Accounts>,
+    pub renamer: Arc<Renamer>,
     pub profiles: Arc<Profiles>,
     pub lobby: Arc<Lobby>,
     pub tournaments: Arc<Tournaments>,
@@ -138,17 +141,20 @@ impl Services {
             core.games.clone(),
             imports.clone(),
         ));
-        search::start_indexing(&core, &search, importer.clone());
+        let indexer = search::start_indexing(&core, &search, importer.clone());
         let (presence, sessions) = (Presence::start(&core), Arc::new(Sessions::new(db.clone())));
+        let accounts = Accounts::start(&core);
+        let tournaments = Tournaments::start(&core, reports.clone());
         Ok(Services {
-            accounts: Accounts::start(&core),
+            renamer: Renamer::start(&core, accounts.clone(), tournaments.clone(), indexer),
+            accounts,
             profiles: Arc::new(Profiles {
                 db: db.clone(),
                 clock: core.runtime.clock.clone(),
                 presence: presence.clone(),
             }),
             lobby: Lobby::start(&core),
-            tournaments: Tournaments::start(&core, reports.clone()),
+            tournaments,
             streams: Arc::new(Streams::new(&core, presence, sessions.clone(), reports)),
             archive: Arc::new(Archive::new(db.through(Readers::Searches), search.clone())),
             reviews: Reviews::start(&core, analyser.clone(), search.clone()),

@@ -15,7 +15,7 @@ use crate::domain::rating::{RatedResult, RatingChange, rate};
 use crate::domain::rules::{PerSide, Side};
 use crate::store::games::StoredEvent;
 use crate::store::log::{self, Entry, GameVersion, Numbered, Step};
-use crate::store::{Source, ratings};
+use crate::store::{Source, ratings, renamings};
 
 /// Gives the accounts in those of these games that are rated their present ratings.
 pub async fn fill_in<'a>(
@@ -74,18 +74,30 @@ impl Follower for Ratings {
 impl Ratings {
     /// Each game also gets an event with the changes, unless it has been deleted.
     async fn rate_all(&self, entries: &[Numbered], step: Step) -> Result<bool> {
-        let (mut results, mut ids, mut accounts) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut results, mut ids) = (Vec::new(), Vec::new());
         for row in entries {
             if let Some((game, players, result)) = row.entry.as_ref().and_then(rated_game) {
                 results.push((row.at, game, players, result));
                 ids.push(game.id);
-                accounts.extend(players.0);
             }
         }
         let mut finished = self.games.load_all(ids, &FOLLOWERS).await?;
         let mut tx = self.transactions.begin().await?;
         if !log::advance(&mut tx, step).await? {
             return Ok(false);
+        }
+        // An entry may still have a name that its account has just left. None changes while the log is locked.
+        let renamings = renamings::all(&mut tx).await?;
+        let mut accounts = Vec::new();
+        for name in results
+            .iter_mut()
+            .flat_map(|(_, _, players, _)| &mut players.0)
+        {
+            let renaming = renamings
+                .iter()
+                .find(|one| one.is_switched && one.old_name == *name);
+            *name = renaming.and_then(|one| one.new_name).unwrap_or(*name);
+            accounts.push(*name);
         }
         let mut known = ratings::of(&mut tx, &accounts).await?;
         let (mut history, mut events) = (Vec::new(), Vec::new());

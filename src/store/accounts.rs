@@ -1,6 +1,8 @@
-//! Accounts. None is ever removed, so a name stays with its record.
+//! Accounts. Renaming and erasing them is in `renamings/`.
 
 use std::collections::HashMap;
+
+use arrayvec::ArrayString;
 
 use super::db::{Column, FromRow, Source, Statement, Transaction, Value};
 use super::{Result, folded};
@@ -10,6 +12,13 @@ use crate::domain::game::Moment;
 
 stored_as!(AccountName as Text, AccountName::to_string, |name| {
     AccountName::parse(&name)
+});
+
+/// Whose idempotency keys and imports an account's are. It outlasts a renaming, and the next holder of a name has another.
+pub type OwnerName = ArrayString<30>;
+
+stored_as!(OwnerName as Text, OwnerName::to_string, |name| {
+    OwnerName::from(&name).ok()
 });
 
 records! {
@@ -52,10 +61,11 @@ pub async fn create(
     password_hash: Option<String>,
 ) -> Result<bool> {
     let insert = Statement::new(
-        "INSERT INTO accounts (folded_name, name, password_hash, is_bot, is_admin, is_closed, created_at) \
-         VALUES (?, ?, ?, ?, ?, 0, ?) ON CONFLICT DO NOTHING RETURNING name",
+        "INSERT INTO accounts (owner_name, folded_name, name, password_hash, is_bot, is_admin, is_closed, created_at) \
+         VALUES (?, ?, ?, ?, ?, ?, 0, ?) ON CONFLICT DO NOTHING RETURNING name",
     );
     let insert = insert
+        .bind(format!("account {:016x}", rand::random::<u64>()))
         .bind(account.name.folded().as_str())
         .bind(account.name)
         .bind(password_hash);

@@ -117,6 +117,11 @@ pub async fn count_games(db: &Db, id: ImportId) -> Result<u32> {
     games::count_with_term(db, import_term(id)).await
 }
 
+/// In no order.
+pub async fn games_of(db: &Db, id: ImportId) -> Result<Vec<GameKey>> {
+    games::with_term(db, import_term(id)).await
+}
+
 /// Those of `games` that the import stored after the game `after`. `games` is not empty.
 pub async fn stored_after(
     db: &Db,

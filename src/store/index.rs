@@ -36,6 +36,7 @@ records! {
         last_entry: i64,
         pending_entries: i64,
         revisions: i64,
+        pub erasures: i64,
     }
 
     #[derive(Copy, PartialEq)]
@@ -45,7 +46,7 @@ records! {
         /// It covers no later game.
         pub last_key: GameKey,
         /// It covers no later entry of the change log.
-        log_cursor: i64,
+        pub log_cursor: i64,
     }
 
     struct PageRow {
@@ -56,7 +57,7 @@ records! {
 
 pub async fn version(db: &Db) -> Result<IndexVersion> {
     let select = Statement::new(
-        "SELECT last_key, coalesce((SELECT max(number) FROM change_log), 0) AS last_entry, \
+        "SELECT last_key, erasures, coalesce((SELECT max(number) FROM change_log), 0) AS last_entry, \
          (SELECT count(block) FROM pending_changes) AS pending_entries, \
          (SELECT CAST(coalesce(sum(revision), 0) AS BIGINT) FROM index_blocks WHERE",
     );

@@ -16,6 +16,7 @@ pub mod log;
 pub mod presences;
 pub mod ratings;
 pub mod receipts;
+pub mod renamings;
 pub mod reviews;
 pub mod setup_codes;
 mod shapes;
@@ -25,7 +26,9 @@ pub mod tournaments;
 pub use copy::{copy, open};
 #[cfg(test)]
 pub use db::testing;
-pub use db::{Column, Db, Lane, Lock, Readers, Source, Transaction};
+pub use db::{
+    Backup, Column, DEFAULT_URL, Db, Lane, Lock, Readers, Source, Transaction, copy_sqlite,
+};
 pub use error::{Constraint, OpenError, StoreError};
 pub use shapes::{folded, hash64};
 

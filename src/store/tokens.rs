@@ -1,6 +1,7 @@
 //! Accounts' tokens, kept only as hashes.
 
 use super::Result;
+use super::accounts::OwnerName;
 use super::db::{Db, FromRow, Source, Statement, Transaction};
 use crate::domain::account::{AccountName, TokenRecord};
 use crate::domain::game::{Moment, TokenHash};
@@ -19,6 +20,8 @@ records! {
     pub struct Holder {
         pub id: String,
         pub account: AccountName,
+        pub alias: Option<AccountName>,
+        pub owner_name: OwnerName,
         pub is_admin: bool,
         pub is_suspended: bool,
     }
@@ -58,7 +61,9 @@ fn select() -> Statement {
 
 pub async fn with_hash(db: &Db, hash: TokenHash) -> Result<Option<Holder>> {
     let select = Statement::new(
-        "SELECT t.id AS id, t.account AS account, a.is_admin AS is_admin, a.is_suspended AS is_suspended \
+        "SELECT t.id AS id, t.account AS account, a.is_admin AS is_admin, a.is_suspended AS is_suspended, \
+         coalesce(a.owner_name, a.name) AS owner_name, (SELECT CASE WHEN r.old_name = a.name THEN r.new_name ELSE r.old_name END \
+         FROM renamings r WHERE a.name IN (r.old_name, r.new_name)) AS alias \
          FROM tokens t JOIN accounts a ON a.name = t.account WHERE t.token_hash = ?",
     );
     let rows = db.rows(select.bind(hex::encode(hash.0))).await?;

@@ -1,6 +1,7 @@
-//! The commands other than serving. All but `copy` reach a server through its public API alone.
+//! The commands other than serving. All but `backup` and `copy` reach a server through its public API alone.
 
 mod archive;
+mod backup;
 mod bot;
 mod copy;
 mod data_folder;
@@ -38,6 +39,8 @@ pub enum Command {
     Export(Box<archive::export::Arguments>),
     /// Find and explain the mistakes in a game, a file or a search
     Review(Box<archive::review::Arguments>),
+    /// Save a consistent copy of a running server's SQLite database
+    Backup(backup::Arguments),
     /// Copy a whole stopped database, between SQLite and Postgres too
     Copy(copy::Arguments),
 }
@@ -52,6 +55,7 @@ pub fn run(command: Command, starter: Starter) -> Result<ExitCode, Error> {
         Command::Import(arguments) => archive::import::run(arguments, starter),
         Command::Export(arguments) => archive::export::run(*arguments, starter),
         Command::Review(arguments) => archive::review::run(*arguments, starter),
+        Command::Backup(arguments) => backup::run(arguments),
         Command::Copy(arguments) => copy::run(arguments),
     };
     match done {

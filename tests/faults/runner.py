@@ -14,6 +14,7 @@ import costs  # noqa: F401
 import crashes  # noqa: F401
 import crowding  # noqa: F401
 import damage  # noqa: F401
+import erasures  # noqa: F401
 import failover  # noqa: F401
 import limits  # noqa: F401
 import outages  # noqa: F401

@@ -1,8 +1,15 @@
-"""Postgres over TLS, with a certificate authority made for the occasion."""
+"""Postgres and the terminal over TLS, with a certificate authority made for the occasion."""
 
+import select
 import shutil
+import socket
+import ssl
+import subprocess
+import threading
+from contextlib import suppress
 
-from harness.databases import Postgres, run
+from harness.databases import Postgres, Sqlite, run
+from harness.proxy import close
 from harness.scene import fault
 
 PASSWORD = "not-for-the-log"
@@ -129,3 +136,56 @@ def a_certificate_that_cannot_be_verified_is_refused_with_the_remedy(scene):
             f"{database.url}?sslmode=verify-full&sslrootcert={trusted}"
         )
         assert "basicConstraints=CA:FALSE" in said, said
+
+
+def serve_tls(listener, context, server):
+    """Passes each connection on to the server, one at a time, as a proxy in front of it would."""
+    with suppress(OSError):
+        while True:
+            plain = listener.accept()[0]
+            with (
+                suppress(OSError),
+                context.wrap_socket(plain, server_side=True) as near,
+                server.connect() as far,
+            ):
+                others = {near: far, far: near}
+                while source := next(iter(select.select(others, [], [], 5)[0]), None):
+                    if not (data := source.recv(1 << 16)):
+                        break
+                    others[source].sendall(data)
+
+
+@fault(Sqlite)
+def the_terminal_trusts_the_systems_authorities_and_no_other(scene):
+    server, folder = scene.server(), scene.folder
+    school, stranger = certificate(folder, "school"), certificate(folder, "stranger")
+    own = certificate(
+        folder,
+        "club",
+        *("-CA", school, "-CAkey", school.with_suffix(".key")),
+        *("-addext", "subjectAltName=IP:127.0.0.1"),
+        *("-addext", "basicConstraints=critical,CA:FALSE"),
+    )
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(own, own.with_suffix(".key"))
+    listener = socket.create_server(("127.0.0.1", 0))
+    scene.callback(close, listener)
+    proxy = (listener, context, server)
+    threading.Thread(target=serve_tls, args=proxy, daemon=True).start()
+    address = f"https://127.0.0.1:{listener.getsockname()[1]}"
+
+    def sign_up(trusted):
+        return subprocess.run(
+            [server.binary, "login", "Ada", "--new", "--server", address],
+            input="a long walk by the river\n",
+            cwd=folder,
+            env={"SSL_CERT_FILE": trusted, "PLYBOARD_DATA_DIR": folder / "data"},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+
+    refused = sign_up(stranger)
+    assert refused.returncode == 1 and "does not trust" in refused.stderr, refused
+    signed_in = sign_up(school)
+    assert "Signed in" in signed_in.stdout, signed_in

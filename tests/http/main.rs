@@ -41,6 +41,7 @@ mod positions;
 mod private;
 mod races;
 mod ratings;
+mod renaming;
 mod retries;
 mod review_batches;
 mod reviews;

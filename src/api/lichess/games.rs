@@ -12,7 +12,7 @@ use crate::api::Result;
 use crate::api::caller::Caller;
 use crate::api::error::ApiError;
 use crate::api::json::ok;
-use crate::domain::game::{Action, OfferKind};
+use crate::domain::game::{Action, Credentials, OfferKind};
 use crate::domain::rules::{Kind, Side};
 use crate::service::games::play::{self, ActRequest};
 use crate::service::{self, Games, Profiles, Right, ServiceError, StoredGame};
@@ -35,10 +35,18 @@ pub async fn own_game(
     caller: &Caller,
     id: &str,
 ) -> service::Result<(Arc<StoredGame>, Side)> {
-    let account = caller.require_account(Right::PlayAsAccount).await?;
+    let account = as_account(caller).await?;
     let stored = chess_game(games, id).await?;
-    let side = play::seat_in(&stored, account.into()).map_err(not_a_player)?;
+    let side = play::seat_in(&stored, account).map_err(not_a_player)?;
     Ok((stored, side))
+}
+
+async fn as_account(caller: &Caller) -> service::Result<Credentials> {
+    let by = caller.require(Right::PlayAsAccount).await?;
+    Ok(Credentials {
+        token: None,
+        ..by.credentials()
+    })
 }
 
 pub async fn act(games: &Games, caller: &Caller, id: &str, action: Action) -> Result {
@@ -47,12 +55,11 @@ pub async fn act(games: &Games, caller: &Caller, id: &str, action: Action) -> Re
 }
 
 async fn try_act(games: &Games, caller: &Caller, id: &str, action: Action) -> service::Result<()> {
-    let account = async { Ok(caller.require_account(Right::PlayAsAccount).await?.into()) };
     let request = ActRequest {
         only: Some(Kind::Chess),
         ..action.into()
     };
-    play::act(games, game_id(id)?, account, request)
+    play::act(games, game_id(id)?, as_account(caller), request)
         .await
         .map(drop)
         .map_err(not_a_player)

@@ -16,7 +16,7 @@ use crate::api::params::{self, Params};
 use crate::domain::account::AccountName;
 use crate::domain::display_name::DisplayName;
 use crate::service::accounts::{self, Applicant, Password, Reauthentication, SetupCode};
-use crate::service::{Accounts, Identity, Profiles, Right, Session};
+use crate::service::{Accounts, Erasure, Identity, Profiles, Renamer, Right, Session};
 use crate::wire::{
     Account, AccountRequest, ClosingRequest, DisplayNames, NewAccount, NewToken, PasswordRequest,
     TokenList, TokenRequest,
@@ -185,17 +185,29 @@ pub async fn set_password(
     Ok(HttpResponse::NoContent().finish())
 }
 
-/// Close an account
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct ClosingParams {
+    /// Also remove the person, for good.
+    #[serde(default, deserialize_with = "params::flag")]
+    erase: Option<bool>,
+}
+
+/// Close or erase an account
 ///
 /// By the account, with its password if it has one, or by an admin. Its tokens are revoked, its
 /// games in play are resigned or aborted, and its name and record stay.
+///
+/// With `erase=true` its names, ratings, challenges and unlisted imports go too, also if it is closed
+/// already. Opponents keep their games, ratings and standings, against a player called `Anonymous`.
 #[utoipa::path(
     tag = "Accounts",
     security(("bearer" = [])),
-    params(OfAccount),
+    params(OfAccount, ClosingParams),
     request_body = Option<ClosingRequest>,
     responses(
-        (status = 204, description = "The account is closed"),
+        (status = 202, description = "The account is gone, and the rest of a long erasure follows"),
+        (status = 204, description = "The account is closed, or wholly erased"),
         (status = 401),
         (status = 403, description = "`forbidden`: it is another account, or `password` is missing or wrong"),
         (status = 409, description = "`last_admin`"),
@@ -207,14 +219,19 @@ pub async fn set_password(
 #[delete("/v1/accounts/{name}")]
 pub async fn close_account(
     accounts: Data<Accounts>,
+    renamer: Data<Renamer>,
     path: Path<OfAccount>,
     caller: Caller,
-    _none: Params,
+    Params(query): Params<ClosingParams>,
     Body(body): Body<ClosingRequest>,
 ) -> Result {
     let by = caller.require(Right::CloseAccount(&path.name)).await?;
     let owner = owner(&caller, &path.name, body.password).await?;
-    accounts.into_inner().close(&path.name, by, owner).await?;
+    if query.erase != Some(true) {
+        accounts.into_inner().close(&path.name, by, owner).await?;
+    } else if renamer.erase(&path.name, by, owner).await? == Erasure::UnderWay {
+        return Ok(HttpResponse::Accepted().finish());
+    }
     Ok(HttpResponse::NoContent().finish())
 }
 

@@ -17,7 +17,7 @@ use crate::api::params::{self, Params, Parsed};
 use crate::domain::account::AccountName;
 use crate::domain::display_name::DisplayName;
 use crate::service::accounts::AccountChange;
-use crate::service::{Accounts, Profiles, Right};
+use crate::service::{Accounts, Profiles, Renamer, Right};
 use crate::wire::{Account, AccountChangeRequest, AccountList, AdminLog};
 
 #[derive(Deserialize, IntoParams)]
@@ -64,7 +64,8 @@ pub async fn list_accounts(
 /// Change an account
 ///
 /// The account itself may send `display_name` and `setup_code`. The other fields are for an admin.
-/// From the answer on, the change holds on every server.
+/// From the answer on, the change holds on every server. After a change of `name`, the finished games
+/// of a large account may still follow, and the old name stays reserved for the account.
 #[utoipa::path(
     tag = "Administration",
     security(("bearer" = [])),
@@ -81,6 +82,7 @@ pub async fn list_accounts(
 #[patch("/v1/accounts/{name}")]
 pub async fn update_account(
     accounts: Data<Accounts>,
+    renamer: Data<Renamer>,
     profiles: Data<Profiles>,
     path: Path<OfAccount>,
     caller: Caller,
@@ -105,11 +107,14 @@ pub async fn update_account(
         reopens: body.closed.is_some(),
         setup_code: setup_code(&caller, body.setup_code),
     };
-    // RENAME
-    if new_name.is_some() {
-        return Err(ApiError::invalid("An account cannot be renamed yet."));
+    if let Some(new) = new_name {
+        renamer.check(&path.name, new).await?;
     }
-    let name = accounts.update(&path.name, by, change).await?;
+    let mut name = accounts.update(&path.name, by, change).await?;
+    if let Some(new) = new_name {
+        renamer.rename(name.as_str(), new, by).await?;
+        name = new;
+    }
     Ok(ok(&Account::from(&profiles.get(name.as_str()).await?)))
 }
 

@@ -63,7 +63,8 @@ pub async fn create_challenge(
     Body(body): Body<ChallengeRequest>,
 ) -> Result {
     let account = caller.require_account(Right::Challenge).await?;
-    let key = key.to_make("challenge", account.as_str(), &body);
+    let owner = caller.identity().await?.owner_name().unwrap_or_default();
+    let key = key.to_make("challenge", &owner, &body);
     let challenge = lobby.challenge(account, body.read()?, key).await?;
     let location = format!("/v1/challenges/{}", challenge.id);
     Ok(json(

@@ -22,13 +22,15 @@ pub struct Seat {
 pub struct Credentials {
     pub token: Option<TokenHash>,
     pub account: Option<AccountName>,
+    /// While the account is being renamed, its other name, which some of its seats have.
+    pub alias: Option<AccountName>,
 }
 
 impl Credentials {
     pub fn fit(&self, seat: &Seat) -> bool {
         match seat.occupant {
             Occupant::Person(token) => self.token == Some(token),
-            Occupant::Account(account) => self.account == Some(account),
+            Occupant::Account(account) => [self.account, self.alias].contains(&Some(account)),
             Occupant::Open | Occupant::Bot(_) | Occupant::Recorded => false,
         }
     }
@@ -37,8 +39,8 @@ impl Credentials {
 impl From<AccountName> for Credentials {
     fn from(account: AccountName) -> Credentials {
         Credentials {
-            token: None,
             account: Some(account),
+            ..Credentials::default()
         }
     }
 }
@@ -52,6 +54,11 @@ pub enum Occupant {
     Bot(Level),
     /// A player in an imported record, for whom nobody can act.
     Recorded,
+}
+
+impl Occupant {
+    /// What an erased account leaves in its seats: a guest whose token nobody has.
+    pub const ERASED: Occupant = Occupant::Person(TokenHash([0; 32]));
 }
 
 impl Seat {

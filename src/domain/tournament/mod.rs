@@ -20,7 +20,7 @@ pub use standings::Standing;
 
 use plan::{MAX_ENTRANTS, MAX_GAMES};
 
-use super::account::AccountName;
+use super::account::{ANONYMOUS, AccountName};
 use super::game::{GameId, Level, Moment, TournamentId};
 use super::rules::Outcome;
 
@@ -76,19 +76,21 @@ type Result<T = ()> = std::result::Result<T, TournamentError>;
 pub enum Player {
     Account(AccountName),
     Bot(Level),
+    /// An account that has been erased.
+    Anonymous,
 }
 
 impl Player {
     pub fn account(self) -> Option<AccountName> {
         match self {
             Player::Account(account) => Some(account),
-            Player::Bot(_) => None,
+            Player::Bot(_) | Player::Anonymous => None,
         }
     }
 
     pub fn bot(self) -> Option<Level> {
         match self {
-            Player::Account(_) => None,
+            Player::Account(_) | Player::Anonymous => None,
             Player::Bot(level) => Some(level),
         }
     }
@@ -264,6 +266,7 @@ impl Tournament {
     fn name_for(&self, player: Player) -> String {
         let plain = match player {
             Player::Account(account) => return account.to_string(),
+            Player::Anonymous => return ANONYMOUS.into(),
             Player::Bot(level) => level.name(),
         };
         // Before the start, the last of a level is the one to leave, so no name comes twice.

@@ -230,6 +230,9 @@ impl Tournament {
                 Some(Name::restore(entrant.name.clone())),
                 Occupant::Bot(level),
             ),
+            Player::Anonymous => {
+                Seat::new(Some(Name::restore(entrant.name.clone())), Occupant::ERASED)
+            }
         }));
         // A large odd step, so that openings in a row get unlike seeds.
         let seed = self

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 pub use admins::{AccountChange, SetupCode};
 pub use passwords::Password;
+pub(super) use sessions::TRUSTED_FOR;
 pub use sessions::{Session, Sessions, looks_like_account_token};
 
 use super::games::create::new_id;
@@ -25,11 +26,11 @@ use crate::domain::display_name::DisplayName;
 use crate::domain::game::{Action, Command, TokenHash};
 use crate::store::log::Entry;
 use crate::store::tokens::{self, Token};
-use crate::store::{Db, Lock, accounts, games, setup_codes};
+use crate::store::{Db, Lock, accounts, games, renamings, setup_codes};
 use admins::{keep_an_admin, set_display_name, still_admin};
 use guesses::Guesses;
 use passwords::Turn;
-use sessions::{TRUSTED_FOR, new_account_token};
+use sessions::new_account_token;
 
 const MOST_TOKENS: usize = 100;
 const WRONG_PASSWORD: ServiceError =
@@ -99,13 +100,14 @@ impl Accounts {
             is_suspended: false,
             created_at: self.games.clock.now(),
         };
-        let mut tx = self.transactions.begin().await?;
+        let mut tx = self.begin().await?;
         if let Some(code) = &setup_code {
-            tx.lock(Lock::Lobby).await?;
             self.check_setup_code(&mut tx, by, code).await?;
             setup_codes::clear(&mut tx).await?;
         }
-        if !accounts::create(&mut tx, account, hash).await? {
+        if renamings::reserved_for(&mut tx, name).await?.is_some()
+            || !accounts::create(&mut tx, account, hash).await?
+        {
             return Err(ServiceError::NameTaken(name));
         }
         if display_name.is_some() {
@@ -240,22 +242,15 @@ impl Accounts {
         by: Identity,
         owner: Option<Reauthentication>,
     ) -> Result<()> {
-        let name = self.find(name).await?.name;
-        let refusals = [
-            "Only an admin can reopen a closed account, so send its password, as {\"password\": \"...\"}.",
-            "The password is wrong.",
-        ];
-        let session = self.confirm(owner, refusals).await?;
-        let (mut tx, now) = (self.begin().await?, self.games.clock.now());
-        still_valid(&mut tx, session.as_ref()).await?;
-        still_admin(&mut tx, by).await?;
-        keep_an_admin(&mut tx, name).await?;
-        let was_open = !named(&mut tx, name.as_str()).await?.is_closed;
-        accounts::close(&mut tx, name).await?;
-        lobby::withdraw_all(&mut tx, name, now).await?;
+        let (
+            mut tx,
+            Account {
+                name, is_closed, ..
+            },
+        ) = self.begin_closing(name, by, owner).await?;
         // The job is for a crash, and for a game that a request already under way has yet to store.
-        tx.schedule(LeaveGames(name).due_at(now.plus_ms(10_000)));
-        if was_open {
+        tx.schedule(LeaveGames(name).due_at(self.games.clock.now().plus_ms(10_000)));
+        if !is_closed {
             tx.audit(by, AdminAction::AccountClosed, Subject::Account(name))
                 .await?;
         }
@@ -263,7 +258,32 @@ impl Accounts {
         self.leave_games(LeaveGames(name)).await
     }
 
-    async fn leave_games(self: Arc<Self>, LeaveGames(account): LeaveGames) -> Result<()> {
+    /// What closing and erasing have in common. Also gives the account as it was.
+    pub(super) async fn begin_closing(
+        &self,
+        name: &str,
+        by: Identity,
+        owner: Option<Reauthentication>,
+    ) -> Result<(Transaction<'_>, Account)> {
+        let refusals = [
+            "An account cannot undo this, so send its password, as {\"password\": \"...\"}.",
+            "The password is wrong.",
+        ];
+        let session = self.confirm(owner, refusals).await?;
+        let (mut tx, now) = (self.begin().await?, self.games.clock.now());
+        let account = named(&mut tx, name).await?;
+        still_valid(&mut tx, session.as_ref()).await?;
+        still_admin(&mut tx, by).await?;
+        keep_an_admin(&mut tx, account.name).await?;
+        accounts::close(&mut tx, account.name).await?;
+        lobby::withdraw_all(&mut tx, account.name, now).await?;
+        Ok((tx, account))
+    }
+
+    pub(super) async fn leave_games(
+        self: Arc<Self>,
+        LeaveGames(account): LeaveGames,
+    ) -> Result<()> {
         for (_, id) in games::in_play(&self.db, account).await? {
             let left = change(&self.games, id, |stored| {
                 let action = if stored.game.both_have_moved() || stored.game.is_in_tournament() {
@@ -387,7 +407,7 @@ impl Accounts {
         Ok(NewToken { id, secret })
     }
 
-    async fn commit_revoking(
+    pub(super) async fn commit_revoking(
         &self,
         mut tx: Transaction<'_>,
         account: AccountName,

@@ -13,9 +13,10 @@ use crate::domain::account::AccountName;
 use crate::domain::game::TokenHash;
 use crate::service::Result;
 use crate::service::games::create::new_token;
+use crate::store::accounts::OwnerName;
 use crate::store::{Db, tokens};
 
-pub(super) const TRUSTED_FOR: Duration = Duration::from_millis(250);
+pub(in crate::service) const TRUSTED_FOR: Duration = Duration::from_millis(250);
 const PREFIX: &str = "plyboard_";
 const REMEMBERED: usize = 4096;
 
@@ -34,6 +35,9 @@ pub fn looks_like_account_token(secret: &str) -> bool {
 #[derive(Clone, Debug)]
 pub struct Session {
     pub account: AccountName,
+    /// Its other name, while it is being renamed.
+    pub alias: Option<AccountName>,
+    pub owner_name: OwnerName,
     pub token_id: Arc<str>,
     pub token: TokenHash,
     pub is_admin: bool,
@@ -83,6 +87,8 @@ impl Sessions {
         };
         let session = Session {
             account: stored.account,
+            alias: stored.alias,
+            owner_name: stored.owner_name,
             token_id: stored.id.into(),
             token,
             is_admin: stored.is_admin,

@@ -13,7 +13,7 @@ use super::candidate::{Accepted, Candidate};
 use super::chunks::{self, BYTES_PER_CHUNK};
 use super::copies::{self, IdCheck};
 use super::options::{ImportOptions, Scope};
-use super::{Imports, Target};
+use super::{Imports, Target, check_owner};
 use crate::domain::game::{GameId, Header, ImportId};
 use crate::formats::Record;
 use crate::service::{Games, Result, ServiceError, permit};
@@ -108,7 +108,11 @@ impl Importer {
         while ready.recv_many(&mut chunks, self.chunks_at_once()).await > 0 {
             let mut games = Vec::from_iter(chunks.drain(..).flatten());
             self.store_chunk(
-                Scope { import, terms },
+                Scope {
+                    import,
+                    owner,
+                    terms,
+                },
                 games.iter_mut().flatten().collect(),
             )
             .await?;
@@ -225,6 +229,7 @@ impl Importer {
         if !imports::is_open(&mut tx, scope.import).await? {
             return Err(ServiceError::NoSuchImport);
         }
+        check_owner(&mut tx, scope.owner).await?;
         let may_see = |game: &Header| scope.may_see(game);
         let imported = match games::import(&mut tx, new, twins, scope.terms.merge, may_see).await {
             Err(error) if error.violates(games::ID) || error.violates(games::FINGERPRINT) => {

@@ -19,10 +19,10 @@ use super::identity::token_holder;
 use super::{Core, Games, Identity, Result, ServiceError, Session, Transactions, idempotency};
 use crate::domain::account::AccountName;
 use crate::domain::game::{ImportId, TokenHash};
-use crate::store::Db;
 use crate::store::games::{self, GameKey};
 use crate::store::imports::{self, FirstAttempt, Import};
 use crate::store::receipts::RequestKey;
+use crate::store::{Db, Source, accounts};
 
 /// The import that a request sends its games to.
 pub struct Target {
@@ -138,6 +138,7 @@ impl Imports {
             salt: new_token(),
         };
         let mut tx = self.transactions.begin().await?;
+        check_owner(&mut tx, import.account).await?;
         let earlier = idempotency::claim(&mut tx, key, attempt.clone()).await?;
         let salt = &earlier.as_ref().unwrap_or(&attempt).salt;
         let token = target
@@ -156,4 +157,15 @@ impl Imports {
             stored_after,
         })
     }
+}
+
+/// An import can outlast its account's name, and must not go on storing that.
+async fn check_owner(from: impl Source, owner: Option<AccountName>) -> Result<()> {
+    let found = accounts::named(from, owner.as_slice()).await?.pop();
+    if found.map(|account| account.name.to_string()) != owner.map(|name| name.to_string()) {
+        return Err(ServiceError::Unavailable(
+            "The account was renamed or erased during the import. Send the file again for the games that are missing.".into(),
+        ));
+    }
+    Ok(())
 }

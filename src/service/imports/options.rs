@@ -1,5 +1,6 @@
 //! Who imports, into what, and with which options.
 
+use crate::domain::account::AccountName;
 use crate::domain::game::{Header, ImportId};
 use crate::service::{Identity, Right};
 
@@ -17,6 +18,7 @@ pub struct ImportOptions {
 #[derive(Clone, Copy)]
 pub(super) struct Scope {
     pub import: ImportId,
+    pub owner: Option<AccountName>,
     pub terms: ImportOptions,
 }
 

@@ -80,7 +80,7 @@ async fn next_to_send(
             return None;
         }
         let changes_nothing = match latest.last_event.as_ref().map(|event| &event.change) {
-            Some(Change::ClockAdjusted { .. }) => true,
+            Some(Change::ClockAdjusted { .. } | Change::Edited { .. }) => true,
             Some(Change::Offered(Offer { by, .. })) => *by == side,
             _ => false,
         };

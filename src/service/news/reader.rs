@@ -11,7 +11,7 @@ use super::followed::FollowedGames;
 use super::pacing::Pacing;
 use super::streams::unless_lost;
 use super::{Audience, Extras, Item, SharedItem, Streams};
-use crate::domain::game::{GameId, TokenHash, TournamentId};
+use crate::domain::game::{GameId, TournamentId};
 use crate::domain::tournament::Pairing;
 use crate::runtime::Versioned;
 use crate::service::hub::{Next, Reader, Topic, Watch};
@@ -42,7 +42,7 @@ pub struct NewsReader {
     /// The log's head at the start. Once that is reached, the stream tells how things stand.
     replay_until: Option<i64>,
     watch: Watch,
-    revocations: Option<(Watch, TokenHash)>,
+    revocations: Option<(Watch, Session)>,
     /// The number of the revocation after which the token was last found valid.
     checked: i64,
     backlog: VecDeque<Task>,
@@ -58,10 +58,17 @@ impl Reader for NewsReader {
     type Item = Numbered;
 
     async fn step(&mut self, quiet_at: Instant) -> Result<Option<Next<Numbered>>> {
-        if let Some((watch, token)) = &self.revocations {
+        if let Some((watch, opened_as)) = &self.revocations {
             let latest = watch.latest().map_or(0, |latest| latest.version());
-            if self.checked < latest && self.streams.sessions.read(*token).await?.is_none() {
-                return Ok(Some(Next::Revoked));
+            if self.checked < latest {
+                match self.streams.sessions.read(opened_as.token).await? {
+                    None => return Ok(Some(Next::Revoked)),
+                    // Its client comes back, and is then followed under the new name.
+                    Some(now) if now.account.as_str() != opened_as.account.as_str() => {
+                        return Ok(Some(Next::End));
+                    }
+                    Some(_) => {}
+                }
             }
             self.checked = latest;
         }
@@ -122,12 +129,8 @@ impl NewsReader {
             .as_ref()
             .map(|session| streams.presence.arrive(session.account));
         let hub = streams.games.hub();
-        let revocations = |session: Session| {
-            (
-                hub.watch(Topic::Revocations(session.account)),
-                session.token,
-            )
-        };
+        let revocations =
+            |session: Session| (hub.watch(Topic::Revocations(session.account)), session);
         Ok(NewsReader {
             _online: online.transpose()?,
             watch: match audience {

@@ -134,6 +134,7 @@ impl Streams {
             Entry::GameAbandoned(_)
             | Entry::GamesChanged(_)
             | Entry::TokensRevoked(_)
+            | Entry::NamesChanged
             | Entry::ReviewsEnded(_) => {
                 return Ok(None);
             }

@@ -108,6 +108,8 @@ pub struct Catalog {
     pub blocks: Vec<Block>,
     pub texts: Texts,
     last: Option<CatchUp>,
+    /// How many the database had seen when `texts` began.
+    erasures: i64,
     damaged: Arc<DamagedBlocks>,
 }
 
@@ -136,6 +138,10 @@ impl Catalog {
         }
         loop {
             let (began_at, version) = (Instant::now(), index::version(db).await?);
+            // A text stays when its last card goes, and an erased name must not.
+            if std::mem::replace(&mut self.erasures, version.erasures) != version.erasures {
+                (self.blocks, self.texts) = Default::default();
+            }
             if let Some(left_out) = self.take_all(db).await? {
                 self.last = Some(CatchUp {
                     began_at,

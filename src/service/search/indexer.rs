@@ -27,7 +27,7 @@ const LONGEST_REST: Duration = Duration::from_secs(5);
 /// It picks among so many blocks, so that two servers seldom build the same one.
 const CHOICE: usize = 8;
 
-struct Indexer {
+pub struct Indexer {
     db: Arc<Db>,
     transactions: Arc<Transactions>,
     log: Arc<ChangeLog>,
@@ -36,24 +36,45 @@ struct Indexer {
     damaged: Arc<DamagedBlocks>,
 }
 
-pub(in crate::service) fn start(core: &Core, search: &Search, importer: Arc<Importer>) {
-    let (runtime, games) = (&core.runtime, core.games.clone());
-    let db = runtime.db.through(Readers::Searches);
-    runtime.supervisor.spawn(
-        "index",
-        &Arc::new(Indexer {
-            db,
-            transactions: core.transactions.clone(),
-            log: core.log.clone(),
-            games,
-            importer,
-            damaged: search.damaged.clone(),
-        }),
-        Indexer::run,
-    );
+pub(in crate::service) fn start(
+    core: &Core,
+    search: &Search,
+    importer: Arc<Importer>,
+) -> Arc<Indexer> {
+    let indexer = Arc::new(Indexer {
+        db: core.runtime.db.through(Readers::Searches),
+        transactions: core.transactions.clone(),
+        log: core.log.clone(),
+        games: core.games.clone(),
+        importer,
+        damaged: search.damaged.clone(),
+    });
+    core.runtime
+        .supervisor
+        .spawn("index", &indexer, Indexer::run);
+    indexer
 }
 
 impl Indexer {
+    /// Returns once no stored block shows a game as it was before a change that has been committed by now.
+    pub async fn take_in_changes(&self) -> Result<()> {
+        self.log.applied().await?;
+        let last_entry = log::span(&*self.db).await?.last;
+        let is_outdated = |state: &BlockState| {
+            !state.changes.is_empty()
+                && (state.snapshot).is_none_or(|built| built.log_cursor < last_entry)
+        };
+        let mut rest = Duration::ZERO;
+        loop {
+            let states = index::block_states(&self.db).await?;
+            let Some(state) = states.into_iter().find(is_outdated) else {
+                return Ok(());
+            };
+            sleep(rest).await;
+            rest = self.build_timed(&state).await?;
+        }
+    }
+
     async fn run(self: Arc<Self>) {
         let mut swept_at = None::<Instant>;
         loop {
@@ -91,12 +112,18 @@ impl Indexer {
         let Some((chosen, others)) = states.split_first() else {
             return Ok(0);
         };
-        let (began, live_batches) = (Instant::now(), self.games.batches());
-        self.build(chosen).await?;
-        if self.importer.is_busy() || self.games.batches() != live_batches {
-            sleep(LONGEST_REST.min(began.elapsed() * REST_FACTOR)).await;
-        }
+        sleep(self.build_timed(chosen).await?).await;
         Ok(others.iter().map(BlockState::behind).sum())
+    }
+
+    /// Gives the time to rest before the next block.
+    async fn build_timed(&self, state: &BlockState) -> Result<Duration> {
+        let (began, live_batches) = (Instant::now(), self.games.batches());
+        self.build(state).await?;
+        if !self.importer.is_busy() && self.games.batches() == live_batches {
+            return Ok(Duration::ZERO);
+        }
+        Ok(LONGEST_REST.min(began.elapsed() * REST_FACTOR))
     }
 
     async fn build(&self, state: &BlockState) -> Result<()> {

@@ -19,7 +19,7 @@ use tokio::sync::{OwnedRwLockReadGuard, RwLock, Semaphore};
 use tokio::time::timeout;
 
 pub use finished::{Match, Matches};
-pub(super) use indexer::start as start_indexing;
+pub(super) use indexer::{Indexer, start as start_indexing};
 
 use super::threads::cores;
 use super::{Result, ServiceError};

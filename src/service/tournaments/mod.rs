@@ -196,6 +196,21 @@ impl Tournaments {
         self.change(id, Step::Withdraw(player)).await
     }
 
+    /// Nothing is done unless the account is an entrant, and the tournament can be read and is not over.
+    pub(super) async fn withdraw_erased(
+        &self,
+        id: TournamentId,
+        account: AccountName,
+    ) -> Result<()> {
+        match self
+            .change(id, Step::Withdraw(Player::Account(account)))
+            .await
+        {
+            Err(error @ ServiceError::Unavailable(_)) => Err(error),
+            _ => Ok(()),
+        }
+    }
+
     async fn player(&self, by: Identity, who: EntrantRef) -> Result<Player> {
         match who {
             EntrantRef::Caller => {

@@ -19,6 +19,8 @@ const LONGEST_LOG_BYTES: u64 = 48 << 20;
 const LONGEST_WAIT_FOR_READERS: Duration = Duration::from_millis(50);
 /// About 2 MB of log.
 const GAMES_BETWEEN: usize = 1000;
+const ATTEMPTS_TO_EMPTY: usize = 10;
+const BETWEEN_ATTEMPTS: Duration = Duration::from_millis(300);
 const COPY: &str = "PRAGMA wal_checkpoint(PASSIVE)";
 const EMPTY: &str = "PRAGMA wal_checkpoint(TRUNCATE)";
 
@@ -69,11 +71,32 @@ impl Checkpoints {
         }
         let _no_searches = searches.pause().await;
         if is_long() {
-            self.finish().await;
-            checkpoint(self.options.clone(), COPY).await;
-            let _no_writes = writer.pause().await;
-            checkpoint(self.options.clone(), EMPTY).await;
+            self.try_to_empty(writer).await;
         }
+    }
+
+    /// The log has the earlier versions of pages, and so what was deleted from them.
+    pub async fn empty(&self, searches: &Pool, writer: &Pool) {
+        for _ in 0..ATTEMPTS_TO_EMPTY {
+            let no_searches = searches.pause().await;
+            if self.try_to_empty(writer).await {
+                return;
+            }
+            drop(no_searches);
+            tokio::time::sleep(BETWEEN_ATTEMPTS).await;
+        }
+        tracing::warn!(
+            "another program is reading the database, so what was erased stays in {} until the server stops",
+            self.log.display()
+        );
+    }
+
+    async fn try_to_empty(&self, writer: &Pool) -> bool {
+        self.finish().await;
+        checkpoint(self.options.clone(), COPY).await;
+        let _no_writes = writer.pause().await;
+        checkpoint(self.options.clone(), EMPTY).await;
+        !(self.log.metadata()).is_ok_and(|log| log.len() > 0)
     }
 
     pub async fn finish(&self) {

@@ -2,6 +2,7 @@
 
 #[macro_use]
 mod row;
+mod backup;
 mod checkpoints;
 mod connection;
 mod migrations;
@@ -22,6 +23,8 @@ use std::ops::DerefMut;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+pub use backup::{Backup, copy_sqlite};
+pub use open::DEFAULT_URL;
 pub use row::Column;
 pub(super) use row::{FromRow, Record, Row, Value};
 pub(super) use statement::Statement;
@@ -107,6 +110,15 @@ impl Db {
             let searches = &self.readers[Readers::Searches as usize];
             let writer = &self.writers[Lane::General as usize];
             checkpoints.trim(searches, writer).await;
+        }
+    }
+
+    /// Empties SQLite's log, however short it is.
+    pub async fn empty_log(&self) {
+        if let Some(checkpoints) = &self.checkpoints {
+            let searches = &self.readers[Readers::Searches as usize];
+            let writer = &self.writers[Lane::General as usize];
+            checkpoints.empty(searches, writer).await;
         }
     }
 

@@ -8,6 +8,8 @@ use super::pool::{Limits, Pool};
 use super::{Db, Readers, postgres, sqlite};
 use crate::store::OpenError;
 
+pub const DEFAULT_URL: &str = "sqlite://plyboard.db";
+
 const READERS: Limits = Limits {
     connections: 3,
     longest_wait: Duration::from_secs(2),

@@ -71,6 +71,8 @@ pub async fn open(url: &str) -> Result<Opened, OpenError> {
         // A batch has statements for each number of rows. With 160, compiling them again took 4% of a move.
         .statement_cache_capacity(512)
         .pragma("cache_size", "-8192")
+        // Otherwise what was deleted stays readable in the file until its space is used again.
+        .pragma("secure_delete", "ON")
         .pragma("temp_store", "MEMORY")
         .pragma("wal_autocheckpoint", "4000")
         .pragma("journal_size_limit", "33554432");

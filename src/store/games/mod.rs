@@ -10,6 +10,7 @@ mod insert;
 mod likeness;
 mod listed;
 mod load;
+mod renaming;
 mod search;
 mod update;
 
@@ -23,7 +24,8 @@ pub use insert::{FINGERPRINT, ID, NewGame, insert, take_keys};
 pub use likeness::{Likeness, alike, remember};
 pub use listed::{Listed, Moves, listed};
 pub use load::*;
-pub use search::{Order, Page, count_with_term, search, with_term};
+pub use renaming::rename_in;
+pub use search::{Order, Page, count_with_term, search, with_name, with_term};
 pub use update::{Append, Due, append, due, reschedule};
 
 use super::Result;

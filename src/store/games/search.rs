@@ -2,8 +2,10 @@
 
 use super::filter::AccessPath;
 use super::{Filter, GameKey, last_key};
+use crate::domain::account::AccountName;
 use crate::store::Result;
 use crate::store::db::{Db, Row, Statement};
+use crate::store::shapes::{player_term, tag_term};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
@@ -120,6 +122,16 @@ pub async fn with_term(db: &Db, term: i64) -> Result<Vec<GameKey>> {
                 .filter_map(|key| key.parse().ok())
                 .map(GameKey),
         );
+    }
+    Ok(keys)
+}
+
+/// Every game with a player of this name, whether an account, a guest or in a record, and every
+/// record that a tag gives to the account. They are in no order, and one may come twice.
+pub async fn with_name(db: &Db, name: AccountName) -> Result<Vec<GameKey>> {
+    let mut keys = with_term(db, player_term(&name.folded())).await?;
+    for tag in ["WhiteAccount", "BlackAccount"] {
+        keys.extend(with_term(db, tag_term(tag, name.as_str())).await?);
     }
     Ok(keys)
 }

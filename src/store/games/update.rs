@@ -58,7 +58,8 @@ impl Append {
         let (event, receipt) = (EventColumns::new(&stored.event), stored.receipt.as_ref());
         let joined = matches!(stored.event.change, Change::Joined { .. });
         let is_rating = matches!(stored.event.change, Change::Rated { .. });
-        let has_new_facets = joined || (state.outcome.is_some() && !is_rating);
+        let is_edit = matches!(stored.event.change, Change::Edited { .. });
+        let has_new_facets = joined || is_edit || (state.outcome.is_some() && !is_rating);
         let due_at = state.clock.as_ref().and_then(|clock| clock.deadline);
         Append {
             due: Due {

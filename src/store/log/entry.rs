@@ -65,6 +65,8 @@ pub enum Entry {
         accounts: [Option<AccountName>; 2],
     },
     TokensRevoked(AccountName),
+    /// An account was renamed or erased, also in earlier entries. It does not say which.
+    NamesChanged,
     /// Reviews that have left the queue, or may have: they are done, failed or cancelled.
     ReviewsEnded(Vec<GameId>),
 }
@@ -80,6 +82,7 @@ impl Entry {
             Entry::GameCreated { .. }
             | Entry::GameAbandoned(_)
             | Entry::GamesChanged(_)
+            | Entry::NamesChanged
             | Entry::ReviewsEnded(_)
             | Entry::TournamentChanged { .. } => [None; 2],
         }

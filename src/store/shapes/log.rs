@@ -105,6 +105,7 @@ pub fn write_entry(entry: &Entry) -> String {
         },
         Entry::TournamentNotice { id, .. } => EntryShape::new("tournament", Some(id.as_str())),
         Entry::TokensRevoked(_) => EntryShape::new("tokens_revoked", None),
+        Entry::NamesChanged => EntryShape::new("names_changed", None),
         Entry::ReviewsEnded(ids) => EntryShape {
             ids: ids.iter().map(GameId::as_str).collect(),
             ..EntryShape::new("reviews_ended", None)
@@ -180,6 +181,7 @@ pub fn read_entry(json: &str) -> Option<Entry> {
             },
         },
         "tokens_revoked" => Entry::TokensRevoked(accounts[0]?),
+        "names_changed" => Entry::NamesChanged,
         "reviews_ended" => {
             Entry::ReviewsEnded(shape.ids.into_iter().filter_map(GameId::parse).collect())
         }

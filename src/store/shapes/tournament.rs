@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::terms::TermsShape;
 use super::{OutcomeShape, bad, from_json, to_json};
-use crate::domain::account::AccountName;
+use crate::domain::account::{ANONYMOUS, AccountName};
 use crate::domain::game::{Damaged, Level, Moment};
 use crate::domain::rules::Outcome;
 use crate::domain::tournament::{Entrant, Format, Plan, Player, Tournament};
@@ -61,7 +61,7 @@ pub fn read_plan(json: &str) -> Result<Plan, Damaged> {
     })
 }
 
-/// An account unless it has a `level`.
+/// An account unless it has a `level`, or the name of the anonymous. A renaming finds `name` as the first field.
 #[derive(Serialize, Deserialize)]
 struct EntrantShape {
     name: String,
@@ -109,6 +109,7 @@ pub fn read_progress(json: &str, rest: Tournament) -> Result<Tournament, Damaged
     let entrant = |shape: EntrantShape| {
         let player = match shape.level {
             Some(level) => Level::new(level.into()).ok().map(Player::Bot),
+            None if shape.name == ANONYMOUS => Some(Player::Anonymous),
             None => AccountName::parse(&shape.name).map(Player::Account),
         };
         Ok(Entrant {

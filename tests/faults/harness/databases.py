@@ -51,6 +51,9 @@ class Sqlite(Database):
     def shell(self):
         return ["sqlite3", "-bail", "-cmd", ".timeout 30000", self.folder / "games.db"]
 
+    def dump(self):
+        return self.sql(".dump")
+
 
 class Postgres(Database):
     COMMAND = ("--command",)
@@ -66,6 +69,12 @@ class Postgres(Database):
 
     def shell(self):
         return ["psql", "-XqAt", "--set=ON_ERROR_STOP=1", self.url]
+
+    def dump(self):
+        """Every row of every table, as text."""
+        tables = self.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+        rows = (f"SELECT t::text FROM {table} t" for table in tables.split())
+        return self.sql(" UNION ALL ".join(rows))
 
     def start(self, *settings):
         self.admin_url = run(POSTGRES_SCRIPT, "start", self.folder, *settings)

@@ -58,6 +58,18 @@ impl Database {
         execute(&self.url, sql).unwrap()
     }
 
+    /// Every row of every table, as its table's name and its values.
+    pub fn dump(&self) -> Vec<String> {
+        let selects = if self.postgres.is_some() {
+            "SELECT format('SELECT %L || t::text FROM %I t', tablename || ' ', tablename) FROM pg_tables WHERE schemaname = 'public'"
+        } else {
+            "SELECT format('SELECT concat_ws('' '', %Q, %s) FROM %s', t.name, \
+             group_concat(format(iif(c.type = 'BLOB', 'hex(\"%w\")', '\"%w\"'), c.name)), t.name) \
+             FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' GROUP BY t.name"
+        };
+        texts(&self.url, &texts(&self.url, selects).join(" UNION ALL "))
+    }
+
     /// Cuts every connection to this Postgres database and refuses new ones, or allows them again.
     pub fn set_reachable(&self, reachable: bool) {
         let (admin, name) = self.postgres.as_ref().expect("a Postgres database");
@@ -95,4 +107,23 @@ fn execute(url: &str, sql: &str) -> sqlx::Result<u64> {
             connection.close().await.map(|()| rows)
         }
     })
+}
+
+/// The one column that `sql` selects.
+fn texts(url: &str, sql: &str) -> Vec<String> {
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    let texts = runtime.enable_all().build().unwrap().block_on(async {
+        if url.starts_with("sqlite:") {
+            let mut connection = SqliteConnection::connect(url).await?;
+            sqlx::query_scalar(AssertSqlSafe(sql))
+                .fetch_all(&mut connection)
+                .await
+        } else {
+            let mut connection = PgConnection::connect(url).await?;
+            sqlx::query_scalar(AssertSqlSafe(sql))
+                .fetch_all(&mut connection)
+                .await
+        }
+    });
+    texts.unwrap()
 }

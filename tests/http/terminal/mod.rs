@@ -1,6 +1,7 @@
 //! `plyboard play`, `import` and `export`, run as a user runs them.
 
 mod archive;
+mod backup;
 mod bot;
 mod copy;
 mod faults;

@@ -27,7 +27,7 @@ fn a_waiting_game_allows_only_joining_and_aborting() {
     table.join(None).unwrap();
     let joiner = Credentials {
         token: Some(TokenHash::of("joiner")),
-        account: None,
+        ..Credentials::default()
     };
     assert_eq!(table.state().seat_of(joiner), Some(BLACK));
     assert_eq!(table.join(None), Err(GameError::NoOpenSeat));
