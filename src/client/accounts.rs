@@ -26,6 +26,21 @@ impl Client {
         drop(self.0.login.set(login));
     }
 
+    /// The account's name, as far as it is known without asking. None for a guest.
+    pub fn known_name(&self) -> Option<String> {
+        let latest = self.0.latest_name.lock().clone();
+        latest.or_else(|| Some(self.login()?.name.clone()))
+    }
+
+    /// The account's name, as the server has it now. None for a guest.
+    pub fn own_name(&self) -> Result<Option<String>, Error> {
+        if let Some(login) = self.login() {
+            let name = self.whose(login.token.clone())?.name;
+            *self.0.latest_name.lock() = Some(name);
+        }
+        Ok(self.known_name())
+    }
+
     /// A seat's own token, or the account's in place of an empty one.
     pub(super) fn seat_bearer<'a>(&'a self, token: &'a str) -> Option<&'a str> {
         if token.is_empty() {
@@ -88,14 +103,14 @@ impl Client {
 
     /// Cancels the account's challenges to anyone, which would start a game that nobody plays.
     pub fn stop_seeking(&self, login: &Login) -> Result<(), Error> {
+        let name = self.whose(login.token.clone())?.name;
         let bearer = Some(login.token.as_str());
         let list: ChallengeList = self.json(&Call {
             bearer,
             ..Call::get("/v1/challenges".into())
         })?;
         let open = list.challenges.iter();
-        for seek in open.filter(|challenge| challenge.from == login.name && challenge.to.is_none())
-        {
+        for seek in open.filter(|challenge| challenge.from == name && challenge.to.is_none()) {
             let call = Call {
                 bearer,
                 ..Call::post(format!("/v1/challenges/{}/cancel", seek.id), b"")

@@ -56,6 +56,7 @@ impl Client {
     /// Those of the account that is signed in, newest first.
     pub fn own_imports(&self) -> Result<Vec<ImportSummary>, Error> {
         let (mut imports, mut cursor) = (Vec::new(), None::<String>);
+        let name = self.own_name()?;
         while let Some(login) = self.login() {
             let mut query = vec![("limit", "100")];
             query.extend(cursor.as_deref().map(|cursor| ("cursor", cursor)));
@@ -64,7 +65,7 @@ impl Client {
                 ..Call::get(with_query("/v1/imports", &query))
             })?;
             // An admin is given everyone's.
-            let is_own = |import: &ImportSummary| import.account.as_ref() == Some(&login.name);
+            let is_own = |import: &ImportSummary| import.account == name;
             imports.extend(page.imports.into_iter().filter(is_own));
             cursor = page.next_cursor;
             if cursor.is_none() {

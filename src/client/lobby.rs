@@ -60,16 +60,21 @@ impl Client {
 
     /// The side that the account holds.
     pub fn own_side<'a>(&self, game: &'a GameSummary) -> Option<&'a String> {
-        let name = &self.login()?.name;
-        game.seats
-            .iter()
-            .find(|(_, seat)| seat.account.as_ref() == Some(name))
-            .map(|(side, _)| side)
+        let side_of = |name: String| {
+            let mut seats = game.seats.iter();
+            let own = seats.find(|(_, seat)| seat.account.as_ref() == Some(&name));
+            own.map(|(side, _)| side)
+        };
+        let has_account = game.seats.values().any(|seat| seat.account.is_some());
+        match side_of(self.known_name()?) {
+            None if has_account => side_of(self.own_name().ok()??),
+            side => side,
+        }
     }
 
     /// The account's latest games that pass `filter`, which is a query.
     pub fn own_games(&self, filter: &str) -> Result<Vec<GameSummary>, Error> {
-        let name = self.login().map_or("", |login| &login.name);
+        let name = self.own_name()?.unwrap_or_default();
         let path = format!("/v1/games?account={name}&{filter}");
         let list: GameList = self.json(&Call {
             bearer: self.own_bearer(),

@@ -15,6 +15,7 @@ use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use ureq::http::{self, Response};
@@ -54,6 +55,8 @@ struct Shared {
     location: Location,
     key: Option<String>,
     login: OnceLock<Login>,
+    /// What the server last called the account, which an admin may have renamed since the login.
+    latest_name: Mutex<Option<String>>,
     /// Until it is known that there is a server, silence is a wrong address and not an outage.
     server_exists: AtomicBool,
     server_clock_lead_ms: AtomicI64,
@@ -135,6 +138,7 @@ impl Client {
             location,
             key,
             login: OnceLock::new(),
+            latest_name: Mutex::default(),
             server_clock_lead_ms: 0.into(),
         }))
     }

@@ -208,7 +208,7 @@ impl Manager {
                 ));
                 self.asks_again_at = Instant::now() + PAUSE_AFTER_A_NO;
             }
-        } else if self.client.login().is_some_and(|login| login.name != from)
+        } else if self.client.own_name()?.is_some_and(|name| name != from)
             && !self.playing.contains_key(&id)
         {
             match self.objection(Some(&from), &terms.kind, &terms.options, terms.rated) {
@@ -305,7 +305,7 @@ impl Manager {
         let terms = policy.terms.challenge(kind);
         self.asks_made += 1;
         if let Some(level) = policy.bot {
-            let account = self.client.login().map(|login| login.name.clone());
+            let account = self.client.own_name()?;
             let mut seats = [
                 SeatRequest {
                     account,

@@ -57,8 +57,8 @@ pub fn accept(client: &Client, wanted: Option<&str>) -> Result<Game, Error> {
 
 fn is_own(client: &Client, challenge: &Challenge) -> bool {
     client
-        .login()
-        .is_some_and(|login| login.name == challenge.from)
+        .known_name()
+        .is_some_and(|name| name == challenge.from)
 }
 
 /// The account's unfinished games. Those in which it is to move come first.

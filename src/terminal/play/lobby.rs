@@ -83,9 +83,9 @@ impl Lobby<'_> {
         }
         let connection = target.connect(target.server()?, self.starter)?;
         let client = &connection.client;
-        let own = match client.login() {
-            Some(login) => SeatRequest {
-                account: Some(login.name.clone()),
+        let own = match client.own_name()? {
+            Some(name) => SeatRequest {
+                account: Some(name),
                 ..SeatRequest::default()
             },
             None => SeatRequest {

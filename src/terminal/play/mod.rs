@@ -50,10 +50,7 @@ fn list(seats: &Seats, target: &Target) -> Result<(), Error> {
         .home()?
         .map(|server| target.client(&server))
         .transpose()?;
-    let Some((client, login)) = client
-        .as_ref()
-        .and_then(|client| Some((client, client.login()?)))
-    else {
+    let Some(client) = client.as_ref().filter(|client| client.login().is_some()) else {
         let lines = seats.listing(|_| true)?;
         return if lines.is_empty() {
             say(["You have not played yet."])
@@ -64,6 +61,6 @@ fn list(seats: &Seats, target: &Target) -> Result<(), Error> {
     let is_guests =
         |saved: &SavedGame| saved.server.as_ref() != client.server() || saved.has_guest_seat();
     say(seats.listing(is_guests)?)?;
-    say([format!("As {}:", login.name)])?;
+    say(client.own_name()?.map(|name| format!("As {name}:")))?;
     say(challenges::listing(client)?)
 }

@@ -153,3 +153,25 @@ fn a_bot_that_cannot_start_says_why() {
         .contains("no account")
     );
 }
+
+#[test]
+fn a_bot_that_is_renamed_plays_on() {
+    let key = crate::operations::ADMIN_KEY;
+    let server = Server::start_with(&[("PLYBOARD_ADMIN_KEY", key)]);
+    let ([bot, ada], user) = (["Bot", "Ada"].map(|name| server.account(name)), User::new());
+    let script = format!("while read -r game; do {FIRST_LEGAL}; done");
+    let _run = start(&user, &bot, &script, "--kind tic-tac-toe");
+    let challenge = ada.challenge(json!({"kind": "tic_tac_toe", "to": "Bot", "side": "x"}));
+    let id = challenge["id"].text();
+    server
+        .get(&format!("/v1/challenges/{id}?wait_ms=40000"))
+        .ok();
+    let game = Game::new(&server, json!({"id": id, "tokens": {"x": ada.token()}}));
+    server
+        .signed(key)
+        .changing("Bot", json!({"name": "Robot"}))
+        .send()
+        .ok();
+    let answered = game.moving("x", "b2").query("wait_ms=40000").send().ok();
+    answered.has(json!({"ply": 2, "seats": {"o": {"account": "Robot"}}}));
+}
