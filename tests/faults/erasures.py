@@ -24,7 +24,10 @@ def rated_game(server, tokens):
 
 def finished_tournament(server, tokens):
     plan = {"name": "Club night", "format": "round_robin", **RATED}
-    path = "/v1/tournaments/" + server.post("/v1/tournaments", plan, tokens["x"]).ok()["id"]
+    path = (
+        "/v1/tournaments/"
+        + server.post("/v1/tournaments", plan, tokens["x"]).ok()["id"]
+    )
     for token in tokens.values():
         server.post(f"{path}/join", {}, token).ok()
     [pairing] = server.post(f"{path}/start", {}, tokens["x"]).ok()["pairings"]
