@@ -13,17 +13,25 @@ async function isInView(visitor, text) {
 
 test("a move made with no connection shows as unsent, and outlives a reload and leaving", async () => {
   const player = await shared.visit("/", SMALL);
-  player.expectFailedRequests(/net::ERR_/);
   await player.start({ opponent: "local" });
   const { page, gameId } = player;
-  await page.route("**/moves?*", (route) => route.abort());
+  // Not by `page.route`, which can miss the last try of a page that is being unloaded.
+  const cutMoves = () => {
+    const real = fetch;
+    globalThis.fetch = (url, call) =>
+      url.includes("/moves?") && !sessionStorage.isMended
+        ? Promise.reject(new TypeError("Failed to fetch"))
+        : real(url, call);
+  };
+  await page.evaluate(cutMoves);
+  await page.addInitScript(cutMoves);
   await player.move("e2e4");
   await isInView(player, "Your move is not sent yet.");
   await page.reload();
   await player.seesSquare("e4, white pawn, not yet sent");
   await player.open("/#/archive");
   const sent = page.waitForResponse("**/moves?*");
-  await page.unroute("**/moves?*");
+  await page.evaluate(() => (sessionStorage.isMended = "yes"));
   await sent;
   assert.deepEqual(await shared.server.notations(gameId), ["e4"]);
 });

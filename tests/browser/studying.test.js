@@ -249,6 +249,8 @@ test("an analysis is saved back to its game, or as a copy, with all its names an
   await page.getByLabel("Type moves").fill("2... d6! {Solid.} 3. d4 (3. Bb5+!? =) Bg4?! +=");
   await page.keyboard.press("Enter");
   await page.locator(".tree").getByText("Bg4?! +=").waitFor();
+  // The history is written at most every 150 ms.
+  await page.waitForFunction(() => JSON.stringify(history.state).includes('"nags":[6,14]'));
   await page.reload();
   await keeper.press("Save as a game");
   await keeper.sees("The line on the board is not the main line.");

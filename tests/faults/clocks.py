@@ -77,7 +77,8 @@ def multiply(database, count):
         INSERT INTO setups SELECT key, NULL, header, opening, NULL FROM keys, setups;
         INSERT INTO events (game_key, version, at, type, side, move, details)
         SELECT key, version, at, type, side, move, details FROM keys, events;
-        INSERT INTO jobs SELECT printf('%016d', key), sort, due_at, server FROM keys, jobs;
+        INSERT INTO jobs (subject, sort, due_at, server)
+        SELECT printf('%016d', key), sort, due_at, server FROM keys, jobs;
         UPDATE game_counter SET last_key = {count + 1}""")
 
 

@@ -102,14 +102,14 @@ fn the_survivor_keeps_the_clocks_and_bots_of_a_server_that_dies() {
     let (timed, started) = running(&a, 1500);
     bots.mv("white", "a3").ok();
     a.kill();
-    timed
-        .via(&b)
-        .watch_after(2)
-        .event()
-        .has(json!({"type": "ended", "game": {
-            "outcome": {"winner": "black", "reason": "timeout"},
-            "last_move": started["last_move"],
-        }}));
+    // The dead server's clients get their grace first.
+    let mut stream = timed.via(&b).watch_after(2);
+    let mut events = std::iter::repeat_with(|| stream.event());
+    let ending = events.find(|event| event["type"] != "clock_adjusted");
+    ending.unwrap().has(json!({"type": "ended", "game": {
+        "outcome": {"winner": "black", "reason": "timeout"},
+        "last_move": started["last_move"],
+    }}));
     bots.via(&b)
         .watch_after(1)
         .event()
