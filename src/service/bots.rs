@@ -3,11 +3,13 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use tokio::sync::Mutex;
+
 use super::games::play::{Intent, change};
-use super::hub::Topic;
+use super::hub::{Topic, Watch};
 use super::jobs::{self, BotTurn, PlayBotGame, PlayBotTurn, is_between_bots};
 use super::{Games, Result, ServiceError, StoredGame};
-use crate::domain::game::{Action, Command, Game, GameId, Line, Moment, OfferKind, Pace};
+use crate::domain::game::{Action, Command, Game, Line, Moment, OfferKind, Pace};
 use crate::domain::review::{Evaluation, Proof};
 use crate::domain::rules::{Position, Side};
 use crate::engine::{Analysis, Budget, Engines};
@@ -26,22 +28,41 @@ const NANOSECONDS_PER_NODE: u64 = 2000;
 struct Bots {
     games: Arc<Games>,
     searches: SearchPool,
+    /// Thousands of games between bots can start at once. They are loaded in turn, which leaves the
+    /// database's connections to the players.
+    loading: Mutex<()>,
 }
 
 pub fn start(runtime: &Runtime, games: Arc<Games>) {
     let searches = runtime.searches.clone();
-    let bots = Arc::new(Bots { games, searches });
-    jobs::register(runtime, &bots, |bots, PlayBotTurn(id)| bots.play(id));
-    jobs::register(runtime, &bots, |bots, PlayBotGame(id)| bots.play(id));
+    let bots = Arc::new(Bots {
+        games,
+        searches,
+        loading: Mutex::default(),
+    });
+    jobs::register(runtime, &bots, Bots::play_a_person);
+    jobs::register(runtime, &bots, Bots::play_each_other);
 }
 
 impl Bots {
+    async fn play_each_other(self: Arc<Self>, PlayBotGame(id): PlayBotGame) -> Result<()> {
+        let watch = self.games.hub().watch(Topic::Game(id));
+        let turn = self.loading.lock().await;
+        self.games.load(id).await?;
+        // Giving a game its time back is a write, and those are best made together.
+        drop(turn);
+        self.play(watch, self.games.get(id).await?).await
+    }
+
+    async fn play_a_person(self: Arc<Self>, PlayBotTurn(id): PlayBotTurn) -> Result<()> {
+        let watch = self.games.hub().watch(Topic::Game(id));
+        self.play(watch, self.games.get(id).await?).await
+    }
+
     /// Acts until no bot has anything to do in this game.
-    async fn play(self: Arc<Self>, id: GameId) -> Result<()> {
-        let mut watch = self.games.hub().watch(Topic::Game(id));
+    async fn play(&self, mut watch: Watch, mut stored: Arc<StoredGame>) -> Result<()> {
         // Kept across offers, so that making them does not eat the bot's clock.
         let mut plan: Option<(Line, Action)> = None;
-        let mut stored = self.games.get(id).await?;
         while let Some(turn) = BotTurn::of(&stored.game) {
             let line = &stored.game.state().line;
             let action = match (turn.offer, &plan) {
@@ -56,7 +77,7 @@ impl Bots {
                         action = self.choose_move(&stored.game, turn) => plan = Some((line.clone(), action?)),
                         latest = overtaken => drop(latest.ok_or_else(ServiceError::stopping)?),
                     }
-                    stored = self.games.get(id).await?;
+                    stored = self.games.get(stored.id).await?;
                     continue;
                 }
             };
