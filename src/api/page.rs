@@ -1,8 +1,10 @@
 //! Serves the web page.
 
-use actix_web::http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, ETAG, REFERRER_POLICY};
-use actix_web::middleware::Compress;
-use actix_web::{HttpRequest, HttpResponse, get, web};
+use actix_web::http::header::{
+    AcceptEncoding, CACHE_CONTROL, CONTENT_SECURITY_POLICY, ContentEncoding, ETAG, Encoding,
+    REFERRER_POLICY, VARY,
+};
+use actix_web::{HttpMessage, HttpRequest, HttpResponse, get, web};
 
 use super::Result;
 use super::error::ApiError;
@@ -19,12 +21,12 @@ pub fn routes(config: &mut web::ServiceConfig) {
         .service(get_icon);
 }
 
-#[get("/", wrap = "Compress::default()")]
+#[get("/")]
 async fn get_page(request: HttpRequest) -> Result {
     serve(&request, "index.html")
 }
 
-#[get("/static/{path:.*}", wrap = "Compress::default()")]
+#[get("/static/{path:.*}")]
 async fn get_page_file(request: HttpRequest) -> Result {
     serve(&request, request.match_info().query("path"))
 }
@@ -38,17 +40,39 @@ async fn get_icon(request: HttpRequest) -> Result {
 fn serve(request: &HttpRequest, path: &str) -> Result {
     let file = crate::web::file(path)
         .ok_or_else(|| ApiError::new(Code::NotFound, "The page has no such file."))?;
-    if has_etag(request, &file.etag) {
-        return Ok(HttpResponse::NotModified()
-            .insert_header((ETAG, file.etag))
-            .insert_header((CACHE_CONTROL, "no-cache"))
-            .finish());
-    }
-    Ok(HttpResponse::Ok()
-        .content_type(file.content_type)
-        .insert_header((ETAG, file.etag))
+    let is_unchanged = has_etag(request, &file.etag);
+    let mut response = if is_unchanged {
+        HttpResponse::NotModified()
+    } else {
+        HttpResponse::Ok()
+    };
+    response
+        .insert_header((ETAG, file.etag.as_str()))
         .insert_header((CACHE_CONTROL, "no-cache"))
+        .insert_header((VARY, "Accept-Encoding"));
+    if is_unchanged {
+        return Ok(response.finish());
+    }
+    response
+        .content_type(file.content_type)
         .insert_header((CONTENT_SECURITY_POLICY, POLICY))
-        .insert_header((REFERRER_POLICY, "no-referrer"))
-        .body(file.content))
+        .insert_header((REFERRER_POLICY, "no-referrer"));
+    if path == "service-worker.js" {
+        // A worker may otherwise watch over its own folder only.
+        response.insert_header(("Service-Worker-Allowed", "/"));
+    }
+    if prefers_gzip(request)
+        && let Ok(gzipped) = file.gzipped()
+    {
+        return Ok(response
+            .insert_header(ContentEncoding::Gzip)
+            .body(gzipped.to_vec()));
+    }
+    Ok(response.body(file.content))
+}
+
+fn prefers_gzip(request: &HttpRequest) -> bool {
+    let offered = [Encoding::gzip(), Encoding::identity()];
+    let accepted = request.get_header::<AcceptEncoding>();
+    accepted.and_then(|accepted| accepted.negotiate(offered.iter())) == Some(Encoding::gzip())
 }

@@ -35,6 +35,7 @@ mod news;
 mod offers;
 mod openapi;
 mod operations;
+mod page;
 mod permissions;
 mod playing;
 mod positions;

@@ -5,31 +5,41 @@ import { resumeDeliveries } from "./api/unsent.js";
 import { claimPlace, keepPlace, keptPlace, writeAddress } from "./place.js";
 import { followOtherTabs } from "./session.js";
 import { login, recall, remember } from "./storage.js";
+import { loadStyles } from "./styles.js";
 import { changeKey } from "./ui/api-key.js";
-import { fill, find, h, notice, setTitle } from "./ui/dom.js";
+import { fill, find, h, icon, notice, setTitle } from "./ui/dom.js";
 import { download } from "./ui/download.js";
+import { isSoundOn, switchSound } from "./ui/sound.js";
+import { followUpgrades } from "./upgrades.js";
 
-/** @type {[RegExp, () => Promise<{open: (visit: Visit) => Promise<Node>}>][]} */
+/**
+ * Each screen's address, its module, and the style sheets that it needs beyond the common ones.
+ * @type {[RegExp, () => Promise<{open: (visit: Visit) => Promise<Node>}>, string?][]}
+ */
 const PAGES = [
   [/^\/?$/, () => import("./home/page.js")],
-  [/^\/archive\/?$/, () => import("./archive/page.js")],
-  [/^\/import\/?$/, () => import("./import/page.js")],
-  [/^\/analysis\/?$/, () => import("./analysis/page.js")],
-  [/^\/practice\/?$/, () => import("./practice/page.js")],
-  [/^\/insights\/?$/, () => import("./insights/page.js")],
-  [/^\/mistakes\/?$/, () => import("./insights/mistakes.js")],
+  [/^\/archive\/?$/, () => import("./archive/page.js"), "archive review"],
+  [/^\/import\/?$/, () => import("./import/page.js"), "archive"],
+  [/^\/analysis\/?$/, () => import("./analysis/page.js"), "board game archive analysis"],
+  [/^\/practice\/?$/, () => import("./practice/page.js"), "board game archive analysis review"],
+  [/^\/insights\/?$/, () => import("./insights/page.js"), "archive review"],
+  [/^\/mistakes\/?$/, () => import("./insights/mistakes.js"), "archive review"],
   [/^\/account\/?$/, () => import("./account/page.js")],
-  [/^\/players\/?$/, () => import("./players/leaders.js")],
-  [/^\/players\/([\w-]+)\/?$/, () => import("./players/profile.js")],
+  [/^\/players\/?$/, () => import("./players/leaders.js"), "archive"],
+  [/^\/players\/([\w-]+)\/?$/, () => import("./players/profile.js"), "game"],
   [/^\/challenges\/(\w+)\/?$/, () => import("./challenges/page.js")],
   [/^\/setup\/?$/, () => import("./admin/setup.js")],
-  [/^\/admin(?:\/(class|log))?\/?$/, () => import("./admin/page.js")],
-  [/^\/tournaments\/?$/, () => import("./tournaments/list.js")],
-  [/^\/tournaments\/new\/?$/, () => import("./tournaments/form.js")],
-  [/^\/tournaments\/(\w+)\/wall\/?$/, () => import("./tournaments/wall.js")],
-  [/^\/tournaments\/(\w+)[/.,;!)]*$/, () => import("./tournaments/page.js")],
+  [/^\/admin(?:\/(class|log))?\/?$/, () => import("./admin/page.js"), "archive admin"],
+  [/^\/tournaments\/?$/, () => import("./tournaments/list.js"), "tournaments"],
+  [/^\/tournaments\/new\/?$/, () => import("./tournaments/form.js"), "tournaments"],
+  [/^\/tournaments\/(\w+)\/wall\/?$/, () => import("./tournaments/wall.js"), "tournaments"],
+  [/^\/tournaments\/(\w+)[/.,;!)]*$/, () => import("./tournaments/page.js"), "archive tournaments"],
   // A link pasted from a sentence often brings its full stop or bracket along.
-  [/^\/games\/([\w-]+)[/.,;!)]*(?:%20)*$/, () => import("./game/page.js")],
+  [
+    /^\/games\/([\w-]+)[/.,;!)]*(?:%20)*$/,
+    () => import("./game/page.js"),
+    "board game analysis review",
+  ],
 ];
 
 const main = find("main");
@@ -71,6 +81,7 @@ async function currentPage(signal) {
     const [barred, { open }] = await Promise.all([
       barrier(path, signal),
       page[1]().catch(unreachable),
+      loadStyles(page[2]),
     ]);
     if (barred) return barred;
     const id = page[0].exec(path)?.[1] ?? "";
@@ -110,6 +121,13 @@ find("#theme").addEventListener("click", () => {
   const next = (root.dataset.theme || system) === "dark" ? "light" : "dark";
   remember("theme", (root.dataset.theme = next === system ? "" : next));
 });
+
+function showSound() {
+  fill(find("#sound"), icon(isSoundOn() ? "sound" : "mute")).ariaPressed = String(isSoundOn());
+}
+showSound();
+for (const type of ["sound", "storage"]) addEventListener(type, showSound);
+find("#sound").addEventListener("click", () => switchSound(!isSoundOn()));
 
 find("#key").addEventListener("click", async () => (await changeKey()) && route());
 
@@ -173,5 +191,6 @@ addEventListener("storage", ({ key }) => {
 addEventListener("pageshow", followOtherTabs);
 
 addEventListener("hashchange", route);
+followUpgrades();
 resumeDeliveries();
 onLogin();

@@ -2,8 +2,8 @@
 
 import { forgetAll, forgetUnsaved, recall, remember } from "./storage.js";
 
-const SETTINGS = /^(theme|engine)$/;
-const SETTINGS_AND_GUEST_TOKENS = /^(theme|engine|played|imports|seats\..*)$/;
+const SETTINGS = /^(theme|engine|sound|confirm)$/;
+const SETTINGS_AND_GUEST_TOKENS = /^(theme|engine|sound|confirm|played|imports|seats\..*)$/;
 
 /** A number that grows with each sign-out. */
 export const sessionNumber = () => recall("session", 0);

@@ -49,6 +49,8 @@ export function forgetAll(isUnwanted) {
   for (const name of [...unsaved.keys()].filter(isUnwanted)) unsaved.delete(name);
 }
 
+export const hasUnsaved = () => unsaved.size > 0;
+
 export const forgetUnsaved = () => unsaved.clear();
 
 /** @returns {string[]} The ids of the games played here, newest first. */
