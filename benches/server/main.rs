@@ -12,6 +12,7 @@ mod live;
 mod memory;
 mod moves;
 mod openings;
+mod pictures;
 mod report;
 mod reviews;
 mod rig;
@@ -21,9 +22,9 @@ mod search;
 
 use std::process::{Command, ExitCode};
 
-const PARTS: [&str; 15] = [
+const PARTS: [&str; 16] = [
     "moves", "live", "engines", "bots", "accounts", "rounds", "crowds", "scaling", "import",
-    "erasure", "million", "reviews", "memory", "soak", "faults",
+    "erasure", "million", "reviews", "pictures", "memory", "soak", "faults",
 ];
 
 #[tokio::main(flavor = "current_thread")]
@@ -54,6 +55,7 @@ async fn main() -> ExitCode {
             "erasure" => erasure::measure().await,
             "million" => archive::measure().await,
             "reviews" => reviews::measure(is_asked(&"million")).await,
+            "pictures" => pictures::measure().await,
             "memory" => memory::measure().await,
             "soak" => memory::soak().await,
             _ => time_the_faults(),

@@ -1,38 +1,58 @@
 //! Whether an answer is for a program or for a person.
+//!
+//! Every route that answers in JSON takes `format=text`. A handler with words of its own reads the
+//! [`Format`]. The others write JSON, and [`write_as_text`] turns that into an outline.
 
 use actix_web::HttpRequest;
-use actix_web::http::header::ContentType;
-use serde::{Deserialize, Serialize};
+use actix_web::body::{BoxBody, to_bytes};
+use actix_web::dev::{ServiceRequest, ServiceResponse};
+use actix_web::http::header::{CONTENT_TYPE, ContentType, HeaderValue};
+use actix_web::middleware::Next;
+use serde::Serialize;
 use utoipa::IntoParams;
+use utoipa::openapi::path::{Parameter, ParameterIn};
 
+use super::Result;
+use super::error::ApiError;
 use super::json::to_json;
-use super::params;
-use crate::wire::lists;
+use crate::service::spawn_blocking_if_long;
+use crate::store::games::WRITTEN_MOVE_BYTES;
+use crate::wire::Code;
+use crate::wire::outline::outline;
 
-#[derive(Clone, Copy, PartialEq, strum::IntoStaticStr, strum::VariantArray)]
-#[strum(serialize_all = "snake_case")]
-enum Choice {
+pub const PLAIN_TEXT: HeaderValue = HeaderValue::from_static("text/plain; charset=utf-8");
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
     Json,
     Text,
 }
 
-#[derive(Clone, Copy, Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct Format {
-    /// `text` answers, and refuses, in plain text for a person to read. Its wording may change.
-    #[param(value_type = Option<lists::AnswerFormat>)]
-    #[serde(default, deserialize_with = "params::variant")]
-    format: Option<Choice>,
+/// The OpenAPI document states the rule once, in words. As a parameter of each operation, it would
+/// make generated clients type every answer as "an object or a string".
+impl IntoParams for Format {
+    fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
+        Vec::new()
+    }
 }
 
 impl Format {
+    pub fn named(name: &str) -> Option<Format> {
+        match name.trim().to_ascii_lowercase().as_str() {
+            "json" => Some(Format::Json),
+            "text" => Some(Format::Text),
+            _ => None,
+        }
+    }
+
     pub fn is_text(self) -> bool {
-        self.format == Some(Choice::Text)
+        self == Format::Text
     }
 
     /// Whatever else is wrong with the request.
     pub fn is_text_in(request: &HttpRequest) -> bool {
-        serde_html_form::from_str(request.query_string()).is_ok_and(Format::is_text)
+        form_urlencoded::parse(request.query_string().as_bytes())
+            .any(|(name, value)| name == "format" && Format::named(&value) == Some(Format::Text))
     }
 
     pub fn content_type(self) -> ContentType {
@@ -50,4 +70,37 @@ impl Format {
             to_json(value)
         }
     }
+}
+
+pub async fn write_as_text(
+    request: ServiceRequest,
+    next: Next<BoxBody>,
+) -> actix_web::Result<ServiceResponse> {
+    let response = next.call(request).await?;
+    let content_type = response.headers().get(CONTENT_TYPE);
+    if content_type.is_none_or(|it| it != "application/json")
+        || !Format::is_text_in(response.request())
+    {
+        return Ok(response);
+    }
+    let (request, response) = response.into_parts();
+    let (mut head, json) = response.into_parts();
+    head.headers_mut().insert(CONTENT_TYPE, PLAIN_TEXT);
+    Ok(match Box::pin(text_of(json)).await {
+        Ok(text) => ServiceResponse::new(request, head.set_body(BoxBody::new(text))),
+        Err(error) => ServiceResponse::from_err(error, request),
+    })
+}
+
+async fn text_of(json: BoxBody) -> Result<String> {
+    let json = to_bytes(json)
+        .await
+        .map_err(|error| ApiError::new(Code::Internal, error))?;
+    let text = spawn_blocking_if_long(json.len() / WRITTEN_MOVE_BYTES, move || outline(&json));
+    // Only a tree of variations can be deeper than the JSON reader goes.
+    text.await?.map_err(|_| {
+        ApiError::invalid(
+            "This answer is nested too deeply to be shown as text. Ask for it as JSON.",
+        )
+    })
 }

@@ -8,7 +8,7 @@ use super::caller::Caller;
 use super::error::ApiError;
 use super::json::ok;
 use super::metrics::Metrics;
-use super::params::Params;
+use super::params::{FileParams, Params};
 use crate::service::{Right, Services};
 use crate::wire::{Code, Health, Kinds, ProblemType};
 
@@ -61,7 +61,7 @@ pub async fn get_metrics(
     metrics: Data<Metrics>,
     services: Data<Services>,
     caller: Caller,
-    _none: Params,
+    _none: FileParams,
 ) -> Result {
     caller.require(Right::ReadMetrics).await?;
     let text = metrics.encode(services.load());

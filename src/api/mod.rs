@@ -108,6 +108,7 @@ pub fn app(
         .configure(page::routes)
         .configure(openapi::routes)
         .default_service(web::to(no_route::refuse))
+        .wrap(from_fn(format::write_as_text))
         .wrap(from_fn(answers::keep_in_budget))
         .wrap(from_fn(members::refuse_strangers))
         .wrap(cors.expose_headers([

@@ -13,7 +13,7 @@ use actix_web::web::Data;
 use tracing::Level;
 
 use super::error::ApiError;
-use super::format::Format;
+use super::format::{Format, PLAIN_TEXT};
 use super::guard::Guard;
 use super::metrics::Metrics;
 use crate::runtime::Clock;
@@ -84,10 +84,7 @@ pub async fn observe(
     if let Some(error) = error.filter(|_| Format::is_text_in(request)) {
         let words = text::problem(&error.public_problem());
         response = response.map_body(|head, _| {
-            head.headers.insert(
-                CONTENT_TYPE,
-                HeaderValue::from_static("text/plain; charset=utf-8"),
-            );
+            head.headers.insert(CONTENT_TYPE, PLAIN_TEXT);
             EitherBody::right(words.boxed())
         });
     }

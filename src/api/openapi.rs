@@ -24,6 +24,8 @@ use crate::wire::{Code, Event, ExportedGame, News, Problem, lists};
             and null means absent. Durations are milliseconds and instants are RFC 3339 UTC. A 4xx changes nothing, and a \
             2xx is stored before it is answered. Every answer has `Server-Time` and `X-Request-Id` headers. Expect new \
             fields, codes, kinds and reasons.\n\n\
+            Every operation that answers in JSON also takes the parameter `format=text`, and then answers and refuses in plain text \
+            for a person to read. The operations here do not list it, so that a generated client has only JSON in its types.\n\n\
             Every error is a problem document, also the router's `not_found` and `method_not_allowed`.",
         license(name = "MIT", identifier = "MIT"),
     ),
@@ -197,8 +199,6 @@ fn add_what_routes_share(path: &str, method: &str, operation: &mut Value) {
         ),
         ("413", ["post", "put", "patch"].contains(&method)),
     ];
-    let is_format = |parameter: &Value| parameter["schema"].to_string().contains("AnswerFormat");
-    let has_text = parameters.iter().any(is_format);
     operation["parameters"] = parameters.into();
     for (status, _) in shared.into_iter().filter(|&(_, applies)| applies) {
         if operation["responses"][status].is_null() {
@@ -209,11 +209,6 @@ fn add_what_routes_share(path: &str, method: &str, operation: &mut Value) {
         entries(&mut operation["responses"]).filter(|(status, _)| status.as_str() >= "400")
     {
         describe_error(status, response);
-    }
-    for (_, response) in entries(&mut operation["responses"]).filter(|_| has_text) {
-        if let Some(content) = response.get_mut("content") {
-            content["text/plain"] = json!({"schema": {"type": "string"}});
-        }
     }
 }
 

@@ -14,6 +14,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::Result;
 use super::error::ApiError;
+use super::format::Format;
 use super::request::IdempotencyKey;
 use crate::domain::excerpt;
 
@@ -23,7 +24,8 @@ pub const MAX_WAIT_MS: i64 = 60_000;
 #[derive(Deserialize)]
 pub struct NoParams {}
 
-/// The parameters of a route: one set, or a struct of sets that [`query!`] declares.
+/// The parameters of a route: one set, or a struct of sets that [`query!`] declares. The route takes
+/// `format` too, whether or not its handler reads it.
 pub struct Params<T = NoParams>(pub T);
 
 impl<T: FromQuery> FromRequest for Params<T> {
@@ -31,7 +33,20 @@ impl<T: FromQuery> FromRequest for Params<T> {
     type Future = Ready<Result<Self>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
-        ready(IdempotencyKey::refuse(request).and_then(|()| read(request).map(Params)))
+        let params = IdempotencyKey::refuse(request).and_then(|()| read_with_format(request));
+        ready(params.map(Params))
+    }
+}
+
+/// The parameters of a route that answers with a file or a stream, and so cannot give `format=text`.
+pub struct FileParams<T = NoParams>(pub T);
+
+impl<T: FromQuery> FromRequest for FileParams<T> {
+    type Error = ApiError;
+    type Future = Ready<Result<Self>>;
+
+    fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
+        ready(read(request, T::take).map(FileParams))
     }
 }
 
@@ -43,13 +58,23 @@ impl<T: FromQuery> FromRequest for Keyed<T> {
     type Future = Ready<Result<Self>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
-        ready(read(request).and_then(|params| Ok(Keyed(IdempotencyKey::of(request)?, params))))
+        ready(
+            read_with_format(request)
+                .and_then(|params| Ok(Keyed(IdempotencyKey::of(request)?, params))),
+        )
     }
 }
 
-fn read<T: FromQuery>(request: &HttpRequest) -> Result<T> {
+fn read_with_format<T: FromQuery>(request: &HttpRequest) -> Result<T> {
+    read(request, |query| {
+        let params = T::take(query)?;
+        Format::take(query).map(|_| params)
+    })
+}
+
+fn read<T>(request: &HttpRequest, take: fn(&mut Query) -> Result<T>) -> Result<T> {
     let mut query = serde_html_form::from_str(request.query_string()).map_err(ApiError::invalid)?;
-    let params = T::take(&mut query)?;
+    let params = take(&mut query)?;
     match query.keys().next() {
         Some(name) => Err(ApiError::invalid(format_args!(
             "This route has no parameter \"{}\".",
@@ -83,6 +108,23 @@ impl<T: DeserializeOwned> FromQuery for T {
         })?;
         query.retain(|name, _| ignored.contains(name));
         Ok(set)
+    }
+}
+
+impl FromQuery for Format {
+    fn take(query: &mut Query) -> Result<Format> {
+        match query.shift_remove("format").as_deref() {
+            None => Ok(Format::Json),
+            Some([name]) => Format::named(name).ok_or_else(|| {
+                ApiError::invalid(format_args!(
+                    "The parameter format must be one of json, text, not \"{}\".",
+                    excerpt(name)
+                ))
+            }),
+            Some(_) => Err(ApiError::invalid(
+                "The parameter format is given more than once.",
+            )),
+        }
     }
 }
 

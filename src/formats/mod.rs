@@ -1,5 +1,7 @@
-//! Games as files and pictures: PGN in and out, NDJSON in, boards as text and SVG, and a tournament's report.
+//! Games as files and pictures: PGN in and out, NDJSON in, boards as text, SVG, PNG and GIF,
+//! and a tournament's report.
 
+pub mod animation;
 mod decoder;
 mod entries;
 pub mod json;
@@ -7,6 +9,7 @@ mod lines;
 pub mod ndjson;
 mod packed;
 pub mod pgn;
+pub mod picture;
 pub mod prose;
 mod record;
 mod streams;

@@ -43,7 +43,7 @@ pub use renaming::{Erasure, Renamer};
 pub use reviews::{Attempt, Reviews};
 pub use rights::Right;
 pub use search::Search;
-pub use threads::{spawn_blocking, spawn_blocking_if_long};
+pub use threads::{ANIMATIONS, PICTURES, spawn_blocking, spawn_blocking_if_long};
 pub use tournaments::Tournaments;
 
 use crate::domain::account::{Account, AccountName};

@@ -39,6 +39,8 @@ pub enum Right<'a> {
     Challenge,
     AnswerChallenge,
     Analyse,
+    /// Have a game drawn as a GIF. It takes no key, because a chat service fetches it by its link.
+    Animate,
     /// Queue the reviews of the games that pass a filter. It takes a right to list them too, which counts the call.
     /// This is the filter's import, if it has one.
     ReviewMany(Option<ImportId>),
@@ -171,7 +173,7 @@ impl Right<'_> {
 
             Play | Edit | ReadMetrics => (Open, Free, anyone),
             JoinGame => (Valid, Free, anyone),
-            AskForRematch => (Open, Every, anyone),
+            AskForRematch | Animate => (Open, Every, anyone),
             SetUp | SignIn | AskWhoIsOnline => (Open, ByAddress, anyone),
             SeeWhoIsOnline if by.server_has_api_key => (Member, Free, anyone),
             SeeWhoIsOnline => (Open, Free, anyone),

@@ -25,6 +25,13 @@ pub static FOLLOWERS: Threads = Threads::new(1, "the change log");
 pub static PAIRINGS: LazyLock<Threads> =
     LazyLock::new(|| Threads::new(cores() / 2, "other pairings"));
 
+/// For drawing a board as a PNG.
+pub static PICTURES: LazyLock<Threads> =
+    LazyLock::new(|| Threads::new(cores() / 2, "other pictures"));
+/// For drawing a game as a GIF, which at the largest size can take seconds.
+pub static ANIMATIONS: LazyLock<Threads> =
+    LazyLock::new(|| Threads::new(cores() / 2, "other GIFs"));
+
 /// At least two.
 pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(2, |cores| cores.get().max(2))

@@ -52,7 +52,6 @@ lists! {
     SideChoice: closed [sides(), vec!["random"]].concat();
     OptionType: closed ["integer", "boolean", "string"];
     SortOrder: closed ["played_on", "-played_on"];
-    AnswerFormat: closed ["json", "text"];
     ExportFormat: closed ["ndjson", "pgn"];
     KnownKind: growing rules::Kind::ALL.map(rules::Kind::name);
     KnownFormat: growing tournament::Format::NAMES;

@@ -18,6 +18,7 @@ pub mod insights_text;
 mod kinds;
 pub mod lichess;
 pub mod lists;
+pub mod outline;
 mod problem;
 mod requests;
 pub mod score_sheet;

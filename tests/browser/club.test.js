@@ -89,7 +89,9 @@ for (const [size, options] of Object.entries({ desktop: {}, phone: PHONE })) {
     await jose.move("e2e4");
     await jose.seesHeadline("Black to move");
     await jose.page.getByText("Details, share and download").click();
-    assert.match(await download(jose, jose.page.getByRole("link", { name: "Picture" })), /<svg/);
+    for (const [name, start] of Object.entries({ SVG: /^<svg/, PNG: /^.PNG/, GIF: /^GIF89a/ })) {
+      assert.match(await download(jose, jose.page.getByRole("link", { name })), start);
+    }
     await jose.fitsTheScreen();
     for (const [, name, password] of slips.slice(1)) {
       assert((await shared.server.call("/tokens", { name, password })).token);

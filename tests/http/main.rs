@@ -37,6 +37,7 @@ mod openapi;
 mod operations;
 mod page;
 mod permissions;
+mod pictures;
 mod playing;
 mod positions;
 mod private;

@@ -31,6 +31,8 @@ fn a_stranger_gets_the_page_and_the_sign_in_and_nothing_else() {
     for path in [
         of_game("/"),
         of_game("/board.svg"),
+        of_game("/board.png"),
+        of_game("/game.gif"),
         of_game("/pgn"),
         "/v1/accounts/ada".into(),
     ] {

@@ -14,12 +14,12 @@ const ROWS: &[(&str, &str)] = &[
     ),
     (
         "ok ok ok ok ok ok ok ok 401",
-        "get_game get_moves get_position get_board_text get_board_svg get_pgn get_variations get_rematch \
-         view_position get_display_names get_challenge list_kinds get_tournament get_report_file",
+        "get_game get_moves get_position get_board_text get_board_svg get_board_png get_pgn get_variations \
+         get_rematch view_position get_display_names get_challenge list_kinds get_tournament get_report_file",
     ),
     (
         "ok ok ok ok ok ok ok 403 401",
-        "follow_game get_review get_related get_account get_metrics follow_tournament",
+        "follow_game get_game_gif get_review get_related get_account get_metrics follow_tournament",
     ),
     ("ok ok ok 401 ok ok ok 403 401", "join_game"),
     (

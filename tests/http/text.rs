@@ -1,6 +1,7 @@
 //! Answers for a person at a shell.
 
 use crate::harness::*;
+use crate::operations::*;
 
 #[track_caller]
 fn read(request: Request) -> String {
@@ -117,6 +118,65 @@ fn the_list_has_a_line_for_each_game_whatever_its_names_hold() {
     assert!(older.starts_with(first.id()) && older.contains("1999-01-20  Chess: White (Ada"));
     assert!(!list.contains('\u{202e}'));
     assert!(read(server.request("GET", "/v1/games?limit=1")).contains("cursor=c"));
+}
+
+#[test]
+fn every_route_that_answers_in_json_answers_in_text_and_the_others_say_that_they_cannot() {
+    let server = Server::start_with(&[("PLYBOARD_ADMIN_KEY", ADMIN_KEY)]);
+    let document = server.get("/openapi.json").ok();
+    for operation in operations(&document) {
+        let Staged { id, token } = staged(&server, &operation);
+        let call = calling(&server, &operation, &id).body(&operation.bodies(&document)[0]);
+        let call = token.iter().fold(call, |call, token| call.bearer(token));
+        let reply = call.query("format=text").send();
+        let content = operation.spec["responses"]["200"]["content"].as_object();
+        if content.is_some_and(|types| !types.contains_key("application/json")) {
+            assert!(
+                reply.status == 400 && reply.body.contains("format"),
+                "{reply:?}"
+            );
+        } else if !reply.body.is_empty() {
+            assert_eq!(reply.header("content-type"), "text/plain; charset=utf-8");
+            assert!(
+                reply.status < 300 && !reply.body.starts_with('{'),
+                "{reply:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_route_with_no_words_of_its_own_gives_its_fields_line_by_line() {
+    let server = Server::start();
+    let created = read(
+        server
+            .request("POST", "/v1/accounts")
+            .json(json!({"name": "Ada"})),
+    );
+    let token = created
+        .lines()
+        .find_map(|line| line.strip_prefix("token: "));
+    let me = read(server.signed(token.unwrap()).request("GET", "/v1/me"));
+    assert!(me.starts_with("name: Ada\n"), "{me}");
+    assert_eq!(read(server.request("GET", "/healthz")), "status: ok\n");
+    server
+        .get("/healthz?format=xml")
+        .refused_for("invalid_request", "json, text");
+    server.get("/healthz?format=%20JSON").ok();
+}
+
+#[test]
+fn no_operation_has_both_text_and_json_in_its_types() {
+    let document = Server::start().get("/openapi.json").ok();
+    for operation in operations(&document) {
+        let responses = operation.spec["responses"].to_string();
+        let has = |media_type| responses.contains(media_type);
+        assert!(
+            !(has("text/plain") && has("application/json")),
+            "{}",
+            operation.path
+        );
+    }
 }
 
 #[test]

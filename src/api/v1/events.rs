@@ -10,7 +10,7 @@ use crate::api::Result;
 use crate::api::caller::Caller;
 use crate::api::observe::is_not_head;
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::Params;
+use crate::api::params::FileParams;
 use crate::api::sse::{self, KEEP_ALIVE, QUIET_FOR, Resume};
 use crate::service::Games;
 use crate::service::games::feed::{self, Feed};
@@ -57,7 +57,7 @@ pub async fn follow_game(
     path: GamePath,
     caller: Caller,
     request: HttpRequest,
-    Params(resume): Params<Resume>,
+    FileParams(resume): FileParams<Resume>,
 ) -> Result {
     let seen = resume.seen(&request)?;
     let Some(feed) = feed::follow(&games, path.id()?, caller.credentials(), seen).await? else {

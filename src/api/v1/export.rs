@@ -19,7 +19,7 @@ use crate::api::error::ApiError;
 use crate::api::json::json_line;
 use crate::api::observe::is_not_head;
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{self, Params, query};
+use crate::api::params::{self, FileParams, query};
 use crate::domain::review::Review;
 use crate::domain::rules::Kind;
 use crate::formats::pgn::{self, Remark};
@@ -105,7 +105,7 @@ pub async fn export_games(
     services: Data<Services>,
     answers: Data<Answers>,
     caller: Caller,
-    Params(query): Params<ExportQuery>,
+    FileParams(query): FileParams<ExportQuery>,
 ) -> Result {
     let format = query.output.format.unwrap_or(Format::Ndjson);
     let mut filter = visible_games(&services, &caller, query.filter, Purpose::List).await?;

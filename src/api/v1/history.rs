@@ -1,10 +1,8 @@
-//! A game's moves, and any of its positions as JSON, text, a picture or PGN.
+//! A game's moves, any of its positions, and its PGN.
 
 use std::sync::Arc;
 
-use actix_web::http::header::{
-    CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, ContentType,
-};
+use actix_web::http::header::{CACHE_CONTROL, CONTENT_DISPOSITION};
 use actix_web::web::Data;
 use actix_web::{HttpRequest, HttpResponse, get};
 use serde::Deserialize;
@@ -19,15 +17,14 @@ use crate::api::error::ApiError;
 use crate::api::format::Format;
 use crate::api::json::{json, to_json};
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{self, NO_LIMIT, Params, query};
+use crate::api::params::{self, FileParams, Params, query};
 use crate::domain::game::Line;
 use crate::domain::review::ReviewStatus;
-use crate::domain::rules::{Kind, Side};
+use crate::domain::rules::Kind;
 use crate::formats::pgn::{self, Remark};
-use crate::formats::{svg, text};
 use crate::service::{Games, Reviews, StoredGame, spawn_blocking_if_long};
 use crate::store::games::WRITTEN_MOVE_BYTES;
-use crate::wire::{self, Code, MoveList, View, lists};
+use crate::wire::{self, Code, MoveList, View};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -127,82 +124,6 @@ pub async fn get_position(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct BoardParams {
-    /// The number of moves made; by default all.
-    #[param(minimum = 0)]
-    #[serde(default, deserialize_with = "params::number::<_, 0, NO_LIMIT>")]
-    ply: Option<i64>,
-    /// `black` turns a chess board round.
-    #[param(value_type = Option<lists::SideName>)]
-    #[serde(default, deserialize_with = "params::text")]
-    side: Option<String>,
-}
-
-impl BoardParams {
-    async fn draw(
-        self,
-        games: &Games,
-        path: GamePath,
-        draw: fn(&Line, Side) -> String,
-    ) -> Result<String> {
-        let stored = games.get(path.id()?).await?;
-        let kind = stored.game.kind();
-        let viewpoint = self
-            .side
-            .map_or(Some(Side::One), |name| kind.side_named(&name))
-            .ok_or_else(|| {
-                let [first, second] = kind.side_names();
-                ApiError::invalid(format_args!(
-                    "The parameter side is {first} or {second} in this game."
-                ))
-            })?;
-        let ply = self.ply.map_or(plies(&stored) as u64, i64::unsigned_abs);
-        Ok(draw(&line_at(stored, ply).await?, viewpoint))
-    }
-}
-
-/// Draw the board as text
-#[utoipa::path(
-    tag = "Reviewing",
-    params(InGame, BoardParams),
-    responses((status = 200, description = "The board with coordinates", content_type = "text/plain", body = String), UsesDatabase),
-)]
-#[get("/v1/games/{id}/board.txt")]
-pub async fn get_board_text(
-    games: Data<Games>,
-    path: GamePath,
-    Params(params): Params<BoardParams>,
-) -> Result {
-    let board = params.draw(&games, path, text::board).await?;
-    Ok(HttpResponse::Ok()
-        .content_type(ContentType::plaintext())
-        .insert_header((CACHE_CONTROL, "no-cache"))
-        .body(board))
-}
-
-/// Draw the board as a picture
-///
-/// It shows the last move, check, the winning line and Ultimate's boards, and needs no font.
-#[utoipa::path(
-    tag = "Reviewing",
-    params(InGame, BoardParams),
-    responses((status = 200, description = "The board with coordinates", content_type = "image/svg+xml", body = String), UsesDatabase),
-)]
-#[get("/v1/games/{id}/board.svg")]
-pub async fn get_board_svg(
-    games: Data<Games>,
-    path: GamePath,
-    Params(params): Params<BoardParams>,
-) -> Result {
-    Ok(HttpResponse::Ok()
-        .content_type("image/svg+xml")
-        .insert_header((CACHE_CONTROL, "no-cache"))
-        .insert_header((CONTENT_SECURITY_POLICY, "default-src 'none'"))
-        .body(params.draw(&games, path, svg::board).await?))
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
 struct PgnParams {
     /// Adds the game's finished review as `%eval`, NAGs, explanations, better lines and refutations.
     #[serde(default, deserialize_with = "params::flag")]
@@ -227,7 +148,7 @@ pub async fn get_pgn(
     reviews: Data<Reviews>,
     answers: Data<Answers>,
     caller: Caller,
-    Params(params): Params<PgnParams>,
+    FileParams(params): FileParams<PgnParams>,
 ) -> Result {
     let stored = games.get(path.id()?).await?;
     if stored.game.kind() != Kind::Chess {
@@ -279,11 +200,11 @@ fn work(stored: &StoredGame) -> usize {
     stored.written_bytes() / WRITTEN_MOVE_BYTES
 }
 
-fn plies(stored: &StoredGame) -> usize {
+pub fn plies(stored: &StoredGame) -> usize {
     stored.game.state().line.ply() as usize
 }
 
-async fn line_at(stored: Arc<StoredGame>, ply: u64) -> Result<Line> {
+pub async fn line_at(stored: Arc<StoredGame>, ply: u64) -> Result<Line> {
     let last = plies(&stored);
     let line =
         spawn_blocking_if_long(last, move || stored.game.line_at(ply.try_into().ok()?)).await?;

@@ -18,6 +18,7 @@ mod lobby;
 mod news;
 mod options;
 mod paging;
+mod pictures;
 mod position;
 mod ratings;
 mod reviews;
@@ -81,8 +82,10 @@ pub fn routes(routes: &mut Routes) {
         .service(news::follow_server)
         .service(history::get_moves)
         .service(history::get_position)
-        .service(history::get_board_text)
-        .service(history::get_board_svg)
+        .service(pictures::get_board_text)
+        .service(pictures::get_board_svg)
+        .service(pictures::get_board_png)
+        .service(pictures::get_game_gif)
         .service(history::get_pgn)
         .service(archive::list_games)
         .service(export::export_games)

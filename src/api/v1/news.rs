@@ -15,7 +15,7 @@ use crate::api::Result;
 use crate::api::caller::Caller;
 use crate::api::observe::is_not_head;
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{self, Params, query};
+use crate::api::params::{self, FileParams, query};
 use crate::api::sse::{self, KEEP_ALIVE, QUIET_FOR, Resume};
 use crate::domain::game::TournamentId;
 use crate::service::hub::{Next, Reader};
@@ -60,7 +60,7 @@ pub async fn follow_me(
     streams: Data<Streams>,
     caller: Caller,
     request: HttpRequest,
-    Params(resume): Params<Resume>,
+    FileParams(resume): FileParams<Resume>,
 ) -> Result {
     let seen = resume.seen(&request)?;
     let account = caller.require_account(Right::ReadOwnAccount).await?;
@@ -109,7 +109,7 @@ pub async fn follow_server(
     streams: Data<Streams>,
     caller: Caller,
     request: HttpRequest,
-    Params(ServerQuery { resume, wanted }): Params<ServerQuery>,
+    FileParams(ServerQuery { resume, wanted }): FileParams<ServerQuery>,
 ) -> Result {
     let seen = resume.seen(&request)?;
     let audience = wanted.tournament.map_or(Audience::Public, |id| {
@@ -161,7 +161,7 @@ pub async fn follow_tournament(
     path: Path<InTournament>,
     caller: Caller,
     request: HttpRequest,
-    Params(TournamentQuery { resume, extras }): Params<TournamentQuery>,
+    FileParams(TournamentQuery { resume, extras }): FileParams<TournamentQuery>,
 ) -> Result {
     let (id, seen) = (path.id()?, resume.seen(&request)?);
     let extras = Extras {

@@ -21,7 +21,7 @@ use crate::api::error::ApiError;
 use crate::api::format::Format;
 use crate::api::json::to_json;
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{self, Keyed, Params};
+use crate::api::params::{self, FileParams, Keyed, Params};
 use crate::api::request::IdempotencyKey;
 use crate::domain::game::{Level, TournamentId};
 use crate::domain::tournament::TournamentStatus;
@@ -217,7 +217,7 @@ pub async fn delete_tournament(
 pub async fn get_report_file(
     (tournaments, answers): (Data<Tournaments>, Data<Answers>),
     path: Path<InTournament>,
-    _none: Params,
+    _none: FileParams,
 ) -> Result {
     let report = tournaments.get(path.id()?).await?;
     let disposition = format!("inline; filename=\"{}.trf\"", report.tournament.id);

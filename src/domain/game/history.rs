@@ -186,6 +186,17 @@ impl Game {
             })
     }
 
+    /// The game at its start, and then after each move.
+    pub fn lines(&self) -> impl Iterator<Item = Line> {
+        let after = self.history().map(|played| Line {
+            position: played.position,
+            last_move: Some(played.ply),
+        });
+        [Line::new(self.header().start.clone())]
+            .into_iter()
+            .chain(after)
+    }
+
     /// The game after `ply` moves, if it has that many.
     pub fn line_at(&self, ply: u32) -> Option<Line> {
         if ply >= self.state.line.ply() {

@@ -1,4 +1,4 @@
-use std::fmt::{Arguments, Write};
+use std::fmt::Arguments;
 
 use super::lettering;
 use crate::domain::rules::{Position, Side, Square};
@@ -7,12 +7,15 @@ use crate::domain::rules::{Position, Side, Square};
 pub const CELL: i32 = 100;
 pub const NAMESPACE: &str = "http://www.w3.org/2000/svg";
 
-const FRAME: &str = "#2f3640";
+pub const FRAME: u32 = 0x2f3640;
 const COORDINATES: &str = "#d9dee5";
 
 /// A picture whose origin is the top left corner of the board, inside its frame.
 pub struct Canvas {
-    svg: String,
+    /// The opening tag.
+    root: String,
+    /// From back to front.
+    elements: Vec<String>,
     rows: Vec<String>,
     flipped: bool,
 }
@@ -21,7 +24,8 @@ impl Canvas {
     /// Starts with the frame and its coordinates. The position is the title, for those who cannot see.
     pub fn new(position: &Position, viewpoint: Side) -> Canvas {
         let mut canvas = Canvas {
-            svg: String::with_capacity(16 * 1024),
+            root: String::new(),
+            elements: Vec::new(),
             rows: position.board_rows(),
             flipped: position.kind().facts().board_turns && viewpoint == Side::Two,
         };
@@ -31,10 +35,12 @@ impl Canvas {
         let (width, height) = (width + 2 * margin, height + 2 * margin);
         let across = (width * 3 / 5).clamp(360, 760);
         let down = across * height / width;
+        canvas.root = format!(
+            r#"<svg xmlns="{NAMESPACE}" viewBox="-{margin} -{margin} {width} {height}" width="{across}" height="{down}" role="img" stroke-linecap="round" stroke-linejoin="round">"#
+        );
+        canvas.add(format_args!("<title>{position}</title>"));
         canvas.add(format_args!(
-            r#"<svg xmlns="{NAMESPACE}" viewBox="-{margin} -{margin} {width} {height}" width="{across}" height="{down}" role="img" stroke-linecap="round" stroke-linejoin="round">
-<title>{position}</title>
-<rect x="-{margin}" y="-{margin}" width="{width}" height="{height}" rx="{}" fill="{FRAME}"/>"#,
+            r##"<rect x="-{margin}" y="-{margin}" width="{width}" height="{height}" rx="{}" fill="#{FRAME:06x}"/>"##,
             margin / 4
         ));
         canvas.coordinates(margin);
@@ -42,22 +48,22 @@ impl Canvas {
     }
 
     fn coordinates(&mut self, margin: i32) {
-        self.add(format_args!(
-            r#"<g class="coordinates" fill="none" stroke="{COORDINATES}" stroke-width="{}">"#,
-            lettering::STROKE
-        ));
+        let mut labels = String::new();
         let (tall, (width, height)) = (margin * 2 / 5, self.extent());
         for square in Square::all(self.size()).filter(|square| square.column() == square.row()) {
             let (name, (x, y)) = (square.to_string(), self.centre(square));
             let (letter, number) = name.split_at(1);
             if (0..width).contains(&x) {
-                lettering::write(&mut self.svg, letter, (x, height + margin / 2), tall);
+                lettering::write(&mut labels, letter, (x, height + margin / 2), tall);
             }
             if (0..height).contains(&y) {
-                lettering::write(&mut self.svg, number, (-margin / 2, y), tall);
+                lettering::write(&mut labels, number, (-margin / 2, y), tall);
             }
         }
-        self.add(format_args!("</g>"));
+        self.add(format_args!(
+            r#"<g class="coordinates" fill="none" stroke="{COORDINATES}" stroke-width="{}">{labels}</g>"#,
+            lettering::STROKE
+        ));
     }
 
     /// The number of squares along the board's longer side.
@@ -94,7 +100,7 @@ impl Canvas {
     }
 
     pub fn add(&mut self, element: Arguments) {
-        let _ = writeln!(self.svg, "{element}");
+        self.elements.push(element.to_string());
     }
 
     pub fn background(&mut self, colour: &str) {
@@ -114,7 +120,12 @@ impl Canvas {
         ));
     }
 
-    pub fn finish(self) -> String {
-        self.svg + "</svg>\n"
+    pub fn elements(&self) -> &[String] {
+        &self.elements
+    }
+
+    /// A whole SVG file of this picture's size, with only these elements in it.
+    pub fn document(&self, elements: &[String]) -> String {
+        format!("{}\n{}\n</svg>\n", self.root, elements.join("\n"))
     }
 }

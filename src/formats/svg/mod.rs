@@ -12,17 +12,22 @@ mod tests;
 
 use crate::domain::game::Line;
 use crate::domain::rules::{Position, Side};
-use canvas::Canvas;
 
+pub(super) use canvas::{Canvas, FRAME};
 pub use pieces::piece;
 
 /// The board with its coordinates and last move, as the side `viewpoint` sees it.
 pub fn board(line: &Line, viewpoint: Side) -> String {
+    let canvas = draw(line, viewpoint);
+    canvas.document(canvas.elements())
+}
+
+pub(super) fn draw(line: &Line, viewpoint: Side) -> Canvas {
     let mut canvas = Canvas::new(&line.position, viewpoint);
     match &line.position {
         Position::TicTacToe(position) => grid::tic_tac_toe(&mut canvas, position, line.last_move),
         Position::Ultimate(position) => grid::ultimate(&mut canvas, position, line.last_move),
         Position::Chess(position) => chess::draw(&mut canvas, position, line.last_move),
     }
-    canvas.finish()
+    canvas
 }

@@ -217,12 +217,27 @@ impl Request {
     pub fn try_send(&self) -> Result<Reply, ureq::Error> {
         let (head, body) = self.respond()?.into_parts();
         let sent = String::from_utf8_lossy(&self.body[..self.body.len().min(300)]);
+        let body = body.into_with_config().limit(u64::MAX).read_to_vec()?;
+        let content_type = head.headers.get("Content-Type");
+        let is_picture = content_type.is_some_and(|it| it == "image/png" || it == "image/gif");
         Ok(Reply {
             asked: format!("{} {:.300} {sent}", self.method, self.path),
             status: head.status.as_u16(),
             headers: head.headers,
-            body: body.into_with_config().limit(u64::MAX).read_to_string()?,
+            body: match is_picture {
+                true => format!("a picture of {} bytes", body.len()),
+                false => String::from_utf8(body).unwrap(),
+            },
         })
+    }
+
+    /// The body of a 200 of this type.
+    #[track_caller]
+    pub fn bytes(&self, content_type: &str) -> Vec<u8> {
+        let mut response = self.respond().unwrap();
+        assert_eq!(response.status(), 200, "{}", self.path);
+        assert_eq!(response.headers()["Content-Type"], content_type);
+        response.body_mut().read_to_vec().unwrap()
     }
 
     /// Without reading the body, which may never end.

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import createClient from "openapi-fetch";
 
-/** @type {import("openapi-fetch").Client<paths, "application/json">} */
+/** @type {import("openapi-fetch").Client<paths>} */
 const api = createClient({ baseUrl: process.argv[2] });
 
 const slip = await api.POST("/v1/games", {
@@ -28,6 +28,18 @@ while (game?.turn) {
   game = (await api.POST("/v1/games/{id}/moves", { params: { path }, headers, body })).data;
 }
 assert(game?.status === "finished");
+
+// These answers are typed by the document alone, so a field that needed a cast would not compile.
+const { data: read } = await api.GET("/v1/games/{id}", { params: { path } });
+const { data: record } = await api.GET("/v1/games/{id}/moves", { params: { path } });
+const { data: list } = await api.GET("/v1/games");
+assert.equal(read?.last_move?.notation, record?.moves[game.ply - 1].notation);
+assert.equal(list?.games[0].ply, game.ply);
+const gif = await api.GET("/v1/games/{id}/game.gif", {
+  params: { path, query: { size: 64 } },
+  parseAs: "blob",
+});
+assert.equal(await gif.data?.slice(0, 6).text(), "GIF89a");
 
 const stream = await api.GET("/v1/games/{id}/events", { params: { path }, parseAs: "text" });
 /** @type {components["schemas"]["Event"]} */

@@ -13,7 +13,8 @@ export function aboutPanel(live) {
   /** @type {(label: string, extension: string) => HTMLAnchorElement} */
   const download = (label, extension) =>
     h("a", { class: "button", download: `${id}.${extension}` }, icon("download"), label);
-  const [pgn, picture] = [download("PGN", "pgn"), download("Picture", "svg")];
+  const [pgn, gif] = [download("PGN", "pgn"), download("Game as GIF", "gif")];
+  const [png, svg] = [download("Board as PNG", "png"), download("Board as SVG", "svg")];
   const position = copyField("Position", "");
   const facts = h("dl");
   const content = h(
@@ -22,7 +23,7 @@ export function aboutPanel(live) {
     facts,
     copyField("Link to watch", linkTo(id)).element,
     position.element,
-    h("div", { class: "row" }, kind === "chess" && pgn, picture),
+    h("div", { class: "row" }, kind === "chess" && pgn, gif, png, svg),
   );
 
   if (login()?.admin) {
@@ -32,8 +33,8 @@ export function aboutPanel(live) {
       .catch(() => {});
   }
 
-  /** @type {(ply: number, aside: string | undefined, isReviewed: boolean) => void} */
-  function show(ply, aside, isReviewed) {
+  /** @type {(ply: number, aside: string | undefined, isReviewed: boolean, below: string) => void} */
+  function show(ply, aside, isReviewed, below) {
     const { game, moves } = live;
     const date = dateName(game) || game.tags.Date;
     redraw(facts, [game.tags, date], () =>
@@ -43,7 +44,9 @@ export function aboutPanel(live) {
     );
     position.input.value = aside ?? moves[ply - 1]?.position ?? game.start_position;
     pgn.href = `/v1/games/${id}/pgn${isReviewed ? "?review=true" : ""}`;
-    picture.href = `/v1/games/${id}/board.svg?ply=${ply}`;
+    gif.href = `/v1/games/${id}/game.gif?side=${below}`;
+    png.href = `/v1/games/${id}/board.png?side=${below}&ply=${ply}`;
+    svg.href = `/v1/games/${id}/board.svg?side=${below}&ply=${ply}`;
   }
 
   return {

@@ -168,7 +168,7 @@ export async function open({ id, query, signal }) {
     tools.show(ply, aside?.step ?? null, flipped);
     steps.show();
     typed.show();
-    about.show(ply, aside ? view?.position : undefined, judgements.length > 0);
+    about.show(ply, aside ? view?.position : undefined, judgements.length > 0, sides[+flipped]);
     if (!signal.aborted) setTitle(headline(live));
   }
 
