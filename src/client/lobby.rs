@@ -3,6 +3,7 @@
 use super::{Call, Client, Error, random_hex, to_json};
 use crate::wire::{
     CallOffRequest, Challenge, ChallengeList, ChallengeRequest, Game, GameList, GameSummary,
+    Rematch, RematchOffer,
 };
 
 /// Well inside the silence after which a connection is taken for dead.
@@ -83,15 +84,17 @@ impl Client {
         Ok(list.games.into_iter().map(|listed| listed.game).collect())
     }
 
-    pub fn rematch(&self, id: &str, token: &str) -> Result<Game, Error> {
+    pub fn rematch(&self, id: &str, token: &str) -> Result<Rematch, Error> {
         self.json(&Call {
             bearer: self.seat_bearer(token),
+            idempotency_key: Some(random_hex()),
             ..Call::post(format!("/v1/games/{id}/rematch"), b"")
         })
     }
 
-    /// It is `not_found` if nobody asks for one within a while.
-    pub fn offered_rematch(&self, id: &str) -> Result<Game, Error> {
-        self.json(&Call::get(format!("/v1/games/{id}/rematch?{WAIT}")))
+    /// The latest offer, once it is past revision `seen` or after a while. It is `not_found` if there is none by then.
+    pub fn offered_rematch(&self, id: &str, seen: u32) -> Result<RematchOffer, Error> {
+        let call = Call::get(format!("/v1/games/{id}/rematch?after={seen}&{WAIT}"));
+        self.json(&call).map(|next: Rematch| next.rematch)
     }
 }

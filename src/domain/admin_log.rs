@@ -24,6 +24,7 @@ pub enum AdminAction {
     PasswordReset,
     TokenCreated,
     GameAdjudicated,
+    GameTimeAdded,
     GameEdited,
     GameDeleted,
     ImportUndone,

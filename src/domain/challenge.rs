@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use super::account::AccountName;
-use super::game::{ChallengeId, Moment, Terms};
+use super::game::{ChallengeId, Moment, Terms, TimeControl};
 use super::rules::{PerSide, Side};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
@@ -31,6 +31,7 @@ pub struct ChallengeRequest {
     pub side: Option<Side>,
     pub terms: Terms,
     pub rating_range: Option<RangeInclusive<u16>>,
+    pub bars_giving_time: bool,
     pub lasts_ms: i64,
 }
 
@@ -48,6 +49,8 @@ pub struct Challenge {
     pub terms: Terms,
     /// The ratings that may accept a seek.
     pub rating_range: Option<RangeInclusive<u16>>,
+    /// Whether its players may not give each other time.
+    pub bars_giving_time: bool,
     /// Settles whatever is left to chance.
     pub seed: u32,
     pub reason: Option<String>,
@@ -69,6 +72,11 @@ impl Challenge {
 
     pub fn is_open(&self) -> bool {
         self.status == ChallengeStatus::Open
+    }
+
+    /// Such a seek needs its owner at the board as soon as it is paired.
+    pub fn is_live_seek(&self) -> bool {
+        self.is_seek && self.terms.time_control.is_some_and(TimeControl::is_live)
     }
 
     /// The rating counts as it is shown, in whole points.

@@ -160,6 +160,8 @@ fn read(
         importer: None,
         rated: false,
         rematch_of: None,
+        drawn_start: None,
+        bars_giving_time: false,
         tournament: None,
     };
     let mut seats = PerSide::from_fn(|_| Seat::new(None, Occupant::Recorded));

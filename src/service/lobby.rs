@@ -3,10 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::challenges::{after_opening, expiry};
 use super::games::create::{PlayedStart, new_id};
-use super::games::rematch;
+use super::games::feed::{self, Until};
+use super::games::rematch::{self, Rematch};
 use super::hub::Topic;
-use super::jobs::{self, ExpireChallenge, Job};
+use super::jobs::{self, ExpireChallenge};
 use super::{
     ChangeLog, Core, Games, Owner, Result, ServiceError, StoredGame, Transaction, Transactions,
     idempotency, open_account, ratings,
@@ -18,7 +20,6 @@ use crate::domain::game::{
 };
 use crate::domain::rules::{PerSide, Side};
 use crate::store::challenges::{self, ChallengeFilter, MOST_LISTED};
-use crate::store::jobs::StoredJob;
 use crate::store::log::Entry;
 use crate::store::receipts::RequestKey;
 use crate::store::{self, Db, Lock, Source};
@@ -56,6 +57,7 @@ impl Lobby {
             side,
             terms,
             rating_range,
+            bars_giving_time,
             lasts_ms,
         } = request;
         PlayedStart::playable(terms.as_request()).await?;
@@ -81,12 +83,16 @@ impl Lobby {
             side,
             terms,
             rating_range,
+            bars_giving_time,
             seed: rand::random(),
             reason: None,
             created_at: now,
             expires_at: now.plus_ms(lasts_ms),
         };
-        if let Some(mut waiting) = nearest_seek(&mut tx, &challenge, now).await? {
+        if let Some(paired) = already_paired(&mut tx, &challenge).await? {
+            challenge = paired;
+        } else if let Some(mut waiting) = nearest_seek(&mut tx, &challenge, now).await? {
+            waiting.bars_giving_time |= bars_giving_time;
             waiting.side = waiting.side.or(side.map(Side::opponent));
             accept(&mut tx, &mut waiting, from, now).await?;
             challenge = waiting;
@@ -201,23 +207,28 @@ impl Lobby {
             }
             _ => challenge.reason = reason,
         }
-        settle(&mut tx, &mut challenge, status, now).await?;
+        tx.settle(&mut challenge, status, now).await?;
         tx.commit().await?;
         Ok(challenge)
     }
 
     async fn expire(self: Arc<Self>, ExpireChallenge(id): ExpireChallenge) -> Result<()> {
         let (mut tx, now) = self.begin().await?;
-        if let Some(mut challenge) = challenges::with_id(&mut tx, id)
-            .await?
-            .filter(Challenge::is_open)
+        if let Some(mut challenge) = challenges::with_id(&mut tx, id).await?
+            && challenges::lock_if_open(&mut tx, id).await?
         {
-            settle(&mut tx, &mut challenge, ChallengeStatus::Expired, now).await?;
+            tx.settle(&mut challenge, ChallengeStatus::Expired, now)
+                .await?;
         }
         Ok(tx.commit().await?)
     }
 
-    pub async fn rematch(&self, id: GameId, caller: Credentials) -> Result<Arc<StoredGame>> {
+    pub async fn rematch(
+        &self,
+        id: GameId,
+        caller: Credentials,
+        key: Option<&str>,
+    ) -> Result<Rematch> {
         let prepare = async |setup: &mut Setup| {
             if (setup.seats.0.iter()).any(|seat| seat.occupant == Occupant::ERASED) {
                 return Err(Invalid::Options("The other player's account is gone.".into()).into());
@@ -230,16 +241,26 @@ impl Lobby {
             }
             ratings::fill_in(&*self.db, [setup]).await
         };
-        rematch::ask(&self.games, id, caller, prepare).await
+        rematch::ask(&self.games, id, caller, key, prepare).await
     }
 
-    /// The game that follows this one, once there is one within `wait`.
-    pub async fn rematch_of(&self, id: GameId, wait: Duration) -> Result<Arc<StoredGame>> {
-        self.games.check_exists(id).await?;
-        let look = async || rematch::of(&self.games, id).await;
-        let next = self
-            .poll(Topic::RematchOf(id), wait, look, Option::is_some)
-            .await?;
+    /// The latest offer of a rematch, once its revision is past `seen`, or as it stands after `wait`.
+    pub async fn rematch_of(&self, id: GameId, seen: u32, wait: Duration) -> Result<Rematch> {
+        let id = rematch::origin(&self.games, id).await?.id;
+        let look = async || rematch::latest(&self.games, id).await;
+        let is_new =
+            |found: &Option<Rematch>| found.as_ref().is_some_and(|offer| offer.revision() > seen);
+        let next = match look().await? {
+            found if is_new(&found) || wait.is_zero() => found,
+            // The answer to an offer is an event of the game that was offered.
+            Some(offer) if offer.is_open() => {
+                let answered = Until::AfterVersion(offer.next.version().into());
+                let nobody = async { Ok(Credentials::default()) };
+                feed::wait(&self.games, offer.next.id, nobody, answered, wait).await?;
+                look().await?
+            }
+            _ => self.poll(Topic::RematchOf(id), wait, look, is_new).await?,
+        };
         next.ok_or_else(|| {
             ServiceError::NotFound("Neither side has asked for a rematch of this game.".into())
         })
@@ -269,38 +290,11 @@ async fn check_room(tx: &mut Transaction<'_>, new: &Challenge, now: Moment) -> R
     Ok(())
 }
 
-fn expiry(challenge: &Challenge) -> StoredJob {
-    ExpireChallenge(challenge.id).due_at(challenge.expires_at)
-}
-
 async fn load(from: impl Source, id: ChallengeId, now: Moment) -> Result<Challenge> {
     let found = challenges::with_id(from, id).await?;
     found
         .map(|challenge| challenge.at(now))
         .ok_or_else(ServiceError::no_such_challenge)
-}
-
-async fn settle(
-    tx: &mut Transaction<'_>,
-    challenge: &mut Challenge,
-    status: ChallengeStatus,
-    now: Moment,
-) -> Result<()> {
-    if !challenge.is_open() {
-        return Err(ServiceError::ChallengeClosed(challenge.status));
-    }
-    challenge.status = status;
-    tx.cancel(expiry(challenge));
-    tx.log(
-        after_opening(challenge, now),
-        [Entry::of_challenge(challenge)],
-    );
-    Ok(challenges::put(tx, challenge, now).await?)
-}
-
-/// Servers' clocks differ a little, and what follows from a challenge must not sort before it in the log.
-fn after_opening(challenge: &Challenge, now: Moment) -> Moment {
-    now.max(challenge.created_at.plus_ms(1))
 }
 
 /// Gives its game.
@@ -312,7 +306,7 @@ async fn accept(
 ) -> Result<Arc<StoredGame>> {
     let now = after_opening(challenge, now);
     challenge.to = Some(open_account(&mut *tx, by.as_str()).await?);
-    settle(tx, challenge, ChallengeStatus::Accepted, now).await?;
+    tx.settle(challenge, ChallengeStatus::Accepted, now).await?;
     let seats = PerSide(
         challenge
             .players(by)
@@ -320,6 +314,7 @@ async fn accept(
             .map(|account| Seat::of_account(account, None)),
     );
     let mut setup = Setup::new(challenge.terms.header(challenge.seed, now)?, seats, []);
+    setup.header.bars_giving_time = challenge.bars_giving_time;
     ratings::fill_in(&mut *tx, [&mut setup]).await?;
     let game = (challenge.id.game(), Game::new(setup)?);
     let owner = Owner::new(Some(challenge.from), None);
@@ -341,13 +336,40 @@ async fn nearest_seek(
         other.from != seek.from && (other.side.is_none() || other.side != seek.side)
     });
     let accounts = Vec::from_iter(waiting.iter().chain([seek]).map(|challenge| challenge.from));
-    let known = store::ratings::of(tx, &accounts).await?;
+    let known = store::ratings::of(&mut *tx, &accounts).await?;
     let rating = |of: &Challenge| known.value(of.from, seek.terms.kind);
     waiting.retain(|other| other.admits(rating(seek)) && seek.admits(rating(other)));
     let gap = |other: &Challenge| (rating(other) - rating(seek)).abs();
-    Ok(waiting
-        .into_iter()
-        .min_by(|one, other| gap(one).total_cmp(&gap(other))))
+    waiting.sort_by(|one, other| gap(one).total_cmp(&gap(other)));
+    for other in waiting {
+        // A game of its owner's may be starting on another server.
+        if challenges::lock_if_open(tx, other.id).await? {
+            return Ok(Some(other));
+        }
+    }
+    Ok(None)
+}
+
+/// A person gets one live game from seeks at a time. A seek on that game's terms is taken for a repeat, and gives its challenge.
+async fn already_paired(tx: &mut Transaction<'_>, seek: &Challenge) -> Result<Option<Challenge>> {
+    if !seek.is_live_seek() {
+        return Ok(None);
+    }
+    let mut paired = challenges::seeks_played_by_person(tx, seek.from).await?;
+    paired.retain(Challenge::is_live_seek);
+    if let Some(same) = paired
+        .iter()
+        .find(|old| challenges::have_same_terms(old, seek))
+    {
+        return Ok(Some(same.clone()));
+    }
+    match paired.first() {
+        Some(other) => Err(ServiceError::LimitReached(format!(
+            "You have already been paired, in the game {}. Finish it before you look for another live game.",
+            other.id
+        ))),
+        None => Ok(None),
+    }
 }
 
 /// Cancels an account's open challenges, and declines those to it.
@@ -362,7 +384,9 @@ pub(super) async fn withdraw_all(
     ] {
         while let open @ [_, ..] = &mut challenges::open(&mut *tx, filter, now).await?[..] {
             for challenge in open {
-                settle(tx, challenge, status, now).await?;
+                if challenges::lock_if_open(tx, challenge.id).await? {
+                    tx.settle(challenge, status, now).await?;
+                }
             }
         }
     }

@@ -335,6 +335,7 @@ pub fn topics(entry: &Entry) -> Vec<Topic> {
             false
         }
         Entry::RematchOffered { .. }
+        | Entry::RematchCalledOff { .. }
         | Entry::TournamentNotice { .. }
         | Entry::GameAbandoned(_)
         | Entry::NamesChanged

@@ -5,6 +5,7 @@ mod analysis;
 mod archive;
 mod audit;
 mod bots;
+mod challenges;
 mod error;
 mod fresh;
 pub mod games;

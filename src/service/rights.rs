@@ -95,6 +95,8 @@ pub enum Right<'a> {
     Direct(&'a Tournament),
     DeleteTournament(&'a Tournament),
     Adjudicate(&'a Game, Option<&'a Tournament>),
+    /// Add to a clock in a game of this tournament, without a seat there.
+    GiveTime(Option<&'a Tournament>),
 }
 
 /// What a token must pass before it is asked whether it has the right.
@@ -258,6 +260,11 @@ impl Right<'_> {
                 let need =
                     "A tournament is deleted by an admin, or by its organiser before it starts.";
                 let has_it = admin || (directs(tournament) && tournament.started_at.is_none());
+                (Open, Free, only(has_it, need))
+            }
+            GiveTime(tournament) => {
+                let need = "Time is given by the opponent, by an admin, or by the organiser of the game's tournament.";
+                let has_it = admin || tournament.is_some_and(directs);
                 (Open, Free, only(has_it, need))
             }
             Adjudicate(game, tournament) => {

@@ -1,4 +1,5 @@
-//! Challenges. Each is written under [`Lock::Lobby`](super::Lock::Lobby).
+//! Challenges. Each is written under [`Lock::Lobby`](super::Lock::Lobby), except that a game which starts cancels
+//! its players' seeks without it. So whoever settles a challenge locks its row first.
 
 use super::Result;
 use super::db::{Column, Db, FromRow, Row, Source, Statement, Transaction, Value};
@@ -27,6 +28,10 @@ records! {
         details: String,
         written_at: Moment,
     }
+
+    struct PlayerRow {
+        account: AccountName,
+    }
 }
 
 fn read(row: &Row) -> Result<Challenge> {
@@ -35,6 +40,7 @@ fn read(row: &Row) -> Result<Challenge> {
         side,
         terms,
         rating_range,
+        bars_giving_time,
         seed,
         reason,
     } = ChallengeDetails::read(&row.details)?;
@@ -50,6 +56,7 @@ fn read(row: &Row) -> Result<Challenge> {
         side,
         terms,
         rating_range,
+        bars_giving_time,
         seed,
         reason,
         created_at: row.created_at,
@@ -91,6 +98,52 @@ pub async fn with_id(mut from: impl Source, id: ChallengeId) -> Result<Option<Ch
         .first()
         .map(read)
         .transpose()
+}
+
+/// Tells whether it is stored as open. If so, it stays open until this transaction settles it or ends.
+pub async fn lock_if_open(tx: &mut Transaction<'_>, id: ChallengeId) -> Result<bool> {
+    let select = Statement::new("SELECT id FROM challenges WHERE id = ? AND status = 'open'");
+    let select = select.bind(id).sql(tx.dialect("", " FOR UPDATE"));
+    Ok(!tx.run(select).await?.is_empty())
+}
+
+/// The open seeks of those `accounts` that are not bots. One that another transaction is settling is left out.
+pub async fn lock_seeks_of_people(
+    tx: &mut Transaction<'_>,
+    accounts: &[AccountName],
+    now: Moment,
+) -> Result<Vec<Challenge>> {
+    let mut seeks = Vec::new();
+    for some in accounts.chunks(Statement::MAX_ROWS) {
+        let players = Vec::from_iter(some.iter().map(|&account| PlayerRow { account }));
+        let select = select()
+            .sql("from_account IN (SELECT a.name FROM ? AS player CROSS JOIN accounts a WHERE a.name = player.account AND a.is_bot = 0)")
+            .table(&players)
+            .sql(" AND status = 'open' AND terms_hash IS NOT NULL AND expires_at > ?")
+            .bind(now)
+            .sql(tx.dialect("", " FOR UPDATE SKIP LOCKED"));
+        let rows = tx.run(select).await?;
+        seeks.extend(rows.iter().filter_map(|row| read(row).ok()));
+    }
+    Ok(seeks)
+}
+
+/// The seeks whose games `account` is playing. A bot has none.
+pub async fn seeks_played_by_person(
+    tx: &mut Transaction<'_>,
+    account: AccountName,
+) -> Result<Vec<Challenge>> {
+    let select = select().sql(
+        "terms_hash IS NOT NULL AND id IN (SELECT g.id FROM accounts a JOIN seats_in_play s ON s.account = a.name \
+         JOIN games g ON g.game_key = s.game_key WHERE a.name = ? AND a.is_bot = 0)",
+    );
+    let rows = tx.run(select.bind(account)).await?;
+    Ok(rows.iter().filter_map(|row| read(row).ok()).collect())
+}
+
+/// As two seeks must have, to be paired.
+pub fn have_same_terms(one: &Challenge, other: &Challenge) -> bool {
+    terms_hash(&one.terms) == terms_hash(&other.terms)
 }
 
 #[derive(Clone, Copy)]

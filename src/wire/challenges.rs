@@ -47,6 +47,7 @@ impl ChallengeRequest {
         let side = self.side.filter(|side| side != "random");
         Ok(challenge::ChallengeRequest {
             rating_range: None,
+            bars_giving_time: false,
             to: self.to,
             side: side.map(|side| read_side(start.kind, &side)).transpose()?,
             terms: game::Terms {
@@ -129,7 +130,7 @@ pub struct Challenge {
     /// Null for the usual start.
     #[schema(required)]
     pub position: Option<String>,
-    /// Why it was declined or cancelled, in that side's words.
+    /// Why it was declined or cancelled, in that side's words. For a seek that ended because another game started, it says so.
     #[schema(required)]
     pub reason: Option<String>,
     #[schema(format = DateTime)]

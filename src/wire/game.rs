@@ -274,13 +274,24 @@ pub struct Event {
     #[schema(value_type = lists::KnownEvent)]
     #[serde(rename = "type")]
     pub kind: String,
-    /// The seat that caused it; null when the server did.
+    /// The seat that caused it; null when the server or an arbiter did.
     #[schema(required)]
     pub side: Option<String>,
     #[schema(format = DateTime)]
     pub at: String,
+    /// Null unless the type is `time_added`.
+    #[schema(required)]
+    pub added: Option<AddedTime>,
     /// The game as of this version.
     pub game: Game,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct AddedTime {
+    /// Whose clock got it.
+    #[schema(value_type = lists::KnownSide)]
+    pub side: String,
+    pub ms: i64,
 }
 
 impl Event {
@@ -293,6 +304,7 @@ impl Event {
             Change::Declined { .. } => "declined",
             Change::TookBack { .. } => "took_back",
             Change::ClockAdjusted { .. } => "clock_adjusted",
+            Change::TimeAdded(_) => "time_added",
             Change::Ended { .. } => "ended",
             Change::Edited { .. } => "edited",
             Change::Rated { .. } => "rated",
@@ -306,6 +318,13 @@ impl Event {
             at: event
                 .map_or(game.header().created_at, |event| event.at)
                 .to_string(),
+            added: match event.map(|event| &event.change) {
+                Some(Change::TimeAdded(gift)) => Some(AddedTime {
+                    side: game.kind().side_name(gift.to).into(),
+                    ms: gift.ms,
+                }),
+                _ => None,
+            },
             game: Game::new(id, game),
         }
     }

@@ -46,6 +46,7 @@ lists! {
     Phase: closed names::<review::Phase>();
     TimeLeft: closed names::<insights::TimeLeft>();
     ThemeName: closed names::<review::Theme>();
+    RematchStatus: closed names::<game::RematchStatus>();
     ChallengeStatus: closed names::<challenge::ChallengeStatus>();
     TournamentStatus: closed names::<tournament::TournamentStatus>();
     TournamentFormat: closed tournament::Format::NAMES;
@@ -61,8 +62,8 @@ lists! {
     KnownCode: growing Vec::from_iter(Code::all().into_iter().map(Code::name));
     KnownAdminAction: growing names::<admin_log::AdminAction>();
     KnownWarning: growing names::<WarningCode>();
-    KnownEvent: growing ["created", "joined", "moved", "offered", "declined", "took_back", "clock_adjusted", "ended", "edited", "rated"];
-    KnownNews: growing ["challenge", "rematch_offered", "game_created", "game_started", "game_finished", "your_turn", "tournament", "game_changed"];
+    KnownEvent: growing ["created", "joined", "moved", "offered", "declined", "took_back", "clock_adjusted", "time_added", "ended", "edited", "rated"];
+    KnownNews: growing ["challenge", "rematch_offered", "rematch_declined", "rematch_withdrawn", "rematch_expired", "game_created", "game_started", "game_finished", "your_turn", "tournament", "game_changed"];
 }
 
 /// Those of every kind, each once.

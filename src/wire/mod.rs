@@ -20,6 +20,7 @@ pub mod lichess;
 pub mod lists;
 pub mod outline;
 mod problem;
+mod rematch;
 mod requests;
 pub mod score_sheet;
 mod search;
@@ -51,9 +52,10 @@ pub use imports::{ImportList, ImportRequest, ImportSummary, UndoReport};
 pub use insights::{Insights, Mistake, MistakeList, ReviewCounts};
 pub use kinds::Kinds;
 pub use problem::{Health, Problem, ProblemType};
+pub use rematch::{Rematch, RematchOffer};
 pub use requests::{
-    AnalysisRequest, ClaimRequest, ClockRequest, CreateRequest, Empty, JoinRequest, MoveRequest,
-    PositionRequest, SeatRequest,
+    AddTimeRequest, AnalysisRequest, ClaimRequest, ClockRequest, CreateRequest, Empty, JoinRequest,
+    MoveRequest, PositionRequest, SeatRequest,
 };
 pub use search::{Explorer, NameList, Stats};
 pub use tournaments::{

@@ -109,6 +109,7 @@ impl From<GameError> for Problem {
             GameError::OfferPending { .. } => Code::OfferPending,
             GameError::NoOffer(_) | GameError::OwnOffer(_) => Code::NoOffer,
             GameError::TooManyOffers(_) => Code::TooManyOffers,
+            GameError::TooManyGifts(_) | GameError::TooMuchTimeGiven { .. } => Code::LimitReached,
             GameError::DrawNotClaimable { .. } => Code::DrawNotClaimable,
             GameError::NothingToTakeBack => Code::NothingToTakeBack,
             GameError::TooLateToAbort => Code::TooLateToAbort,

@@ -322,3 +322,14 @@ impl AnalysisRequest {
         ))
     }
 }
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"side": "black", "add_ms": 15000})))]
+pub struct AddTimeRequest {
+    /// Whose clock gets the time.
+    #[schema(value_type = lists::SideName)]
+    pub side: String,
+    #[schema(minimum = 1, maximum = 86400000)]
+    pub add_ms: i64,
+}

@@ -195,8 +195,7 @@ fn a_bot_agrees_to_a_rematch_and_an_abort_declines_one() {
         .bearer(game.token("black"))
         .send()
         .ok();
-    rematch(&game, "black")
-        .send()
+    game.get("/rematch")
         .ok()
         .has(json!({"id": next.id(), "outcome": {"reason": "aborted"}}));
 }

@@ -78,6 +78,7 @@ fn request_in(
         side,
         terms,
         rating_range,
+        bars_giving_time: fields.bars_giving_time()?,
         lasts_ms,
     })
 }
@@ -317,7 +318,7 @@ async fn answer_rematch(
     if answer != "accept" {
         return act(games, caller, id, Action::Abort).await;
     }
-    lobby.rematch(last, account.into()).await?;
+    lobby.rematch(last, account.into(), None).await?;
     done()
 }
 
@@ -338,6 +339,8 @@ pub async fn lichess_challenge_ai(
     let own = fields
         .color()?
         .unwrap_or(Side::BOTH[rand::random_range(0..2)]);
+    // A level never gives time, so only the other rules matter.
+    fields.bars_giving_time()?;
     let terms = fields.terms()?;
     let request = GameRequest {
         start: terms.as_request(),

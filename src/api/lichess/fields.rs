@@ -130,14 +130,21 @@ impl Fields {
             .flatten())
     }
 
+    /// Nobody can claim a win here, so that rule always holds.
+    pub fn bars_giving_time(&self) -> Result<bool> {
+        let expected = "noGiveTime or noClaimWin on this server";
+        let barred = self.read("rules", expected, |rules| {
+            let mut rules = rules.split(',').map(str::trim);
+            rules.try_fold(false, |barred, rule| match rule {
+                "nogivetime" => Some(true),
+                "noclaimwin" => Some(barred),
+                _ => None,
+            })
+        })?;
+        Ok(barred == Some(true))
+    }
+
     pub fn terms(&self) -> Result<Terms> {
-        // Nobody can give time or claim a win here, so those two rules always hold.
-        let holds = |rule: &str| ["nogivetime", "noclaimwin"].contains(&rule.trim());
-        self.read(
-            "rules",
-            "noGiveTime or noClaimWin on this server",
-            |rules| rules.split(',').all(holds).then_some(()),
-        )?;
         let is_960 = self.read("variant", "standard, chess960 or fromPosition", |text| {
             ["standard", "fromposition", "chess960"]
                 .contains(&text)

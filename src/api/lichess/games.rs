@@ -14,7 +14,8 @@ use crate::api::error::ApiError;
 use crate::api::json::ok;
 use crate::domain::game::{Action, Credentials, OfferKind};
 use crate::domain::rules::{Kind, Side};
-use crate::service::games::play::{self, ActRequest};
+use crate::service::games::gifts::{self, GiftRequest};
+use crate::service::games::play::{self, ActRequest, Precondition};
 use crate::service::{self, Games, Profiles, Right, ServiceError, StoredGame};
 use crate::wire::lichess;
 
@@ -132,6 +133,27 @@ pub async fn lichess_end(
         }
         aborted => aborted.map_err(ApiError::from).and_then(|()| done()),
     }
+}
+
+#[post("/round/{id}/add-time/{seconds}")]
+pub async fn lichess_add_time(
+    games: Data<Games>,
+    caller: Caller,
+    path: Path<(String, String)>,
+) -> Result {
+    let (stored, side) = own_game(&games, &caller, &path.0).await?;
+    let Ok(seconds @ 1..=86_400) = path.1.parse::<i64>() else {
+        return Err(ApiError::invalid("The seconds must be from 1 to 86400."));
+    };
+    let request = GiftRequest {
+        side: Kind::Chess.side_name(side.opponent()).into(),
+        add_ms: seconds * 1000,
+        precondition: Precondition::default(),
+        idempotency_key: None,
+    };
+    let by = caller.identity().await?;
+    gifts::give(games.into_inner(), &stored, by, request).await?;
+    done()
 }
 
 /// There is no chat, but a bot whose greeting is refused does not move.

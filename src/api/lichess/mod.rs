@@ -46,6 +46,7 @@ pub fn api() -> impl HttpServiceFactory {
         .service(games::lichess_end)
         .service(games::lichess_offer)
         .service(games::lichess_chat)
+        .service(games::lichess_add_time)
         .service(games::lichess_unsupported)
         .service(games::lichess_playing)
         .service(events::lichess_events)

@@ -1,8 +1,9 @@
 //! Challenges and rematches.
 
-use actix_web::http::header::LOCATION;
+use actix_web::http::header::{CACHE_CONTROL, ETAG, LOCATION};
 use actix_web::web::{Data, Path};
 use actix_web::{HttpResponse, get, post};
+use indexmap::IndexMap;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
@@ -15,12 +16,16 @@ use crate::api::caller::Caller;
 use crate::api::format::Format;
 use crate::api::json::{json, ok};
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{Keyed, Params, query};
+use crate::api::params::{self, Keyed, NO_LIMIT, Params, query};
 use crate::api::request::IdempotencyKey;
 use crate::domain::challenge::ChallengeStatus;
 use crate::domain::game::ChallengeId;
-use crate::service::{Games, Lobby, Right, ServiceError};
-use crate::wire::{CallOffRequest, Challenge, ChallengeList, ChallengeRequest, Empty, Game};
+use crate::service::games::rematch;
+use crate::service::{Games, Lobby, Right, ServiceError, StoredGame};
+use crate::wire::{
+    CallOffRequest, Challenge, ChallengeList, ChallengeRequest, Empty, Game, Rematch, RematchOffer,
+    text,
+};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
@@ -39,6 +44,10 @@ impl OfChallenge {
 ///
 /// Without `to`, it is paired at once with a waiting challenge on the same terms, the nearest in
 /// rating. The answer is then that one, already `accepted`, and its id is the game's.
+///
+/// With a clock of under a day, such a challenge is cancelled when another live game starts for its account. While
+/// its game is in play, a second one gives the first again if the terms are the same, and is refused if they
+/// are not. Neither rule applies to a bot's account.
 #[utoipa::path(
     tag = "Lobby",
     security(("bearer" = [])),
@@ -185,15 +194,16 @@ call_off! {
 ///
 /// By either seat of a finished game. The first call makes a waiting game on the same terms with the
 /// sides swapped, and the other seat's call starts it; a bot agrees at once. The same tokens act in
-/// it, and aborting it declines. Every later call gives the same game.
+/// it, and later calls give the same game. Aborting it declines or withdraws the offer. Either seat may
+/// then offer again, up to 3 times each, with the id of the finished game or of the aborted one.
 #[utoipa::path(
     tag = "Lobby",
     security(("bearer" = [])),
     params(InGame, Format, IdempotencyKey),
     responses(
-        (status = 200, description = "The next game", body = Game),
+        (status = 200, description = "The next game", body = Rematch),
         (status = 401),
-        (status = 409, description = "`game_not_finished`, or `game_not_started` if nobody ever joined"),
+        (status = 409, description = "`game_not_finished`, `limit_reached`, or `game_not_started` if nobody ever joined"),
         (status = 422, description = "`invalid_options`: the other account is closed"),
         (status = 429),
         UsesDatabase,
@@ -204,35 +214,60 @@ pub async fn ask_for_rematch(
     (lobby, games): (Data<Lobby>, Data<Games>),
     path: GamePath,
     caller: Caller,
-    // A game has one rematch, so a repeat is harmless with any key.
-    Keyed(_key, format): Keyed<Format>,
+    Keyed(key, format): Keyed<Format>,
     _empty: Body<Empty>,
 ) -> Result {
     let credentials = caller.require(Right::AskForRematch).await?.credentials();
-    Ok(game_response(
-        &games,
-        &*lobby.rematch(path.id()?, credentials).await?,
-        format,
-    ))
+    let offer = lobby
+        .rematch(path.id()?, credentials, key.0.as_deref())
+        .await?;
+    Ok(rematch_response(&games, &offer, format))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Seen {
+    /// The `revision` that you last saw, which `wait_ms` then waits to see passed.
+    #[param(minimum = 0)]
+    #[serde(default, deserialize_with = "params::number::<_, 0, NO_LIMIT>")]
+    after: Option<i64>,
 }
 
 query! {
-    struct RematchQuery { wait: Wait, format: Format }
+    struct RematchQuery { seen: Seen, wait: Wait, format: Format }
 }
 
 /// Read a game's rematch
 ///
-/// With `wait_ms`, the answer is held until there is one.
-#[utoipa::path(tag = "Lobby", params(InGame, RematchQuery), responses((status = 200, description = "The next game", body = Game), UsesDatabase))]
+/// The latest that was offered, with what became of it. With `wait_ms`, the answer is held until there
+/// is one, and with `after` too, until there is a new offer or an answer.
+#[utoipa::path(tag = "Lobby", params(InGame, RematchQuery), responses((status = 200, description = "The next game", body = Rematch), UsesDatabase))]
 #[get("/v1/games/{id}/rematch")]
 pub async fn get_rematch(
     (lobby, games): (Data<Lobby>, Data<Games>),
     path: GamePath,
     Params(query): Params<RematchQuery>,
 ) -> Result {
-    Ok(game_response(
-        &games,
-        &*lobby.rematch_of(path.id()?, query.wait.longest()).await?,
-        query.format,
-    ))
+    let seen = u32::try_from(query.seen.after.unwrap_or(0)).unwrap_or(u32::MAX);
+    let offer = lobby
+        .rematch_of(path.id()?, seen, query.wait.longest())
+        .await?;
+    Ok(rematch_response(&games, &offer, query.format))
+}
+
+fn rematch_response(games: &Games, offer: &rematch::Rematch, format: Format) -> HttpResponse {
+    let StoredGame { id, game, .. } = &*offer.next;
+    let answer = Rematch {
+        game: Game::new(*id, game),
+        rematch: RematchOffer::new(offer.of, game, offer.revision(), offer.offers_left),
+    };
+    let as_text = |answer: &Rematch| {
+        let board = text::game(*id, game, &IndexMap::new(), games.clock.now());
+        format!("Rematch {}.\n{board}", answer.rematch.status)
+    };
+    HttpResponse::Ok()
+        .insert_header((ETAG, offer.next.etag()))
+        .insert_header((CACHE_CONTROL, "no-cache"))
+        .content_type(format.content_type())
+        .body(format.write(&answer, as_text))
 }

@@ -5,6 +5,7 @@ mod actions;
 mod admin;
 mod analysis;
 mod archive;
+mod clock;
 mod edits;
 mod events;
 mod export;
@@ -70,6 +71,7 @@ pub fn routes(routes: &mut Routes) {
         .service(actions::offer_takeback)
         .service(actions::accept_takeback)
         .service(actions::decline_takeback)
+        .service(clock::give_time)
         .service(lobby::ask_for_rematch)
         .service(lobby::get_rematch)
         .service(lobby::create_challenge)

@@ -37,7 +37,8 @@ struct NewsFrame {
 /// Follow your account
 ///
 /// Server-Sent Events, each with a `News` as its `data`: `challenge` at each change,
-/// `rematch_offered`, `game_started`, `game_finished`, and `tournament` at each stage of one that you
+/// `rematch_offered`, `rematch_declined`, `rematch_withdrawn`, `rematch_expired`,
+/// `game_started`, `game_finished`, and `tournament` at each stage of one that you
 /// are in or organise. `your_turn` comes when you are to move or
 /// have an offer to answer, and has no `id`. Each new connection gets one for every game that is
 /// waiting on you, and a `challenge` for every open one.

@@ -6,6 +6,7 @@ use crate::domain::rules::PerSide;
 /// The longest time that a request may name.
 pub const THIRTY_DAYS_MS: i64 = 30 * 24 * 60 * 60 * 1000;
 const DURATIONS_MS: RangeInclusive<i64> = 100..=THIRTY_DAYS_MS;
+const DAY_MS: i64 = 24 * 60 * 60 * 1000;
 const USUAL_FIRST_MOVE_MS: i64 = 5 * 60 * 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +59,11 @@ impl TimeControl {
             Pace::Increment { initial_ms, .. } => initial_ms,
             Pace::PerMove { per_move_ms } => per_move_ms,
         }
+    }
+
+    /// Whether its players must stay at the board, as opposed to playing by correspondence.
+    pub fn is_live(self) -> bool {
+        self.starting_ms() < DAY_MS
     }
 
     /// A player's time for the next turn, after moving with `left_ms` to spare.

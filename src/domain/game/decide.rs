@@ -2,7 +2,8 @@
 
 use super::clock::Owed;
 use super::{
-    Change, Event, Game, GameError, GameStatus, Moment, Name, Occupant, Offer, OfferKind, Outages,
+    Change, Event, Game, GameError, GameStatus, Gift, Moment, Name, Occupant, Offer, OfferKind,
+    Outages,
 };
 use crate::domain::rules::{MoveText, Outcome, Position, Reason, Side};
 
@@ -30,6 +31,7 @@ pub enum Command {
         action: Action,
         expected_version: Option<u64>,
     },
+    GiveTime(Gift),
     /// An arbiter ends the game.
     Rule {
         outcome: Outcome,
@@ -94,6 +96,7 @@ impl Game {
                     deadline.map(|deadline| deadline.ms_since(self.runs_from(at, outages)));
                 self.act(*side, action, left_ms)?
             }
+            Command::GiveTime(gift) => self.judge_gift(*gift)?,
             Command::Rule { .. } if self.state.status() == GameStatus::Waiting => {
                 return Err(GameError::NotStarted);
             }
@@ -176,7 +179,7 @@ impl Game {
         self.header().tournament.is_some()
     }
 
-    /// A move survives an offer or a clock adjustment made since; nothing else does.
+    /// A move survives an offer or a change to a clock made since; nothing else does.
     fn check_version(&self, action: &Action, expected: u64) -> Result<(), GameError> {
         let version = self.state.version;
         let oldest = if matches!(action, Action::Move(_) | Action::MoveAndAutoClaim(_)) {

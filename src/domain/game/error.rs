@@ -30,6 +30,13 @@ pub enum GameError {
     OwnOffer(OfferKind),
     #[error("This seat has already made {0} offers, the most allowed in one game.")]
     TooManyOffers(u32),
+    #[error("Time has already been given {0} times, the most allowed to one giver in a game.")]
+    TooManyGifts(u32),
+    #[error(
+        "In this tournament game a player may give {} s in all, and you have given {} s. The organiser can give more.",
+        most_ms / 1000, given_ms / 1000
+    )]
+    TooMuchTimeGiven { most_ms: i64, given_ms: i64 },
     #[error("No draw can be claimed {}: that takes a threefold repetition or fifty moves in chess.",
         if *after_move { "after that move, so it was not played" } else { "in this position" })]
     DrawNotClaimable { after_move: bool },

@@ -1,4 +1,4 @@
-use super::{Moment, Name, Occupant};
+use super::{Gift, Moment, Name, Occupant};
 use crate::domain::rules::{MoveText, Outcome, PerSide, Side};
 
 /// Something that was decided. It carries its consequences, so folding it in needs no judgement.
@@ -47,6 +47,7 @@ pub enum Change {
     ClockAdjusted {
         credit_ms: i64,
     },
+    TimeAdded(Gift),
     /// An ending without a move. It has no side when the server, or an arbiter who is no player, brought it about.
     Ended {
         side: Option<Side>,
@@ -80,6 +81,7 @@ impl Change {
             | Change::TookBack { side, .. }
             | Change::Offered(Offer { by: side, .. }) => Some(side),
             Change::ClockAdjusted { .. } | Change::Rated { .. } => None,
+            Change::TimeAdded(gift) => gift.by,
             Change::Ended { side, .. } | Change::Edited { side } => side,
         }
     }

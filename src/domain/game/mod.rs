@@ -8,8 +8,10 @@ mod decide;
 mod edit;
 mod error;
 mod event;
+mod gift;
 mod history;
 mod id;
+mod rematch;
 mod renaming;
 mod request;
 mod ruling;
@@ -31,13 +33,15 @@ pub use decide::{Action, Command};
 pub use edit::{Correction, Edit};
 pub use error::{Damaged, GameError};
 pub use event::{Change, Event, Offer, OfferKind};
+pub use gift::Gift;
 pub use history::{Line, PlayedMove, RefusedPly};
 pub use id::{ChallengeId, GameId, ImportId, RenamingId, TournamentId};
+pub use rematch::RematchStatus;
 pub use renaming::Renaming;
 pub use request::{GameRequest, SeatRequest, Start, read_kind, read_outcome, read_side};
 pub use ruling::Ruling;
 pub use seat::{Credentials, Level, Name, Occupant, Seat, TokenHash};
-pub use setup::{Ending, Header, MAX_NOTE_BYTES, MAX_PLIES, Note, RecordedMove, Setup};
+pub use setup::{DrawnStart, Ending, Header, MAX_NOTE_BYTES, MAX_PLIES, Note, RecordedMove, Setup};
 pub use state::{GameStatus, Ply, State};
 pub use tags::{ID_TAG, Tags, UNLISTED_TAG};
 pub use terms::Terms;
@@ -57,6 +61,8 @@ struct Played {
     at: Moment,
     /// Both clocks after the move, which is what a takeback goes back to.
     remaining_ms: Option<PerSide<i64>>,
+    /// What each side had been given by then.
+    received_ms: PerSide<i64>,
     /// The line after the move, now and then.
     snapshot: Option<Box<Line>>,
 }
@@ -75,6 +81,9 @@ pub struct Game {
     position_version: u32,
     namer: Namer,
     claims_draws: bool,
+    gifts: gift::Totals,
+    /// The seat that ended the game without a move.
+    ended_by: Option<Side>,
 }
 
 impl Game {
@@ -98,6 +107,8 @@ impl Game {
             offers_made: PerSide::default(),
             position_version: 0,
             claims_draws: false,
+            gifts: gift::Totals::default(),
+            ended_by: None,
         }
     }
 
@@ -173,7 +184,11 @@ impl Game {
                     clock.credit(*credit_ms, event.at);
                 }
             }
-            Change::Ended { outcome, .. } => self.finish(*outcome, event.at),
+            Change::TimeAdded(gift) => self.add_time(*gift),
+            Change::Ended { outcome, side } => {
+                self.ended_by = *side;
+                self.finish(*outcome, event.at);
+            }
             Change::Edited { .. } => {}
             Change::Rated { changes } => {
                 for (side, &change) in changes.iter() {
@@ -205,6 +220,7 @@ impl Game {
             ply,
             at,
             remaining_ms,
+            received_ms: self.gifts.received_ms,
             snapshot: is_kept.then(|| Box::new(self.state.line.clone())),
         });
         self.state.offer = self
@@ -234,8 +250,15 @@ impl Game {
             self.namer = Namer::after(&self.header().start, self.moves().map(|mv| mv.as_str()));
         }
         self.state.clock.clone_from(&self.created.clock);
-        if let (Some(clock), Some(last)) = (&mut self.state.clock, self.played.first()) {
-            clock.remaining_ms = last.remaining_ms.unwrap_or(clock.remaining_ms);
+        if let Some(clock) = &mut self.state.clock {
+            let last = self.played.first();
+            let then = last.and_then(|last| last.remaining_ms);
+            let then = then.unwrap_or(clock.remaining_ms);
+            // Time that was given since is kept.
+            clock.remaining_ms = PerSide::from_fn(|side| {
+                let had_ms = last.map_or(0, |last| last.received_ms[side]);
+                then[side] + self.gifts.received_ms[side] - had_ms
+            });
         }
         self.state.offer = None;
         self.position_changed(at);
@@ -277,30 +300,6 @@ impl Game {
                 clock.remaining_ms[self.state.line.position.side_to_move()] = 0;
             }
         }
-    }
-
-    /// The next game of the same two, with the sides swapped. It waits for the other of `asker`, unless that is a bot.
-    pub fn rematch(&self, id: GameId, asker: Side, now: Moment) -> Setup {
-        let (old, seats) = (self.header(), &self.state.seats);
-        let header = Header {
-            time_control: old.time_control,
-            unlisted: old.unlisted,
-            // It is no part of a tournament, so it must not say so.
-            tags: old
-                .tournament
-                .map_or_else(|| old.tags.clone(), |_| Tags::default()),
-            rated: old.rated,
-            rematch_of: Some(id),
-            ..Header::new(old.start.clone(), now)
-        };
-        let swapped = PerSide::from_fn(|side: Side| {
-            let seat = &seats[side.opponent()];
-            Seat {
-                is_reserved: side == asker && seat.bot().is_none(),
-                ..Seat::new(seat.name.clone(), seat.occupant)
-            }
-        });
-        Setup::new(header, swapped, self.setup.opening.iter().map(|mv| mv.text))
     }
 
     /// The same game, with each player under the name that `name` gives.

@@ -1,6 +1,6 @@
 //! A game as someone asks for it, before chance and tokens have their part.
 
-use super::{Invalid, Level, Name, Tags, TimeControl};
+use super::{DrawnStart, Invalid, Level, Name, Tags, TimeControl};
 use crate::domain::account::AccountName;
 use crate::domain::excerpt;
 use crate::domain::rules::{Choices, Kind, Outcome, PerSide, Side};
@@ -64,4 +64,12 @@ pub fn read_outcome(
     Outcome::from_parts(result, winner, reason.parse().map_err(unknown)?).ok_or_else(|| {
         Invalid::Request("A result is win, with a winner, or draw or none, without one.".into())
     })
+}
+
+impl Start {
+    /// Moves that were chosen fit only the start that they were played from, so that one stays.
+    pub fn drawn(&self) -> Option<DrawnStart> {
+        let is_chosen = self.position.is_some() || !self.moves.is_empty();
+        (!is_chosen && self.options.leave_start_to_chance()).then_some(DrawnStart::New)
+    }
 }

@@ -92,6 +92,17 @@ pub struct Header {
     pub rated: bool,
     pub rematch_of: Option<GameId>,
     pub tournament: Option<TournamentId>,
+    /// None if the start was chosen.
+    pub drawn_start: Option<DrawnStart>,
+    /// It binds the seats, and no arbiter.
+    pub bars_giving_time: bool,
+}
+
+/// A start that was left to chance serves for two games, so that each player has each side of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DrawnStart {
+    New,
+    Repeated,
 }
 
 impl Header {
@@ -109,6 +120,8 @@ impl Header {
             rated: false,
             rematch_of: None,
             tournament: None,
+            drawn_start: None,
+            bars_giving_time: false,
         }
     }
 }

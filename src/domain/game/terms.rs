@@ -49,6 +49,7 @@ impl Terms {
             time_control: self.time_control,
             unlisted: self.unlisted,
             rated: self.rated,
+            drawn_start: self.as_request().drawn(),
             ..Header::new(self.start(seed)?, now)
         })
     }

@@ -172,6 +172,8 @@ fn read(game: &RawGame, repairs: Repairs, now: Moment, unlisted: bool) -> Result
         importer: None,
         rated: false,
         rematch_of: None,
+        drawn_start: None,
+        bars_giving_time: false,
         tournament: None,
         tags,
     };

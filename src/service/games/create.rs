@@ -93,6 +93,7 @@ pub async fn create(
     address: Option<IpAddr>,
     key: Option<RequestKey>,
 ) -> Result<Created> {
+    let drawn_start = request.start.drawn();
     let PlayedStart { start, moves, .. } = PlayedStart::playable(request.start).await?;
     let is_bot = |seat: &SeatRequest| matches!(seat, SeatRequest::Bot(..));
     if request.seats.0.iter().any(is_bot) {
@@ -112,6 +113,7 @@ pub async fn create(
         time_control: request.time_control,
         unlisted: request.unlisted,
         tags: request.tags,
+        drawn_start,
         ..Header::new(start, games.clock.now())
     };
     let game = spawn_blocking_if_long(moves.len(), || Game::new(Setup::new(header, seats, moves)))
@@ -130,7 +132,7 @@ pub async fn create(
 }
 
 /// Stores `game`, or gives the one that was stored under `key` before.
-pub(super) async fn create_once(
+async fn create_once(
     games: &Games,
     game: Game,
     owner: Owner,

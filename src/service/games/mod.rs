@@ -5,6 +5,7 @@ pub mod create;
 pub mod edit;
 mod fair_play;
 pub mod feed;
+pub mod gifts;
 mod load;
 pub mod play;
 pub mod rematch;

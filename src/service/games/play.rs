@@ -171,24 +171,12 @@ pub async fn act(
             return Err(ServiceError::NoSuchGame);
         }
         let side = seat_in(stored, caller)?;
-        match receipt
-            .as_ref()
-            .and_then(|receipt| stored.receipt(side, &receipt.key))
-        {
-            Some((earlier, version)) if Some(earlier) == receipt.as_ref() => {
-                Ok(Intent::Done(version))
-            }
-            Some(_) => Err(ServiceError::KeyReused),
-            None => {
-                precondition.check(stored)?;
-                let command = Command::Act {
-                    side,
-                    action: action.clone(),
-                    expected_version,
-                };
-                Ok(Intent::Do(command, receipt.clone()))
-            }
-        }
+        let command = Command::Act {
+            side,
+            action: action.clone(),
+            expected_version,
+        };
+        once(stored, Some(side), receipt.as_ref(), &precondition, command)
     };
     let hold = games.clock.hold();
     let arrived = hold.arrived;
@@ -216,6 +204,24 @@ pub async fn act(
         .ok()
         .or_else(|| watch.latest().and_then(Update::game))
         .unwrap_or(stored))
+}
+
+/// `command`, unless `side` has already sent the request that `receipt` stands for.
+pub(super) fn once(
+    stored: &StoredGame,
+    side: Option<Side>,
+    receipt: Option<&Receipt>,
+    precondition: &Precondition,
+    command: Command,
+) -> Result<Intent> {
+    match receipt.and_then(|receipt| stored.receipt(side, &receipt.key)) {
+        Some((earlier, version)) if Some(earlier) == receipt => Ok(Intent::Done(version)),
+        Some(_) => Err(ServiceError::KeyReused),
+        None => {
+            precondition.check(stored)?;
+            Ok(Intent::Do(command, receipt.cloned()))
+        }
+    }
 }
 
 /// Carries out what `intend` makes of the game, as of this moment, however long that then takes.

@@ -89,10 +89,10 @@ impl StoredGame {
         Ok(())
     }
 
-    /// The receipt that `side` has under `key`, and the version that its request made.
-    pub(super) fn receipt(&self, side: Side, key: &str) -> Option<(&Receipt, u32)> {
+    /// The receipt that `side`, or with none an arbiter, has under `key`, and the version that its request made.
+    pub(super) fn receipt(&self, side: Option<Side>, key: &str) -> Option<(&Receipt, u32)> {
         let mut receipts = self.receipts.iter();
-        let found = receipts.find(|(by, receipt, _)| *by == Some(side) && receipt.key == key);
+        let found = receipts.find(|(by, receipt, _)| *by == side && receipt.key == key);
         found.map(|(_, receipt, version)| (receipt, *version))
     }
 }

@@ -93,13 +93,17 @@ impl Transaction<'_> {
         let events = events.iter().zip(&held);
         let events = Vec::from_iter(events.map(|(&new, held)| held.as_ref().unwrap_or(new)));
         let rows = Vec::from_iter(events.iter().map(|new| &new.rows));
-        let mut written = Vec::new();
+        let (mut written, mut joined) = (Vec::new(), Vec::new());
         for (new, has_won) in events.iter().zip(games::append(self, &rows).await?) {
             written.push(has_won.then(|| new.after.clone()));
             if has_won {
                 self.note_event(new);
+                if matches!(new.event.event.change, Change::Joined { .. }) {
+                    joined.push(&new.after.game);
+                }
             }
         }
+        self.end_seeks(&joined).await?;
         Ok(written)
     }
 
@@ -161,7 +165,7 @@ impl Transaction<'_> {
         let all_keys = games::take_keys(self, creations.len()).await?;
         let held = Vec::from_iter(creations.iter().map(|new| new.held(self.shared)));
         let (mut rows, mut keys, mut written) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut rooms, mut creators) = (HashMap::new(), Vec::new());
+        let (mut rooms, mut creators, mut created) = (HashMap::new(), Vec::new(), Vec::new());
         for ((&new, held), key) in creations.iter().zip(&held).zip(all_keys) {
             let Creation {
                 rows: row,
@@ -180,6 +184,7 @@ impl Transaction<'_> {
             let stored = Arc::new(StoredGame::new(row.id, key, game.clone()));
             self.changes.games.push(stored.clone());
             written.push(Ok(stored));
+            created.push(game);
             rows.push(row);
             keys.push(key);
             creators.extend(owner.account.map(|account| Creator {
@@ -189,6 +194,7 @@ impl Transaction<'_> {
         }
         games::insert(self, &rows, &keys).await?;
         games::add_creators(self, &creators).await?;
+        self.end_seeks(&created).await?;
         Ok(written)
     }
 

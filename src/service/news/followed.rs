@@ -80,7 +80,9 @@ async fn next_to_send(
             return None;
         }
         let changes_nothing = match latest.last_event.as_ref().map(|event| &event.change) {
-            Some(Change::ClockAdjusted { .. } | Change::Edited { .. }) => true,
+            Some(Change::ClockAdjusted { .. } | Change::TimeAdded(_) | Change::Edited { .. }) => {
+                true
+            }
             Some(Change::Offered(Offer { by, .. })) => *by == side,
             _ => false,
         };

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::boards::Boards;
 use super::{Audience, Item, NewsReader, SharedItem};
-use crate::domain::game::{Invalid, TournamentId};
+use crate::domain::game::{Invalid, RematchStatus, TournamentId};
 use crate::runtime::{InUse, Versioned};
 use crate::service::fresh::FreshReads;
 use crate::service::hub::Topic;
@@ -120,6 +120,14 @@ impl Streams {
         let (name, id, version) = match *entry {
             Entry::GameCreated { game, .. } => ("game_created", game.id, Some(game.version)),
             Entry::RematchOffered { game, .. } => ("rematch_offered", game.id, Some(game.version)),
+            Entry::RematchCalledOff { game, .. } => {
+                let name = match self.games.load(game.id).await?.game.rematch_status() {
+                    RematchStatus::Declined => "rematch_declined",
+                    RematchStatus::Withdrawn => "rematch_withdrawn",
+                    _ => "rematch_expired",
+                };
+                (name, game.id, Some(game.version))
+            }
             Entry::GameStarted { game, .. } => ("game_started", game.id, Some(game.version)),
             // As it stands, which has what the game did to the ratings.
             Entry::GameFinished { game, .. } => ("game_finished", game.id, None),

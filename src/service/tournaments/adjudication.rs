@@ -1,11 +1,12 @@
-//! The arbiter's ruling on a game in play.
+//! What an arbiter does to a game in play: a ruling, or more time.
 
 use std::sync::Arc;
 
-use super::Tournaments;
+use super::{Report, Tournaments};
 use crate::domain::admin_log::{AdminAction, Subject};
-use crate::domain::game::{Command, GameId, read_outcome};
+use crate::domain::game::{Command, Game, GameId, read_outcome};
 use crate::domain::rules::Reason;
+use crate::service::games::gifts::{self, GiftRequest};
 use crate::service::games::play::{Intent, change};
 use crate::service::{Identity, Result, Right, ServiceError, StoredGame};
 
@@ -18,14 +19,7 @@ impl Tournaments {
         winner: Option<&str>,
     ) -> Result<Arc<StoredGame>> {
         let game = &self.games.get(id).await?.game;
-        let report = match game.header().tournament {
-            Some(tournament) => match self.reports.get(tournament).await {
-                // The games of a deleted tournament go on.
-                Err(ServiceError::NotFound(_)) => None,
-                report => Some(report?),
-            },
-            None => None,
-        };
+        let report = self.report_on(game).await?;
         let tournament = report.as_ref().map(|report| &report.tournament);
         by.check(Right::Adjudicate(game, tournament))?;
         let outcome = read_outcome(game.kind(), result, winner, Reason::Adjudication.name())?;
@@ -42,5 +36,35 @@ impl Tournaments {
             Ok(ruled)
         };
         tokio::spawn(rule).await?
+    }
+
+    /// By an arbiter, or by a seat to its opponent.
+    pub async fn give_time(
+        &self,
+        id: GameId,
+        by: Identity,
+        request: GiftRequest,
+    ) -> Result<Arc<StoredGame>> {
+        let stored = self.games.get(id).await?;
+        if stored.game.state().seat_of(by.credentials()).is_some() {
+            by.check(Right::Play)?;
+        } else {
+            let report = self.report_on(&stored.game).await?;
+            let tournament = report.as_ref().map(|report| &report.tournament);
+            by.check(Right::GiveTime(tournament))?;
+        }
+        gifts::give(self.games.clone(), &stored, by, request).await
+    }
+
+    /// On the game's tournament, if it has one.
+    async fn report_on(&self, game: &Game) -> Result<Option<Arc<Report>>> {
+        let Some(tournament) = game.header().tournament else {
+            return Ok(None);
+        };
+        match self.reports.get(tournament).await {
+            // The games of a deleted tournament go on.
+            Err(ServiceError::NotFound(_)) => Ok(None),
+            report => report.map(Some),
+        }
     }
 }

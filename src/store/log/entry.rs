@@ -30,6 +30,11 @@ pub enum Entry {
         game: GameVersion,
         to: AccountName,
     },
+    /// An offer was declined or withdrawn, or it expired.
+    RematchCalledOff {
+        game: GameVersion,
+        players: Players,
+    },
     GameStarted {
         game: GameVersion,
         players: Players,
@@ -75,7 +80,9 @@ impl Entry {
     /// The accounts that it is for.
     pub fn accounts(&self) -> [Option<AccountName>; 2] {
         match *self {
-            Entry::GameStarted { players, .. } | Entry::GameFinished { players, .. } => players.0,
+            Entry::RematchCalledOff { players, .. }
+            | Entry::GameStarted { players, .. }
+            | Entry::GameFinished { players, .. } => players.0,
             Entry::RematchOffered { to, .. } | Entry::TokensRevoked(to) => [Some(to), None],
             Entry::Challenge { from, to, .. } => [Some(from), to],
             Entry::TournamentNotice { accounts, .. } => accounts,
@@ -158,6 +165,9 @@ impl Entry {
         let players = PerSide::from_fn(|side| state.seats[side].account());
         if !is_followed && players.0 == [None; 2] {
             return entries;
+        }
+        if after.rematch_status().is_called_off() && players.0 != [None; 2] {
+            entries.push(Entry::RematchCalledOff { game, players });
         }
         entries.extend(match state.status() {
             GameStatus::Waiting => {

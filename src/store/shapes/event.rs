@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{OutcomeShape, bad, from_json, numbered_side, read_token_hash, side_number, to_json};
 use crate::domain::account::AccountName;
-use crate::domain::game::{Change, Damaged, Event, Moment, Name, Occupant, Offer};
+use crate::domain::game::{Change, Damaged, Event, Gift, Moment, Name, Occupant, Offer};
 use crate::domain::rules::{MoveText, PerSide};
 
 /// An event as the columns of its row.
@@ -34,6 +34,9 @@ struct DetailsShape {
     credit_ms: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     held_ms: Option<i64>,
+    /// The side that got the time, and how much.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gift: Option<(i64, i64)>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rating_changes: Option<[f64; 2]>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -82,6 +85,10 @@ impl EventColumns<'_> {
             Change::ClockAdjusted { credit_ms } => {
                 details.credit_ms = Some(*credit_ms);
                 "clock_adjusted"
+            }
+            Change::TimeAdded(gift) => {
+                details.gift = Some((side_number(gift.to), gift.ms));
+                "time_added"
             }
             Change::Ended { outcome, .. } => {
                 details.outcome = Some(OutcomeShape::new(*outcome));
@@ -146,6 +153,11 @@ impl EventColumns<'_> {
                 "clock_adjusted" => Change::ClockAdjusted {
                     credit_ms: details.credit_ms?,
                 },
+                "time_added" => Change::TimeAdded(Gift {
+                    by: side,
+                    to: numbered_side(details.gift?.0).ok()?,
+                    ms: details.gift?.1,
+                }),
                 "ended" => Change::Ended {
                     side,
                     outcome: outcome?,

@@ -69,6 +69,7 @@ pub fn write_entry(entry: &Entry) -> String {
             ..EntryShape::of_game("game_created", game)
         },
         Entry::RematchOffered { game, .. } => EntryShape::of_game("rematch_offered", game),
+        Entry::RematchCalledOff { game, .. } => EntryShape::of_game("rematch_called_off", game),
         Entry::GameStarted { game, .. } => EntryShape::of_game("game_started", game),
         Entry::GameFinished {
             game,
@@ -144,6 +145,10 @@ pub fn read_entry(json: &str) -> Option<Entry> {
         "rematch_offered" => Entry::RematchOffered {
             game: game?,
             to: accounts[0].or(accounts[1])?,
+        },
+        "rematch_called_off" => Entry::RematchCalledOff {
+            game: game?,
+            players: PerSide(accounts),
         },
         "game_started" => Entry::GameStarted {
             game: game?,

@@ -4,7 +4,7 @@ use super::options::OptionsShape;
 use super::{OutcomeShape, SeatShape, annotations, bad, digest, from_json, side_number, to_json};
 use crate::domain::account::AccountName;
 use crate::domain::game::{
-    Damaged, Ending, GameId, Header, ImportId, Moment, Pace, RecordedMove, Setup, Tags,
+    Damaged, DrawnStart, Ending, GameId, Header, ImportId, Moment, Pace, RecordedMove, Setup, Tags,
     TimeControl, TournamentId,
 };
 use crate::domain::rules::{MoveText, PerSide};
@@ -45,6 +45,11 @@ struct HeaderShape {
     rematch_of: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tournament: Option<String>,
+    /// For a start that was drawn, whether this is its second game.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    repeats_drawn_start: Option<bool>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    bars_giving_time: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -156,6 +161,10 @@ impl HeaderShape {
             rated: header.rated,
             rematch_of: header.rematch_of.map(|id| id.to_string()),
             tournament: header.tournament.map(|id| id.to_string()),
+            repeats_drawn_start: header
+                .drawn_start
+                .map(|drawn| drawn == DrawnStart::Repeated),
+            bars_giving_time: header.bars_giving_time,
             ending: setup.ending.map(|ending| EndingShape {
                 outcome: OutcomeShape::new(ending.outcome),
                 at: ending.at.0,
@@ -186,6 +195,11 @@ impl HeaderShape {
             rated: self.rated,
             rematch_of: self.rematch_of.as_deref().and_then(GameId::parse),
             tournament: self.tournament.as_deref().and_then(TournamentId::parse),
+            drawn_start: self.repeats_drawn_start.map(|repeats| match repeats {
+                true => DrawnStart::Repeated,
+                false => DrawnStart::New,
+            }),
+            bars_giving_time: self.bars_giving_time,
         };
         let ending = self.ending.map(|ending| {
             Ok(Ending {

@@ -79,6 +79,8 @@ struct ChallengeShape {
     terms: TermsShape,
     #[serde(skip_serializing_if = "Option::is_none")]
     rating_range: Option<(u16, u16)>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    bars_giving_time: bool,
     #[serde(rename = "dice")]
     seed: u32,
     reason: Option<String>,
@@ -89,6 +91,7 @@ pub struct ChallengeDetails {
     pub side: Option<Side>,
     pub terms: Terms,
     pub rating_range: Option<RangeInclusive<u16>>,
+    pub bars_giving_time: bool,
     pub seed: u32,
     pub reason: Option<String>,
 }
@@ -102,6 +105,7 @@ impl ChallengeDetails {
                 .rating_range
                 .clone()
                 .map(RangeInclusive::into_inner),
+            bars_giving_time: challenge.bars_giving_time,
             seed: challenge.seed,
             reason: challenge.reason.clone(),
         })
@@ -112,6 +116,7 @@ impl ChallengeDetails {
             side,
             terms,
             rating_range,
+            bars_giving_time,
             seed,
             reason,
         } = from_json("challenge", json)?;
@@ -119,6 +124,7 @@ impl ChallengeDetails {
             side: side.map(numbered_side).transpose()?,
             terms: terms.read()?,
             rating_range: rating_range.map(|(low, high)| low..=high),
+            bars_giving_time,
             seed,
             reason,
         })

@@ -17,7 +17,7 @@ use super::words;
 use crate::client::{self, Client, News};
 use crate::domain::game::Moment;
 use crate::terminal::Error;
-use crate::wire::{Event, Review, ViewSummary};
+use crate::wire::{Event, RematchOffer, Review, ViewSummary};
 
 pub enum Input {
     Key(KeyEvent),
@@ -55,8 +55,10 @@ enum Message {
     Seated(Result<Box<Table>, Error>),
     /// The review of the game with this id, as far as it has come.
     Review(String, Result<Box<Review>, client::Error>),
-    /// After a wait for the rematch of the game with this id: whether one is offered, or none if that cannot be known.
-    RematchWaited(String, Option<bool>),
+    /// After a wait for news of a rematch of the game with this id, past this revision.
+    RematchWaited(String, u32, Option<RematchOffer>),
+    /// That wait was refused, so nothing more can be known.
+    RematchUnknown,
 }
 
 #[derive(Clone)]
@@ -157,12 +159,9 @@ impl Session {
         if !self.table.is_finished() || self.table.tokens.is_empty() {
             return Err("A new game can follow one that you have finished.");
         }
-        let swapped = |(side, token): (&String, &String)| {
-            (self.table.opponent_of(side).into(), token.clone())
-        };
         let (id, tokens) = (
             self.table.game.summary.id.clone(),
-            self.table.tokens.iter().map(swapped).collect(),
+            self.table.tokens.clone(),
         );
         self.call(move |client| Message::Seated(Table::rematch(client, &id, tokens).map(Box::new)))
     }
@@ -220,21 +219,10 @@ impl Session {
                 self.is_calling = false;
                 self.await_result(acted)
             }
-            Message::RematchWaited(id, _)
-                if id != self.table.game.summary.id || self.is_calling =>
-            {
-                SessionEvent::Nothing
+            Message::RematchWaited(id, seen, offer) if id == self.table.game.summary.id => {
+                self.take_rematch(seen, offer)
             }
-            Message::RematchWaited(_, Some(true)) => SessionEvent::Changed {
-                said: Some("Your opponent offers a rematch.".into()),
-                moved: false,
-            },
-            Message::RematchWaited(_, offered) => {
-                if offered.is_some() {
-                    self.await_rematch();
-                }
-                SessionEvent::Nothing
-            }
+            Message::RematchWaited(..) | Message::RematchUnknown => SessionEvent::Nothing,
             Message::Review(id, _) if id != self.table.game.summary.id => SessionEvent::Nothing,
             Message::Review(_, review) => self.take_review(review),
             Message::Position(fetched) => self.show_past(fetched),
@@ -269,7 +257,8 @@ impl Session {
         Ok(())
     }
 
-    fn await_rematch(&self) {
+    /// `seen` is the revision of the last offer or answer that was told.
+    fn await_rematch(&self, seen: u32) {
         let opponent = self
             .table
             .own_side()
@@ -281,13 +270,27 @@ impl Session {
         let id = self.table.game.summary.id.clone();
         self.in_background(move |client| {
             let began = Instant::now();
-            let offered = match client.offered_rematch(&id) {
-                Ok(next) => (next.summary.status == "waiting").then_some(true),
-                // A quick refusal is not the end of a wait, and asking again would get the same.
-                Err(_) => (began.elapsed() > Duration::from_secs(1)).then_some(false),
-            };
-            Message::RematchWaited(id, offered)
+            let offer = client.offered_rematch(&id, seen).ok();
+            let news = offer.filter(|offer| offer.revision > seen);
+            // A quick answer with no news is not the end of a wait, and asking again would get the same.
+            match news.is_some() || began.elapsed() > Duration::from_secs(1) {
+                true => Message::RematchWaited(id, seen, news),
+                false => Message::RematchUnknown,
+            }
         });
+    }
+
+    fn take_rematch(&self, seen: u32, news: Option<RematchOffer>) -> SessionEvent {
+        if news.as_ref().is_none_or(|offer| offer.status != "accepted") {
+            self.await_rematch(news.as_ref().map_or(seen, |offer| offer.revision));
+        }
+        match news.and_then(|offer| words::rematch(&self.table, &offer)) {
+            Some(said) if !self.is_calling => SessionEvent::Changed {
+                said: Some(said),
+                moved: false,
+            },
+            _ => SessionEvent::Nothing,
+        }
     }
 
     fn change_table(&mut self, table: Table) -> Result<SessionEvent, Error> {
@@ -309,7 +312,7 @@ impl Session {
         if self.table.is_finished() || event.kind == "joined" {
             self.seats.remember(&self.table)?;
         }
-        self.await_rematch();
+        self.await_rematch(0);
         Ok(SessionEvent::Changed { said, moved })
     }
 

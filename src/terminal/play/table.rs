@@ -7,7 +7,9 @@ use crate::client::{Action, Client, ServerUrl};
 use crate::domain::game::Moment;
 use crate::domain::rules::{Kind, Side};
 use crate::terminal::Error;
-use crate::wire::{Game, LastMove, Offer, Review, ReviewedMove, Seat, SeatedGame, ViewSummary};
+use crate::wire::{
+    Game, LastMove, Offer, Rematch, Review, ReviewedMove, Seat, SeatedGame, ViewSummary,
+};
 
 pub struct Table {
     /// None is the local server.
@@ -33,24 +35,30 @@ pub struct Played {
 }
 
 impl Table {
-    /// Asks for the rematch of game `id`, for each seat that is held in it. `tokens` are by their new sides.
+    /// Asks for the rematch of game `id`, for each seat that is held in it. `held` has their tokens, by their sides there.
     pub fn rematch(
         client: &Client,
         id: &str,
-        tokens: IndexMap<String, String>,
+        held: IndexMap<String, String>,
     ) -> Result<Table, Error> {
-        let asked = tokens.values().map(|token| client.rematch(id, token));
-        let game = asked.collect::<Result<Vec<_>, _>>()?.pop();
-        match game.filter(|game| {
-            game.summary
-                .view
-                .outcome
-                .as_ref()
-                .is_none_or(|outcome| outcome.reason != "aborted")
-        }) {
-            Some(game) => Table::open(client, SeatedGame { game, tokens }),
-            None => Err(Error::Other("The rematch was called off.".into())),
+        let asked = held.values().map(|token| client.rematch(id, token));
+        let asked = asked.collect::<Result<Vec<_>, _>>()?.pop();
+        let is_aborted = |next: &Rematch| {
+            let outcome = next.game.summary.view.outcome.as_ref();
+            outcome.is_some_and(|outcome| outcome.reason == "aborted")
+        };
+        let Some(Rematch { game, rematch }) = asked.filter(|next| !is_aborted(next)) else {
+            return Err(Error::Other("The rematch was called off.".into()));
+        };
+        // After an offer that was called off, the next one has the same sides as that.
+        let is_swapped = rematch.of == id;
+        let mut tokens = IndexMap::new();
+        for (old, token) in held {
+            let mut sides = game.summary.seats.keys();
+            let side = sides.find(|side| (**side != old) == is_swapped);
+            tokens.extend(side.map(|side| (side.clone(), token)));
         }
+        Table::open(client, SeatedGame { game, tokens })
     }
 
     /// The moves that the review has labelled so far.

@@ -7,7 +7,7 @@ use crate::formats::prose::capitalised;
 pub use crate::wire::words::{
     clock, closed_boards, numbered, result, score_sheet, standing, title,
 };
-use crate::wire::{Event, GameSummary, Seat, ViewSummary, words};
+use crate::wire::{Event, GameSummary, RematchOffer, Seat, ViewSummary, words};
 
 pub const OFFLINE: &str = "The connection is lost. Trying again…";
 
@@ -64,8 +64,27 @@ pub fn event(table: &Table, event: &Event) -> Option<String> {
         },
         "took_back" => "The move is taken back.".into(),
         "clock_adjusted" => "The time that the server was down is given back.".into(),
+        "time_added" => {
+            let added = event.added.as_ref()?;
+            let giver = if side.is_empty() { "The arbiter" } else { &who };
+            let (taker, time) = (capitalised(&added.side), words::clock(added.ms));
+            format!("{giver} adds {time} to {taker}'s clock.")
+        }
         _ => return None,
     })
+}
+
+/// What the opponent has done about a rematch of the game at `table`, or of the one that it was to follow.
+pub fn rematch(table: &Table, offer: &RematchOffer) -> Option<String> {
+    let is_swapped = offer.of == table.game.summary.id;
+    let is_own = (offer.by.as_deref()? == table.own_side()?) != is_swapped;
+    let said = match (offer.status.as_str(), is_own) {
+        ("offered", false) => "Your opponent offers a rematch.",
+        ("withdrawn", false) => "Your opponent has withdrawn the offer of a rematch.",
+        ("declined", true) => "Your opponent has declined the rematch.",
+        _ => return None,
+    };
+    Some(said.into())
 }
 
 /// Which earlier position this is.

@@ -37,6 +37,8 @@ fn chess(fen: Option<&str>, time_control: Option<TimeControl>) -> Setup {
             importer: None,
             rated: false,
             rematch_of: None,
+            drawn_start: None,
+            bars_giving_time: false,
             tournament: None,
         },
         seats: PerSide::from_fn(|side| {

@@ -94,6 +94,8 @@ fn created(fen: Option<&str>, moves: &[&str]) -> Setup {
             importer: None,
             rated: false,
             rematch_of: None,
+            drawn_start: None,
+            bars_giving_time: false,
             tournament: None,
         },
         seats: PerSide::from_fn(seat),

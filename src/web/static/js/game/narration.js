@@ -49,12 +49,29 @@ export function subline({ outcome, turn, details, kind }) {
 }
 
 /**
+ * While the position stays, only a gift of time adds to a clock.
+ * @param {Game} before
+ * @param {Game} game
+ */
+function addedTime(before, { clock, ply, version }) {
+  if (!clock || !before.clock || ply !== before.ply || version !== before.version + 1) return "";
+  for (const [side, had] of Object.entries(before.clock.remaining_ms)) {
+    const seconds = (clock.remaining_ms[side] - had) / 1000;
+    const time = seconds % 60 === 0 ? `${seconds / 60} min` : `${seconds} s`;
+    if (seconds > 0) return `${titled(side)} was given ${time}.`;
+  }
+  return "";
+}
+
+/**
  * What happened between two states that the board alone does not show.
  * @param {Game} before
  * @param {LiveGame} live
  */
 export function news(before, { game, held, pending }) {
   if (game.ply < before.ply) return "The move was taken back.";
+  const added = addedTime(before, game);
+  if (added) return added;
   const { offer } = before;
   if (!offer || game.offer || game.outcome || game.ply > before.ply) return "";
   if (held.length !== 1 || pending?.action.endsWith("decline")) return "";

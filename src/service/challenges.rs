@@ -1,0 +1,72 @@
+//! How a transaction settles challenges: one at a time, or the seeks of those whose games have started.
+
+use super::jobs::{ExpireChallenge, Job};
+use super::{Result, ServiceError, Transaction};
+use crate::domain::challenge::{Challenge, ChallengeStatus};
+use crate::domain::game::{Game, GameStatus, Moment, Seat, TimeControl};
+use crate::store::jobs::StoredJob;
+use crate::store::log::Entry;
+use crate::store::{StoreError, challenges};
+
+pub(super) fn expiry(challenge: &Challenge) -> StoredJob {
+    ExpireChallenge(challenge.id).due_at(challenge.expires_at)
+}
+
+/// Servers' clocks differ a little, and what follows from a challenge must not sort before it in the log.
+pub(super) fn after_opening(challenge: &Challenge, now: Moment) -> Moment {
+    now.max(challenge.created_at.plus_ms(1))
+}
+
+impl Transaction<'_> {
+    /// Under the lobby's lock.
+    pub(super) async fn settle(
+        &mut self,
+        challenge: &mut Challenge,
+        status: ChallengeStatus,
+        now: Moment,
+    ) -> Result<()> {
+        if !challenge.is_open() {
+            return Err(ServiceError::ChallengeClosed(challenge.status));
+        }
+        if !challenges::lock_if_open(self, challenge.id).await? {
+            return Err(ServiceError::ChallengeClosed(ChallengeStatus::Cancelled));
+        }
+        Ok(self.store_settled(challenge, status, now).await?)
+    }
+
+    /// Cancels the live seeks of the people who play in those of `games` that are live and have started.
+    ///
+    /// Games start on every lane, where the lobby's lock could deadlock or hold up moves. So this locks only the seeks' rows.
+    pub(super) async fn end_seeks(&mut self, games: &[&Game]) -> Result<(), StoreError> {
+        let started = games.iter().filter(|game| {
+            game.state().status() == GameStatus::Active
+                && game.header().time_control.is_some_and(TimeControl::is_live)
+        });
+        let seats = started.flat_map(|game| &game.state().seats.0);
+        let players = Vec::from_iter(seats.filter_map(Seat::account));
+        let now = self.shared.clock.now();
+        for mut seek in challenges::lock_seeks_of_people(self, &players, now).await? {
+            if seek.is_live_seek() {
+                seek.reason = Some("Another game started.".into());
+                self.store_settled(&mut seek, ChallengeStatus::Cancelled, now)
+                    .await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn store_settled(
+        &mut self,
+        challenge: &mut Challenge,
+        status: ChallengeStatus,
+        now: Moment,
+    ) -> Result<(), StoreError> {
+        challenge.status = status;
+        self.cancel(expiry(challenge));
+        self.log(
+            after_opening(challenge, now),
+            [Entry::of_challenge(challenge)],
+        );
+        challenges::put(self, challenge, now).await
+    }
+}
