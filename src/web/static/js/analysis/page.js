@@ -15,6 +15,7 @@ import { playerName, resultName, sidesOf, titled } from "../ui/words.js";
 import { addressOfStudy, keptStudy, studyOf } from "./address.js";
 import { enginePanel } from "./engine.js";
 import { explorerPanel } from "./explorer.js";
+import { markTools } from "./marks.js";
 import { newBoard } from "./new-board.js";
 import { saveGame } from "./save.js";
 import { tokenReader, tokensIn } from "./typed.js";
@@ -83,6 +84,10 @@ export async function open({ query, signal }) {
   const button = (label, work) => actionButton(label, refusal, async () => work());
 
   const board = isChess ? chessBoard(playOnBoard) : gridBoard(first, playOnBoard);
+  const marks = markTools(board.squares, study, () => {
+    notePlace();
+    draw();
+  });
   const engine = enginePanel(study, play, draw, signal);
   const explorer = explorerPanel(study, play, signal);
   const steps = stepper(
@@ -136,6 +141,7 @@ export async function open({ query, signal }) {
         pending: null,
         better: engine.bestMove(),
       });
+      marks.show();
       const headline = view.outcome
         ? resultName(view.outcome)
         : `${titled(view.turn ?? "")} to move`;
@@ -195,6 +201,7 @@ export async function open({ query, signal }) {
       heading,
       refusal,
       steps.element,
+      marks.element,
       engine.element,
       record,
       explorer.element,

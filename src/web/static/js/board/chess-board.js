@@ -1,9 +1,10 @@
 /** @import { Board, Scene } from "./squares.js" */
 import { ask, buttons } from "../ui/dialog.js";
-import { h, redraw, svg } from "../ui/dom.js";
+import { h, redraw } from "../ui/dom.js";
 import { pieceImage } from "../ui/thumbnail.js";
 import { titled } from "../ui/words.js";
 import { enableDragging } from "./drag.js";
+import { mayReach } from "./reach.js";
 import { bySquare, Squares } from "./squares.js";
 
 /** @type {Record<string, string>} */
@@ -25,28 +26,18 @@ function choosePromotion(pawn) {
 }
 
 /**
- * The pieces, with a legal move that awaits the server's answer already made.
+ * The pieces, with a legal move that awaits confirming or the server's answer already made.
  * @param {Scene} scene
  */
-function piecesOf({ view, pending }) {
+function piecesOf({ view, pending, proposed }) {
   const pieces = bySquare(view.board);
-  const [from, to] = endsOf(pending);
-  if (pending && view.legal_moves.includes(pending) && sideOf(pieces[to]) !== view.turn) {
-    [pieces[from], pieces[to]] = [".", pieces[from]];
+  const move = pending ?? proposed;
+  const [from, to] = endsOf(move);
+  if (move && view.legal_moves.includes(move) && sideOf(pieces[to]) !== view.turn) {
+    const promoted = view.turn === "white" ? move[4]?.toUpperCase() : move[4];
+    [pieces[from], pieces[to]] = [".", promoted ?? pieces[from]];
   }
   return pieces;
-}
-
-/** @type {(squares: Squares, from: string, to: string) => Node} */
-function arrow(squares, from, to) {
-  const [start, end] = [squares.place(from), squares.place(to)];
-  const length = Math.hypot(end.x - start.x, end.y - start.y);
-  const degrees = (Math.atan2(end.y - start.y, end.x - start.x) * 180) / Math.PI;
-  return svg("path", {
-    class: "arrow",
-    d: `M.2-.09H${length - 0.4}v-.17l.42 .26l-.42 .26v-.17H.2z`,
-    transform: `translate(${start.x + 0.5} ${start.y + 0.5}) rotate(${degrees})`,
-  });
 }
 
 /**
@@ -71,9 +62,10 @@ function slide(squares, before, after) {
 
 /**
  * @param {(move: string) => void} onMove Also gets illegal tries, for the server to explain.
+ * @param {(move: string | null) => void} [onPlan] Gets a premove, or null when a plan is cancelled.
  * @returns {Board}
  */
-export function chessBoard(onMove) {
+export function chessBoard(onMove, onPlan) {
   /** @type {Scene} */
   let scene;
   /** @type {string | null} */
@@ -81,24 +73,38 @@ export function chessBoard(onMove) {
   /** @type {Record<string, string>} */
   let pieces = {};
   let isDropping = false;
+  /** Whether the promotion that is being chosen is a premove's. */
+  let isChoosingAhead = false;
   const squares = new Squares("chess", 8, pick);
 
+  const planned = () => endsOf(scene.premove ?? scene.proposed);
   /** @param {string} square */
-  const isMovable = (square) => scene.playable && sideOf(pieces[square]) === scene.view.turn;
+  const isMovable = (square) =>
+    scene.playable && !scene.proposed && sideOf(pieces[square]) === scene.view.turn;
+  /** @param {string} square */
+  const isPremovable = (square) => !scene.playable && sideOf(pieces[square]) === scene.premover;
+  /** @param {string} square */
+  const canLift = (square) => isMovable(square) || isPremovable(square);
   /** @param {string} square */
   const isTarget = (square) =>
+    scene.playable &&
     scene.view.legal_moves.some((move) => move.startsWith(`${selected}${square}`));
+  /** @type {(from: string | null, to: string) => boolean} */
+  const isInReach = (from, to) =>
+    !scene.playable && from !== null && mayReach(pieces, scene.view.position, from, to);
 
   /** @param {string | null} square */
   function select(square) {
+    if (planned()[0]) onPlan?.(null);
     selected = square;
     draw();
   }
 
   /** @param {string} square */
   function pick(square) {
-    if (square === selected) select(null);
-    else if (isMovable(square) && !isTarget(square)) select(square);
+    if (planned()[0]) select(canLift(square) && !planned().includes(square) ? square : null);
+    else if (square === selected) select(null);
+    else if (canLift(square) && !isTarget(square) && !isInReach(selected, square)) select(square);
     else if (selected) move(selected, square);
   }
 
@@ -106,9 +112,20 @@ export function chessBoard(onMove) {
   async function move(from, to) {
     const { position, legal_moves } = scene.view;
     select(null);
+    if (!scene.playable) return premove(from, to);
     if (!legal_moves.includes(`${from}${to}q`)) return onMove(from + to);
     const piece = await choosePromotion(pieces[from]);
     if (piece && scene.view.position === position) onMove(from + to + piece);
+  }
+
+  /** @type {(from: string, to: string) => Promise<void>} */
+  async function premove(from, to) {
+    if (!isInReach(from, to)) return;
+    if (!/p[18]/i.test(pieces[from] + to[1])) return onPlan?.(from + to);
+    isChoosingAhead = true;
+    const piece = await choosePromotion(pieces[from]);
+    isChoosingAhead = false;
+    if (piece) onPlan?.(from + to + piece);
   }
 
   function draw() {
@@ -125,36 +142,56 @@ export function chessBoard(onMove) {
         {
           last: lastMove.includes(square) && "last move",
           unsent: square === endsOf(scene.pending)[1] && "not yet sent",
+          planned: planned().includes(square) && (scene.premove ? "premove" : "to be confirmed"),
           checked: letter === checkedKing && "in check",
           selected: square === selected && "selected",
           target: isTarget(square) && "legal move",
+          reachable: isInReach(selected, square) && "possible premove",
           movable: isMovable(square) && "",
+          premovable: isPremovable(square) && "",
         },
       );
     }
-    const [from, to] = endsOf(better);
-    redraw(squares.overlay, [better, flipped], () => [from && arrow(squares, from, to)]);
+    const [from, to] = endsOf(scene.premove ?? better);
+    const look = scene.premove ? "premove" : "arrow";
+    redraw(squares.overlay, [from, to, look, flipped], () => [
+      from && squares.arrow(from, to, look),
+    ]);
   }
 
-  enableDragging(squares, select, (from, to) => {
-    if (to === from) return;
-    if (!to || !isMovable(from)) return select(null);
-    isDropping = true;
-    move(from, to);
-    isDropping = false;
-  });
+  enableDragging(
+    squares,
+    (from) => select(canLift(from) ? from : null),
+    (from, to) => {
+      if (to === from) return;
+      if (!to || !canLift(from)) return select(null);
+      isDropping = true;
+      move(from, to);
+      isDropping = false;
+    },
+  );
   squares.grid.addEventListener("keydown", ({ key }) => key === "Escape" && select(null));
+  squares.grid.addEventListener("contextmenu", (event) => {
+    if (!planned()[0]) return;
+    event.preventDefault();
+    select(null);
+  });
 
   return {
     element: squares.element,
+    squares,
     show(next) {
-      if (!next.playable || next.view.position !== scene?.view.position) {
-        selected = null;
-        document.querySelector(".promotion")?.closest("dialog")?.close();
-      }
       const before = pieces;
+      const isSameTurn = next.playable && next.view.position === scene?.view.position;
+      // A piece that is picked up for a premove stays in the hand while the opponent moves.
+      const staysInHand =
+        next.premover && scene?.premover && !scene.playable && next.view.ply >= scene.view.ply;
+      const staysChoosing = isChoosingAhead && next.premover && next.view.ply >= scene.view.ply;
+      if (!isSameTurn && !staysChoosing)
+        document.querySelector(".promotion")?.closest("dialog")?.close();
       scene = next;
       pieces = piecesOf(scene);
+      if (selected && !((isSameTurn || staysInHand) && canLift(selected))) selected = null;
       squares.turn(scene.flipped);
       draw();
       if (!isDropping) slide(squares, before, pieces);

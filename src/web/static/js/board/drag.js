@@ -5,7 +5,7 @@ import { squareOf } from "./squares.js";
 const THRESHOLD_PX = 6;
 
 /**
- * Lets the piece on any square of class `movable` be dragged.
+ * Lets the piece on any square of class `movable` or `premovable` be dragged.
  * @param {Squares} squares
  * @param {(from: string) => void} onLift
  * @param {(from: string, to: string | null) => void} onDrop `to` is null off the board.
@@ -15,7 +15,7 @@ export function enableDragging({ grid, cells }, onLift, onDrop) {
     const from = squareOf(down.target);
     const cell = cells.get(from ?? "");
     const piece = cell?.querySelector("img");
-    if (!from || !piece || !cell?.classList.contains("movable")) return;
+    if (!from || !piece || !cell?.matches(".movable, .premovable")) return;
     if (down.button !== 0 || !down.isPrimary) return;
     const gesture = new AbortController();
     let isLifted = false;

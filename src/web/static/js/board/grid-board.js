@@ -65,13 +65,14 @@ export function gridBoard({ kind, board }, onMove) {
   }
 
   function draw() {
-    const { view, playable, pending, better } = scene;
+    const { view, playable, pending, proposed, better } = scene;
     const legal = new Set(view.legal_moves);
     const line = winningSquares(view);
     const owners = view.details.boards?.join("") ?? "";
     squares.element.dataset.turn = view.turn ?? "";
     for (const [square, letter] of Object.entries(bySquare(view.board))) {
-      const mark = square === pending && legal.has(square) ? (view.turn ?? letter) : letter;
+      const mark =
+        square === (pending ?? proposed) && legal.has(square) ? (view.turn ?? letter) : letter;
       const owner = owners[smallBoardOf(square)] ?? ".";
       squares.draw(
         square,
@@ -80,6 +81,7 @@ export function gridBoard({ kind, board }, onMove) {
         {
           last: square === view.last_move?.move && "last move",
           unsent: square === pending && "not yet sent",
+          planned: square === proposed && "to be confirmed",
           winning: view.details.winning_line?.includes(square) && "winning line",
           closed:
             owner !== "." &&
@@ -106,6 +108,7 @@ export function gridBoard({ kind, board }, onMove) {
 
   return {
     element: squares.element,
+    squares,
     show(next) {
       if (!next.playable || next.view.position !== scene?.view.position) aimed = null;
       scene = next;

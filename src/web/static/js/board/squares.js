@@ -5,7 +5,7 @@ import { fill, h, redraw, svg } from "../ui/dom.js";
 const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /**
- * @typedef {object} Scene What a board shows.
+ * @typedef {object} SceneFields
  * @property {import("../types.js").View} view
  * @property {boolean} playable Whether this browser may move now.
  * @property {string | null} pending A move that is on its way to the server.
@@ -13,7 +13,16 @@ const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowD
  * @property {boolean} flipped
  */
 
-/** @typedef {{element: HTMLElement, show: (scene: Scene) => void}} Board */
+/**
+ * @typedef {object} Plans Moves that are made on the board, and not sent yet.
+ * @property {string | null} [proposed] The move that waits to be confirmed.
+ * @property {string | null} [premove] The move that waits for its turn.
+ * @property {string | null} [premover] The side that may premove while it cannot move.
+ */
+
+/** @typedef {SceneFields & Plans} Scene What a board shows. */
+
+/** @typedef {{element: HTMLElement, squares: Squares, show: (scene: Scene) => void}} Board */
 
 /**
  * @param {string[]} rows From the top.
@@ -133,5 +142,17 @@ export class Squares {
     const [start, end] = [this.place(from), this.place(to)];
     const d = `M${start.x + 0.5} ${start.y + 0.5}L${end.x + 0.5} ${end.y + 0.5}`;
     return svg("path", { class: className, d, pathLength: 1 });
+  }
+
+  /** @type {(from: string, to: string, className: string) => Node} */
+  arrow(from, to, className) {
+    const [start, end] = [this.place(from), this.place(to)];
+    const length = Math.hypot(end.x - start.x, end.y - start.y);
+    const degrees = (Math.atan2(end.y - start.y, end.x - start.x) * 180) / Math.PI;
+    return svg("path", {
+      class: className,
+      d: `M.2-.09H${length - 0.4}v-.17l.42 .26l-.42 .26v-.17H.2z`,
+      transform: `translate(${start.x + 0.5} ${start.y + 0.5}) rotate(${degrees})`,
+    });
   }
 }

@@ -1,6 +1,7 @@
 /** @import { Step } from "../moves/tree.js" */
 /** @import { Visit } from "../types.js" */
 /** @import { Aside } from "./variations.js" */
+import { unreachable } from "../api/http.js";
 import { getGame, getRelated } from "../api/routes.js";
 import { chessBoard } from "../board/chess-board.js";
 import { gridBoard } from "../board/grid-board.js";
@@ -26,6 +27,7 @@ import { verdictPanel } from "./verdict.js";
 export async function open({ id, query, signal }) {
   const live = new LiveGame(await withMoves(await getGame(id)), draw, signal);
   const related = live.game.outcome ? await getRelated(id) : null;
+  const playing = live.game.outcome ? null : await import("../play/controls.js").catch(unreachable);
   const isChess = live.game.kind === "chess";
   /** @type {number | null} The ply being looked at, or null to keep up with the game. */
   let browsed = /^\d+$/.test(query.get("ply") ?? "") ? Number(query.get("ply")) : null;
@@ -99,11 +101,13 @@ export async function open({ id, query, signal }) {
     notePlace();
   }
 
+  const controls = playing?.playControls(live, draw, signal);
   /** @param {string} move */
-  const play = (move) => live.game.turn && live.act(live.game.turn, "moves", move);
-  const board = isChess ? chessBoard(play) : gridBoard(live.game, play);
+  const play = (move) => controls?.onMove(move);
+  const board = isChess ? chessBoard(play, controls?.onPlan) : gridBoard(live.game, play);
   const [top, bottom] = [playerBar(live, signal), playerBar(live, signal)];
   const status = statusPanel(live, () => goTo(Infinity), signal);
+  if (controls) status.element.querySelector(".alerts")?.append(controls.question);
   const review = reviewPanel(live, Boolean(related?.review), goTo, onReview, signal);
   const variations = new Variations(live, draw, signal);
   const verdict = verdictPanel(live, variations, goTo, enter);
@@ -126,6 +130,7 @@ export async function open({ id, query, signal }) {
     h("div", { class: "findings" }, review.element, verdict.element),
     record,
     comment.element,
+    controls?.settings,
     about.element,
   ];
   const element = h(
@@ -147,8 +152,10 @@ export async function open({ id, query, signal }) {
     const view = aside ? variations.viewOf(aside.step) : live.viewAt(ply);
     // Fetching the neighbours now makes the next step instant.
     if (browsed !== null) for (const near of [ply - 1, ply + 1]) live.viewAt(near);
+    const plans = controls?.show(browsed === null);
     if (view) {
       board.show({
+        ...plans,
         view,
         flipped,
         playable: browsed === null && !pending && held.includes(game.turn ?? ""),
@@ -156,8 +163,8 @@ export async function open({ id, query, signal }) {
         better: judged?.label ? judged.best_move : null,
       });
     }
-    top.show(sides[flipped ? 0 : 1], ply);
-    bottom.show(sides[flipped ? 1 : 0], ply);
+    top.show(sides[flipped ? 0 : 1], ply, view?.board);
+    bottom.show(sides[flipped ? 1 : 0], ply, view?.board);
     element.dataset.status = game.status;
     status.show(browsed !== null && !game.outcome);
     element.classList.toggle("reviewed", judgements.length > 0);

@@ -1,5 +1,6 @@
 /** @import { LiveGame } from "./live-game.js" */
 import { serverNow } from "../api/http.js";
+import { material } from "../board/material.js";
 import { clockFace, LOW_MS } from "../ui/clock-face.js";
 import { h, icon, redraw } from "../ui/dom.js";
 import { pieceImage } from "../ui/thumbnail.js";
@@ -8,7 +9,7 @@ import { changeName, playerName, titled } from "../ui/words.js";
 const TICK_MS = 100;
 
 /**
- * A player's name and clock.
+ * A player's name, lead in material and clock.
  * @param {LiveGame} live
  * @param {AbortSignal} signal
  */
@@ -17,13 +18,21 @@ export function playerBar(live, signal) {
   const name = h("bdi");
   const caption = h("small", { class: "muted" });
   const clock = h("span", { class: "clock", role: "timer" });
-  const element = h("div", { class: "player" }, emblem, h("div", {}, name, caption), clock);
+  const lead = material();
+  const element = h(
+    "div",
+    { class: "player" },
+    emblem,
+    h("div", {}, name, caption),
+    lead.element,
+    clock,
+  );
   let tick = () => {};
   const timer = setInterval(() => tick(), TICK_MS);
   signal.addEventListener("abort", () => clearInterval(timer));
 
-  /** @type {(side: string, ply: number) => void} */
-  function show(side, ply) {
+  /** @type {(side: string, ply: number, rows: string[] | undefined) => void} No rows while they load. */
+  function show(side, ply, rows) {
     const { game, moves, held, played } = live;
     const isToMove = game.turn === side;
     const deadline = isToMove && game.clock?.deadline ? Date.parse(game.clock.deadline) : null;
@@ -54,6 +63,7 @@ export function playerBar(live, signal) {
     redraw(name, player, () => [
       account ? h("a", { href: `#/players/${account}` }, player) : player,
     ]);
+    if (game.kind === "chess" && rows) lead.show(rows, side);
     element.classList.toggle("to-move", isToMove);
     clock.ariaLabel = `${titled(side)}'s clock`;
     tick = () => {
