@@ -120,7 +120,7 @@ async fn launch(config: Config) -> Result<(SocketAddr, Arc<Services>, ServerHand
         .transpose()?;
     let db = store::open(&config.database_url).await?;
     let connections = most_connections();
-    let services = Arc::new(Services::start(db, engine, connections).await?);
+    let services = Arc::new(Services::start(db, engine, connections, config.has_messages).await?);
     let state = api::State::new(&services, config.access);
     let workers = std::thread::available_parallelism().map_or(2, usize::from);
     let http = HttpServer::new(move || api::app(state.clone()))

@@ -9,14 +9,14 @@ use super::error::ApiError;
 use super::json::ok;
 use super::metrics::Metrics;
 use super::params::{FileParams, Params};
-use crate::service::{Right, Services};
+use crate::service::{Messages, Right, Services};
 use crate::wire::{Code, Health, Kinds, ProblemType};
 
 /// List the kinds of game
-#[utoipa::path(tag = "Server", responses((status = 200, description = "Each kind with its sides, options and bot levels", body = Kinds)))]
+#[utoipa::path(tag = "Server", responses((status = 200, description = "Each kind with its sides, options and bot levels, and the features that are on", body = Kinds)))]
 #[get("/v1/kinds")]
-pub async fn list_kinds(_none: Params) -> HttpResponse {
-    ok(&Kinds::all())
+pub async fn list_kinds(messages: Data<Messages>, _none: Params) -> HttpResponse {
+    ok(&Kinds::all(messages.is_on))
 }
 
 /// Explain a problem's code

@@ -94,6 +94,7 @@ pub fn app(
         .app_data(Data::from(state.services.renamer.clone()))
         .app_data(Data::from(state.services.profiles.clone()))
         .app_data(Data::from(state.services.lobby.clone()))
+        .app_data(Data::from(state.services.messages.clone()))
         .app_data(Data::from(state.services.tournaments.clone()))
         .app_data(Data::from(state.services.streams.clone()))
         .app_data(Data::from(state.services.runtime.clock.clone()))
@@ -115,6 +116,7 @@ pub fn app(
             "ETag",
             "Last-Event-ID",
             "Location",
+            "Not-Delivered",
             "Retry-After",
             "Server-Time",
             "Unlisted-Games",

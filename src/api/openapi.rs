@@ -32,6 +32,7 @@ use crate::wire::{Code, Event, ExportedGame, News, Problem, lists};
     tags(
         (name = "Playing", description = "Create, join and play games, and follow them live"),
         (name = "Offers", description = "Draws and takebacks"),
+        (name = "Messages", description = "What the two players of a game write to each other"),
         (name = "Accounts", description = "Optional accounts, their tokens and ratings"),
         (name = "Administration", description = "Listing and changing accounts, and the admin log"),
         (name = "Lobby", description = "Challenges, rematches, and streams across games"),

@@ -53,10 +53,17 @@ impl Client {
         let body = to_json(&CallOffRequest {
             reason: reason.map(String::from),
         });
-        self.json(&Call {
+        let answer = self.json(&Call {
             bearer: self.own_bearer(),
             ..Call::post(format!("/v1/challenges/{id}/{verb}"), &body)
-        })
+        });
+        match answer {
+            // A server that has no messages takes no reason.
+            Err(error) if reason.is_some() && error.has_code("forbidden") => {
+                self.call_off(id, verb, None)
+            }
+            answer => answer,
+        }
     }
 
     /// The side that the account holds.

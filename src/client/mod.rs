@@ -7,6 +7,7 @@ mod error;
 mod follow;
 mod games;
 mod lobby;
+mod messages;
 mod news;
 mod retry;
 mod reviews;

@@ -58,6 +58,10 @@ pub struct Settings {
     #[arg(long, env = "PLYBOARD_MEMBERS_ONLY", value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
     pub members_only: Option<String>,
 
+    /// false turns off messages between players, and the reasons of declined or cancelled challenges [default: true]
+    #[arg(long, env = "PLYBOARD_MESSAGES", value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
+    pub messages: Option<String>,
+
     /// The calls that the API key guards, per client address per minute; 0 for no limit [default: 300, loopback exempt]
     #[arg(long, env = "PLYBOARD_RATE_LIMIT", value_name = "CALLS")]
     pub rate_limit: Option<String>,
@@ -89,6 +93,7 @@ pub struct Config {
     pub database_url: String,
     pub listen: SocketAddr,
     pub access: Access,
+    pub has_messages: bool,
     pub uci_engine: Option<PathBuf>,
     pub uci_nodes: u64,
     pub log_level: LevelFilter,
@@ -152,6 +157,12 @@ impl Config {
             "true or false",
             is_on,
         )?;
+        let has_messages = read(
+            "PLYBOARD_MESSAGES",
+            &settings.messages,
+            "true or false",
+            is_on,
+        )?;
         let per_minute = NonZeroU32::new(calls.unwrap_or(DEFAULT_RATE_LIMIT));
         Ok(Config {
             database_url: given(&settings.database_url)
@@ -169,6 +180,7 @@ impl Config {
                 trusted_proxies: proxies.unwrap_or_default(),
                 public_url,
             },
+            has_messages: has_messages.unwrap_or(true),
             uci_engine: given(&settings.uci_engine).map(PathBuf::from),
             uci_nodes: uci_nodes.map_or(DEFAULT_UCI_NODES, NonZeroU64::get),
             log_level: level.unwrap_or(LevelFilter::INFO),

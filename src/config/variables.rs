@@ -12,8 +12,9 @@ use super::env_file::{self, EnvFileError};
 const PREFIX: &str = "PLYBOARD";
 
 /// Names that people expect a setting to have, and which are too far from its own to pass for a typo.
-const GUESSES: [(&str, &str); 10] = [
+const GUESSES: [(&str, &str); 11] = [
     ("PLYBOARD_MEMBERS", "PLYBOARD_MEMBERS_ONLY"),
+    ("PLYBOARD_CHAT", "PLYBOARD_MESSAGES"),
     ("PLYBOARD_KEY", "PLYBOARD_API_KEY"),
     ("PLYBOARD_API_TOKEN", "PLYBOARD_API_KEY"),
     ("PLYBOARD_API_SECRET", "PLYBOARD_API_KEY"),

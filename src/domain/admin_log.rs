@@ -27,6 +27,7 @@ pub enum AdminAction {
     GameTimeAdded,
     GameEdited,
     GameDeleted,
+    GameMessageRemoved,
     ImportUndone,
     TournamentCancelled,
     TournamentDeleted,

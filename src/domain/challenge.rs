@@ -8,6 +8,9 @@ use super::account::AccountName;
 use super::game::{ChallengeId, Moment, Terms, TimeControl};
 use super::rules::{PerSide, Side};
 
+/// The one reason that the server gives itself, and which is therefore no message.
+pub const ANOTHER_GAME_STARTED: &str = "Another game started.";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "snake_case")]
 pub enum ChallengeStatus {
@@ -98,6 +101,15 @@ impl Challenge {
             reason: None,
             ..self
         }
+    }
+
+    /// As anyone but the writer of its reason is shown it. A reason is a message, so it is never public.
+    pub fn for_others(mut self, has_messages: bool) -> Challenge {
+        let is_message = self.reason.as_deref() != Some(ANOTHER_GAME_STARTED);
+        if is_message && (!has_messages || self.is_public()) {
+            self.reason = None;
+        }
+        self
     }
 
     pub fn challengers_side(&self) -> Side {

@@ -8,6 +8,7 @@ pub mod display_name;
 pub mod game;
 pub mod insights;
 mod invalid;
+pub mod message;
 mod moment;
 pub mod opening;
 pub mod profile;

@@ -2,7 +2,7 @@
 
 use super::jobs::{ExpireChallenge, Job};
 use super::{Result, ServiceError, Transaction};
-use crate::domain::challenge::{Challenge, ChallengeStatus};
+use crate::domain::challenge::{ANOTHER_GAME_STARTED, Challenge, ChallengeStatus};
 use crate::domain::game::{Game, GameStatus, Moment, Seat, TimeControl};
 use crate::store::jobs::StoredJob;
 use crate::store::log::Entry;
@@ -47,7 +47,7 @@ impl Transaction<'_> {
         let now = self.shared.clock.now();
         for mut seek in challenges::lock_seeks_of_people(self, &players, now).await? {
             if seek.is_live_seek() {
-                seek.reason = Some("Another game started.".into());
+                seek.reason = Some(ANOTHER_GAME_STARTED.into());
                 self.store_settled(&mut seek, ChallengeStatus::Cancelled, now)
                     .await?;
             }

@@ -18,6 +18,7 @@ pub enum Topic {
     /// Every version of a game. The other topics are parts of the change log.
     Game(GameId),
     RematchOf(GameId),
+    Messages(GameId),
     Challenge(ChallengeId),
     Tournament(TournamentId),
     Account(AccountName),

@@ -31,6 +31,7 @@ pub struct Lobby {
     games: Arc<Games>,
     transactions: Arc<Transactions>,
     log: Arc<ChangeLog>,
+    pub has_messages: bool,
 }
 
 impl Lobby {
@@ -40,6 +41,7 @@ impl Lobby {
             games: core.games.clone(),
             transactions: core.transactions.clone(),
             log: core.log.clone(),
+            has_messages: core.has_messages,
         });
         jobs::register(&core.runtime, &lobby, Lobby::expire);
         lobby
@@ -65,7 +67,8 @@ impl Lobby {
         self.log.caught_up().await;
         let (mut tx, now) = self.begin().await?;
         if let Some(earlier) = idempotency::earlier(&mut tx, key.as_ref()).await? {
-            return load(&mut tx, earlier, now).await;
+            let earlier = load(&mut tx, earlier, now).await?;
+            return Ok(earlier.for_others(self.has_messages));
         }
         let to = match to {
             Some(name) => Some(open_account(&mut tx, &name).await?),
@@ -110,10 +113,9 @@ impl Lobby {
     /// Once it is settled, or as it stands after `wait`.
     pub async fn get(&self, id: ChallengeId, wait: Duration) -> Result<Challenge> {
         let look = async || load(&*self.db, id, self.games.clock.now()).await;
-        self.poll(Topic::Challenge(id), wait, look, |challenge| {
-            !challenge.is_open()
-        })
-        .await
+        let is_settled = |challenge: &Challenge| !challenge.is_open();
+        let found = self.poll(Topic::Challenge(id), wait, look, is_settled);
+        Ok(found.await?.for_others(self.has_messages))
     }
 
     /// A read that does not wait takes no place among the watchers.
@@ -204,6 +206,11 @@ impl Lobby {
             }
             ChallengeStatus::Cancelled if challenge.from != by => {
                 return Err(ServiceError::Forbidden("Only the challenger can cancel."));
+            }
+            _ if reason.is_some() && !self.has_messages => {
+                return Err(ServiceError::Forbidden(
+                    "Messages are turned off on this server, and a reason is one. Send the request without it.",
+                ));
             }
             _ => challenge.reason = reason,
         }

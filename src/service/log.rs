@@ -328,6 +328,10 @@ pub fn topics(entry: &Entry) -> Vec<Topic> {
             is_public
         }
         Entry::TournamentChanged { is_listed, .. } => is_listed,
+        Entry::Message { game, .. } | Entry::MessagesChanged(game) => {
+            topics.push(Topic::Messages(game));
+            false
+        }
         Entry::TokensRevoked(account) => return vec![Topic::Revocations(account)],
         Entry::ReviewsEnded(ref ids) => {
             topics.extend(ids.iter().copied().map(Topic::Review));

@@ -16,6 +16,7 @@ pub mod imports;
 mod jobs;
 mod lobby;
 mod log;
+mod messages;
 pub mod news;
 mod presence;
 mod profiles;
@@ -39,6 +40,7 @@ pub use games::{FairPlay, Games, StoredGame};
 pub use identity::{Identities, Identity};
 pub use imports::{Importer, Imports};
 pub use lobby::Lobby;
+pub use messages::{MessageFeed, Messages};
 pub use profiles::Profiles;
 pub use renaming::{Erasure, Renamer};
 pub use reviews::{Attempt, Reviews};
@@ -78,6 +80,7 @@ pub struct Services {
     pub renamer: Arc<Renamer>,
     pub profiles: Arc<Profiles>,
     pub lobby: Arc<Lobby>,
+    pub messages: Arc<Messages>,
     pub tournaments: Arc<Tournaments>,
     pub streams: Arc<Streams>,
 }
@@ -88,6 +91,8 @@ struct Core {
     transactions: Arc<Transactions>,
     games: Arc<Games>,
     log: Arc<ChangeLog>,
+    /// False if the operator has turned messages off.
+    has_messages: bool,
 }
 
 /// What a server is doing at one moment.
@@ -105,6 +110,7 @@ impl Services {
         db: Arc<Db>,
         external_engine: Option<ExternalEngine>,
         connections: usize,
+        has_messages: bool,
     ) -> Result<Services> {
         let runtime = Runtime::start(db.clone()).await?;
         let transactions = Arc::new(Transactions::new(&runtime, hub::Hub::new(connections)));
@@ -126,6 +132,7 @@ impl Services {
             transactions,
             games,
             log,
+            has_messages,
         };
 
         bots::start(&core.runtime, core.games.clone());
@@ -155,6 +162,7 @@ impl Services {
                 presence: presence.clone(),
             }),
             lobby: Lobby::start(&core),
+            messages: Arc::new(Messages::new(&core)),
             tournaments,
             streams: Arc::new(Streams::new(&core, presence, sessions.clone(), reports)),
             archive: Arc::new(Archive::new(db.through(Readers::Searches), search.clone())),

@@ -5,6 +5,7 @@ use super::identity::{Bearer, Identity, REVOKED};
 use super::{Result, ServiceError};
 use crate::domain::account::AccountName;
 use crate::domain::game::{Game, Header, ImportId};
+use crate::domain::rules::Side;
 use crate::domain::tournament::{Player, Tournament};
 use crate::store::games::Filter;
 use crate::store::imports::Import;
@@ -38,6 +39,11 @@ pub enum Right<'a> {
     AskForRematch,
     Challenge,
     AnswerChallenge,
+    ReadMessages(&'a Game),
+    /// Send a message in this game, or mute it.
+    WriteMessages(&'a Game),
+    /// Remove one that this side sent.
+    RemoveMessage(&'a Game, Side),
     Analyse,
     /// Have a game drawn as a GIF. It takes no key, because a chat service fetches it by its link.
     Animate,
@@ -209,6 +215,20 @@ impl Right<'_> {
             }
             SetCredentials(name) | ChangeAccount(name) => {
                 (Open, Granted, only(is_named(name), NEEDS_OWNER))
+            }
+
+            ReadMessages(game) => {
+                let need = "Only a game's two players and admins can read its messages.";
+                (Open, Free, only(admin || sits(game), need))
+            }
+            WriteMessages(game) => {
+                let need = "Only a game's two players can send messages in it, or mute it.";
+                (Open, Free, only(sits(game), need))
+            }
+            RemoveMessage(game, side) => {
+                let has_it = admin || by.credentials().fit(&game.state().seats[side]);
+                let why = "Only its sender or an admin can remove a message.";
+                (Open, Free, has_it.then_some(()).ok_or(Forbidden(why)))
             }
 
             SeeUnlisted(owner) => (Open, Free, unlisted(admin || is(owner))),

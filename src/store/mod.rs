@@ -13,6 +13,7 @@ pub mod imports;
 pub mod index;
 pub mod jobs;
 pub mod log;
+pub mod messages;
 pub mod presences;
 pub mod ratings;
 pub mod receipts;

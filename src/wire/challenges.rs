@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::requests::{read_start, short_text};
-use super::{ClockRequest, Game, Options, TimeControl, Tournament, lists};
+use super::{ClockRequest, Game, Message, Options, TimeControl, Tournament, lists};
 use crate::domain::challenge;
 use crate::domain::game::{self, Invalid, THIRTY_DAYS_MS, read_side, within};
 use crate::domain::rules::Choices;
@@ -67,7 +67,7 @@ impl ChallengeRequest {
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"reason": "Perhaps later."})))]
 pub struct CallOffRequest {
-    /// For the other side to read.
+    /// For the other side to read. A server that has turned messages off refuses it with 403.
     #[schema(max_length = 200)]
     pub reason: Option<String>,
 }
@@ -131,6 +131,7 @@ pub struct Challenge {
     #[schema(required)]
     pub position: Option<String>,
     /// Why it was declined or cancelled, in that side's words. For a seek that ended because another game started, it says so.
+    /// A player's words are left out of a listed challenge to anyone, and wherever messages are off.
     #[schema(required)]
     pub reason: Option<String>,
     #[schema(format = DateTime)]
@@ -186,4 +187,7 @@ pub struct News {
     /// As it stood when this was sent.
     #[schema(required)]
     pub tournament: Option<Tournament>,
+    /// It was sent to you in `game`.
+    #[schema(required)]
+    pub message: Option<Message>,
 }

@@ -9,6 +9,14 @@ use crate::domain::rules::{Kind, OptionSpec, Values};
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Kinds {
     kinds: Vec<KindInfo>,
+    features: Features,
+}
+
+/// What an operator can turn off.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+struct Features {
+    /// Whether players can write to each other.
+    messages: bool,
 }
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -47,9 +55,12 @@ struct LevelRange {
 }
 
 impl Kinds {
-    pub fn all() -> Kinds {
+    pub fn all(has_messages: bool) -> Kinds {
         Kinds {
             kinds: Kind::ALL.into_iter().map(KindInfo::new).collect(),
+            features: Features {
+                messages: has_messages,
+            },
         }
     }
 }

@@ -63,7 +63,7 @@ lists! {
     KnownAdminAction: growing names::<admin_log::AdminAction>();
     KnownWarning: growing names::<WarningCode>();
     KnownEvent: growing ["created", "joined", "moved", "offered", "declined", "took_back", "clock_adjusted", "time_added", "ended", "edited", "rated"];
-    KnownNews: growing ["challenge", "rematch_offered", "rematch_declined", "rematch_withdrawn", "rematch_expired", "game_created", "game_started", "game_finished", "your_turn", "tournament", "game_changed"];
+    KnownNews: growing ["challenge", "rematch_offered", "rematch_declined", "rematch_withdrawn", "rematch_expired", "game_created", "game_started", "game_finished", "your_turn", "tournament", "game_changed", "message"];
 }
 
 /// Those of every kind, each once.

@@ -18,6 +18,7 @@ pub mod insights_text;
 mod kinds;
 pub mod lichess;
 pub mod lists;
+mod messages;
 pub mod outline;
 mod problem;
 mod rematch;
@@ -51,6 +52,7 @@ pub use game::{Event, Game, GameSummary, Offer, Opening, Seat, SeatedGame, TimeC
 pub use imports::{ImportList, ImportRequest, ImportSummary, UndoReport};
 pub use insights::{Insights, Mistake, MistakeList, ReviewCounts};
 pub use kinds::Kinds;
+pub use messages::{Message, MessageList, MessageRequest};
 pub use problem::{Health, Problem, ProblemType};
 pub use rematch::{Rematch, RematchOffer};
 pub use requests::{

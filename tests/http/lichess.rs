@@ -115,6 +115,10 @@ fn a_challenge_is_heard_accepted_played_and_exported() {
     assert!(full["createdAt"].number() > 0 && !full.to_string().contains("null"));
     let path = |rest: &str| format!("bot/game/{id}/{rest}");
     done(call(&bot, &path("chat")).body("room=player&text=Hi"));
+    states
+        .next()
+        .unwrap()
+        .has(json!({"type": "chatLine", "room": "player", "username": "Bot", "text": "Hi"}));
     done(call(&bot, &path("move/e2e4?offeringDraw=false")));
     refused(call(&bot, &path("move/e2e4")), 400, "black's turn");
     refused(

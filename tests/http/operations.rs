@@ -53,7 +53,9 @@ pub fn staged(server: &Api, operation: &Operation) -> Staged {
         ])
     {
         let game = game_ready_for(server, operation);
-        let token = if operation.method == "DELETE" || path.ends_with("/adjudicate") {
+        let token = if (operation.method == "DELETE" && !path.ends_with("/mute"))
+            || path.ends_with("/adjudicate")
+        {
             ADMIN_KEY
         } else {
             game.token("white")
@@ -140,6 +142,9 @@ fn game_ready_for(server: &Api, operation: &Operation) -> Game {
         game.play("f3 e5 g4 Qh4");
         game.request("POST", "/review").send().with_status(202);
     }
+    if path.contains("/messages") {
+        crate::messages::say(&game, "white", "Hello");
+    }
     if path.ends_with("/try") {
         game.play("f3 e5 g4 Qh4");
     }
@@ -158,6 +163,7 @@ pub fn calling(server: &Api, operation: &Operation, id: &str) -> Request {
         .replace("{kind}", "chess")
         .replace("{ply}/", "1/")
         .replace("{ply}", "0")
+        .replace("{number}", "1")
         .replace("{code}", "no_offer")
         .replace("/insights", "/insights?player=Ada");
     let parameters = operation.spec["parameters"].items().iter();

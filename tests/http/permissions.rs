@@ -40,6 +40,14 @@ const ROWS: &[(&str, &str)] = &[
          list_accounts update_account get_admin_log delete_tournament",
     ),
     ("401 401 403 401 401 ok ok 403 401", "delete_game"),
+    (
+        "401 401 403 401 403 ok ok 403 401",
+        "list_messages remove_message",
+    ),
+    (
+        "401 401 403 401 403 403 403 403 401",
+        "send_message mute_game unmute_game",
+    ),
     ("401 401 403 401 ok ok ok 403 401", "create_account"),
     (
         "401 401 ok 401 403 403 ok 403 401",

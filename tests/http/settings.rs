@@ -63,6 +63,7 @@ fn help_names_every_setting_and_shows_no_secret() {
         "_ADMIN_KEY",
         "_API_KEY",
         "_MEMBERS_ONLY",
+        "_MESSAGES",
         "_RATE_LIMIT",
         "_UCI_ENGINE",
         "_UCI_NODES",

@@ -80,6 +80,17 @@ class Table:
             self.hear()
             assert self.board().fen() == board.fen(), self.state
 
+    def greet(self):
+        black, white = self.players
+        white.api.post_message(self.id, "Nobody reads this", spectator=True)
+        said = [(white, "Good luck"), (black, "Danke schön")]
+        for player, text in said:
+            player.api.post_message(self.id, text)
+            line = {"room": "player", "username": player.name, "text": text}
+            assert next(self.states) == {"type": "chatLine", **line}
+        chat = white.client.board.get_game_chat(self.id)
+        assert chat == [{"user": by.name, "text": text} for by, text in said], chat
+
     def ends(self, status, winner=None):
         *_, last = self.state, *self.states
         assert (last["status"], last.get("winner")) == (status, winner), last
@@ -88,9 +99,11 @@ class Table:
 def play_each_sort(white, black):
     board = white.client.board, black.client.board
     table = Table(white, black, rated=True, clock_limit=300, clock_increment=2)
-    white.api.post_message(table.id, "Good luck")
+    table.greet()
     table.play("e4 e5 Nf3 Nc6 Bc4 Bc5 O-O h6 Nxe5 a6 Qh5 a5 Qxf7#")
     table.ends("mate", "white")
+    for _ in range(35):  # Past the limit, which must not stop a bot.
+        black.api.post_message(table.id, "Good game")
     game = white.client.games.export(table.id)
     assert game["moves"].endswith("Qxf7#") and len(game["clocks"]) == 13, game
     assert "7. Qxf7#" in white.client.games.export(table.id, as_pgn=True)

@@ -48,6 +48,7 @@ TAKEBACK_OFFERED = (
 RESIGNED = ({"kind": "chess", "moves": ["e4"]}, [(1, "resign", {})])
 REVIEWED = (MOVED[0], [*MOVED[1], (1, "resign", {}), (0, "review", {})])
 REMATCHED = (RESIGNED[0], [*RESIGNED[1], (1, "rematch", {})])
+GREETED = (FRESH[0], [(0, "messages", {"text": "Hello"})])
 ANY = (FRESH, OPEN, REPEATED, DRAW_OFFERED, MOVED, TAKEBACK_OFFERED, RESIGNED, REVIEWED)
 # Where the first seat's call can succeed. Any other operation suits FRESH.
 FITTING = {
@@ -65,6 +66,8 @@ FITTING = {
     "get_variations": RESIGNED,
     "ask_for_rematch": RESIGNED,
     "get_rematch": REMATCHED,
+    "list_messages": GREETED,
+    "remove_message": GREETED,
 }
 FOR_IMPORTS = ("correct_game", "get_import", "rename_import", "undo_import")
 FOR_ADMIN = ("delete_game", "adjudicate", "list_accounts", "get_admin_log")
@@ -173,6 +176,8 @@ def aim(_context, case, _options):
     elif "{id}" in case.path and roll < 0.9:
         scene = FITTING.get(name, FRESH) if roll < 0.6 else chance.choice(ANY)
         case.path_parameters["id"], token = stage(*scene)
+        if name == "remove_message" and roll == 0:
+            case.path_parameters["number"] = 1
     elif name == "get_insights" and roll == 0:
         case.query = {"player": "Ada"}
     if roll == 0 or chance.random() < 0.9:

@@ -40,7 +40,7 @@ fn request_in(
         "acceptByToken",
         "the other account accepts with a call of its own",
     )?;
-    fields.refuse("message", "there is no chat")?;
+    fields.refuse("message", "messages are sent in a game, once it has begun")?;
     fields.refuse("name", "a challenge has no name")?;
     let (to, side) = match (to, fields.color()?, users_in(fields, from)?) {
         (None, None, Some((rival, side))) => (Some(rival), Some(side)),
@@ -267,7 +267,9 @@ pub async fn lichess_answer(
                     id,
                     account,
                     ChallengeStatus::Declined,
-                    Some(lichess::decline_reason(fields.text("reason")).into()),
+                    // A bot does not try again, so with messages off it declines with no reason.
+                    (lobby.has_messages)
+                        .then(|| lichess::decline_reason(fields.text("reason")).into()),
                 )
                 .await?,
         ),

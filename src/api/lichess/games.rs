@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use actix_web::web::{Data, Path};
-use actix_web::{HttpRequest, get, post, route};
+use actix_web::{HttpRequest, get, post};
 use serde_json::{Value, json};
 
 use super::fields::{Fields, yes_or_no};
@@ -154,17 +154,6 @@ pub async fn lichess_add_time(
     let by = caller.identity().await?;
     gifts::give(games.into_inner(), &stored, by, request).await?;
     done()
-}
-
-/// There is no chat, but a bot whose greeting is refused does not move.
-#[route("/{api:bot|board}/game/{id}/chat", method = "GET", method = "POST")]
-pub async fn lichess_chat(caller: Caller, request: HttpRequest, _dropped: Fields) -> Result {
-    caller.require(Right::PlayAsAccount).await?;
-    if request.method() == "GET" {
-        Ok(ok(&json!([])))
-    } else {
-        done()
-    }
 }
 
 #[post("/{api:bot|board}/game/{id}/{what:claim-victory|claim-draw|berserk}")]

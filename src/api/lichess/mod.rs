@@ -2,6 +2,7 @@
 
 mod accounts;
 mod challenges;
+mod chat;
 mod events;
 mod exports;
 mod fields;
@@ -45,8 +46,9 @@ pub fn api() -> impl HttpServiceFactory {
         .service(game_stream::lichess_game_stream)
         .service(games::lichess_end)
         .service(games::lichess_offer)
-        .service(games::lichess_chat)
         .service(games::lichess_add_time)
+        .service(chat::lichess_send_chat)
+        .service(chat::lichess_read_chat)
         .service(games::lichess_unsupported)
         .service(games::lichess_playing)
         .service(events::lichess_events)

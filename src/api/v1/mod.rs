@@ -16,6 +16,7 @@ mod import;
 mod imports;
 mod insights;
 mod lobby;
+mod messages;
 mod news;
 mod options;
 mod paging;
@@ -72,6 +73,11 @@ pub fn routes(routes: &mut Routes) {
         .service(actions::accept_takeback)
         .service(actions::decline_takeback)
         .service(clock::give_time)
+        .service(messages::send_message)
+        .service(messages::list_messages)
+        .service(messages::remove_message)
+        .service(messages::mute_game)
+        .service(messages::unmute_game)
         .service(lobby::ask_for_rematch)
         .service(lobby::get_rematch)
         .service(lobby::create_challenge)

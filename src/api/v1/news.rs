@@ -21,7 +21,7 @@ use crate::domain::game::TournamentId;
 use crate::service::hub::{Next, Reader};
 use crate::service::news::{Audience, Extras, Item, NewsReader, Streams};
 use crate::service::{Right, StoredGame};
-use crate::wire::{Game, News, Tournament};
+use crate::wire::{Game, Message, News, Tournament};
 
 /// One server-sent event.
 #[derive(ToSchema)]
@@ -38,7 +38,7 @@ struct NewsFrame {
 ///
 /// Server-Sent Events, each with a `News` as its `data`: `challenge` at each change,
 /// `rematch_offered`, `rematch_declined`, `rematch_withdrawn`, `rematch_expired`,
-/// `game_started`, `game_finished`, and `tournament` at each stage of one that you
+/// `game_started`, `game_finished`, `message` from an opponent, and `tournament` at each stage of one that you
 /// are in or organise. `your_turn` comes when you are to move or
 /// have an offer to answer, and has no `id`. Each new connection gets one for every game that is
 /// waiting on you, and a `challenge` for every open one.
@@ -222,6 +222,10 @@ fn news(item: &Item) -> News {
     };
     match item {
         Item::Game(name, stored) => of_game(name, stored),
+        Item::Message(stored, message) => News {
+            message: Some(Message::new(stored.game.kind(), message)),
+            ..of_game("message", stored)
+        },
         Item::YourTurn(stored) => of_game("your_turn", stored),
         Item::Changed(stored) | Item::InPlay(stored) => of_game("game_changed", stored),
         Item::Challenge(challenge) => News {

@@ -17,6 +17,7 @@ use super::tournaments::Report;
 use crate::domain::account::AccountName;
 use crate::domain::challenge::Challenge;
 use crate::domain::game::TournamentId;
+use crate::domain::message::Message;
 use crate::store::log::Scope;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,6 +60,8 @@ pub enum Item {
     Game(&'static str, Arc<StoredGame>),
     Challenge(Arc<Challenge>),
     Tournament(Arc<Report>),
+    /// With its game as it stands.
+    Message(Arc<StoredGame>, Message),
     YourTurn(Arc<StoredGame>),
     /// A board as it now stands.
     Changed(Arc<StoredGame>),

@@ -12,7 +12,7 @@ use crate::service::fresh::FreshReads;
 use crate::service::hub::Topic;
 use crate::service::presence::Presence;
 use crate::service::tournaments::Reports;
-use crate::service::{ChangeLog, Core, Games, Result, ServiceError, Session, Sessions};
+use crate::service::{ChangeLog, Core, Games, Result, ServiceError, Session, Sessions, messages};
 use crate::store::log::{self, Entry};
 use crate::store::{Db, challenges};
 
@@ -24,6 +24,7 @@ pub struct Streams {
     pub(super) sessions: Arc<Sessions>,
     pub(super) boards: InUse<TournamentId, Boards>,
     reports: Arc<Reports>,
+    has_messages: bool,
     /// By the entry's number. An item is read when it is sent, because any server may have deleted it since.
     items: FreshReads<i64, Option<Arc<SharedItem>>>,
 }
@@ -43,6 +44,7 @@ impl Streams {
             sessions,
             boards: InUse::default(),
             reports,
+            has_messages: core.has_messages,
             items: FreshReads::new(),
         }
     }
@@ -134,7 +136,13 @@ impl Streams {
             Entry::Challenge { id, is_open, .. } => {
                 let now = challenges::with_id(&*self.db, id).await?;
                 let then = now.map(|now| if is_open { now.reopened() } else { now });
-                return Ok(then.map(|then| Item::Challenge(then.into())));
+                let shown = then.map(|then| then.for_others(self.has_messages));
+                return Ok(shown.map(|shown| Item::Challenge(shown.into())));
+            }
+            Entry::Message { game, number, .. } if self.has_messages => {
+                let stored = self.games.load(game).await?;
+                let message = messages::for_event(&self.db, stored.key, number).await?;
+                return Ok(message.map(|message| Item::Message(stored, message)));
             }
             Entry::TournamentChanged { id, .. } | Entry::TournamentNotice { id, .. } => {
                 return self.tournament(id).await;
@@ -142,6 +150,8 @@ impl Streams {
             Entry::GameAbandoned(_)
             | Entry::GamesChanged(_)
             | Entry::TokensRevoked(_)
+            | Entry::Message { .. }
+            | Entry::MessagesChanged(_)
             | Entry::NamesChanged
             | Entry::ReviewsEnded(_) => {
                 return Ok(None);

@@ -56,6 +56,8 @@ async fn delete_the_rest(tx: &mut Transaction<'_>, games: &[Row]) -> Result<Vec<
         "game_creators",
         "likenesses",
         "import_duplicates",
+        "messages",
+        "mutes",
     ] {
         let delete = Statement::new("DELETE FROM ")
             .sql(table)

@@ -69,6 +69,15 @@ pub enum Entry {
         id: TournamentId,
         accounts: [Option<AccountName>; 2],
     },
+    /// It does not hold the text, so that removing the message leaves no copy.
+    Message {
+        game: GameId,
+        number: u32,
+        /// None if the other seat is no account's, or has muted the game.
+        to: Option<AccountName>,
+    },
+    /// A message of this game was removed, or a seat muted or unmuted it.
+    MessagesChanged(GameId),
     TokensRevoked(AccountName),
     /// An account was renamed or erased, also in earlier entries. It does not say which.
     NamesChanged,
@@ -86,9 +95,11 @@ impl Entry {
             Entry::RematchOffered { to, .. } | Entry::TokensRevoked(to) => [Some(to), None],
             Entry::Challenge { from, to, .. } => [Some(from), to],
             Entry::TournamentNotice { accounts, .. } => accounts,
+            Entry::Message { to, .. } => [to, None],
             Entry::GameCreated { .. }
             | Entry::GameAbandoned(_)
             | Entry::GamesChanged(_)
+            | Entry::MessagesChanged(_)
             | Entry::NamesChanged
             | Entry::ReviewsEnded(_)
             | Entry::TournamentChanged { .. } => [None; 2],

@@ -16,6 +16,8 @@ enum Fate {
     Deleted,
     /// The row stays, with the anonymous player's name.
     Anonymous,
+    /// The row stays, without the name and without the text in this other column.
+    Blanked(&'static str),
     /// A renaming deletes it too.
     AlwaysDeleted,
     /// The column is one of a log entry's two accounts. It holds how that name begins in the entry's JSON, and ends.
@@ -56,7 +58,7 @@ pub const IN_CHANGE_LOG: [Place; 2] = [
     ),
 ];
 
-pub const ELSEWHERE: [Place; 10] = [
+pub const ELSEWHERE: [Place; 11] = [
     place("tokens", "account", "token_hash", Fate::Deleted),
     place("presences", "account", "server", Fate::AlwaysDeleted),
     place("seats_in_play", "account", "game_key", Fate::Deleted),
@@ -65,6 +67,12 @@ pub const ELSEWHERE: [Place; 10] = [
     place("ratings", "account", "kind", Fate::Deleted),
     place("rating_changes", "account", "kind, games", Fate::Deleted),
     place("game_creators", "account", "game_key", Fate::Deleted),
+    place(
+        "messages",
+        "account",
+        "game_key, number",
+        Fate::Blanked("text"),
+    ),
     place("admin_log", "actor", "number", Fate::Anonymous),
     place("admin_log", "account", "number", Fate::Anonymous),
 ];
@@ -89,7 +97,13 @@ impl Place {
             (Fate::AlwaysDeleted, _) | (Fate::Deleted, None) => {
                 (Statement::new("DELETE FROM ").sql(self.table), "")
             }
-            (Fate::Deleted | Fate::Anonymous, _) => (update.bind(renaming.replacement()), ""),
+            (Fate::Blanked(text), None) => {
+                let update = update.bind(renaming.new).sql(", ");
+                (update.sql(text).sql(" = NULL"), "")
+            }
+            (Fate::Deleted | Fate::Anonymous | Fate::Blanked(_), _) => {
+                (update.bind(renaming.replacement()), "")
+            }
             (Fate::InEntry(before, after), new) => {
                 let json = |name: Option<AccountName>| match name {
                     Some(name) => format!("{before}\"{name}\"{after}"),

@@ -15,7 +15,7 @@ struct EntryShape<'a> {
     r#type: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     subject: Option<&'a str>,
-    /// A game's. For a challenge it is 0 while that is open, and then 1.
+    /// A game's. For a challenge it is 0 while that is open, and then 1. For a message it is its number.
     #[serde(skip_serializing_if = "is_default")]
     version: u32,
     /// The game that this one is the rematch of.
@@ -105,6 +105,11 @@ pub fn write_entry(entry: &Entry) -> String {
             ..EntryShape::new("tournament", Some(id.as_str()))
         },
         Entry::TournamentNotice { id, .. } => EntryShape::new("tournament", Some(id.as_str())),
+        Entry::Message { game, number, .. } => EntryShape {
+            version: *number,
+            ..EntryShape::new("message", Some(game.as_str()))
+        },
+        Entry::MessagesChanged(game) => EntryShape::new("messages_changed", Some(game.as_str())),
         Entry::TokensRevoked(_) => EntryShape::new("tokens_revoked", None),
         Entry::NamesChanged => EntryShape::new("names_changed", None),
         Entry::ReviewsEnded(ids) => EntryShape {
@@ -185,6 +190,12 @@ pub fn read_entry(json: &str) -> Option<Entry> {
                 accounts,
             },
         },
+        "message" => Entry::Message {
+            game: subject?,
+            number: shape.version,
+            to: accounts[0],
+        },
+        "messages_changed" => Entry::MessagesChanged(subject?),
         "tokens_revoked" => Entry::TokensRevoked(accounts[0]?),
         "names_changed" => Entry::NamesChanged,
         "reviews_ended" => {

@@ -147,11 +147,11 @@ fn bad(what: &str) -> Damaged {
     Damaged(format!("it has an impossible {what}"))
 }
 
-fn side_number(side: Side) -> i64 {
+pub fn side_number(side: Side) -> i64 {
     side as i64 + 1
 }
 
-fn numbered_side(number: i64) -> Result<Side, Damaged> {
+pub fn numbered_side(number: i64) -> Result<Side, Damaged> {
     Side::BOTH
         .into_iter()
         .find(|&side| side_number(side) == number)

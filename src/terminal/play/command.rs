@@ -24,9 +24,19 @@ pub enum Step {
 }
 
 #[derive(Debug, PartialEq, Eq)]
+pub enum MessageCommand {
+    Say(String),
+    /// Removes our latest message.
+    Unsay,
+    Mute(bool),
+}
+
+#[derive(Debug, PartialEq, Eq)]
 pub enum Command {
     Do(Intent),
     Step(Step),
+    Message(MessageCommand),
+    Messages,
     /// These two answer whatever was asked: an offer, or whether to play again.
     Yes,
     No,
@@ -64,6 +74,11 @@ impl Command {
             ("first", "") => Command::Step(Step::First),
             ("last", "") => Command::Step(Step::Last),
             ("goto", ply) => (ply.parse()).map_or(Command::Help, |to| Command::Step(Step::To(to))),
+            ("say", text) => Command::Message(MessageCommand::Say(text.into())),
+            ("unsay", "") => Command::Message(MessageCommand::Unsay),
+            ("mute", "") => Command::Message(MessageCommand::Mute(true)),
+            ("unmute", "") => Command::Message(MessageCommand::Mute(false)),
+            ("messages", "") => Command::Messages,
             ("draw", "") => Command::Do(Intent::Draw),
             ("takeback" | "undo", "") => Command::Do(Intent::Takeback),
             ("accept", "") => Command::Do(Intent::Accept),

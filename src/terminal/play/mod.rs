@@ -8,6 +8,7 @@ mod board;
 mod challenges;
 mod command;
 mod lobby;
+mod messages;
 mod new_game;
 mod plain;
 pub mod screen;
@@ -41,6 +42,10 @@ pub fn run(arguments: Arguments, starter: Starter) -> Result<ExitCode, Error> {
         plain::run(&mut session).map(|()| ExitCode::SUCCESS)?
     };
     // After a hang-up there is nobody left to tell.
+    let is_unsent = session.chat.as_ref().is_some_and(messages::Chat::is_busy);
+    drop(say(is_unsent.then_some(
+        "Your last message may not have reached the server.",
+    )));
     drop(say(words::farewell(&session.table, &session.flags)));
     Ok(code)
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::board::{Board, Square};
 use super::command::{Command, Intent, Step};
+use super::messages::Chat;
 use super::session::{Inbox, Input, Session, SessionEvent};
 use super::table::Table;
 use super::{say, words};
@@ -17,7 +18,8 @@ use crate::formats::text;
 use crate::terminal::Error;
 use crate::wire;
 
-const MAX_LINE_BYTES: usize = 1000;
+/// Room for the longest message, in any script.
+const MAX_LINE_BYTES: usize = 2000;
 
 const HELP: [&str; 9] = [
     "Type a move, such as b2, or in chess e4, Nf3 or g1f3. Or:",
@@ -29,6 +31,11 @@ const HELP: [&str; 9] = [
     "  back, next, first, last, goto N  step through the game",
     "  review                           explain the mistakes, once the game is over",
     "  new, quit                        play again, or leave; a game can be resumed",
+];
+
+const MESSAGES_HELP: [&str; 2] = [
+    "  say TEXT, unsay                  write to your opponent, or remove your last message",
+    "  messages, mute, unmute           list the messages, or hide and show your opponent's",
 ];
 
 struct Plain<'a> {
@@ -93,7 +100,9 @@ fn read_lines(inbox: Inbox) -> Sender<()> {
 impl Plain<'_> {
     fn is_at_rest(&self) -> bool {
         let session = &self.session;
-        !session.is_connected || !(session.is_busy() || session.table.awaits_bot())
+        // A script's lines keep their order. A person's move never waits for a message.
+        let awaits_chat = !self.is_typed && session.chat.as_ref().is_some_and(Chat::is_busy);
+        !session.is_connected || !(session.is_busy() || session.table.awaits_bot() || awaits_chat)
     }
 
     /// A script's next move is kept for its turn. A person is told at once that it is too early.
@@ -130,6 +139,10 @@ impl Plain<'_> {
             }
             Command::Yes => self.session.act(Intent::Accept),
             Command::No => self.session.act(Intent::Decline),
+            Command::Message(command) => {
+                let chat = self.session.chat.as_mut().ok_or(words::NO_MESSAGES);
+                chat.map(|chat| chat.obey(command))
+            }
             Command::Do(_) if is_over => Err("The game is over."),
             Command::Do(intent) => self.session.act(intent),
             other => Ok(self.show(other)?),
@@ -139,7 +152,19 @@ impl Plain<'_> {
 
     fn show(&mut self, command: Command) -> Result<(), Error> {
         match command {
-            Command::Help => return say(HELP),
+            Command::Help => {
+                let more = self.session.chat.iter().flat_map(|_| MESSAGES_HELP);
+                return say(HELP.into_iter().chain(more));
+            }
+            Command::Messages => {
+                return match &self.session.chat {
+                    None => say([words::NO_MESSAGES]),
+                    Some(chat) if chat.lines().next().is_none() && !chat.is_muted() => {
+                        say(["There are no messages yet."])
+                    }
+                    Some(_) => self.list_messages(),
+                };
+            }
             Command::PossibleMoves => return self.list_possible_moves(),
             Command::History => return self.list_history(),
             Command::Step(step) => self.session.step(step),
@@ -169,6 +194,7 @@ impl Plain<'_> {
             SessionEvent::Refused { why, .. } => say([why]),
             SessionEvent::Connected(true) => say(["Connected again."]),
             SessionEvent::Connected(false) => say([words::OFFLINE]),
+            SessionEvent::Messages(lines) => say(lines),
             SessionEvent::NewGame => self.introduce(),
             SessionEvent::Reviewed => {
                 let Table { game, review, .. } = &self.session.table;
@@ -187,7 +213,16 @@ impl Plain<'_> {
         let (title, players) = (words::title(&table.game.summary), words::players(table));
         say([format!("{title}: {players}. Type help for the commands.")])?;
         say(words::tags(&table.game.summary))?;
-        say(words::invitation(table, &self.session.flags))
+        say(words::invitation(table, &self.session.flags))?;
+        self.list_messages()
+    }
+
+    fn list_messages(&self) -> Result<(), Error> {
+        let Some(chat) = &self.session.chat else {
+            return Ok(());
+        };
+        say(chat.lines())?;
+        say(chat.is_muted().then_some(words::MUTED))
     }
 
     fn prompt(&mut self) -> Result<(), Error> {

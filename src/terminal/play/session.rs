@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use ratatui::crossterm::event::KeyEvent;
 
 use super::command::{Intent, Step};
+use super::messages::{self, Chat};
 use super::seats::Seats;
 use super::table::Table;
 use super::words;
@@ -21,6 +22,7 @@ use crate::wire::{Event, RematchOffer, Review, ViewSummary};
 
 pub enum Input {
     Key(KeyEvent),
+    Pasted(String),
     Resized,
     Line(String),
     /// With the exit code.
@@ -43,12 +45,15 @@ pub enum SessionEvent {
     NewGame,
     /// The game's review is done.
     Reviewed,
+    /// What is new in the messages.
+    Messages(Vec<String>),
     Nothing,
 }
 
 enum Message {
     Input(Input),
     News(News),
+    Chat(messages::Update),
     GameLost(client::Error),
     Acted(Result<u32, client::Error>),
     Position(Result<Box<ViewSummary>, client::Error>),
@@ -73,6 +78,8 @@ impl Inbox {
 
 pub struct Session {
     pub(super) table: Table,
+    /// None where there are no messages.
+    pub(super) chat: Option<Chat>,
     pub(super) is_connected: bool,
     /// Those that a later command must repeat to find the game.
     pub(super) flags: String,
@@ -98,8 +105,9 @@ impl Session {
         flags: String,
     ) -> Result<Session, Error> {
         let (sender, messages) = channel();
-        let session = Session {
+        let mut session = Session {
             table,
+            chat: None,
             is_connected: true,
             flags,
             client,
@@ -211,6 +219,11 @@ impl Session {
                 self.is_connected = is_connected;
                 SessionEvent::Connected(is_connected)
             }
+            Message::Chat(update) => match self.chat.as_mut().map(|chat| chat.take(update)) {
+                Some(Ok(lines)) if !lines.is_empty() => SessionEvent::Messages(lines),
+                Some(Err(why)) => refusal(&why, false),
+                _ => SessionEvent::Nothing,
+            },
             Message::GameLost(error) if error.has_code("not_found") => {
                 return Err(Error::Other("the game is no longer on the server".into()));
             }
@@ -236,8 +249,11 @@ impl Session {
         })
     }
 
-    fn sit_down(&self) -> Result<(), Error> {
+    fn sit_down(&mut self) -> Result<(), Error> {
         self.seats.remember(&self.table)?;
+        let sender = self.sender.clone();
+        let tell = move |update| drop(sender.send(Message::Chat(update)));
+        self.chat = Chat::start(&self.client, &mut self.table, tell);
         if self.table.is_finished() {
             return Ok(());
         }

@@ -3,12 +3,14 @@
 use indexmap::IndexMap;
 
 use super::command::Intent;
+use super::messages;
 use crate::client::{Action, Client, ServerUrl};
 use crate::domain::game::Moment;
 use crate::domain::rules::{Kind, Side};
 use crate::terminal::Error;
 use crate::wire::{
-    Game, LastMove, Offer, Rematch, Review, ReviewedMove, Seat, SeatedGame, ViewSummary,
+    Game, LastMove, MessageList, Offer, Rematch, Review, ReviewedMove, Seat, SeatedGame,
+    ViewSummary,
 };
 
 pub struct Table {
@@ -21,6 +23,8 @@ pub struct Table {
     pub history: Vec<Played>,
     /// As far as it has come, once it has been asked for.
     pub review: Option<Review>,
+    /// As they were when the table was opened, if it has messages. The session takes them over.
+    pub earlier_messages: Option<MessageList>,
     /// By side; none for someone who only watches.
     pub tokens: IndexMap<String, String>,
     /// For someone who watches; a player sees from their own side.
@@ -91,16 +95,19 @@ impl Table {
             comment: mv.comment,
             was_timed: mv.played_at.is_some(),
         });
-        Ok(Table {
+        let mut table = Table {
             server: client.server().cloned(),
             kind,
             display_names: client.display_names(&game.summary),
             history: history.collect(),
             review: None,
+            earlier_messages: None,
             viewpoint: None,
             game,
             tokens,
-        })
+        };
+        table.earlier_messages = messages::load(client, &table);
+        Ok(table)
     }
 
     /// Takes the game's next version.

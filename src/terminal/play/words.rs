@@ -10,6 +10,8 @@ pub use crate::wire::words::{
 use crate::wire::{Event, GameSummary, RematchOffer, Seat, ViewSummary, words};
 
 pub const OFFLINE: &str = "The connection is lost. Trying again…";
+pub const NO_MESSAGES: &str = "There are no messages in this game. They need a seat, an opponent other than the built-in bot, and a server that has them on.";
+pub const MUTED: &str = "This game is muted. Type unmute to undo that.";
 
 /// Who sits there, if there is more to say than the side.
 pub fn occupant(table: &Table, side: &str) -> Option<String> {

@@ -5,6 +5,7 @@ use super::terms::{clock_ms, days, initial_fen, perf, terms};
 use super::{compat, with, without_nulls};
 use crate::domain::account::AccountName;
 use crate::domain::game::{Game, GameId, Moment, Offer, OfferKind, TournamentId};
+use crate::domain::message::Message;
 use crate::domain::profile::Profile;
 use crate::domain::rules::{Kind, MoveText, Outcome, Reason, Side};
 
@@ -93,6 +94,17 @@ pub fn game_full(id: GameId, game: &Game, profiles: &[Profile], now: Moment) -> 
         "state": game_state(game, now),
     });
     with(terms(header), fields)
+}
+
+/// A message as the list of a game's chat has it.
+pub fn chat_entry(game: &Game, message: &Message) -> Value {
+    json!({"user": name(&game.state().seats[message.side]).as_str(), "text": message.text})
+}
+
+/// The same in the game's stream.
+pub fn chat_line(game: &Game, message: &Message) -> Value {
+    let sender = name(&game.state().seats[message.side]);
+    json!({"type": "chatLine", "room": "player", "username": sender.as_str(), "text": message.text})
 }
 
 /// A game as one of its players is told of it.

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 pub use challenges::{challenge, challenge_status, decline_reason, rematch};
 pub use exports::{Parts, exported, pgn};
-pub use games::{aborted, game_full, game_state, is_aborted, own_game};
+pub use games::{aborted, chat_entry, chat_line, game_full, game_state, is_aborted, own_game};
 pub use players::{token, user, user_status};
 pub use terms::{DAY_MS, is_live, is_perf, perf};
 pub use tournaments::tournament;

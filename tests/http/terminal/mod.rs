@@ -8,6 +8,7 @@ mod faults;
 mod local;
 mod logout;
 mod members;
+mod messages;
 mod online;
 mod plain;
 mod review;

@@ -14,19 +14,24 @@ use ratatui::style::{Color, Modifier};
 use super::{User, assert_harmless};
 use crate::harness::{Json, Server, eventually, json};
 
-struct Player<'a> {
-    screen: Screen<'a>,
+pub(super) struct Player<'a> {
+    pub(super) screen: Screen<'a>,
     size: (u16, u16),
 }
 
 #[derive(PartialEq)]
-enum Colour {
+pub(super) enum Colour {
     On,
     Off,
 }
 
 /// `arguments` are as for [`User::command`].
-fn playing(server: &Server, arguments: &str, colour: Colour, test: impl FnOnce(&mut Player)) {
+pub(super) fn playing(
+    server: &Server,
+    arguments: &str,
+    colour: Colour,
+    test: impl FnOnce(&mut Player),
+) {
     let (user, url) = (User::new(), server.url());
     let folder = user.path("data").display().to_string();
     let words = (arguments.split(' ').map(|word| word.replace('~', " ")))
@@ -47,7 +52,7 @@ fn alone(arguments: &str, colour: Colour, test: impl FnOnce(&mut Player)) {
 }
 
 impl Player<'_> {
-    fn press(&mut self, keys: &str) -> &mut Self {
+    pub(super) fn press(&mut self, keys: &str) -> &mut Self {
         for key in keys.chars() {
             let code = match key {
                 '←' => KeyCode::Left,
@@ -69,7 +74,7 @@ impl Player<'_> {
         frame.buffer.clone()
     }
 
-    fn text(&self) -> String {
+    pub(super) fn text(&self) -> String {
         let buffer = self.buffer();
         let rows = buffer.content.chunks(self.size.0.max(1).into());
         String::from_iter(rows.map(|row| String::from_iter(row.iter().map(Cell::symbol)) + "\n"))
@@ -84,7 +89,7 @@ impl Player<'_> {
     }
 
     #[track_caller]
-    fn sees(&mut self, text: &str) -> &mut Self {
+    pub(super) fn sees(&mut self, text: &str) -> &mut Self {
         eventually(text, || {
             for _ in 0..10 {
                 self.screen.wait(Duration::ZERO).unwrap();

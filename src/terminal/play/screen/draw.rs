@@ -6,12 +6,14 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Text};
 use ratatui::widgets::{Paragraph, Wrap};
 
+use super::messages::tail;
 use super::paint::Painter;
 use super::theme::{self, span};
 use super::{Mode, Screen};
 use crate::domain::rules::Kind;
 use crate::terminal::play::board::Board;
 use crate::terminal::play::command::Intent;
+use crate::terminal::play::messages::Chat;
 use crate::terminal::play::words;
 
 const PANEL_WIDTHS: [u16; 2] = [19, 34];
@@ -39,11 +41,21 @@ const HELP: [(&str, &str); 15] = [
     ("q", "leave; the game can be resumed"),
 ];
 
+const MESSAGES_HELP: [(&str, &str); 4] = [
+    ("\", say TEXT", "write to your opponent"),
+    (":unsay", "remove your last message"),
+    (":messages", "list all the messages"),
+    (":mute", "hide your opponent's, until :unmute"),
+];
+
 impl Screen<'_> {
     pub fn draw(&self, frame: &mut Frame) {
         let area = frame.area();
         if matches!(self.mode, Mode::Help) {
-            return frame.render_widget(help(), area);
+            return frame.render_widget(help(self.session.chat.is_some()), area);
+        }
+        if let Mode::Messages(skipped) = self.mode {
+            return self.draw_all_messages(frame, skipped);
         }
         let (board, size) = match self.largest_board(area.as_size()) {
             Ok(fitting) => fitting,
@@ -108,7 +120,8 @@ impl Screen<'_> {
     }
 
     fn draw_words(&self, frame: &mut Frame, area: Rect) {
-        let (mut lines, width) = (vec![self.headline()], usize::from(area.width.max(1)));
+        let width = usize::from(area.width.max(1));
+        let mut lines = vec![self.headline(width)];
         if let Mode::Typing(_) = self.mode {
             frame.set_cursor_position((area.x + lines[0].width().min(width) as u16, area.y));
         }
@@ -120,12 +133,17 @@ impl Screen<'_> {
             lines.remove(0);
         }
         frame.render_widget(Paragraph::new(lines).wrap(Wrap { trim: false }), area);
+        let [_, rest] = area.layout(&Layout::vertical([
+            Constraint::Length(rows.min(area.height.into()) as u16),
+            Constraint::Fill(1),
+        ]));
+        self.draw_latest_messages(frame, rest);
     }
 
-    fn headline(&self) -> Line<'static> {
+    fn headline(&self, width: usize) -> Line<'static> {
         let table = &self.session.table;
         let text = match (&self.mode, self.session.past()) {
-            (Mode::Typing(text), _) => format!("> {text}"),
+            (Mode::Typing(text), _) => format!("> {}", tail(text, width.saturating_sub(3))),
             (Mode::Promoting(_), _) => "Promote to: q queen, r rook, b bishop, n knight".into(),
             (Mode::Confirming(Intent::Abort), _) => "Abort the game? y or n".into(),
             (Mode::Confirming(_), _) => "Resign? y or n".into(),
@@ -163,9 +181,13 @@ impl Screen<'_> {
         let review = review.map(|text| span(text, usual));
         let accuracy = words::accuracy(table).map(|text| span(text, usual.dim()));
         let invitation = words::invitation(table, &self.session.flags).into_iter();
-        ([offline, refusal, question, news, review, comment, accuracy]
-            .into_iter()
-            .flatten())
+        let is_muted = self.session.chat.as_ref().is_some_and(Chat::is_muted);
+        let muted = is_muted.then(|| span("This game is muted. :unmute undoes that.", usual.dim()));
+        ([
+            offline, refusal, question, news, review, comment, accuracy, muted,
+        ]
+        .into_iter()
+        .flatten())
         .chain(invitation.map(|text| span(text, usual)))
         .map(Line::from)
         .collect()
@@ -218,6 +240,9 @@ impl Screen<'_> {
         if matches!(self.mode, Mode::Board) && self.has_cursor() && table.kind == Kind::Chess {
             keys.push(("or type", "e4"));
         }
+        if matches!(self.mode, Mode::Board) && self.session.chat.is_some() && !table.is_waiting() {
+            keys.insert(2, ("\"", "say"));
+        }
         let mut line = Line::default();
         for (key, meaning) in keys {
             if line.width() + key.chars().count() + meaning.len() < usize::from(width) {
@@ -237,13 +262,15 @@ fn indented(area: Rect) -> Rect {
     }
 }
 
-fn help() -> Text<'static> {
+fn help(has_messages: bool) -> Text<'static> {
     let row = |(keys, meaning): (&str, &str)| {
         let keys = span(format!(" {keys:<14}"), Style::new().bold());
         Line::from(vec![keys, span(meaning, Style::new())])
     };
     let closing = span(" Press any key to go back.", Style::new().dim());
-    Text::from_iter((HELP.map(row).into_iter()).chain([Line::default(), closing.into()]))
+    let more = MESSAGES_HELP.into_iter().filter(|_| has_messages);
+    let rows = HELP.into_iter().chain(more).map(row);
+    Text::from_iter(rows.chain([Line::default(), closing.into()]))
 }
 
 fn too_small(screen: Size, needed: Size) -> Paragraph<'static> {

@@ -2,6 +2,7 @@
 
 mod cursor;
 mod draw;
+mod messages;
 mod paint;
 mod panel;
 mod theme;
@@ -16,13 +17,15 @@ pub use tty::run;
 
 use super::command::{Command, Intent, Step};
 use super::session::{Input, Session, SessionEvent};
+use super::words;
+use crate::domain::message;
 use crate::domain::rules::Kind;
 use crate::terminal::Error;
 use cursor::{Choice, Cursor};
 use theme::Theme;
 
 const MAX_TYPED: usize = 40;
-const MAX_KEYS_AHEAD: usize = 256;
+const MAX_KEYS_AHEAD: usize = 512;
 
 #[derive(Default)]
 enum Mode {
@@ -33,6 +36,8 @@ enum Mode {
     Promoting(String),
     Confirming(Intent),
     Help,
+    /// With how many of the latest have been scrolled out of sight.
+    Messages(usize),
 }
 
 struct Notice {
@@ -81,6 +86,7 @@ impl<'a> Screen<'a> {
     pub fn wait(&mut self, timeout: Duration) -> Result<(), Error> {
         match self.session.next(timeout)? {
             SessionEvent::Input(Input::Key(key)) => self.press(key),
+            SessionEvent::Input(Input::Pasted(text)) => self.paste(&text),
             SessionEvent::Input(Input::Ended(code)) => self.exit_code = Some(code),
             SessionEvent::Changed { said, moved } => self.catch_up(said, moved),
             SessionEvent::Refused { why, .. } => {
@@ -92,7 +98,7 @@ impl<'a> Screen<'a> {
                 (self.cursor, self.notice) = (Cursor::new(&self.session.table), None);
             }
             SessionEvent::Reviewed => self.show_mistake_after(0),
-            SessionEvent::Input(_) | SessionEvent::Nothing => {}
+            SessionEvent::Input(_) | SessionEvent::Messages(_) | SessionEvent::Nothing => {}
         }
         while !self.session.is_acting()
             && let Some(key) = self.keys_ahead.pop_front()
@@ -127,6 +133,7 @@ impl<'a> Screen<'a> {
         match (std::mem::take(&mut self.mode), key.code) {
             (Mode::Board, code) => self.press_after(steered_by, code),
             (Mode::Typing(text), code) => self.type_on(text, code),
+            (Mode::Messages(skipped), code) => self.scroll_messages(skipped, code),
             (Mode::Promoting(_), KeyCode::Esc) => {}
             (Mode::Promoting(text), code) => self.promote(text, code),
             (Mode::Confirming(intent), KeyCode::Char('y' | 'Y')) => self.act(intent),
@@ -180,6 +187,13 @@ impl<'a> Screen<'a> {
             KeyCode::Char('?') => self.obey(Command::Help),
             KeyCode::Char('v') => self.obey(Command::Flip),
             KeyCode::Char(':' | '/') => self.mode = Mode::Typing(String::new()),
+            KeyCode::Char('"' | '\'') if self.session.chat.is_some() => {
+                self.mode = Mode::Typing(messages::SAY.into());
+            }
+            // After the game too, or the letters of a message would be taken for keys.
+            KeyCode::Char('s' | 'm' | 'u') if !can_act && self.session.chat.is_some() => {
+                self.type_on(String::new(), code);
+            }
             KeyCode::Char('n') if table.is_finished() => self.obey(Command::Again),
             KeyCode::Char('r') if table.is_finished() => {
                 self.rest_of_word = "eview\n";
@@ -239,11 +253,16 @@ impl<'a> Screen<'a> {
     }
 
     fn type_on(&mut self, mut text: String, code: KeyCode) {
+        let most = if messages::is_message(&text) {
+            messages::SAY.len() + message::MAX_CHARS
+        } else {
+            MAX_TYPED
+        };
         match code {
             KeyCode::Enter => return self.obey(Command::read(&text)),
             KeyCode::Esc => return,
             KeyCode::Backspace if text.pop().is_none() || text.is_empty() => return,
-            KeyCode::Char(letter) if text.len() < MAX_TYPED => text.push(letter),
+            KeyCode::Char(letter) if text.chars().count() < most => text.push(letter),
             _ => {}
         }
         self.mode = Mode::Typing(text);
@@ -260,6 +279,12 @@ impl<'a> Screen<'a> {
                 self.show_mistake_after(self.session.shown().ply)
             }
             Command::Review => (self.session.review()).unwrap_or_else(|why| self.refuse(why)),
+            Command::Message(command) => match &mut self.session.chat {
+                Some(chat) => chat.obey(command),
+                None => self.refuse(words::NO_MESSAGES),
+            },
+            Command::Messages if self.session.chat.is_none() => self.refuse(words::NO_MESSAGES),
+            Command::Messages => self.mode = Mode::Messages(0),
             Command::Flip => self.is_flipped ^= true,
             Command::Help => self.mode = Mode::Help,
             Command::Quit => self.exit_code = Some(0),
@@ -300,9 +325,10 @@ impl<'a> Screen<'a> {
         if moved {
             self.cursor.follow(&self.session.table);
         }
-        let is_overtaken = match self.mode {
+        let is_overtaken = match &self.mode {
             Mode::Promoting(_) => moved,
-            Mode::Help => false,
+            Mode::Help | Mode::Messages(_) => false,
+            Mode::Typing(text) if messages::is_message(text) => false,
             _ => self.session.table.is_finished(),
         };
         if is_overtaken {

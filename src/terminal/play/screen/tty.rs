@@ -71,6 +71,8 @@ impl TerminalGuard {
         let taken = TerminalGuard;
         terminal::enable_raw_mode()?;
         execute!(stdout(), terminal::EnterAlternateScreen)?;
+        // An old Windows console cannot mark what is pasted.
+        drop(execute!(stdout(), event::EnableBracketedPaste));
         Ok(taken)
     }
 }
@@ -82,6 +84,7 @@ impl Drop for TerminalGuard {
 }
 
 fn restore() {
+    drop(execute!(stdout(), event::DisableBracketedPaste));
     drop(terminal::disable_raw_mode());
     drop(execute!(
         stdout(),
@@ -95,6 +98,7 @@ fn pass_on_keys(inbox: Inbox) {
         while let Ok(event) = event::read() {
             let input = match event {
                 Event::Key(key) if !key.is_release() => Input::Key(key),
+                Event::Paste(text) => Input::Pasted(text),
                 _ => Input::Resized,
             };
             if !inbox.put(input) {
