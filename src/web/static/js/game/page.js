@@ -12,6 +12,7 @@ import { sidesOf } from "../ui/words.js";
 import { aboutPanel } from "./about.js";
 import { commentary } from "./commentary.js";
 import { LiveGame, withMoves } from "./live-game.js";
+import { messageSlot } from "./message-slot.js";
 import { moveList } from "./move-list.js";
 import { headline, spokenMove } from "./narration.js";
 import { playerBar } from "./player-bar.js";
@@ -117,6 +118,7 @@ export async function open({ id, query, signal }) {
   const steps = stepper(place, stepTo, isChess && turnRound, signal);
   const typed = typedMoveForm(live);
   const about = aboutPanel(live);
+  const messages = messageSlot(live, signal);
   const record = h(
     "section",
     { class: "card record", "aria-label": "Moves" },
@@ -129,6 +131,7 @@ export async function open({ id, query, signal }) {
     steps.element,
     h("div", { class: "findings" }, review.element, verdict.element),
     record,
+    messages.element,
     comment.element,
     controls?.settings,
     about.element,
@@ -176,6 +179,7 @@ export async function open({ id, query, signal }) {
     steps.show();
     typed.show();
     about.show(ply, aside ? view?.position : undefined, judgements.length > 0, sides[+flipped]);
+    messages.show();
     if (!signal.aborted) setTitle(headline(live));
   }
 

@@ -65,6 +65,7 @@ export function playerBar(live, signal) {
     ]);
     if (game.kind === "chess" && rows) lead.show(rows, side);
     element.classList.toggle("to-move", isToMove);
+    element.classList.toggle("own", held.includes(side));
     clock.ariaLabel = `${titled(side)}'s clock`;
     tick = () => {
       const untilDeadline = deadline && deadline - serverNow();
