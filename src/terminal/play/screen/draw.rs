@@ -6,7 +6,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Text};
 use ratatui::widgets::{Paragraph, Wrap};
 
-use super::messages::tail;
+use super::messages::{is_message, tail};
 use super::paint::Painter;
 use super::theme::{self, span};
 use super::{Mode, Screen};
@@ -124,6 +124,10 @@ impl Screen<'_> {
         let mut lines = vec![self.headline(width)];
         if let Mode::Typing(_) = self.mode {
             frame.set_cursor_position((area.x + lines[0].width().min(width) as u16, area.y));
+        }
+        // A message takes a while to type, and the game goes on.
+        if matches!(&self.mode, Mode::Typing(text) if is_message(text)) {
+            lines.push(span(words::standing(self.session.table.view()), Style::new()).into());
         }
         lines.extend(self.remarks());
         let rows: usize = lines.iter().map(|line| line.width().div_ceil(width)).sum();

@@ -98,7 +98,9 @@ impl<'a> Screen<'a> {
                 (self.cursor, self.notice) = (Cursor::new(&self.session.table), None);
             }
             SessionEvent::Reviewed => self.show_mistake_after(0),
-            SessionEvent::Input(_) | SessionEvent::Messages(_) | SessionEvent::Nothing => {}
+            // Older news makes room for it.
+            SessionEvent::Messages(_) => drop(self.notice.take_if(|notice| !notice.is_refusal)),
+            SessionEvent::Input(_) | SessionEvent::Nothing => {}
         }
         while !self.session.is_acting()
             && let Some(key) = self.keys_ahead.pop_front()
