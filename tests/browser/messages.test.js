@@ -11,7 +11,7 @@ const shared = stage({ PLYBOARD_ADMIN_KEY: ADMIN_KEY });
 const box = ({ page }) => page.getByLabel("Write a message");
 const texts = ({ page }) => page.locator(".messages li p").allTextContents();
 const seesMessage = ({ page }, text) =>
-  page.locator(".messages li:not(.unsent)").getByText(text, { exact: true }).waitFor();
+  page.locator(".messages li:not(.sending)").getByText(text, { exact: true }).waitFor();
 
 async function write(visitor, text) {
   await box(visitor).fill(text);
@@ -92,6 +92,8 @@ test("on a small phone a message moves nothing, and the opponent's emblem tells 
   await seesMessage(player, "Good luck");
   assert.deepEqual(await places(), before);
   await player.fitsTheScreen();
+  await player.page.locator(".messages.unread").waitFor();
+  await player.page.reload();
   await player.page.locator(".messages.unread").waitFor();
   await box(player).scrollIntoViewIfNeeded();
   await player.page.locator(".messages:not(.unread)").waitFor();

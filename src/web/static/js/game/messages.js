@@ -88,7 +88,13 @@ function playersPanel(conversation, live, signal) {
   sight.observe(list.element);
   signal.addEventListener("abort", () => sight.disconnect());
 
-  let lastKnown = conversation.list.messages.at(-1)?.number ?? 0;
+  // On opening the game, the opponent's last message counts as new if you have not moved since.
+  const last = conversation.list.messages.at(-1);
+  const movedAt = live.played.findLast(({ side }) => live.held.includes(side))?.played_at ?? "";
+  if (last && !live.held.includes(last.side) && last.at > movedAt && !live.game.outcome)
+    element.classList.add("unread");
+
+  let lastKnown = last?.number ?? 0;
   function draw() {
     const { messages, muted } = conversation.list;
     for (const { number, side, text } of messages) {
@@ -155,7 +161,7 @@ function messageList(conversation, live) {
   const unsentItem = ({ text }) =>
     h(
       "li",
-      { class: "own unsent" },
+      { class: "own sending" },
       h("p", { dir: "auto" }, text),
       h("small", { class: "muted" }, "Sending…"),
     );
