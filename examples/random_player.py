@@ -6,4 +6,5 @@ import sys
 
 for line in sys.stdin:
     game = json.loads(line)
-    print(random.choice(game["legal_moves"]), flush=True)
+    if game["status"] == "active":
+        print(random.choice(game["legal_moves"]), flush=True)

@@ -4,6 +4,7 @@ mod budget;
 pub mod chess;
 mod engines;
 mod process;
+mod process_group;
 pub mod program;
 pub mod review;
 pub mod tic_tac_toe;

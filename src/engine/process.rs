@@ -1,10 +1,12 @@
 //! A child process spoken to in lines. Threads do the blocking, so no call here waits unbounded.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ChildStderr, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
+
+use super::process_group::ProcessGroup;
 
 /// Longer lines are dropped.
 const MAX_LINE_BYTES: u64 = 16 * 1024;
@@ -13,13 +15,15 @@ const TIME_TO_QUIT: Duration = Duration::from_millis(100);
 
 pub struct Process {
     child: Child,
-    /// None only as it is dropped.
+    /// None once it is closed.
     input: Option<Sender<String>>,
     output: Receiver<String>,
+    _group: Option<ProcessGroup>,
 }
 
 impl Process {
     pub fn spawn(command: &mut Command) -> io::Result<Process> {
+        let group = ProcessGroup::for_child(command);
         let mut child = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -31,6 +35,7 @@ impl Process {
             child,
             input: Some(input),
             output,
+            _group: group,
         };
         let (mut stdin, stdout) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
         let named = |name: &str| thread::Builder::new().name(name.to_owned());
@@ -62,6 +67,18 @@ impl Process {
         self.output.try_recv().ok()
     }
 
+    /// Its standard error, if that is piped.
+    pub fn take_errors(&mut self) -> Option<ChildStderr> {
+        self.child.stderr.take()
+    }
+
+    /// Closes its input, and waits up to `limit` for its output to end.
+    pub fn close(&mut self, limit: Duration) {
+        self.input = None;
+        let deadline = Instant::now() + limit;
+        while self.receive(deadline).is_ok() {}
+    }
+
     /// How it ended, once its output has.
     pub fn status(&mut self) -> Option<ExitStatus> {
         let deadline = Instant::now() + TIME_TO_QUIT;
@@ -78,10 +95,7 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        // The end of its input also reaches a program behind a wrapper script, which a kill would miss.
-        self.input = None;
-        let deadline = Instant::now() + TIME_TO_QUIT;
-        while self.receive(deadline).is_ok() {}
+        self.close(TIME_TO_QUIT);
         if self.child.kill().is_ok() {
             let _ = self.child.wait();
         }

@@ -22,7 +22,8 @@ use info::SearchInfo;
 use session::{CHESS960, FOR_ANALYSIS, FOR_PLAY, Session, Timeouts};
 
 const TIMEOUTS: Timeouts = Timeouts {
-    handshake: Duration::from_secs(10),
+    start: Duration::from_secs(60),
+    ready: Duration::from_secs(10),
     overrun: Duration::from_secs(2),
 };
 const SHORTEST_SEARCH: Duration = Duration::from_millis(1);
@@ -45,8 +46,24 @@ impl UciEngine {
     }
 
     /// As a player. The engine must have each of these options.
+    #[cfg(feature = "internals")]
     pub fn with_options(path: &Path, options: &[(&str, &str)]) -> Result<UciEngine, UciError> {
-        UciEngine::launch(path, FOR_PLAY, options, TIMEOUTS)
+        UciEngine::for_play(path, options, TIMEOUTS.start)
+    }
+
+    /// The engine must have each of these options. It gets `patience` to start or to get ready, and never less than ten seconds.
+    pub fn for_play(
+        path: &Path,
+        options: &[(&str, &str)],
+        patience: Duration,
+    ) -> Result<UciEngine, UciError> {
+        let patience = patience.max(TIMEOUTS.ready);
+        let timeouts = Timeouts {
+            start: patience,
+            ready: patience,
+            ..TIMEOUTS
+        };
+        UciEngine::launch(path, FOR_PLAY, options, timeouts)
     }
 
     fn launch(
@@ -82,26 +99,35 @@ impl UciEngine {
             .is_some_and(|session| session.has(CHESS960))
     }
 
-    /// Its move after `moves`, legal or not. `limits` follow `go`, and after `longest` it is told to stop.
+    pub fn is_running(&mut self) -> bool {
+        self.session.as_mut().is_some_and(Session::is_running)
+    }
+
+    /// Has the next position announced as a new game, even if its moves go on from the last one's.
+    pub fn end_game(&mut self) {
+        if let Some(session) = &mut self.session {
+            session.end_game();
+        }
+    }
+
+    /// Its move after `moves`, legal or not. After `longest`, or once `stop` is raised, it is told to stop.
+    /// `limits` gives what follows `go`. It is asked once the engine is ready, since a clock runs meanwhile.
     pub fn play(
         &mut self,
         start: &Chess,
         moves: &[MoveText],
-        limits: &str,
+        limits: impl FnOnce() -> String,
         longest: Duration,
+        stop: &StopFlag,
     ) -> Result<String, UciError> {
         let (_, command) = position_command(start, moves)?;
-        let info = self.session_for(start, moves)?.search(
-            &command,
-            &format!("go {limits}"),
-            longest,
-            &StopFlag::default(),
-        );
+        let session = self.session_for(start, moves)?;
+        let info = session.search(&command, || format!("go {}", limits()), longest, stop);
         info.map(SearchInfo::into_best)
             .inspect_err(|_| self.session = None)
     }
 
-    fn session_for(&mut self, start: &Chess, moves: &[MoveText]) -> Result<&Session, UciError> {
+    fn session_for(&mut self, start: &Chess, moves: &[MoveText]) -> Result<&mut Session, UciError> {
         self.session.take_if(|session| !session.is_running());
         let session = match &mut self.session {
             Some(session) => session,
@@ -176,7 +202,7 @@ impl UciEngine {
         let session = self.session_for(start, moves)?;
         let time = budget.time.clamp(SHORTEST_SEARCH, LONGEST_SEARCH);
         let go = format!("go movetime {}{limit}", time.as_millis());
-        let info = session.search(&command, &go, time, &budget.stop);
+        let info = session.search(&command, || go, time, &budget.stop);
         info.and_then(|info| info.analysis(&position))
             .inspect_err(|_| self.session = None)
     }

@@ -27,7 +27,10 @@ const STOP_FLAG_INTERVAL: Duration = Duration::from_millis(10);
 /// How long an engine may keep silent before it counts as hung.
 #[derive(Clone, Copy)]
 pub struct Timeouts {
-    pub handshake: Duration,
+    /// To start, and again before its first search. Some engines load a large network at either point.
+    pub start: Duration,
+    /// Before each later search.
+    pub ready: Duration,
     /// Allowed once past the move time, and once more after `stop`.
     pub overrun: Duration,
 }
@@ -38,6 +41,7 @@ pub struct Session {
     pub name: Option<String>,
     options: Vec<String>,
     chess960: bool,
+    has_searched: bool,
     /// The start and the moves of the game that was last searched.
     game: Option<(Chess, Vec<MoveText>)>,
 }
@@ -57,7 +61,7 @@ impl Session {
                 }
             })?;
         let (mut name, mut options) = (None, Vec::new());
-        let deadline = Instant::now() + timeouts.handshake;
+        let deadline = Instant::now() + timeouts.start;
         process.send("uci");
         read_until(&process, "uciok", deadline, |words| match words {
             ["id", "name", rest @ ..] if !rest.is_empty() => name = Some(tidy_name(rest)),
@@ -72,6 +76,7 @@ impl Session {
             name,
             options,
             chess960: false,
+            has_searched: false,
             game: None,
         };
         for (option, value) in preferences {
@@ -90,6 +95,10 @@ impl Session {
         self.process.is_running()
     }
 
+    pub fn end_game(&mut self) {
+        self.game = None;
+    }
+
     /// Announces a new game, unless `moves` go on from the last search.
     pub fn follow(&mut self, start: &Chess, moves: &[MoveText]) -> Result<(), UciError> {
         if start.is_chess960() != self.chess960 {
@@ -105,16 +114,20 @@ impl Session {
 
     /// Sends the `position` and `go` commands, and follows the search, which should take `time`.
     pub fn search(
-        &self,
+        &mut self,
         position: &str,
-        go: &str,
+        go: impl FnOnce() -> String,
         time: Duration,
         stop: &StopFlag,
     ) -> Result<SearchInfo, UciError> {
+        let patience = match std::mem::replace(&mut self.has_searched, true) {
+            true => self.timeouts.ready,
+            false => self.timeouts.start,
+        };
         // This also clears away anything said since the last search.
-        self.synchronise(Instant::now() + self.timeouts.handshake)?;
+        self.synchronise(Instant::now() + patience)?;
         self.process.send(position);
-        self.process.send(go);
+        self.process.send(&go());
         let mut info = SearchInfo::default();
         let mut follow = |deadline| {
             read_until(&self.process, "bestmove", deadline, |words| {

@@ -8,8 +8,8 @@ use super::*;
 use crate::domain::rules::Side;
 
 const SHORT_OVERRUN: Timeouts = Timeouts {
-    handshake: TIMEOUTS.handshake,
     overrun: Duration::from_millis(100),
+    ..TIMEOUTS
 };
 const ANSWER: &str = "echo info score cp 5 pv e2e4; echo bestmove e2e4";
 /// Only castling mates, as it takes g2 from the king.
@@ -259,7 +259,7 @@ fn a_program_that_is_missing_or_no_engine_does_not_start() {
         Err(UciError::Died { awaited: "uciok" })
     ));
     let brief = Timeouts {
-        handshake: SHORT_OVERRUN.overrun,
+        start: SHORT_OVERRUN.overrun,
         ..SHORT_OVERRUN
     };
     assert!(matches!(

@@ -47,7 +47,7 @@ pub struct Player {
     #[arg(long, value_name = "TIME", conflicts_with = "command", value_parser = duration)]
     pub move_time: Option<Duration>,
 
-    /// After this long an engine is told to move, and a program counts as hung
+    /// After this long an engine is told to move, and a program counts as hung. An engine also has this long to start
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = duration)]
     pub timeout: Duration,
 }
@@ -76,7 +76,7 @@ pub struct Policy {
     #[arg(long = "kind", value_name = "KINDS", value_delimiter = ',', value_parser = kind)]
     pub kinds: Vec<Kind>,
 
-    /// Games at once; further challenges wait [default: no limit, and one that it starts itself]
+    /// Games at once, each with a process of its own; further games and challenges wait [default: no limit, and one that it starts itself]
     #[arg(long, value_name = "N")]
     pub games: Option<NonZeroUsize>,
 

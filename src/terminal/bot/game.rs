@@ -1,69 +1,161 @@
 //! Plays one game, on a thread of its own.
 
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use super::processes::ProcessPool;
+use super::processes::{Lease, ProcessPool, ProgramInput};
 use super::warn;
 use crate::client::{Action, Client, Error};
 use crate::domain::excerpt;
 use crate::domain::rules::MoveText;
+use crate::engine::StopFlag;
 use crate::wire::Game;
 
 /// In one game. After the last of them the bot resigns.
 const MOST_FAILURES: u32 = 3;
+/// No event tells of a game that is deleted.
+const CHECK_EXISTS_EVERY: Duration = Duration::from_secs(60);
 
-struct Table {
+pub struct GameThread {
+    /// Otherwise it borrows one for each move.
+    pub keeps_process: bool,
+    calls: Sender<Game>,
+    stop: StopFlag,
+    thread: JoinHandle<()>,
+}
+
+impl GameThread {
+    pub fn start(
+        id: String,
+        client: Client,
+        processes: Arc<ProcessPool>,
+        keeps_process: bool,
+    ) -> std::io::Result<GameThread> {
+        let ((calls, received), stop) = (mpsc::channel(), StopFlag::default());
+        let flag = stop.clone();
+        let play = move || {
+            let table = Table {
+                id,
+                client,
+                processes: &processes,
+                own: keeps_process.then(|| processes.lend_for_game()),
+                stop: flag,
+                moves: Vec::new(),
+                version: 0,
+                failures: 0,
+            };
+            table.play(&received);
+        };
+        Ok(GameThread {
+            keeps_process,
+            calls,
+            stop,
+            thread: thread::Builder::new().name("game".into()).spawn(play)?,
+        })
+    }
+
+    /// Hands it the game, when that calls for the account.
+    pub fn call(&self, game: Game) {
+        let _ = self.calls.send(game);
+    }
+
+    /// It ends by itself only if its game is no longer on the server.
+    pub fn has_ended(&self) -> bool {
+        self.thread.is_finished()
+    }
+
+    /// Breaks off any search. The thread ends once it has shown its program the `finished` game.
+    pub fn end(self, finished: Option<Game>) -> JoinHandle<()> {
+        self.stop.raise();
+        if let Some(game) = finished {
+            self.call(game);
+        }
+        self.thread
+    }
+}
+
+struct Table<'a> {
+    id: String,
     client: Client,
-    processes: Arc<ProcessPool>,
+    processes: &'a ProcessPool,
+    own: Option<Lease<'a>>,
+    stop: StopFlag,
     moves: Vec<MoveText>,
+    /// Of the game as it was last looked at.
+    version: u32,
     failures: u32,
 }
 
-/// Takes the game whenever it calls for the account. The thread ends when the sender is dropped.
-pub fn start(client: Client, processes: Arc<ProcessPool>) -> std::io::Result<Sender<Game>> {
-    let (sender, calls) = mpsc::channel();
-    let table = Table {
-        client,
-        processes,
-        moves: Vec::new(),
-        failures: 0,
-    };
-    thread::Builder::new()
-        .name("game".into())
-        .spawn(move || table.play(&calls))?;
-    Ok(sender)
-}
-
-impl Table {
+impl Table<'_> {
     fn play(mut self, calls: &Receiver<Game>) {
-        while let Ok(game) = calls.recv() {
-            let latest = calls.try_iter().last().unwrap_or(game);
-            let (id, mut game) = (latest.summary.id.clone(), Ok(latest));
-            loop {
-                game = match game.and_then(|game| self.step(game)) {
-                    Ok(Some(after)) => Ok(after),
-                    Ok(None) => break,
-                    // Whatever became of the request, the game itself says what is to be done now.
-                    Err(error)
-                        if error.is_passing()
-                            || error.problem().is_some_and(|problem| problem.status == 409) =>
-                    {
-                        let pause_ms = if error.is_passing() { 250 } else { 10 };
-                        thread::sleep(Duration::from_millis(pause_ms));
-                        self.client.game(&id)
+        if let Some(own) = &mut self.own {
+            own.prepare();
+        }
+        let finished = self.follow(calls);
+        let Some(own) = self.own.take() else { return };
+        let is_told = !self.processes.is_engine();
+        let finished = finished.filter(|game| is_told && self.catch_up(game).is_ok());
+        let input = finished.as_ref().map(|game| ProgramInput {
+            game,
+            side: self.client.own_side(&game.summary),
+            moves: &self.moves,
+        });
+        own.end_game(input.as_ref());
+    }
+
+    /// Gives the finished game, unless it was deleted or the bot is stopping.
+    fn follow(&mut self, calls: &Receiver<Game>) -> Option<Game> {
+        loop {
+            match calls.recv_timeout(CHECK_EXISTS_EVERY) {
+                Ok(game) => {
+                    let latest = calls.try_iter().last().unwrap_or(game);
+                    if latest.summary.view.outcome.is_some() {
+                        return Some(latest);
                     }
-                    Err(error) => break warn(&format!("Game {id}: {error}")),
-                };
+                    self.answer(latest);
+                }
+                Err(RecvTimeoutError::Timeout) => {
+                    let game = self.client.game(&self.id);
+                    if game.is_err_and(|error| error.has_code("not_found")) {
+                        return None;
+                    }
+                }
+                Err(RecvTimeoutError::Disconnected) => return None,
             }
+        }
+    }
+
+    /// Does all that the game calls for.
+    fn answer(&mut self, called: Game) {
+        // A call that came during a search is about a position that has been answered since.
+        let mut game = match called.summary.version < self.version {
+            true => self.client.game(&self.id),
+            false => Ok(called),
+        };
+        while !self.stop.is_raised() {
+            game = match game.and_then(|game| self.step(game)) {
+                Ok(Some(after)) => Ok(after),
+                Ok(None) => break,
+                // Whatever became of the request, the game itself says what is to be done now.
+                Err(error)
+                    if error.is_passing()
+                        || error.problem().is_some_and(|problem| problem.status == 409) =>
+                {
+                    let pause_ms = if error.is_passing() { 250 } else { 10 };
+                    thread::sleep(Duration::from_millis(pause_ms));
+                    self.client.game(&self.id)
+                }
+                Err(error) => return warn(&format!("Game {}: {error}", self.id)),
+            };
         }
     }
 
     /// Does one thing that the game calls for, and gives the game as that leaves it. None if it calls for nothing.
     fn step(&mut self, game: Game) -> Result<Option<Game>, Error> {
         let (summary, client) = (&game.summary, self.client.clone());
+        self.version = summary.version;
         let act = |action| {
             client
                 .act(&summary.id, summary.version, "", action)
@@ -81,15 +173,35 @@ impl Table {
         if self.failures >= MOST_FAILURES {
             return act(Action::Resign);
         }
-        if self.processes.is_engine() {
-            // An engine takes these draws to be automatic, and has steered for this one or could not avoid it.
-            if summary.view.details.get("claimable_draw").is_string() {
-                return act(Action::Claim(None));
-            }
-            self.catch_up(&game)?;
+        // An engine takes these draws to be automatic, and has steered for this one or could not avoid it.
+        if self.processes.is_engine() && summary.view.details.get("claimable_draw").is_string() {
+            return act(Action::Claim(None));
         }
-        let mut lease = self.processes.lend();
-        let why = match lease.choose(&client, &game, &self.moves) {
+        self.catch_up(&game)?;
+        let input = ProgramInput {
+            game: &game,
+            side,
+            moves: &self.moves,
+        };
+        let mut borrowed = None;
+        let lease = match &mut self.own {
+            Some(own) => own,
+            None => borrowed.insert(self.processes.lend_for_move()),
+        };
+        if lease.has_lost_engine() {
+            warn(&format!(
+                "Game {}: The engine ended between two moves. Restarting it.",
+                summary.id
+            ));
+        }
+        let why = match lease.choose(&client, &input, &self.stop) {
+            _ if self.stop.is_raised() => {
+                // A shared program may yet print this move, to a game that did not ask for it.
+                if let Some(mut shared) = borrowed {
+                    shared.discard();
+                }
+                return Ok(None);
+            }
             Ok(typed) => match act(Action::Move(typed.clone())) {
                 Err(error)
                     if error

@@ -1,16 +1,15 @@
 //! Follows the account's stream, and decides which games are played.
 
-use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 
 use super::arguments::{Accepted, Policy};
 use super::processes::ProcessPool;
-use super::{game, warn};
+use super::schedule::Schedule;
+use super::warn;
 use crate::client::{self, Client, StreamEvent};
 use crate::domain::rules::Kind;
 use crate::terminal::terms::TermFlags;
@@ -34,8 +33,7 @@ pub struct Manager {
     client: Client,
     processes: Arc<ProcessPool>,
     policy: Policy,
-    /// By id. A game gets its thread at its first turn.
-    playing: HashMap<String, Option<Sender<Game>>>,
+    playing: Schedule,
     invited: IndexMap<String, Invitation>,
     /// Its own open challenge.
     asked: Option<String>,
@@ -67,10 +65,10 @@ impl Manager {
             ));
         }
         Ok(Manager {
+            playing: Schedule::new(client.clone(), processes.clone(), policy.games),
             client,
             processes,
             policy,
-            playing: HashMap::new(),
             invited: IndexMap::new(),
             asked: None,
             asks_made: 0,
@@ -88,7 +86,7 @@ impl Manager {
                 Err(Error::Client(error)) if error.is_passing() => {}
                 result => ended = result,
             }
-            let is_done = self.left() == 0 && self.playing.is_empty();
+            let is_done = self.left() == 0 && self.playing.count() == 0;
             if is_done || ended.is_err() {
                 ControlFlow::Break(())
             } else {
@@ -105,8 +103,7 @@ impl Manager {
                     warn("Connected again.");
                 }
                 if afresh {
-                    let active = self.client.own_games("status=active&limit=200")?;
-                    self.playing = active.into_iter().map(|game| (game.id, None)).collect();
+                    self.take_stock()?;
                     self.asked = None;
                 }
             }
@@ -127,6 +124,38 @@ impl Manager {
             },
             StreamEvent::Lost(_) | StreamEvent::Quiet => {}
         }
+        Ok(self.playing.remove_deleted()?)
+    }
+
+    /// For a stream that does not go on from an earlier one, and so has missed starts and ends.
+    fn take_stock(&mut self) -> Result<(), Error> {
+        let active = self.client.own_games("status=active&limit=200")?;
+        for id in self.playing.ids() {
+            if active.iter().any(|game| game.id == id) {
+                continue;
+            }
+            match unless_gone(self.client.game(&id))? {
+                Some(game) => self.finish(game)?,
+                None => drop(self.playing.remove(&id, None)?),
+            }
+        }
+        for game in active.into_iter().rev() {
+            self.playing.add(game.id, None)?;
+        }
+        Ok(())
+    }
+
+    /// Does nothing unless the game is over.
+    fn finish(&mut self, game: Game) -> Result<(), Error> {
+        let Some(outcome) = &game.summary.view.outcome else {
+            return Ok(());
+        };
+        let (id, heading) = (game.summary.id.clone(), words::heading(&game.summary));
+        let line = format!("{id}  {heading} {}", words::result(outcome));
+        if self.playing.remove(&id, Some(game))? {
+            self.finished += 1;
+            say([line])?;
+        }
         Ok(())
     }
 
@@ -134,25 +163,11 @@ impl Manager {
         let summary = &game.summary;
         let id = summary.id.clone();
         match news {
-            "game_started" => drop(self.playing.entry(id).or_default()),
-            "your_turn" => {
-                let thread = match self.playing.entry(id).or_default() {
-                    Some(thread) => thread,
-                    none => none.insert(game::start(self.client.clone(), self.processes.clone())?),
-                };
-                let _ = thread.send(game);
-            }
+            "game_started" => self.playing.add(id, None)?,
+            "your_turn" => self.playing.add(id, Some(game))?,
             "game_finished" => {
                 self.invited.shift_remove(&id);
-                if let (Some(_), Some(outcome)) = (self.playing.remove(&id), &summary.view.outcome)
-                {
-                    self.finished += 1;
-                    say([format!(
-                        "{id}  {} {}",
-                        words::heading(summary),
-                        words::result(outcome)
-                    )])?;
-                }
+                self.finish(game)?;
             }
             "rematch_offered" => match self.objection(
                 self.rival(summary),
@@ -196,7 +211,7 @@ impl Manager {
         }: Challenge,
     ) -> Result<(), Error> {
         if status == "accepted" {
-            self.playing.entry(id.clone()).or_default();
+            self.playing.expect(id.clone());
         }
         if status != "open" {
             self.invited.shift_remove(&id);
@@ -208,8 +223,7 @@ impl Manager {
                 ));
                 self.asks_again_at = Instant::now() + PAUSE_AFTER_A_NO;
             }
-        } else if self.client.own_name()?.is_some_and(|name| name != from)
-            && !self.playing.contains_key(&id)
+        } else if self.client.own_name()?.is_some_and(|name| name != from) && !self.playing.has(&id)
         {
             match self.objection(Some(&from), &terms.kind, &terms.options, terms.rated) {
                 None => drop(self.invited.insert(id, Invitation::Challenge)),
@@ -258,7 +272,7 @@ impl Manager {
     }
 
     fn has_room(&self, usual: usize) -> bool {
-        self.playing.len()
+        self.playing.count()
             < self
                 .policy
                 .games
@@ -276,7 +290,7 @@ impl Manager {
                 Invitation::Rematch => self.client.join(id, None, None).map(|seated| seated.game),
             };
             if let Some(game) = unless_gone(accepted)? {
-                self.playing.entry(game.summary.id).or_default();
+                self.playing.expect(game.summary.id);
             }
             self.invited.shift_remove_index(0);
         }
@@ -339,7 +353,7 @@ impl Manager {
                 seats,
                 ..CreateRequest::default()
             })?;
-            self.playing.insert(made.game.summary.id, None);
+            self.playing.expect(made.game.summary.id);
             return Ok(());
         }
         let to = policy
@@ -351,10 +365,19 @@ impl Manager {
             rated: Some(policy.rated),
             expires_in_ms: Some(ASKS_FOR_MS),
             ..terms
-        })?;
-        match made.status.as_str() {
-            "accepted" => drop(self.playing.entry(made.id).or_default()),
-            _ => self.asked = Some(made.id),
+        });
+        match made {
+            Ok(made) if made.status != "accepted" => self.asked = Some(made.id),
+            Ok(made) if !self.playing.has(&made.id) => self.playing.expect(made.id),
+            Err(error) if !(policy.seek && error.has_code("limit_reached")) => {
+                return Err(error.into());
+            }
+            _ => {
+                warn(
+                    "The server takes no further seek for now. Unless its account is a bot's, it gives one live game from seeks at a time.",
+                );
+                self.asks_again_at = Instant::now() + PAUSE_AFTER_A_NO;
+            }
         }
         Ok(())
     }

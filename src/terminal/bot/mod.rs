@@ -4,6 +4,7 @@ mod arguments;
 mod game;
 mod manager;
 mod processes;
+mod schedule;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -36,7 +37,7 @@ pub fn run(
         Error::Other(format!("a bot needs an account at {server}: set PLYBOARD_TOKEN, or run `plyboard login NAME --new --bot --server {server}`"))
     })?;
     client.whose(login.token.clone())?;
-    let processes = Arc::new(ProcessPool::start(player)?);
+    let processes = Arc::new(ProcessPool::start(player, policy.games)?);
     say([format!(
         "{} plays as {} at {server}.",
         processes.name, login.name

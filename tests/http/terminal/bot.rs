@@ -4,9 +4,9 @@
 use super::{Run, User};
 use crate::harness::*;
 
-const FIRST_LEGAL: &str = r#"echo "$game" | sed 's/.*"legal_moves":\["\([^"]*\).*/\1/'"#;
+pub const FIRST_LEGAL: &str = r#"echo "$game" | sed 's/.*"legal_moves":\["\([^"]*\).*/\1/'"#;
 
-fn start(user: &User, account: &Api, script: &str, flags: &str) -> Run {
+pub(super) fn start(user: &User, account: &Api, script: &str, flags: &str) -> Run {
     user.write("bot.sh", script);
     let arguments = format!(
         "bot --command sh~bot.sh --server {} --token {} {flags}",

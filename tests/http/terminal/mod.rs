@@ -3,6 +3,7 @@
 mod archive;
 mod backup;
 mod bot;
+mod bot_processes;
 mod copy;
 mod faults;
 mod local;
