@@ -11,7 +11,8 @@ use actix_web::{FromRequest, HttpRequest};
 
 use super::guard::{Guard, subscriber};
 use crate::domain::account::AccountName;
-use crate::domain::game::Credentials;
+use crate::domain::game::{Credentials, TokenHash};
+use crate::service::accounts::looks_like_account_token;
 use crate::service::{FairPlay, Games, Identity, Result, Right, Session};
 
 /// The one way in which a handler learns who is asking.
@@ -46,7 +47,13 @@ impl Caller {
         if let Some(&known) = self.identity.get() {
             return Ok(known);
         }
-        let found = self.guard.identities.of(self.secret()).await?;
+        let mut found = self.guard.identities.of(self.secret()).await?;
+        if let Some(secret) = member_token(&self.request, &self.guard)
+            && !found.is_member()
+        {
+            // Boxed, or every move would carry it.
+            found = found.let_in_by(Box::pin(self.guard.identities.of(Some(secret))).await?);
+        }
         Ok(*self.identity.get_or_init(|| found))
     }
 
@@ -54,11 +61,8 @@ impl Caller {
     /// an import's token, so a member can also show their own in `Member-Token`. That opens only the gate.
     pub async fn member(&self) -> Result<Identity> {
         let by = self.identity().await?;
-        let shown = self.request.headers().get("member-token");
-        match shown.and_then(|value| value.to_str().ok()) {
-            Some(secret) if self.guard.access.is_members_only && !by.is_member() => {
-                self.guard.identities.of(Some(secret.trim())).await
-            }
+        match member_token(&self.request, &self.guard) {
+            Some(secret) if !by.is_member() => self.guard.identities.of(Some(secret)).await,
             _ => Ok(by),
         }
     }
@@ -106,6 +110,22 @@ impl Caller {
     pub fn secret(&self) -> Option<&str> {
         bearer(&self.request)
     }
+}
+
+/// The account's token that a request rests on, by its form alone.
+pub fn account_token(request: &HttpRequest, guard: &Guard) -> Option<TokenHash> {
+    let mut shown = bearer(request)
+        .into_iter()
+        .chain(member_token(request, guard));
+    let secret = shown.find(|secret| looks_like_account_token(secret))?;
+    Some(TokenHash::of(secret))
+}
+
+fn member_token<'a>(request: &'a HttpRequest, guard: &Guard) -> Option<&'a str> {
+    if !guard.access.is_members_only {
+        return None;
+    }
+    Some(request.headers().get("member-token")?.to_str().ok()?.trim())
 }
 
 fn bearer(request: &HttpRequest) -> Option<&str> {

@@ -6,7 +6,7 @@ use actix_web::{HttpResponse, ResponseError};
 
 use super::json::to_json;
 use crate::service::ServiceError;
-use crate::wire::{Code, Problem};
+use crate::wire::{Code, Problem, TokenFault};
 
 pub const PROBLEM_JSON: &str = "application/problem+json";
 
@@ -65,6 +65,18 @@ impl From<ServiceError> for Problem {
             | ServiceError::IdAsToken
             | ServiceError::Unauthorized(_) => Code::Unauthorized,
             ServiceError::Forbidden(_) | ServiceError::GameInPlay(_) => Code::Forbidden,
+            ServiceError::InvalidToken => {
+                return Problem {
+                    token_fault: Some(TokenFault::Invalid),
+                    ..Problem::new(Code::Unauthorized, error)
+                };
+            }
+            ServiceError::MissingScope(scope) => {
+                return Problem {
+                    token_fault: Some(TokenFault::Lacks(scope)),
+                    ..Problem::new(Code::MissingScope, error)
+                };
+            }
             ServiceError::Suspended => Code::Suspended,
             ServiceError::LastAdmin(_) => Code::LastAdmin,
             ServiceError::NameTaken(_) => Code::NameTaken,
@@ -116,6 +128,15 @@ impl ResponseError for ApiError {
             }
             _ => &mut response,
         };
+        if let Some(fault) = self.problem.token_fault {
+            let challenge = match fault {
+                TokenFault::Invalid => r#"Bearer error="invalid_token""#.into(),
+                TokenFault::Lacks(scope) => {
+                    format!(r#"Bearer error="insufficient_scope", scope="{scope}""#)
+                }
+            };
+            response.insert_header((WWW_AUTHENTICATE, challenge));
+        }
         response
             .content_type(PROBLEM_JSON)
             .body(to_json(&self.public_problem()))

@@ -14,8 +14,9 @@ use super::lichess;
 use crate::service::Right;
 
 /// The page's files, the API reference and the health checks.
-const OPEN_PATHS: [&str; 6] = [
+const OPEN_PATHS: [&str; 7] = [
     "/",
+    "/oauth",
     "/favicon.ico",
     "/docs",
     "/openapi.json",
@@ -24,7 +25,12 @@ const OPEN_PATHS: [&str; 6] = [
 ];
 const OPEN_FOLDERS: [&str; 3] = ["/static/", "/docs/", "/problems/"];
 /// Signing up and in. Their handlers decide who may.
-const OPEN_POSTS: [&str; 2] = ["/v1/accounts", "/v1/tokens"];
+const OPEN_POSTS: [&str; 4] = [
+    "/v1/accounts",
+    "/v1/tokens",
+    "/v1/authorizations/preview",
+    "/api/token",
+];
 
 fn is_open(request: &ServiceRequest) -> bool {
     let path = request.path();

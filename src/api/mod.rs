@@ -8,6 +8,7 @@ mod download;
 mod error;
 mod format;
 mod guard;
+mod held;
 mod json;
 mod lichess;
 mod members;
@@ -21,6 +22,7 @@ mod params;
 mod private;
 mod request;
 mod routes;
+mod scopes;
 mod sse;
 mod v1;
 
@@ -111,6 +113,7 @@ pub fn app(
         .default_service(web::to(no_route::refuse))
         .wrap(from_fn(format::write_as_text))
         .wrap(from_fn(answers::keep_in_budget))
+        .wrap(from_fn(held::end_with_token))
         .wrap(from_fn(members::refuse_strangers))
         .wrap(cors.expose_headers([
             "ETag",
@@ -120,6 +123,7 @@ pub fn app(
             "Retry-After",
             "Server-Time",
             "Unlisted-Games",
+            "WWW-Authenticate",
             "X-Request-Id",
         ]))
         .wrap(from_fn(private::refuse_outsiders))

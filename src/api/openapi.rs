@@ -9,11 +9,12 @@ use actix_web::{App, HttpResponse, get, web};
 use serde_json::{Map, Value, json};
 use utoipa::{IntoResponses, OpenApi};
 use utoipa_actix_web::AppExt;
-use utoipa_swagger_ui::{Config, SwaggerUi};
+use utoipa_swagger_ui::{Config, SwaggerUi, oauth};
 
 use super::error::{ApiError, PROBLEM_JSON};
 use super::routes::Routes;
-use crate::wire::{Code, Event, ExportedGame, News, Problem, lists};
+use super::scopes;
+use crate::wire::{AccessToken, Code, Event, ExportedGame, News, OAuthRefusal, Problem, lists};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -42,7 +43,7 @@ use crate::wire::{Code, Event, ExportedGame, News, Problem, lists};
         (name = "Analysis", description = "Positions without a game, best moves and reviews"),
         (name = "Server", description = "Kinds, problem codes and health"),
     ),
-    components(schemas(Problem, Event, News, ExportedGame)),
+    components(schemas(Problem, Event, News, ExportedGame, AccessToken, OAuthRefusal)),
 )]
 struct Outline;
 
@@ -68,6 +69,7 @@ impl Spec {
         let mut spec = serde_json::to_value(generated).unwrap_or_default();
         let pages = [
             "/",
+            "/oauth",
             "/static/{path:.*}",
             "/favicon.ico",
             "/docs",
@@ -80,6 +82,7 @@ impl Spec {
         for (path, item) in entries(&mut spec["paths"]) {
             for (method, operation) in entries(item) {
                 add_what_routes_share(path, method, operation);
+                scopes::add_scope(method, operation);
                 operations.push((ResourceDef::new(path.as_str()), method.to_uppercase()));
                 let content = &(&*operation)["responses"]["200"]["content"];
                 if method == "get" && STREAMS.iter().all(|streamed| content[streamed].is_null()) {
@@ -100,6 +103,7 @@ impl Spec {
                 A members-only server needs an account's token or a key for every call but signing up or in, the problem codes and the health checks. \
                 Beside a seat's or an import's token, send that in the header `Member-Token`.",
         });
+        spec["components"]["securitySchemes"]["oauth"] = scopes::security_scheme();
         let schemas = &mut spec["components"]["schemas"];
         for (name, list) in lists::all() {
             schemas[name] = json!(list);
@@ -135,10 +139,13 @@ impl Spec {
 pub fn routes(config: &mut web::ServiceConfig) {
     // By default Swagger UI sends the document to a validator on the internet.
     let settings = Config::from("../openapi.json").validator_url("none");
+    let sign_in = oauth::Config::new()
+        .client_id("API reference")
+        .use_pkce_with_authorization_code_grant(true);
     config.service(get_openapi).service(get_docs).service(
         web::scope("/docs")
             .wrap(ErrorHandlers::new().handler(StatusCode::NOT_FOUND, no_such_file))
-            .service(SwaggerUi::new("/{_:.*}").config(settings)),
+            .service(SwaggerUi::new("/{_:.*}").config(settings).oauth(sign_in)),
     );
 }
 

@@ -1,15 +1,18 @@
 //! Serves the web page.
 
+use actix_web::http::StatusCode;
 use actix_web::http::header::{
-    AcceptEncoding, CACHE_CONTROL, CONTENT_SECURITY_POLICY, ContentEncoding, ETAG, Encoding,
-    REFERRER_POLICY, VARY,
+    ACCEPT, AcceptEncoding, CACHE_CONTROL, CONTENT_SECURITY_POLICY, ContentEncoding, ETAG,
+    Encoding, REFERRER_POLICY, VARY, X_FRAME_OPTIONS,
 };
 use actix_web::{HttpMessage, HttpRequest, HttpResponse, get, web};
 
 use super::Result;
 use super::error::ApiError;
+use super::json::json;
 use super::request::has_etag;
-use crate::wire::Code;
+use crate::domain::oauth::AuthorizationRequest;
+use crate::wire::{Code, OAuthRefusal};
 
 const POLICY: &str =
     "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
@@ -17,6 +20,7 @@ const POLICY: &str =
 pub fn routes(config: &mut web::ServiceConfig) {
     config
         .service(get_page)
+        .service(get_consent_screen)
         .service(get_page_file)
         .service(get_icon);
 }
@@ -24,6 +28,25 @@ pub fn routes(config: &mut web::ServiceConfig) {
 #[get("/")]
 async fn get_page(request: HttpRequest) -> Result {
     serve(&request, "index.html")
+}
+
+/// The page shows OAuth's consent screen here. A faulty request is not sent back to its client, as the
+/// standard has it for registered ones, because then anyone could use this address to redirect.
+#[get("/oauth")]
+async fn get_consent_screen(request: HttpRequest) -> Result {
+    let Err(fault) = AuthorizationRequest::parse(request.query_string()) else {
+        return serve(&request, "index.html");
+    };
+    let accepted = request.headers().get(ACCEPT);
+    if !accepted.is_some_and(|types| types.as_bytes().starts_with(b"text/html")) {
+        let refusal = OAuthRefusal::from(fault);
+        return Ok(json(&mut HttpResponse::BadRequest(), &refusal));
+    }
+    let mut page = serve(&request, "index.html")?;
+    if page.status() == StatusCode::OK {
+        *page.status_mut() = StatusCode::BAD_REQUEST;
+    }
+    Ok(page)
 }
 
 #[get("/static/{path:.*}")]
@@ -56,6 +79,7 @@ fn serve(request: &HttpRequest, path: &str) -> Result {
     response
         .content_type(file.content_type)
         .insert_header((CONTENT_SECURITY_POLICY, POLICY))
+        .insert_header((X_FRAME_OPTIONS, "DENY"))
         .insert_header((REFERRER_POLICY, "no-referrer"));
     if path == "service-worker.js" {
         // A worker may otherwise watch over its own folder only.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Call, Client, Error, read_json, to_json};
 use crate::wire::{
     Account, AccountRequest, ChallengeList, DisplayNames, GameSummary, NewAccount, NewToken,
-    TokenList, TokenRequest,
+    TokenRequest,
 };
 
 /// Not `Debug`, because of the token.
@@ -14,6 +14,17 @@ use crate::wire::{
 pub struct Login {
     pub name: String,
     pub token: String,
+}
+
+/// What this terminal is called in the account's list of tokens.
+pub fn token_label() -> String {
+    let system = match std::env::consts::OS {
+        "linux" => "Linux",
+        "macos" => "macOS",
+        "windows" => "Windows",
+        other => other,
+    };
+    format!("Terminal on {system}")
 }
 
 impl Client {
@@ -67,7 +78,8 @@ impl Client {
         let body = to_json(&TokenRequest {
             name: Some(name),
             password: Some(password),
-            label: Some("Terminal".into()),
+            label: Some(token_label()),
+            ..TokenRequest::default()
         });
         let made: NewToken = self.json(&Call::post("/v1/tokens".into(), &body))?;
         self.whose(made.token)
@@ -123,19 +135,15 @@ impl Client {
         Ok(())
     }
 
+    /// It works whatever the token's scopes are.
     pub fn revoke(&self, token: &str) -> Result<(), Error> {
-        let bearer = Some(token);
-        let list: TokenList = self.json(&Call {
-            bearer,
-            ..Call::get("/v1/tokens".into())
-        })?;
-        for own in list.tokens.iter().filter(|token| token.current) {
-            self.send(&Call {
-                method: "DELETE",
-                bearer,
-                ..Call::get(format!("/v1/tokens/{}", own.id))
-            })?;
-        }
-        Ok(())
+        // This tells a token that has ended already, which the next route's refusal would not.
+        self.whose(token.into())?;
+        self.send(&Call {
+            method: "DELETE",
+            bearer: Some(token),
+            ..Call::get("/api/token".into())
+        })
+        .map(drop)
     }
 }

@@ -23,7 +23,7 @@ use ureq::http::{self, Response};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Body, Proxy};
 
-pub use accounts::Login;
+pub use accounts::{Login, token_label};
 pub use address::{GameLink, ServerUrl};
 pub use error::Error;
 pub use follow::News;

@@ -8,6 +8,7 @@ use arrayvec::ArrayString;
 use super::excerpt;
 use super::invalid::Invalid;
 use super::moment::Moment;
+use super::scope::Scopes;
 
 /// Routes use these where a name could stand.
 const RESERVED: [&str; 4] = ["ai", "me", "open", "anonymous"];
@@ -20,10 +21,13 @@ pub const ANONYMOUS: &str = "Anonymous";
 pub struct AccountName(ArrayString<30>);
 
 impl AccountName {
-    /// Spaces around the name are dropped.
+    /// Spaces around the name are dropped, and so is the `@` that the page writes before it.
     pub fn parse(text: &str) -> Option<AccountName> {
         let is_allowed = |c: u8| c.is_ascii_alphanumeric() || c == b'_' || c == b'-';
-        let name = ArrayString::from(text.trim()).ok().map(AccountName)?;
+        let text = text.trim();
+        let name = ArrayString::from(text.strip_prefix('@').unwrap_or(text))
+            .ok()
+            .map(AccountName)?;
         (name.0.len() >= 2 && name.0.bytes().all(is_allowed)).then_some(name)
     }
 
@@ -90,5 +94,20 @@ pub struct Account {
 pub struct TokenRecord {
     pub id: String,
     pub label: Option<String>,
+    pub scopes: Scopes,
     pub created_at: Moment,
+    pub expires_at: Option<Moment>,
+    pub last_used_at: Option<Moment>,
+}
+
+/// What a new token is asked to have. Scopes or a life that are left out are those of its maker.
+#[derive(Clone, Debug, Default)]
+pub struct TokenTerms {
+    pub label: Option<String>,
+    pub scopes: Option<Scopes>,
+    pub expires_in_ms: Option<i64>,
+}
+
+pub fn has_expired(expires_at: Option<Moment>, now: Moment) -> bool {
+    expires_at.is_some_and(|end| end <= now)
 }

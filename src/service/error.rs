@@ -4,6 +4,7 @@ use crate::domain::account::AccountName;
 use crate::domain::challenge::ChallengeStatus;
 use crate::domain::game::{Damaged, GameError, GameId, Invalid, RefusedPly};
 use crate::domain::rules::StartError;
+use crate::domain::scope::Scope;
 use crate::domain::tournament::TournamentError;
 use crate::runtime::RuntimeError;
 use crate::store::StoreError;
@@ -51,6 +52,10 @@ pub enum ServiceError {
     /// The caller is not known.
     #[error("{0}")]
     Unauthorized(&'static str),
+    #[error("This token is no account's. It may have expired or been revoked.")]
+    InvalidToken,
+    #[error("This call needs the scope \"{0}\", which this token does not have.")]
+    MissingScope(Scope),
     /// The caller is known, and lacks the right.
     #[error("{0}")]
     Forbidden(&'static str),

@@ -1,8 +1,11 @@
 //! The one way to wait for a change: what can be watched, and long polls and streams on top of that.
 
+use std::future::pending;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, Shared};
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::{Result, ServiceError, StoredGame};
@@ -63,6 +66,25 @@ impl Versioned for Update {
     }
 }
 
+tokio::task_local! {
+    static CUT_SHORT: Shared<BoxFuture<'static, ()>>;
+}
+
+/// Does `work`, whose long polls stop waiting once `end` has returned. Only a poll that waits starts `end`.
+pub async fn cut_waits_short<T>(
+    end: impl Future<Output = ()> + Send + 'static,
+    work: impl Future<Output = T>,
+) -> T {
+    CUT_SHORT.scope(end.boxed().shared(), work).await
+}
+
+async fn cut_short() {
+    match CUT_SHORT.try_with(Shared::clone) {
+        Ok(end) => end.await,
+        Err(_) => pending().await,
+    }
+}
+
 impl Watch {
     /// The watched game once it passes `test`; none if it is deleted or the server stops first.
     pub async fn until_game(
@@ -88,7 +110,10 @@ impl Watch {
             if is_ready(&found) {
                 return Ok(found);
             }
-            latest = timeout_at(deadline, self.after(seen)).await.ok().flatten();
+            latest = tokio::select! {
+                newer = timeout_at(deadline, self.after(seen)) => newer.ok().flatten(),
+                () = cut_short() => None,
+            };
             if latest.is_none() {
                 return look(None).await;
             }

@@ -6,11 +6,10 @@ use super::accounts::looks_like_account_token;
 use super::{Result, Right, ServiceError, Services, Session, Sessions};
 use crate::domain::account::AccountName;
 use crate::domain::game::{Credentials, ImportId, TokenHash};
+use crate::domain::scope::{Scope, Scopes};
+use crate::runtime::Clock;
 use crate::store::accounts::OwnerName;
 use crate::store::{Db, imports};
-
-pub(super) const REVOKED: ServiceError =
-    ServiceError::Unauthorized("This token is no account's. It may have been revoked.");
 
 /// What a caller's token has turned out to be.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +30,8 @@ pub struct Identity {
     pub(super) bearer: Bearer,
     token: Option<TokenHash>,
     has_admin_role: bool,
+    /// Only an account's token can lack any.
+    pub(super) scopes: Scopes,
     /// These two are an account's, as its session has them.
     alias: Option<AccountName>,
     owner_name: OwnerName,
@@ -55,9 +56,9 @@ impl Identity {
         }
     }
 
-    /// The admin key, or an admin's account.
+    /// The admin key, or an admin's token that has the scope `admin`.
     pub fn is_admin(self) -> bool {
-        self.bearer == Bearer::AdminKey || self.has_admin_role
+        self.bearer == Bearer::AdminKey || (self.has_admin_role && self.scopes.has(Scope::Admin))
     }
 
     /// An account or a key.
@@ -70,11 +71,37 @@ impl Identity {
 
     /// Whether the caller has `right` only by being an admin. Such a use goes in the admin log.
     pub(super) fn acts_as_admin(self, right: Right) -> bool {
-        let ordinary = Identity {
+        self.bearer == Bearer::AdminKey || (self.is_admin() && !self.without_role().has(right))
+    }
+
+    pub(super) fn with_all_scopes(self) -> Identity {
+        Identity {
+            scopes: Scopes::ALL,
+            ..self
+        }
+    }
+
+    fn without_role(self) -> Identity {
+        Identity {
             has_admin_role: false,
             ..self
-        };
-        self.bearer == Bearer::AdminKey || (self.has_admin_role && !ordinary.has(right))
+        }
+    }
+
+    /// The caller, whom `member` has let through the gate of a members-only server, and who can do no more than that token could.
+    pub fn let_in_by(self, member: Identity) -> Identity {
+        Identity {
+            scopes: member.scopes,
+            ..self
+        }
+    }
+
+    /// Fails for a token that has expired or been revoked.
+    pub fn check_token(self) -> Result<()> {
+        match self.bearer {
+            Bearer::Revoked => Err(ServiceError::InvalidToken),
+            _ => Ok(()),
+        }
     }
 
     /// The caller, as the account that it has just opened.
@@ -93,6 +120,7 @@ impl Identity {
             token: self.token,
             account: self.account(),
             alias: self.alias,
+            is_revoked: self.bearer == Bearer::Revoked,
         }
     }
 
@@ -115,6 +143,7 @@ pub(super) fn token_holder(import: ImportId) -> String {
 
 pub struct Identities {
     db: Arc<Db>,
+    clock: Arc<Clock>,
     sessions: Arc<Sessions>,
     admin_key: Option<TokenHash>,
     api_key: Option<TokenHash>,
@@ -130,6 +159,7 @@ impl Identities {
     ) -> Identities {
         Identities {
             db: services.runtime.db.clone(),
+            clock: services.runtime.clock.clone(),
             sessions: services.sessions.clone(),
             admin_key,
             api_key,
@@ -142,6 +172,7 @@ impl Identities {
     pub async fn of(&self, secret: Option<&str>) -> Result<Identity> {
         let token = secret.map(TokenHash::of);
         let (mut has_admin_role, mut alias, mut owner_name) = (false, None, OwnerName::new());
+        let mut scopes = Scopes::ALL;
         let bearer = match token {
             None => Bearer::Nobody,
             key if key == self.admin_key => Bearer::AdminKey,
@@ -150,7 +181,7 @@ impl Identities {
                 match self.sessions.holder(token).await? {
                     Some(session) if session.is_suspended => return Err(ServiceError::Suspended),
                     Some(session) => {
-                        has_admin_role = session.is_admin;
+                        (has_admin_role, scopes) = (session.is_admin, session.scopes);
                         (alias, owner_name) = (session.alias, session.owner_name);
                         Bearer::Account(session.account)
                     }
@@ -163,6 +194,7 @@ impl Identities {
             bearer,
             token,
             has_admin_role,
+            scopes,
             alias,
             owner_name,
             server_is_members_only: self.is_members_only,
@@ -174,17 +206,22 @@ impl Identities {
     /// An import's token looks like a seat's, so it is looked up only for the rights that it can have.
     pub async fn with_import(&self, mut by: Identity) -> Result<Identity> {
         if let (Bearer::Unknown, Some(token)) = (by.bearer, by.token)
-            && let Some(import) = imports::with_token(&self.db, token).await?
+            && let Some(import) = imports::with_token(&self.db, token, self.clock.now()).await?
         {
             by.bearer = Bearer::Import(import);
         }
         Ok(by)
     }
 
-    /// None unless the caller is an account. Fails if its token has been revoked since it was identified.
+    /// None unless the caller is an account. Fails if its token has ended since it was identified.
     pub async fn session(&self, by: Identity) -> Result<Option<Session>> {
         match by.account().and(by.token) {
-            Some(token) => self.sessions.of(token).await?.ok_or(REVOKED).map(Some),
+            Some(token) => self
+                .sessions
+                .of(token)
+                .await?
+                .ok_or(ServiceError::InvalidToken)
+                .map(Some),
             None => Ok(None),
         }
     }

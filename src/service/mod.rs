@@ -150,8 +150,8 @@ impl Services {
             imports.clone(),
         ));
         let indexer = search::start_indexing(&core, &search, importer.clone());
-        let (presence, sessions) = (Presence::start(&core), Arc::new(Sessions::new(db.clone())));
-        let accounts = Accounts::start(&core);
+        let (presence, sessions) = (Presence::start(&core), Arc::new(Sessions::start(&core)));
+        let accounts = Accounts::start(&core, sessions.clone());
         let tournaments = Tournaments::start(&core, reports.clone());
         Ok(Services {
             renamer: Renamer::start(&core, accounts.clone(), tournaments.clone(), indexer),

@@ -1,11 +1,13 @@
-//! Who may do what. [`Right::rule`] is the one table that decides it.
+//! Who may do what. [`Right::rule`] is the one table that decides it, and [`Right::scope`] is its
+//! column for an account's token that has only some of the account's rights.
 
 use super::ServiceError::{Forbidden, Unauthorized};
-use super::identity::{Bearer, Identity, REVOKED};
+use super::identity::{Bearer, Identity};
 use super::{Result, ServiceError};
 use crate::domain::account::AccountName;
 use crate::domain::game::{Game, Header, ImportId};
 use crate::domain::rules::Side;
+use crate::domain::scope::{Scope, Scopes};
 use crate::domain::tournament::{Player, Tournament};
 use crate::store::games::Filter;
 use crate::store::imports::Import;
@@ -47,6 +49,7 @@ pub enum Right<'a> {
     Analyse,
     /// Have a game drawn as a GIF. It takes no key, because a chat service fetches it by its link.
     Animate,
+    ReviewGame,
     /// Queue the reviews of the games that pass a filter. It takes a right to list them too, which counts the call.
     /// This is the filter's import, if it has one.
     ReviewMany(Option<ImportId>),
@@ -71,6 +74,7 @@ pub enum Right<'a> {
     OpenImport,
     ImportGames,
     ListImports,
+    ReadImport(&'a Import),
     KeepImport(&'a Import),
     KeepGame(&'a Header),
     /// Ask for an edit. One of the next two rights is checked once the game has been read.
@@ -86,6 +90,10 @@ pub enum Right<'a> {
     ReadOwnAccount,
     ListOwnChallenges,
     ManageOwnTokens,
+    /// Revoke the token that asks.
+    SignOut,
+    /// Allow an OAuth client to have a token.
+    Authorize,
     BecomeBot,
     /// Set a password or make a token, for the account of this name.
     SetCredentials(&'a str),
@@ -143,10 +151,49 @@ impl Right<'_> {
             self,
             Right::ListImport(_)
                 | Right::ImportGames
+                | Right::ReadImport(_)
                 | Right::KeepImport(_)
                 | Right::Edit
                 | Right::ReviewMany(Some(_))
         )
+    }
+
+    /// The scope that an account's token needs. For a right that the account has only as an admin, it needs `admin` instead.
+    fn scope(self, by: Identity) -> Scope {
+        use Right::*;
+
+        match self {
+            Visit | ReadMetrics | Analyse | Animate | List | ListImport(_) | Browse => Scope::Read,
+            AskWhoIsOnline | SeeWhoIsOnline | ListImports | ReadImport(_) => Scope::Read,
+            SeeUnlisted(_) | ListUnlisted(..) | CountUnlisted(..) => Scope::Read,
+            ReadOwnAccount | ListOwnChallenges | SignOut => Scope::Read,
+            // These take nothing from the caller's token.
+            OpenAccount | SetUp | SignIn => Scope::Read,
+            // Another right follows each of these, once the object has been read.
+            Edit | NameEntrant => Scope::Read,
+
+            Play | PlayAsAccount | CreateGame | SeatAccount(_) | JoinGame => Scope::Play,
+            AskForRematch | Challenge | AnswerChallenge | BeEntrant => Scope::Play,
+            ReadMessages(_) | WriteMessages(_) | RemoveMessage(..) => Scope::Play,
+            // Lichess's bots do this with the token that they play with.
+            BecomeBot => Scope::Play,
+            Enter(_, Player::Account(entrant)) | Withdraw(_, Player::Account(entrant))
+                if by.account() == Some(entrant) =>
+            {
+                Scope::Play
+            }
+
+            OpenImport | ImportGames | KeepImport(_) | KeepGame(_) => Scope::Archive,
+            Correct(_) | Annotate(_) | ReviewGame | ReviewMany(_) => Scope::Archive,
+
+            CreateTournament | Enter(..) | Withdraw(..) | Direct(_) => Scope::Organise,
+            DeleteTournament(_) | Adjudicate(..) | GiveTime(_) => Scope::Organise,
+
+            ManageOwnTokens | Authorize | SetCredentials(_) => Scope::Account,
+            ChangeAccount(_) | CloseAccount(_) => Scope::Account,
+
+            Administer | CancelOthersReviews | DeleteGame => Scope::Admin,
+        }
     }
 
     fn rule(self, by: Identity) -> Rule {
@@ -199,15 +246,17 @@ impl Right<'_> {
             CreateGame | OpenImport | ImportGames if by.server_is_members_only => {
                 (Valid, Every, only(by.is_member(), NEEDS_ACCOUNT))
             }
-            CreateGame | Analyse | Browse | OpenImport | ImportGames => (Member, Every, anyone),
+            CreateGame | Analyse | ReviewGame | Browse | OpenImport | ImportGames => {
+                (Member, Every, anyone)
+            }
             ReviewMany(import) if import.is_some() && by.import() == import => (Open, Free, anyone),
             ReviewMany(_) => (Member, Free, anyone),
             ListImport(import) if by.import() == Some(import) => (Open, Every, anyone),
             List | ListImport(_) => (Reader, Every, anyone),
 
             PlayAsAccount | AnswerChallenge => (Valid, Free, accounts()),
-            ReadOwnAccount | ManageOwnTokens => (Valid, Free, accounts()),
-            Challenge | ListOwnChallenges | BecomeBot => (Valid, Granted, accounts()),
+            ReadOwnAccount | ManageOwnTokens | SignOut => (Valid, Free, accounts()),
+            Challenge | ListOwnChallenges | BecomeBot | Authorize => (Valid, Granted, accounts()),
             CreateTournament if admin => (Open, Free, anyone),
             CreateTournament => (Valid, Granted, accounts()),
             SeatAccount(name) | CloseAccount(name) => {
@@ -243,7 +292,7 @@ impl Right<'_> {
                 let need = "Imports are listed with an account's token, or the admin key.";
                 (Member, Every, only(admin || account, need))
             }
-            KeepImport(import) => {
+            ReadImport(import) | KeepImport(import) => {
                 let need = "This takes the import's own token, the account that made it, or the admin key.";
                 let has_it = admin || owns(Some(import.id), import.account);
                 (Open, Free, only(has_it, need))
@@ -316,9 +365,10 @@ impl Identity {
             limit,
             verdict,
         } = right.rule(self);
-        if self.bearer == Bearer::Revoked && !matches!(gate, Gate::Open | Gate::Key) {
-            return Err(REVOKED);
+        if !matches!(gate, Gate::Open | Gate::Key) {
+            self.check_token()?;
         }
+        self.check_scope(right)?;
         match limit {
             Limit::Every => count(self.account())?,
             Limit::ByAddress => count(None)?,
@@ -342,6 +392,22 @@ impl Identity {
         self.account().ok_or_else(|| self.refusal(NEEDS_ACCOUNT))
     }
 
+    fn check_scope(self, right: Right) -> Result<()> {
+        if self.scopes == Scopes::ALL {
+            return Ok(());
+        }
+        let unlimited = self.with_all_scopes();
+        let needed = if unlimited.acts_as_admin(right) && unlimited.has(right) {
+            Scope::Admin
+        } else {
+            right.scope(self)
+        };
+        if !self.scopes.has(needed) {
+            return Err(ServiceError::MissingScope(needed));
+        }
+        Ok(())
+    }
+
     fn pass(self, gate: Gate) -> Result<()> {
         let needs_key = self.server_has_api_key && !matches!(gate, Gate::Open | Gate::Valid);
         match self.bearer {
@@ -349,6 +415,7 @@ impl Identity {
             Bearer::Account(_) if needs_key && gate == Gate::Key => Err(Forbidden(
                 "This call needs the server's API key, and not an account's token.",
             )),
+            Bearer::Revoked if needs_key => self.check_token(),
             Bearer::Nobody if needs_key => Err(Unauthorized(
                 "This call needs the server's API key, sent as \"Authorization: Bearer KEY\".",
             )),
@@ -364,7 +431,8 @@ impl Identity {
     /// `need` is a sentence on what the call takes.
     fn refusal(self, need: &'static str) -> ServiceError {
         match self.bearer {
-            Bearer::Nobody | Bearer::Unknown | Bearer::Revoked => Unauthorized(need),
+            Bearer::Nobody | Bearer::Unknown => Unauthorized(need),
+            Bearer::Revoked => ServiceError::InvalidToken,
             Bearer::ApiKey | Bearer::AdminKey | Bearer::Import(_) | Bearer::Account(_) => {
                 Forbidden(need)
             }

@@ -74,16 +74,25 @@ pub async fn create(
     tx.insert("imports", &[(import, secret)]).await
 }
 
-/// An account's import answers to its token only until the device that made it is signed out,
+/// An account's import answers to its token only until the device that made it is signed out or its token expires,
 /// and not while the account is suspended.
-pub async fn with_token(db: &Db, token: TokenHash) -> Result<Option<ImportId>> {
+pub async fn with_token(db: &Db, token: TokenHash, now: Moment) -> Result<Option<ImportId>> {
     let select = Statement::new(
         "SELECT id FROM imports WHERE token_hash = ? AND (account IS NULL OR EXISTS \
          (SELECT 1 FROM tokens t JOIN accounts a ON a.name = t.account \
-         WHERE t.account = imports.account AND t.id = imports.account_token AND a.is_suspended = 0))",
+         WHERE t.account = imports.account AND t.id = imports.account_token AND a.is_suspended = 0 \
+         AND (t.expires_at IS NULL OR t.expires_at > ?)))",
     );
-    let rows = db.rows(select.bind(hex::encode(token.0))).await?;
+    let rows = db.rows(select.bind(token).bind(now)).await?;
     rows.first().map(|row| row.get("id")).transpose()
+}
+
+/// The id of the account's token that opened it, if an account did.
+pub async fn opened_with(mut from: impl Source, id: ImportId) -> Result<Option<String>> {
+    let select = Statement::new("SELECT account_token FROM imports WHERE id = ?");
+    let rows = from.select(select.bind(id)).await?;
+    rows.first()
+        .map_or(Ok(None), |row| row.get("account_token"))
 }
 
 fn select() -> Statement {

@@ -4,6 +4,7 @@
 mod db;
 pub mod accounts;
 pub mod admin_log;
+pub mod authorization_codes;
 pub mod challenges;
 mod copy;
 mod error;

@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::Error;
 use super::target::Target;
-use crate::client::{Client, Login};
+use crate::client::{Client, Login, token_label};
 use crate::formats::prose::printable;
 use crate::wire::AccountRequest;
 
@@ -67,6 +67,7 @@ fn by_password(arguments: &Arguments, client: &Client) -> Result<Login, Error> {
         bot: Some(arguments.bot),
         display_name: None,
         setup_code: None,
+        token_label: Some(token_label()),
     })?)
 }
 

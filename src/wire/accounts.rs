@@ -1,11 +1,10 @@
-//! Accounts, their tokens and their ratings.
+//! Accounts and their ratings.
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::requests::short_text;
-use crate::domain::account::TokenRecord;
+use super::tokens::checked_label;
 use crate::domain::game::Invalid;
 use crate::domain::profile::Profile;
 use crate::domain::rating;
@@ -31,24 +30,15 @@ pub struct AccountRequest {
     /// The code of the server's set-up link. It makes the account the first admin.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub setup_code: Option<String>,
-}
-
-/// A name and its password; or nothing, with an account's token; or a name, from an admin.
-#[derive(Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-#[schema(examples(json!({"label": "laptop"})))]
-pub struct TokenRequest {
-    pub name: Option<String>,
-    #[schema(format = Password)]
-    pub password: Option<String>,
-    /// To tell it from the account's others.
+    /// The label of the account's first token.
     #[schema(max_length = 100)]
-    pub label: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub token_label: Option<String>,
 }
 
-impl TokenRequest {
+impl AccountRequest {
     pub fn checked_label(&self) -> Result<Option<String>, Invalid> {
-        short_text("label", self.label.as_deref(), 100)
+        checked_label("token_label", self.token_label.as_deref())
     }
 }
 
@@ -154,48 +144,6 @@ pub struct NewAccount {
     pub account: Account,
     /// It is shown once; the server keeps only its hash.
     pub token: String,
-}
-
-#[derive(Serialize, Deserialize, ToSchema)]
-pub struct NewToken {
-    pub id: String,
-    /// It is shown once; the server keeps only its hash.
-    pub token: String,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct TokenList {
-    /// The oldest first.
-    pub tokens: Vec<Token>,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct Token {
-    pub id: String,
-    #[schema(required)]
-    pub label: Option<String>,
-    #[schema(format = DateTime)]
-    pub created_at: String,
-    /// Whether this request was made with it.
-    pub current: bool,
-}
-
-impl TokenList {
-    pub fn new(tokens: Vec<TokenRecord>, current: &str) -> TokenList {
-        let token = |TokenRecord {
-                         id,
-                         label,
-                         created_at,
-                     }| Token {
-            current: id == current,
-            id,
-            label,
-            created_at: created_at.to_string(),
-        };
-        TokenList {
-            tokens: tokens.into_iter().map(token).collect(),
-        }
-    }
 }
 
 #[derive(Debug, Serialize, ToSchema)]

@@ -31,6 +31,8 @@ codes! {
         "The call needs a token or a key in the Authorization header, and it is missing or wrong.",
     Forbidden "forbidden" 403 "Forbidden"
         "The token or key is valid, but gives no right to do this, or the terms of the game rule it out. A private server also gives this to a page on another site, and for a public host name.",
+    MissingScope "missing_scope" 403 "Missing scope"
+        "The account may be able to do this, but this token of it may not. The detail names the scope that the call needs.",
     Suspended "suspended" 403 "Suspended"
         "An admin has suspended the account. Its tokens and its password work again once that is lifted.",
     NotFound "not_found" 404 "Not found"

@@ -10,7 +10,7 @@ use utoipa::openapi::schema::{ObjectBuilder, Schema, Type};
 use utoipa::{PartialSchema, ToSchema};
 
 use super::Code;
-use crate::domain::{admin_log, challenge, game, insights, review, rules, tournament};
+use crate::domain::{admin_log, challenge, game, insights, review, rules, scope, tournament};
 use crate::formats::WarningCode;
 
 macro_rules! lists {
@@ -50,6 +50,7 @@ lists! {
     ChallengeStatus: closed names::<challenge::ChallengeStatus>();
     TournamentStatus: closed names::<tournament::TournamentStatus>();
     TournamentFormat: closed tournament::Format::NAMES;
+    ScopeName: closed names::<scope::Scope>();
     SideChoice: closed [sides(), vec!["random"]].concat();
     OptionType: closed ["integer", "boolean", "string"];
     SortOrder: closed ["played_on", "-played_on"];
@@ -57,6 +58,7 @@ lists! {
     KnownKind: growing rules::Kind::ALL.map(rules::Kind::name);
     KnownFormat: growing tournament::Format::NAMES;
     KnownTheme: growing names::<review::Theme>();
+    KnownScope: growing names::<scope::Scope>();
     KnownSide: growing sides();
     KnownReason: growing names::<rules::Reason>();
     KnownCode: growing Vec::from_iter(Code::all().into_iter().map(Code::name));

@@ -19,6 +19,7 @@ mod kinds;
 pub mod lichess;
 pub mod lists;
 mod messages;
+mod oauth;
 pub mod outline;
 mod problem;
 mod rematch;
@@ -27,6 +28,7 @@ pub mod score_sheet;
 mod search;
 pub mod slips;
 pub mod text;
+mod tokens;
 mod tournaments;
 mod variations;
 mod view;
@@ -35,8 +37,8 @@ pub mod words;
 use indexmap::IndexMap;
 
 pub use accounts::{
-    Account, AccountRequest, ClosingRequest, DisplayNames, Leaderboard, NewAccount, NewToken,
-    PasswordRequest, RatingHistory, TokenList, TokenRequest,
+    Account, AccountRequest, ClosingRequest, DisplayNames, Leaderboard, NewAccount,
+    PasswordRequest, RatingHistory,
 };
 pub use admin::{AccountChangeRequest, AccountList, AdminLog};
 pub use analysis::{Analysis, Review, ReviewedMove, Verdict};
@@ -53,13 +55,15 @@ pub use imports::{ImportList, ImportRequest, ImportSummary, UndoReport};
 pub use insights::{Insights, Mistake, MistakeList, ReviewCounts};
 pub use kinds::Kinds;
 pub use messages::{Message, MessageList, MessageRequest};
-pub use problem::{Health, Problem, ProblemType};
+pub use oauth::{AccessToken, Approval, Consent, ConsentRequest, OAuthRefusal};
+pub use problem::{Health, Problem, ProblemType, TokenFault};
 pub use rematch::{Rematch, RematchOffer};
 pub use requests::{
     AddTimeRequest, AnalysisRequest, ClaimRequest, ClockRequest, CreateRequest, Empty, JoinRequest,
     MoveRequest, PositionRequest, SeatRequest,
 };
 pub use search::{Explorer, NameList, Stats};
+pub use tokens::{NewToken, Token, TokenChangeRequest, TokenList, TokenRequest};
 pub use tournaments::{
     AdjudicationRequest, EntrantRequest, Tournament, TournamentList, TournamentRequest,
 };

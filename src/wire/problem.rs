@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 use super::{Code, lists};
 use crate::domain::game::{GameError, Invalid, RefusedPly};
 use crate::domain::rules::{MoveError, MoveText, Position, StartError};
+use crate::domain::scope::Scope;
 use crate::domain::tournament::TournamentError;
 use crate::formats::{Cause, Rejection};
 
@@ -40,6 +41,16 @@ pub struct Problem {
     /// For the header of that name.
     #[serde(skip)]
     pub retry_after_s: u32,
+    /// For the header `WWW-Authenticate`.
+    #[serde(skip)]
+    pub token_fault: Option<TokenFault>,
+}
+
+/// What is wrong with an account's token, as RFC 6750 sorts that.
+#[derive(Clone, Copy, Debug)]
+pub enum TokenFault {
+    Invalid,
+    Lacks(Scope),
 }
 
 impl Problem {
@@ -56,6 +67,7 @@ impl Problem {
             ply: None,
             position: None,
             retry_after_s: 0,
+            token_fault: None,
         }
     }
 

@@ -49,6 +49,7 @@ pub fn staged(server: &Api, operation: &Operation) -> Staged {
             "/v1/accounts/",
             "/v1/me",
             "/v1/tokens",
+            "/v1/authorizations",
             "/v1/challenges",
         ])
     {

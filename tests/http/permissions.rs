@@ -10,7 +10,7 @@ const API_KEY: &str = "an-api-key-0123456789";
 const ROWS: &[(&str, &str)] = &[
     (
         "ok ok ok ok ok ok ok ok ok",
-        "explain_problem check_health check_readiness",
+        "explain_problem check_health check_readiness preview_authorization",
     ),
     (
         "ok ok ok ok ok ok ok ok 401",
@@ -51,14 +51,17 @@ const ROWS: &[(&str, &str)] = &[
     ("401 401 403 401 ok ok ok 403 401", "create_account"),
     (
         "401 401 ok 401 403 403 ok 403 401",
-        "get_me list_tokens follow_me create_challenge",
+        "get_me list_tokens authorize_client follow_me create_challenge",
     ),
     (
         "401 401 ok 401 403 ok ok 403 401",
         "create_tournament list_imports",
     ),
     ("401 401 ok 401 403 400 ok 403 401", "create_token"),
-    ("401 401 404 401 403 403 404 403 401", "revoke_token"),
+    (
+        "401 401 404 401 403 403 404 403 401",
+        "rename_token revoke_token",
+    ),
     (
         "401 401 403 401 403 403 403 403 401",
         "accept_challenge decline_challenge cancel_challenge",

@@ -75,6 +75,7 @@ OF_ACCOUNTS = (
     "/v1/accounts/",
     "/v1/me",
     "/v1/tokens",
+    "/v1/authorizations",
     "/v1/challenges",
     "/v1/tournaments",
 )

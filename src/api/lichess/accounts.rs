@@ -28,7 +28,7 @@ pub async fn lichess_token_test(sessions: Data<Sessions>, Text(tokens): Text) ->
         answer.insert(
             token.into(),
             session
-                .map(|session| lichess::token(session.account))
+                .map(|session| lichess::token(session.account, session.scopes, session.expires_at))
                 .into(),
         );
     }

@@ -11,6 +11,7 @@ use super::fields::{Fields, items};
 use super::games::act;
 use super::{
     KEEP_ALIVE, Piece, QUIET_FOR, break_off, chess_game, done, line, origin, players, profiles_of,
+    token_end,
 };
 use crate::api::caller::Caller;
 use crate::api::download::NDJSON;
@@ -24,7 +25,7 @@ use crate::domain::game::{
 };
 use crate::domain::rules::{Kind, PerSide, Side};
 use crate::service::games::create;
-use crate::service::{Games, Lobby, Profiles, Right, ServiceError, Services};
+use crate::service::{Games, Lobby, Profiles, Right, ServiceError, Services, Session};
 use crate::wire::lichess;
 
 const LONGEST_LASTS_MS: i64 = 14 * lichess::DAY_MS;
@@ -153,7 +154,7 @@ pub async fn lichess_challenge(
         challenge,
         renewal: None,
     };
-    Ok(held.respond(line(&shown)))
+    Ok(held.respond(line(&shown), caller.session().await?))
 }
 
 #[post("/board/seek")]
@@ -173,10 +174,10 @@ pub async fn lichess_seek(services: Data<Services>, caller: Caller, fields: Fiel
         challenge,
         renewal: fields.text("expiresAt").is_none().then_some(asked),
     };
-    Ok(held.respond(KEEP_ALIVE))
+    Ok(held.respond(KEEP_ALIVE, caller.session().await?))
 }
 
-/// A challenge that is cancelled when its caller hangs up.
+/// A challenge that is cancelled when its caller hangs up, or its caller's token ends.
 struct HeldChallenge {
     services: Data<Services>,
     challenge: Challenge,
@@ -185,8 +186,10 @@ struct HeldChallenge {
 }
 
 impl HeldChallenge {
-    fn respond(self, first: Bytes) -> HttpResponse {
-        let rest = stream::unfold(Some(self), async |held| held?.next().await);
+    fn respond(self, first: Bytes, session: Option<Session>) -> HttpResponse {
+        let token_ended = token_end(self.services.clone(), session);
+        let rest =
+            stream::unfold(Some(self), async |held| held?.next().await).take_until(token_ended);
         sse::breakable(NDJSON, stream::iter([Ok(first)]).chain(rest))
     }
 

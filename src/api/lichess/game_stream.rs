@@ -10,7 +10,7 @@ use futures_util::{StreamExt, stream};
 use serde_json::Value;
 
 use super::games::own_game;
-use super::{KEEP_ALIVE, Piece, QUIET_FOR, break_off, line, players};
+use super::{KEEP_ALIVE, Piece, QUIET_FOR, break_off, line, players, token_end};
 use crate::api::caller::Caller;
 use crate::api::download::NDJSON;
 use crate::api::observe::is_not_head;
@@ -53,6 +53,7 @@ pub async fn lichess_game_stream(
     let chat = services.messages.follow(&stored, side).await?;
     let players = players(&services.profiles, [&stored.game]).await?;
     let full = lichess::game_full(stored.id, &stored.game, &players, games.clock.now());
+    let token_ended = token_end(services.clone(), caller.session().await?);
     let states = feed.filter(|_| !stored.is_over()).map(|feed| States {
         services,
         token: TokenHash::of(caller.secret().unwrap_or_default()),
@@ -62,7 +63,7 @@ pub async fn lichess_game_stream(
         last_sent: full["state"].clone(),
     });
     let rest = stream::unfold(states, async |states| states?.next().await);
-    let lines = stream::iter([Ok(line(&full))]).chain(rest);
+    let lines = stream::iter([Ok(line(&full))]).chain(rest.take_until(token_ended));
     Ok(sse::breakable(NDJSON, lines))
 }
 

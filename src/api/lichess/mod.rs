@@ -8,6 +8,7 @@ mod exports;
 mod fields;
 mod game_stream;
 mod games;
+mod oauth;
 mod tournaments;
 
 use std::io;
@@ -32,7 +33,7 @@ use crate::domain::excerpt;
 use crate::domain::game::{Game, GameId, Seat};
 use crate::domain::profile::Profile;
 use crate::domain::rules::Kind;
-use crate::service::{self, Games, Profiles, ServiceError, StoredGame};
+use crate::service::{self, Games, Profiles, ServiceError, Services, Session, StoredGame};
 use crate::wire::Code;
 
 /// One client gives a stream up after 9 s of silence, and another times its work by the empty lines.
@@ -58,6 +59,8 @@ pub fn api() -> impl HttpServiceFactory {
         .service(challenges::lichess_answer)
         .service(challenges::lichess_seek)
         .service(accounts::lichess_token_test)
+        .service(oauth::exchange_code)
+        .service(oauth::revoke_own_token)
         .service(accounts::lichess_account)
         .service(accounts::lichess_upgrade)
         .service(accounts::lichess_user)
@@ -113,6 +116,7 @@ pub fn reshape_error<B>(
     let status = match error.problem.status {
         _ if *error.problem.code == *Code::ChallengeClosed.name() => StatusCode::NOT_FOUND,
         _ if *error.problem.code == *Code::Suspended.name() => response.status(),
+        _ if error.problem.token_fault.is_some() => response.status(),
         401 | 404 | 429 | 500.. => response.status(),
         _ => StatusCode::BAD_REQUEST,
     };
@@ -146,6 +150,14 @@ type Piece = io::Result<Bytes>;
 fn break_off<Rest>() -> Option<(Piece, Option<Rest>)> {
     let error = io::Error::other("a stream was broken off, so that its client connects again");
     Some((Err(error), None))
+}
+
+/// Returns once the token has expired or been revoked. A server that stops breaks its streams off instead.
+async fn token_end(services: web::Data<Services>, session: Option<Session>) {
+    services.streams.clone().end_of(session).await;
+    if services.check_not_stopping().is_err() {
+        std::future::pending::<()>().await;
+    }
 }
 
 fn game_id(text: &str) -> service::Result<GameId> {

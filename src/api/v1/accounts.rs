@@ -1,4 +1,4 @@
-//! Accounts and their tokens.
+//! Accounts.
 
 use actix_web::http::header::{CACHE_CONTROL, LOCATION};
 use actix_web::web::{Data, Path};
@@ -15,11 +15,10 @@ use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Params};
 use crate::domain::account::AccountName;
 use crate::domain::display_name::DisplayName;
-use crate::service::accounts::{self, Applicant, Password, Reauthentication, SetupCode};
-use crate::service::{Accounts, Erasure, Identity, Profiles, Renamer, Right, Session};
+use crate::service::accounts::{Applicant, Password, Reauthentication, SetupCode};
+use crate::service::{Accounts, Erasure, Profiles, Renamer, Right, Session};
 use crate::wire::{
-    Account, AccountRequest, ClosingRequest, DisplayNames, NewAccount, NewToken, PasswordRequest,
-    TokenList, TokenRequest,
+    Account, AccountRequest, ClosingRequest, DisplayNames, NewAccount, PasswordRequest,
 };
 
 const MOST_NAMES: usize = 200;
@@ -61,6 +60,7 @@ pub async fn create_account(
     };
     let by = caller.require(right).await?;
     let name = AccountName::chosen(&body.name)?;
+    let token_label = body.checked_label()?;
     let password = body
         .password
         .map(|text| Password::chosen(&text, name.as_str()))
@@ -71,6 +71,7 @@ pub async fn create_account(
         password,
         display_name: DisplayName::new(&body.display_name.unwrap_or_default())?,
         setup_code: setup_code(&caller, body.setup_code),
+        token_label,
     };
     let token = accounts.open(by, applicant).await?.secret;
     let account = Account::from(&profiles.get(name.as_str()).await?);
@@ -180,7 +181,10 @@ pub async fn set_password(
 ) -> Result {
     let by = caller.require(Right::SetCredentials(&path.name)).await?;
     let owner = owner(&caller, &path.name, body.old_password).await?;
-    let new = Password::chosen(&body.password, &path.name)?;
+    let new = Password::chosen(
+        &body.password,
+        accounts.find(&path.name).await?.name.as_str(),
+    )?;
     accounts.set_password(&path.name, new, by, owner).await?;
     Ok(HttpResponse::NoContent().finish())
 }
@@ -251,103 +255,4 @@ async fn owner(
             password: password.as_deref().map(Password::typed),
             address: caller.address(),
         }))
-}
-
-/// Sign in, or make another token
-#[utoipa::path(
-    tag = "Accounts",
-    security((), ("bearer" = [])),
-    request_body = Option<TokenRequest>,
-    responses(
-        (status = 201, description = "The token", body = NewToken),
-        (status = 401),
-        (status = 403),
-        (status = 404, description = "`not_found`: the admin named no account"),
-        (status = 409, description = "`limit_reached`"),
-        (status = 422, description = "`invalid_options`: the account is closed"),
-        (status = 429),
-        UsesDatabase,
-    ),
-)]
-#[post("/v1/tokens")]
-pub async fn create_token(
-    accounts: Data<Accounts>,
-    caller: Caller,
-    _none: Params,
-    Body(body): Body<TokenRequest>,
-) -> Result {
-    let label = body.checked_label()?;
-    let accounts::NewToken { id, secret } = match (body.name, body.password) {
-        (Some(name), Some(password)) => {
-            caller.require(Right::SignIn).await?;
-            accounts
-                .sign_in(&name, Password::typed(&password), caller.address(), label)
-                .await?
-        }
-        (None, Some(_)) => return Err(ApiError::invalid("A password needs its account's name.")),
-        (None, None) if is_admin_key(caller.identity().await?) => {
-            return Err(ApiError::invalid(
-                "With the admin key, give the account's name.",
-            ));
-        }
-        (name, None) => {
-            let name = match name {
-                Some(name) => name,
-                None => caller
-                    .require_account(Right::ManageOwnTokens)
-                    .await?
-                    .to_string(),
-            };
-            let by = caller.require(Right::SetCredentials(&name)).await?;
-            let session = caller.session().await?;
-            accounts
-                .add_token(&name, by, session.as_ref(), label)
-                .await?
-        }
-    };
-    Ok(json(
-        HttpResponse::Created().insert_header((CACHE_CONTROL, "no-store")),
-        &NewToken { id, token: secret },
-    ))
-}
-
-fn is_admin_key(by: Identity) -> bool {
-    by.is_admin() && by.account().is_none()
-}
-
-/// List your tokens
-#[utoipa::path(
-    tag = "Accounts",
-    security(("bearer" = [])),
-    responses((status = 200, description = "The tokens, without their secrets", body = TokenList), (status = 401), (status = 403), UsesDatabase),
-)]
-#[get("/v1/tokens")]
-pub async fn list_tokens(accounts: Data<Accounts>, caller: Caller, _none: Params) -> Result {
-    let account = caller.require_account(Right::ManageOwnTokens).await?;
-    let current = caller.session().await?.map(|session| session.token_id);
-    Ok(ok(&TokenList::new(
-        accounts.tokens(account).await?,
-        &current.unwrap_or_default(),
-    )))
-}
-
-/// Revoke one of your tokens
-///
-/// From the answer on it works on no server, and its streams close.
-#[utoipa::path(
-    tag = "Accounts",
-    security(("bearer" = [])),
-    params(("id" = String, Path, description = "The token's id")),
-    responses((status = 204, description = "The token is revoked"), (status = 401), (status = 403), UsesDatabase),
-)]
-#[delete("/v1/tokens/{id}")]
-pub async fn revoke_token(
-    accounts: Data<Accounts>,
-    id: Path<String>,
-    caller: Caller,
-    _none: Params,
-) -> Result {
-    let account = caller.require_account(Right::ManageOwnTokens).await?;
-    accounts.revoke(account, &id).await?;
-    Ok(HttpResponse::NoContent().finish())
 }

@@ -29,11 +29,9 @@ struct OfImport {
 
 impl OfImport {
     /// Fails unless the caller keeps it.
-    async fn find(&self, imports: &Imports, caller: &Caller) -> Result<Import> {
+    async fn find(&self, imports: &Imports) -> Result<Import> {
         let id = ImportId::parse(&self.id).ok_or(ServiceError::NoSuchImport)?;
-        let import = imports.get(id).await?;
-        caller.require(Right::KeepImport(&import)).await?;
-        Ok(import)
+        Ok(imports.get(id).await?)
     }
 }
 
@@ -147,7 +145,8 @@ pub async fn get_import(
     caller: Caller,
     _none: Params,
 ) -> Result {
-    let import = path.find(&imports, &caller).await?;
+    let import = path.find(&imports).await?;
+    caller.require(Right::ReadImport(&import)).await?;
     Ok(ok(&shown(imports.summary(import).await?)))
 }
 
@@ -169,7 +168,8 @@ pub async fn rename_import(
     _none: Params,
     Body(body): Body<ImportRequest>,
 ) -> Result {
-    let import = path.find(&imports, &caller).await?;
+    let import = path.find(&imports).await?;
+    caller.require(Right::KeepImport(&import)).await?;
     let name = match body.name {
         Some(_) => body.checked_name()?,
         None => import.name.clone(),
@@ -200,7 +200,8 @@ pub async fn undo_import(
     caller: Caller,
     _none: Params,
 ) -> Result {
-    let import = path.find(&imports, &caller).await?;
+    let import = path.find(&imports).await?;
+    caller.require(Right::KeepImport(&import)).await?;
     let by = caller.identity().await?;
     Ok(match imports.into_inner().undo(import, by).await? {
         Undone { kept: 0, .. } => HttpResponse::NoContent().finish(),

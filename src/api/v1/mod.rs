@@ -5,6 +5,7 @@ mod actions;
 mod admin;
 mod analysis;
 mod archive;
+mod authorizations;
 mod clock;
 mod edits;
 mod events;
@@ -25,6 +26,7 @@ mod position;
 mod ratings;
 mod reviews;
 mod search;
+mod tokens;
 mod tournaments;
 mod tries;
 mod visible;
@@ -130,9 +132,12 @@ pub fn routes(routes: &mut Routes) {
         .service(admin::list_accounts)
         .service(admin::update_account)
         .service(admin::get_admin_log)
-        .service(accounts::create_token)
-        .service(accounts::list_tokens)
-        .service(accounts::revoke_token)
+        .service(tokens::create_token)
+        .service(tokens::list_tokens)
+        .service(tokens::rename_token)
+        .service(tokens::revoke_token)
+        .service(authorizations::preview_authorization)
+        .service(authorizations::authorize_client)
         .service(tournaments::create_tournament)
         .service(tournaments::list_tournaments)
         .service(tournaments::get_tournament)

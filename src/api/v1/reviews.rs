@@ -69,7 +69,7 @@ pub async fn start_review(
     _empty: Body<Empty>,
 ) -> Result {
     let (reviews, stored) = (&services.reviews, services.games.get(path.id()?).await?);
-    caller.require(Right::Analyse).await?;
+    caller.require(Right::ReviewGame).await?;
     check_fair_play(&services, &caller, &stored).await?;
     let (requester, force) = (requester(&caller).await?, query.again.force == Some(true));
     let queued = reviews.queue(&stored, &requester, force);

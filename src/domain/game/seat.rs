@@ -24,6 +24,8 @@ pub struct Credentials {
     pub account: Option<AccountName>,
     /// While the account is being renamed, its other name, which some of its seats have.
     pub alias: Option<AccountName>,
+    /// The token has the form of an account's and is none, so it may have expired or been revoked.
+    pub is_revoked: bool,
 }
 
 impl Credentials {

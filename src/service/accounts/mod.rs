@@ -1,46 +1,42 @@
-//! Accounts: opening and closing them, their passwords and their tokens.
+//! Accounts: opening and closing them, and their passwords.
 
 pub(super) mod admins;
 mod guesses;
+mod oauth;
 mod passwords;
 mod sessions;
+mod tokens;
+mod uses;
 
 use std::net::IpAddr;
 use std::sync::Arc;
 
 pub use admins::{AccountChange, SetupCode};
+pub use oauth::Exchange;
 pub use passwords::Password;
 pub(super) use sessions::TRUSTED_FOR;
 pub use sessions::{Session, Sessions, looks_like_account_token};
+pub use tokens::NewToken;
 
-use super::games::create::new_id;
 use super::games::play::{Intent, change};
 use super::jobs::{self, Job, LeaveGames};
 use super::{
     Core, Games, Identity, Result, ServiceError, Transaction, Transactions, lobby, named,
     open_account, unclosed_account,
 };
-use crate::domain::account::{Account, AccountName, TokenRecord};
+use crate::domain::account::{Account, AccountName, TokenTerms};
 use crate::domain::admin_log::{AdminAction, Subject};
 use crate::domain::display_name::DisplayName;
-use crate::domain::game::{Action, Command, TokenHash};
-use crate::store::log::Entry;
-use crate::store::tokens::{self, Token};
+use crate::domain::game::{Action, Command};
+use crate::domain::scope::{Scope, Scopes};
 use crate::store::{Db, Lock, accounts, games, renamings, setup_codes};
 use admins::{keep_an_admin, set_display_name, still_admin};
 use guesses::Guesses;
 use passwords::Turn;
-use sessions::new_account_token;
+use tokens::Maker;
 
-const MOST_TOKENS: usize = 100;
 const WRONG_PASSWORD: ServiceError =
     ServiceError::Unauthorized("The name or the password is wrong.");
-
-pub struct NewToken {
-    pub id: String,
-    /// Nothing else ever holds it: only its hash is stored.
-    pub secret: String,
-}
 
 pub struct Applicant {
     pub name: AccountName,
@@ -48,6 +44,7 @@ pub struct Applicant {
     pub password: Option<Password>,
     pub display_name: Option<DisplayName>,
     pub setup_code: Option<SetupCode>,
+    pub token_label: Option<String>,
 }
 
 /// An account that asks for something which a token alone must not be able to do.
@@ -61,15 +58,17 @@ pub struct Accounts {
     db: Arc<Db>,
     games: Arc<Games>,
     transactions: Arc<Transactions>,
+    sessions: Arc<Sessions>,
     guesses: Guesses,
 }
 
 impl Accounts {
-    pub(super) fn start(core: &Core) -> Arc<Accounts> {
+    pub(super) fn start(core: &Core, sessions: Arc<Sessions>) -> Arc<Accounts> {
         let accounts = Arc::new(Accounts {
             db: core.runtime.db.clone(),
             games: core.games.clone(),
             transactions: core.transactions.clone(),
+            sessions,
             guesses: Guesses::new(),
         });
         jobs::register(&core.runtime, &accounts, Accounts::leave_games);
@@ -83,6 +82,7 @@ impl Accounts {
             password,
             display_name,
             setup_code,
+            token_label,
         } = applicant;
         // Also before the hash, so that a wrong code costs none.
         if let Some(code) = &setup_code {
@@ -120,7 +120,11 @@ impl Accounts {
         } else if by.is_admin() {
             tx.audit(by, AdminAction::AccountOpened, subject).await?;
         }
-        self.commit_token(tx, name, None, false).await
+        let terms = TokenTerms {
+            label: token_label,
+            ..TokenTerms::default()
+        };
+        self.commit_token(tx, name, terms, Maker::Unlimited).await
     }
 
     /// By its name as typed.
@@ -137,7 +141,7 @@ impl Accounts {
         name: &str,
         password: Password,
         from: Option<IpAddr>,
-        label: Option<String>,
+        terms: TokenTerms,
     ) -> Result<NewToken> {
         let name = AccountName::parse(name).ok_or(WRONG_PASSWORD)?;
         let hash = self
@@ -153,48 +157,7 @@ impl Accounts {
         if account.is_suspended {
             return Err(ServiceError::Suspended);
         }
-        self.commit_token(tx, account.name, label, true).await
-    }
-
-    /// `session` is the caller's, unless that is the admin key.
-    pub async fn add_token(
-        &self,
-        name: &str,
-        by: Identity,
-        session: Option<&Session>,
-        label: Option<String>,
-    ) -> Result<NewToken> {
-        let mut tx = self.begin().await?;
-        let name = unclosed_account(&mut tx, name).await?.name;
-        still_valid(&mut tx, session).await?;
-        if by.account() != Some(name) {
-            still_admin(&mut tx, by).await?;
-            tx.audit(by, AdminAction::TokenCreated, Subject::Account(name))
-                .await?;
-        }
-        self.commit_token(tx, name, label, false).await
-    }
-
-    pub async fn tokens(&self, account: AccountName) -> Result<Vec<TokenRecord>> {
-        Ok(tokens::of(&*self.db, account)
-            .await?
-            .into_iter()
-            .map(Into::into)
-            .collect())
-    }
-
-    pub async fn revoke(&self, account: AccountName, id: &str) -> Result<()> {
-        let mut tx = self.begin().await?;
-        if !tokens::of(&mut tx, account)
-            .await?
-            .iter()
-            .any(|token| token.id == id)
-        {
-            return Err(ServiceError::NotFound(
-                "This account has no token with this id.".into(),
-            ));
-        }
-        self.commit_revoking(tx, account, |token| token.id == id)
+        self.commit_token(tx, account.name, terms, Maker::Password)
             .await
     }
 
@@ -216,7 +179,12 @@ impl Accounts {
         let hash = new.hash().await?;
         let mut tx = self.begin().await?;
         unclosed_account(&mut tx, name.as_str()).await?;
-        still_valid(&mut tx, session).await?;
+        self.still_valid(&mut tx, session).await?;
+        if let Some(session) = session
+            && accounts::password_hash(&mut tx, name).await?.is_none()
+        {
+            check_unlimited(session)?;
+        }
         accounts::set_password(&mut tx, name, hash).await?;
         if session.is_none() {
             still_admin(&mut tx, by).await?;
@@ -272,7 +240,7 @@ impl Accounts {
         let session = self.confirm(owner, refusals).await?;
         let (mut tx, now) = (self.begin().await?, self.games.clock.now());
         let account = named(&mut tx, name).await?;
-        still_valid(&mut tx, session.as_ref()).await?;
+        self.still_valid(&mut tx, session.as_ref()).await?;
         still_admin(&mut tx, by).await?;
         keep_an_admin(&mut tx, account.name).await?;
         accounts::close(&mut tx, account.name).await?;
@@ -369,68 +337,19 @@ impl Accounts {
         tx.lock(Lock::Lobby).await?;
         Ok(tx)
     }
-
-    async fn commit_token(
-        &self,
-        mut tx: Transaction<'_>,
-        account: AccountName,
-        label: Option<String>,
-        is_sign_in: bool,
-    ) -> Result<NewToken> {
-        let held = tokens::of(&mut tx, account).await?;
-        let (id, secret, created_at) = (
-            new_id().to_string(),
-            new_account_token(),
-            self.games.clock.now(),
-        );
-        let token = Token {
-            id: id.clone(),
-            account,
-            label,
-            is_sign_in,
-            created_at,
-        };
-        tokens::add(&mut tx, TokenHash::of(&secret), &token).await?;
-        // Browsers that were never signed out must not keep the owner from signing in.
-        match held.iter().find(|old| old.is_sign_in && is_sign_in) {
-            _ if held.len() < MOST_TOKENS => tx.commit().await?,
-            Some(oldest) => {
-                self.commit_revoking(tx, account, |token| token.id == oldest.id)
-                    .await?
-            }
-            None => {
-                return Err(ServiceError::LimitReached(format!(
-                    "An account may have {MOST_TOKENS} tokens. Revoke one first."
-                )));
-            }
-        }
-        Ok(NewToken { id, secret })
-    }
-
-    pub(super) async fn commit_revoking(
-        &self,
-        mut tx: Transaction<'_>,
-        account: AccountName,
-        goes: impl Fn(&Token) -> bool,
-    ) -> Result<()> {
-        let mut revoked = tokens::of(&mut tx, account).await?;
-        revoked.retain(goes);
-        tokens::remove(&mut tx, &revoked).await?;
-        tx.log(self.games.clock.now(), [Entry::TokensRevoked(account)]);
-        tx.commit().await?;
-        tokio::time::sleep(TRUSTED_FOR).await;
-        Ok(())
-    }
 }
 
-/// A token that is being revoked must not get a successor in its last moments.
-async fn still_valid(tx: &mut Transaction<'_>, session: Option<&Session>) -> Result<()> {
-    let Some(session) = session else {
-        return Ok(());
-    };
-    let tokens = tokens::of(tx, session.account).await?;
-    if !tokens.iter().any(|token| token.id == *session.token_id) {
-        return Err(ServiceError::Unauthorized("This token has been revoked."));
+/// A password gives every scope for good, so a token that has less must not choose an account's first.
+fn check_unlimited(session: &Session) -> Result<()> {
+    let all = Scopes::ALL.iter();
+    let needed = Scopes::from_iter(all.filter(|&scope| scope != Scope::Admin || session.is_admin));
+    if let Some(scope) = needed.first_missing_from(session.scopes) {
+        return Err(ServiceError::MissingScope(scope));
+    }
+    if session.expires_at.is_some() {
+        return Err(ServiceError::Forbidden(
+            "This account has no password, and a token that expires cannot give it one.",
+        ));
     }
     Ok(())
 }

@@ -2,17 +2,21 @@
 //!
 //! A server trusts what it has read of a token for [`TRUSTED_FOR`], so that a stream of moves does
 //! not ask the database each time. A revocation, a suspension or a change of role waits that long
-//! before it is answered, and so holds on every server from its answer on.
+//! before it is answered, and so holds on every server from its answer on. Expiry is judged at each use.
 
+use std::future::pending;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use quick_cache::sync::Cache;
 
-use crate::domain::account::AccountName;
-use crate::domain::game::TokenHash;
-use crate::service::Result;
+use super::uses::Uses;
+use crate::domain::account::{AccountName, has_expired};
+use crate::domain::game::{Moment, TokenHash};
+use crate::domain::scope::Scopes;
+use crate::runtime::Clock;
 use crate::service::games::create::new_token;
+use crate::service::{Core, Result};
 use crate::store::accounts::OwnerName;
 use crate::store::{Db, tokens};
 
@@ -42,23 +46,29 @@ pub struct Session {
     pub token: TokenHash,
     pub is_admin: bool,
     pub is_suspended: bool,
+    pub scopes: Scopes,
+    pub expires_at: Option<Moment>,
 }
 
 pub struct Sessions {
     db: Arc<Db>,
+    clock: Arc<Clock>,
+    pub(super) uses: Arc<Uses>,
     /// Each with when its read began.
     known: Cache<[u8; 32], (Session, Instant)>,
 }
 
 impl Sessions {
-    pub(in crate::service) fn new(db: Arc<Db>) -> Sessions {
+    pub(in crate::service) fn start(core: &Core) -> Sessions {
         Sessions {
-            db,
+            db: core.runtime.db.clone(),
+            clock: core.runtime.clock.clone(),
+            uses: Uses::start(core),
             known: Cache::new(REMEMBERED),
         }
     }
 
-    /// None if the token does not work, because it is no account's or its account is suspended.
+    /// None if the token does not work, because it is no account's, it has expired or its account is suspended.
     pub async fn of(&self, token: TokenHash) -> Result<Option<Session>> {
         Ok(self.holder(token).await?.filter(|held| !held.is_suspended))
     }
@@ -71,10 +81,27 @@ impl Sessions {
             .filter(|held| !held.is_suspended))
     }
 
+    pub fn has_expired(&self, session: &Session) -> bool {
+        session.expires_at.is_some() && has_expired(session.expires_at, self.clock.now())
+    }
+
+    /// Returns once the session's token has expired, which may be never.
+    pub async fn expiry(&self, session: &Session) {
+        let Some(end) = session.expires_at else {
+            return pending().await;
+        };
+        // The database's time can drift from a timer's.
+        while let Ok(ms @ 1..) = u64::try_from(end.ms_since(self.clock.now())) {
+            tokio::time::sleep(Duration::from_millis(ms.min(60_000))).await;
+        }
+    }
+
     /// A suspended account too.
     pub(in crate::service) async fn holder(&self, token: TokenHash) -> Result<Option<Session>> {
         match self.known.get(&token.0) {
-            Some((session, read_at)) if read_at.elapsed() < TRUSTED_FOR => Ok(Some(session)),
+            Some((session, read_at)) if read_at.elapsed() < TRUSTED_FOR => {
+                Ok((!self.has_expired(&session)).then_some(session))
+            }
             // Boxed, or every move would carry it.
             _ => Box::pin(self.read_holder(token)).await,
         }
@@ -82,7 +109,7 @@ impl Sessions {
 
     async fn read_holder(&self, token: TokenHash) -> Result<Option<Session>> {
         let read_at = Instant::now();
-        let Some(stored) = tokens::with_hash(&self.db, token).await? else {
+        let Some(stored) = tokens::with_hash(&*self.db, token).await? else {
             return Ok(None);
         };
         let session = Session {
@@ -93,7 +120,13 @@ impl Sessions {
             token,
             is_admin: stored.is_admin,
             is_suspended: stored.is_suspended,
+            scopes: stored.scopes,
+            expires_at: stored.expires_at,
         };
+        if self.has_expired(&session) {
+            return Ok(None);
+        }
+        self.uses.note(token, stored.last_used_at, self.clock.now());
         self.known.insert(token.0, (session.clone(), read_at));
         Ok(Some(session))
     }

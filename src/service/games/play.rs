@@ -142,6 +142,7 @@ pub fn seat_in(stored: &StoredGame, caller: Credentials) -> Result<Side> {
         .ok_or_else(|| match caller.token {
             None if caller.account.is_none() => ServiceError::MissingToken,
             token if token == Some(TokenHash::of(stored.id.as_str())) => ServiceError::IdAsToken,
+            _ if caller.is_revoked => ServiceError::InvalidToken,
             _ => ServiceError::WrongToken,
         })
 }

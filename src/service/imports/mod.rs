@@ -141,14 +141,19 @@ impl Imports {
         check_owner(&mut tx, import.account).await?;
         let earlier = idempotency::claim(&mut tx, key, attempt.clone()).await?;
         let salt = &earlier.as_ref().unwrap_or(&attempt).salt;
-        let token = target
+        let mut token = target
             .is_new
             .then(|| key.map_or_else(new_token, |key| key.token(salt)));
+        let account_token = target.session.as_ref().map(|session| &*session.token_id);
         if let (Some(token), None) = (&token, &earlier) {
-            let account_token = target.session.as_ref().map(|session| &*session.token_id);
             imports::create(&mut tx, import, TokenHash::of(token), account_token).await?;
         } else if !imports::is_open(&mut tx, import.id).await? {
             return Err(ServiceError::NoSuchImport);
+        } else if account_token.is_some()
+            && imports::opened_with(&mut tx, import.id).await?.as_deref() != account_token
+        {
+            // An import's token lasts as long as the token that opened it, which may outlive this one.
+            token = None;
         }
         tx.commit().await?;
         let stored_after = earlier.map(|first| first.after);

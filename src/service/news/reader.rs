@@ -12,6 +12,7 @@ use super::pacing::Pacing;
 use super::streams::unless_lost;
 use super::{Audience, Extras, Item, SharedItem, Streams};
 use crate::domain::game::{GameId, TournamentId};
+use crate::domain::scope::Scope;
 use crate::domain::tournament::Pairing;
 use crate::runtime::Versioned;
 use crate::service::hub::{Next, Reader, Topic, Watch};
@@ -59,6 +60,9 @@ impl Reader for NewsReader {
 
     async fn step(&mut self, quiet_at: Instant) -> Result<Option<Next<Numbered>>> {
         if let Some((watch, opened_as)) = &self.revocations {
+            if self.streams.sessions.has_expired(opened_as) {
+                return Ok(Some(Next::Revoked));
+            }
             let latest = watch.latest().map_or(0, |latest| latest.version());
             if self.checked < latest {
                 match self.streams.sessions.read(opened_as.token).await? {
@@ -90,7 +94,10 @@ impl Reader for NewsReader {
         }
         let revoked = async {
             match &mut self.revocations {
-                Some((watch, _)) => watch.after(self.checked).await,
+                Some((watch, session)) => tokio::select! {
+                    latest = watch.after(self.checked) => latest.is_none().then_some(Next::End),
+                    () = self.streams.sessions.expiry(session) => Some(Next::Revoked),
+                },
                 None => pending().await,
             }
         };
@@ -104,7 +111,7 @@ impl Reader for NewsReader {
         // In this order, so that a game's start is told before its board.
         tokio::select! {
             biased;
-            latest = revoked => return Ok(latest.is_none().then_some(Next::End)),
+            end = revoked => return Ok(end),
             latest = self.watch.after(self.cursor) => match latest {
                 Some(_) => self.read_page().await?,
                 None => return Ok(Some(Next::End)),
@@ -233,6 +240,8 @@ impl NewsReader {
                     && matches!(self.audience, Audience::Tournament(..));
                 item.take_if(|shared| match &shared.item {
                     Item::Tournament(report) => self.pacing.holds_back(*number, &report.tournament),
+                    Item::Message(..) => (self.revocations.as_ref())
+                        .is_some_and(|(_, session)| !session.scopes.has(Scope::Play)),
                     _ => false,
                 });
                 if item.is_some() && self.pacing.holds_an_entry() {

@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use super::boards::Boards;
 use super::{Audience, Item, NewsReader, SharedItem};
-use crate::domain::game::{Invalid, RematchStatus, TournamentId};
+use crate::domain::game::{Invalid, RematchStatus, TokenHash, TournamentId};
 use crate::runtime::{InUse, Versioned};
+use crate::service::accounts::TRUSTED_FOR;
 use crate::service::fresh::FreshReads;
 use crate::service::hub::Topic;
 use crate::service::presence::Presence;
@@ -81,9 +82,29 @@ impl Streams {
 
     /// Returns once the session's token has stopped working, or the server stops. With no session, it never does.
     pub async fn end_of(self: Arc<Self>, session: Option<Session>) {
-        let Some(Session { account, token, .. }) = session else {
+        let Some(session) = session else {
             return pending().await;
         };
+        tokio::select! {
+            () = self.sessions.expiry(&session) => {}
+            () = self.revocation(&session) => {}
+        }
+    }
+
+    /// The same for a long poll. Most are soon over, and cost no read.
+    pub async fn end_of_token(self: Arc<Self>, token: TokenHash) {
+        tokio::time::sleep(TRUSTED_FOR).await;
+        let sessions = self.sessions.clone();
+        // A task of its own, since nothing drives this future between two waits.
+        match tokio::spawn(async move { sessions.of(token).await }).await {
+            Ok(Ok(None)) => {}
+            Ok(Ok(session)) => self.end_of(session).await,
+            // A wait outlasts an outage.
+            _ => pending().await,
+        }
+    }
+
+    async fn revocation(&self, &Session { account, token, .. }: &Session) {
         let mut watch = self.games.hub().watch(Topic::Revocations(account));
         let mut checked = -1;
         loop {

@@ -3,14 +3,19 @@ use serde_json::{Map, Value, json};
 use super::terms::{SPEEDS, time_control, variant};
 use super::{with, without_nulls};
 use crate::domain::account::AccountName;
-use crate::domain::game::{GameId, Header, Name, Occupant, Seat};
+use crate::domain::game::{GameId, Header, Moment, Name, Occupant, Seat};
 use crate::domain::profile::Profile;
 use crate::domain::rules::Kind;
+use crate::domain::scope::{Scope, Scopes};
 
-const SCOPES: &str = "bot:play,board:play,challenge:read,challenge:write,preference:read";
-
-pub fn token(account: AccountName) -> Value {
-    json!({"scopes": SCOPES, "userId": account.folded().as_str(), "expires": null})
+/// Lichess's clients look for its names of the scopes, so those stand before ours.
+pub fn token(account: AccountName, scopes: Scopes, expires_at: Option<Moment>) -> Value {
+    let names = Vec::from_iter(scopes.lichess_names().chain(scopes.iter().map(Scope::name)));
+    json!({
+        "scopes": names.join(","),
+        "userId": account.folded().as_str(),
+        "expires": expires_at.map(|at| at.0),
+    })
 }
 
 fn title(profile: &Profile) -> Option<&'static str> {

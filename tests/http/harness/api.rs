@@ -71,6 +71,13 @@ impl Api {
         )
     }
 
+    /// A client of the same account, with a new token that has only these scopes.
+    #[track_caller]
+    pub fn scoped(&self, scopes: &[&str]) -> Api {
+        let made = self.post("/v1/tokens", json!({"scopes": scopes}));
+        self.signed(made.with_status(201)["token"].text())
+    }
+
     #[track_caller]
     pub fn challenge(&self, body: Value) -> Value {
         self.post("/v1/challenges", body).with_status(201)

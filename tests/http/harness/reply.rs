@@ -9,7 +9,7 @@ use super::Json;
 pub const CODES: [(u16, &str); 13] = [
     (400, "invalid_request"),
     (401, "unauthorized"),
-    (403, "forbidden suspended"),
+    (403, "forbidden missing_scope suspended"),
     (404, "not_found"),
     (405, "method_not_allowed"),
     (

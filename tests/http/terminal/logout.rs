@@ -37,6 +37,20 @@ fn signing_out_asks_before_it_forgets_a_guests_seats_and_imports() {
 }
 
 #[test]
+fn a_name_with_its_at_sign_signs_in_and_a_token_that_only_reads_signs_out() {
+    let (server, user) = (Server::start(), User::new());
+    let there = format!("--server {}", server.url());
+    let ada = server.signed(&signed_in(&user, &server, "Ada"));
+    let again = user.run(&format!("login @Ada {there}"), "long enough\n");
+    again.said(&["as Ada."]);
+    let reader = ada.scoped(&["read"]);
+    let keep = format!("login --token {} {there}", reader.token());
+    user.run(&keep, "").said(&["as Ada."]);
+    user.run("logout", "").said(&["Signed out"]);
+    reader.get("/v1/me").refused("unauthorized");
+}
+
+#[test]
 fn signing_out_cancels_a_seek_and_leaves_other_challenges() {
     let (server, user) = (Server::start(), User::new());
     let ada = signed_in(&user, &server, "Ada");

@@ -1,0 +1,65 @@
+//! The user's side of OAuth, which the consent screen calls. The client's side is in `lichess/oauth.rs`.
+
+use actix_web::http::header::CACHE_CONTROL;
+use actix_web::web::Data;
+use actix_web::{HttpResponse, post};
+
+use crate::api::Result;
+use crate::api::body::Body;
+use crate::api::caller::Caller;
+use crate::api::error::ApiError;
+use crate::api::json::{json, ok};
+use crate::api::openapi::UsesDatabase;
+use crate::api::params::Params;
+use crate::domain::oauth::AuthorizationRequest;
+use crate::service::{Accounts, Right, ServiceError};
+use crate::wire::{Approval, Consent, ConsentRequest};
+
+fn read(body: &ConsentRequest) -> Result<AuthorizationRequest> {
+    AuthorizationRequest::parse(&body.query).map_err(|error| ApiError::invalid(error.description))
+}
+
+/// See what an OAuth client asks for
+///
+/// The consent screen at `/oauth` shows this. A client does not call it.
+#[utoipa::path(
+    tag = "Accounts",
+    request_body = ConsentRequest,
+    responses((status = 200, description = "The client and its scopes", body = Consent)),
+)]
+#[post("/v1/authorizations/preview")]
+pub async fn preview_authorization(_none: Params, Body(body): Body<ConsentRequest>) -> Result {
+    Ok(ok(&Consent::from(read(&body)?)))
+}
+
+/// Allow an OAuth client
+///
+/// The consent screen at `/oauth` calls this with the user's own token. A client does not call it.
+/// The client's token lasts a year, and has neither a scope nor a life that the user's token lacks.
+#[utoipa::path(
+    tag = "Accounts",
+    security(("bearer" = [])),
+    request_body = ConsentRequest,
+    responses(
+        (status = 201, description = "The way back to the client", body = Approval),
+        (status = 409, description = "`limit_reached`"),
+        (status = 429),
+        UsesDatabase,
+    ),
+)]
+#[post("/v1/authorizations")]
+pub async fn authorize_client(
+    accounts: Data<Accounts>,
+    caller: Caller,
+    _none: Params,
+    Body(body): Body<ConsentRequest>,
+) -> Result {
+    caller.require(Right::Authorize).await?;
+    let session = caller.session().await?.ok_or(ServiceError::InvalidToken)?;
+    let request = read(&body)?;
+    let redirect_to = request.approval(&accounts.approve(&session, &request).await?);
+    Ok(json(
+        HttpResponse::Created().insert_header((CACHE_CONTROL, "no-store")),
+        &Approval { redirect_to },
+    ))
+}
