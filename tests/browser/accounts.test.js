@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { signIn } from "./support/accounts.js";
+import { PASSWORD, signIn, tokenOf } from "./support/accounts.js";
 import { PHONE, stage } from "./support/browser.js";
 import { takeTurns } from "./support/visitor.js";
 
@@ -83,7 +83,7 @@ test("a token is made for a bot, and revoking a browser's signs it out", async (
   const token = await eve.page.getByRole("textbox", { name: "Token of @EveBot" }).inputValue();
   assert.equal((await shared.server.call("/me", undefined, token)).bot, true);
 
-  await eve.press("Revoke Browser");
+  await eve.press(/^Revoke Chrome on/);
   await eve.press("Revoke");
   await other.page.getByRole("link", { name: "Sign in" }).click();
   await other.page.getByLabel("Name").fill("Eve");
@@ -93,4 +93,36 @@ test("a token is made for a bot, and revoking a browser's signs it out", async (
   eve.expectFailedRequests(/401/);
   await eve.press("Sign out");
   await eve.seesHeadline("Sign in");
+});
+
+test("two browsers are told apart, a token gets scopes and an expiry, and a new password is confirmed", async () => {
+  const fay = await enter("Fay", "up", PHONE);
+  (await enter(" @fay", "in", PHONE)).expectFailedRequests(/401/);
+  await fay.open("/#/account");
+  const names = fay.page.getByRole("list", { name: "Tokens" }).locator("strong");
+  await names.nth(1).waitFor();
+  const [own, other] = await names.allTextContents();
+  assert.match(own, /^Chrome on \w+ #\w{4}$/);
+  assert.notEqual(own, other);
+  await fay.press(`Rename ${other}`);
+  await fay.page.getByLabel("New name").fill("Kitchen tablet");
+  await fay.press("Rename");
+  await names.getByText("Kitchen tablet").waitFor();
+
+  await fay.press("New token");
+  await fay.page.getByLabel("What it is for").fill("Importer");
+  await fay.page.getByLabel(/^archive/).check();
+  await fay.page.getByLabel("Expires").selectOption("In a week");
+  await fay.press("Create");
+  await fay.sees(/^Scopes: read, archive$/);
+  await fay.fitsTheScreen();
+  const made = (await shared.server.call("/tokens", undefined, await tokenOf(fay))).tokens[2];
+  assert.equal(Date.parse(made.expires_at) - Date.parse(made.created_at), 7 * 86_400_000);
+
+  await fay.press("Change password");
+  await fay.page.getByLabel("Old password").fill(PASSWORD);
+  await fay.page.getByLabel("New password").fill("another long secret");
+  await fay.press("Change");
+  await fay.sees("Your password is changed.");
+  await names.nth(1).waitFor({ state: "detached" });
 });

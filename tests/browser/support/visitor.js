@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 export class Visitor {
   #errors = [];
   #expected = [];
+  #origins = [];
 
   constructor(page, origin) {
     this.page = page;
@@ -14,13 +15,19 @@ export class Visitor {
     });
     page.on("pageerror", (error) => this.#errors.push(error.stack));
     page.on("request", (request) => {
-      if (new URL(request.url()).origin !== origin) this.#errors.push(`Asked for ${request.url()}`);
+      if (![origin, ...this.#origins].includes(new URL(request.url()).origin))
+        this.#errors.push(`Asked for ${request.url()}`);
     });
   }
 
   /** Chromium itself logs each refused or failed request, so a test that causes one says so. */
   expectFailedRequests(pattern) {
     this.#expected.push(pattern);
+  }
+
+  /** For a server that the test has started itself. */
+  expectRequestsTo(origin) {
+    this.#origins.push(origin);
   }
 
   faults() {

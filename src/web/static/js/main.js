@@ -24,7 +24,8 @@ const PAGES = [
   [/^\/practice\/?$/, () => import("./practice/page.js"), "board game archive analysis review"],
   [/^\/insights\/?$/, () => import("./insights/page.js"), "archive review"],
   [/^\/mistakes\/?$/, () => import("./insights/mistakes.js"), "archive review"],
-  [/^\/account\/?$/, () => import("./account/page.js")],
+  [/^\/account\/?$/, () => import("./account/page.js"), "account"],
+  [/^\/oauth$/, () => import("./account/consent.js"), "account"],
   [/^\/players\/?$/, () => import("./players/leaders.js"), "archive"],
   [/^\/players\/([\w-]+)\/?$/, () => import("./players/profile.js"), "game"],
   [/^\/challenges\/(\w+)\/?$/, () => import("./challenges/page.js")],
@@ -66,8 +67,8 @@ async function barrier(path, signal) {
   if (isSuspended) return (await import("./account/suspended.js").catch(unreachable)).open();
   const isStranger = login() ? Promise.resolve(false) : isMembersOnly();
   isStranger.then((is) => signal.aborted || document.body.classList.toggle("stranger", is));
-  // These two are for strangers, and do not wait for a server that may never answer.
-  if (/^\/(account|setup)\/?$/.test(path) || !(await isStranger)) return null;
+  // These are for strangers, and do not wait for a server that may never answer.
+  if (/^\/(account|oauth|setup)\/?$/.test(path) || !(await isStranger)) return null;
   const { open } = await import("./account/page.js").catch(unreachable);
   return open({ id: "", query: new URLSearchParams({ then: location.hash.slice(1) }), signal });
 }
@@ -159,7 +160,7 @@ async function showLogin() {
   fill(find("#inbox"));
   find("#admin").hidden = !login()?.admin;
   // Loaded now, so that signing out works after the network has gone.
-  if (login()) import("./account/page.js").catch(() => {});
+  if (login()) Promise.all([import("./account/page.js"), loadStyles("account")]).catch(() => {});
   // Without it the page still works, and the next visit tries again.
   const inbox = login() && (await import("./account/inbox.js").catch(() => null));
   if (inbox && !signal.aborted) inbox.watch(signal);
@@ -182,6 +183,8 @@ addEventListener("sign-out", () => {
   fill(main);
   fill(find("#announcer"));
   setTitle("Signed out");
+  // A client that waits for consent can get it from whoever signs in next.
+  if (location.hash.startsWith("#/oauth?")) history.replaceState(null, "");
   onLogin();
 });
 addEventListener("storage", ({ key }) => {
@@ -190,6 +193,9 @@ addEventListener("storage", ({ key }) => {
 // A page that comes back from the back-forward cache has missed the storage events.
 addEventListener("pageshow", followOtherTabs);
 
+// Clients send their users to `/oauth`, and every screen's address is below `/#`.
+if (location.pathname.startsWith("/oauth"))
+  history.replaceState(null, "", `/#/oauth${location.search}`);
 addEventListener("hashchange", route);
 followUpgrades();
 resumeDeliveries();

@@ -5,7 +5,7 @@ import { signed } from "../api/lobby.js";
 import { endSession } from "../session.js";
 import { login } from "../storage.js";
 import { formDialog } from "../ui/dialog.js";
-import { announce, fill, h, notice, setTitle } from "../ui/dom.js";
+import { fill, h, notice, setTitle } from "../ui/dom.js";
 import { actionButton, field, textField } from "../ui/fields.js";
 import { accountName } from "../ui/names.js";
 import { isMembersOnly } from "./access.js";
@@ -30,7 +30,6 @@ function changePassword(name, onDone) {
     async () => {
       const body = { password: next.value, old_password: old.value };
       await send(`/accounts/${name}/password`, { method: "PUT", body, ...signed() });
-      announce("The password is changed.");
       await onDone();
     },
   );
@@ -112,6 +111,11 @@ export async function open({ query }) {
     );
   }
   const tokens = tokensPanel();
+  const confirmation = h("p", { class: "notice confirmation", role: "status" });
+  const onNewPassword = () => {
+    fill(confirmation, "Your password is changed. Every other device and client is signed out.");
+    return tokens.refresh();
+  };
   const heading = h("h1", {}, accountName(name));
   // Not awaited, since the screen must offer to sign out even if the server never answers.
   json("/me", signed()).then(
@@ -128,10 +132,13 @@ export async function open({ query }) {
       h("a", { class: "button", href: `#/players/${name}` }, "Your profile"),
       login()?.admin && h("a", { class: "button", href: "#/admin" }, "Administration"),
       actionButton("Set display name", refusal, () => changeDisplayName(name, heading)),
-      h("button", { onclick: () => changePassword(name, tokens.refresh) }, "Change password"),
+      actionButton("Change password", confirmation, async () =>
+        changePassword(name, onNewPassword),
+      ),
       actionButton("Sign out", refusal, leave),
     ),
     refusal,
+    confirmation,
     tokens.element,
     h(
       "div",

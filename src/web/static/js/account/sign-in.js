@@ -4,11 +4,12 @@ import { recall, setLogin } from "../storage.js";
 import { withKey } from "../ui/api-key.js";
 import { fill, h, notice } from "../ui/dom.js";
 import { attempt, choices, field, onSubmit, textField, valuesOf } from "../ui/fields.js";
+import { deviceName } from "./device.js";
 
 /** @type {(name: string, password: string) => Promise<Login>} */
 async function signIn(name, password) {
   try {
-    const { token } = await json("/tokens", { body: { name, password, label: "Browser" } });
+    const { token } = await json("/tokens", { body: { name, password, label: deviceName() } });
     return { ...(await json("/me", { bearer: token })), token };
   } catch (error) {
     throw hasCode(error, "unauthorized")
@@ -19,17 +20,23 @@ async function signIn(name, password) {
 
 /** @type {typeof signIn} */
 const signUp = (name, password) =>
-  withKey(() => json("/accounts", { body: { name, password }, bearer: recall("key", "") }));
+  withKey(() =>
+    json("/accounts", {
+      body: { name, password, token_label: deviceName() },
+      bearer: recall("key", ""),
+    }),
+  );
 
 /** @type {(name: string, password: string, setup_code: string) => Promise<Login>} */
 const signUpAsAdmin = (name, password, setup_code) =>
-  json("/accounts", { body: { name, password, setup_code } });
+  json("/accounts", { body: { name, password, setup_code, token_label: deviceName() } });
 
 /**
  * @param {string} then The screen to go on to.
  * @param {string} [setupCode] With it, a new account is the server's first admin.
+ * @param {string} [suggestedName]
  */
-export function signInForm(then, setupCode) {
+export function signInForm(then, setupCode, suggestedName) {
   const password = h("input", { type: "password", name: "password", required: true });
   const [refusal, advice, submit] = [
     notice(),
@@ -48,7 +55,7 @@ export function signInForm(then, setupCode) {
       ],
       setupCode ? "up" : "in",
     ),
-    textField("Name", "name", "", {
+    textField("Name", "name", suggestedName, {
       required: true,
       autocomplete: "username",
       autocapitalize: "off",
@@ -73,7 +80,7 @@ export function signInForm(then, setupCode) {
   form.addEventListener("change", showMode);
   showMode();
   async function enter() {
-    const typed = valuesOf(form).name.replace(/^@/, "");
+    const typed = valuesOf(form).name;
     const isFirstAdmin = setupCode && isNew();
     const { name, token, admin } = await (isFirstAdmin
       ? signUpAsAdmin(typed, password.value, setupCode)
