@@ -145,6 +145,7 @@ pub fn routes(config: &mut web::ServiceConfig) {
     config.service(get_openapi).service(get_docs).service(
         web::scope("/docs")
             .wrap(ErrorHandlers::new().handler(StatusCode::NOT_FOUND, no_such_file))
+            .service(get_docs_page)
             .service(SwaggerUi::new("/{_:.*}").config(settings).oauth(sign_in)),
     );
 }
@@ -167,6 +168,12 @@ async fn get_openapi() -> HttpResponse {
 #[get("/docs")]
 async fn get_docs() -> web::Redirect {
     web::Redirect::to("/docs/")
+}
+
+/// In place of Swagger UI's own page, which a phone lays out at a desktop's width.
+#[get("/")]
+async fn get_docs_page() -> web::Html {
+    web::Html::new(include_str!("docs.html"))
 }
 
 fn entries(object: &mut Value) -> impl Iterator<Item = (&String, &mut Value)> {
