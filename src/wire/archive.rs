@@ -102,6 +102,8 @@ pub struct Related {
     /// The account that created or imported the game, challenged to it or organised it. Null unless an admin asks.
     #[schema(required)]
     pub creator: Option<String>,
+    /// Whether the caller's token or key may correct the game.
+    pub editable: bool,
     /// The id of its rematch.
     #[schema(required)]
     pub rematch: Option<String>,

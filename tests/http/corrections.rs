@@ -333,14 +333,29 @@ fn a_game_names_its_import_and_its_review() {
     let related = |game: &Game| game.request("GET", "/related").send().ok();
     assert_eq!(
         related(&game),
-        json!({"import": import["id"], "importer": null, "creator": null, "rematch": null, "review": null})
+        json!({"import": import["id"], "importer": null, "creator": null, "editable": false, "rematch": null, "review": null})
     );
     game.request("POST", "/review").send().with_status(202);
     assert!(related(&game)["review"].is_string());
     assert_eq!(
         related(&server.chess()),
-        json!({"import": null, "importer": null, "creator": null, "rematch": null, "review": null})
+        json!({"import": null, "importer": null, "creator": null, "editable": false, "rematch": null, "review": null})
     );
+}
+
+#[test]
+fn a_game_says_whether_the_caller_may_correct_it() {
+    let keys = [("PLYBOARD_ADMIN_KEY", "boss"), ("PLYBOARD_API_KEY", "k")];
+    let server = Server::start_with(&keys);
+    let importing = server.request("POST", "/v1/import").bearer("k");
+    let report = importing.body(RECORD).send().ok();
+    let id = report["imported"][0]["id"].text();
+    let related = format!("/v1/games/{id}/related");
+    let own = report["import"]["token"].text();
+    for (bearer, may) in [(own, true), ("boss", true), ("k", false), ("stale", false)] {
+        let answer = server.request("GET", &related).bearer(bearer).send().ok();
+        assert_eq!(answer["editable"], may, "{bearer}");
+    }
 }
 
 #[test]

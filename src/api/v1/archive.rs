@@ -136,6 +136,7 @@ pub async fn get_related(
     _none: Params,
 ) -> Result {
     let stored = games.get(path.id()?).await?;
+    let editor = caller.require(Right::Edit).await;
     let mut creator = None;
     if caller.identity().await?.has(Right::Administer) {
         creator = games.creator(&stored).await?;
@@ -148,6 +149,7 @@ pub async fn get_related(
             .header()
             .importer
             .map(|account| account.to_string()),
+        editable: editor.is_ok_and(|by| by.has(Right::Correct(&stored.game))),
         rematch: rematch::id_of(&games, stored.id)
             .await?
             .map(|id| id.to_string()),
