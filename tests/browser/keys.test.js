@@ -78,3 +78,34 @@ test("a guest reviews its own unlisted import, whose token reviews nothing else"
     assert.equal(answer.status, 401);
   }
 });
+
+test("the key is not asked for again while a search is typed, but is for a button", async () => {
+  const visitor = await shared.visit(null);
+  const { page } = visitor;
+  visitor.expectFailedRequests(/401/);
+  await visitor.open("/#/archive");
+  await visitor.press("Cancel");
+  await page.getByRole("button", { name: "Try again" }).evaluate((old) => (old.id = "old"));
+  await page.getByRole("combobox", { name: "Search" }).pressSequentially("reti");
+  await page.locator("#old").waitFor({ state: "detached" });
+  assert.equal(await page.getByRole("dialog").count(), 0);
+  await visitor.press("Try again");
+  await page.getByLabel("API key").fill(API_KEY);
+  await visitor.press("Use this key");
+  await visitor.sees("No game matches");
+});
+
+test("Annotate and Edit details are offered for the admin key, and not for the API key", async () => {
+  const { imported } = await shared.server.call("/import", "1. d4 d5 1-0", API_KEY);
+  for (const [key, offered] of [
+    [API_KEY, 0],
+    [ADMIN_KEY, 2],
+  ]) {
+    const visitor = await shared.visit(null);
+    await visitor.page.addInitScript((text) => (localStorage["plyboard.key"] = text), `"${key}"`);
+    await visitor.open(`/#/games/${imported[0].id}`);
+    await visitor.seesHeadline("White wins");
+    const tools = visitor.page.getByRole("button", { name: /Annotate|Edit details/ });
+    assert.equal(await tools.count(), offered);
+  }
+});

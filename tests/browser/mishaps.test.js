@@ -46,7 +46,7 @@ test("a lost answer to an invitation still leaves one game, held by its maker", 
   });
   await host.press("Create invitation");
   await host.sees("The server cannot be reached");
-  await host.page.unroute("**/v1/games");
+  await host.page.unrouteAll({ behavior: "wait" });
   await host.page.reload();
   await host.page.getByRole("list", { name: "Your games" }).getByRole("link").click();
   await host.seesHeadline("Waiting for an opponent");

@@ -82,20 +82,19 @@ test("after signing out, neither another tab nor Back shows an unlisted game", a
   assert.deepEqual(tab.faults(), []);
 });
 
-test("signing out works offline, says that the token lives on, and gives up an unsent game", async () => {
+test("signing out works offline, says that the token lives on, and gives up an unsent move", async () => {
   const cy = await signIn(await shared.visit(), "Cy", "up");
   cy.expectFailedRequests(/net::ERR_/);
   await cy.start({ opponent: "local" });
-  await cy.open("/#/");
   await cy.page.reload({ waitUntil: "load" });
-  await cy.sees("Your games");
+  await cy.seesHeadline("White to move");
   const token = await tokenOf(cy);
   await cy.page.waitForFunction(() =>
     performance.getEntries().some(({ name }) => name.endsWith("/sign-out.js")),
   );
   await cy.page.context().setOffline(true);
-  await cy.press("Start game");
-  await cy.sees("The server cannot be reached");
+  await cy.move("e2e4");
+  await cy.sees("Your move is not sent yet.");
 
   await signOut(cy);
   await cy.sees("Your seat as a guest in 1 game, finished or not.");

@@ -112,7 +112,7 @@
 
 /** @typedef {Terms & TournamentFields} Tournament */
 /** @typedef {{type: string, game: Game | null, challenge: Challenge | null, tournament: Tournament | null}} News */
-/** @typedef {Record<"import" | "importer" | "rematch" | "review", string | null>} Related */
+/** @typedef {Record<"import" | "importer" | "rematch" | "review", string | null> & {editable: boolean}} Related */
 /** @typedef {Record<string, string | number | boolean | null>} Options */
 
 /**
@@ -158,6 +158,7 @@
  */
 
 /** @typedef {View & GameFields} Game */
+/** @typedef {Game & {rematch: {of: string, status: string, by: string | null, revision: number}}} Rematch */
 /** @typedef {Omit<Game, "legal_moves"> & {matched_ply?: number}} ListedGame */
 /** @typedef {{games: ListedGame[], next_cursor: string | null, indexing: number}} GameList */
 /** @typedef {Record<string, string>} Query */

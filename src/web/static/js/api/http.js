@@ -1,17 +1,13 @@
 import { endRevokedSession, untilSignOut } from "../session.js";
 import { login, ownBearer } from "../storage.js";
 import { hasDisplayNameLoaded, isDisplayNameFresh, keepDisplayName } from "../ui/names.js";
-import { OPTION_LABELS } from "../ui/words.js";
+import { inPageWords } from "./wording.js";
 
 const UNREACHABLE = "The server cannot be reached. Check your connection.";
 const PATIENCE_MS = 20_000;
 const NAMES_PATIENCE_MS = 2000;
 const NAMES_AT_ONCE = 200;
 const ACCOUNT_FIELD = /"(?:account|from|to|organiser|creator|importer|by)":"([\w-]{2,30})"/g;
-/** @type {Record<string, string>} Where the server's sentence is about headers and tokens. */
-const OWN_WORDS = {
-  unauthorized: "The server did not accept this browser's key or seat.",
-};
 let serverAheadMs = 0;
 
 /** A request that was refused or never answered. Its message is a sentence fit to show. */
@@ -129,12 +125,8 @@ export function problemOf(status, answer, bearer) {
   const code = answer?.code ?? "unknown";
   if (code === "suspended" && bearer && bearer === login()?.token)
     dispatchEvent(new Event("suspended"));
-  const detail = OWN_WORDS[code] ?? answer?.detail ?? `The server answered with status ${status}.`;
-  const labelled = detail.replace(
-    /(?:[Tt]he option )?\b(win_length|exact_length)\b/g,
-    (_, name) => `“${OPTION_LABELS[name]}”`,
-  );
-  return new Problem(status, code, labelled);
+  const detail = answer?.detail ?? `The server answered with status ${status}.`;
+  return new Problem(status, code, inPageWords(code, detail));
 }
 
 /**

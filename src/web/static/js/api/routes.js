@@ -1,9 +1,12 @@
 /** @import { Analysis, Explorer, Game, GameList, Kind, ListedGame, Move, NewGame, Query, Related, Start, Stats, Variation, View } from "../types.js" */
 import { keptImport, login, ownBearer, recall } from "../storage.js";
-import { json, secret, send, unreachable } from "./http.js";
+import { isTransient, json, Problem, secret, send, unreachable } from "./http.js";
 import { deliver, unsentFor } from "./unsent.js";
 
 const LARGEST_PAGE = 200;
+const NOT_STARTED = "The server cannot be reached, so no game was started. Check your connection.";
+const UNANSWERED =
+  "The server cannot be reached just now. Your game is on its way, and will appear under “Your games”.";
 
 // The key may be the admin's, so it comes before any token but an admin's.
 export const keyed = () => ({ bearer: (!login()?.admin && recall("key", "")) || ownBearer() });
@@ -15,12 +18,16 @@ export const asAccount = () => ({ bearer: ownBearer() });
 export const getKinds = async () => (await json("/kinds")).kinds;
 
 /**
- * Creates a game and goes to it. With no answer it gives up waiting, but the request goes on.
+ * Creates a game and goes to it. A request that has left may have been carried out, so it is
+ * repeated until it is answered. None leaves while the server is known to be out of reach.
  * @param {NewGame} body Each guest's seat has its token.
  * @param {string} about The same for a second try at the same game.
  */
 export async function startGame(body, about) {
-  const request = unsentFor(about) ?? {
+  const [earlier] = unsentFor(about);
+  if (!earlier && (await getKinds().then(() => false, isTransient)))
+    throw new Problem(0, "unreachable", NOT_STARTED);
+  const request = earlier ?? {
     key: secret(),
     path: "/games",
     body,
@@ -29,11 +36,12 @@ export async function startGame(body, about) {
     intent: { action: "create" },
   };
   let failures = 0;
-  /** @type {Game | null} */
+  /** @type {Game} */
   const game = await new Promise((resolve, reject) => {
-    deliver(request, () => ++failures > 1 && resolve(null)).then(resolve, reject);
+    const onFailure = () => ++failures > 1 && reject(new Problem(0, "unreachable", UNANSWERED));
+    deliver(request, onFailure).then(resolve, reject);
   });
-  location.hash = `/games/${(game ?? unreachable()).id}`;
+  location.hash = `/games/${game.id}`;
 }
 
 /** @type {(id: string) => Promise<Game>} */
@@ -45,8 +53,8 @@ export const getMoves = async (id) => (await json(`/games/${id}/moves`)).moves;
 /** @type {(id: string, ply: number) => Promise<View>} */
 export const getView = (id, ply) => json(`/games/${id}/positions/${ply}`);
 
-/** @type {(id: string) => Promise<Related>} */
-export const getRelated = (id) => json(`/games/${id}/related`);
+/** @type {(id: string) => Promise<Related>} Its `editable` is about the key, which may be the admin's. */
+export const getRelated = (id) => json(`/games/${id}/related`, { bearer: recall("key", "") });
 
 /** @type {(id: string, ply: number) => Promise<Variation[]>} */
 export const getVariations = async (id, ply) =>
@@ -77,6 +85,12 @@ export const read = (response) => response.json().catch(unreachable);
 
 /** @type {(query: Query) => Promise<GameList>} */
 export const listGames = (query) => search("games", query).then(read);
+
+/** @type {(query: Query) => Promise<ListedGame[]>} Every page of them. */
+export async function allGames(query) {
+  const { games, next_cursor } = await listGames({ ...query, limit: String(LARGEST_PAGE) });
+  return next_cursor ? [...games, ...(await allGames({ ...query, cursor: next_cursor }))] : games;
+}
 
 /** @type {(ids: string[], signal?: AbortSignal) => Promise<ListedGame[]>} Those that still exist. */
 export async function gamesById(ids, signal) {

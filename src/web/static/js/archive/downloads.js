@@ -4,7 +4,6 @@ import { withKey } from "../ui/api-key.js";
 import { fill, h, icon } from "../ui/dom.js";
 import { save } from "../ui/download.js";
 import { attempt } from "../ui/fields.js";
-import { inPageWords } from "./filters.js";
 
 /**
  * @param {string} format
@@ -28,7 +27,6 @@ export function downloadButton(format, typed, refusal, signal) {
   }
   button.addEventListener("click", async () => {
     await attempt(button, refusal, async () => fill(refusal, await withKey(download)));
-    fill(refusal, inPageWords(refusal.textContent ?? ""));
   });
   return button;
 }

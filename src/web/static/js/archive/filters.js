@@ -50,13 +50,6 @@ const SORTS = Object.entries({
   played_on: "Earliest played",
 });
 
-/** @param {string} sentence The server's, which names parameters where the page has labels. */
-export const inPageWords = (sentence) =>
-  sentence.replace(/(?:[Tt]he parameter (\w+)|\b(m(?:in|ax)_rating)\b)/g, (_, named, bare) => {
-    const name = named ?? bare;
-    return `“${FIELDS[name === "eco" ? "opening" : name]?.[0] ?? "Search"}”`;
-  });
-
 /**
  * @param {Record<string, string>} values
  * @returns {Promise<Query>} The filters as the API takes them.

@@ -10,7 +10,7 @@ import { emptyList, gameItem } from "../ui/game-list.js";
 import { resultBar } from "../ui/result-bar.js";
 import { counted } from "../ui/words.js";
 import { downloadButton } from "./downloads.js";
-import { filterForm, inPageWords } from "./filters.js";
+import { filterForm } from "./filters.js";
 import { searchReviews } from "./reviews.js";
 import { countName, playerScores } from "./summary.js";
 
@@ -125,7 +125,7 @@ export async function open({ query: address, signal }) {
       if (wanted !== current) return;
       const retry = h("button", { onclick: () => search(count) }, "Try again");
       fill(summary);
-      fill(list, emptyList("The list did not load", inPageWords(sentenceOf(error)), retry));
+      fill(list, emptyList("The list did not load", sentenceOf(error), retry));
     }
   }
 

@@ -29,8 +29,9 @@ export function termsName(challenge) {
 /**
  * What the visitor can do about an open challenge, and where a refusal shows.
  * @param {Challenge} challenge
+ * @param {Record<string, string>} [labels] By verb, where the verb itself would be unclear.
  */
-export function challengeButtons({ id, from, to }) {
+export function challengeButtons({ id, from, to }, labels = {}) {
   const [name, refusal] = [login()?.name, notice()];
   /** @param {string} verb */
   function button(verb) {
@@ -38,7 +39,9 @@ export function challengeButtons({ id, from, to }) {
       await settle(id, verb);
       if (verb === "accept") location.hash = `/games/${id}`;
     }
-    return actionButton(titled(verb), refusal, act, { class: verb === "accept" && "primary" });
+    return actionButton(labels[verb] ?? titled(verb), refusal, act, {
+      class: verb === "accept" && "primary",
+    });
   }
   const verbs =
     name === from ? ["cancel"] : to === name ? ["accept", "decline"] : to ? [] : ["accept"];

@@ -1,7 +1,9 @@
 /** @import { Challenge, Visit } from "../types.js" */
 import { json, pause, persist, sentenceOf } from "../api/http.js";
 import { awaited } from "../api/lobby.js";
+import { login } from "../storage.js";
 import { fill, h, notice, setTitle } from "../ui/dom.js";
+import { notifyButton } from "../ui/notify-button.js";
 import { challengeButtons, challengeName, termsName } from "./item.js";
 
 /** @param {Visit} visit One challenge, until it is settled and gives way to its game. */
@@ -18,13 +20,19 @@ export async function open({ id, signal }) {
         ? challengeName(challenge)
         : `The challenge ${status === "expired" ? "has" : "was"} ${status}`;
     setTitle(title);
+    // A game's start ends its players' other requests for an opponent.
+    if (status === "cancelled" && reason && !challenge.to) element.dataset.awaits = "any";
     fill(
       element,
       h("h1", {}, title),
       h("p", { class: "muted" }, termsName(challenge)),
       reason && h("p", {}, h("bdi", {}, `“${reason}”`)),
       ...(status === "open"
-        ? [h("progress", { "aria-label": "Waiting" }), ...challengeButtons(challenge)]
+        ? [
+            h("progress", { "aria-label": "Waiting" }),
+            ...challengeButtons(challenge),
+            challenge.from === login()?.name && notifyButton({ class: "link" }),
+          ]
         : [h("a", { class: "button", href: "#/" }, "Start a game")]),
     );
   }

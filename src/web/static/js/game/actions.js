@@ -1,5 +1,5 @@
 /** @import { LiveGame } from "./live-game.js" */
-import { ask, buttons } from "../ui/dialog.js";
+import { ask, buttons, during } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { hasOpenSeat } from "../ui/game-list.js";
 import { opponentOf, titled } from "../ui/words.js";
@@ -15,7 +15,8 @@ async function resign(live) {
   const side = actor(live);
   const warning = h("p", {}, `${titled(opponentOf(live.game, side))} will win the game.`);
   const confirm = h("button", { class: "danger", value: "resign" }, "Resign");
-  if (await ask("Resign?", warning, buttons("Keep playing", confirm))) live.act(side, "resign");
+  const question = () => ask("Resign?", warning, buttons("Keep playing", confirm));
+  if (await during(live.untilOver, question)) live.act(side, "resign");
 }
 
 /** @param {LiveGame} live */
@@ -68,7 +69,7 @@ export function actions(live, again) {
       button("Decline", abort),
     ];
   }
-  if (!game.turn) return [button("Abort", abort)];
+  if (!game.turn) return [button(hasOpenSeat(game) ? "Abort" : "Withdraw the offer", abort)];
   const hasOffer = game.offer !== null;
   const hasMoved = played.some(({ side }) => held.includes(side));
   const isEarly = played.length < 2;

@@ -19,7 +19,7 @@ export function invitation(live) {
     );
     return h(
       "div",
-      { class: "stack" },
+      { class: "stack invitation" },
       advice,
       copyField("Invitation link", linkTo(game.id)).element,
     );
@@ -27,7 +27,12 @@ export function invitation(live) {
   const joins = sidesOf(game)
     .filter((side) => game.seats[side].open)
     .map((side) => h("button", { class: "primary large", value: side }, `Join as ${titled(side)}`));
-  const form = h("form", { class: "stack" }, !login() && field("Your name", nameInput()), ...joins);
+  const form = h(
+    "form",
+    { class: "stack invitation" },
+    !login() && field("Your name", nameInput()),
+    ...joins,
+  );
   return onSubmit(form, ({ submitter }) => {
     const { name = "" } = valuesOf(form);
     if (!login()) remember("name", name);

@@ -12,8 +12,8 @@ const CHANGED_MEANWHILE =
 export function keeperToken(related) {
   const isKeeper = login()?.admin || related?.importer === login()?.name;
   const asAccount = isKeeper ? login()?.token : undefined;
-  // The key may be the admin's, which only the server can tell.
-  return related?.import && (asAccount ?? keptImport(related.import)?.token ?? recall("key", ""));
+  const key = related?.editable ? recall("key", "") : undefined;
+  return related?.import && (asAccount ?? keptImport(related.import)?.token ?? key);
 }
 
 /**

@@ -1,14 +1,11 @@
 /** @import { Game, Move, View } from "../types.js" */
-/** @import { Unsent } from "../api/unsent.js" */
+/** @import { Intent, Unsent } from "../api/unsent.js" */
 import { streamEvents } from "../api/events.js";
 import { backoffMs, hasCode, pause, persist, Problem, secret, sentenceOf } from "../api/http.js";
 import { getGame, getMoves, getView } from "../api/routes.js";
-import { deliver, takeRefusal, unsentFor } from "../api/unsent.js";
-import { untilSignOut } from "../session.js";
+import { deliver, guardFor, takeRefusal, unsentFor } from "../api/unsent.js";
 import { keepTokens, login, tokenFor } from "../storage.js";
 import { sidesOf } from "../ui/words.js";
-
-/** @typedef {{action: string, move?: string}} Intent */
 
 // A browser allows six connections to a host, so hidden tabs poll instead of each holding one.
 const RULING_TRIES = 4;
@@ -27,17 +24,34 @@ export async function withMoves(game) {
   return latest.version === game.version ? { game, moves } : withMoves(latest);
 }
 
+/**
+ * Takes an open seat, or one that a rematch keeps. A guest's token is made here, so the seat survives a lost answer.
+ * @type {(game: Game, side: string, name: string) => Unsent}
+ */
+export function joinRequest(game, side, name) {
+  const reservedToken = game.seats[side].account ? undefined : tokenFor(game, side);
+  const bearer = reservedToken ? undefined : login()?.token;
+  return {
+    key: secret(),
+    path: `/games/${game.id}/join`,
+    body: bearer ? { side } : { side, name: name || null, token: reservedToken ?? secret() },
+    bearer,
+    about: game.id,
+    intent: { action: "join" },
+  };
+}
+
 /** A game kept in step with the server, and what this browser's seats can do to it. */
 export class LiveGame {
   isConnected = true;
   isDeleted = false;
-  /** @type {Intent | null} The request that awaits its answer. */
-  pending = null;
+  /** @type {Intent[]} The requests that await their answers, oldest first. */
+  unanswered = [];
   /** The last refusal, in the server's words. */
   refusal = "";
   /** @type {Map<number, View | null>} Earlier positions by ply; null while one loads. */
   #views = new Map();
-  #lastRequest = Promise.resolve(false);
+  #over = new AbortController();
   #signal;
   #onChange;
 
@@ -53,6 +67,16 @@ export class LiveGame {
     this.#onChange = () => signal.aborted || onChange();
   }
 
+  /** The request that the board waits for: a move, if one is on its way. */
+  get pending() {
+    return this.unanswered.find(({ move }) => move) ?? this.unanswered.at(0) ?? null;
+  }
+
+  /** Aborted when the game ends or is deleted. */
+  get untilOver() {
+    return this.#over.signal;
+  }
+
   /** The sides that this browser plays. */
   get held() {
     return sidesOf(this.game).filter((side) => !this.isDeleted && tokenFor(this.game, side));
@@ -66,8 +90,8 @@ export class LiveGame {
   /** Follows the game until it ends or the visitor leaves. */
   async follow() {
     const unsent = unsentFor(this.game.id);
-    if (unsent) this.#submit(null, unsent);
-    else this.refusal = takeRefusal(this.game.id);
+    for (const request of unsent) this.#submit(null, request);
+    this.refusal = takeRefusal(this.game.id);
     this.#onChange();
     let failures = 0;
     while (!this.#signal.aborted && !this.game.outcome && !this.isDeleted) {
@@ -112,6 +136,7 @@ export class LiveGame {
   /** @param {boolean} isConnected */
   #setConnected(isConnected) {
     this.isConnected = isConnected;
+    if (this.game.outcome || this.isDeleted) this.#over.abort();
     this.#onChange();
   }
 
@@ -125,7 +150,7 @@ export class LiveGame {
     const next = isNext ? { game, moves: this.#movesUpTo(game) } : await withMoves(game);
     if (next.game.version <= this.game.version) return;
     if (!isNext || game.ply < this.game.ply) this.#views = new Map();
-    if (next.game.ply !== this.game.ply) this.refusal = "";
+    if (next.game.ply !== this.game.ply || next.game.outcome) this.refusal = "";
     this.game = next.game;
     this.moves = next.moves;
     this.#setConnected(true);
@@ -183,10 +208,10 @@ export class LiveGame {
    * @returns {Promise<boolean>} Whether the server took it.
    */
   act(side, action, move) {
-    const { id, version } = this.game;
+    const { id } = this.game;
     // Leaving a game is meant whatever has happened in it since.
-    const guard = ["resign", "abort"].includes(action) ? "" : `?expected_version=${version}`;
-    const [path, bearer] = [`/games/${id}/${action}${guard}`, tokenFor(this.game, side)];
+    const guard = ["resign", "abort"].includes(action) ? undefined : guardFor(this.game);
+    const [path, bearer] = [`/games/${id}/${action}`, tokenFor(this.game, side)];
     return this.#submit(side, {
       key: secret(),
       path,
@@ -194,47 +219,23 @@ export class LiveGame {
       bearer,
       about: id,
       intent: { action, move },
+      guard,
     });
   }
 
-  /**
-   * Takes an open seat, or one that a rematch keeps. A guest's token is made here, so the seat survives a lost answer.
-   * @param {string} side
-   * @param {string} name
-   */
+  /** @type {(side: string, name: string) => Promise<boolean>} */
   join(side, name) {
-    const { id, seats } = this.game;
-    const reservedToken = seats[side].account ? undefined : tokenFor(this.game, side);
-    const bearer = reservedToken ? undefined : login()?.token;
-    const body = bearer ? { side } : { side, name: name || null, token: reservedToken ?? secret() };
-    return this.#submit(null, {
-      key: secret(),
-      path: `/games/${id}/join`,
-      body,
-      bearer,
-      about: id,
-      intent: { action: "join" },
-    });
+    return this.#submit(null, joinRequest(this.game, side, name));
   }
 
   /**
-   * One request at a time. A double click counts once, and anything else waits its turn.
+   * A double click counts once. Anything else is stored at once, and sent in its turn.
    * @type {(side: string | null, request: Unsent) => Promise<boolean>}
    */
   async #submit(side, request) {
     const { action, move } = request.intent;
-    const signedOut = untilSignOut();
-    while (this.pending) {
-      if (this.pending.action === action && this.pending.move === move) return false;
-      await this.#lastRequest;
-    }
-    if (signedOut.aborted) return false;
-    return (this.#lastRequest = this.#deliver(side, request));
-  }
-
-  /** @type {(side: string | null, request: Unsent) => Promise<boolean>} */
-  async #deliver(side, request) {
-    this.pending = request.intent;
+    if (this.unanswered.some((each) => each.action === action && each.move === move)) return false;
+    this.unanswered.push(request.intent);
     this.refusal = "";
     this.#onChange();
     const onFailure = () => this.#setConnected(false);
@@ -248,7 +249,7 @@ export class LiveGame {
       if (side && hasCode(error, "unauthorized")) keepTokens(this.game.id, { [side]: undefined });
       return false;
     } finally {
-      this.pending = null;
+      this.unanswered = this.unanswered.filter((intent) => intent !== request.intent);
       this.#setConnected(true);
     }
   }

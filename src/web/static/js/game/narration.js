@@ -22,10 +22,16 @@ export function spokenMove({ kind }, { side, notation }) {
   return `${titled(side)}: ${words}.`.replace(/ +([ ,.])/g, "$1");
 }
 
+/** @param {Game} game Whether it is the offer of a rematch that never began. */
+export const isCalledOff = ({ outcome, seats }) =>
+  Boolean(outcome) && Object.values(seats).some(({ reserved }) => reserved);
+
 /** @param {LiveGame} live */
-export function headline({ game: { outcome, turn, seats }, held, isDeleted }) {
+export function headline({ game, held, isDeleted }) {
+  const { outcome, turn, seats } = game;
   const own = held.length === 1 ? held[0] : null;
   if (isDeleted) return "This game was deleted";
+  if (isCalledOff(game)) return "No rematch";
   if (outcome?.winner && own) return outcome.winner === own ? "You win" : "You lose";
   if (outcome) return resultName(outcome);
   const asked = Object.keys(seats).find((side) => seats[side].reserved);

@@ -20,6 +20,7 @@ import { reviewPanel } from "./review.js";
 import { statusPanel } from "./status.js";
 import { stepper } from "./stepper.js";
 import { gameTools } from "./tools.js";
+import { returnToTournament } from "./tournament-return.js";
 import { typedMoveForm } from "./typed-move.js";
 import { Variations } from "./variations.js";
 import { verdictPanel } from "./verdict.js";
@@ -169,6 +170,7 @@ export async function open({ id, query, signal }) {
     top.show(sides[flipped ? 0 : 1], ply, view?.board);
     bottom.show(sides[flipped ? 1 : 0], ply, view?.board);
     element.dataset.status = game.status;
+    element.classList.toggle("seated", held.length > 0);
     status.show(browsed !== null && !game.outcome);
     element.classList.toggle("reviewed", judgements.length > 0);
     review.show(ply);
@@ -187,6 +189,7 @@ export async function open({ id, query, signal }) {
   if (query.has("variation") && live.moves[shownPly() - 1]?.variations[0]) {
     resume("variation", await variations.treeAt(shownPly()));
   }
+  returnToTournament(live, element, signal);
   live.follow();
   return element;
 }

@@ -1,25 +1,20 @@
-/** @import { ListedGame, News, Query } from "../types.js" */
+/** @import { ListedGame, News } from "../types.js" */
 import { followNews } from "../api/events.js";
 import { hasCode, pause, sentenceOf } from "../api/http.js";
 import { getChallenges } from "../api/lobby.js";
-import { gamesById, keyed, listGames } from "../api/routes.js";
+import { allGames, gamesById, keyed, listGames } from "../api/routes.js";
 import { challengeItem } from "../challenges/item.js";
 import { login, recentGames, trimRecentGames } from "../storage.js";
 import { askForKey } from "../ui/api-key.js";
-import { h, redraw } from "../ui/dom.js";
+import { h, ignoreEarlyTaps, redraw, write } from "../ui/dom.js";
 import { emptyList, gameItem, hasOpenSeat, isOwnTurn } from "../ui/game-list.js";
 
 // No stream tells a guest of moves in their games.
 const REFRESH_MS = 10_000;
 // However much happens, lists are read this seldom, which keeps inside the server's rate limit.
 const REST_MS = 1500;
+const FIRST_LOAD_MS = 2000;
 const FINISHED_SHOWN = 4;
-
-/** @type {(query: Query) => Promise<ListedGame[]>} */
-async function allGames(query) {
-  const { games, next_cursor } = await listGames({ ...query, limit: "200" });
-  return next_cursor ? [...games, ...(await allGames({ ...query, cursor: next_cursor }))] : games;
-}
 
 /** Every unfinished game of the account and of this browser, its turns first, and then the latest others. */
 async function ownGames() {
@@ -52,12 +47,14 @@ async function ownGames() {
  * @param {Node | null} pairing
  * @param {AbortSignal} signal
  */
-export function lobby(pairing, signal) {
+export async function lobby(pairing, signal) {
   const seats = h("ul", { class: "games", "aria-label": "Open seats" });
   const own = h("ul", { class: "games", "aria-label": "Your games" });
-  const ownSection = h("section", { hidden: true }, h("h2", {}, "Your games"), own);
+  const turns = h("span", { class: "badge urgent", hidden: true });
+  const ownSection = h("section", { hidden: true }, h("h2", {}, "Your games", turns), own);
   /** @type {ListedGame[]} */
   let shown = [];
+  let lastOffered = "";
   let isLockedOut = false;
   let outdated = new AbortController();
   const outdate = () => outdated.abort();
@@ -87,6 +84,9 @@ export function lobby(pairing, signal) {
       // An admin's list has the private invitations too.
       (game) => hasOpenSeat(game) && !game.unlisted && !games.some(({ id }) => id === game.id),
     );
+    const offered = [...challenges, ...others].map(({ id }) => id).join();
+    if (offered !== lastOffered) ignoreEarlyTaps(seats);
+    lastOffered = offered;
     shown = [...others, ...games];
     redraw(seats, [challenges, others], () =>
       challenges.length + others.length > 0
@@ -100,12 +100,23 @@ export function lobby(pairing, signal) {
     );
     ownSection.hidden = games.length === 0;
     redraw(own, games, () => games.map(gameItem));
+    const count = games.filter(isOwnTurn).length;
+    write(turns, `${count} to play`);
+    turns.hidden = count < 2;
+    // Once above the form, the list stays there for this visit.
+    if (games.some(({ outcome }) => !outcome) && !ownSection.className) {
+      ownSection.className = "in-play";
+      const home = ownSection.closest("main .home");
+      if (home) ignoreEarlyTaps(home);
+    }
   }
 
-  async function keepFresh() {
+  /** @param {(value?: unknown) => void} onLoaded */
+  async function keepFresh(onLoaded) {
     while (!signal.aborted && !isLockedOut) {
       const { signal: changed } = (outdated = new AbortController());
       if (!document.hidden) await refresh().catch(explain);
+      onLoaded();
       await pause(REST_MS, signal);
       if (!changed.aborted) await pause(REFRESH_MS, AbortSignal.any([signal, changed]));
     }
@@ -114,9 +125,11 @@ export function lobby(pairing, signal) {
   /** @param {News} news */
   const onData = ({ game }) =>
     (!game || game.status === "waiting" || shown.some(({ id }) => id === game.id)) && outdate();
-  keepFresh();
+  const loaded = new Promise(keepFresh);
   followNews("/events", { ...keyed(), onOpen: outdate, onData }, signal);
   addEventListener("own-news", outdate, { signal });
+  // The lists come with the form, so that they do not push it down a moment later.
+  await Promise.race([loaded, pause(FIRST_LOAD_MS, signal)]);
   return h(
     "div",
     { class: "lobby" },

@@ -19,7 +19,7 @@ import {
 import { thumbnail } from "../ui/thumbnail.js";
 import { KIND_NAMES, opponentOf, titled } from "../ui/words.js";
 import { chosenClock, clockFields } from "./clock-fields.js";
-import { chosenOptions, optionField } from "./option-fields.js";
+import { chosenOptions, fitWinLength, optionField } from "./option-fields.js";
 
 /** @type {Record<string, {picture: string, tagline: string, example: string}>} */
 const SHOWCASE = {
@@ -173,6 +173,7 @@ export function newGameForm(offered, query) {
         .filter(({ type }) => type === "integer")
         .map((option) => optionField(option, last)),
     );
+    fitWinLength(form);
     // These are out of sight, so they do not carry over unseen.
     fill(
       rules,
@@ -200,6 +201,7 @@ export function newGameForm(offered, query) {
   form.addEventListener("change", ({ target }) => {
     const { name } = /** @type {HTMLInputElement} */ (target);
     if (name === "kind") showKind();
+    if (name === "size") fitWinLength(form);
     if (name === "opponent") showOpponent();
     showWhatApplies(form);
   });

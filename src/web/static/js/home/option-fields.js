@@ -36,6 +36,16 @@ export function optionField(
 }
 
 /**
+ * Clears a win length that was chosen for a larger board.
+ * @param {HTMLFormElement} form
+ */
+export function fitWinLength({ elements }) {
+  const [size, length] = ["size", "win_length"].map((name) => elements.namedItem(name));
+  if (!(size instanceof HTMLInputElement && length instanceof HTMLInputElement)) return;
+  if (Number(length.value) > Number(size.value || size.placeholder)) length.value = "";
+}
+
+/**
  * Only the options that were changed, which leaves a starting position free to supply the rest.
  * @param {Kind} kind
  * @param {Record<string, string>} values

@@ -45,6 +45,6 @@ export async function open({ query, signal }) {
     { class: "home" },
     h("header", {}, h("h1", {}, "Pull up a chair."), h("p", { class: "muted" }, tagline)),
     form,
-    lobby(login() && quickPairing(form), signal),
+    await lobby(login() && quickPairing(form), signal),
   );
 }

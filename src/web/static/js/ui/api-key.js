@@ -35,11 +35,33 @@ async function keyDialog(title, remark) {
   return Boolean(answer);
 }
 
-export const askForKey = () =>
-  keyDialog(
-    "This server needs a key",
-    Boolean(recall("key", "")) && notice("The server did not accept the last key."),
+/** @type {{answer: Promise<boolean>, isOpen: boolean} | null} The latest prompt. */
+let prompt = null;
+
+/** Calls that are refused together share one prompt. */
+export function askForKey() {
+  if (prompt?.isOpen) return prompt.answer;
+  const remark = Boolean(recall("key", "")) && notice("The server did not accept the last key.");
+  const opened = { answer: keyDialog("This server needs a key", remark), isOpen: true };
+  prompt = opened;
+  return opened.answer.finally(() => (opened.isOpen = false));
+}
+
+// A search runs as it is typed, and a prompt for it would take the next keystrokes.
+let isTyping = false;
+for (const type of ["input", "click", "submit", "hashchange"]) {
+  addEventListener(
+    type,
+    ({ target }) => {
+      const within = target instanceof Element ? target : null;
+      if (type === "input") isTyping ||= !within?.closest("dialog");
+      else if (type !== "click" || !within?.closest("input, select, label")) isTyping = false;
+    },
+    { capture: true },
   );
+}
+
+const screen = () => location.hash.split("?")[0];
 
 export const changeKey = () =>
   keyDialog(
@@ -59,12 +81,16 @@ export const changeKey = () =>
  * @param {() => Promise<T>} call
  */
 export async function withKey(call) {
+  const askedOn = screen();
   for (;;) {
+    const answered = prompt?.isOpen ? null : prompt;
     try {
       return await call();
     } catch (error) {
       if (!hasCode(error, "unauthorized")) throw error;
-      if (!(await askForKey()))
+      // A prompt that has been open since the call was made speaks for this call too.
+      const shared = prompt !== answered && prompt?.answer;
+      if (!(await (shared || (!isTyping && screen() === askedOn && askForKey()))))
         throw new Problem(401, "unauthorized", "This needs the server's key.");
     }
   }

@@ -22,6 +22,20 @@ export function ask(title, ...content) {
 }
 
 /**
+ * Opens a dialog that closes by itself, as if dismissed, once its reason has gone.
+ * @template T
+ * @param {AbortSignal} reason
+ * @param {() => T} open Calls `ask` or `formDialog`.
+ */
+export function during(reason, open) {
+  const answer = open();
+  const dialog = [...document.querySelectorAll("dialog")].at(-1);
+  if (reason.aborted) dialog?.close();
+  else reason.addEventListener("abort", () => dialog?.close(), { once: true });
+  return answer;
+}
+
+/**
  * A dialog's last row.
  * @param {string} dismissal The label of the button that only closes it.
  * @param {Child[]} others

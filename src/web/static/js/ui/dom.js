@@ -89,7 +89,39 @@ export function announce(sentence) {
   announcer.append(h("p", {}, sentence));
 }
 
-/** @param {string} title */
-export function setTitle(title) {
-  document.title = `${title} · Plyboard`;
+const title = { screen: "", alert: "" };
+
+function writeTitle() {
+  document.title = [title.alert, title.screen, "Plyboard"].filter(Boolean).join(" · ");
+}
+
+/** @param {string} screen */
+export function setTitle(screen) {
+  title.screen = screen;
+  writeTitle();
+}
+
+/** @param {string} alert Goes before every screen's title, until it is set to nothing. */
+export function setTitleAlert(alert) {
+  if (alert === title.alert) return;
+  title.alert = alert;
+  writeTitle();
+}
+
+const REACTION_MS = 400;
+/** @type {WeakMap<Element, number>} */
+const arrivals = new WeakMap();
+
+/**
+ * For buttons that have just appeared or moved unasked. A tap that was already on its way was
+ * meant for something else, so they ignore it.
+ * @param {Element} element
+ */
+export function ignoreEarlyTaps(element) {
+  element.classList.add("arriving");
+  clearTimeout(arrivals.get(element));
+  arrivals.set(
+    element,
+    setTimeout(() => element.classList.remove("arriving"), REACTION_MS),
+  );
 }

@@ -71,7 +71,7 @@ export function resultName({ result, winner }) {
 export const reasonName = (reason) => REASONS[reason] ?? titled(reason);
 
 /** @param {number} ms */
-function durationName(ms) {
+export function durationName(ms) {
   if (ms % 86_400_000 === 0) return counted(ms / 86_400_000, "day");
   if (ms % 3_600_000 === 0) return counted(ms / 3_600_000, "hour");
   return ms % 60_000 === 0 ? `${ms / 60_000} min` : `${ms / 1000} s`;
