@@ -86,6 +86,7 @@ fn serve(request: &HttpRequest, path: &str) -> Result {
         response.insert_header(("Service-Worker-Allowed", "/"));
     }
     if prefers_gzip(request)
+        && file.content_type != "image/png"
         && let Ok(gzipped) = file.gzipped()
     {
         return Ok(response

@@ -3,6 +3,8 @@
 //! `index.html` asks for its scripts and styles under `/static/VERSION/`, and modules import each
 //! other by relative paths. So a tab names its version in every request, and gets no other's code.
 
+mod icons;
+
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -61,7 +63,9 @@ pub fn file(path: &str) -> Option<File> {
     };
     let content = match path {
         "index.html" => index()?.into_bytes().into(),
-        _ => embedded(path).or_else(|| Some(piece(path)?.into_bytes().into()))?,
+        _ => embedded(path)
+            .or_else(|| icons::icon(path).map(Cow::from))
+            .or_else(|| Some(piece(path)?.into_bytes().into()))?,
     };
     let content_type = match path.rsplit('.').next() {
         Some("html") => "text/html; charset=utf-8",

@@ -8,12 +8,17 @@ import { Visitor } from "./visitor.js";
 
 export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
 
+/** A browser's path: from the environment's `variable`, or else from the PATH. */
+export function findBrowser(name, variable) {
+  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, name));
+  const path = process.env[variable] ?? onPath.find(existsSync);
+  assert(path, `Install ${name}, or set ${variable} to the path of one.`);
+  return path;
+}
+
 function launchChromium() {
-  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-  assert(executablePath, "Install chromium, or set CHROMIUM to the path of one.");
   return chromium.launch({
-    executablePath,
+    executablePath: findBrowser("chromium", "CHROMIUM"),
     // Off, this passes --no-sandbox, without which Chromium refuses to run as root.
     chromiumSandbox: process.getuid?.() !== 0,
     args: [
@@ -36,7 +41,7 @@ export function stage(settings) {
   const visitors = [];
   const shared = {
     /** Opens the page in a browser profile of its own. */
-    async visit(address = "/", options = {}) {
+    async visit(address = "/", { origin = shared.server.url, ...options } = {}) {
       const context = await browser.newContext({
         viewport: { width: 1280, height: 800 },
         reducedMotion: "reduce",
@@ -44,7 +49,7 @@ export function stage(settings) {
         ...options,
       });
       context.setDefaultTimeout(30_000);
-      const visitor = new Visitor(await context.newPage(), shared.server.url);
+      const visitor = new Visitor(await context.newPage(), origin);
       visitors.push(visitor);
       if (address) await visitor.open(address);
       return visitor;

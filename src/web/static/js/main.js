@@ -10,7 +10,7 @@ import { changeKey } from "./ui/api-key.js";
 import { fill, find, h, icon, notice, setTitle } from "./ui/dom.js";
 import { download } from "./ui/download.js";
 import { isSoundOn, switchSound } from "./ui/sound.js";
-import { followUpgrades } from "./upgrades.js";
+import { followUpgrades, startServiceWorker } from "./installed.js";
 
 /**
  * Each screen's address, its module, and the style sheets that it needs beyond the common ones.
@@ -198,5 +198,6 @@ if (location.pathname.startsWith("/oauth"))
   history.replaceState(null, "", `/#/oauth${location.search}`);
 addEventListener("hashchange", route);
 followUpgrades();
+startServiceWorker();
 resumeDeliveries();
 onLogin();

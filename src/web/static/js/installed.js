@@ -1,5 +1,4 @@
-// A tab never gets another version's modules: the server sends it a reload in their place. This is
-// for the tab that has all the modules it needs, and would otherwise stay on the old version.
+// What the page needs to stay open for weeks, as an installed app does.
 
 import { hasUnsaved } from "./storage.js";
 
@@ -16,7 +15,10 @@ async function reloadIfOutdated() {
   if (isOutdated && !wouldLose) location.reload();
 }
 
-/** Looks for an upgrade on each new screen, and whenever the tab comes to the front. */
+/**
+ * Looks for an upgrade on each new screen, and whenever the tab comes to the front. A tab that asks
+ * for a module is sent a reload anyway, so this is for one that has all the modules it needs.
+ */
 export function followUpgrades() {
   addEventListener("input", () => (hasTyped = true));
   addEventListener("hashchange", () => {
@@ -24,4 +26,13 @@ export function followUpgrades() {
     reloadIfOutdated();
   });
   document.addEventListener("visibilitychange", reloadIfOutdated);
+}
+
+/** Browsers allow one only over HTTPS and on localhost, and the page works without it. */
+export function startServiceWorker() {
+  const { serviceWorker } = navigator;
+  if (!serviceWorker) return;
+  serviceWorker.register("/static/service-worker.js", { scope: "/" }).catch(() => {});
+  // It sends the address of a notification that was clicked.
+  serviceWorker.addEventListener("message", ({ data }) => (location.hash = data.address));
 }
