@@ -3,6 +3,7 @@
 //! `index.html` asks for its scripts and styles under `/static/VERSION/`, and modules import each
 //! other by relative paths. So a tab names its version in every request, and gets no other's code.
 
+mod comments;
 mod icons;
 
 use std::borrow::Cow;
@@ -17,6 +18,7 @@ use parking_lot::Mutex;
 use rust_embed::RustEmbed;
 
 use crate::formats::svg;
+use comments::without_comments;
 
 #[derive(RustEmbed)]
 #[folder = "src/web/static"]
@@ -63,6 +65,7 @@ pub fn file(path: &str) -> Option<File> {
     };
     let content = match path {
         "index.html" => index()?.into_bytes().into(),
+        _ if path.ends_with(".js") => without_comments(&text(path)?).into_bytes().into(),
         _ => embedded(path)
             .or_else(|| icons::icon(path).map(Cow::from))
             .or_else(|| Some(piece(path)?.into_bytes().into()))?,
@@ -87,6 +90,10 @@ fn embedded(path: &str) -> Option<Cow<'static, [u8]>> {
     Embedded::get(path).map(|file| file.data)
 }
 
+fn text(path: &str) -> Option<String> {
+    String::from_utf8(embedded(path)?.into_owned()).ok()
+}
+
 fn hash(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
@@ -94,7 +101,7 @@ fn hash(value: impl Hash) -> u64 {
 }
 
 fn index() -> Option<String> {
-    let html = String::from_utf8_lossy(&embedded("index.html")?)
+    let html = text("index.html")?
         .replace("/static/js/", &format!("/static/{}/js/", *VERSION))
         .replace("/static/css/", &format!("/static/{}/css/", *VERSION));
     Some(html)

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { readdir, readFile } from "node:fs/promises";
 import { createServer, request } from "node:http";
 import { test } from "node:test";
+import { parse } from "acorn";
 import { stage } from "./support/browser.js";
 
 const KEY = "an-api-key-0123456789";
@@ -90,10 +92,34 @@ test("a notification is shown by the service worker, and a click on it goes to i
   await visitor.seesHeadline("Archive");
 });
 
+const versionFolder = async () =>
+  (await (await fetch(shared.server.url)).text()).match(/\/static\/\w+(?=\/js\/main)/)[0];
+
+test("every script is served with the same tokens on the same lines as in its source", async () => {
+  function tokensOf(script) {
+    const onToken = [];
+    parse(script, { ecmaVersion: "latest", sourceType: "module", locations: true, onToken });
+    return onToken.map(({ start, end, loc }) => `${loc.start.line}: ${script.slice(start, end)}`);
+  }
+  const source = new URL("../../src/web/static/", import.meta.url);
+  const folder = shared.server.url + (await versionFolder());
+  const names = (await readdir(source, { recursive: true })).filter((name) => name.endsWith(".js"));
+  assert(names.includes("js/main.js"));
+  for (const name of names) {
+    const served = await (await fetch(`${folder}/${name}`)).text();
+    assert.doesNotMatch(served, /@param/, name);
+    assert.deepEqual(
+      tokensOf(served),
+      tokensOf(await readFile(new URL(name, source), "utf8")),
+      name,
+    );
+  }
+});
+
 /** Stands in front of the server, and passes its page off as an older version until `upgrade`. */
 async function olderVersion(t) {
   const { url } = shared.server;
-  const [current] = (await (await fetch(url)).text()).match(/\/static\/\w+(?=\/js\/main)/);
+  const current = await versionFolder();
   const html = (await (await fetch(url)).text()).replaceAll(current, "/static/older");
   let isOld = true;
   const proxy = createServer((asked, answer) => {

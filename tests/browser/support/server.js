@@ -54,9 +54,9 @@ export class Server {
   }
 
   /** Calls the API as another client would. A body makes it a POST. */
-  async call(path, body, token) {
+  async call(path, body, token, method = body ? "POST" : "GET") {
     const response = await fetch(`${this.url}/v1${path}`, {
-      method: body ? "POST" : "GET",
+      method,
       body: typeof body === "string" ? body : JSON.stringify(body),
       headers: token ? { Authorization: `Bearer ${token}` } : {},
     });

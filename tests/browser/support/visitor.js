@@ -5,6 +5,7 @@ export class Visitor {
   #errors = [];
   #expected = [];
   #origins = [];
+  #loading = new Set();
 
   constructor(page, origin) {
     this.page = page;
@@ -17,7 +18,10 @@ export class Visitor {
     page.on("request", (request) => {
       if (![origin, ...this.#origins].includes(new URL(request.url()).origin))
         this.#errors.push(`Asked for ${request.url()}`);
+      if (!/\/events\b|wait_ms=/.test(request.url())) this.#loading.add(request);
     });
+    for (const end of ["requestfinished", "requestfailed"])
+      page.on(end, (request) => this.#loading.delete(request));
   }
 
   /** Chromium itself logs each refused or failed request, so a test that causes one says so. */
@@ -35,6 +39,14 @@ export class Visitor {
       error.startsWith("Failed to load resource") &&
       this.#expected.some((pattern) => pattern.test(error));
     return this.#errors.filter((error) => !isExpected(error));
+  }
+
+  /** Waits until nothing but streams and long polls has been on its way for several frames. */
+  async hasLoaded() {
+    for (let quietFrames = 0; quietFrames < 5;) {
+      await this.page.evaluate(() => new Promise(requestAnimationFrame));
+      quietFrames = this.#loading.size > 0 ? 0 : quietFrames + 1;
+    }
   }
 
   get gameId() {
