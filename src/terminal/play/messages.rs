@@ -43,18 +43,6 @@ struct Seat {
     token: String,
 }
 
-/// A table's messages so far. None unless one side is played from here, against someone who can read,
-/// on a server that has messages.
-pub fn load(client: &Client, table: &Table) -> Option<MessageList> {
-    let side = table.own_side()?;
-    let opponent = table.seat(table.opponent_of(side))?;
-    if opponent.bot.is_some() || !client.has_messages().ok()? {
-        return None;
-    }
-    let id = &table.game.summary.id;
-    client.messages(id, table.tokens.get(side)?, None).ok()
-}
-
 impl Chat {
     pub fn start(
         client: &Client,

@@ -7,6 +7,7 @@ mod arguments;
 mod board;
 mod challenges;
 mod command;
+mod event;
 mod lobby;
 mod messages;
 mod new_game;

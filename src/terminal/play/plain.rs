@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use super::board::{Board, Square};
 use super::command::{Command, Intent, Step};
+use super::event::{Input, SessionEvent};
 use super::messages::Chat;
-use super::session::{Inbox, Input, Session, SessionEvent};
+use super::session::{Inbox, Session};
 use super::table::Table;
 use super::{say, words};
 use crate::domain::rules::Side;

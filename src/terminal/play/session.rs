@@ -8,9 +8,8 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use ratatui::crossterm::event::KeyEvent;
-
 use super::command::{Intent, Step};
+use super::event::{Input, SessionEvent};
 use super::messages::{self, Chat};
 use super::seats::Seats;
 use super::table::Table;
@@ -19,36 +18,6 @@ use crate::client::{self, Client, News};
 use crate::domain::game::Moment;
 use crate::terminal::Error;
 use crate::wire::{Event, RematchOffer, Review, ViewSummary};
-
-pub enum Input {
-    Key(KeyEvent),
-    Pasted(String),
-    Resized,
-    Line(String),
-    /// With the exit code.
-    Ended(u8),
-}
-
-pub enum SessionEvent {
-    Input(Input),
-    /// The game has a new version, with what to say of it.
-    Changed {
-        said: Option<String>,
-        moved: bool,
-    },
-    /// `was_move` if a move was judged and found wrong.
-    Refused {
-        why: String,
-        was_move: bool,
-    },
-    Connected(bool),
-    NewGame,
-    /// The game's review is done.
-    Reviewed,
-    /// What is new in the messages.
-    Messages(Vec<String>),
-    Nothing,
-}
 
 enum Message {
     Input(Input),

@@ -3,7 +3,6 @@
 use indexmap::IndexMap;
 
 use super::command::Intent;
-use super::messages;
 use crate::client::{Action, Client, ServerUrl};
 use crate::domain::game::Moment;
 use crate::domain::rules::{Kind, Side};
@@ -106,8 +105,18 @@ impl Table {
             game,
             tokens,
         };
-        table.earlier_messages = messages::load(client, &table);
+        table.earlier_messages = table.load_messages(client);
         Ok(table)
+    }
+
+    /// None unless one side is played from here, against someone who can read, on a server that has messages.
+    fn load_messages(&self, client: &Client) -> Option<MessageList> {
+        let side = self.own_side()?;
+        if self.seat(self.opponent_of(side))?.bot.is_some() || !client.has_messages().ok()? {
+            return None;
+        }
+        let id = &self.game.summary.id;
+        client.messages(id, self.tokens.get(side)?, None).ok()
     }
 
     /// Takes the game's next version.

@@ -16,7 +16,8 @@ use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 pub use tty::run;
 
 use super::command::{Command, Intent, Step};
-use super::session::{Input, Session, SessionEvent};
+use super::event::{Input, SessionEvent};
+use super::session::Session;
 use super::words;
 use crate::domain::message;
 use crate::domain::rules::Kind;

@@ -13,7 +13,8 @@ use ratatui::crossterm::{cursor, execute, terminal};
 
 use super::Screen;
 use crate::terminal::Error;
-use crate::terminal::play::session::{Inbox, Input, Session};
+use crate::terminal::play::event::Input;
+use crate::terminal::play::session::{Inbox, Session};
 use crate::terminal::play::{say, words};
 
 /// Clocks show tenths of a second.
