@@ -257,13 +257,8 @@ impl<'a> Stage<'a> {
         let mut state = connection.get(&self.swiss).await;
         for round in 0..ROUNDS {
             for pairing in &state["pairings"].as_array().expect("a list")[round * ENTRANTS / 2..] {
-                let ruling = format!("/v1/games/{}/adjudicate", text(&pairing["game"]));
                 connection
-                    .post_as(
-                        &self.organiser,
-                        &ruling,
-                        json!({"result": "win", "winner": "white"}),
-                    )
+                    .score(&self.organiser, &self.swiss, pairing, "1-0")
                     .await;
             }
             let asked = Instant::now();

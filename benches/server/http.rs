@@ -50,6 +50,14 @@ impl Connection {
         serde_json::from_str(self.call("POST", path, token, &body.to_string()).await).expect("JSON")
     }
 
+    /// Gives one of a tournament's pairings the result of a game that was played.
+    pub async fn score(&mut self, token: &str, tournament: &str, pairing: &Value, result: &str) {
+        let (round, board) = (&pairing["round"], &pairing["board"]);
+        let path = format!("{tournament}/rounds/{round}/boards/{board}");
+        let body = format!(r#"{{"result": "{result}"}}"#);
+        self.call("PUT", &path, token, &body).await;
+    }
+
     /// Reads no more than the head of the answer, and gives the length of its body.
     pub async fn start_answer(&mut self, path: &str) -> usize {
         let (status, length) = self.send("GET", path, "", "").await;

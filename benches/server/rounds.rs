@@ -99,12 +99,11 @@ async fn play(
         let tournament: serde_json::Value = serde_json::from_str(answer).expect("JSON");
         for pairing in &tournament["pairings"].as_array().expect("a list")[round * ENTRANTS / 2..] {
             let result = match rng.random_range(0..10) {
-                0..4 => json!({"result": "win", "winner": "white"}),
-                4..7 => json!({"result": "win", "winner": "black"}),
-                _ => json!({"result": "draw"}),
+                0..4 => "1-0",
+                4..7 => "0-1",
+                _ => "1/2-1/2",
             };
-            let ruling = format!("/v1/games/{}/adjudicate", text(&pairing["game"]));
-            connection.post_as(organiser, &ruling, result).await;
+            connection.score(organiser, path, pairing, result).await;
         }
     }
     rounds

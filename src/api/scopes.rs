@@ -27,7 +27,8 @@ const OPERATIONS: [(Scope, &str); 7] = [
     ),
     (
         Scope::Organise,
-        "create_tournament start_tournament start_next_round cancel_tournament delete_tournament adjudicate",
+        "create_tournament start_tournament start_next_round cancel_tournament delete_tournament adjudicate \
+         finish_tournament update_tournament set_result correct_entrant request_bye cancel_bye",
     ),
     (Scope::Webhooks, ""),
     (

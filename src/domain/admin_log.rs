@@ -31,6 +31,8 @@ pub enum AdminAction {
     ImportUndone,
     TournamentCancelled,
     TournamentDeleted,
+    TournamentFinished,
+    TournamentResultEntered,
 }
 
 impl AdminAction {

@@ -3,7 +3,7 @@
 use skillratings::Outcomes;
 use skillratings::glicko2::{Glicko2Config, Glicko2Rating, decay_deviation, glicko2_rating_period};
 
-use super::game::{Change, Game, GameId, Moment};
+use super::game::{Change, Game, GameId, Moment, TournamentId};
 use super::rules::{Kind, Outcome, PerSide, Reason, Side};
 
 const CONFIG: Glicko2Config = Glicko2Config::new();
@@ -15,7 +15,9 @@ const PROVISIONAL_ABOVE: f64 = 110.0;
 pub struct Rating {
     pub glicko: Glicko2Rating,
     pub games: u32,
-    /// When the last of them finished.
+    /// The length of its history, which has an entry for each game and each correction.
+    pub changes: u32,
+    /// When it last changed.
     pub rated_at: Option<Moment>,
 }
 
@@ -48,10 +50,18 @@ impl RatedResult {
     pub fn of(game: &Game, ending: &Change) -> Option<RatedResult> {
         let outcome = game.state().outcome?;
         let is_own_ruling = outcome.reason() == Reason::Adjudication && ending.side().is_some();
-        let has_result = !matches!(outcome, Outcome::NoResult(_));
-        let counts = game.header().rated && has_result && game.both_have_moved() && !is_own_ruling;
+        let counts = game.header().rated && game.both_have_moved() && !is_own_ruling;
+        RatedResult::of_outcome(game.kind(), outcome).filter(|_| counts)
+    }
+
+    /// None for a forfeit, and where nobody scored.
+    pub fn of_outcome(kind: Kind, outcome: Outcome) -> Option<RatedResult> {
+        let counts = !matches!(
+            outcome,
+            Outcome::NoResult(_) | Outcome::Win(_, Reason::Forfeit)
+        );
         counts.then(|| RatedResult {
-            kind: game.kind(),
+            kind,
             winner: outcome.winner(),
         })
     }
@@ -72,6 +82,7 @@ pub fn rate(before: PerSide<Rating>, winner: Option<Side>, at: Moment) -> PerSid
                 &[(before[side.opponent()].glicko, result)],
             ),
             games: before[side].games + 1,
+            changes: before[side].changes + 1,
             rated_at: Some(at),
         }
     })
@@ -81,13 +92,76 @@ fn period(own: Glicko2Rating, games: &[(Glicko2Rating, Outcomes)]) -> Glicko2Rat
     glicko2_rating_period(&own, games, &CONFIG)
 }
 
-/// What one game did to a rating.
+/// Where a rated result comes from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Origin {
+    Game(GameId),
+    /// A round that was played over the board, in which an account has one game at most.
+    Round(TournamentId, u32),
+}
+
+impl Origin {
+    pub fn game(self) -> Option<GameId> {
+        match self {
+            Origin::Game(id) => Some(id),
+            Origin::Round(..) => None,
+        }
+    }
+
+    pub fn round(self) -> Option<(TournamentId, u32)> {
+        match self {
+            Origin::Game(_) => None,
+            Origin::Round(id, round) => Some((id, round)),
+        }
+    }
+}
+
+/// What one result, or its correction, did to a rating.
 #[derive(Clone, Copy, Debug)]
 pub struct RatingChange {
-    pub game: GameId,
+    pub origin: Origin,
     pub is_unlisted: bool,
+    pub is_correction: bool,
+    /// Whether the result is among the rating's games from here on. One that became a forfeit is not.
+    pub is_counted: bool,
     pub after: Rating,
     pub change: f64,
+}
+
+/// What a result has done to one player's rating so far.
+#[derive(Clone, Copy, Debug)]
+pub struct Effect {
+    /// The rating just before the result was first rated, and when that was.
+    pub before: Rating,
+    pub rated_at: Moment,
+    pub change: f64,
+    pub is_counted: bool,
+}
+
+/// Both `present` ratings, moved by the difference between the `effects` that a result had and those
+/// that `result` would have had in its place. Later games are not rated again.
+pub fn correct(
+    present: PerSide<Rating>,
+    effects: PerSide<Effect>,
+    result: Option<RatedResult>,
+    at: Moment,
+) -> PerSide<Rating> {
+    let before = PerSide(effects.0.map(|effect| effect.before));
+    let due = result.map_or(before, |result| {
+        rate(before, result.winner, effects[Side::One].rated_at)
+    });
+    PerSide::from_fn(|side| {
+        let (mut rating, effect) = (present[side].as_of(at), effects[side]);
+        rating.glicko.rating +=
+            due[side].glicko.rating - before[side].glicko.rating - effect.change;
+        let games = rating.games + u32::from(result.is_some());
+        Rating {
+            games: games.saturating_sub(effect.is_counted.into()),
+            changes: rating.changes + 1,
+            rated_at: Some(at),
+            ..rating
+        }
+    })
 }
 
 #[cfg(test)]

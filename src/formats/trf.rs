@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use crate::domain::game::{Invalid, Moment};
 use crate::domain::rules::Side;
-use crate::domain::tournament::sheet::{DRAW, Entry, WIN};
+use crate::domain::tournament::sheet::{DRAW, Entry, WIN, points};
 use crate::domain::tournament::{Format, Tournament};
 
 /// The column of points has room for no more.
@@ -23,18 +23,28 @@ pub fn write(whole: &Tournament) -> Result<String, Invalid> {
             tournament.round
         )));
     }
-    let (kind, system, tiebreaks) = match tournament.plan.format {
-        Format::Swiss { .. } => (
-            "Individual: Swiss-System",
-            "FIDE_DUTCH_2026",
-            "PTS,BH/C1,BH,SB,WIN",
-        ),
-        Format::RoundRobin { cycles: 1 } => {
-            ("Individual: Round Robin", "BERGER_ROUNDROBIN", "PTS,SB,WIN")
-        }
-        // FIDE's own double round robin reverses two rounds of its first cycle, which ours does not.
-        Format::RoundRobin { .. } => ("Individual: Round Robin", "CUSTOM_ROUNDROBIN", "PTS,SB,WIN"),
+    let (plan, is_swiss) = (&tournament.plan, tournament.plan.format.is_swiss());
+    let kind = if is_swiss {
+        "Individual: Swiss-System"
+    } else {
+        "Individual: Round Robin"
     };
+    let system = match plan.format {
+        Format::Swiss { .. } => "FIDE_DUTCH",
+        Format::RoundRobin { cycles: 1 } => "BERGER_ROUNDROBIN",
+        Format::RoundRobin { cycles: 2 } if tournament.swaps_last_rounds => "FIDE_DOUBLEROUNDROBIN",
+        Format::RoundRobin { .. } => "CUSTOM_ROUNDROBIN",
+    };
+    let tiebreaks = Vec::from_iter(
+        ["PTS"]
+            .into_iter()
+            .chain(plan.tiebreaks.iter().map(|one| one.code())),
+    );
+    // Without this record, a reader gives the pairing's bye a whole point.
+    let scoring = (is_swiss && plan.bye_score != WIN).then(|| {
+        let bye = points(plan.bye_score);
+        format!(" W 1.0    D 0.5    L 0.0    A 0.0    P {bye:.1}")
+    });
     // A reader would score the rounds that were never held as unplayed ones.
     let rounds = if tournament.is_over() {
         tournament.round
@@ -54,8 +64,9 @@ pub fn write(whole: &Tournament) -> Result<String, Invalid> {
         ),
         ("142", Some(rounds.to_string())),
         ("152", Some("W".into())),
+        ("162", scoring),
         ("192", Some(system.into())),
-        ("212", Some(tiebreaks.into())),
+        ("212", Some(tiebreaks.join(","))),
     ];
     let mut text = String::from_iter(
         facts
@@ -76,21 +87,25 @@ pub fn write(whole: &Tournament) -> Result<String, Invalid> {
             .rating
             .map(|rating| format!("{:.0}", rating.clamp(0.0, 9999.0)))
             .unwrap_or_default();
-        let rounds = String::from_iter(sheet.into_iter().map(cell));
+        let rounds = String::from_iter(sheet.into_iter().map(|entry| cell(entry, is_swiss)));
         let _ = write!(
             text,
-            "001 {number:4}{:6}{name:33} {rating:>4}{:28}{points:4.1} {rank:4}{rounds}\r\n",
+            "001 {number:4}{:6}{name:33.33} {rating:>4}{:28}{points:4.1} {rank:4}{rounds}\r\n",
             "", ""
         );
     }
     Ok(text)
 }
 
-fn cell(entry: Entry) -> String {
+fn cell(entry: Entry, is_swiss: bool) -> String {
     let colour = |side| if side == Side::One { 'w' } else { 'b' };
     let (colour, result) = match entry {
-        Entry::Absent | Entry::Bye { score: 0 } => ('-', 'Z'),
-        Entry::Bye { .. } => ('-', 'U'),
+        Entry::Bye { .. } if is_swiss => ('-', 'U'),
+        Entry::Absent | Entry::Bye { .. } | Entry::RequestedBye { .. } => match entry.score() {
+            WIN => ('-', 'F'),
+            DRAW => ('-', 'H'),
+            _ => ('-', 'Z'),
+        },
         Entry::Forfeit {
             side, score: WIN, ..
         } => (colour(side), '+'),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::accounts::looks_like_account_token;
-use super::{Result, Right, ServiceError, Services, Session, Sessions};
+use super::{Result, Right, ServiceError, Services, Session, Sessions, Sightings};
 use crate::domain::account::AccountName;
 use crate::domain::game::{Credentials, ImportId, TokenHash};
 use crate::domain::scope::{Scope, Scopes};
@@ -145,6 +145,7 @@ pub struct Identities {
     db: Arc<Db>,
     clock: Arc<Clock>,
     sessions: Arc<Sessions>,
+    sightings: Arc<Sightings>,
     admin_key: Option<TokenHash>,
     api_key: Option<TokenHash>,
     is_members_only: bool,
@@ -161,6 +162,7 @@ impl Identities {
             db: services.runtime.db.clone(),
             clock: services.runtime.clock.clone(),
             sessions: services.sessions.clone(),
+            sightings: services.games.presence.sightings.clone(),
             admin_key,
             api_key,
             is_members_only,
@@ -183,6 +185,7 @@ impl Identities {
                     Some(session) => {
                         (has_admin_role, scopes) = (session.is_admin, session.scopes);
                         (alias, owner_name) = (session.alias, session.owner_name);
+                        self.sightings.note(session.account);
                         Bearer::Account(session.account)
                     }
                     None => Bearer::Revoked,

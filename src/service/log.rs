@@ -322,7 +322,9 @@ pub fn topics(entry: &Entry) -> Vec<Topic> {
             topics.extend(rematch_of.map(Topic::RematchOf));
             game.is_listed
         }
-        Entry::GameStarted { game, .. } | Entry::GameFinished { game, .. } => game.is_listed,
+        Entry::GameStarted { game, .. }
+        | Entry::GameFinished { game, .. }
+        | Entry::GameCorrected { game, .. } => game.is_listed,
         Entry::Challenge { id, is_public, .. } => {
             topics.push(Topic::Challenge(id));
             is_public
@@ -332,6 +334,7 @@ pub fn topics(entry: &Entry) -> Vec<Topic> {
             topics.push(Topic::Messages(game));
             false
         }
+        Entry::ResultChanged(_) => return Vec::new(),
         Entry::TokensRevoked(account) => return vec![Topic::Revocations(account)],
         Entry::ReviewsEnded(ref ids) => {
             topics.extend(ids.iter().copied().map(Topic::Review));

@@ -25,6 +25,7 @@ mod renaming;
 pub mod reviews;
 mod rights;
 pub mod search;
+mod sightings;
 mod threads;
 mod tidy;
 pub mod tournaments;
@@ -59,6 +60,7 @@ use log::{ChangeLog, Follower};
 use news::Streams;
 use presence::Presence;
 use ratings::Ratings;
+use sightings::Sightings;
 use threads::{is_long, permit};
 use tournaments::{Reports, Standings};
 use transaction::{Transaction, Transactions};
@@ -114,7 +116,8 @@ impl Services {
     ) -> Result<Services> {
         let runtime = Runtime::start(db.clone()).await?;
         let transactions = Arc::new(Transactions::new(&runtime, hub::Hub::new(connections)));
-        let games = Games::start(&runtime, &transactions);
+        let presence = Presence::start(&runtime, &transactions);
+        let games = Games::start(&runtime, &transactions, presence.clone());
         let reports = Arc::new(Reports::new(db.clone()));
         let followers: Vec<Box<dyn Follower>> = vec![
             Box::new(Ratings {
@@ -150,7 +153,7 @@ impl Services {
             imports.clone(),
         ));
         let indexer = search::start_indexing(&core, &search, importer.clone());
-        let (presence, sessions) = (Presence::start(&core), Arc::new(Sessions::start(&core)));
+        let sessions = Arc::new(Sessions::start(&core));
         let accounts = Accounts::start(&core, sessions.clone());
         let tournaments = Tournaments::start(&core, reports.clone());
         Ok(Services {

@@ -9,8 +9,9 @@ use tokio::sync::Notify;
 use tokio::time::sleep;
 
 use crate::domain::account::AccountName;
-use crate::runtime::Clock;
-use crate::service::{Core, Result, ServiceError, Transactions};
+use crate::domain::game::Moment;
+use crate::runtime::{Clock, Runtime};
+use crate::service::{Result, ServiceError, Sightings, Transactions};
 use crate::store::{Db, presences};
 
 const MOST_STREAMS: usize = 20;
@@ -24,18 +25,19 @@ pub struct Presence {
     transactions: Arc<Transactions>,
     streams: Mutex<HashMap<AccountName, usize>>,
     changed: Notify,
+    pub(super) sightings: Arc<Sightings>,
 }
 
 /// One open stream of an account.
 pub(super) struct OnlineGuard(Arc<Presence>, AccountName);
 
 impl Presence {
-    pub(super) fn start(core: &Core) -> Arc<Presence> {
-        let runtime = &core.runtime;
+    pub(super) fn start(runtime: &Runtime, transactions: &Arc<Transactions>) -> Arc<Presence> {
         let presence = Arc::new(Presence {
             db: runtime.db.clone(),
             clock: runtime.clock.clone(),
-            transactions: core.transactions.clone(),
+            transactions: transactions.clone(),
+            sightings: Sightings::start(runtime, transactions),
             streams: Mutex::default(),
             changed: Notify::new(),
         });
@@ -71,6 +73,12 @@ impl Presence {
                 .filter(|account| streams.contains_key(account)),
         );
         Ok(online)
+    }
+
+    /// Whether the account is online, or has been since a tournament game of its own began.
+    pub(super) async fn has_come(&self, account: AccountName, began_at: Moment) -> Result<bool> {
+        let is_online = !self.among(&[account]).await?.is_empty();
+        Ok(is_online || self.sightings.has_seen(account, began_at).await?)
     }
 
     pub async fn bots(&self, most: u32) -> Result<Vec<AccountName>> {
@@ -112,6 +120,7 @@ impl Presence {
 impl Drop for OnlineGuard {
     fn drop(&mut self) {
         let OnlineGuard(presence, account) = self;
+        presence.sightings.note(*account);
         let mut streams = presence.streams.lock();
         if let Some(count @ 2..) = streams.remove(account) {
             streams.insert(*account, count - 1);

@@ -101,6 +101,8 @@ pub enum Right<'a> {
     CloseAccount(&'a str),
 
     CreateTournament,
+    /// Create one whose results are entered by hand, and still change ratings.
+    RateOverTheBoard,
     /// Be the entrant of a request that names none.
     BeEntrant,
     NameEntrant,
@@ -192,7 +194,7 @@ impl Right<'_> {
             ManageOwnTokens | Authorize | SetCredentials(_) => Scope::Account,
             ChangeAccount(_) | CloseAccount(_) => Scope::Account,
 
-            Administer | CancelOthersReviews | DeleteGame => Scope::Admin,
+            Administer | CancelOthersReviews | DeleteGame | RateOverTheBoard => Scope::Admin,
         }
     }
 
@@ -315,8 +317,17 @@ impl Right<'_> {
             }
             DeleteGame => (Open, Free, only(admin, NEEDS_ADMIN)),
 
+            RateOverTheBoard => {
+                let need = "Only an admin's tournament over the board can be rated, since its results are entered by hand.";
+                (Open, Free, only(admin, need))
+            }
             BeEntrant => (Open, Free, only(account, NEEDS_ENTRANT)),
             NameEntrant => (Open, Free, only(admin || account, NEEDS_ENTRANT)),
+            Enter(tournament, Player::Account(entrant))
+                if tournament.has_put_out(entrant) && directs(tournament) =>
+            {
+                (Open, Free, anyone)
+            }
             Enter(_, Player::Account(entrant)) => {
                 let need = "Only an admin can enter another account.";
                 (Open, Free, only(admin || is(Some(entrant)), need))

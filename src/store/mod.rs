@@ -22,6 +22,7 @@ pub mod renamings;
 pub mod reviews;
 pub mod setup_codes;
 mod shapes;
+pub mod sightings;
 pub mod tokens;
 pub mod tournaments;
 

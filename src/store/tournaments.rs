@@ -3,12 +3,13 @@
 use super::Result;
 use super::db::{Column, Db, FromRow, Row, Statement, Transaction, Value};
 use super::shapes::tournament::{
-    read_outcome, read_plan, read_progress, write_outcome, write_plan, write_progress,
+    mention, mention_as_author, read_outcome, read_plan, read_progress, write_outcome, write_plan,
+    write_progress,
 };
 use crate::domain::account::AccountName;
 use crate::domain::game::{Damaged, GameId, Moment, TournamentId};
 use crate::domain::rules::Outcome;
-use crate::domain::tournament::{Pairing, Tournament, TournamentStatus};
+use crate::domain::tournament::{BoardResult, Pairing, Tournament, TournamentStatus};
 
 stored_as!(TournamentId as Text, |id| id.as_str().into(), |id| {
     TournamentId::parse(&id)
@@ -21,10 +22,15 @@ stored_as!(
     |name| name.parse().ok()
 );
 
+stored_as!(BoardResult as Text, |result| result.name().into(), |name| {
+    name.parse().ok()
+});
+
 records! {
     struct TournamentRow {
         id: TournamentId,
         version: u32,
+        revision: u32,
         status: TournamentStatus,
         organiser: Option<AccountName>,
         is_unlisted: bool,
@@ -43,6 +49,8 @@ records! {
         opening: u32,
         game: Option<GameId>,
         outcome: Option<Outcome>,
+        result: Option<BoardResult>,
+        requested: Option<u32>,
     }
 }
 
@@ -50,6 +58,7 @@ pub async fn insert(tx: &mut Transaction<'_>, tournament: &Tournament) -> Result
     let row = TournamentRow {
         id: tournament.id,
         version: tournament.version,
+        revision: tournament.revision,
         status: tournament.status,
         organiser: tournament.organiser,
         is_unlisted: tournament.plan.terms.unlisted,
@@ -68,13 +77,21 @@ pub async fn update(
     after: &Tournament,
 ) -> Result<bool> {
     let update = Statement::new(
-        "UPDATE tournaments SET version = ?, status = ?, pairings = ?, progress = ? WHERE id = ? AND version = ? RETURNING id",
+        "UPDATE tournaments SET version = ?, revision = ?, status = ?, pairings = ?, progress = ?",
     );
-    let update = update
+    let mut update = update
         .bind(after.version)
+        .bind(after.revision)
         .bind(after.status)
         .bind(after.pairings.len() as u32)
         .bind(write_progress(after));
+    // The plan may hold a whole opening book.
+    if after.plan.differs_from(&before.plan) {
+        update = (update.sql(", is_unlisted = ?, plan = ?"))
+            .bind(after.plan.terms.unlisted)
+            .bind(write_plan(&after.plan));
+    }
+    let update = update.sql(" WHERE id = ? AND version = ? RETURNING id");
     if tx
         .run(update.bind(before.id).bind(before.version))
         .await?
@@ -96,10 +113,12 @@ pub async fn update(
         opening: pairing.opening,
         game: pairing.game,
         outcome: pairing.outcome,
+        result: pairing.result,
+        requested: pairing.requested,
     });
     // Without a WHERE, SQLite would read ON as the start of a join.
     let upsert = Statement::new("INSERT INTO pairings (").columns::<PairingRow>().sql(
-        ") SELECT * FROM ? AS new WHERE true ON CONFLICT (tournament, place) DO UPDATE SET game = excluded.game, outcome = excluded.outcome",
+        ") SELECT * FROM ? AS new WHERE true ON CONFLICT (tournament, place) DO UPDATE SET game = excluded.game, outcome = excluded.outcome, result = excluded.result",
     );
     tx.run_on(upsert, &Vec::from_iter(rows)).await?;
     Ok(true)
@@ -137,27 +156,25 @@ pub async fn version(db: &Db, id: TournamentId) -> Result<Option<u32>> {
     rows.first().map(|row| row.get("version")).transpose()
 }
 
-/// What can no longer change is taken from an `earlier` version, so that a long tournament costs no more to read than a short one.
+/// The plan and the settled pairings are taken from an `earlier` version of the same revision,
+/// so that a long tournament costs no more to read than a short one.
 pub async fn load(
     db: &Db,
     id: TournamentId,
     earlier: Option<&Tournament>,
 ) -> Result<Option<Tournament>> {
     let select = Statement::new(
-        "SELECT id, version, status, organiser, is_unlisted, created_at, pairings, progress, ",
+        "SELECT id, version, revision, status, organiser, is_unlisted, created_at, pairings, progress, \
+         CASE WHEN revision = ? THEN '' ELSE plan END AS plan",
     );
-    let select = select.sql(if earlier.is_some() {
-        "'' AS plan"
-    } else {
-        "plan"
-    });
+    let select = select.bind(earlier.map(|earlier| earlier.revision));
     let rows = db
         .rows(select.sql(" FROM tournaments WHERE id = ?").bind(id))
         .await?;
     let Some(row) = rows.first().map(TournamentRow::read).transpose()? else {
         return Ok(None);
     };
-    let (plan, mut pairings) = match earlier {
+    let (plan, mut pairings) = match earlier.filter(|earlier| earlier.revision == row.revision) {
         Some(earlier) => (
             earlier.plan.clone(),
             Vec::from_iter(
@@ -190,10 +207,13 @@ pub async fn load(
             opening: row.opening,
             game: row.game,
             outcome: row.outcome,
+            result: row.result,
+            requested: row.requested,
         });
     }
     let rest = Tournament {
         version: row.version,
+        revision: row.revision,
         status: row.status,
         pairings,
         ..Tournament::new(id, plan, row.organiser, 0, row.created_at)
@@ -218,6 +238,8 @@ pub struct TournamentFilter {
     /// Their unlisted ones too.
     pub organiser: Option<AccountName>,
     pub with_unlisted: bool,
+    /// Only those that it organises or has entered.
+    pub account: Option<AccountName>,
 }
 
 /// The newest first.
@@ -228,13 +250,21 @@ pub async fn list(
     most: u32,
 ) -> Result<Vec<TournamentId>> {
     let select = Statement::new(
-        "SELECT id FROM tournaments WHERE status = coalesce(?, status) AND (is_unlisted <= ? OR organiser = ?) \
-         ORDER BY created_at DESC, id DESC LIMIT ? OFFSET ?",
+        "SELECT id FROM tournaments WHERE status = coalesce(?, status) AND (is_unlisted <= ? OR organiser = ?)",
     );
-    let select = select
+    let mut select = select
         .bind(filter.status)
         .bind(filter.with_unlisted)
         .bind(filter.organiser);
+    if let Some(account) = filter.account {
+        // Having corrected a result does not make it one's own. LIKE would take _ for any character.
+        select = (select.sql(" AND (organiser = ? OR replace(replace(progress, ?, ''), ?, '') <> replace(progress, ?, ''))"))
+            .bind(account)
+            .bind(mention_as_author(account.as_str()))
+            .bind(mention(account.as_str()))
+            .bind(mention_as_author(account.as_str()));
+    }
+    let select = select.sql(" ORDER BY created_at DESC, id DESC LIMIT ? OFFSET ?");
     let rows = db.rows(select.bind(most).bind(skipped)).await?;
     rows.iter().map(|row| row.get("id")).collect()
 }

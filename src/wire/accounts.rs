@@ -186,13 +186,18 @@ pub struct RatingHistory {
     next_cursor: Option<String>,
 }
 
-/// A rating as one game left it.
+/// A rating as one result, or its correction, left it.
 #[derive(Debug, Serialize, ToSchema)]
 struct RatingChange {
     /// The game's id. For an unlisted game it is null, except to the account itself.
     #[schema(required)]
     game: Option<String>,
-    /// When the game finished.
+    /// In place of `game`, for a result over the board. It is hidden in the same way.
+    #[schema(required)]
+    tournament: Option<String>,
+    /// Whether `change` is the difference that correcting an earlier entry's result made.
+    correction: bool,
+    /// When the game finished, or the result was entered.
     #[schema(format = DateTime)]
     at: String,
     #[serde(flatten)]
@@ -206,8 +211,15 @@ impl RatingHistory {
         with_unlisted: bool,
         next_cursor: Option<String>,
     ) -> RatingHistory {
+        let is_shown = |change: &rating::RatingChange| with_unlisted || !change.is_unlisted;
         let change = |change: &rating::RatingChange| RatingChange {
-            game: (with_unlisted || !change.is_unlisted).then(|| change.game.to_string()),
+            game: (change.origin.game())
+                .filter(|_| is_shown(change))
+                .map(|id| id.to_string()),
+            tournament: (change.origin.round())
+                .filter(|_| is_shown(change))
+                .map(|(id, _)| id.to_string()),
+            correction: change.is_correction,
             at: change
                 .after
                 .rated_at

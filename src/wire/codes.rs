@@ -36,7 +36,7 @@ codes! {
     Suspended "suspended" 403 "Suspended"
         "An admin has suspended the account. Its tokens and its password work again once that is lifted.",
     NotFound "not_found" 404 "Not found"
-        "There is no such route, game, ply, review, import, account, token, challenge, tournament or entrant.",
+        "There is no such route, game, ply, review, import, account, token, challenge, tournament, entrant or board.",
     MethodNotAllowed "method_not_allowed" 405 "Method not allowed"
         "The route exists, but not with this method. The Allow header lists those that it takes.",
     StaleVersion "stale_version" 409 "Stale version"
@@ -70,7 +70,7 @@ codes! {
     ChallengeClosed "challenge_closed" 409 "Challenge closed"
         "The challenge has been accepted, declined or cancelled, or has expired.",
     TournamentClosed "tournament_closed" 409 "Tournament closed"
-        "The tournament is over, or has started and so cannot be started again or, if a round robin, joined.",
+        "The tournament is over, or has started and so cannot be started again or, if a round robin, joined. Or the round of a bye is already paired.",
     TournamentNotStarted "tournament_not_started" 409 "Tournament not started"
         "Entrants get their numbers, and the first round is paired, at the tournament's start.",
     TooFewEntrants "too_few_entrants" 409 "Too few entrants"

@@ -308,6 +308,7 @@ impl Event {
             Change::Ended { .. } => "ended",
             Change::Edited { .. } => "edited",
             Change::Rated { .. } => "rated",
+            Change::Corrected { .. } => "corrected",
         });
         Event {
             version: game.version(),

@@ -51,6 +51,10 @@ lists! {
     TournamentStatus: closed names::<tournament::TournamentStatus>();
     TournamentFormat: closed tournament::Format::NAMES;
     ScopeName: closed names::<scope::Scope>();
+    BoardResult: closed names::<tournament::BoardResult>();
+    TiebreakName: closed names::<tournament::Tiebreak>();
+    KnownTiebreak: growing names::<tournament::Tiebreak>();
+    KnownWithdrawal: growing names::<tournament::Withdrawal>();
     SideChoice: closed [sides(), vec!["random"]].concat();
     OptionType: closed ["integer", "boolean", "string"];
     SortOrder: closed ["played_on", "-played_on"];
@@ -64,8 +68,8 @@ lists! {
     KnownCode: growing Vec::from_iter(Code::all().into_iter().map(Code::name));
     KnownAdminAction: growing names::<admin_log::AdminAction>();
     KnownWarning: growing names::<WarningCode>();
-    KnownEvent: growing ["created", "joined", "moved", "offered", "declined", "took_back", "clock_adjusted", "time_added", "ended", "edited", "rated"];
-    KnownNews: growing ["challenge", "rematch_offered", "rematch_declined", "rematch_withdrawn", "rematch_expired", "game_created", "game_started", "game_finished", "your_turn", "tournament", "game_changed", "message"];
+    KnownEvent: growing ["created", "joined", "moved", "offered", "declined", "took_back", "clock_adjusted", "time_added", "ended", "edited", "rated", "corrected"];
+    KnownNews: growing ["challenge", "rematch_offered", "rematch_declined", "rematch_withdrawn", "rematch_expired", "game_created", "game_started", "game_finished", "game_corrected", "your_turn", "tournament", "game_changed", "message"];
 }
 
 /// Those of every kind, each once.

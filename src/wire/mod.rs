@@ -29,6 +29,8 @@ mod search;
 pub mod slips;
 pub mod text;
 mod tokens;
+pub mod tournament_requests;
+pub mod tournament_text;
 mod tournaments;
 mod variations;
 mod view;
@@ -64,9 +66,8 @@ pub use requests::{
 };
 pub use search::{Explorer, NameList, Stats};
 pub use tokens::{NewToken, Token, TokenChangeRequest, TokenList, TokenRequest};
-pub use tournaments::{
-    AdjudicationRequest, EntrantRequest, Tournament, TournamentList, TournamentRequest,
-};
+pub use tournament_requests::{AdjudicationRequest, EntrantRequest, TournamentRequest};
+pub use tournaments::{Tournament, TournamentList};
 pub use variations::Variations;
 pub use view::{LastMove, Outcome, View, ViewSummary};
 

@@ -135,14 +135,23 @@ impl From<GameError> for Problem {
 impl From<TournamentError> for Problem {
     fn from(error: TournamentError) -> Problem {
         let code = match error {
-            TournamentError::Closed(_) | TournamentError::Started => Code::TournamentClosed,
-            TournamentError::NotStarted => Code::TournamentNotStarted,
+            TournamentError::Closed(_)
+            | TournamentError::Started
+            | TournamentError::RoundPaired(_) => Code::TournamentClosed,
+            TournamentError::NotStarted | TournamentError::NoNumbersYet => {
+                Code::TournamentNotStarted
+            }
             TournamentError::RoundInPlay { .. } => Code::RoundNotOver,
             TournamentError::TooFewEntrants(_) | TournamentError::TooManyRounds { .. } => {
                 Code::TooFewEntrants
             }
-            TournamentError::Full | TournamentError::TooManyGames { .. } => Code::LimitReached,
-            TournamentError::NoSuchEntrant => Code::NotFound,
+            TournamentError::Full
+            | TournamentError::TooManyCorrections
+            | TournamentError::TooManyGames { .. } => Code::LimitReached,
+            TournamentError::NoSuchEntrant | TournamentError::NoSuchBoard { .. } => Code::NotFound,
+            TournamentError::Removed => Code::Forbidden,
+            TournamentError::NameTaken(_) => Code::NameTaken,
+            TournamentError::Misfit(_) => Code::InvalidOptions,
         };
         Problem::new(code, error)
     }

@@ -1,139 +1,17 @@
-//! Tournaments, and an arbiter's ruling.
+//! A tournament as it is sent.
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::requests::{read_start, short_text};
-use super::{ClockRequest, Options, Outcome, Terms, by_side, lists};
-use crate::domain::excerpt;
-use crate::domain::game::{self, Invalid, Level, Moment, THIRTY_DAYS_MS, within};
+use super::{Outcome, Terms, by_side, lists};
+use crate::domain::account::ANONYMOUS;
+use crate::domain::game::{Level, Moment};
 use crate::domain::rules::PerSide;
-use crate::domain::tournament::{self, Format, Plan};
-use crate::formats::json::strict;
+use crate::domain::tournament::sheet::points;
+use crate::domain::tournament::{self, BoardResult};
 
-const MOST_POSITIONS: usize = 10_000;
-const MOST_AT_ONCE: i64 = 250;
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-#[schema(examples(json!({"name": "Club night", "format": "swiss", "rounds": 5, "kind": "chess", "clock": {"initial_ms": 300000, "increment_ms": 3000}})))]
-pub struct TournamentRequest {
-    /// Its games have this as their `Event` tag.
-    #[schema(min_length = 1, max_length = 100)]
-    pub name: String,
-    #[schema(value_type = lists::TournamentFormat)]
-    pub format: String,
-    #[schema(value_type = lists::KindName)]
-    pub kind: String,
-    /// Its `first_move_ms` is how long a game waits for a player who does not show up.
-    #[serde(deserialize_with = "strict::object")]
-    #[schema(value_type = ClockRequest)]
-    pub clock: Option<ClockRequest>,
-    /// For a Swiss.
-    #[schema(minimum = 1, maximum = 40)]
-    pub rounds: Option<i64>,
-    /// For a round robin: how often each meets each. 1 by default.
-    #[schema(minimum = 1, maximum = 20000)]
-    pub cycles: Option<i64>,
-    pub options: Option<Options>,
-    /// Starting positions, taken in turn. A return game has the same one.
-    #[schema(max_items = 10000)]
-    pub positions: Option<Vec<String>>,
-    /// A game against a built-in level is never rated.
-    pub rated: Option<bool>,
-    /// For the tournament and its games.
-    pub unlisted: Option<bool>,
-    /// Without it, the organiser starts it.
-    #[schema(format = DateTime)]
-    pub starts_at: Option<String>,
-    /// The pause after each round.
-    #[schema(minimum = 0, maximum = 2592000000u64)]
-    pub round_gap_ms: Option<i64>,
-    /// Whether each round after the first waits for the organiser.
-    pub manual_rounds: Option<bool>,
-    /// The most games in play. In a match of two with no pause between rounds, that many rounds are played at once.
-    #[schema(minimum = 1, maximum = 250)]
-    pub games_at_once: Option<i64>,
-}
-
-impl TournamentRequest {
-    pub fn read(self) -> Result<Plan, Invalid> {
-        let moment = |text: String| {
-            let why = || {
-                format!(
-                    "The field starts_at takes a time such as 2030-01-31T19:30:00Z, not \"{}\".",
-                    excerpt(&text)
-                )
-            };
-            Moment::parse(text.trim()).ok_or_else(|| Invalid::Request(why()))
-        };
-        let start = read_start(&self.kind, self.options, None, None)?;
-        let name = short_text("name", Some(&self.name), 100)?;
-        let clock = self.clock.ok_or_else(|| {
-            Invalid::Request("A tournament needs a clock, so that every game ends.".into())
-        })?;
-        let positions = self.positions.unwrap_or_default();
-        if positions.len() > MOST_POSITIONS {
-            return Err(Invalid::TooLarge(format!(
-                "A tournament may have {MOST_POSITIONS} positions, not {}.",
-                positions.len()
-            )));
-        }
-        let at_once = self.games_at_once.map(|given| {
-            within("games_at_once", given, 1..=MOST_AT_ONCE).map_err(Invalid::Options)
-        });
-        Ok(Plan {
-            name: name.ok_or_else(|| Invalid::Request("A tournament needs a name.".into()))?,
-            format: Format::new(&self.format, self.rounds, self.cycles)?,
-            terms: game::Terms {
-                kind: start.kind,
-                options: start.options,
-                position: None,
-                time_control: Some(clock.read()?),
-                rated: self.rated == Some(true),
-                unlisted: self.unlisted == Some(true),
-            },
-            positions: positions.into(),
-            starts_at: self.starts_at.map(moment).transpose()?,
-            round_gap_ms: within(
-                "round_gap_ms",
-                self.round_gap_ms.unwrap_or(0),
-                0..=THIRTY_DAYS_MS,
-            )
-            .map_err(Invalid::Options)?,
-            manual_rounds: self.manual_rounds == Some(true),
-            games_at_once: at_once.transpose()?.map(|most| most as u32),
-        })
-    }
-}
-
-/// With no field, it is about the caller's own account.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-#[schema(examples(json!({"bot": 3})))]
-pub struct EntrantRequest {
-    /// The admin key may enter any account, and the organiser withdraw any.
-    pub account: Option<String>,
-    /// A built-in level, for the organiser. It may be entered many times.
-    #[schema(minimum = 1, maximum = 8)]
-    pub bot: Option<i64>,
-    /// For a withdrawal after the start: the entrant's number.
-    #[schema(minimum = 1)]
-    pub number: Option<u32>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-#[schema(examples(json!({"result": "draw"})))]
-pub struct AdjudicationRequest {
-    /// In a tournament, `none` gives neither side a point.
-    #[schema(value_type = lists::GameResult)]
-    pub result: String,
-    /// For a win.
-    #[schema(value_type = Option<lists::SideName>)]
-    pub winner: Option<String>,
-}
+const CORRECTIONS_IN_BRIEF: usize = 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Tournament {
@@ -166,6 +44,13 @@ pub struct Tournament {
     pub manual_rounds: bool,
     #[schema(required)]
     pub games_at_once: Option<u32>,
+    /// There is no clock and there are no games, and the organiser enters the results.
+    pub over_the_board: bool,
+    /// For the entrant who is left over in a round.
+    pub bye_points: f64,
+    /// In the order that they are applied.
+    #[schema(value_type = Vec<lists::KnownTiebreak>)]
+    pub tiebreaks: Vec<String>,
     #[schema(format = DateTime)]
     pub created_at: String,
     #[schema(required, format = DateTime)]
@@ -181,6 +66,12 @@ pub struct Tournament {
     pub standings: Vec<Standing>,
     /// By round and board. A list and a stream have only the present round's.
     pub pairings: Vec<Pairing>,
+    /// Those that were requested for rounds which are not yet paired, by round.
+    pub byes: Vec<RequestedBye>,
+    /// The accounts that the organiser removed. They cannot join again by themselves.
+    pub removed: Vec<String>,
+    /// The oldest first. A list and a stream have only the last 20.
+    pub corrections: Vec<ResultCorrection>,
     /// For a round robin of two.
     #[schema(required)]
     #[serde(rename = "match")]
@@ -200,28 +91,35 @@ pub struct Standing {
     /// The level of a built-in bot.
     #[schema(required)]
     pub bot: Option<u8>,
-    /// An account's, when it got its number.
+    /// An account's, when it got its number. For someone who was entered by name, what the organiser gave.
     #[schema(required)]
     pub rating: Option<f64>,
     pub withdrawn: bool,
+    /// Why: by their `own` wish, after two `forfeits` in a row, or `removed` by the organiser.
+    #[schema(required, value_type = Option<lists::KnownWithdrawal>)]
+    pub withdrawal: Option<String>,
     pub points: f64,
     pub tiebreaks: Tiebreaks,
 }
 
-/// Of the rounds that are over. A Swiss uses them in this order, and a round robin the last two.
+/// Of the rounds that are over. The tournament's `tiebreaks` say which of them are used.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Tiebreaks {
     pub buchholz_cut_1: f64,
     pub buchholz: f64,
     pub sonneborn_berger: f64,
-    /// With forfeits and a Swiss's bye.
+    /// With forfeits, and byes that score a whole point.
     pub wins: u32,
+    /// Points against the others who were tied. It is 0 where that is not used, or set nobody apart.
+    pub direct_encounter: f64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Pairing {
     pub round: u32,
-    /// Null for a bye, for a forfeit by one who has withdrawn, and while it waits for room.
+    /// From 1 in each round. Byes come last.
+    pub board: u32,
+    /// Null over the board, for a bye, for a forfeit by one who has withdrawn, and while it waits for room.
     #[schema(required)]
     pub game: Option<String>,
     /// Entrants' numbers, by side. A bye has one.
@@ -229,6 +127,45 @@ pub struct Pairing {
     /// Null for a bye, and until the game is over.
     #[schema(required)]
     pub outcome: Option<Outcome>,
+    /// What it scores. `+/-`, `-/+` and `-/-` are for a game that was not played. Null for a bye, until
+    /// the game is over, and if an early end aborted it.
+    #[schema(required, value_type = Option<lists::BoardResult>)]
+    pub result: Option<String>,
+    /// A bye's.
+    #[schema(required)]
+    pub points: Option<f64>,
+    /// Whether it is a bye that was requested.
+    pub requested: bool,
+    /// False in a round that an early end left unfinished.
+    pub counts: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct RequestedBye {
+    /// Null before the start.
+    #[schema(required)]
+    pub number: Option<u32>,
+    pub name: String,
+    pub round: u32,
+    pub points: f64,
+}
+
+/// A result that was changed, or given to a game in play. The first result of a game over the board is none.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ResultCorrection {
+    pub round: u32,
+    pub board: u32,
+    /// Null if the board had no result.
+    #[schema(required, value_type = Option<lists::BoardResult>)]
+    pub from: Option<String>,
+    /// Null if the result was taken back.
+    #[schema(required, value_type = Option<lists::BoardResult>)]
+    pub to: Option<String>,
+    /// The account that did it. Null for the admin key.
+    #[schema(required)]
+    pub by: Option<String>,
+    #[schema(format = DateTime)]
+    pub at: String,
 }
 
 /// The games that were played, as number 1 had them.
@@ -262,6 +199,7 @@ impl Tournament {
     ) -> Tournament {
         Tournament {
             positions: tournament.plan.positions.to_vec(),
+            corrections: corrections(tournament, usize::MAX),
             ..Tournament::from_round(1, tournament, standings)
         }
     }
@@ -279,11 +217,8 @@ impl Tournament {
         tournament: &tournament::Tournament,
         standings: &[tournament::Standing],
     ) -> Tournament {
-        let (plan, kind) = (&tournament.plan, tournament.plan.terms.kind);
-        let (number, time) = (
-            |index: usize| index as u32 + 1,
-            |at: Option<Moment>| at.map(|at| at.to_string()),
-        );
+        let plan = &tournament.plan;
+        let time = |at: Option<Moment>| at.map(|at| at.to_string());
         let standing = |&tournament::Standing {
                             rank,
                             entrant: index,
@@ -298,28 +233,18 @@ impl Tournament {
                 account: entrant.player.account().map(|account| account.to_string()),
                 bot: entrant.player.bot().map(Level::get),
                 rating: entrant.rating,
-                withdrawn: entrant.has_withdrawn,
+                withdrawn: entrant.has_withdrawn(),
+                withdrawal: entrant.withdrawal.map(|why| why.name().into()),
                 points,
                 tiebreaks: Tiebreaks {
                     buchholz_cut_1: tiebreaks.buchholz_cut_1,
                     buchholz: tiebreaks.buchholz,
                     sonneborn_berger: tiebreaks.sonneborn_berger,
                     wins: tiebreaks.wins,
+                    direct_encounter: tiebreaks.direct_encounter,
                 },
             }
         };
-        let pairing = |pairing: &tournament::Pairing| Pairing {
-            round: pairing.round,
-            game: pairing.game.map(|id| id.to_string()),
-            seats: by_side(
-                kind,
-                PerSide([Some(number(pairing.first)), pairing.second.map(number)]),
-            ),
-            outcome: pairing.outcome.map(|outcome| Outcome::new(kind, outcome)),
-        };
-        let skipped = tournament
-            .pairings
-            .partition_point(|pairing| pairing.round < round);
         Tournament {
             id: tournament.id.to_string(),
             version: tournament.version,
@@ -336,16 +261,90 @@ impl Tournament {
             round_gap_ms: plan.round_gap_ms,
             manual_rounds: plan.manual_rounds,
             games_at_once: plan.games_at_once,
+            over_the_board: plan.over_the_board,
+            bye_points: points(plan.bye_score),
+            tiebreaks: plan.tiebreaks.iter().map(|one| one.name().into()).collect(),
             created_at: tournament.created_at.to_string(),
             starts_at: time(plan.starts_at),
             started_at: time(tournament.started_at),
             next_round_at: time(tournament.next_round_at),
             finished_at: time(tournament.finished_at),
             standings: standings.iter().map(standing).collect(),
-            pairings: tournament.pairings[skipped..].iter().map(pairing).collect(),
+            pairings: pairings(tournament, round),
+            byes: byes(tournament),
+            removed: Vec::from_iter(tournament.removed_accounts().map(|name| name.to_string())),
+            corrections: corrections(tournament, CORRECTIONS_IN_BRIEF),
             match_score: tournament.match_score().map(Into::into),
         }
     }
+}
+
+fn number(index: usize) -> u32 {
+    index as u32 + 1
+}
+
+fn result_name(result: BoardResult) -> String {
+    result.name().into()
+}
+
+fn pairings(tournament: &tournament::Tournament, from_round: u32) -> Vec<Pairing> {
+    let (kind, void) = (tournament.plan.terms.kind, tournament.void_rounds());
+    let skipped = (tournament.pairings).partition_point(|pairing| pairing.round < from_round);
+    let rounds = tournament.pairings[skipped..].chunk_by(|one, next| one.round == next.round);
+    let pairing = |(pairing, board): (&tournament::Pairing, u32)| {
+        let counts = !void.contains(&pairing.round);
+        let numbers = [Some(number(pairing.first)), pairing.second.map(number)];
+        let bye_score = || {
+            if counts {
+                tournament.bye(pairing).score()
+            } else {
+                0
+            }
+        };
+        Pairing {
+            round: pairing.round,
+            board,
+            game: pairing.game.map(|id| id.to_string()),
+            seats: by_side(kind, PerSide(numbers)),
+            outcome: pairing.outcome.map(|outcome| Outcome::new(kind, outcome)),
+            result: pairing.result.map(result_name),
+            points: pairing.second.is_none().then(|| points(bye_score())),
+            requested: pairing.requested.is_some(),
+            counts,
+        }
+    };
+    let boards = rounds.flat_map(|round| round.iter().zip(1..));
+    boards.map(pairing).collect()
+}
+
+fn byes(tournament: &tournament::Tournament) -> Vec<RequestedBye> {
+    let mut byes = Vec::new();
+    for (index, entrant) in tournament.entrants.iter().enumerate() {
+        byes.extend(entrant.byes.iter().map(|(&round, &score)| RequestedBye {
+            number: tournament.started_at.map(|_| number(index)),
+            name: entrant.name.clone(),
+            round,
+            points: points(score),
+        }));
+    }
+    byes.sort_by_key(|bye| bye.round);
+    byes
+}
+
+/// The last `most`.
+fn corrections(tournament: &tournament::Tournament, most: usize) -> Vec<ResultCorrection> {
+    let all = &tournament.corrections;
+    let author =
+        |by: tournament::Player| by.account().map_or(ANONYMOUS.into(), |by| by.to_string());
+    let told = |correction: &tournament::Correction| ResultCorrection {
+        round: correction.round,
+        board: correction.board,
+        from: correction.from.map(result_name),
+        to: correction.to.map(result_name),
+        by: correction.by.map(author),
+        at: correction.at.to_string(),
+    };
+    Vec::from_iter(all[all.len().saturating_sub(most)..].iter().map(told))
 }
 
 impl From<tournament::MatchScore> for MatchScore {

@@ -10,6 +10,7 @@ import traceback
 import accounts  # noqa: F401
 import chaos  # noqa: F401
 import clocks  # noqa: F401
+import corrections  # noqa: F401
 import costs  # noqa: F401
 import crashes  # noqa: F401
 import crowding  # noqa: F401

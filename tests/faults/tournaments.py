@@ -5,7 +5,7 @@ import time
 from collections import Counter
 
 from accounts import sign_up
-from harness.client import events, whole_post
+from harness.client import Reply, events, whole_post
 from harness.databases import Postgres, Sqlite
 from harness.scene import eventually, fault
 from harness.server import ADMIN_KEY
@@ -114,11 +114,9 @@ def a_caller_who_hangs_up_and_asks_again_gets_one_round(scene):
     # When one side always wins, whole score groups cannot meet, which is the slowest case.
     for round_ in range(2, 5):
         for pairing in state["pairings"]:
-            if not pairing["outcome"]:
-                ruling = {"result": "win", "winner": "x"}
-                server.post(
-                    f"/v1/games/{pairing['game']}/adjudicate", ruling, ADMIN_KEY
-                ).ok()
+            if not pairing["result"]:
+                board = f"{path}/rounds/{pairing['round']}/boards/{pairing['board']}"
+                Reply.of(server.open("PUT", board, {"result": "1-0"}, ADMIN_KEY)).ok()
         state = eventually("the round", lambda round_=round_: impatiently(round_))
         assert state["round"] == round_
     return f"up to {max(tries.values())} tries for a round"

@@ -282,6 +282,16 @@ fn assert_players_go_on(fixture: &Fixture) {
         .has(json!({"round": 3}));
     // Ada ruled on a game of her own, which is not rated.
     assert_eq!(bob.get("/v1/me").ok()["ratings"]["chess"]["games"], 1);
+
+    let event = Event {
+        organiser: ada,
+        path,
+    };
+    let state = event.state();
+    state.has(json!({"over_the_board": false, "corrections": [], "removed": []}));
+    state["pairings"][0].has(json!({"board": 1, "result": "1/2-1/2", "counts": true}));
+    (event.score(1, "0-1")["corrections"])
+        .has(json!([{"from": "1/2-1/2", "to": "0-1", "by": "Ada"}]));
 }
 
 #[test]
@@ -305,6 +315,29 @@ fn an_earlier_database_is_copied_whole_to_the_other_engine() {
         let fixture = Fixture::serve(to, recorded);
         assert_same_games(&fixture);
         assert_players_go_on(&fixture);
+    }
+}
+
+#[test]
+fn an_earlier_tournament_scores_as_it_did_but_for_the_round_that_was_called_off() {
+    for (outcome, result) in [
+        (r#""win","winner":1,"reason":"timeout""#, "1-0"),
+        (r#""win","winner":2,"reason":"adjudication""#, "0-1"),
+        (r#""win","winner":1,"reason":"forfeit""#, "+/-"),
+        (r#""win","winner":2,"reason":"forfeit""#, "-/+"),
+        (r#""none","reason":"aborted""#, "-/-"),
+    ] {
+        let called_off = format!(
+            r#"UPDATE tournaments SET status = 'cancelled', progress = replace(progress, '"finished_at":null', '"finished_at":1');
+            UPDATE pairings SET outcome = '{{"result":{outcome}}}' WHERE place = 0;
+            UPDATE pairings SET outcome = '{{"result":"none","reason":"aborted"}}' WHERE place = 2"#
+        );
+        let fixture = Fixture::open(&Path::new(FIXTURES).join("0.2.0"), &called_off);
+        let id = fixture.named("players")["tournament"].text();
+        let state = fixture.server.get(&format!("/v1/tournaments/{id}")).ok();
+        let pairings = &state["pairings"];
+        assert_eq!(pairings.each("result"), json!([result, null, null, null]));
+        assert_eq!(pairings.each("counts"), json!([true, true, false, false]));
     }
 }
 

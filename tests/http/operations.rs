@@ -83,6 +83,16 @@ pub fn staged(server: &Api, operation: &Operation) -> Staged {
 }
 
 fn tournament_ready_for(server: &Api, path: &str) -> Staged {
+    let is_for_arbiter = ["/byes", "/entrants", "{board}", "/finish"];
+    if is_for_arbiter.iter().any(|end| path.ends_with(end)) {
+        let event = Event::over_the_board(&server.account(&fresh_name()), json!({}));
+        event.enter_names(&["Grace Hoper", "Bo", "Cy", "Di"]);
+        event.direct("start").ok();
+        return Staged {
+            id: event.id().into(),
+            token: Some(event.organiser.token().into()),
+        };
+    }
     let event = Event::new(
         &server.account(&fresh_name()),
         json!({"cycles": 2, "manual_rounds": true}),
@@ -161,16 +171,24 @@ pub fn calling(server: &Api, operation: &Operation, id: &str) -> Request {
         .path
         .replace("{id}", id)
         .replace("{name}", id)
+        .replace("{round}/boards/{board}", "1/boards/1")
         .replace("{kind}", "chess")
         .replace("{ply}/", "1/")
         .replace("{ply}", "0")
         .replace("{number}", "1")
         .replace("{code}", "no_offer")
         .replace("/insights", "/insights?player=Ada");
+    let path = match operation.spec["operationId"].text() {
+        "cancel_bye" => format!("{path}?number=3"),
+        _ => path,
+    };
     let parameters = operation.spec["parameters"].items().iter();
     let required = parameters.filter(|it| it["in"] == "query" && it["required"] == true);
     required.fold(server.request(&operation.method, &path), |request, it| {
-        request.query(&format!("{}={}", it["name"].text(), it["example"].text()))
+        let example = it["example"]
+            .as_str()
+            .map_or_else(|| it["example"].to_string(), String::from);
+        request.query(&format!("{}={example}", it["name"].text()))
     })
 }
 

@@ -37,7 +37,8 @@ const ROWS: &[(&str, &str)] = &[
         "401 401 403 401 403 ok ok 403 401",
         "annotate_move correct_game get_import rename_import undo_import set_password close_account join_tournament \
          withdraw_from_tournament start_tournament start_next_round cancel_tournament adjudicate give_time \
-         list_accounts update_account get_admin_log delete_tournament",
+         list_accounts update_account get_admin_log delete_tournament \
+         finish_tournament update_tournament set_result correct_entrant request_bye cancel_bye",
     ),
     ("401 401 403 401 401 ok ok 403 401", "delete_game"),
     (

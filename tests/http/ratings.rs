@@ -208,6 +208,7 @@ fn a_game_in_which_either_side_has_not_moved_is_not_rated() {
     for entrant in [&ada, &bob] {
         event.ask(entrant, "join", json!({})).ok();
     }
+    let _listening = bob.follow("/v1/me/events");
     event.direct("start").ok();
     let ended = event.reaches("status", json!("finished"));
     ended.has(json!({"pairings": [{"outcome": {"reason": "forfeit"}}], "standings": [{"points": 1.0}, {"points": 0.0}]}));

@@ -160,7 +160,7 @@ fn a_swiss_waits_for_its_organiser_and_takes_late_entries_and_withdrawals() {
         .refused("forbidden");
     event.ask(&bob, "withdraw", json!({})).ok();
     event.enter(["Di", "Ed"]);
-    event.give_round_to_x();
+    event.score(1, "1-0");
     server.restart();
     assert_eq!(event.state()["round"], 1);
     let state = event.direct("next-round").ok();
@@ -172,7 +172,7 @@ fn a_swiss_waits_for_its_organiser_and_takes_late_entries_and_withdrawals() {
     assert_eq!(seats, [json!({"x": 3, "o": 1}), json!({"x": 5, "o": 4})]);
     let report = server.get(&format!("{}/trf", event.path)).document();
     assert!(
-        report.contains("192 FIDE_DUTCH_2026\r\n") && report.contains("  1.0    1  0000 - U\r\n"),
+        report.contains("192 FIDE_DUTCH\r\n") && report.contains("  1.0    1  0000 - U\r\n"),
         "{report}"
     );
 }

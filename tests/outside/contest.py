@@ -80,7 +80,11 @@ def hold(tokens, **plan):
         entrant for entrant in tournament["standings"] if entrant["name"] == "absent"
     )
     assert absent["points"] == 0, absent
+    # A Swiss withdraws the absentee after two forfeits, which leaves someone a bye.
+    assert absent["withdrawn"] == (plan["format"] == "swiss"), absent
     for pairing in tournament["pairings"]:
+        if pairing["points"] is not None:
+            continue
         reason, was_absent = (
             pairing["outcome"]["reason"],
             absent["number"] in pairing["seats"].values(),

@@ -71,6 +71,13 @@ FITTING = {
 }
 FOR_IMPORTS = ("correct_game", "get_import", "rename_import", "undo_import")
 FOR_ADMIN = ("delete_game", "adjudicate", "list_accounts", "get_admin_log")
+FOR_ARBITER = (
+    "set_result",
+    "request_bye",
+    "cancel_bye",
+    "correct_entrant",
+    "finish_tournament",
+)
 OF_ACCOUNTS = (
     "/v1/accounts/",
     "/v1/me",
@@ -115,7 +122,18 @@ def sign_up():
     return post("/v1/accounts", {"name": f"user{chance.getrandbits(64)}"})
 
 
+def stage_club_night(token):
+    plan = {"name": "Test", "format": "swiss", "rounds": 3, "kind": "chess"}
+    id = post("/v1/tournaments", plan | {"over_the_board": True}, token)["id"]
+    for name in ("Grace Hoper", "Bo", "Cy", "Di"):
+        post(f"/v1/tournaments/{id}/join", {"name": name}, token)
+    post(f"/v1/tournaments/{id}/start", {}, token)
+    return id
+
+
 def stage_tournament(name, token):
+    if name in FOR_ARBITER:
+        return stage_club_night(token)
     plan = {"name": "Test", "format": "round_robin", "cycles": 2, "manual_rounds": True}
     id = post("/v1/tournaments", plan | FRESH[0], token)["id"]
     for body in ({}, {"bot": 3}):
@@ -134,6 +152,9 @@ def stage_account(name, case):
         parameters["name"] = own["name"]
     elif "/tournaments/" in case.path:
         parameters["id"] = stage_tournament(name, token)
+        if name == "cancel_bye" and case.query == {"round": 2}:
+            # The document cannot say that one of number and name is needed.
+            case.query["number"] = 3
     elif "/tokens/" in case.path:
         parameters["id"] = post("/v1/tokens", {}, token)["id"]
     elif "/challenges/" in case.path:

@@ -10,12 +10,13 @@ import tempfile
 from gacrux.pairingchecker import pairingchecker
 from gacrux.tiebreakchecker import tiebreakchecker
 
-FIGURES = {
-    "PTS": "points",
-    "BH/C1": "buchholz_cut_1",
-    "BH": "buchholz",
-    "SB": "sonneborn_berger",
-    "WIN": "wins",
+CODES = {
+    "points": "PTS",
+    "buchholz_cut_1": "BH/C1",
+    "buchholz": "BH",
+    "sonneborn_berger": "SB",
+    "wins": "WIN",
+    "direct_encounter": "DE",
 }
 
 
@@ -38,17 +39,24 @@ def faults(trf, tournament):
     verdict = run(pairingchecker, trf, "-c", *system)
     if verdict.split()[-2:] != ["Check:", "True"]:
         found.append(f"pairings:\n{verdict}")
-    names = list(FIGURES) if is_swiss else ["PTS", "SB", "WIN"]
-    table = run(tiebreakchecker, trf, "-s" if is_swiss else "-p", "-t", *names)
+    names = ["points", *tournament["tiebreaks"]]
+    codes = [CODES[name] for name in names]
+    table = run(tiebreakchecker, trf, "-s" if is_swiss else "-p", "-t", *codes)
     rows = [line.split("\t") for line in table.splitlines() if line[:1].isdigit()]
-    theirs = {int(row[0]): [float(cell) for cell in row[1:]] for row in rows}
+    theirs = {
+        int(number): dict(zip(["rank", *names], map(float, cells), strict=True))
+        for number, *cells in rows
+    }
+    # For direct encounter gacrux gives a place among the tied, and we give points. The ranks check it.
+    compared = ["rank", *(name for name in names if name != "direct_encounter")]
     for standing in tournament["standings"]:
         figures = standing | standing["tiebreaks"]
-        ours = [standing["rank"], *(figures[FIGURES[name]] for name in names)]
-        if ours != theirs.get(standing["number"]):
-            found.append(
-                f"{standing['number']} has {ours}, not {theirs.get(standing['number'])}"
-            )
+        own = theirs[standing["number"]]
+        found += [
+            f"{standing['number']} has {name} {figures[name]}, not {own[name]}"
+            for name in compared
+            if figures[name] != own[name]
+        ]
     return found
 
 

@@ -4,20 +4,25 @@
 
 use plyboard::internals::domain::account::AccountName;
 use plyboard::internals::domain::game::{GameId, Moment, TournamentId};
-use plyboard::internals::domain::rules::{Outcome, Reason, Side};
-use plyboard::internals::domain::tournament::{Player, Tournament};
+use plyboard::internals::domain::tournament::{BoardResult, Player, ResultEntry, Tournament, Who};
 use plyboard::internals::{formats, wire};
 use rand::rngs::StdRng;
+use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::json;
 
 /// In 2027, since the checker chooses its rules by the date.
 const NOW: Moment = Moment(1_800_000_000_000);
 
+const BYE_POINTS: [f64; 3] = [1.0, 0.5, 0.0];
+
 fn main() {
     let count = std::env::args().nth(1).and_then(|count| count.parse().ok());
     for seed in 0..count.expect("the number of tournaments") {
-        let tournament = play(&mut StdRng::seed_from_u64(seed));
+        let tournament = play(
+            &mut StdRng::seed_from_u64(seed),
+            BYE_POINTS[seed as usize % 3],
+        );
         let told = wire::Tournament::brief(&tournament, &tournament.standings());
         println!(
             "{}",
@@ -30,10 +35,42 @@ fn player(number: usize) -> Player {
     Player::Account(AccountName::parse(&format!("player{number}")).unwrap())
 }
 
-fn play(rng: &mut StdRng) -> Tournament {
+/// Direct encounter comes first in about half of them, where it has the most ties to break.
+fn tiebreaks(rng: &mut StdRng) -> Vec<&'static str> {
+    let mut names = vec!["buchholz_cut_1", "buchholz", "sonneborn_berger", "wins"];
+    names.shuffle(rng);
+    let place = rng.random_range(0..8_usize).saturating_sub(3);
+    names.insert(place, "direct_encounter");
+    names
+}
+
+fn result(rng: &mut StdRng, is_first_stronger: bool, draws: f64, forfeits: f64) -> BoardResult {
+    let first_wins = rng.random_bool(0.65) == is_first_stronger;
+    match rng.random::<f64>() {
+        roll if roll < forfeits / 4.0 => BoardResult::BothForfeited,
+        roll if roll < forfeits && first_wins => BoardResult::SecondForfeited,
+        roll if roll < forfeits => BoardResult::FirstForfeited,
+        roll if roll < forfeits + 0.01 => BoardResult::BothLost,
+        roll if roll < forfeits + draws => BoardResult::Drawn,
+        _ if first_wins => BoardResult::FirstWon,
+        _ => BoardResult::SecondWon,
+    }
+}
+
+/// Some entrants ask to sit out the next round. One who has withdrawn is refused, as is one of the last two.
+fn request_byes(rng: &mut StdRng, tournament: &mut Tournament) {
+    while rng.random_bool(0.5) {
+        let who = Who::Player(player(rng.random_range(0..tournament.entrants.len())));
+        let score = u32::from(rng.random_bool(0.75));
+        let _ = tournament.request_bye(&who, tournament.round + 1, score);
+    }
+}
+
+fn play(rng: &mut StdRng, bye_points: f64) -> Tournament {
     let mut entrants = rng.random_range(5..=60);
     let rounds = rng.random_range(3..=11.min(entrants - 1));
-    let request = json!({"name": "Check", "format": "swiss", "rounds": rounds, "kind": "chess", "clock": {"per_move_ms": 1000}, "manual_rounds": true});
+    let request = json!({"name": "Check", "format": "swiss", "rounds": rounds, "kind": "chess", "over_the_board": true,
+        "manual_rounds": true, "bye_points": bye_points, "tiebreaks": tiebreaks(rng)});
     let plan = serde_json::from_value::<wire::TournamentRequest>(request)
         .unwrap()
         .read()
@@ -48,30 +85,20 @@ fn play(rng: &mut StdRng) -> Tournament {
     let (draws, forfeits) = (rng.random_range(0.0..0.6), rng.random_range(0.0..0.15));
     tournament.start(NOW).unwrap();
     loop {
-        tournament.advance(NOW, |_| Some(id));
-        for pairing in tournament
-            .pairings
-            .iter_mut()
-            .filter(|pairing| !pairing.is_settled())
-        {
-            let higher = if Some(pairing.first) < pairing.second {
-                Side::One
-            } else {
-                Side::Two
+        request_byes(rng, &mut tournament);
+        tournament.advance(NOW, |_| None);
+        let (round, pairings) = (tournament.round, tournament.pairings.clone());
+        let boards = pairings.iter().filter(|pairing| pairing.round == round);
+        for (pairing, board) in boards.zip(1..).filter(|(one, _)| !one.is_settled()) {
+            let is_first_stronger = Some(pairing.first) < pairing.second;
+            let entry = ResultEntry {
+                round,
+                board,
+                result: Some(result(rng, is_first_stronger, draws, forfeits)),
             };
-            let winner = if rng.random_bool(0.65) {
-                higher
-            } else {
-                higher.opponent()
-            };
-            pairing.outcome = Some(match rng.random::<f64>() {
-                roll if roll < forfeits / 5.0 => Outcome::NoResult(Reason::Adjudication),
-                roll if roll < forfeits => Outcome::Win(winner, Reason::Forfeit),
-                roll if roll < forfeits + draws => Outcome::Draw(Reason::Agreement),
-                _ => Outcome::Win(winner, Reason::Checkmate),
-            });
+            tournament.enter_result(entry, None, NOW).unwrap();
         }
-        tournament.advance(NOW, |_| Some(id));
+        tournament.advance(NOW, |_| None);
         if tournament.is_over() {
             return tournament;
         }

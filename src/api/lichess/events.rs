@@ -101,6 +101,8 @@ impl Events {
                 let players = profiles_of(profiles, accounts).await?;
                 self.of_challenge(challenge, &players)
             }
+            // Lichess's clients expect a game to finish once.
+            Item::Game("game_corrected", _) => None,
             Item::Game(_, stored) | Item::InPlay(stored) if stored.game.kind() == Kind::Chess => {
                 let players = players(profiles, [&stored.game]).await?;
                 self.of_game(stored, &players)

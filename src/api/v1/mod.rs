@@ -4,6 +4,7 @@ mod accounts;
 mod actions;
 mod admin;
 mod analysis;
+mod arbiter;
 mod archive;
 mod authorizations;
 mod clock;
@@ -148,7 +149,13 @@ pub fn routes(routes: &mut Routes) {
         .service(tournaments::cancel_tournament)
         .service(tournaments::delete_tournament)
         .service(tournaments::get_report_file)
-        .service(tournaments::adjudicate)
+        .service(tournaments::finish_tournament)
+        .service(arbiter::update_tournament)
+        .service(arbiter::set_result)
+        .service(arbiter::correct_entrant)
+        .service(arbiter::request_bye)
+        .service(arbiter::cancel_bye)
+        .service(arbiter::adjudicate)
         .service(news::follow_tournament)
         .service(ratings::list_leaders)
         .service(ratings::get_rating_history);

@@ -1,18 +1,16 @@
-//! Tournaments, and the arbiter's ruling on a game.
+//! Creating, reading, entering and running tournaments. Corrections are in `arbiter.rs`.
 
 use std::sync::Arc;
 
 use actix_web::body::BoxBody;
 use actix_web::http::StatusCode;
-use actix_web::http::header::{CONTENT_DISPOSITION, ContentType, LOCATION};
+use actix_web::http::header::{CONTENT_DISPOSITION, ContentType, HeaderValue, LOCATION};
 use actix_web::web::{Data, Path};
 use actix_web::{HttpResponse, delete, get, post};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::games::game_response;
 use super::paging::{self, read_page};
-use super::{GamePath, InGame};
 use crate::api::Result;
 use crate::api::answers::Answers;
 use crate::api::body::Body;
@@ -27,10 +25,10 @@ use crate::domain::game::{Level, TournamentId};
 use crate::domain::tournament::TournamentStatus;
 use crate::formats::trf;
 use crate::service::tournaments::{EntrantRef, Report, Step};
-use crate::service::{Games, Right, ServiceError, Tournaments, spawn_blocking_if_long};
+use crate::service::{Right, ServiceError, Tournaments, spawn_blocking_if_long};
+use crate::wire::tournament_requests::{read_entrant_name, read_entrant_rating};
 use crate::wire::{
-    AdjudicationRequest, Empty, EntrantRequest, Game, Tournament, TournamentList,
-    TournamentRequest, lists,
+    Empty, EntrantRequest, Tournament, TournamentList, TournamentRequest, lists, tournament_text,
 };
 
 #[derive(Deserialize, IntoParams)]
@@ -69,22 +67,14 @@ async fn written(
         .into_body())
 }
 
-async fn respond(answers: &Answers, status: StatusCode, report: Arc<Report>) -> Result {
-    let mut response = HttpResponse::build(status);
-    if status == StatusCode::CREATED {
-        response.insert_header((
-            LOCATION,
-            format!("/v1/tournaments/{}", report.tournament.id),
-        ));
-    }
-    let body = written(answers, "json", report, |report| {
-        Ok(to_json(&Tournament::whole(
-            &report.tournament,
-            report.standings(),
-        )))
+pub(super) async fn respond(answers: &Answers, format: Format, report: Arc<Report>) -> Result {
+    let form = if format.is_text() { "text" } else { "json" };
+    let body = written(answers, form, report, move |report| {
+        let whole = Tournament::whole(&report.tournament, report.standings());
+        Ok(format.write(&whole, tournament_text::write))
     });
-    Ok(response
-        .insert_header(ContentType::json())
+    Ok(HttpResponse::Ok()
+        .insert_header(format.content_type())
         .body(body.await?))
 }
 
@@ -94,7 +84,7 @@ async fn respond(answers: &Answers, status: StatusCode, report: Arc<Report>) -> 
 #[utoipa::path(
     tag = "Tournaments",
     security(("bearer" = [])),
-    params(IdempotencyKey),
+    params(IdempotencyKey, Format),
     request_body = TournamentRequest,
     responses(
         (status = 201, description = "The tournament", body = Tournament),
@@ -110,17 +100,19 @@ async fn respond(answers: &Answers, status: StatusCode, report: Arc<Report>) -> 
 pub async fn create_tournament(
     (tournaments, answers): (Data<Tournaments>, Data<Answers>),
     caller: Caller,
-    Keyed(key, _): Keyed,
+    Keyed(key, format): Keyed<Format>,
     Body(body): Body<TournamentRequest>,
 ) -> Result {
     let by = caller.require(Right::CreateTournament).await?;
     let key = key.to_make("tournament", &by.owner_name().unwrap_or_default(), &body);
-    respond(
-        &answers,
-        StatusCode::CREATED,
-        tournaments.create(by.account(), body.read()?, key).await?,
-    )
-    .await
+    let report = tournaments.create(by, body.read()?, key).await?;
+    let location = HeaderValue::try_from(format!("/v1/tournaments/{}", report.tournament.id));
+    let mut response = respond(&answers, format, report).await?;
+    *response.status_mut() = StatusCode::CREATED;
+    if let Ok(location) = location {
+        response.headers_mut().insert(LOCATION, location);
+    }
+    Ok(response)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -129,6 +121,9 @@ struct ListParams {
     #[param(value_type = Option<lists::TournamentStatus>)]
     #[serde(default, deserialize_with = "params::variant")]
     status: Option<TournamentStatus>,
+    /// Only those that this account organises or has entered. The account itself gets the unlisted ones too.
+    #[serde(default, deserialize_with = "params::text")]
+    account: Option<String>,
     /// The most on a page; 20 by default.
     #[param(minimum = 1, maximum = 100)]
     #[serde(default, deserialize_with = "params::number::<_, 1, 100>")]
@@ -141,12 +136,12 @@ struct ListParams {
 
 /// List tournaments
 ///
-/// An unlisted one shows only to its organiser and to admins.
+/// An unlisted one shows only to its organiser and to admins, and with `account` to its entrants.
 #[utoipa::path(
     tag = "Tournaments",
     security((), ("bearer" = [])),
     params(ListParams),
-    responses((status = 200, description = "A page of tournaments", body = TournamentList), (status = 401), (status = 429), UsesDatabase),
+    responses((status = 200, description = "A page of tournaments", body = TournamentList), (status = 401), (status = 404, description = "`not_found`: there is no such account"), (status = 429), UsesDatabase),
 )]
 #[get("/v1/tournaments")]
 pub async fn list_tournaments(
@@ -155,7 +150,12 @@ pub async fn list_tournaments(
     Params(listing): Params<ListParams>,
 ) -> Result {
     let by = caller.require(Right::List).await?;
-    let read = async |skipped, most| tournaments.list(listing.status, by, skipped, most).await;
+    let account = listing.account.as_deref().map(str::trim);
+    let read = async |skipped, most| {
+        tournaments
+            .list(listing.status, account, by, skipped, most)
+            .await
+    };
     let (ids, next_cursor) = read_page(listing.cursor, listing.limit.unwrap_or(20), read).await?;
     let brief = |report: &Report| Tournament::brief(&report.tournament, report.standings());
     let write = |tournaments| {
@@ -170,14 +170,16 @@ pub async fn list_tournaments(
 }
 
 /// Read a tournament
-#[utoipa::path(tag = "Tournaments", params(InTournament), responses((status = 200, description = "The tournament", body = Tournament), UsesDatabase))]
+///
+/// As text, it has the present round's pairings, the standings and the crosstable.
+#[utoipa::path(tag = "Tournaments", params(InTournament, Format), responses((status = 200, description = "The tournament", body = Tournament), UsesDatabase))]
 #[get("/v1/tournaments/{id}")]
 pub async fn get_tournament(
     (tournaments, answers): (Data<Tournaments>, Data<Answers>),
     path: Path<InTournament>,
-    _none: Params,
+    Params(format): Params<Format>,
 ) -> Result {
-    respond(&answers, StatusCode::OK, tournaments.get(path.id()?).await?).await
+    respond(&answers, format, tournaments.get(path.id()?).await?).await
 }
 
 /// Delete a tournament
@@ -230,13 +232,20 @@ pub async fn get_report_file(
 }
 
 fn who(request: EntrantRequest) -> Result<EntrantRef> {
-    match (request.account, request.bot, request.number) {
-        (None, None, None) => Ok(EntrantRef::Caller),
-        (Some(name), None, None) => Ok(EntrantRef::Account(name)),
-        (None, Some(level), None) => Ok(EntrantRef::Bot(Level::new(level)?)),
-        (None, None, Some(number)) => Ok(EntrantRef::Number(number)),
+    if request.rating.is_some() && request.name.is_none() {
+        return Err(ApiError::invalid("The field rating goes with name."));
+    }
+    match (request.account, request.bot, request.number, request.name) {
+        (None, None, None, None) => Ok(EntrantRef::Caller),
+        (Some(name), None, None, None) => Ok(EntrantRef::Account(name)),
+        (None, Some(level), None, None) => Ok(EntrantRef::Bot(Level::new(level)?)),
+        (None, None, Some(number), None) => Ok(EntrantRef::Number(number)),
+        (None, None, None, Some(name)) => Ok(EntrantRef::Name(
+            read_entrant_name(&name)?,
+            read_entrant_rating(request.rating)?,
+        )),
         _ => Err(ApiError::invalid(
-            "An entrant is given by just one of account, bot and number.",
+            "An entrant is given by just one of account, bot, number and name.",
         )),
     }
 }
@@ -244,17 +253,18 @@ fn who(request: EntrantRequest) -> Result<EntrantRef> {
 /// Join a tournament
 ///
 /// A Swiss also takes late entries, and takes back an account that withdrew. Rounds that were missed score nothing.
+/// Only the organiser can let back one whom they removed. Over the board, the organiser enters people by `name`.
 #[utoipa::path(
     tag = "Tournaments",
     security(("bearer" = [])),
-    params(InTournament, IdempotencyKey),
+    params(InTournament, IdempotencyKey, Format),
     request_body = Option<EntrantRequest>,
     responses(
         (status = 200, description = "The tournament", body = Tournament),
         (status = 401),
         (status = 403),
-        (status = 409, description = "`tournament_closed` or `limit_reached`"),
-        (status = 422, description = "`idempotency_key_reused`, or `invalid_options`: there is no such level, or the account is closed"),
+        (status = 409, description = "`tournament_closed`, `limit_reached`, `name_taken`, or `tournament_not_started` for a number"),
+        (status = 422, description = "`idempotency_key_reused`, or `invalid_options`: there is no such level, the account is closed, or this tournament takes no such entrant"),
         UsesDatabase,
     ),
 )]
@@ -263,7 +273,7 @@ pub async fn join_tournament(
     (tournaments, answers): (Data<Tournaments>, Data<Answers>),
     path: Path<InTournament>,
     caller: Caller,
-    Keyed(key, _): Keyed,
+    Keyed(key, format): Keyed<Format>,
     Body(body): Body<EntrantRequest>,
 ) -> Result {
     let (id, by) = (path.id()?, caller.identity().await?);
@@ -272,7 +282,7 @@ pub async fn join_tournament(
         .and_then(|owner| key.to_make(&format!("entry in {id}"), &owner, &body));
     respond(
         &answers,
-        StatusCode::OK,
+        format,
         tournaments.join(id, by, who(body)?, key).await?,
     )
     .await
@@ -281,10 +291,11 @@ pub async fn join_tournament(
 /// Withdraw from a tournament
 ///
 /// A game in play goes on. In a round robin, the games that are left are forfeited.
+/// An entrant whom the organiser withdraws is removed, and cannot join again by themselves.
 #[utoipa::path(
     tag = "Tournaments",
     security(("bearer" = [])),
-    params(InTournament),
+    params(InTournament, Format),
     request_body = Option<EntrantRequest>,
     responses(
         (status = 200, description = "The tournament", body = Tournament),
@@ -300,13 +311,16 @@ pub async fn withdraw_from_tournament(
     (tournaments, answers): (Data<Tournaments>, Data<Answers>),
     path: Path<InTournament>,
     caller: Caller,
-    _none: Params,
+    Params(format): Params<Format>,
     Body(body): Body<EntrantRequest>,
 ) -> Result {
+    if body.rating.is_some() {
+        return Err(ApiError::invalid("The field rating is only for joining."));
+    }
     let by = caller.identity().await?;
     respond(
         &answers,
-        StatusCode::OK,
+        format,
         tournaments.withdraw(path.id()?, by, who(body)?).await?,
     )
     .await
@@ -320,7 +334,7 @@ macro_rules! steps {
             summary = $summary,
             description = $description,
             security(("bearer" = [])),
-            params(InTournament),
+            params(InTournament, Format),
             responses(
                 (status = 200, description = "The tournament", body = Tournament),
                 (status = 401),
@@ -330,9 +344,9 @@ macro_rules! steps {
             ),
         )]
         #[post($path)]
-        pub async fn $name((tournaments, answers): (Data<Tournaments>, Data<Answers>), path: Path<InTournament>, caller: Caller, _none: Params, _empty: Body<Empty>) -> Result {
+        pub async fn $name((tournaments, answers): (Data<Tournaments>, Data<Answers>), path: Path<InTournament>, caller: Caller, Params(format): Params<Format>, _empty: Body<Empty>) -> Result {
             let by = caller.identity().await?;
-            respond(&answers, StatusCode::OK, tournaments.direct(path.id()?, by, $step).await?).await
+            respond(&answers, format, tournaments.direct(path.id()?, by, $step).await?).await
         }
     )*};
 }
@@ -345,40 +359,9 @@ steps! {
         "For `manual_rounds`, or to cut a pause short. The answer is held until the round is paired, for up to a minute. If you hang up it is paired all the same, and a repeat meanwhile waits for that same round.",
         "`tournament_closed`, `tournament_not_started` or `round_not_over`";
     cancel_tournament: "/v1/tournaments/{id}/cancel" => Step::Cancel, "Cancel a tournament",
-        "Its games in play are aborted, and the results so far stay.",
+        "Its games in play are aborted. The complete rounds stay, and an unfinished round counts for nobody.",
         "`tournament_closed`";
-}
-
-/// Adjudicate a game
-///
-/// An admin, or the organiser of its tournament, ends a game in play with the reason `adjudication`.
-/// An organiser's ruling on their own game counts in the tournament, and is never rated.
-#[utoipa::path(
-    tag = "Tournaments",
-    security(("bearer" = [])),
-    params(InGame, Format),
-    request_body = AdjudicationRequest,
-    responses(
-        (status = 200, description = "The finished game", body = Game),
-        (status = 401),
-        (status = 403),
-        (status = 409, description = "`game_over` or `game_not_started`"),
-        (status = 422, description = "`invalid_options`: this kind has no such side"),
-        UsesDatabase,
-    ),
-)]
-#[post("/v1/games/{id}/adjudicate")]
-pub async fn adjudicate(
-    (tournaments, games): (Data<Tournaments>, Data<Games>),
-    path: GamePath,
-    caller: Caller,
-    Params(format): Params<Format>,
-    Body(body): Body<AdjudicationRequest>,
-) -> Result {
-    let by = caller.identity().await?;
-    let stored = tournaments
-        .into_inner()
-        .adjudicate(path.id()?, by, &body.result, body.winner.as_deref())
-        .await?;
-    Ok(game_response(&games, &stored, format))
+    finish_tournament: "/v1/tournaments/{id}/finish" => Step::Finish, "Finish a tournament early",
+        "It ends after the last complete round. Its games in play are aborted, and an unfinished round counts for nobody.",
+        "`tournament_closed` or `tournament_not_started`";
 }

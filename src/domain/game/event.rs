@@ -58,6 +58,11 @@ pub enum Change {
     Edited {
         side: Option<Side>,
     },
+    /// An arbiter gave a finished game of a tournament another outcome. `side` is the arbiter's own seat.
+    Corrected {
+        side: Option<Side>,
+        outcome: Outcome,
+    },
     /// What a rated game, once finished, did to its players' ratings.
     Rated {
         changes: PerSide<f64>,
@@ -82,7 +87,9 @@ impl Change {
             | Change::Offered(Offer { by: side, .. }) => Some(side),
             Change::ClockAdjusted { .. } | Change::Rated { .. } => None,
             Change::TimeAdded(gift) => gift.by,
-            Change::Ended { side, .. } | Change::Edited { side } => side,
+            Change::Ended { side, .. }
+            | Change::Corrected { side, .. }
+            | Change::Edited { side } => side,
         }
     }
 }

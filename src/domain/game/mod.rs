@@ -190,6 +190,7 @@ impl Game {
                 self.finish(*outcome, event.at);
             }
             Change::Edited { .. } => {}
+            Change::Corrected { outcome, .. } => self.state.outcome = Some(*outcome),
             Change::Rated { changes } => {
                 for (side, &change) in changes.iter() {
                     Arc::make_mut(&mut self.state.seats)[side].rating_change = Some(change);

@@ -66,13 +66,24 @@ impl Game {
             draw,
         })
     }
+
+    /// The side that `change` lets win by forfeit, if it has not had a turn in which to show that it is there.
+    pub fn unproven_winner(&self, change: &Change) -> Option<Side> {
+        match *change {
+            Change::Ended {
+                outcome: Outcome::Win(winner, Reason::Forfeit),
+                ..
+            } if self.played.is_empty() => Some(winner),
+            _ => None,
+        }
+    }
 }
 
 impl Change {
-    pub fn end_in(&mut self, draw: Outcome) {
+    pub fn end_in(&mut self, instead: Outcome) {
         match self {
-            Change::Moved { outcome, .. } => *outcome = Some(draw),
-            Change::Ended { outcome, .. } => *outcome = draw,
+            Change::Moved { outcome, .. } => *outcome = Some(instead),
+            Change::Ended { outcome, .. } => *outcome = instead,
             _ => {}
         }
     }

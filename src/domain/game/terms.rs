@@ -16,18 +16,21 @@ pub struct Terms {
 
 impl Terms {
     pub fn check_if_rated(&self) -> Result<(), Invalid> {
+        if self.rated && self.time_control.is_none() {
+            return Err(Invalid::Options("A rated game needs a clock.".into()));
+        }
+        self.check_start_if_rated()
+    }
+
+    pub fn check_start_if_rated(&self) -> Result<(), Invalid> {
         let usual = || self.options.start(self.kind, None, 0).ok();
         let is_shuffled = (self.start(0).ok().zip(self.start(1).ok()))
             .is_some_and(|(one, other)| one.board_rows() != other.board_rows());
-        let why = match () {
-            () if !self.rated => return Ok(()),
-            () if self.time_control.is_none() => "A rated game needs a clock.",
-            () if is_shuffled || self.start(0).ok() != usual() => {
-                "A rated game starts from the usual position."
-            }
-            () => return Ok(()),
-        };
-        Err(Invalid::Options(why.into()))
+        if self.rated && (is_shuffled || self.start(0).ok() != usual()) {
+            let why = "A rated game starts from the usual position.";
+            return Err(Invalid::Options(why.into()));
+        }
+        Ok(())
     }
 
     pub fn as_request(&self) -> Start {

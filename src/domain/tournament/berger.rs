@@ -4,10 +4,19 @@ use super::Pairing;
 use super::plan::rounds_to_meet_all;
 
 /// Every second cycle repeats the one before with the sides swapped. A bye comes last.
-pub fn pair(entrants: usize, round: u32) -> Vec<Pairing> {
+///
+/// The first `swapped_cycles` have their last two rounds swapped. Otherwise some entrants would have
+/// one side three times running where two cycles meet.
+pub fn pair(entrants: usize, round: u32, swapped_cycles: u32) -> Vec<Pairing> {
     // All but one stand in a circle. The one outside it is nobody if their number is odd.
     let circle = rounds_to_meet_all(entrants);
     let (cycle, step) = ((round as usize - 1) / circle, (round as usize - 1) % circle);
+    let is_swapped = cycle < swapped_cycles as usize && circle > 1 && step + 2 >= circle;
+    let step = if is_swapped {
+        2 * circle - 3 - step
+    } else {
+        step
+    };
     let boards = circle.div_ceil(2);
     let pivot = step * boards % circle;
     let mut pairs = vec![if step % 2 == 0 {

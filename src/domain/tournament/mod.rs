@@ -1,9 +1,15 @@
-//! Tournaments: who takes part here, and how rounds are paired and scored in the files beside.
+//! A tournament and its pairings. Entering, pairing and scoring are in the files beside.
 
 mod berger;
+mod byes;
 mod dutch;
+mod edit;
 mod elo;
+mod encounter;
+mod entrants;
+mod error;
 mod plan;
+mod results;
 mod rounds;
 pub mod sheet;
 mod standings;
@@ -12,17 +18,18 @@ mod standings;
 mod tests;
 
 use strum::{EnumString, IntoStaticStr, VariantArray};
-use thiserror::Error;
 
+pub use edit::PlanEdit;
 pub use elo::MatchScore;
-pub use plan::{Format, Plan};
-pub use standings::Standing;
+pub use entrants::{Entrant, GuestEdit, Player, Who, Withdrawal};
+pub use error::TournamentError;
+pub use plan::{Format, MAX_SWISS_ROUNDS, Plan};
+pub use results::{BoardResult, Correction, ResultEntry};
+pub use standings::{Standing, Tiebreak};
 
-use plan::{MAX_ENTRANTS, MAX_GAMES};
-
-use super::account::{ANONYMOUS, AccountName};
-use super::game::{GameId, Level, Moment, TournamentId};
-use super::rules::Outcome;
+use super::account::AccountName;
+use super::game::{GameId, Moment, TournamentId};
+use super::rules::{Outcome, Side};
 
 /// The names are stored and sent, so they never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
@@ -40,70 +47,7 @@ impl TournamentStatus {
     }
 }
 
-#[derive(Clone, Debug, Error, PartialEq, Eq)]
-pub enum TournamentError {
-    #[error("This tournament is {}.", .0.name())]
-    Closed(TournamentStatus),
-    #[error("This tournament has already started.")]
-    Started,
-    #[error("This tournament has not started yet.")]
-    NotStarted,
-    #[error("Round {round} is not over: {games} of its games are still to be finished.")]
-    RoundInPlay { round: u32, games: usize },
-    #[error("A tournament needs at least 2 entrants, and this one has {0}.")]
-    TooFewEntrants(usize),
-    #[error(
-        "{entrants} entrants can be paired for at most {most} rounds of a Swiss, and this one has {rounds}."
-    )]
-    TooManyRounds {
-        rounds: u32,
-        entrants: usize,
-        most: usize,
-    },
-    #[error("A tournament may have {MAX_ENTRANTS} entrants.")]
-    Full,
-    #[error(
-        "A tournament may have {MAX_GAMES} games and byes. With {entrants} entrants this one would have {games}."
-    )]
-    TooManyGames { entrants: usize, games: usize },
-    #[error("This tournament has no such entrant.")]
-    NoSuchEntrant,
-}
-
 type Result<T = ()> = std::result::Result<T, TournamentError>;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Player {
-    Account(AccountName),
-    Bot(Level),
-    /// An account that has been erased.
-    Anonymous,
-}
-
-impl Player {
-    pub fn account(self) -> Option<AccountName> {
-        match self {
-            Player::Account(account) => Some(account),
-            Player::Bot(_) | Player::Anonymous => None,
-        }
-    }
-
-    pub fn bot(self) -> Option<Level> {
-        match self {
-            Player::Account(_) | Player::Anonymous => None,
-            Player::Bot(level) => Some(level),
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Entrant {
-    pub player: Player,
-    pub name: String,
-    /// An account's, at the start or at a late entry.
-    pub rating: Option<f64>,
-    pub has_withdrawn: bool,
-}
 
 /// A tournament's status, its round, and when the next is due.
 pub type Stage = (TournamentStatus, u32, Option<Moment>);
@@ -121,30 +65,44 @@ pub struct Pairing {
     /// Chooses the starting position. A return game has the same.
     pub opening: u32,
     pub game: Option<GameId>,
-    /// Once it is set, nothing in the pairing changes.
     pub outcome: Option<Outcome>,
+    /// What the outcome scores. A game that an early end aborted has none.
+    pub result: Option<BoardResult>,
+    /// The score of a bye that was requested.
+    pub requested: Option<u32>,
 }
 
 impl Pairing {
-    /// A round's boards, with their openings counted on from `games_before`.
-    fn of_round(
-        round: u32,
-        boards: impl IntoIterator<Item = Board>,
-        games_before: usize,
-    ) -> Vec<Pairing> {
-        let pairing = |((first, second), opening)| Pairing {
+    fn new(round: u32, (first, second): Board, opening: u32) -> Pairing {
+        Pairing {
             round,
             first,
             second,
             opening,
             game: None,
             outcome: None,
-        };
+            result: None,
+            requested: None,
+        }
+    }
+
+    /// A round's boards, with their openings counted on from `games_before`.
+    fn of_round(
+        round: u32,
+        boards: impl IntoIterator<Item = Board>,
+        games_before: usize,
+    ) -> Vec<Pairing> {
         boards
             .into_iter()
             .zip(games_before as u32..)
-            .map(pairing)
+            .map(|(board, opening)| Pairing::new(round, board, opening))
             .collect()
+    }
+
+    fn side_of(&self, entrant: usize) -> Option<Side> {
+        let seats = [Some(self.first), self.second];
+        let index = seats.iter().position(|&seat| seat == Some(entrant))?;
+        Some(Side::BOTH[index])
     }
 
     pub fn is_settled(&self) -> bool {
@@ -161,6 +119,9 @@ pub struct Tournament {
     pub id: TournamentId,
     /// One more with each stored change.
     pub version: u32,
+    /// One more with each change to the plan, and each result that the organiser enters.
+    /// Without one, a pairing that is settled never changes.
+    pub revision: u32,
     pub plan: Plan,
     /// None for the admin key.
     pub organiser: Option<AccountName>,
@@ -173,8 +134,14 @@ pub struct Tournament {
     pub round: u32,
     /// In the order of entry, and from the start in the order of their numbers.
     pub entrants: Vec<Entrant>,
+    /// The accounts that the organiser removed before the start.
+    pub removed_early: Vec<AccountName>,
     /// In the order of rounds and boards.
     pub pairings: Vec<Pairing>,
+    /// The oldest first.
+    pub corrections: Vec<Correction>,
+    /// Whether a cycle that another follows has its last two rounds swapped. It is settled at the start.
+    pub swaps_last_rounds: bool,
     pub created_at: Moment,
     pub started_at: Option<Moment>,
     pub next_round_at: Option<Moment>,
@@ -192,6 +159,7 @@ impl Tournament {
         Tournament {
             id,
             version: 0,
+            revision: 0,
             plan,
             organiser,
             seed,
@@ -199,7 +167,10 @@ impl Tournament {
             reason: None,
             round: 0,
             entrants: Vec::new(),
+            removed_early: Vec::new(),
             pairings: Vec::new(),
+            corrections: Vec::new(),
+            swaps_last_rounds: false,
             created_at: now,
             started_at: None,
             next_round_at: None,
@@ -214,6 +185,7 @@ impl Tournament {
     /// Whether nothing sets it apart from another copy of itself.
     pub fn is_as_far_as(&self, other: &Tournament) -> bool {
         self.stage() == other.stage()
+            && self.revision == other.revision
             && self.entrants == other.entrants
             && self.pairings == other.pairings
     }
@@ -230,94 +202,13 @@ impl Tournament {
         Ok(())
     }
 
-    /// Those that have not withdrawn.
-    pub fn accounts(&self) -> impl Iterator<Item = AccountName> {
-        let present = self
-            .entrants
-            .iter()
-            .filter(|entrant| !entrant.has_withdrawn);
-        present.filter_map(|entrant| entrant.player.account())
-    }
-
-    /// A Swiss takes late entries, and takes back an account that withdrew. A level may be entered many times.
-    pub fn join(&mut self, player: Player, rating: Option<f64>) -> Result {
-        self.check_not_over()?;
-        let known = self.place_of(player).filter(|_| player.bot().is_none());
-        if known.is_some_and(|place| !self.entrants[place].has_withdrawn) {
-            return Ok(());
-        }
-        if self.started_at.is_some() && !self.plan.format.is_swiss() {
-            return Err(TournamentError::Started);
-        }
-        if let Some(place) = known {
-            self.entrants[place].has_withdrawn = false;
-            return Ok(());
-        }
-        self.plan.check_room_for(self.entrants.len() + 1)?;
-        self.entrants.push(Entrant {
-            player,
-            name: self.name_for(player),
-            rating,
-            has_withdrawn: false,
-        });
-        Ok(())
-    }
-
-    fn name_for(&self, player: Player) -> String {
-        let plain = match player {
-            Player::Account(account) => return account.to_string(),
-            Player::Anonymous => return ANONYMOUS.into(),
-            Player::Bot(level) => level.name(),
-        };
-        // Before the start, the last of a level is the one to leave, so no name comes twice.
-        match self
-            .entrants
-            .iter()
-            .filter(|entrant| entrant.player == player)
-            .count()
-        {
-            0 => plain,
-            others => format!("{plain} ({})", others + 1),
-        }
-    }
-
-    /// Of several, the last that has not withdrawn.
-    fn place_of(&self, player: Player) -> Option<usize> {
-        let places =
-            (0..self.entrants.len()).filter(|&place| self.entrants[place].player == player);
-        places.max_by_key(|&place| !self.entrants[place].has_withdrawn)
-    }
-
-    /// A game in play goes on. Later ones are not paired in a Swiss, and are forfeited in a round robin.
-    pub fn withdraw(&mut self, player: Player) -> Result {
-        self.check_not_over()?;
-        let place = self
-            .place_of(player)
-            .ok_or(TournamentError::NoSuchEntrant)?;
-        match self.started_at {
-            Some(_) => self.entrants[place].has_withdrawn = true,
-            None => drop(self.entrants.remove(place)),
-        }
-        Ok(())
-    }
-
-    pub fn withdraw_number(&mut self, number: u32) -> Result {
+    /// Ends it after the last complete round. Games in play are then to be aborted.
+    pub fn finish(&mut self, now: Moment) -> Result {
         self.check_not_over()?;
         self.started_at.ok_or(TournamentError::NotStarted)?;
-        let entrant = number
-            .checked_sub(1)
-            .and_then(|place| self.entrants.get_mut(place as usize));
-        entrant.ok_or(TournamentError::NoSuchEntrant)?.has_withdrawn = true;
+        let reason = "The organiser finished it early.";
+        self.end(TournamentStatus::Finished, Some(reason.into()), now);
         Ok(())
-    }
-
-    /// Gives each pairing that is in play the outcome of its game, if that has one.
-    pub fn record_results(&mut self, outcome_of: impl Fn(GameId) -> Option<Outcome>) {
-        for pairing in &mut self.pairings {
-            if let Some(game) = pairing.game_in_play() {
-                pairing.outcome = outcome_of(game);
-            }
-        }
     }
 
     /// Games in play are then to be aborted.
@@ -334,5 +225,8 @@ impl Tournament {
     fn end(&mut self, status: TournamentStatus, reason: Option<String>, now: Moment) {
         (self.status, self.reason) = (status, reason);
         (self.next_round_at, self.finished_at) = (None, Some(now));
+        for entrant in &mut self.entrants {
+            entrant.byes.clear();
+        }
     }
 }

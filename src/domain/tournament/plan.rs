@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{Result, TournamentError};
+use super::sheet::WIN;
+use super::{Result, Tiebreak, TournamentError};
 use crate::domain::game::{Invalid, Moment, Terms, within};
 
 pub const MAX_ENTRANTS: usize = 500;
 /// With byes.
 pub const MAX_GAMES: usize = 20_000;
-const MAX_SWISS_ROUNDS: u32 = 40;
+pub const MAX_SWISS_ROUNDS: u32 = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -62,6 +63,20 @@ impl Format {
         matches!(self, Format::Swiss { .. })
     }
 
+    /// In a round robin everyone has the same number of byes, so they score nothing.
+    pub fn usual_bye_score(self) -> u32 {
+        if self.is_swiss() { WIN } else { 0 }
+    }
+
+    /// Where all meet all, Buchholz tells nobody apart.
+    pub fn usual_tiebreaks(self) -> Vec<Tiebreak> {
+        use Tiebreak::*;
+        match self {
+            Format::RoundRobin { .. } => vec![SonnebornBerger, Wins],
+            Format::Swiss { .. } => vec![BuchholzCut1, Buchholz, SonnebornBerger, Wins],
+        }
+    }
+
     pub fn cycles(self) -> Option<u32> {
         match self {
             Format::RoundRobin { cycles } => Some(cycles),
@@ -93,9 +108,24 @@ pub struct Plan {
     pub round_gap_ms: i64,
     pub manual_rounds: bool,
     pub games_at_once: Option<u32>,
+    /// There are no games and no clock, and the organiser enters the results.
+    pub over_the_board: bool,
+    /// For a bye that the pairing gives, in half points.
+    pub bye_score: u32,
+    /// In the order that they are applied.
+    pub tiebreaks: Vec<Tiebreak>,
 }
 
 impl Plan {
+    pub fn check_start_is_ahead(&self, now: Moment) -> Result {
+        match self.starts_at.filter(|&at| at <= now) {
+            Some(at) => TournamentError::misfit(format!(
+                "The start, {at}, has passed, so nobody could join. It is now {now}."
+            )),
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn check_room_for(&self, entrants: usize) -> Result {
         match self.format.rounds(entrants) as usize * entrants.div_ceil(2) {
             _ if entrants > MAX_ENTRANTS => Err(TournamentError::Full),

@@ -2,12 +2,12 @@
 
 use super::plan::rounds_to_meet_all;
 use super::{
-    Entrant, Format, Pairing, Player, Result, Tournament, TournamentError, TournamentStatus,
-    berger, dutch,
+    BoardResult, Entrant, Format, Pairing, Player, Result, Tournament, TournamentError,
+    TournamentStatus, berger, dutch,
 };
 use crate::domain::game::{GameId, Header, Moment, Name, Occupant, Seat, Setup, Tags};
 use crate::domain::rating::Rating;
-use crate::domain::rules::{Outcome, PerSide, Reason, Side, StartError};
+use crate::domain::rules::{Outcome, PerSide, Reason, StartError};
 
 impl Tournament {
     pub fn rounds(&self) -> u32 {
@@ -37,10 +37,16 @@ impl Tournament {
     }
 
     fn begin(&mut self, now: Moment) {
-        let rating = |entrant: &Entrant| entrant.rating.unwrap_or(Rating::default().glicko.rating);
+        // An unrated guest comes last, as on any arbiter's list.
+        let rating = |entrant: &Entrant| match (entrant.rating, entrant.player) {
+            (Some(rating), _) => rating,
+            (None, Player::Guest) => f64::NEG_INFINITY,
+            (None, _) => Rating::default().glicko.rating,
+        };
         self.entrants
             .sort_by(|one, other| rating(other).total_cmp(&rating(one)));
         self.status = TournamentStatus::Running;
+        self.swaps_last_rounds = true;
         (self.started_at, self.next_round_at) = (Some(now), Some(now));
     }
 
@@ -116,6 +122,9 @@ impl Tournament {
             }
             from = self.pairings.len();
             self.pair_round(now);
+            if self.plan.over_the_board {
+                self.forfeit_absent(from);
+            }
         }
     }
 
@@ -127,6 +136,11 @@ impl Tournament {
         launched: &mut Vec<Pairing>,
         new_game: &mut impl FnMut([Player; 2]) -> Option<GameId>,
     ) -> bool {
+        if self.plan.over_the_board && !self.is_over() {
+            *in_play = self.unsettled().count() as u32;
+            return false;
+        }
+        self.forfeit_absent(from);
         *in_play += self.pairings[from..]
             .iter()
             .filter_map(Pairing::game_in_play)
@@ -136,17 +150,6 @@ impl Tournament {
             let (Some(second), None, None) = (pairing.second, pairing.game, pairing.outcome) else {
                 continue;
             };
-            pairing.outcome =
-                match [pairing.first, second].map(|place| self.entrants[place].has_withdrawn) {
-                    _ if self.finished_at.is_some() => Some(Outcome::NoResult(Reason::Aborted)),
-                    [true, true] => Some(Outcome::NoResult(Reason::Forfeit)),
-                    [true, false] => Some(Outcome::Win(Side::Two, Reason::Forfeit)),
-                    [false, true] => Some(Outcome::Win(Side::One, Reason::Forfeit)),
-                    [false, false] => None,
-                };
-            if pairing.outcome.is_some() {
-                continue;
-            }
             if self.plan.games_at_once.is_none_or(|most| *in_play < most) {
                 pairing.game =
                     new_game([pairing.first, second].map(|place| self.entrants[place].player));
@@ -161,6 +164,27 @@ impl Tournament {
         is_waiting
     }
 
+    /// From index `from`, settles the boards that have not begun and never will: an entrant has left, or the tournament is over.
+    fn forfeit_absent(&mut self, from: usize) {
+        for pairing in &mut self.pairings[from..] {
+            let (Some(second), None, None) = (pairing.second, pairing.game, pairing.outcome) else {
+                continue;
+            };
+            if self.finished_at.is_some() {
+                pairing.outcome = Some(Outcome::NoResult(Reason::Aborted));
+                continue;
+            }
+            let absent = [pairing.first, second].map(|place| self.entrants[place].has_withdrawn());
+            pairing.result = match absent {
+                [true, true] => Some(BoardResult::BothForfeited),
+                [true, false] => Some(BoardResult::FirstForfeited),
+                [false, true] => Some(BoardResult::SecondForfeited),
+                [false, false] => None,
+            };
+            pairing.outcome = pairing.result.map(|result| result.outcome(Reason::Forfeit));
+        }
+    }
+
     /// Once a round is over, this also ends the tournament or sets the time of the next.
     fn is_round_due(&mut self, in_play: u32, now: Moment) -> bool {
         let (plan, is_last) = (&self.plan, self.round >= self.rounds());
@@ -171,7 +195,7 @@ impl Tournament {
             // A match has one game in a round, so it can have several at once only if rounds overlap.
             let overlaps = self.is_match() && !plan.manual_rounds && plan.round_gap_ms == 0;
             // After a withdrawal it ends, but not before its games in play have.
-            let goes_on = !is_last && self.entrants.iter().all(|entrant| !entrant.has_withdrawn);
+            let goes_on = !is_last && self.entrants.iter().all(|entrant| !entrant.has_withdrawn());
             return overlaps && goes_on && plan.games_at_once.is_some_and(|most| in_play < most);
         }
         if is_last {
@@ -191,27 +215,31 @@ impl Tournament {
 
     fn pair_round(&mut self, now: Moment) {
         let round = self.round + 1;
-        let present = Vec::from_iter(self.entrants.iter().map(|entrant| !entrant.has_withdrawn));
+        let present = Vec::from_iter(self.entrants.iter().map(|entrant| !entrant.has_withdrawn()));
         let paired = match self.plan.format {
             _ if present.iter().filter(|&&is_present| is_present).count() < 2 && (self.plan.format.is_swiss() || self.is_match()) => {
                 Err(format!("Fewer than 2 entrants were left for round {round}."))
             }
-            Format::RoundRobin { .. } => Ok(berger::pair(present.len(), round)),
-            Format::Swiss { rounds } => self.pair_swiss(&present, round, rounds).ok_or_else(|| {
+            Format::RoundRobin { cycles } => {
+                let swapped_cycles = if self.swaps_last_rounds { cycles - 1 } else { 0 };
+                Ok(berger::pair(present.len(), round, swapped_cycles))
+            }
+            Format::Swiss { rounds } => self.pair_swiss(round, rounds).ok_or_else(|| {
                 format!("No legal pairing was left for round {round}: nobody may meet twice, have a second bye or have one side too often.")
             }),
         };
         match paired {
             Ok(pairings) => {
                 self.pairings.extend(pairings);
+                self.grant_byes(round);
                 (self.round, self.next_round_at) = (round, None);
             }
             Err(reason) => self.end(TournamentStatus::Finished, Some(reason), now),
         }
     }
 
-    fn pair_swiss(&self, present: &[bool], round: u32, rounds: u32) -> Option<Vec<Pairing>> {
-        let boards = dutch::pair(&self.sheets(), present, round == rounds)?;
+    fn pair_swiss(&self, round: u32, rounds: u32) -> Option<Vec<Pairing>> {
+        let boards = dutch::pair(&self.sheets(), &self.playing_in(round), round == rounds)?;
         let games_before = self
             .pairings
             .iter()
@@ -230,7 +258,7 @@ impl Tournament {
                 Some(Name::restore(entrant.name.clone())),
                 Occupant::Bot(level),
             ),
-            Player::Anonymous => {
+            Player::Guest | Player::Anonymous => {
                 Seat::new(Some(Name::restore(entrant.name.clone())), Occupant::ERASED)
             }
         }));

@@ -1,9 +1,39 @@
 //! Points and tie-breaks, by FIDE's tie-break regulations (C.07).
 
-use std::cmp::Reverse;
+use strum::{EnumString, IntoStaticStr, VariantArray};
 
 use super::Tournament;
-use super::sheet::{DRAW, Entry, Sheet, WIN, score};
+use super::encounter::Encounters;
+use super::sheet::{DRAW, Entry, Sheet, WIN, points, score};
+
+/// The names are stored and sent, so they never change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Tiebreak {
+    #[strum(serialize = "buchholz_cut_1")]
+    BuchholzCut1,
+    Buchholz,
+    SonnebornBerger,
+    Wins,
+    DirectEncounter,
+}
+
+impl Tiebreak {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    /// FIDE's abbreviation.
+    pub fn code(self) -> &'static str {
+        match self {
+            Tiebreak::BuchholzCut1 => "BH/C1",
+            Tiebreak::Buchholz => "BH",
+            Tiebreak::SonnebornBerger => "SB",
+            Tiebreak::Wins => "WIN",
+            Tiebreak::DirectEncounter => "DE",
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Standing {
@@ -22,6 +52,20 @@ pub struct Tiebreaks {
     pub sonneborn_berger: f64,
     /// Rounds that brought a whole point, played or not.
     pub wins: u32,
+    /// Points against the others who were tied when this was applied. It is 0 where it set nobody apart.
+    pub direct_encounter: f64,
+}
+
+impl Tiebreaks {
+    pub fn get(self, tiebreak: Tiebreak) -> f64 {
+        match tiebreak {
+            Tiebreak::BuchholzCut1 => self.buchholz_cut_1,
+            Tiebreak::Buchholz => self.buchholz,
+            Tiebreak::SonnebornBerger => self.sonneborn_berger,
+            Tiebreak::Wins => self.wins.into(),
+            Tiebreak::DirectEncounter => self.direct_encounter,
+        }
+    }
 }
 
 impl Tournament {
@@ -47,42 +91,52 @@ impl Tournament {
             tiebreaks: tiebreaks(sheet, &worth, is_swiss),
         };
         let mut standings = Vec::from_iter(sheets.iter().enumerate().map(standing));
-        let merit = |&Standing {
-                         points, tiebreaks, ..
-                     }: &Standing| {
-            // Where all meet all, Buchholz tells nobody apart.
-            let buchholz = [tiebreaks.buchholz_cut_1, tiebreaks.buchholz]
-                .map(|figure| if is_swiss { figure } else { 0.0 });
-            // The bits of figures that are not negative sort as the figures do.
-            (
-                [points, buchholz[0], buchholz[1], tiebreaks.sonneborn_berger].map(f64::to_bits),
-                tiebreaks.wins,
-            )
+        let encounters = Encounters {
+            sheets: &sheets,
+            is_swiss,
         };
-        standings.sort_by_key(|standing| Reverse(merit(standing)));
-        let mut rank = 1;
-        for equals in standings.chunk_by_mut(|one, next| merit(one) == merit(next)) {
-            for standing in &mut *equals {
-                standing.rank = rank;
+        let everyone = Vec::from_iter(0..standings.len());
+        let mut groups = split_by(everyone, |entrant| standings[entrant].points);
+        for &tiebreak in &self.plan.tiebreaks {
+            for tied in std::mem::take(&mut groups) {
+                if tiebreak == Tiebreak::DirectEncounter {
+                    for (entrant, points) in encounters.deciding_points(&tied) {
+                        standings[entrant].tiebreaks.direct_encounter = points;
+                    }
+                    groups.extend(encounters.split(&tied));
+                } else {
+                    groups.extend(split_by(tied, |entrant| {
+                        standings[entrant].tiebreaks.get(tiebreak)
+                    }));
+                }
             }
-            rank += equals.len() as u32;
         }
-        standings
+        let mut ranked = Vec::new();
+        for mut equals in groups {
+            equals.sort_unstable();
+            let rank = ranked.len() as u32 + 1;
+            ranked.extend(equals.into_iter().map(|entrant| Standing {
+                rank,
+                ..standings[entrant]
+            }));
+        }
+        ranked
     }
 }
 
-fn points(score: u32) -> f64 {
-    f64::from(score) / f64::from(WIN)
+/// Groups of entrants who have the same figure, the highest first.
+fn split_by(mut entrants: Vec<usize>, figure: impl Fn(usize) -> f64) -> Vec<Vec<usize>> {
+    entrants.sort_by(|&one, &other| figure(other).total_cmp(&figure(one)));
+    let equals = entrants.chunk_by(|&one, &next| figure(one) == figure(next));
+    equals.map(Vec::from).collect()
 }
 
-/// What an entrant is worth to opponents: the rounds after they left count as draws (article 16.3).
+/// What an entrant is worth to opponents: the rounds that they sat out after they last came count as draws (article 16.3).
 fn adjusted_score(sheet: &[Entry]) -> u32 {
-    let after_leaving = sheet.iter().rev().take_while(|entry| entry.is_missed());
-    score(sheet)
-        + DRAW
-            * after_leaving
-                .filter(|&&entry| entry == Entry::Absent)
-                .count() as u32
+    let last_came = sheet.iter().rposition(|entry| !entry.is_missed());
+    let (before, after) = sheet.split_at(last_came.map_or(0, |round| round + 1));
+    let sat_out = after.iter().filter(|entry| entry.opponent().is_none());
+    score(before) + DRAW * sat_out.count() as u32
 }
 
 fn tiebreaks(sheet: &[Entry], worth: &[u32], is_swiss: bool) -> Tiebreaks {
@@ -94,8 +148,10 @@ fn tiebreaks(sheet: &[Entry], worth: &[u32], is_swiss: bool) -> Tiebreaks {
                 worth[opponent]
             }
             (Entry::Forfeit { opponent, .. }, true) => own.min(worth[opponent]),
-            (Entry::Absent | Entry::Bye { .. }, true) => own.min(DRAW * sheet.len() as u32),
-            (Entry::Absent | Entry::Bye { .. }, false) => return None,
+            (Entry::Absent | Entry::Bye { .. } | Entry::RequestedBye { .. }, true) => {
+                own.min(DRAW * sheet.len() as u32)
+            }
+            (Entry::Absent | Entry::Bye { .. } | Entry::RequestedBye { .. }, false) => return None,
         };
         Some((entry, points(worth)))
     };
@@ -116,5 +172,6 @@ fn tiebreaks(sheet: &[Entry], worth: &[u32], is_swiss: bool) -> Tiebreaks {
         buchholz,
         sonneborn_berger: total(|&(entry, worth)| worth * points(entry.score())),
         wins: sheet.iter().filter(|entry| entry.score() == WIN).count() as u32,
+        direct_encounter: 0.0,
     }
 }

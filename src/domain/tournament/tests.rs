@@ -1,3 +1,4 @@
+use super::plan::MAX_ENTRANTS;
 use super::*;
 use crate::domain::game::{Terms, TimeControl};
 use crate::domain::rules::{Choices, Kind, Reason, Side};
@@ -26,6 +27,9 @@ fn planned(format: Format, entrants: usize) -> Tournament {
         round_gap_ms: 0,
         manual_rounds: false,
         games_at_once: None,
+        over_the_board: false,
+        bye_score: format.usual_bye_score(),
+        tiebreaks: format.usual_tiebreaks(),
     };
     let mut tournament = Tournament::new(
         TournamentId(GameId::from_random_bits(0)),
@@ -65,6 +69,7 @@ fn score(tournament: &mut Tournament, results: &str) {
             '+' => Outcome::Win(Side::One, Reason::Forfeit),
             _ => Outcome::Draw(Reason::Agreement),
         });
+        pairing.result = (pairing.outcome).map(|outcome| BoardResult::of(outcome, true));
     }
 }
 
@@ -209,4 +214,83 @@ fn a_match_gives_an_elo_difference_with_its_interval() {
     assert_eq!(elo(50, 30, 20), [51.0, 108.0, 170.0].map(Some));
     assert_eq!(elo(0, 4, 0), [None, Some(0.0), None]);
     assert_eq!([elo(3, 0, 0), elo(0, 0, 0)], [[None; 3]; 2]);
+}
+
+/// How often some entrant has one side in three rounds running.
+fn runs_of_three(tournament: &Tournament) -> usize {
+    let side = |entry: &sheet::Entry| match *entry {
+        sheet::Entry::Played { side, .. } => Some(side),
+        _ => None,
+    };
+    let runs = |sheet: &sheet::Sheet| {
+        let sides = Vec::from_iter(sheet.iter().filter_map(side));
+        sides.windows(3).filter(|run| run == &[run[0]; 3]).count()
+    };
+    tournament.sheets().iter().map(runs).sum()
+}
+
+#[test]
+fn nobody_has_one_side_three_times_running_where_cycles_meet() {
+    for (entrants, cycles) in (2..=14).flat_map(|entrants| (2..=4).map(move |n| (entrants, n))) {
+        let mut tournament = started(Format::RoundRobin { cycles }, entrants);
+        play_out(&mut tournament);
+        assert_eq!(runs_of_three(&tournament), 0, "{entrants} in {cycles}");
+    }
+}
+
+#[test]
+fn a_double_round_robin_that_began_without_the_swap_keeps_its_schedule() {
+    let mut tournament = started(Format::RoundRobin { cycles: 2 }, 4);
+    tournament.swaps_last_rounds = false;
+    assert_eq!(
+        play_out(&mut tournament)[..4],
+        ["1-4 2-3", "4-3 1-2", "2-4 3-1", "4-1 3-2"]
+    );
+}
+
+#[test]
+fn direct_encounter_puts_the_winner_of_their_game_first() {
+    let mut tournament = started(Format::RoundRobin { cycles: 1 }, 4);
+    tournament.plan.tiebreaks = vec![Tiebreak::DirectEncounter];
+    // 2 beats 1 and 4 beats 3, and each pair ends level.
+    for results in ["10", "10", "10"] {
+        advance(&mut tournament);
+        score(&mut tournament, results);
+    }
+    let told = |one: Standing| (one.entrant + 1, one.rank, one.tiebreaks.direct_encounter);
+    assert_eq!(
+        Vec::from_iter(tournament.standings().into_iter().map(told)),
+        [(2, 1, 1.0), (1, 2, 0.0), (4, 3, 1.0), (3, 4, 0.0)]
+    );
+}
+
+#[test]
+fn a_first_round_that_nearly_all_sit_out_is_still_held() {
+    for sitting_out in [3, 4] {
+        let mut tournament = planned(Format::Swiss { rounds: 2 }, 4);
+        for number in 1..=sitting_out {
+            let who = Who::Player(account(number));
+            tournament.request_bye(&who, 1, sheet::DRAW).unwrap();
+        }
+        tournament.start(NOW).unwrap();
+        advance(&mut tournament);
+        assert_eq!((tournament.round, tournament.pairings.len()), (2, 6));
+    }
+}
+
+#[test]
+fn a_result_is_read_as_people_write_it() {
+    for (name, spellings) in [
+        ("1-0", &["1:0", " 1 – 0\r\n", "\u{feff}1−0"][..]),
+        ("1/2-1/2", &["½-½", "½:½", "0,5 - 0,5", "0.5-0.5", "="]),
+        ("+/-", &["+-", "+ : -", "+/−"]),
+        ("-/-", &["--", "–/–"]),
+    ] {
+        for typed in spellings {
+            assert_eq!(BoardResult::read(typed).map(BoardResult::name), Some(name));
+        }
+    }
+    for typed in ["", "1", "0", "1-1", "½-0", "+/+", "*"] {
+        assert_eq!(BoardResult::read(typed), None, "{typed}");
+    }
 }

@@ -26,10 +26,11 @@ pub use stored::StoredGame;
 pub(super) use writes::NewEvent;
 
 use super::hub::Hub;
-use super::{Identity, Owner, Result, ServiceError, Transactions};
+use super::{Identity, Owner, Presence, Result, ServiceError, Transactions};
 use crate::domain::account::AccountName;
 use crate::domain::admin_log::{AdminAction, Subject};
 use crate::domain::game::{Event, Game, GameId, Moment};
+use crate::domain::rules::{Outcome, Reason};
 use crate::runtime::{Clock, Committer, Runtime};
 use crate::store::games::{self, Receipt, StoredEvent};
 use crate::store::{Db, Lane, Readers};
@@ -44,18 +45,24 @@ pub struct Games {
     db: Arc<Db>,
     pub clock: Arc<Clock>,
     transactions: Arc<Transactions>,
+    pub(super) presence: Arc<Presence>,
     long_loads: Arc<Semaphore>,
     appends: Arc<Committer<Appends>>,
     creations: Arc<Committer<Creations>>,
 }
 
 impl Games {
-    pub(super) fn start(runtime: &Runtime, transactions: &Arc<Transactions>) -> Arc<Games> {
+    pub(super) fn start(
+        runtime: &Runtime,
+        transactions: &Arc<Transactions>,
+        presence: Arc<Presence>,
+    ) -> Arc<Games> {
         let (db, supervisor) = (&runtime.db, &runtime.supervisor);
         let games = Arc::new(Games {
             db: db.clone(),
             clock: runtime.clock.clone(),
             transactions: transactions.clone(),
+            presence,
             long_loads: Arc::new(Semaphore::new(LONG_LOADS_AT_ONCE)),
             appends: Committer::new(db.clone(), Lane::Moves, Appends(transactions.clone())),
             // Not with the moves, because it waits for the lock on the counter of keys.
@@ -183,6 +190,11 @@ impl Games {
             && let Some(draw) = rulings::proved(ruling).await?
         {
             event.change.end_in(draw);
+        }
+        if let Some(winner) = before.game.unproven_winner(&event.change)
+            && !Box::pin(rulings::has_come(&self.presence, &before.game, winner)).await?
+        {
+            event.change.end_in(Outcome::NoResult(Reason::Forfeit));
         }
         let write = NewEvent::new(before, StoredEvent { event, receipt })?;
         Ok(self.appends.submit(Box::new(write)).await?)

@@ -154,6 +154,7 @@ impl Streams {
             Entry::GameStarted { game, .. } => ("game_started", game.id, Some(game.version)),
             // As it stands, which has what the game did to the ratings.
             Entry::GameFinished { game, .. } => ("game_finished", game.id, None),
+            Entry::GameCorrected { game, .. } => ("game_corrected", game.id, None),
             Entry::Challenge { id, is_open, .. } => {
                 let now = challenges::with_id(&*self.db, id).await?;
                 let then = now.map(|now| if is_open { now.reopened() } else { now });
@@ -170,6 +171,7 @@ impl Streams {
             }
             Entry::GameAbandoned(_)
             | Entry::GamesChanged(_)
+            | Entry::ResultChanged(_)
             | Entry::TokensRevoked(_)
             | Entry::Message { .. }
             | Entry::MessagesChanged(_)

@@ -1,18 +1,18 @@
 //! Carries out a step, with all that then falls due. A round's pairings and its games are one commit.
 //!
-//! Pairing can take seconds, so after the start only the job `AdvanceTournament` does it. No caller can
-//! then lose a round by hanging up, or have one paired twice by asking again.
+//! Pairing a large Swiss can take seconds, so after the start only the job `AdvanceTournament` does it. No caller
+//! can then lose a round by hanging up, or have one paired twice by asking again.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
 
-use super::{Report, Tournaments};
+use super::{Report, Step, Tournaments};
 use crate::domain::admin_log::{AdminAction, Subject};
 use crate::domain::game::{Command, Game, Moment, Setup, TournamentId};
 use crate::domain::rules::{Outcome, Reason};
-use crate::domain::tournament::{Pairing, Player, Tournament, TournamentStatus};
+use crate::domain::tournament::{Pairing, Tournament, TournamentStatus};
 use crate::service::games::create::new_id;
 use crate::service::games::play::{Intent, change};
 use crate::service::hub::Topic;
@@ -24,26 +24,34 @@ use crate::service::{
 };
 use crate::store::log::Entry;
 use crate::store::receipts::RequestKey;
-use crate::store::{self, accounts, tournaments};
+use crate::store::tournaments;
 
 /// Each loses only to a change that was stored meanwhile.
 const MOST_TRIES: usize = 50;
+/// Up to this, at random, so that two servers take turns.
+const RETRY_AFTER_MS: u64 = 10;
 const LONGEST_WAIT_FOR_ROUND: Duration = Duration::from_secs(60);
 /// A Swiss of up to this many is paired in a moment, so it does not queue behind the large ones.
 const QUICKLY_PAIRED: usize = 64;
 /// How soon games between levels that found no room are tried again.
 const LOOK_FOR_ROOM_MS: i64 = 5000;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Step {
-    Join(Player),
-    Withdraw(Player),
-    WithdrawNumber(u32),
-    Start,
-    NextRound,
-    Cancel,
-    /// Nothing but what is due.
-    Advance,
+pub(super) struct Request {
+    pub step: Step,
+    /// With one, a repeat changes nothing.
+    pub key: Option<RequestKey>,
+    /// For the admin log, if the step changes anything.
+    pub audit: Option<(Identity, AdminAction)>,
+}
+
+impl From<Step> for Request {
+    fn from(step: Step) -> Request {
+        Request {
+            step,
+            key: None,
+            audit: None,
+        }
+    }
 }
 
 /// A tournament on its way to its next version.
@@ -107,26 +115,23 @@ impl Tournaments {
             .await
     }
 
-    pub(super) async fn change(&self, id: TournamentId, step: Step) -> Result<Arc<Report>> {
-        self.change_once(id, step, None).await
-    }
-
-    /// With a `key`, a repeat changes nothing.
-    pub(super) async fn change_once(
+    pub(super) async fn change(
         &self,
         id: TournamentId,
-        step: Step,
-        key: Option<&RequestKey>,
+        request: impl Into<Request>,
     ) -> Result<Arc<Report>> {
+        let request = request.into();
         let _turn = self.turns.get(id).lock_owned().await;
         for _ in 0..MOST_TRIES {
-            if let Some(earlier) = idempotency::earlier(&*self.db, key).await? {
+            if let Some(earlier) = idempotency::earlier(&*self.db, request.key.as_ref()).await? {
                 return self.reports.get(earlier).await;
             }
-            if let Some(report) = self.try_change(id, step, key).await? {
+            if let Some(report) = self.try_change(id, &request).await? {
                 self.abort_leftovers(&report.tournament).await?;
                 return Ok(report);
             }
+            let pause = Duration::from_millis(rand::random_range(0..RETRY_AFTER_MS));
+            tokio::time::sleep(pause).await;
         }
         Err(ServiceError::busy("other changes to this tournament"))
     }
@@ -135,31 +140,27 @@ impl Tournaments {
     async fn try_change(
         &self,
         id: TournamentId,
-        step: Step,
-        key: Option<&RequestKey>,
+        Request { step, key, audit }: &Request,
     ) -> Result<Option<Arc<Report>>> {
         let report = self.reports.get(id).await?;
         let (before, now) = (&report.tournament, self.games.clock.now());
         let mut after = before.clone();
-        let is_left_to_job = before.may_pair(now) && !matches!(step, Step::Start | Step::Advance);
+        let Some(consequences) = self.take(step, &mut after, now).await? else {
+            return Ok(None);
+        };
+        // A result or a new plan can itself make the next round, or the end, fall due.
+        let is_revised = after.revision != before.revision;
+        let is_left_to_job = match step {
+            Step::Start | Step::Advance => false,
+            _ if is_revised => after.may_pair(now) && is_slow_to_pair(&after),
+            _ => before.may_pair(now),
+        };
         // With `games_at_once`, games also start while others are in play.
         let staggers =
-            before.status == TournamentStatus::Running && before.plan.games_at_once.is_some();
-        if step == Step::Start || (!is_left_to_job && (before.may_pair(now) || staggers)) {
+            after.status == TournamentStatus::Running && after.plan.games_at_once.is_some();
+        if !is_left_to_job && !matches!(step, Step::Start) && (after.may_pair(now) || staggers) {
             self.look_up_entrants(&mut after).await?;
         }
-        match step {
-            Step::Join(player) => {
-                let rating = self.ratings_of(&after, [player]).await?[0];
-                after.join(player, rating)
-            }
-            Step::Withdraw(player) => after.withdraw(player),
-            Step::WithdrawNumber(number) => after.withdraw_number(number),
-            Step::Start => after.start(now),
-            Step::NextRound => after.call_next_round(now),
-            Step::Cancel => after.cancel(now),
-            Step::Advance => Ok(()),
-        }?;
         let mut progress = Progress {
             tournament: after,
             launched: Vec::new(),
@@ -173,32 +174,44 @@ impl Tournaments {
             launched,
             lacks_room,
         } = progress;
-        let due_at = after
-            .due_at()
+        let due_at = (is_left_to_job && is_revised)
+            .then_some(now)
+            .or(after.due_at())
             .or(lacks_room.then(|| now.plus_ms(LOOK_FOR_ROOM_MS)));
         if !after.is_as_far_as(before) {
             after.version += 1;
-        } else if step != Step::Advance || due_at.is_none() {
+        } else if !matches!(step, Step::Advance) || due_at.is_none() {
             // Otherwise the job came too early, and is put again.
             return Ok(Some(report));
         }
         let mut tx = self.transactions.begin().await?;
         if !tournaments::update(&mut tx, before, &after).await?
-            || idempotency::claim(&mut tx, key, id).await?.is_some()
+            || idempotency::claim(&mut tx, key.as_ref(), id)
+                .await?
+                .is_some()
+            || !tx.append_all(consequences.event.as_slice()).await?
         {
             return Ok(None);
         }
+        if let Some((at, entry)) = consequences.entry {
+            tx.log(at, [entry]);
+        }
         // The call for a round is no news, since the round itself follows at once.
-        if step != Step::NextRound {
+        if !matches!(step, Step::NextRound) {
             tx.log(
                 self.games.clock.now(),
                 Entry::of_tournament(Some(before), &after),
             );
         }
-        // A cancelled tournament has a job in case the server dies before its games are aborted.
+        // A tournament that was ended early has a job in case the server dies before its games are aborted.
         let has_leftovers = after.is_over() && !after.pairings.iter().all(Pairing::is_settled);
         let due_at = due_at.or(has_leftovers.then_some(now));
-        self.commit(tx, after, launched, due_at).await.map(Some)
+        self.add_games(&mut tx, &after, &launched, due_at).await?;
+        if let &Some((by, action)) = audit {
+            tx.audit(by, action, Subject::Tournament(id)).await?;
+        }
+        tx.commit().await?;
+        Ok(Some(self.reports.keep(after)))
     }
 
     async fn do_what_is_due(&self, mut progress: Progress, now: Moment) -> Result<Progress> {
@@ -211,8 +224,7 @@ impl Tournaments {
         {
             room = Room::of(&*self.db, PlayBotGame::KIND.name, owner(tournament).share).await?;
         }
-        let is_slow =
-            tournament.plan.format.is_swiss() && tournament.entrants.len() > QUICKLY_PAIRED;
+        let is_slow = is_slow_to_pair(tournament);
         let (may_pair, round, pairings) = (
             tournament.may_pair(now),
             tournament.round,
@@ -241,45 +253,14 @@ impl Tournaments {
         }
     }
 
-    /// Withdraws closed and suspended accounts, and brings the ratings up to date until the numbers are given.
-    async fn look_up_entrants(&self, tournament: &mut Tournament) -> Result<()> {
-        let names = Vec::from_iter(tournament.accounts());
-        for account in accounts::named(&*self.db, &names).await? {
-            if account.is_closed || account.is_suspended {
-                tournament.withdraw(Player::Account(account.name))?;
-            }
-        }
-        if tournament.started_at.is_none() {
-            self.log.caught_up().await;
-            let players = Vec::from_iter(tournament.entrants.iter().map(|entrant| entrant.player));
-            let ratings = self.ratings_of(tournament, players).await?;
-            for (entrant, rating) in tournament.entrants.iter_mut().zip(ratings) {
-                entrant.rating = rating;
-            }
-        }
-        Ok(())
-    }
-
-    async fn ratings_of(
-        &self,
-        tournament: &Tournament,
-        players: impl AsRef<[Player]>,
-    ) -> Result<Vec<Option<f64>>> {
-        let accounts = players.as_ref().iter().map(|player| player.account());
-        let known =
-            store::ratings::of(&*self.db, &Vec::from_iter(accounts.clone().flatten())).await?;
-        let rating = |account| known.value(account, tournament.plan.terms.kind);
-        Ok(accounts.map(|account| account.map(rating)).collect())
-    }
-
     /// Adds the job and the `launched` games to a transaction that has the tournament itself.
-    pub(super) async fn commit(
+    pub(super) async fn add_games(
         &self,
-        mut tx: Transaction<'_>,
-        after: Tournament,
-        launched: Vec<Pairing>,
+        tx: &mut Transaction<'_>,
+        after: &Tournament,
+        launched: &[Pairing],
         due_at: Option<Moment>,
-    ) -> Result<Arc<Report>> {
+    ) -> Result<()> {
         let now = self.games.clock.now();
         if let Some(at) = due_at {
             tx.schedule(AdvanceTournament(after.id).due_at(at));
@@ -288,7 +269,7 @@ impl Tournaments {
             .iter()
             .map(|pairing| after.setup(pairing, now))
             .collect::<Result<Vec<Setup>, _>>()?;
-        ratings::fill_in(&mut tx, &mut setups).await?;
+        ratings::fill_in(&mut *tx, &mut setups).await?;
         let games = launched
             .iter()
             .filter_map(|pairing| pairing.game)
@@ -297,17 +278,16 @@ impl Tournaments {
             .map(|(id, setup)| Ok((id, Game::new(setup)?)))
             .collect::<Result<_>>()?;
         // Room that another request has taken since it was counted is no fault of this one.
-        tx.create(games, owner(&after))
+        tx.create(games, owner(after))
             .await
             .map_err(|error| match error {
                 ServiceError::LimitReached(_) => NoRoom::OnServer.into(),
                 error => error,
             })?;
-        tx.commit().await?;
-        Ok(self.reports.keep(after))
+        Ok(())
     }
 
-    /// The games that a cancelled tournament still has in play.
+    /// The games that a tournament which was ended early still has in play.
     async fn abort_leftovers(&self, tournament: &Tournament) -> Result<()> {
         if !tournament.is_over() {
             return Ok(());
@@ -330,6 +310,10 @@ impl Tournaments {
         }
         Ok(())
     }
+}
+
+fn is_slow_to_pair(tournament: &Tournament) -> bool {
+    tournament.plan.format.is_swiss() && tournament.entrants.len() > QUICKLY_PAIRED
 }
 
 fn owner(tournament: &Tournament) -> Owner {

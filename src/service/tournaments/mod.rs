@@ -1,29 +1,33 @@
-//! Creating, reading and entering tournaments. How a change is carried out is in `course.rs`.
+//! Creating, reading and directing tournaments. How a change is carried out is in `course.rs`.
 
 mod adjudication;
 mod course;
+mod entries;
 mod reports;
+mod results;
 mod standings;
+mod step;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::{Mutex, Semaphore};
 
-pub use course::Step;
+use course::Request;
+pub use entries::EntrantRef;
 pub use reports::{Report, Reports};
 pub(super) use standings::Standings;
+pub use step::Step;
 
 use super::games::create::{PlayedStart, new_id};
 use super::{
     ChangeLog, Core, Games, Identity, Result, Right, ServiceError, Transactions, idempotency, jobs,
-    named, open_account, permit, spawn_blocking_if_long,
+    named, permit, spawn_blocking_if_long,
 };
-use crate::domain::account::AccountName;
-use crate::domain::admin_log::{AdminAction, Subject};
-use crate::domain::game::{Invalid, Level, TournamentId};
+use crate::domain::admin_log::AdminAction;
+use crate::domain::game::TournamentId;
 use crate::domain::rules::{PositionError, StartError};
-use crate::domain::tournament::{Plan, Player, Tournament, TournamentStatus};
+use crate::domain::tournament::{Plan, Tournament, TournamentStatus};
 use crate::runtime::InUse;
 use crate::store::log::Entry;
 use crate::store::receipts::RequestKey;
@@ -32,15 +36,6 @@ use crate::store::{Db, Lock};
 
 const MOST_UNFINISHED: u32 = 100;
 const LISTS_AT_ONCE: usize = 3;
-
-/// Whom a request to join or withdraw is about.
-pub enum EntrantRef {
-    Caller,
-    /// As it was typed.
-    Account(String),
-    Bot(Level),
-    Number(u32),
-}
 
 pub struct Tournaments {
     db: Arc<Db>,
@@ -70,11 +65,15 @@ impl Tournaments {
 
     pub async fn create(
         &self,
-        organiser: Option<AccountName>,
+        by: Identity,
         plan: Plan,
         key: Option<RequestKey>,
     ) -> Result<Arc<Report>> {
+        if plan.over_the_board && plan.terms.rated {
+            by.check(Right::RateOverTheBoard)?;
+        }
         check_starts(&plan).await?;
+        let organiser = by.account();
         let mut tx = self.transactions.begin().await?;
         tx.lock(Lock::Lobby).await?;
         let now = self.games.clock.now();
@@ -84,12 +83,7 @@ impl Tournaments {
             drop(tx);
             return self.get(earlier).await;
         }
-        if let Some(at) = tournament.plan.starts_at.filter(|&at| at <= now) {
-            return Err(Invalid::Options(format!(
-                "The start, {at}, has passed, so nobody could join. It is now {now}."
-            ))
-            .into());
-        }
+        tournament.plan.check_start_is_ahead(now)?;
         if let Some(organiser) = organiser
             && tournaments::count_unfinished(&mut tx, organiser).await? >= MOST_UNFINISHED
         {
@@ -100,7 +94,9 @@ impl Tournaments {
         tournaments::insert(&mut tx, &tournament).await?;
         tx.log(now, Entry::of_tournament(None, &tournament));
         let due_at = tournament.due_at();
-        self.commit(tx, tournament, Vec::new(), due_at).await
+        self.add_games(&mut tx, &tournament, &[], due_at).await?;
+        tx.commit().await?;
+        Ok(self.reports.keep(tournament))
     }
 
     /// With the result of every game that has ended.
@@ -123,14 +119,20 @@ impl Tournaments {
     pub async fn list(
         &self,
         status: Option<TournamentStatus>,
+        account: Option<&str>,
         by: Identity,
         skipped: u32,
         most: u32,
     ) -> Result<Vec<TournamentId>> {
+        let account = match account {
+            Some(typed) => Some(named(&*self.db, typed).await?.name),
+            None => None,
+        };
         let filter = TournamentFilter {
+            account,
             status,
             organiser: by.account(),
-            with_unlisted: by.has(Right::SeeUnlisted(None)),
+            with_unlisted: by.has(Right::SeeUnlisted(account)),
         };
         Ok(tournaments::list(&self.db, filter, skipped, most).await?)
     }
@@ -162,89 +164,23 @@ impl Tournaments {
         spawn_blocking_if_long(entrants, || write(briefs)).await
     }
 
-    pub async fn join(
-        &self,
-        id: TournamentId,
-        by: Identity,
-        who: EntrantRef,
-        key: Option<RequestKey>,
-    ) -> Result<Arc<Report>> {
-        let tournament = &self.reports.get(id).await?.tournament;
-        let player = self.player(by, who).await?;
-        by.check(Right::Enter(tournament, player))?;
-        if let Player::Account(account) = player
-            && by.account() != Some(account)
-        {
-            open_account(&*self.db, account.as_str()).await?;
-        }
-        self.change_once(id, Step::Join(player), key.as_ref()).await
-    }
-
-    pub async fn withdraw(
-        &self,
-        id: TournamentId,
-        by: Identity,
-        who: EntrantRef,
-    ) -> Result<Arc<Report>> {
-        let tournament = &self.reports.get(id).await?.tournament;
-        if let EntrantRef::Number(number) = who {
-            by.check(Right::Direct(tournament))?;
-            return self.change(id, Step::WithdrawNumber(number)).await;
-        }
-        let player = self.player(by, who).await?;
-        by.check(Right::Withdraw(tournament, player))?;
-        self.change(id, Step::Withdraw(player)).await
-    }
-
-    /// Nothing is done unless the account is an entrant, and the tournament can be read and is not over.
-    pub(super) async fn withdraw_erased(
-        &self,
-        id: TournamentId,
-        account: AccountName,
-    ) -> Result<()> {
-        match self
-            .change(id, Step::Withdraw(Player::Account(account)))
-            .await
-        {
-            Err(error @ ServiceError::Unavailable(_)) => Err(error),
-            _ => Ok(()),
-        }
-    }
-
-    async fn player(&self, by: Identity, who: EntrantRef) -> Result<Player> {
-        match who {
-            EntrantRef::Caller => {
-                by.check(Right::BeEntrant)?;
-                by.own_account().map(Player::Account)
-            }
-            EntrantRef::Account(name) => {
-                by.check(Right::NameEntrant)?;
-                Ok(Player::Account(named(&*self.db, &name).await?.name))
-            }
-            EntrantRef::Bot(level) => Ok(Player::Bot(level)),
-            EntrantRef::Number(_) => Err(Invalid::Request(
-                "One joins by account or bot, and is then given a number.".into(),
-            )
-            .into()),
-        }
-    }
-
     /// A step that only the organiser may take.
     pub async fn direct(&self, id: TournamentId, by: Identity, step: Step) -> Result<Arc<Report>> {
         let report = self.get(id).await?;
         by.check(Right::Direct(&report.tournament))?;
-        match step {
-            Step::NextRound => self.next_round(report).await,
-            Step::Cancel if by.acts_as_admin(Right::Direct(&report.tournament)) => {
-                let cancelled = self.change(id, step).await?;
-                let subject = Subject::Tournament(id);
-                self.transactions
-                    .audit(by, AdminAction::TournamentCancelled, subject)
-                    .await?;
-                Ok(cancelled)
-            }
-            _ => self.change(id, step).await,
-        }
+        let action = match step {
+            Step::NextRound => return self.next_round(report).await,
+            Step::Cancel => Some(AdminAction::TournamentCancelled),
+            Step::Finish => Some(AdminAction::TournamentFinished),
+            Step::EnterResult(..) => Some(AdminAction::TournamentResultEntered),
+            _ => None,
+        };
+        let as_admin = by.acts_as_admin(Right::Direct(&report.tournament));
+        let request = Request {
+            audit: action.filter(|_| as_admin).map(|action| (by, action)),
+            ..step.into()
+        };
+        self.change(id, request).await
     }
 }
 
@@ -252,7 +188,7 @@ impl Tournaments {
 async fn check_starts(plan: &Plan) -> Result<()> {
     if plan.positions.is_empty() {
         PlayedStart::playable(plan.terms.as_request()).await?;
-        return Ok(plan.terms.check_if_rated()?);
+        return Ok(plan.terms.check_start_if_rated()?);
     }
     for opening in 0..plan.positions.len() as u32 {
         match PlayedStart::playable(plan.terms_of(opening).as_request()).await {

@@ -32,9 +32,10 @@ impl Report {
             pairings,
             entrants,
             plan,
+            corrections,
             ..
         } = &self.tournament;
-        pairings.len() + 8 * entrants.len() + plan.positions.len() + 16
+        pairings.len() + corrections.len() + 8 * entrants.len() + plan.positions.len() + 16
     }
 }
 

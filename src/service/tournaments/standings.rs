@@ -21,10 +21,16 @@ pub struct Standings {
     pub reports: Arc<Reports>,
 }
 
-fn result(entry: &Entry) -> Option<(GameId, Outcome)> {
+/// A game's outcome, and whether both sides had moved.
+fn result(entry: &Entry) -> Option<(GameId, (Outcome, bool))> {
     match *entry {
-        Entry::GameFinished { game, outcome, .. } => Some((game.id, outcome?)),
-        Entry::GameAbandoned(id) => Some((id, Outcome::NoResult(Reason::Aborted))),
+        Entry::GameFinished {
+            game,
+            outcome,
+            is_unplayed,
+            ..
+        } => Some((game.id, (outcome?, !is_unplayed))),
+        Entry::GameAbandoned(id) => Some((id, (Outcome::NoResult(Reason::Aborted), false))),
         _ => None,
     }
 }
@@ -73,6 +79,7 @@ impl Standings {
                 return Ok(false);
             }
             let now = self.transactions.clock.now();
+            tx.log(now, Entry::of_tournament(Some(&report.tournament), &after));
             tx.schedule(AdvanceTournament(after.id).due_at(now).held_by(db));
         }
         tx.commit().await?;

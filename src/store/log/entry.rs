@@ -3,8 +3,8 @@
 use crate::domain::account::AccountName;
 use crate::domain::challenge::Challenge;
 use crate::domain::game::{ChallengeId, Change, Game, GameId, GameStatus, TournamentId};
-use crate::domain::rating::RatedResult;
-use crate::domain::rules::{Outcome, PerSide};
+use crate::domain::rating::{Origin, RatedResult};
+use crate::domain::rules::{Kind, Outcome, PerSide};
 use crate::domain::tournament::Tournament;
 use crate::store::games::GameKey;
 
@@ -18,6 +18,17 @@ pub struct GameVersion {
 }
 
 pub type Players = PerSide<Option<AccountName>>;
+
+/// A result that an organiser entered or corrected, as the ratings are to take it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ResultChange {
+    pub origin: Origin,
+    pub kind: Kind,
+    pub players: Players,
+    /// None if it no longer counts.
+    pub result: Option<RatedResult>,
+    pub is_listed: bool,
+}
 
 /// A move makes no entry, unless it ends its game or changes the name of its opening.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,7 +58,15 @@ pub enum Entry {
         rated: Option<RatedResult>,
         /// Set if it is a tournament's.
         outcome: Option<Outcome>,
+        /// Whether it is a tournament's, and a side never moved.
+        is_unplayed: bool,
     },
+    /// A finished game has another outcome.
+    GameCorrected {
+        game: GameVersion,
+        players: Players,
+    },
+    ResultChanged(ResultChange),
     /// A game was deleted before it had finished.
     GameAbandoned(GameId),
     /// Games of one block that a search would now judge differently, each with its new version.
@@ -91,7 +110,9 @@ impl Entry {
         match *self {
             Entry::RematchCalledOff { players, .. }
             | Entry::GameStarted { players, .. }
-            | Entry::GameFinished { players, .. } => players.0,
+            | Entry::GameFinished { players, .. }
+            | Entry::GameCorrected { players, .. }
+            | Entry::ResultChanged(ResultChange { players, .. }) => players.0,
             Entry::RematchOffered { to, .. } | Entry::TokensRevoked(to) => [Some(to), None],
             Entry::Challenge { from, to, .. } => [Some(from), to],
             Entry::TournamentNotice { accounts, .. } => accounts,
@@ -111,6 +132,7 @@ impl Entry {
         match *self {
             Entry::GameCreated { game, .. }
             | Entry::GameStarted { game, .. }
+            | Entry::GameCorrected { game, .. }
             | Entry::GameFinished { game, .. } => game.tournament,
             Entry::TournamentChanged { id, .. } => Some(id),
             _ => None,
@@ -127,17 +149,18 @@ impl Entry {
         }
     }
 
-    /// Every entrant hears of a new stage, but of an entry or a withdrawal only the one that it concerns.
+    /// Every entrant hears of a new stage or plan. Of an entry, a withdrawal, a bye or a result that the organiser
+    /// entered, only those that it concerns do.
     pub fn of_tournament(before: Option<&Tournament>, after: &Tournament) -> Vec<Entry> {
         let mut accounts = Vec::from_iter(after.accounts());
         if let Some(before) = before.filter(|before| before.stage() == after.stage()) {
-            if before.entrants == after.entrants {
+            let is_revised = before.revision != after.revision;
+            if !is_revised && before.entrants == after.entrants {
                 return Vec::new();
             }
-            let were = Vec::from_iter(before.accounts());
-            let left = were.iter().filter(|account| !accounts.contains(account));
-            let came = accounts.iter().filter(|account| !were.contains(account));
-            accounts = left.chain(came).copied().collect();
+            if !after.plan.differs_from(&before.plan) {
+                accounts = after.accounts_affected_since(before);
+            }
         }
         accounts.extend(
             after
@@ -159,7 +182,8 @@ impl Entry {
     pub fn of_game(id: GameId, last: Option<(GameStatus, &Change)>, after: &Game) -> Vec<Entry> {
         let (header, state) = (after.header(), after.state());
         let mut entries = Vec::new();
-        if last.is_some_and(|(status, _)| status == state.status()) {
+        let is_corrected = matches!(last, Some((_, Change::Corrected { .. })));
+        if !is_corrected && last.is_some_and(|(status, _)| status == state.status()) {
             return entries;
         }
         let game = GameVersion {
@@ -187,11 +211,13 @@ impl Entry {
                 to.map(|to| Entry::RematchOffered { game, to })
             }
             GameStatus::Active => Some(Entry::GameStarted { game, players }),
+            GameStatus::Finished if is_corrected => Some(Entry::GameCorrected { game, players }),
             GameStatus::Finished => Some(Entry::GameFinished {
                 game,
                 players,
                 rated: last.and_then(|(_, ending)| RatedResult::of(after, ending)),
                 outcome: header.tournament.and(state.outcome),
+                is_unplayed: after.is_in_tournament() && !after.both_have_moved(),
             }),
         });
         entries

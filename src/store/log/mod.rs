@@ -6,7 +6,7 @@ mod entry;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-pub use entry::{Entry, GameVersion};
+pub use entry::{Entry, GameVersion, ResultChange};
 
 use super::Result;
 use super::db::{Db, FromRow, Lock, Row, Source, Statement, Transaction};

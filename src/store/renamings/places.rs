@@ -6,6 +6,7 @@ use crate::store::Result;
 use crate::store::db::{Db, Statement, Transaction};
 use crate::store::games::GameKey;
 use crate::store::reviews::queue::Requester;
+use crate::store::shapes::tournament::mention;
 
 /// Live games wait for one such statement at most.
 const ROWS_AT_ONCE: u32 = 256;
@@ -58,14 +59,15 @@ pub const IN_CHANGE_LOG: [Place; 2] = [
     ),
 ];
 
-pub const ELSEWHERE: [Place; 11] = [
+pub const ELSEWHERE: [Place; 12] = [
     place("tokens", "account", "token_hash", Fate::Deleted),
     place("presences", "account", "server", Fate::AlwaysDeleted),
+    place("sightings", "account", "seen_at", Fate::AlwaysDeleted),
     place("seats_in_play", "account", "game_key", Fate::Deleted),
     place("challenges", "from_account", "id", Fate::Deleted),
     place("challenges", "to_account", "id", Fate::Deleted),
     place("ratings", "account", "kind", Fate::Deleted),
-    place("rating_changes", "account", "kind, games", Fate::Deleted),
+    place("rating_changes", "account", "kind, changes", Fate::Deleted),
     place("game_creators", "account", "game_key", Fate::Deleted),
     place(
         "messages",
@@ -134,12 +136,7 @@ pub async fn created_games(db: &Db, account: AccountName) -> Result<Vec<GameKey>
     rows.iter().map(|row| row.get("game_key")).collect()
 }
 
-/// How an entrant begins in a tournament's JSON. Quotes inside its other texts are escaped.
-fn entrant(name: &str) -> String {
-    format!("{{\"name\":\"{name}\"")
-}
-
-/// The tournaments that the account organises or has entered: the unfinished ones, or else all.
+/// The tournaments that the account organises or is named in: the unfinished ones, or else all.
 pub async fn tournaments(
     db: &Db,
     account: AccountName,
@@ -151,7 +148,7 @@ pub async fn tournaments(
          AND (organiser = ? OR replace(progress, ?, '') <> progress)",
     );
     let select = select.bind(only_unfinished).bind(account);
-    let rows = db.rows(select.bind(entrant(account.as_str()))).await?;
+    let rows = db.rows(select.bind(mention(account.as_str()))).await?;
     rows.iter().map(|row| row.get("id")).collect()
 }
 
@@ -167,8 +164,8 @@ pub async fn rewrite_tournament(
     );
     let new = renaming.replacement();
     let update = update
-        .bind(entrant(renaming.old.as_str()))
-        .bind(entrant(new));
+        .bind(mention(renaming.old.as_str()))
+        .bind(mention(new));
     tx.run(update.bind(renaming.old).bind(renaming.new).bind(id))
         .await
         .map(drop)

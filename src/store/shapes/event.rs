@@ -95,6 +95,10 @@ impl EventColumns<'_> {
                 "ended"
             }
             Change::Edited { .. } => "edited",
+            Change::Corrected { outcome, .. } => {
+                details.outcome = Some(OutcomeShape::new(*outcome));
+                "corrected"
+            }
             Change::Rated { changes } => {
                 details.rating_changes = Some(changes.0);
                 "rated"
@@ -163,6 +167,10 @@ impl EventColumns<'_> {
                     outcome: outcome?,
                 },
                 "edited" => Change::Edited { side },
+                "corrected" => Change::Corrected {
+                    side,
+                    outcome: outcome?,
+                },
                 "rated" => Change::Rated {
                     changes: PerSide(details.rating_changes?),
                 },

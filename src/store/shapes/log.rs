@@ -3,10 +3,10 @@ use serde::{Deserialize, Serialize};
 use super::{OutcomeShape, numbered_side, side_number, to_json};
 use crate::domain::account::AccountName;
 use crate::domain::game::{ChallengeId, GameId, TournamentId};
-use crate::domain::rating::RatedResult;
+use crate::domain::rating::{Origin, RatedResult};
 use crate::domain::rules::{Kind, PerSide};
 use crate::store::games::GameKey;
-use crate::store::log::{Entry, GameVersion};
+use crate::store::log::{Entry, GameVersion, ResultChange};
 
 /// Each type of entry uses the fields that it needs.
 #[derive(Default, Serialize, Deserialize)]
@@ -16,6 +16,7 @@ struct EntryShape<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     subject: Option<&'a str>,
     /// A game's. For a challenge it is 0 while that is open, and then 1. For a message it is its number.
+    /// For a result over the board it is the round.
     #[serde(skip_serializing_if = "is_default")]
     version: u32,
     /// The game that this one is the rematch of.
@@ -32,6 +33,9 @@ struct EntryShape<'a> {
     tournament: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     outcome: Option<OutcomeShape>,
+    /// The game was not played, or the result no longer counts for the ratings.
+    #[serde(skip_serializing_if = "is_default")]
+    unplayed: bool,
     /// Keys and versions.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     games: Vec<(i64, u32)>,
@@ -75,12 +79,29 @@ pub fn write_entry(entry: &Entry) -> String {
             game,
             rated,
             outcome,
+            is_unplayed,
             ..
         } => EntryShape {
+            unplayed: *is_unplayed,
             result: rated.map(|rated| (rated.kind.name(), rated.winner.map(side_number))),
             outcome: outcome.map(OutcomeShape::new),
             ..EntryShape::of_game("game_finished", game)
         },
+        Entry::GameCorrected { game, .. } => EntryShape::of_game("game_corrected", game),
+        Entry::ResultChanged(change) => {
+            let (subject, round) = match &change.origin {
+                Origin::Game(id) => (id.as_str(), 0),
+                Origin::Round(id, round) => (id.as_str(), *round),
+            };
+            let winner = change.result.and_then(|result| result.winner);
+            EntryShape {
+                version: round,
+                public: change.is_listed,
+                result: Some((change.kind.name(), winner.map(side_number))),
+                unplayed: change.result.is_none(),
+                ..EntryShape::new("result_changed", Some(subject))
+            }
+        }
         Entry::GameAbandoned(id) => EntryShape::new("game_abandoned", Some(id.as_str())),
         Entry::GamesChanged(games) => EntryShape {
             games: games
@@ -164,7 +185,25 @@ pub fn read_entry(json: &str) -> Option<Entry> {
             players: PerSide(accounts),
             rated: shape.result.and_then(rated),
             outcome: shape.outcome.and_then(|outcome| outcome.read().ok()),
+            is_unplayed: shape.unplayed,
         },
+        "game_corrected" => Entry::GameCorrected {
+            game: game?,
+            players: PerSide(accounts),
+        },
+        "result_changed" => {
+            let result = shape.result.and_then(rated)?;
+            Entry::ResultChanged(ResultChange {
+                origin: match shape.version {
+                    0 => Origin::Game(subject?),
+                    round => Origin::Round(TournamentId(subject?), round),
+                },
+                kind: result.kind,
+                players: PerSide(accounts),
+                result: (!shape.unplayed).then_some(result),
+                is_listed: is_public,
+            })
+        }
         "game_abandoned" => Entry::GameAbandoned(subject?),
         "games_changed" => Entry::GamesChanged(
             shape

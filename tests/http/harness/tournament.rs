@@ -19,6 +19,41 @@ impl Event {
         }
     }
 
+    /// A Swiss of three rounds of chess, each paired by the organiser.
+    pub fn over_the_board(organiser: &Api, changes: Value) -> Event {
+        let mut body = json!({"over_the_board": true, "clock": null, "kind": "chess", "format": "swiss", "rounds": 3, "manual_rounds": true});
+        (body.as_object_mut().unwrap()).extend(changes.as_object().unwrap().clone());
+        Event::new(organiser, body)
+    }
+
+    pub fn enter_names(&self, names: &[&str]) {
+        for name in names {
+            self.send("POST", "/join", json!({"name": name})).ok();
+        }
+    }
+
+    /// By the organiser, to a path below the tournament's own.
+    pub fn send(&self, method: &str, rest: &str, body: Value) -> Reply {
+        let request = (self.organiser).request(method, &format!("{}{rest}", self.path));
+        request.json(body).send()
+    }
+
+    pub fn setting(&self, by: &Api, round: u32, board: u32, result: &str) -> Request {
+        let path = format!("{}/rounds/{round}/boards/{board}", self.path);
+        by.request("PUT", &path).json(json!({"result": result}))
+    }
+
+    /// Enters results from board 1 on, and gives the tournament after the last.
+    pub fn score(&self, round: u32, results: &str) -> Value {
+        let set = |(result, board)| {
+            self.setting(&self.organiser, round, board, result)
+                .send()
+                .ok()
+        };
+        let mut answers = Vec::from_iter(results.split(' ').zip(1..).map(set));
+        answers.pop().unwrap()
+    }
+
     pub fn id(&self) -> &str {
         self.path.rsplit('/').next().unwrap()
     }

@@ -42,7 +42,9 @@ impl PairingCard {
     /// Of those who are present, by rank.
     pub fn all(sheets: &[Sheet], present: &[bool], is_last_round: bool) -> Vec<PairingCard> {
         let takes_part = |&entrant: &usize| {
-            present[entrant] || sheets[entrant].iter().any(|&entry| entry != Entry::Absent)
+            let was_paired =
+                |entry: &Entry| !matches!(entry, Entry::Absent | Entry::RequestedBye { .. });
+            present[entrant] || sheets[entrant].iter().any(was_paired)
         };
         let numbered = (0..sheets.len())
             .filter(takes_part)
@@ -74,9 +76,9 @@ impl PairingCard {
             preference: preference(&sides, balance),
             floats: [1, 2].map(|ago| float(sheets, entrant, sheet.len().checked_sub(ago)?)),
             unplayed: sheet.len() - sides.len(),
-            may_have_bye: sheet
-                .iter()
-                .all(|entry| entry.is_played() || entry.score() < WIN),
+            may_have_bye: sheet.iter().all(|entry| {
+                !matches!(entry, Entry::Bye { .. } | Entry::Forfeit { score: WIN, .. })
+            }),
             is_top_scorer: is_last_round && score(sheet) > DRAW * sheet.len() as u32,
             sides,
             opponents,
@@ -123,6 +125,7 @@ fn float(sheets: &[Sheet], entrant: usize, round: usize) -> Option<Float> {
             Ordering::Less => Some(Float::Up),
             Ordering::Equal => None,
         },
+        Entry::Bye { .. } => Some(Float::Down),
         unplayed => (unplayed.score() > 0).then_some(Float::Down),
     }
 }

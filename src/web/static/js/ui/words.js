@@ -23,7 +23,7 @@ export const REASONS = {
   resignation_vs_insufficient_material: "Resigned, but mate was impossible",
   dead_position: "Neither side can mate",
   adjudication: "By adjudication",
-  forfeit: "By forfeit: the first move was not made",
+  forfeit: "By forfeit",
   aborted: "Aborted",
   recorded: "As recorded",
 };

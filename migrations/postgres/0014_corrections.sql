@@ -1,0 +1,66 @@
+-- It rises whenever the plan or a settled pairing changes, and a server then reads the whole tournament again.
+ALTER TABLE tournaments ADD COLUMN revision BIGINT NOT NULL DEFAULT 0;
+
+ALTER TABLE pairings ADD COLUMN result TEXT; -- such as 1-0 or +/-
+ALTER TABLE pairings ADD COLUMN requested BIGINT; -- a requested bye's score, in half points
+
+-- Stored outcomes score what they did before, so that no standing and no later pairing changes.
+UPDATE pairings SET result = CASE
+    WHEN outcome LIKE '%"result":"draw"%' THEN '1/2-1/2'
+    WHEN outcome LIKE '%"result":"none"%' THEN '-/-'
+    WHEN outcome LIKE '%"winner":1,"reason":"forfeit"%' THEN '+/-'
+    WHEN outcome LIKE '%"reason":"forfeit"%' THEN '-/+'
+    WHEN outcome LIKE '%"winner":1%' THEN '1-0'
+    ELSE '0-1'
+END
+WHERE outcome IS NOT NULL;
+
+-- The games that a cancellation aborted have no result. They are in the last round, or in any round of a match of two.
+UPDATE pairings SET result = NULL
+WHERE outcome LIKE '%"reason":"aborted"%'
+    AND tournament IN (SELECT id FROM tournaments WHERE status = 'cancelled')
+    AND NOT EXISTS (
+        SELECT 1 FROM pairings later
+        WHERE later.tournament = pairings.tournament AND later.round > pairings.round
+            AND (later.first_entrant > 1 OR later.second_entrant > 1)
+    );
+
+-- When an account last made a request while one of its tournament games waited for the first move.
+CREATE TABLE sightings (
+    account TEXT PRIMARY KEY,
+    seen_at BIGINT NOT NULL
+);
+
+-- A history now has entries for corrections too, so its length is no longer the number of games.
+ALTER TABLE ratings ADD COLUMN changes BIGINT NOT NULL DEFAULT 0;
+UPDATE ratings SET changes = games;
+
+ALTER TABLE rating_changes RENAME TO old_rating_changes;
+ALTER INDEX rating_changes_pkey RENAME TO old_rating_changes_pkey;
+
+-- A row of ratings as each result or correction left it.
+CREATE TABLE rating_changes (
+    account TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    changes BIGINT NOT NULL,
+    games BIGINT NOT NULL,
+    rating BIGINT NOT NULL,
+    deviation BIGINT NOT NULL,
+    volatility BIGINT NOT NULL,
+    rated_at BIGINT,
+    game TEXT,
+    tournament TEXT, -- with round, in place of a game that was played over the board
+    round BIGINT,
+    is_unlisted BIGINT NOT NULL,
+    is_correction BIGINT NOT NULL,
+    is_counted BIGINT NOT NULL,
+    change BIGINT NOT NULL,
+    PRIMARY KEY (account, kind, changes)
+);
+
+INSERT INTO rating_changes
+    (account, kind, changes, games, rating, deviation, volatility, rated_at, game, is_unlisted, is_correction, is_counted, change)
+SELECT account, kind, games, games, rating, deviation, volatility, rated_at, game, is_unlisted, 0, 1, change
+FROM old_rating_changes;
+
+DROP TABLE old_rating_changes;

@@ -1,0 +1,267 @@
+//! What a tournament's organiser can put right: results, byes, entrants' names and the plan.
+
+use actix_web::web::{Data, Path};
+use actix_web::{delete, patch, post, put};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::games::game_response;
+use super::tournaments::{InTournament, respond};
+use super::{GamePath, InGame};
+use crate::api::Result;
+use crate::api::answers::Answers;
+use crate::api::body::Body;
+use crate::api::caller::Caller;
+use crate::api::error::ApiError;
+use crate::api::format::Format;
+use crate::api::openapi::UsesDatabase;
+use crate::api::params::{self, Params, query};
+use crate::domain::game::TournamentId;
+use crate::domain::tournament::ResultEntry;
+use crate::service::tournaments::Step;
+use crate::service::{Games, ServiceError, Tournaments};
+use crate::wire::tournament_requests::{
+    ByeRequest, EntrantChangeRequest, ResultRequest, TournamentChangeRequest, read_who,
+};
+use crate::wire::{AdjudicationRequest, Code, Game, Tournament};
+
+type Parts = (Data<Tournaments>, Data<Answers>);
+
+async fn direct(
+    (tournaments, answers): Parts,
+    id: TournamentId,
+    caller: Caller,
+    step: Step,
+    format: Format,
+) -> Result {
+    let by = caller.identity().await?;
+    respond(&answers, format, tournaments.direct(id, by, step).await?).await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct OnBoard {
+    /// The tournament's id
+    id: String,
+    #[param(value_type = u32, minimum = 1, example = 1)]
+    round: String,
+    #[param(value_type = u32, minimum = 1, example = 1)]
+    board: String,
+}
+
+/// Set or correct a result
+///
+/// In any round, also after the end. A game in play ends with this result, and a finished game's record changes.
+/// The standings, the tie-breaks and the ratings follow, but rounds that are already paired stay as they are.
+/// Giving a board the result that it has changes nothing.
+#[utoipa::path(
+    tag = "Tournaments",
+    security(("bearer" = [])),
+    params(OnBoard, Format),
+    request_body = ResultRequest,
+    responses(
+        (status = 200, description = "The tournament", body = Tournament),
+        (status = 401),
+        (status = 403),
+        (status = 409, description = "`limit_reached`"),
+        (status = 422, description = "`invalid_options`: the board is a bye, or its result cannot be taken back"),
+        UsesDatabase,
+    ),
+)]
+#[put("/v1/tournaments/{id}/rounds/{round}/boards/{board}")]
+pub async fn set_result(
+    parts: Parts,
+    path: Path<OnBoard>,
+    caller: Caller,
+    Params(format): Params<Format>,
+    Body(body): Body<ResultRequest>,
+) -> Result {
+    let id = TournamentId::parse(&path.id).ok_or_else(ServiceError::no_such_tournament)?;
+    let (Ok(round), Ok(board)) = (path.round.parse(), path.board.parse()) else {
+        let why = "There is no such board. Rounds and boards are numbered from 1.";
+        return Err(ApiError::new(Code::NotFound, why));
+    };
+    let entry = ResultEntry {
+        round,
+        board,
+        result: body.read()?,
+    };
+    let step = Step::EnterResult(entry, caller.identity().await?);
+    direct(parts, id, caller, step, format).await
+}
+
+/// Change a tournament
+///
+/// It changes what is still to come, so it is refused once the tournament is over.
+#[utoipa::path(
+    tag = "Tournaments",
+    security(("bearer" = [])),
+    params(InTournament, Format),
+    request_body = TournamentChangeRequest,
+    responses(
+        (status = 200, description = "The tournament", body = Tournament),
+        (status = 401),
+        (status = 403),
+        (status = 409, description = "`tournament_closed`, or `too_few_entrants` for so many rounds"),
+        (status = 422, description = "`invalid_options`"),
+        UsesDatabase,
+    ),
+)]
+#[patch("/v1/tournaments/{id}")]
+pub async fn update_tournament(
+    parts: Parts,
+    path: Path<InTournament>,
+    caller: Caller,
+    Params(format): Params<Format>,
+    Body(body): Body<TournamentChangeRequest>,
+) -> Result {
+    direct(parts, path.id()?, caller, Step::Edit(body.read()?), format).await
+}
+
+/// Correct an entrant
+///
+/// For the name or the rating of someone who was entered by name. After the start they keep their number.
+#[utoipa::path(
+    tag = "Tournaments",
+    security(("bearer" = [])),
+    params(InTournament, Format),
+    request_body = EntrantChangeRequest,
+    responses(
+        (status = 200, description = "The tournament", body = Tournament),
+        (status = 401),
+        (status = 403),
+        (status = 409, description = "`name_taken`"),
+        (status = 422, description = "`invalid_options`: the entrant is an account or a level, or the rating is out of range"),
+        UsesDatabase,
+    ),
+)]
+#[patch("/v1/tournaments/{id}/entrants")]
+pub async fn correct_entrant(
+    parts: Parts,
+    path: Path<InTournament>,
+    caller: Caller,
+    Params(format): Params<Format>,
+    Body(body): Body<EntrantChangeRequest>,
+) -> Result {
+    let (id, (who, edit)) = (path.id()?, body.read()?);
+    direct(parts, id, caller, Step::EditGuest(who, edit), format).await
+}
+
+/// Give a requested bye
+///
+/// In a Swiss, it leaves an entrant out of a round that is not yet paired. A second request for that round replaces the first.
+#[utoipa::path(
+    tag = "Tournaments",
+    security(("bearer" = [])),
+    params(InTournament, Format),
+    request_body = ByeRequest,
+    responses(
+        (status = 200, description = "The tournament", body = Tournament),
+        (status = 401),
+        (status = 403),
+        (status = 409, description = "`tournament_closed`, also if the round is paired, or `tournament_not_started` for a number"),
+        (status = 422, description = "`invalid_options`"),
+        UsesDatabase,
+    ),
+)]
+#[post("/v1/tournaments/{id}/byes")]
+pub async fn request_bye(
+    parts: Parts,
+    path: Path<InTournament>,
+    caller: Caller,
+    Params(format): Params<Format>,
+    Body(body): Body<ByeRequest>,
+) -> Result {
+    let (id, (who, round, score)) = (path.id()?, body.read()?);
+    let score = Some(score);
+    direct(parts, id, caller, Step::Bye { who, round, score }, format).await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct WhichBye {
+    #[param(required, value_type = u32, minimum = 1, maximum = 40, example = 2)]
+    #[serde(default, deserialize_with = "params::number::<_, 1, 40>")]
+    round: Option<i64>,
+    /// The entrant's number.
+    #[param(minimum = 1, maximum = 500)]
+    #[serde(default, deserialize_with = "params::number::<_, 1, 500>")]
+    number: Option<i64>,
+    /// The entrant's name, in place of the number.
+    #[serde(default, deserialize_with = "params::text")]
+    name: Option<String>,
+}
+
+query!(
+    struct ByeQuery {
+        bye: WhichBye,
+        format: Format,
+    }
+);
+
+/// Take back a requested bye
+///
+/// Until its round is paired. If there is no such request, nothing changes.
+#[utoipa::path(
+    tag = "Tournaments",
+    security(("bearer" = [])),
+    params(InTournament, ByeQuery),
+    responses(
+        (status = 200, description = "The tournament", body = Tournament),
+        (status = 401),
+        (status = 403),
+        (status = 409, description = "`tournament_closed`, also if the round is paired, or `tournament_not_started` for a number"),
+        (status = 422, description = "`invalid_options`"),
+        UsesDatabase,
+    ),
+)]
+#[delete("/v1/tournaments/{id}/byes")]
+pub async fn cancel_bye(
+    parts: Parts,
+    path: Path<InTournament>,
+    caller: Caller,
+    Params(ByeQuery { bye, format }): Params<ByeQuery>,
+) -> Result {
+    let id = path.id()?;
+    let needs_round = || ApiError::invalid("The parameter round must give the bye's round.");
+    let step = Step::Bye {
+        round: bye.round.ok_or_else(needs_round)? as u32,
+        who: read_who(bye.number.map(|number| number as u32), bye.name)?,
+        score: None,
+    };
+    direct(parts, id, caller, step, format).await
+}
+
+/// Adjudicate a game
+///
+/// An admin, or the organiser of its tournament, ends a game in play with the reason `adjudication`.
+/// An organiser's ruling on their own game counts in the tournament, and is never rated.
+#[utoipa::path(
+    tag = "Tournaments",
+    security(("bearer" = [])),
+    params(InGame, Format),
+    request_body = AdjudicationRequest,
+    responses(
+        (status = 200, description = "The finished game", body = Game),
+        (status = 401),
+        (status = 403),
+        (status = 409, description = "`game_over` or `game_not_started`"),
+        (status = 422, description = "`invalid_options`: this kind has no such side"),
+        UsesDatabase,
+    ),
+)]
+#[post("/v1/games/{id}/adjudicate")]
+pub async fn adjudicate(
+    (tournaments, games): (Data<Tournaments>, Data<Games>),
+    path: GamePath,
+    caller: Caller,
+    Params(format): Params<Format>,
+    Body(body): Body<AdjudicationRequest>,
+) -> Result {
+    let by = caller.identity().await?;
+    let stored = tournaments
+        .into_inner()
+        .adjudicate(path.id()?, by, &body.result, body.winner.as_deref())
+        .await?;
+    Ok(game_response(&games, &stored, format))
+}
