@@ -108,6 +108,11 @@ pub struct TokenTerms {
     pub expires_in_ms: Option<i64>,
 }
 
+/// Whether what someone typed is the name of the account that a server calls `name`.
+pub fn names_account(typed: &str, name: &str) -> bool {
+    AccountName::parse(typed).is_some_and(|typed| typed.is_spelled(name))
+}
+
 pub fn has_expired(expires_at: Option<Moment>, now: Moment) -> bool {
     expires_at.is_some_and(|end| end <= now)
 }

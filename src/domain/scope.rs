@@ -20,7 +20,7 @@ pub enum Scope {
 }
 
 /// What a client that was written for Lichess gets for each of that site's scopes.
-const LICHESS: [(&str, Scope); 24] = [
+const LICHESS: [(&str, Scope); 9] = [
     ("bot:play", Scope::Play),
     ("board:play", Scope::Play),
     ("challenge:read", Scope::Read),
@@ -30,25 +30,11 @@ const LICHESS: [(&str, Scope); 24] = [
     ("study:write", Scope::Archive),
     ("tournament:write", Scope::Organise),
     ("web:mod", Scope::Admin),
-    // Plyboard has none of these features, so asking for them adds nothing.
-    ("preference:write", Scope::Read),
-    ("email:read", Scope::Read),
-    ("study:read", Scope::Read),
-    ("tournament:read", Scope::Read),
-    ("racer:write", Scope::Read),
-    ("puzzle:read", Scope::Read),
-    ("puzzle:write", Scope::Read),
-    ("team:read", Scope::Read),
-    ("team:write", Scope::Read),
-    ("team:lead", Scope::Read),
-    ("follow:read", Scope::Read),
-    ("follow:write", Scope::Read),
-    ("msg:write", Scope::Read),
-    ("engine:read", Scope::Read),
-    ("engine:write", Scope::Read),
 ];
-/// So many of the first in that list stand for something here.
-const LICHESS_SERVED: usize = 9;
+/// Lichess's scopes for features that Plyboard lacks. Asking for one adds nothing.
+const LICHESS_ONLY: &str = "preference:write email:read study:read tournament:read racer:write \
+    puzzle:read puzzle:write team:read team:write team:lead follow:read follow:write msg:write \
+    engine:read engine:write";
 
 impl Scope {
     pub fn name(self) -> &'static str {
@@ -58,7 +44,8 @@ impl Scope {
     /// By our name for it or Lichess's, in any letter case.
     pub fn parse(text: &str) -> Result<Scope, Invalid> {
         let ours = Scope::VARIANTS.iter().map(|&scope| (scope.name(), scope));
-        let mut known = ours.chain(LICHESS).chain([("organize", Scope::Organise)]);
+        let idle = LICHESS_ONLY.split(' ').map(|name| (name, Scope::Read));
+        let mut known = ours.chain(LICHESS).chain(idle);
         match known.find(|(name, _)| name.eq_ignore_ascii_case(text.trim())) {
             Some((_, scope)) => Ok(scope),
             None => Err(Invalid::Request(format!(
@@ -120,8 +107,8 @@ impl Scopes {
 
     /// The scopes of Lichess's that these amount to.
     pub fn lichess_names(self) -> impl Iterator<Item = &'static str> {
-        let served = LICHESS.into_iter().take(LICHESS_SERVED);
-        served.filter_map(move |(name, scope)| self.has(scope).then_some(name))
+        let all = LICHESS.into_iter();
+        all.filter_map(move |(name, scope)| self.has(scope).then_some(name))
     }
 }
 

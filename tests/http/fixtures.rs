@@ -259,6 +259,9 @@ fn assert_players_go_on(fixture: &Fixture) {
         )
         .with_status(201);
     let [ada, bob] = ["ada", "bob"].map(|name| server.signed(players["tokens"][name].text()));
+    let scopes = "read play archive organise webhooks account admin".split(' ');
+    let released = json!({"scopes": Vec::from_iter(scopes), "expires_at": null, "current": true});
+    ada.get("/v1/tokens").ok()["tokens"][0].has(released);
     // It lasted a week from the day that it was written.
     let challenge = server
         .get(&format!("/v1/challenges/{}", players["challenge"].text()))

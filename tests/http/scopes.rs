@@ -75,6 +75,37 @@ fn every_operation_needs_the_scope_that_the_document_gives_it_and_no_other() {
     }
 }
 
+/// Each handler of Lichess's API, its scope, and a call of it.
+const LICHESS: &str = "
+    lichess_move play POST /api/bot/game/ID/move/e2e4
+    lichess_game_stream play GET /api/board/game/stream/ID
+    lichess_end play POST /api/bot/game/ID/resign
+    lichess_offer play POST /api/board/game/ID/draw/yes
+    lichess_add_time play POST /api/round/ID/add-time/15
+    lichess_send_chat play POST /api/bot/game/ID/chat?room=player&text=hi
+    lichess_read_chat play GET /api/bot/game/ID/chat
+    lichess_unsupported play POST /api/board/game/ID/berserk
+    lichess_challenge_ai play POST /api/challenge/ai?level=1
+    lichess_challenge play POST /api/challenge/Bob
+    lichess_answer play POST /api/challenge/ID/cancel
+    lichess_seek play POST /api/board/seek
+    lichess_upgrade play POST /api/bot/account/upgrade
+    lichess_playing read GET /api/account/playing
+    lichess_events read GET /api/stream/event
+    lichess_challenges read GET /api/challenge
+    lichess_token_test read POST /api/token/test
+    exchange_code read POST /api/token
+    revoke_own_token read DELETE /api/token
+    lichess_account read GET /api/account
+    lichess_user read GET /api/user/Bob
+    lichess_status read GET /api/users/status?ids=Bob
+    lichess_online_bots read GET /api/bot/online
+    lichess_tournament read GET /api/tournament/EVENT
+    lichess_export_user read GET /api/games/user/Ada
+    lichess_export_ids read POST /api/games/export/_ids
+    lichess_export read GET /game/export/ID
+";
+
 #[test]
 fn lichess_routes_need_their_scopes() {
     let server = Server::start();
@@ -82,21 +113,27 @@ fn lichess_routes_need_their_scopes() {
     let challenge = bob.challenge(json!({"kind": "chess", "to": "Ada", "side": "black"}));
     let (id, other) = (challenge["id"].text(), ada.scoped(&all_but("play")));
     ada.settling(&challenge, "accept").send().ok();
-    let calls = "POST bot/game/ID/move/e2e4, POST board/game/ID/move/e2e4, POST bot/game/ID/resign, POST bot/game/ID/abort, \
-        POST bot/game/ID/draw/yes, POST bot/game/ID/takeback/yes, POST bot/game/ID/chat?room=player&text=hi, GET bot/game/ID/chat, \
-        POST board/game/ID/berserk, GET bot/game/stream/ID, POST challenge/ai?level=1, POST challenge/Bob, POST challenge/open, \
-        POST challenge/ID/accept, POST challenge/ID/decline, POST challenge/ID/cancel, POST board/seek, POST bot/account/upgrade, \
-        POST round/ID/add-time/15";
-    for call in calls.split(", ") {
+    let (reader, event) = (ada.scoped(&[]), Event::new(&bob, json!({"kind": "chess"})));
+    let services = include_str!("../../src/api/lichess/mod.rs").split(".service(");
+    for service in services.skip(1) {
+        let (_, handler) = service.split_once(')').unwrap().0.split_once("::").unwrap();
+        let row =
+            (LICHESS.lines()).find_map(|row| row.trim().strip_prefix(handler)?.strip_prefix(' '));
+        let row = row.unwrap_or_else(|| panic!("{handler} has no scope"));
+        let (scope, call) = row.split_once(' ').unwrap();
         let (method, path) = call.split_once(' ').unwrap();
-        let path = format!("/api/{}", path.replace("ID", id));
-        let refusal = other.request(method, &path).send().with_status(403);
-        assert!(refusal["error"].text().contains("\"play\""), "{call}");
-    }
-    let reader = ada.scoped(&[]);
-    for path in "account account/playing challenge stream/event user/Bob users/status?ids=Bob bot/online games/user/Ada".split(' ') {
-        let status = reader.request("GET", &format!("/api/{path}")).status();
-        assert_eq!(status, 200, "{path}");
+        let path = path.replace("ID", id).replace("EVENT", event.id());
+        if scope == "read" {
+            let status = ada.scoped(&[]).request(method, &path).status();
+            // No code is sent with the exchange.
+            assert!(
+                status < 300 || (handler, status) == ("exchange_code", 400),
+                "{call}"
+            );
+        } else {
+            let refusal = other.request(method, &path).send().with_status(403);
+            assert!(refusal["error"].text().contains("\"play\""), "{call}");
+        }
     }
     let player = ada.scoped(&["play"]);
     let moved = player.request("POST", &format!("/api/bot/game/{id}/move/e2e4"));

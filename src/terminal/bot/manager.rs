@@ -11,6 +11,7 @@ use super::processes::ProcessPool;
 use super::schedule::Schedule;
 use super::warn;
 use crate::client::{self, Client, StreamEvent};
+use crate::domain::account::names_account;
 use crate::domain::rules::Kind;
 use crate::terminal::terms::TermFlags;
 use crate::terminal::{Error, say};
@@ -249,7 +250,7 @@ impl Manager {
         let is_friend = friends.is_empty()
             || friends
                 .iter()
-                .any(|friend| from.is_some_and(|from| friend.trim().eq_ignore_ascii_case(from)));
+                .any(|friend| from.is_some_and(|from| names_account(friend, from)));
         let is_wanted = kinds.is_empty() || kinds.iter().any(|wanted| wanted.name() == kind);
         match accept {
             _ if *accept == Accepted::None || !is_friend => {

@@ -2,6 +2,7 @@
 
 use super::{say, words};
 use crate::client::Client;
+use crate::domain::account::names_account;
 use crate::terminal::Error;
 use crate::wire::words::{challenge as in_words, heading};
 use crate::wire::{Challenge, ChallengeRequest, Game, GameSummary};
@@ -39,7 +40,7 @@ pub fn challenge(client: &Client, mut request: ChallengeRequest) -> Result<Game,
 /// `wanted` is a challenge's id, or its challenger's name.
 pub fn accept(client: &Client, wanted: Option<&str>) -> Result<Game, Error> {
     let fits = |challenge: &&Challenge| match wanted.map(str::trim) {
-        Some(wanted) => challenge.id == wanted || challenge.from.eq_ignore_ascii_case(wanted),
+        Some(wanted) => challenge.id == wanted || names_account(wanted, &challenge.from),
         None => challenge.to.is_some(),
     };
     let open = client.challenges()?;

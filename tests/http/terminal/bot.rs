@@ -38,7 +38,7 @@ fn a_program_accepts_what_it_is_told_to_a_game_at_a_time() {
         &user,
         &bot,
         &format!("read -r game; {FIRST_LEGAL}"),
-        "--games 1 --count 3 --from ada --kind tic-tac-toe",
+        "--games 1 --count 3 --from @ada --kind tic-tac-toe",
     );
     let status = |id: &str, wait_ms| {
         server
