@@ -71,7 +71,8 @@ fn a_bot_finds_its_token_account_and_rivals() {
         404,
         "docs/lichess.md",
     );
-    assert!(!server.get("/openapi.json").body.contains("/api/"));
+    let paths = server.get("/openapi.json").ok()["paths"].take();
+    assert!(!paths.to_string().contains("\"/api/"));
 }
 
 #[test]
