@@ -1,11 +1,13 @@
 //! The command line.
 
 use std::error::Error;
+use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap_complete::Shell;
 
 use crate::config::{Config, Settings, variables};
 use crate::logging;
@@ -20,10 +22,27 @@ use crate::terminal::{self, Started};
 #[command(version, args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
-    command: Option<terminal::Command>,
+    command: Option<Command>,
 
     #[command(flatten)]
     settings: Settings,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Terminal(terminal::Command),
+    /// Print a script that makes a shell complete Plyboard's commands and flags
+    Completions {
+        /// The shell to write it for
+        #[arg(ignore_case = true)]
+        shell: Shell,
+    },
+    /// Write a manual page for each command
+    ManPages {
+        /// The folder to write them in, such as ~/.local/share/man/man1
+        folder: PathBuf,
+    },
 }
 
 /// Runs the `plyboard` program with this process's arguments and environment.
@@ -37,9 +56,19 @@ pub fn run() -> ExitCode {
 fn dispatch() -> Result<ExitCode, Box<dyn Error>> {
     let cli = Cli::from_arg_matches(&variables::matches(Cli::command())?)?;
     match cli.command {
-        Some(command) => Ok(terminal::run(command, start_local_server)?),
-        None => serve(Config::new(cli.settings)?),
+        None => return serve(Config::new(cli.settings)?),
+        Some(Command::Terminal(command)) => return Ok(terminal::run(command, start_local_server)?),
+        Some(Command::Completions { shell }) => {
+            // The generator panics if a write fails, as one to a closed pipe does.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "plyboard", &mut script);
+            io::stdout().write_all(&script)?;
+        }
+        Some(Command::ManPages { folder }) => fs::create_dir_all(&folder)
+            .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
+            .map_err(|error| format!("cannot write in {}: {error}", folder.display()))?,
     }
+    Ok(ExitCode::SUCCESS)
 }
 
 /// It takes none of the usual settings, which are meant for a server that others use.

@@ -6,6 +6,7 @@ mod bot;
 mod bot_processes;
 mod copy;
 mod faults;
+mod installing;
 mod local;
 mod logout;
 mod members;
