@@ -152,7 +152,7 @@ impl Services {
             core.games.clone(),
             imports.clone(),
         ));
-        let indexer = search::start_indexing(&core, &search, importer.clone());
+        let indexer = search::start_indexing(&core, search.clone(), importer.clone());
         let sessions = Arc::new(Sessions::start(&core));
         let accounts = Accounts::start(&core, sessions.clone());
         let tournaments = Tournaments::start(&core, reports.clone());

@@ -9,7 +9,6 @@ use tokio::time::sleep;
 
 use super::Search;
 use super::catalog::GAMES_AT_ONCE;
-use super::damage::DamagedBlocks;
 use crate::service::{
     ChangeLog, Core, Games, Importer, Result, ServiceError, Transactions, spawn_blocking,
 };
@@ -33,12 +32,12 @@ pub struct Indexer {
     log: Arc<ChangeLog>,
     games: Arc<Games>,
     importer: Arc<Importer>,
-    damaged: Arc<DamagedBlocks>,
+    search: Arc<Search>,
 }
 
 pub(in crate::service) fn start(
     core: &Core,
-    search: &Search,
+    search: Arc<Search>,
     importer: Arc<Importer>,
 ) -> Arc<Indexer> {
     let indexer = Arc::new(Indexer {
@@ -47,7 +46,7 @@ pub(in crate::service) fn start(
         log: core.log.clone(),
         games: core.games.clone(),
         importer,
-        damaged: search.damaged.clone(),
+        search,
     });
     core.runtime
         .supervisor
@@ -79,10 +78,7 @@ impl Indexer {
         let mut swept_at = None::<Instant>;
         loop {
             let is_sweep = swept_at.is_none_or(|at| at.elapsed() >= SWEEP_EVERY);
-            match self
-                .build_one(if is_sweep { 1 } else { WORTH_BUILDING })
-                .await
-            {
+            match self.step(is_sweep).await {
                 Ok(left) if left >= WORTH_BUILDING => continue,
                 Ok(_) if is_sweep => swept_at = Some(Instant::now()),
                 Ok(_) | Err(ServiceError::Unavailable(_)) => {}
@@ -95,16 +91,27 @@ impl Indexer {
         }
     }
 
+    /// Gives the number of games that still wait. A sweep that leaves few also preloads the catalog.
+    async fn step(&self, is_sweep: bool) -> Result<usize> {
+        let left = self
+            .build_one(if is_sweep { 1 } else { WORTH_BUILDING })
+            .await?;
+        if is_sweep && left < WORTH_BUILDING {
+            self.search.preload().await?;
+        }
+        Ok(left)
+    }
+
     /// If at least `least` games wait or one block is damaged, builds a block. Gives the number that wait in the others.
     async fn build_one(&self, least: usize) -> Result<usize> {
-        let mut reported = self.damaged.reported();
+        let mut reported = self.search.damaged.reported();
         let mut states = index::block_states(&self.db).await?;
         if reported.is_empty() && states.iter().map(BlockState::behind).sum::<usize>() < least {
             return Ok(0);
         }
-        self.damaged.mark(&mut states);
+        self.search.damaged.mark(&mut states);
         reported.retain(|&snapshot| states.iter().all(|state| state.damaged != Some(snapshot)));
-        self.damaged.forget(&reported);
+        self.search.damaged.forget(&reported);
         states.retain(|state| state.behind() > 0);
         states.sort_by_key(|state| Reverse((state.behind(), state.block)));
         let choice = states.len().min(CHOICE);

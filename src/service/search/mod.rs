@@ -32,6 +32,8 @@ use damage::DamagedBlocks;
 use matcher::Matcher;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
+/// With fewer games, a first search loads the catalog too quickly for anyone to notice.
+const WORTH_PRELOADING: i64 = 10_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sort {
@@ -93,6 +95,20 @@ impl Search {
         } else {
             0
         })
+    }
+
+    /// Brings a large archive's catalog up to date, so that the next search need not.
+    async fn preload(&self) -> Result<()> {
+        if games::last_key(&self.db).await?.0 < WORTH_PRELOADING {
+            return Ok(());
+        }
+        let (began, is_first) = (Instant::now(), self.catalog.read().await.blocks.is_empty());
+        self.catalog_as_of(began).await?;
+        if is_first {
+            let duration_ms = began.elapsed().as_millis() as u64;
+            tracing::info!(duration_ms, "the search index is loaded");
+        }
+        Ok(())
     }
 
     /// The first `size` games that come after `after`.

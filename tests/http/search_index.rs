@@ -1,4 +1,4 @@
-//! A damaged search index changes no answer, and is built again from the games.
+//! The search index is loaded ahead. A damaged one changes no answer, and is built again from the games.
 
 use crate::harness::*;
 use crate::operations::ADMIN_KEY;
@@ -27,6 +27,16 @@ fn assert_counts(server: &Server, corner: usize, centre: usize) {
     let position = escaped(".../.x./... o");
     let reached = server.get(&format!("/v1/stats?kind=tic_tac_toe&position={position}"));
     reached.ok().has(json!({"games": centre, "indexing": 0}));
+}
+
+#[test]
+fn a_large_archive_is_loaded_before_anyone_searches_it() {
+    let mut server = Server::start();
+    import(&server, 0..10_002);
+    server.restart();
+    let is_loaded = || server.log().contains("the search index is loaded");
+    eventually("the index", || is_loaded().then_some(()));
+    assert_counts(&server, 6668, 3334);
 }
 
 /// Copies the index to the tables `NAME_blocks` and `NAME_pages`.
