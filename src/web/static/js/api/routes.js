@@ -6,7 +6,7 @@ import { deliver, unsentFor } from "./unsent.js";
 const LARGEST_PAGE = 200;
 const NOT_STARTED = "The server cannot be reached, so no game was started. Check your connection.";
 const UNANSWERED =
-  "The server cannot be reached just now. Your game is on its way, and will appear under “Your games”.";
+  "The server cannot be reached just now. The page keeps asking, and the game will appear under “Your games” when it starts.";
 
 // The key may be the admin's, so it comes before any token but an admin's.
 export const keyed = () => ({ bearer: (!login()?.admin && recall("key", "")) || ownBearer() });
