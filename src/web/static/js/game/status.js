@@ -79,7 +79,10 @@ export function statusPanel(live, catchUp, signal) {
     const hasMovedOn = game.ply !== before.ply || game.status !== before.status;
     const sentences = [move, latestNews, hasMovedOn && `${headline(live)}. ${subline(game)}`];
     announce(sentences.filter(Boolean).join(" ").trim());
-    if (game.status !== before.status) ignoreEarlyTaps(controls);
+    // An invitation that stood above the board is about to go, and the board takes its place.
+    const isAbove = getComputedStyle(element).order === "-1";
+    if (game.status !== before.status)
+      ignoreEarlyTaps((isAbove && element.closest(".game")) || controls);
     before = game;
   }
 
