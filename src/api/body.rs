@@ -42,6 +42,11 @@ const JSON: Limit = Limit {
     in_words: "A JSON body may take 256 KiB.",
     codings: (&["identity"], "uncompressed, with no Content-Encoding"),
 };
+const WITH_BOOK: Limit = Limit {
+    bytes: 4 << 20,
+    in_words: "A new tournament may take 4 MiB, with its positions.",
+    ..JSON
+};
 pub const IMPORT: Limit = Limit {
     bytes: 64 << 20,
     in_words: "An import may take 64 MiB, unpacked; `plyboard import` splits larger files.",
@@ -140,7 +145,7 @@ impl FromRequest for Text {
     type Future = LocalBoxFuture<'static, actix_web::Result<Self>>;
 
     fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
-        Box::pin(text(request.clone(), payload.take(), |text| {
+        Box::pin(text(request.clone(), payload.take(), JSON, |text| {
             Ok(Text(text.into()))
         }))
     }
@@ -154,23 +159,42 @@ impl<T: DeserializeOwned + PartialSchema + 'static> FromRequest for Body<T> {
     type Future = LocalBoxFuture<'static, actix_web::Result<Self>>;
 
     fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
-        Box::pin(text(request.clone(), payload.take(), |text| {
-            Ok(Body(slips::read(if text.trim().is_empty() {
-                "{}"
-            } else {
-                text
-            })?))
+        Box::pin(text(request.clone(), payload.take(), JSON, |text| {
+            read_json(text).map(Body)
         }))
     }
+}
+
+/// The same with room for an opening book.
+pub struct LargeBody<T>(pub T);
+
+impl<T: DeserializeOwned + PartialSchema + 'static> FromRequest for LargeBody<T> {
+    type Error = actix_web::Error;
+    type Future = LocalBoxFuture<'static, actix_web::Result<Self>>;
+
+    fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
+        Box::pin(text(request.clone(), payload.take(), WITH_BOOK, |text| {
+            read_json(text).map(LargeBody)
+        }))
+    }
+}
+
+fn read_json<T: DeserializeOwned + PartialSchema>(text: &str) -> Result<T> {
+    Ok(slips::read(if text.trim().is_empty() {
+        "{}"
+    } else {
+        text
+    })?)
 }
 
 async fn text<T>(
     request: HttpRequest,
     payload: Payload,
+    limit: Limit,
     parse: impl Fn(&str) -> Result<T>,
 ) -> actix_web::Result<T> {
     let allowance = Data::<Allowance>::extract(&request).await?;
-    let (bytes, _share) = read(&allowance, &request, payload, JSON).await?;
+    let (bytes, _share) = read(&allowance, &request, payload, limit).await?;
     Ok(parse(&decode(&bytes).ok_or_else(|| {
         ApiError::invalid("The body is not UTF-8 text.")
     })?)?)

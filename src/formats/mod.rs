@@ -2,6 +2,7 @@
 //! and a tournament's report.
 
 pub mod animation;
+pub mod book;
 mod decoder;
 mod entries;
 pub mod json;

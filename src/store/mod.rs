@@ -5,6 +5,7 @@ mod db;
 pub mod accounts;
 pub mod admin_log;
 pub mod authorization_codes;
+mod books;
 pub mod challenges;
 mod copy;
 mod error;

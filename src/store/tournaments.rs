@@ -1,11 +1,11 @@
 //! Tournaments and their pairings. A change is stored only on the version that it was made from.
 
-use super::Result;
 use super::db::{Column, Db, FromRow, Row, Statement, Transaction, Value};
 use super::shapes::tournament::{
     mention, mention_as_author, read_outcome, read_plan, read_progress, write_outcome, write_plan,
     write_progress,
 };
+use super::{Result, books};
 use crate::domain::account::AccountName;
 use crate::domain::game::{Damaged, GameId, Moment, TournamentId};
 use crate::domain::rules::Outcome;
@@ -67,6 +67,7 @@ pub async fn insert(tx: &mut Transaction<'_>, tournament: &Tournament) -> Result
         plan: write_plan(&tournament.plan),
         progress: write_progress(tournament),
     };
+    books::put(tx, tournament).await?;
     tx.insert("tournaments", &[row]).await
 }
 
@@ -85,8 +86,8 @@ pub async fn update(
         .bind(after.status)
         .bind(after.pairings.len() as u32)
         .bind(write_progress(after));
-    // The plan may hold a whole opening book.
-    if after.plan.differs_from(&before.plan) {
+    let has_new_plan = after.plan.differs_from(&before.plan);
+    if has_new_plan {
         update = (update.sql(", is_unlisted = ?, plan = ?"))
             .bind(after.plan.terms.unlisted)
             .bind(write_plan(&after.plan));
@@ -98,6 +99,10 @@ pub async fn update(
         .is_empty()
     {
         return Ok(false);
+    }
+    if has_new_plan {
+        // The plan that is replaced may have held them.
+        books::put(tx, after).await?;
     }
     let changed = after
         .pairings
@@ -132,6 +137,7 @@ pub async fn delete(tx: &mut Transaction<'_>, tournament: &Tournament) -> Result
     if tx.run(delete).await?.is_empty() {
         return Ok(false);
     }
+    books::delete(tx, tournament.id).await?;
     let pairings = Statement::new("DELETE FROM pairings WHERE tournament = ?");
     tx.run(pairings.bind(tournament.id)).await?;
     Ok(true)
@@ -174,7 +180,8 @@ pub async fn load(
     let Some(row) = rows.first().map(TournamentRow::read).transpose()? else {
         return Ok(None);
     };
-    let (plan, mut pairings) = match earlier.filter(|earlier| earlier.revision == row.revision) {
+    let (mut plan, mut pairings) = match earlier.filter(|earlier| earlier.revision == row.revision)
+    {
         Some(earlier) => (
             earlier.plan.clone(),
             Vec::from_iter(
@@ -187,6 +194,11 @@ pub async fn load(
         ),
         None => (read_plan(&row.plan)?, Vec::new()),
     };
+    match earlier {
+        Some(earlier) => plan.positions = earlier.plan.positions.clone(),
+        None if plan.positions.is_empty() => plan.positions = books::of(db, id).await?,
+        None => {}
+    }
     let select = Statement::new("SELECT ").columns::<PairingRow>();
     let select = select
         .sql(" FROM pairings WHERE tournament = ? AND place >= ? AND place < ? ORDER BY place");

@@ -67,7 +67,7 @@ pub use requests::{
 pub use search::{Explorer, NameList, Stats};
 pub use tokens::{NewToken, Token, TokenChangeRequest, TokenList, TokenRequest};
 pub use tournament_requests::{AdjudicationRequest, EntrantRequest, TournamentRequest};
-pub use tournaments::{Tournament, TournamentList};
+pub use tournaments::{Book, Tournament, TournamentList};
 pub use variations::Variations;
 pub use view::{LastMove, Outcome, View, ViewSummary};
 

@@ -14,7 +14,6 @@ use crate::domain::tournament::{
 };
 use crate::formats::json::strict;
 
-const MOST_POSITIONS: usize = 10_000;
 const MOST_AT_ONCE: i64 = 250;
 const HIGHEST_RATING: f64 = 4000.0;
 
@@ -39,8 +38,8 @@ pub struct TournamentRequest {
     #[schema(minimum = 1, maximum = 20000)]
     pub cycles: Option<i64>,
     pub options: Option<Options>,
-    /// Starting positions, taken in turn. A return game has the same one.
-    #[schema(max_items = 10000)]
+    /// Up to 10,000 starting positions, taken in turn. A return game has the same one. Send the lines of a FEN
+    /// or EPD file as they are: blank lines and comments are passed over.
     pub positions: Option<Vec<String>>,
     /// A game against a built-in level is never rated. Over the board, only an admin's tournament can be rated.
     pub rated: Option<bool>,
@@ -54,7 +53,7 @@ pub struct TournamentRequest {
     pub round_gap_ms: Option<i64>,
     /// Whether each round after the first waits for the organiser.
     pub manual_rounds: Option<bool>,
-    /// The most games in play. In a match of two with no pause between rounds, that many rounds are played at once.
+    /// The most games in play. In a match of two, that many rounds are played at once, and any pause comes after each such set.
     #[schema(minimum = 1, maximum = 250)]
     pub games_at_once: Option<i64>,
     /// It is played on real boards: there is no clock and there are no games, and the organiser enters the results.
@@ -78,12 +77,6 @@ impl TournamentRequest {
         let start = read_start(&self.kind, self.options, None, None)?;
         let format = Format::new(&self.format, self.rounds, self.cycles)?;
         let positions = self.positions.unwrap_or_default();
-        if positions.len() > MOST_POSITIONS {
-            return Err(Invalid::TooLarge(format!(
-                "A tournament may have {MOST_POSITIONS} positions, not {}.",
-                positions.len()
-            )));
-        }
         let at_once = self.games_at_once.map(|given| {
             within("games_at_once", given, 1..=MOST_AT_ONCE).map_err(Invalid::Options)
         });

@@ -11,6 +11,7 @@ use crate::domain::rules::PerSide;
 use crate::domain::tournament::sheet::points;
 use crate::domain::tournament::{self, BoardResult};
 
+const MOST_POSITIONS_SHOWN: usize = 100;
 const CORRECTIONS_IN_BRIEF: usize = 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -38,8 +39,9 @@ pub struct Tournament {
     pub rounds: u32,
     #[schema(required)]
     pub cycles: Option<u32>,
-    /// Empty in a list and in a stream.
+    /// Empty in a list and in a stream. With over 100, only the answer that creates it has them, and its `/positions`.
     pub positions: Vec<String>,
+    pub position_count: usize,
     pub round_gap_ms: i64,
     pub manual_rounds: bool,
     #[schema(required)]
@@ -174,10 +176,13 @@ pub struct MatchScore {
     pub wins: u32,
     pub draws: u32,
     pub losses: u32,
+    /// Of the pairs of games with the same opening, how many gave number 1 no point, then 0.5, 1, 1.5 and 2.
+    #[schema(min_items = 5, max_items = 5)]
+    pub pairs: Vec<u32>,
     /// How much stronger number 1 is. Null while one side has every point.
     #[schema(required)]
     pub elo: Option<f64>,
-    /// The ends of its 95% interval. Null where the games give no bound.
+    /// The ends of its 95% interval, which is counted by pairs. Null where the games give no bound.
     #[schema(required)]
     pub elo_low: Option<f64>,
     #[schema(required)]
@@ -198,7 +203,10 @@ impl Tournament {
         standings: &[tournament::Standing],
     ) -> Tournament {
         Tournament {
-            positions: tournament.plan.positions.to_vec(),
+            positions: match &*tournament.plan.positions {
+                few if few.len() <= MOST_POSITIONS_SHOWN => few.to_vec(),
+                _ => Vec::new(),
+            },
             corrections: corrections(tournament, usize::MAX),
             ..Tournament::from_round(1, tournament, standings)
         }
@@ -258,6 +266,7 @@ impl Tournament {
             rounds: tournament.rounds(),
             cycles: plan.format.cycles(),
             positions: Vec::new(),
+            position_count: plan.positions.len(),
             round_gap_ms: plan.round_gap_ms,
             manual_rounds: plan.manual_rounds,
             games_at_once: plan.games_at_once,
@@ -350,13 +359,21 @@ fn corrections(tournament: &tournament::Tournament, most: usize) -> Vec<ResultCo
 impl From<tournament::MatchScore> for MatchScore {
     fn from(score: tournament::MatchScore) -> MatchScore {
         let [elo_low, elo, elo_high] = score.elo();
+        let [losses, draws, wins] = score.games;
         MatchScore {
-            wins: score.wins,
-            draws: score.draws,
-            losses: score.losses,
+            wins,
+            draws,
+            losses,
+            pairs: score.pairs.into(),
             elo,
             elo_low,
             elo_high,
         }
     }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Book {
+    /// In the order that they are played.
+    pub positions: Vec<String>,
 }

@@ -30,6 +30,7 @@ mod lichess_streams;
 mod limits;
 mod listing;
 mod lobby;
+mod matches;
 mod members;
 mod messages;
 mod model;

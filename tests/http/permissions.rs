@@ -15,7 +15,7 @@ const ROWS: &[(&str, &str)] = &[
     (
         "ok ok ok ok ok ok ok ok 401",
         "get_game get_moves get_position get_board_text get_board_svg get_board_png get_pgn get_variations \
-         get_rematch view_position get_display_names get_challenge list_kinds get_tournament get_report_file",
+         get_rematch view_position get_display_names get_challenge list_kinds get_tournament get_report_file get_book",
     ),
     (
         "ok ok ok ok ok ok ok 403 401",

@@ -148,6 +148,7 @@ pub fn routes(routes: &mut Routes) {
         .service(tournaments::start_next_round)
         .service(tournaments::cancel_tournament)
         .service(tournaments::delete_tournament)
+        .service(tournaments::get_book)
         .service(tournaments::get_report_file)
         .service(tournaments::finish_tournament)
         .service(arbiter::update_tournament)

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use actix_web::body::BoxBody;
-use actix_web::http::StatusCode;
-use actix_web::http::header::{CONTENT_DISPOSITION, ContentType, HeaderValue, LOCATION};
+use actix_web::http::header::{CONTENT_DISPOSITION, ContentType, LOCATION};
 use actix_web::web::{Data, Path};
 use actix_web::{HttpResponse, delete, get, post};
 use serde::Deserialize;
@@ -13,7 +12,7 @@ use utoipa::IntoParams;
 use super::paging::{self, read_page};
 use crate::api::Result;
 use crate::api::answers::Answers;
-use crate::api::body::Body;
+use crate::api::body::{Body, LargeBody};
 use crate::api::caller::Caller;
 use crate::api::error::ApiError;
 use crate::api::format::Format;
@@ -28,7 +27,8 @@ use crate::service::tournaments::{EntrantRef, Report, Step};
 use crate::service::{Right, ServiceError, Tournaments, spawn_blocking_if_long};
 use crate::wire::tournament_requests::{read_entrant_name, read_entrant_rating};
 use crate::wire::{
-    Empty, EntrantRequest, Tournament, TournamentList, TournamentRequest, lists, tournament_text,
+    Book, Empty, EntrantRequest, Tournament, TournamentList, TournamentRequest, lists,
+    tournament_text,
 };
 
 #[derive(Deserialize, IntoParams)]
@@ -101,18 +101,26 @@ pub async fn create_tournament(
     (tournaments, answers): (Data<Tournaments>, Data<Answers>),
     caller: Caller,
     Keyed(key, format): Keyed<Format>,
-    Body(body): Body<TournamentRequest>,
+    LargeBody(body): LargeBody<TournamentRequest>,
 ) -> Result {
     let by = caller.require(Right::CreateTournament).await?;
     let key = key.to_make("tournament", &by.owner_name().unwrap_or_default(), &body);
     let report = tournaments.create(by, body.read()?, key).await?;
-    let location = HeaderValue::try_from(format!("/v1/tournaments/{}", report.tournament.id));
-    let mut response = respond(&answers, format, report).await?;
-    *response.status_mut() = StatusCode::CREATED;
-    if let Ok(location) = location {
-        response.headers_mut().insert(LOCATION, location);
-    }
-    Ok(response)
+    let location = format!("/v1/tournaments/{}", report.tournament.id);
+    let form = if format.is_text() {
+        "new text"
+    } else {
+        "new json"
+    };
+    let body = written(&answers, form, report, move |report| {
+        let mut created = Tournament::whole(&report.tournament, report.standings());
+        created.positions = report.tournament.plan.positions.to_vec();
+        Ok(format.write(&created, tournament_text::write))
+    });
+    Ok(HttpResponse::Created()
+        .insert_header((LOCATION, location))
+        .insert_header(format.content_type())
+        .body(body.await?))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -201,6 +209,28 @@ pub async fn delete_tournament(
     let by = caller.identity().await?;
     tournaments.delete(path.id()?, by).await?;
     Ok(HttpResponse::NoContent().finish())
+}
+
+/// List a tournament's starting positions
+#[utoipa::path(
+    tag = "Tournaments",
+    params(InTournament),
+    responses((status = 200, description = "The positions", body = Book), UsesDatabase),
+)]
+#[get("/v1/tournaments/{id}/positions")]
+pub async fn get_book(
+    (tournaments, answers): (Data<Tournaments>, Data<Answers>),
+    path: Path<InTournament>,
+    _none: Params,
+) -> Result {
+    let report = tournaments.get(path.id()?).await?;
+    let body = written(&answers, "book", report, |report| {
+        let positions = report.tournament.plan.positions.to_vec();
+        Ok(to_json(&Book { positions }))
+    });
+    Ok(HttpResponse::Ok()
+        .insert_header(ContentType::json())
+        .body(body.await?))
 }
 
 /// Get the report file

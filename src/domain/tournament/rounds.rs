@@ -114,10 +114,10 @@ impl Tournament {
             .iter()
             .position(|pairing| !pairing.is_settled())
             .unwrap_or(self.pairings.len());
-        let mut in_play = 0;
+        let (mut in_play, last_round) = (0, self.round);
         loop {
             let is_waiting = self.launch(from, &mut in_play, &mut launched, &mut new_game);
-            if is_waiting || !self.is_round_due(in_play, now) {
+            if is_waiting || !self.is_round_due(in_play, self.round > last_round, now) {
                 return launched;
             }
             from = self.pairings.len();
@@ -186,14 +186,16 @@ impl Tournament {
     }
 
     /// Once a round is over, this also ends the tournament or sets the time of the next.
-    fn is_round_due(&mut self, in_play: u32, now: Moment) -> bool {
+    fn is_round_due(&mut self, in_play: u32, has_just_paired: bool, now: Moment) -> bool {
         let (plan, is_last) = (&self.plan, self.round >= self.rounds());
         if self.status != TournamentStatus::Running {
             return false;
         }
         if in_play > 0 {
             // A match has one game in a round, so it can have several at once only if rounds overlap.
-            let overlaps = self.is_match() && !plan.manual_rounds && plan.round_gap_ms == 0;
+            // Where there are pauses, its games start in sets, and the pause follows the set.
+            let has_pauses = plan.manual_rounds || plan.round_gap_ms > 0;
+            let overlaps = self.is_match() && (has_just_paired || !has_pauses);
             // After a withdrawal it ends, but not before its games in play have.
             let goes_on = !is_last && self.entrants.iter().all(|entrant| !entrant.has_withdrawn());
             return overlaps && goes_on && plan.games_at_once.is_some_and(|most| in_play < most);

@@ -202,14 +202,11 @@ fn limits_are_refused_on_entry() {
 
 #[test]
 fn a_match_gives_an_elo_difference_with_its_interval() {
+    // No game has its partner here, so they count as independent.
     let elo = |wins, draws, losses| {
-        MatchScore {
-            wins,
-            draws,
-            losses,
-        }
-        .elo()
-        .map(|elo| elo.map(f64::round))
+        let games = [vec![2; wins], vec![1; draws], vec![0; losses]].concat();
+        let rounds = Vec::from_iter(games.into_iter().flat_map(|game| [Some(game), None]));
+        MatchScore::of(&rounds).elo().map(|elo| elo.map(f64::round))
     };
     assert_eq!(elo(50, 30, 20), [51.0, 108.0, 170.0].map(Some));
     assert_eq!(elo(0, 4, 0), [None, Some(0.0), None]);

@@ -1,6 +1,7 @@
 //! Creating, reading and directing tournaments. How a change is carried out is in `course.rs`.
 
 mod adjudication;
+mod book;
 mod course;
 mod entries;
 mod reports;
@@ -19,14 +20,13 @@ pub use reports::{Report, Reports};
 pub(super) use standings::Standings;
 pub use step::Step;
 
-use super::games::create::{PlayedStart, new_id};
+use super::games::create::new_id;
 use super::{
     ChangeLog, Core, Games, Identity, Result, Right, ServiceError, Transactions, idempotency, jobs,
     named, permit, spawn_blocking_if_long,
 };
 use crate::domain::admin_log::AdminAction;
 use crate::domain::game::TournamentId;
-use crate::domain::rules::{PositionError, StartError};
 use crate::domain::tournament::{Plan, Tournament, TournamentStatus};
 use crate::runtime::InUse;
 use crate::store::log::Entry;
@@ -72,7 +72,7 @@ impl Tournaments {
         if plan.over_the_board && plan.terms.rated {
             by.check(Right::RateOverTheBoard)?;
         }
-        check_starts(&plan).await?;
+        let plan = book::checked(plan).await?;
         let organiser = by.account();
         let mut tx = self.transactions.begin().await?;
         tx.lock(Lock::Lobby).await?;
@@ -182,26 +182,4 @@ impl Tournaments {
         };
         self.change(id, request).await
     }
-}
-
-/// A refusal names the position that it is about.
-async fn check_starts(plan: &Plan) -> Result<()> {
-    if plan.positions.is_empty() {
-        PlayedStart::playable(plan.terms.as_request()).await?;
-        return Ok(plan.terms.check_start_if_rated()?);
-    }
-    for opening in 0..plan.positions.len() as u32 {
-        match PlayedStart::playable(plan.terms_of(opening).as_request()).await {
-            Err(ServiceError::Start(StartError::Position(PositionError(why)))) => {
-                let number = opening + 1;
-                return Err(StartError::from(PositionError(format!(
-                    "Position {number} of the list: {why}"
-                )))
-                .into());
-            }
-            checked => checked?,
-        };
-        tokio::task::coop::consume_budget().await;
-    }
-    Ok(())
 }

@@ -25,6 +25,8 @@ struct PlanShape {
     name: String,
     format: FormatShape,
     terms: TermsShape,
+    /// Only in a plan from before the table `books`.
+    #[serde(default, skip_serializing)]
     positions: Vec<String>,
     starts_at: Option<i64>,
     round_gap_ms: i64,
@@ -45,7 +47,7 @@ pub fn write_plan(plan: &Plan) -> String {
             Format::Swiss { rounds } => FormatShape::Swiss { rounds },
         },
         terms: TermsShape::new(&plan.terms),
-        positions: plan.positions.to_vec(),
+        positions: Vec::new(),
         starts_at: plan.starts_at.map(|at| at.0),
         round_gap_ms: plan.round_gap_ms,
         manual_rounds: plan.manual_rounds,
@@ -285,4 +287,12 @@ pub fn write_outcome(outcome: &Outcome) -> String {
 
 pub fn read_outcome(json: &str) -> Result<Outcome, Damaged> {
     from_json::<OutcomeShape>("outcome", json)?.read()
+}
+
+pub fn write_book(positions: &[String]) -> String {
+    to_json(&positions)
+}
+
+pub fn read_book(json: &str) -> Result<Vec<String>, Damaged> {
+    from_json("book", json)
 }
