@@ -3,8 +3,8 @@
 //! `index.html` asks for its scripts and styles under `/static/VERSION/`, and modules import each
 //! other by relative paths. So a tab names its version in every request, and gets no other's code.
 
-mod comments;
 mod icons;
+mod trim;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -18,7 +18,7 @@ use parking_lot::Mutex;
 use rust_embed::RustEmbed;
 
 use crate::formats::svg;
-use comments::without_comments;
+use trim::trim;
 
 #[derive(RustEmbed)]
 #[folder = "src/web/static"]
@@ -65,7 +65,9 @@ pub fn file(path: &str) -> Option<File> {
     };
     let content = match path {
         "index.html" => index()?.into_bytes().into(),
-        _ if path.ends_with(".js") => without_comments(&text(path)?).into_bytes().into(),
+        _ if path.starts_with("js/") || path.starts_with("css/") => {
+            trim(&text(path)?).into_bytes().into()
+        }
         _ => embedded(path)
             .or_else(|| icons::icon(path).map(Cow::from))
             .or_else(|| Some(piece(path)?.into_bytes().into()))?,

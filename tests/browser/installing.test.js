@@ -5,6 +5,7 @@ import { createServer, request } from "node:http";
 import { test } from "node:test";
 import { parse } from "acorn";
 import { stage } from "./support/browser.js";
+import { faultsOf } from "./support/inspection.js";
 
 const KEY = "an-api-key-0123456789";
 const shared = stage({ PLYBOARD_MEMBERS_ONLY: "true", PLYBOARD_API_KEY: KEY });
@@ -68,6 +69,7 @@ test("with the server down the app says so, has stored nothing, and comes back b
   await shared.server.kill();
   await page.reload();
   await visitor.seesHeadline("The server cannot be reached");
+  assert.deepEqual(await faultsOf(page, "no connection"), []);
   await shared.server.launch();
   await visitor.seesHeadline("Archive");
 });
@@ -95,7 +97,7 @@ test("a notification is shown by the service worker, and a click on it goes to i
 const versionFolder = async () =>
   (await (await fetch(shared.server.url)).text()).match(/\/static\/\w+(?=\/js\/main)/)[0];
 
-test("every script is served with the same tokens on the same lines as in its source", async () => {
+test("every script is served with the tokens and lines of its source, and every sheet with its rules", async () => {
   function tokensOf(script) {
     const onToken = [];
     parse(script, { ecmaVersion: "latest", sourceType: "module", locations: true, onToken });
@@ -103,16 +105,22 @@ test("every script is served with the same tokens on the same lines as in its so
   }
   const source = new URL("../../src/web/static/", import.meta.url);
   const folder = shared.server.url + (await versionFolder());
-  const names = (await readdir(source, { recursive: true })).filter((name) => name.endsWith(".js"));
-  assert(names.includes("js/main.js"));
+  const { page } = await shared.visit(null);
+  const rulesOf = (sheet) =>
+    page.evaluate(async (text) => {
+      const { cssRules } = await new CSSStyleSheet().replace(text);
+      return [...cssRules].map(({ cssText }) => cssText.replace(/\s+/g, " "));
+    }, sheet);
+  const names = (await readdir(source, { recursive: true })).filter((name) =>
+    /\.(js|css)$/.test(name),
+  );
+  assert(names.includes("js/main.js") && names.includes("css/base.css"));
   for (const name of names) {
     const served = await (await fetch(`${folder}/${name}`)).text();
-    assert.doesNotMatch(served, /@param/, name);
-    assert.deepEqual(
-      tokensOf(served),
-      tokensOf(await readFile(new URL(name, source), "utf8")),
-      name,
-    );
+    const written = await readFile(new URL(name, source), "utf8");
+    const read = name.endsWith(".js") ? tokensOf : rulesOf;
+    if (/^(js|css)\//.test(name)) assert.doesNotMatch(served, /@param|^ {2}/m, name);
+    assert.deepEqual(await read(served), await read(written), name);
   }
 });
 

@@ -36,11 +36,7 @@ const PAGES = [
   [/^\/tournaments\/(\w+)\/wall\/?$/, () => import("./tournaments/wall.js"), "tournaments"],
   [/^\/tournaments\/(\w+)[/.,;!)]*$/, () => import("./tournaments/page.js"), "archive tournaments"],
   // A link pasted from a sentence often brings its full stop or bracket along.
-  [
-    /^\/games\/([\w-]+)[/.,;!)]*(?:%20)*$/,
-    () => import("./game/page.js"),
-    "board game analysis review",
-  ],
+  [/^\/games\/([\w-]+)[/.,;!)]*(?:%20)*$/, () => import("./game/page.js"), "board game analysis"],
 ];
 
 const main = find("main");

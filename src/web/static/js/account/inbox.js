@@ -122,7 +122,8 @@ export function watch(signal) {
       buttons,
       h(
         "button",
-        { class: "quiet", "aria-label": "Later", title: "Later", onclick: later },
+        { class: "quiet", title: "Later", onclick: later },
+        h("span", { class: "unseen" }, "Later"),
         others,
         icon("x"),
       ),

@@ -11,19 +11,18 @@ import { announce, h, setTitle } from "../ui/dom.js";
 import { sidesOf } from "../ui/words.js";
 import { aboutPanel } from "./about.js";
 import { commentary } from "./commentary.js";
+import { findingsSlot } from "./findings-slot.js";
 import { LiveGame, withMoves } from "./live-game.js";
 import { messageSlot } from "./message-slot.js";
 import { moveList } from "./move-list.js";
 import { headline, spokenMove } from "./narration.js";
 import { playerBar } from "./player-bar.js";
-import { reviewPanel } from "./review.js";
 import { statusPanel } from "./status.js";
 import { stepper } from "./stepper.js";
 import { gameTools } from "./tools.js";
 import { returnToTournament } from "./tournament-return.js";
 import { typedMoveForm } from "./typed-move.js";
 import { Variations } from "./variations.js";
-import { verdictPanel } from "./verdict.js";
 
 /** @param {Visit} visit */
 export async function open({ id, query, signal }) {
@@ -90,7 +89,7 @@ export async function open({ id, query, signal }) {
   }
 
   function onReview() {
-    const move = review.judgements()[shownPly() - 1];
+    const move = findings.judgements()[shownPly() - 1];
     for (const line of /** @type {const} */ (["better", "refutation"])) {
       if (move) resume(line, variations.reviewLine(move, line));
     }
@@ -110,9 +109,11 @@ export async function open({ id, query, signal }) {
   const [top, bottom] = [playerBar(live, signal), playerBar(live, signal)];
   const status = statusPanel(live, () => goTo(Infinity), signal);
   if (controls) status.element.querySelector(".alerts")?.append(controls.question);
-  const review = reviewPanel(live, Boolean(related?.review), goTo, onReview, signal);
   const variations = new Variations(live, draw, signal);
-  const verdict = verdictPanel(live, variations, goTo, enter);
+  const findings = findingsSlot(live, draw, ({ reviewPanel }, { verdictPanel }) => ({
+    review: reviewPanel(live, Boolean(related?.review), goTo, onReview, signal),
+    verdict: verdictPanel(live, variations, goTo, enter),
+  }));
   const moves = moveList(live, variations, goTo, enter);
   const comment = commentary(live, variations, enter);
   const tools = gameTools(live, related);
@@ -130,7 +131,7 @@ export async function open({ id, query, signal }) {
   const panels = [
     status.element,
     steps.element,
-    h("div", { class: "findings" }, review.element, verdict.element),
+    findings.element,
     record,
     messages.element,
     comment.element,
@@ -150,7 +151,7 @@ export async function open({ id, query, signal }) {
     if (ply === game.ply) browsed = null;
     const sides = sidesOf(game);
     const flipped = (held.length === 1 && held[0] === sides[1]) !== isTurnedRound;
-    const judgements = review.judgements();
+    const judgements = findings.judgements();
     const judged = aside ? null : judgements[ply - 1];
     const variation = aside?.line === "variation" ? aside.step : null;
     const view = aside ? variations.viewOf(aside.step) : live.viewAt(ply);
@@ -173,8 +174,7 @@ export async function open({ id, query, signal }) {
     element.classList.toggle("seated", held.length > 0);
     status.show(browsed !== null && !game.outcome);
     element.classList.toggle("reviewed", judgements.length > 0);
-    review.show(ply);
-    verdict.show(ply, aside, judgements);
+    findings.show(ply, aside);
     moves.show(ply, variation, judgements);
     comment.show(ply, variation);
     tools.show(ply, aside?.step ?? null, flipped);
@@ -185,6 +185,7 @@ export async function open({ id, query, signal }) {
     if (!signal.aborted) setTitle(headline(live));
   }
 
+  if (live.game.outcome) await findings.load();
   draw();
   if (query.has("variation") && live.moves[shownPly() - 1]?.variations[0]) {
     resume("variation", await variations.treeAt(shownPly()));
