@@ -88,6 +88,22 @@ test("the lead in material follows the board, through a promotion and back", asy
   await seesLeads("White has 3 pawns more", "Black has 1 knight more");
 });
 
+test("the largest lead fits a phone's bar, beside the name and the clock", async () => {
+  const position = "4k3/8/8/8/8/8/PPPPPPPP/RNBQKBNR w - - 0 1";
+  const { player } = await seated(
+    shared,
+    "white",
+    { position, clock: { initial_ms: 3_600_000 } },
+    PHONE,
+  );
+  const bar = player.page.locator(".player", { hasText: "+39" });
+  const [whole, lead, name] = await Promise.all(
+    [bar, bar.locator(".material"), bar.locator("div")].map((each) => each.boundingBox()),
+  );
+  assert(lead.height <= whole.height && name.width > 50, JSON.stringify({ whole, lead, name }));
+  await player.fitsTheScreen();
+});
+
 const seesMarks = ({ page }, name) => page.getByRole("img", { name, exact: true }).waitFor();
 
 async function centreOf(visitor, square) {

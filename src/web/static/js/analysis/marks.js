@@ -11,7 +11,7 @@ import { titled } from "../ui/words.js";
 /** @type {Record<string, string>} */
 const COLOURS = { G: "green", R: "red", B: "blue", Y: "yellow" };
 const COMMAND = /\s*\[%c[as]l\s+([^\]]*)\]/g;
-const MARK = /^([GRBY])([a-z]\d+)([a-z]\d+)?$/;
+const MARK = /^([A-Z])([a-z]\d+)([a-z]\d+)?$/;
 
 /** @param {string | null} comment Gives marks such as `Ge2e4`. */
 const marksIn = (comment) =>
@@ -22,7 +22,7 @@ const marksIn = (comment) =>
 /** @param {string} mark */
 function partsOf(mark) {
   const [, colour, from, to] = MARK.exec(mark) ?? [];
-  return { colour: COLOURS[colour], from, to: to === from ? undefined : to };
+  return { colour: COLOURS[colour] ?? COLOURS.G, from, to: to === from ? undefined : to };
 }
 
 /** @type {(comment: string | null, marks: string[]) => string | null} */

@@ -25,10 +25,9 @@ export function material() {
     element.ariaLabel = element.title =
       `${titled(side)} has ${listed} more` + (lead > 0 ? `, and is ${lead} ahead` : "");
     redraw(element, [extras, lead], () => [
-      ...extras.flatMap(({ own, more }) => [
-        h("img", { src: pieceImage(own), alt: "" }),
-        more > 1 && h("small", {}, `×${more}`),
-      ]),
+      ...extras.map(({ own, more }) =>
+        h("small", {}, h("img", { src: pieceImage(own), alt: "" }), more > 1 && `×${more}`),
+      ),
       lead > 0 && h("b", {}, `+${lead}`),
     ]);
   }

@@ -1,7 +1,7 @@
 /** @import { Game } from "../types.js" */
 import { PIECES } from "../board/chess-board.js";
 import { recall } from "../storage.js";
-import { announce, h, write } from "../ui/dom.js";
+import { announce, h, ignoreEarlyTaps, write } from "../ui/dom.js";
 
 const SLOW_GAME_MS = 600_000;
 const SLOW_MOVE_MS = 60_000;
@@ -46,7 +46,8 @@ export function confirmation(onAnswer) {
     const focused = document.activeElement;
     if (!move && element.contains(focused)) square?.focus({ preventScroll: true });
     element.hidden = !move;
-    if (!move) return;
+    // The opponent's offer may take this question's place, under the second tap of a double tap.
+    if (!move) return element.parentElement && ignoreEarlyTaps(element.parentElement);
     write(question, `Play ${moveInWords(move)}?`);
     announce(question.textContent ?? "");
     square = focused instanceof HTMLElement && focused.role === "gridcell" ? focused : null;
