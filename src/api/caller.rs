@@ -13,7 +13,7 @@ use super::guard::{Guard, subscriber};
 use crate::domain::account::AccountName;
 use crate::domain::game::{Credentials, TokenHash};
 use crate::service::accounts::looks_like_account_token;
-use crate::service::{FairPlay, Games, Identity, Result, Right, Session};
+use crate::service::{FairPlay, Games, Identity, Result, Right, ServiceError, Session};
 
 /// The one way in which a handler learns who is asking.
 pub struct Caller {
@@ -86,6 +86,12 @@ impl Caller {
     /// The same, for a right that only accounts have.
     pub async fn require_account(&self, right: Right<'_>) -> Result<AccountName> {
         self.require(right).await?.own_account()
+    }
+
+    /// The same, with the token that the account has shown.
+    pub async fn require_session(&self, right: Right<'_>) -> Result<Session> {
+        self.require_account(right).await?;
+        self.session().await?.ok_or(ServiceError::InvalidToken)
     }
 
     pub async fn credentials(&self) -> Result<Credentials> {

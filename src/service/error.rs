@@ -46,7 +46,7 @@ pub enum ServiceError {
     #[error("{why} Try again in {wait_s} s.")]
     RateLimited { why: String, wait_s: u32 },
     #[error(
-        "The events after this one are no longer kept. Read what you need again, and open a new stream."
+        "The events after this one are no longer kept. Read what you need again, and open a new stream or poll without a cursor."
     )]
     ResumeTooOld,
     /// The caller is not known.

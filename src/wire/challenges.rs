@@ -173,6 +173,14 @@ pub struct ChallengeList {
     pub next_cursor: Option<String>,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct NewsPage {
+    /// The oldest first.
+    pub events: Vec<News>,
+    /// To be sent as `cursor` with the next request. It is never null, since more can always come.
+    pub next_cursor: String,
+}
+
 /// The `data` of an event in a stream across games. What it is not about is null.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct News {

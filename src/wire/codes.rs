@@ -80,7 +80,7 @@ codes! {
     LimitReached "limit_reached" 409 "Limit reached"
         "There are as many of these as there may be. The detail gives the limit.",
     ResumeTooOld "resume_too_old" 409 "Resume too old"
-        "Events across games are kept for 7 days. Read what you need again, and open a stream without a resume point.",
+        "Events across games are kept for 7 days. Read what you need again, and open a stream without a resume point, or poll without a cursor.",
     PreconditionFailed "precondition_failed" 412 "Precondition failed"
         "The game's ETag is not one of those in the If-Match header. Read it again before deciding what to do.",
     TooLarge "too_large" 413 "Too large"

@@ -49,7 +49,9 @@ pub use archive::{
     PassedOver, Rejected, Related, Warning, players,
 };
 pub use by_kind::Options;
-pub use challenges::{CallOffRequest, Challenge, ChallengeList, ChallengeRequest, News, Terms};
+pub use challenges::{
+    CallOffRequest, Challenge, ChallengeList, ChallengeRequest, News, NewsPage, Terms,
+};
 pub use codes::Code;
 pub use edits::{AnnotationRequest, CorrectionRequest};
 pub use game::{Event, Game, GameSummary, Offer, Opening, Seat, SeatedGame, TimeControl};

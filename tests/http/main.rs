@@ -44,6 +44,7 @@ mod page;
 mod permissions;
 mod pictures;
 mod playing;
+mod polling;
 mod positions;
 mod private;
 mod races;

@@ -52,7 +52,7 @@ const ROWS: &[(&str, &str)] = &[
     ("401 401 403 401 ok ok ok 403 401", "create_account"),
     (
         "401 401 ok 401 403 403 ok 403 401",
-        "get_me list_tokens authorize_client follow_me create_challenge",
+        "get_me list_tokens authorize_client follow_me poll_news create_challenge",
     ),
     (
         "401 401 ok 401 403 ok ok 403 401",

@@ -90,6 +90,7 @@ pub fn routes(routes: &mut Routes) {
         .service(lobby::decline_challenge)
         .service(lobby::cancel_challenge)
         .service(news::follow_me)
+        .service(news::poll_news)
         .service(news::follow_server)
         .service(history::get_moves)
         .service(history::get_position)

@@ -11,17 +11,19 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::filter;
 use super::tournaments::InTournament;
+use super::wait::Wait;
 use crate::api::Result;
 use crate::api::caller::Caller;
+use crate::api::json::ok;
 use crate::api::observe::is_not_head;
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{self, FileParams, query};
+use crate::api::params::{self, FileParams, Params, query};
 use crate::api::sse::{self, KEEP_ALIVE, QUIET_FOR, Resume};
 use crate::domain::game::TournamentId;
 use crate::service::hub::{Next, Reader};
 use crate::service::news::{Audience, Extras, Item, NewsReader, Streams};
 use crate::service::{Right, StoredGame};
-use crate::wire::{Game, Message, News, Tournament};
+use crate::wire::{Game, Message, News, NewsPage, Tournament};
 
 /// One server-sent event.
 #[derive(ToSchema)]
@@ -71,6 +73,50 @@ pub async fn follow_me(
             .open(Audience::Account(account), caller.session().await?, seen)
             .await?,
     ))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct CursorParams {
+    /// The `next_cursor` of the answer before.
+    #[serde(default, deserialize_with = "params::text")]
+    cursor: Option<String>,
+}
+
+query! {
+    struct PollQuery { from: CursorParams, wait: Wait }
+}
+
+/// Poll your account
+///
+/// The events of `/v1/me/events` that follow `cursor`, about 100 at most. Without a cursor it gives
+/// what a new stream begins with: every open `challenge`, and `your_turn` for every game that is
+/// waiting on you. A turn is reported once to a client that passes each `next_cursor` on.
+/// `wait_ms` holds the answer while there is no event.
+#[utoipa::path(
+    tag = "Lobby",
+    security(("bearer" = [])),
+    params(PollQuery),
+    responses(
+        (status = 200, description = "The events, and where to go on from", body = NewsPage),
+        (status = 409, description = "`resume_too_old`: poll again without a cursor"),
+        UsesDatabase,
+    ),
+)]
+#[get("/v1/me/news")]
+pub async fn poll_news(
+    streams: Data<Streams>,
+    caller: Caller,
+    Params(PollQuery { from, wait }): Params<PollQuery>,
+) -> Result {
+    let session = caller.require_session(Right::ReadOwnAccount).await?;
+    let cursor = from.cursor.filter(|cursor| !cursor.trim().is_empty());
+    let poll = streams.poll(session, cursor.as_deref(), wait.longest());
+    let (items, next_cursor) = poll.await?;
+    Ok(ok(&NewsPage {
+        events: items.iter().map(|shared| news(&shared.item)).collect(),
+        next_cursor,
+    }))
 }
 
 #[derive(Deserialize, IntoParams)]

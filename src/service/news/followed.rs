@@ -79,17 +79,21 @@ async fn next_to_send(
         if latest.is_over() {
             return None;
         }
-        let changes_nothing = match latest.last_event.as_ref().map(|event| &event.change) {
-            Some(Change::ClockAdjusted { .. } | Change::TimeAdded(_) | Change::Edited { .. }) => {
-                true
-            }
-            Some(Change::Offered(Offer { by, .. })) => *by == side,
-            _ => false,
-        };
+        let last = latest.last_event.as_ref();
+        let changes_nothing = last.is_some_and(|event| begins_no_turn(&event.change, side));
         let is_repeat = changes_nothing && seen == Some(latest.version() - 1);
         seen = Some(latest.version());
         if latest.game.state().calls_for(side) && !is_repeat {
             return Some((latest, (watch, seen)));
         }
+    }
+}
+
+/// Whether `side`, if the game calls for it after `change`, was called for the same reason before.
+pub fn begins_no_turn(change: &Change, side: Side) -> bool {
+    match change {
+        Change::ClockAdjusted { .. } | Change::TimeAdded(_) | Change::Edited { .. } => true,
+        Change::Offered(Offer { by, .. }) => *by == side,
+        _ => false,
     }
 }

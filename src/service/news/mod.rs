@@ -1,8 +1,10 @@
 //! Streams across games. They follow the change log, each from the point that its client names.
 
 mod boards;
+mod cursor;
 mod followed;
 mod pacing;
+mod poll;
 mod reader;
 mod streams;
 

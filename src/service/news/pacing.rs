@@ -10,7 +10,7 @@ use crate::domain::game::TournamentId;
 use crate::domain::tournament::{Stage, Tournament};
 
 /// The events of a tournament this small are never held back.
-const FREE_ENTRANTS: usize = 20;
+pub const FREE_ENTRANTS: usize = 20;
 const PAUSE_PER_ENTRANT: Duration = Duration::from_millis(10);
 /// The games of a round start together, and often end so.
 const RESULTS_GATHER_FOR: Duration = Duration::from_millis(300);

@@ -6,15 +6,17 @@ use std::time::Duration;
 
 use super::boards::Boards;
 use super::{Audience, Item, NewsReader, SharedItem};
-use crate::domain::game::{Invalid, RematchStatus, TokenHash, TournamentId};
+use crate::domain::account::AccountName;
+use crate::domain::game::{Invalid, Moment, RematchStatus, TokenHash, TournamentId};
 use crate::runtime::{InUse, Versioned};
 use crate::service::accounts::TRUSTED_FOR;
 use crate::service::fresh::FreshReads;
 use crate::service::hub::Topic;
+use crate::service::log::topics;
 use crate::service::presence::Presence;
 use crate::service::tournaments::Reports;
 use crate::service::{ChangeLog, Core, Games, Result, ServiceError, Session, Sessions, messages};
-use crate::store::log::{self, Entry};
+use crate::store::log::{self, Entry, Scope};
 use crate::store::{Db, challenges};
 
 pub struct Streams {
@@ -123,8 +125,29 @@ impl Streams {
         }
     }
 
+    /// A page of the account's entries after number `after`, with their numbers and times.
+    /// Also gives the number up to which the page is complete.
+    pub(in crate::service) async fn entries_for(
+        &self,
+        account: AccountName,
+        after: i64,
+    ) -> Result<(Vec<(i64, Moment, Entry)>, i64)> {
+        let (mut rows, until) = self.log.page(after, Scope::Account(account)).await?;
+        // An account that has both seats of a game is in its entries twice.
+        rows.dedup_by_key(|row| row.number);
+        let entries = rows
+            .into_iter()
+            .filter_map(|row| Some((row.number, row.at, row.entry?)))
+            .filter(|(_, _, entry)| topics(entry).contains(&Topic::Account(account)));
+        Ok((entries.collect(), until))
+    }
+
     /// None if its subject has been deleted or is damaged.
-    pub(super) async fn item(&self, number: i64, entry: &Entry) -> Result<Option<Arc<SharedItem>>> {
+    pub(in crate::service) async fn item(
+        &self,
+        number: i64,
+        entry: &Entry,
+    ) -> Result<Option<Arc<SharedItem>>> {
         let read = async { Ok(unless_lost(self.read(entry).await)?.map(Item::shared)) };
         self.items.get(number, read).await
     }
