@@ -82,6 +82,21 @@ fn an_account_hears_of_what_happens_on_another_server() {
 }
 
 #[test]
+fn an_account_still_hears_of_its_turns_after_its_opponent_is_renamed() {
+    let server = keyed();
+    let admin = server.signed(ADMIN_KEY);
+    let [ada, bob] = ["Ada", "Bob"].map(|name| admin.account(name));
+    let game = ada.rated_against(&bob);
+    game.play("a1");
+    let mut stream = bob.follow("/v1/me/events");
+    stream.tells("your_turn");
+    admin.changing("Ada", json!({"name": "Eve"})).send().ok();
+    game.play("b1 a2");
+    let turn = stream.tells("your_turn");
+    turn.has(json!({"game": {"ply": 3, "seats": {"x": {"account": "Eve"}}}}));
+}
+
+#[test]
 fn the_public_hears_only_of_what_is_listed() {
     let server = Server::start();
     let [ada, _bob] = ["Ada", "Bob"].map(|name| server.account(name));

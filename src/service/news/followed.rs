@@ -1,28 +1,45 @@
 //! Follows an account's games for its stream, and tells when one calls for it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use futures_util::StreamExt;
-use futures_util::stream::{self, BoxStream, SelectAll};
+use futures_util::future::BoxFuture;
+use futures_util::stream::FuturesUnordered;
 
-use super::Item;
 use crate::domain::account::AccountName;
 use crate::domain::game::{Change, GameId, Offer};
 use crate::domain::rules::Side;
 use crate::service::hub::{Topic, Watch};
 use crate::service::{Games, Result, StoredGame};
 
+/// What has become of a followed game.
+pub enum Followed {
+    Calls(Arc<StoredGame>),
+    /// Its watch has ended, as it does when a player is renamed. It must be followed again.
+    Lost(GameId),
+}
+
+struct Progress {
+    id: GameId,
+    side: Side,
+    watch: Watch,
+    seen: Option<u32>,
+}
+
 enum Step {
-    Send(Item),
-    End(GameId),
+    Calls(Arc<StoredGame>),
+    Lost,
+    Over,
 }
 
 #[derive(Default)]
 pub struct FollowedGames {
     followed: HashSet<GameId>,
+    /// The last version that was seen of each game that is to be followed again.
+    lost: HashMap<GameId, u32>,
     /// These wait on the hub alone. A query left half done by a slow reader would hold its connection.
-    steps: SelectAll<BoxStream<'static, Step>>,
+    steps: FuturesUnordered<BoxFuture<'static, (Progress, Step)>>,
 }
 
 impl FollowedGames {
@@ -36,57 +53,69 @@ impl FollowedGames {
         if self.followed.contains(&id) {
             return Ok(None);
         }
-        let watch = games.hub().watch(Topic::Game(id));
+        let (watch, seen) = (games.hub().watch(Topic::Game(id)), self.lost.remove(&id));
         let stored = games.get(id).await?;
         if let Some(side) = stored.game.state().seat_of(account.into()) {
             self.followed.insert(id);
-            let versions = stream::unfold((watch, None), move |(watch, seen)| {
-                next_to_send(watch, seen, side)
-            });
-            self.steps.push(
-                versions
-                    .map(|stored| Step::Send(Item::YourTurn(stored)))
-                    .chain(stream::iter([Step::End(id)]))
-                    .boxed(),
-            );
+            let progress = Progress {
+                id,
+                side,
+                watch,
+                seen,
+            };
+            self.steps.push(Box::pin(next_step(progress)));
         }
         Ok(Some(stored))
     }
 
     /// It waits for ever while no game is followed.
-    pub async fn next(&mut self) -> Item {
+    pub async fn next(&mut self) -> Followed {
         loop {
-            match self.steps.next().await {
-                Some(Step::Send(item)) => return item,
-                Some(Step::End(id)) => drop(self.followed.remove(&id)),
-                None => std::future::pending().await,
+            let Some((progress, step)) = self.steps.next().await else {
+                return std::future::pending().await;
+            };
+            let id = progress.id;
+            match step {
+                Step::Calls(stored) => {
+                    self.steps.push(Box::pin(next_step(progress)));
+                    return Followed::Calls(stored);
+                }
+                Step::Lost => {
+                    self.followed.remove(&id);
+                    self.lost.extend(progress.seen.map(|seen| (id, seen)));
+                    return Followed::Lost(id);
+                }
+                Step::Over => drop(self.followed.remove(&id)),
             }
         }
     }
 }
 
-type Progress = (Watch, Option<u32>);
-
-async fn next_to_send(
-    mut watch: Watch,
-    mut seen: Option<u32>,
-    side: Side,
-) -> Option<(Arc<StoredGame>, Progress)> {
+async fn next_step(mut progress: Progress) -> (Progress, Step) {
     loop {
-        let latest = watch
-            .until_game(|stored| Some(stored.version()) > seen)
-            .await?;
+        let (side, seen) = (progress.side, progress.seen);
+        let newer = (progress.watch).until_game(|stored| Some(stored.version()) > seen);
+        let Some(latest) = newer.await else {
+            return (progress, Step::Lost);
+        };
         if latest.is_over() {
-            return None;
+            return (progress, Step::Over);
         }
-        let last = latest.last_event.as_ref();
-        let changes_nothing = last.is_some_and(|event| begins_no_turn(&event.change, side));
-        let is_repeat = changes_nothing && seen == Some(latest.version() - 1);
-        seen = Some(latest.version());
-        if latest.game.state().calls_for(side) && !is_repeat {
-            return Some((latest, (watch, seen)));
+        progress.seen = Some(latest.version());
+        // After a gap, one of the versions in it may have begun the turn.
+        let has_gap = seen.is_none_or(|seen| seen + 1 < latest.version());
+        if is_turn(&latest, side) || (has_gap && latest.game.state().calls_for(side)) {
+            return (progress, Step::Calls(latest));
         }
     }
+}
+
+/// Whether this very version calls on `side` to move or to answer an offer.
+pub fn is_turn(stored: &StoredGame, side: Side) -> bool {
+    let last = stored.last_event.as_ref();
+    !stored.is_over()
+        && stored.game.state().calls_for(side)
+        && !last.is_some_and(|event| begins_no_turn(&event.change, side))
 }
 
 /// Whether `side`, if the game calls for it after `change`, was called for the same reason before.

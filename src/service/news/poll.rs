@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep_until};
 
 use super::cursor::Cursor;
-use super::followed::{FollowedGames, begins_no_turn};
+use super::followed::{Followed, FollowedGames, begins_no_turn};
 use super::pacing::FREE_ENTRANTS;
 use super::streams::unless_lost;
 use super::{Item, SharedItem, Streams};
@@ -76,16 +76,18 @@ impl Streams {
                 return Ok((poll.events, poll.cursor.write(&owner)));
             }
             is_last_look = tokio::select! {
+                biased;
                 latest = entries.after(poll.cursor.log) => latest.is_none(),
                 latest = revocations.after(revoked) => latest.is_none(),
-                item = poll.followed.next() => {
-                    if let Item::YourTurn(stored) = item {
-                        poll.changed.insert(stored.key, stored);
+                () = self.sessions.expiry(&poll.session) => true,
+                () = sleep_until(deadline) => true,
+                followed = poll.followed.next() => {
+                    match followed {
+                        Followed::Calls(stored) => drop(poll.changed.insert(stored.key, stored)),
+                        Followed::Lost(id) => poll.follow(id).await?,
                     }
                     false
                 }
-                () = self.sessions.expiry(&poll.session) => true,
-                () = sleep_until(deadline) => true,
             };
         }
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use tokio::time::{Instant, sleep_until};
 
 use super::boards::Viewer;
-use super::followed::FollowedGames;
+use super::followed::{Followed, FollowedGames};
 use super::pacing::Pacing;
 use super::streams::unless_lost;
 use super::{Audience, Extras, Item, SharedItem, Streams};
@@ -117,7 +117,10 @@ impl Reader for NewsReader {
                 None => return Ok(Some(Next::End)),
             },
             () = sleep_until(held_until.unwrap_or(quiet_at)), if held_until.is_some() => self.release_held(),
-            item = self.followed.next() => return Ok(Some(Next::Item((None, item.shared())))),
+            followed = self.followed.next() => match followed {
+                Followed::Calls(stored) => return Ok(Some(Next::Item((None, Item::YourTurn(stored).shared())))),
+                Followed::Lost(id) => self.backlog.push_back(Task::Follow(id, false)),
+            },
             board = board => return Ok(Some(Next::Item((None, board)))),
             () = sleep_until(quiet_at) => return Ok(Some(Next::Quiet)),
         }
