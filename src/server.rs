@@ -14,7 +14,7 @@ use tokio::runtime::Runtime;
 use crate::api;
 use crate::config::Config;
 use crate::engine::uci::UciError;
-use crate::service::{ExternalEngine, ServiceError, Services};
+use crate::service::{ExternalEngine, ServiceError, Services, webhooks};
 use crate::store::{self, OpenError};
 
 /// Requests in flight get this long to finish, and the database a second more to close.
@@ -101,8 +101,11 @@ impl Drop for Server {
             let stopped = self.http.stop(true);
             let _ =
                 tokio::time::timeout(Duration::from_millis(GRACE_S * 1000 + 300), stopped).await;
-            let _ =
-                tokio::time::timeout(Duration::from_secs(1), self.services.runtime.close()).await;
+            let closed = async {
+                let _ = self.services.webhooks.flush().await;
+                self.services.runtime.close().await;
+            };
+            let _ = tokio::time::timeout(Duration::from_secs(1), closed).await;
         });
         runtime.shutdown_timeout(Duration::from_millis(100));
     }
@@ -120,7 +123,12 @@ async fn launch(config: Config) -> Result<(SocketAddr, Arc<Services>, ServerHand
         .transpose()?;
     let db = store::open(&config.database_url).await?;
     let connections = most_connections();
-    let services = Arc::new(Services::start(db, engine, connections, config.has_messages).await?);
+    let webhooks = webhooks::Settings {
+        networks: config.webhook_networks,
+        render: api::webhook_event,
+    };
+    let services = Services::start(db, engine, connections, config.has_messages, webhooks);
+    let services = Arc::new(services.await?);
     let state = api::State::new(&services, config.access);
     let workers = std::thread::available_parallelism().map_or(2, usize::from);
     let http = HttpServer::new(move || api::app(state.clone()))

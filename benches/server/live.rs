@@ -13,9 +13,9 @@ use crate::http::Table;
 use crate::report::{Report, ms, quantile};
 use crate::rig::{Database, Engine, Server};
 
-const GAMES: u32 = 100;
-const PACE: Duration = Duration::from_millis(500);
-const A_MINUTE: usize = 120;
+pub const GAMES: u32 = 100;
+pub const PACE: Duration = Duration::from_millis(500);
+pub const A_MINUTE: usize = 120;
 
 /// One move under the steady load.
 pub struct Sample {

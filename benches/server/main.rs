@@ -19,12 +19,13 @@ mod rig;
 mod rounds;
 mod scaling;
 mod search;
+mod webhooks;
 
 use std::process::{Command, ExitCode};
 
-const PARTS: [&str; 16] = [
-    "moves", "live", "engines", "bots", "accounts", "rounds", "crowds", "scaling", "import",
-    "erasure", "million", "reviews", "pictures", "memory", "soak", "faults",
+const PARTS: [&str; 17] = [
+    "moves", "live", "engines", "bots", "accounts", "webhooks", "rounds", "crowds", "scaling",
+    "import", "erasure", "million", "reviews", "pictures", "memory", "soak", "faults",
 ];
 
 #[tokio::main(flavor = "current_thread")]
@@ -48,6 +49,7 @@ async fn main() -> ExitCode {
             "engines" => engines::measure().await,
             "bots" => live::measure_beside_bots().await,
             "accounts" => accounts::measure().await,
+            "webhooks" => webhooks::measure().await,
             "rounds" => rounds::measure().await,
             "crowds" => crowds::measure().await,
             "scaling" => scaling::measure().await,

@@ -83,14 +83,23 @@ impl Database {
     }
 
     pub fn serve(&self) -> Server {
-        self.serve_by(&setting("PLYBOARD_BIN"))
+        self.serve_with(&[])
+    }
+
+    pub fn serve_with(&self, flags: &[&str]) -> Server {
+        self.launch(&setting("PLYBOARD_BIN"), flags)
     }
 
     pub fn serve_by(&self, binary: &str) -> Server {
+        self.launch(binary, &[])
+    }
+
+    fn launch(&self, binary: &str, flags: &[&str]) -> Server {
         let log_name = format!("{:x}.log", rand::random::<u32>());
         let log = File::create(self.folder.path().join(log_name)).expect("a log file");
         let mut process = Command::new(binary)
             .args(["--database-url", &self.url, "--listen", "127.0.0.1:0"])
+            .args(flags)
             .current_dir(self.folder.path())
             .stdout(Stdio::piped())
             .stderr(log)

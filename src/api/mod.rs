@@ -36,6 +36,7 @@ use actix_web::web::Data;
 use actix_web::{App, web};
 
 pub use guard::{Access, RateLimit};
+pub use v1::webhook_event;
 
 use crate::service::Services;
 use routes::Routes;
@@ -99,6 +100,7 @@ pub fn app(
         .app_data(Data::from(state.services.messages.clone()))
         .app_data(Data::from(state.services.tournaments.clone()))
         .app_data(Data::from(state.services.streams.clone()))
+        .app_data(Data::from(state.services.webhooks.clone()))
         .app_data(Data::from(state.services.runtime.clock.clone()))
         .app_data(Data::from(state.services))
         .app_data(state.guard)

@@ -37,6 +37,7 @@ use crate::wire::{AccessToken, Code, Event, ExportedGame, News, OAuthRefusal, Pr
         (name = "Accounts", description = "Optional accounts, their tokens and ratings"),
         (name = "Administration", description = "Listing and changing accounts, and the admin log"),
         (name = "Lobby", description = "Challenges, rematches, and streams across games"),
+        (name = "Webhooks", description = "Have an account's events posted to a URL"),
         (name = "Tournaments", description = "Round robins, Swiss tournaments and matches"),
         (name = "Reviewing", description = "One game's moves and positions"),
         (name = "Archive", description = "Find, count, export, import, correct and delete games"),

@@ -30,7 +30,10 @@ const OPERATIONS: [(Scope, &str); 7] = [
         "create_tournament start_tournament start_next_round cancel_tournament delete_tournament adjudicate \
          finish_tournament update_tournament set_result correct_entrant request_bye cancel_bye",
     ),
-    (Scope::Webhooks, ""),
+    (
+        Scope::Webhooks,
+        "create_webhook list_webhooks get_webhook update_webhook delete_webhook",
+    ),
     (
         Scope::Account,
         "create_token list_tokens rename_token revoke_token authorize_client \

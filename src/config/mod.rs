@@ -71,6 +71,10 @@ pub struct Settings {
     #[arg(long, env = "PLYBOARD_TRUSTED_PROXIES", value_name = "LIST")]
     pub trusted_proxies: Option<String>,
 
+    /// Addresses or networks, with commas between, that webhooks may reach although they are not public
+    #[arg(long, env = "PLYBOARD_WEBHOOK_NETWORKS", value_name = "LIST")]
+    pub webhook_networks: Option<String>,
+
     /// A UCI engine for chess analysis and review
     #[arg(long, env = "PLYBOARD_UCI_ENGINE", value_name = "PATH")]
     pub uci_engine: Option<String>,
@@ -94,6 +98,7 @@ pub struct Config {
     pub listen: SocketAddr,
     pub access: Access,
     pub has_messages: bool,
+    pub webhook_networks: Vec<IpNet>,
     pub uci_engine: Option<PathBuf>,
     pub uci_nodes: u64,
     pub log_level: LevelFilter,
@@ -130,6 +135,12 @@ impl Config {
         let proxies = read(
             "PLYBOARD_TRUSTED_PROXIES",
             &settings.trusted_proxies,
+            "a list such as 127.0.0.1,10.0.0.0/8",
+            networks,
+        )?;
+        let webhook_networks = read(
+            "PLYBOARD_WEBHOOK_NETWORKS",
+            &settings.webhook_networks,
             "a list such as 127.0.0.1,10.0.0.0/8",
             networks,
         )?;
@@ -181,6 +192,7 @@ impl Config {
                 public_url,
             },
             has_messages: has_messages.unwrap_or(true),
+            webhook_networks: webhook_networks.unwrap_or_default(),
             uci_engine: given(&settings.uci_engine).map(PathBuf::from),
             uci_nodes: uci_nodes.map_or(DEFAULT_UCI_NODES, NonZeroU64::get),
             log_level: level.unwrap_or(LevelFilter::INFO),

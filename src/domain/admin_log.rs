@@ -23,6 +23,7 @@ pub enum AdminAction {
     DisplayNameSet,
     PasswordReset,
     TokenCreated,
+    WebhookRemoved,
     GameAdjudicated,
     GameTimeAdded,
     GameEdited,

@@ -19,6 +19,7 @@ pub mod rules;
 pub mod scope;
 pub mod score;
 pub mod tournament;
+pub mod webhook;
 pub mod words;
 
 /// A short, printable excerpt of untrusted text, for use in a message.

@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep, timeout_at};
 
 use super::{Result, ServiceError, StoredGame};
 use crate::domain::account::AccountName;
-use crate::domain::game::{ChallengeId, GameId, TournamentId};
+use crate::domain::game::{ChallengeId, GameId, TournamentId, WebhookId};
 use crate::runtime::{self, Versioned};
 
 pub type Hub = runtime::Hub<Update>;
@@ -29,6 +29,7 @@ pub enum Topic {
     /// The end of one game's review, and of any.
     Review(GameId),
     Reviews,
+    Webhook(WebhookId),
     Public,
 }
 

@@ -7,6 +7,7 @@ use super::{Result, ServiceError};
 use crate::domain::account::AccountName;
 use crate::domain::game::{
     ChallengeId, Game, GameId, GameStatus, Level, Moment, OfferKind, RenamingId, TournamentId,
+    WebhookId,
 };
 use crate::domain::rules::Side;
 use crate::runtime::{Failure, JobKind, Runtime};
@@ -66,6 +67,8 @@ jobs! {
     ReviewSingles(Requester): "review", lease_ms: 5000, budget: 4;
     /// The next review in one caller's batch.
     ReviewBatch(Requester): "review_batch", lease_ms: 5000, budget: 1;
+    /// Delivers a webhook's events, for as long as it is switched on. Most of its time is spent waiting.
+    DeliverWebhook(WebhookId): "webhook", lease_ms: 3000, budget: 5000;
     /// Works out what insights need of each finished review that lacks it.
     FillInPerformances(Everything): "performances", lease_ms: 5000, budget: 1;
 }

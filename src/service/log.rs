@@ -336,6 +336,7 @@ pub fn topics(entry: &Entry) -> Vec<Topic> {
         }
         Entry::ResultChanged(_) => return Vec::new(),
         Entry::TokensRevoked(account) => return vec![Topic::Revocations(account)],
+        Entry::WebhookChanged(id) => return vec![Topic::Webhook(id)],
         Entry::ReviewsEnded(ref ids) => {
             topics.extend(ids.iter().copied().map(Topic::Review));
             topics.push(Topic::Reviews);

@@ -30,6 +30,7 @@ mod threads;
 mod tidy;
 pub mod tournaments;
 mod transaction;
+pub mod webhooks;
 
 use std::sync::Arc;
 
@@ -49,6 +50,7 @@ pub use rights::Right;
 pub use search::Search;
 pub use threads::{ANIMATIONS, PICTURES, spawn_blocking, spawn_blocking_if_long};
 pub use tournaments::Tournaments;
+pub use webhooks::Webhooks;
 
 use crate::domain::account::{Account, AccountName};
 use crate::domain::game::Invalid;
@@ -85,6 +87,7 @@ pub struct Services {
     pub messages: Arc<Messages>,
     pub tournaments: Arc<Tournaments>,
     pub streams: Arc<Streams>,
+    pub webhooks: Arc<Webhooks>,
 }
 
 /// What every feature is built from. Each keeps only the parts that it uses.
@@ -113,6 +116,7 @@ impl Services {
         external_engine: Option<ExternalEngine>,
         connections: usize,
         has_messages: bool,
+        webhooks: webhooks::Settings,
     ) -> Result<Services> {
         let runtime = Runtime::start(db.clone()).await?;
         let transactions = Arc::new(Transactions::new(&runtime, hub::Hub::new(connections)));
@@ -156,18 +160,25 @@ impl Services {
         let sessions = Arc::new(Sessions::start(&core));
         let accounts = Accounts::start(&core, sessions.clone());
         let tournaments = Tournaments::start(&core, reports.clone());
+        let streams = Arc::new(Streams::new(
+            &core,
+            presence.clone(),
+            sessions.clone(),
+            reports,
+        ));
         Ok(Services {
             renamer: Renamer::start(&core, accounts.clone(), tournaments.clone(), indexer),
             accounts,
             profiles: Arc::new(Profiles {
                 db: db.clone(),
                 clock: core.runtime.clock.clone(),
-                presence: presence.clone(),
+                presence,
             }),
             lobby: Lobby::start(&core),
             messages: Arc::new(Messages::new(&core)),
             tournaments,
-            streams: Arc::new(Streams::new(&core, presence, sessions.clone(), reports)),
+            webhooks: Webhooks::start(&core, streams.clone(), webhooks, connections),
+            streams,
             archive: Arc::new(Archive::new(db.through(Readers::Searches), search.clone())),
             reviews: Reviews::start(&core, analyser.clone(), search.clone()),
             sessions,

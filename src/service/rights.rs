@@ -95,6 +95,10 @@ pub enum Right<'a> {
     /// Allow an OAuth client to have a token.
     Authorize,
     BecomeBot,
+    /// Make or change a webhook, which looks up its host.
+    SetWebhook,
+    /// Reach the webhooks that the token made. With `ManageOwnTokens` too, it reaches all of the account's.
+    ManageWebhooks,
     /// Set a password or make a token, for the account of this name.
     SetCredentials(&'a str),
     ChangeAccount(&'a str),
@@ -191,6 +195,8 @@ impl Right<'_> {
             CreateTournament | Enter(..) | Withdraw(..) | Direct(_) => Scope::Organise,
             DeleteTournament(_) | Adjudicate(..) | GiveTime(_) => Scope::Organise,
 
+            SetWebhook | ManageWebhooks => Scope::Webhooks,
+
             ManageOwnTokens | Authorize | SetCredentials(_) => Scope::Account,
             ChangeAccount(_) | CloseAccount(_) => Scope::Account,
 
@@ -259,6 +265,8 @@ impl Right<'_> {
             PlayAsAccount | AnswerChallenge => (Valid, Free, accounts()),
             ReadOwnAccount | ManageOwnTokens | SignOut => (Valid, Free, accounts()),
             Challenge | ListOwnChallenges | BecomeBot | Authorize => (Valid, Granted, accounts()),
+            SetWebhook => (Valid, Granted, accounts()),
+            ManageWebhooks => (Valid, Free, accounts()),
             CreateTournament if admin => (Open, Free, anyone),
             CreateTournament => (Valid, Granted, accounts()),
             SeatAccount(name) | CloseAccount(name) => {

@@ -26,6 +26,7 @@ mod shapes;
 pub mod sightings;
 pub mod tokens;
 pub mod tournaments;
+pub mod webhooks;
 
 pub use copy::{copy, open};
 #[cfg(test)]

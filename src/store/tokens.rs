@@ -128,7 +128,11 @@ pub async fn note_uses(tx: &mut Transaction<'_>, uses: &[Use]) -> Result<()> {
 }
 
 /// The one way in which a token is deleted.
+/// With their webhooks.
 pub async fn remove(tx: &mut Transaction<'_>, tokens: &[Token]) -> Result<()> {
+    let webhooks = "DELETE FROM webhooks WHERE token_hash IN (SELECT token_hash FROM ? AS old)";
+    tx.run_on(Statement::new(webhooks).by_index(), tokens)
+        .await?;
     let delete = Statement::new(
         "DELETE FROM tokens WHERE (account, id) IN (SELECT account, id FROM ? AS old)",
     );

@@ -69,7 +69,30 @@ lists! {
     KnownAdminAction: growing names::<admin_log::AdminAction>();
     KnownWarning: growing names::<WarningCode>();
     KnownEvent: growing ["created", "joined", "moved", "offered", "declined", "took_back", "clock_adjusted", "time_added", "ended", "edited", "rated", "corrected"];
-    KnownNews: growing ["challenge", "rematch_offered", "rematch_declined", "rematch_withdrawn", "rematch_expired", "game_created", "game_started", "game_finished", "game_corrected", "your_turn", "tournament", "game_changed", "message"];
+    KnownNews: growing NEWS;
+    AccountNews: closed account_news();
+}
+
+const NEWS: &[&str] = &[
+    "challenge",
+    "rematch_offered",
+    "rematch_declined",
+    "rematch_withdrawn",
+    "rematch_expired",
+    "game_created",
+    "game_started",
+    "game_finished",
+    "game_corrected",
+    "your_turn",
+    "tournament",
+    "game_changed",
+    "message",
+];
+
+/// The types of event that an account's stream has.
+pub fn account_news() -> Vec<&'static str> {
+    let is_own = |name: &&str| !["game_created", "game_changed"].contains(name);
+    NEWS.iter().copied().filter(is_own).collect()
 }
 
 /// Those of every kind, each once.

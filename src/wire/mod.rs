@@ -34,6 +34,7 @@ pub mod tournament_text;
 mod tournaments;
 mod variations;
 mod view;
+mod webhooks;
 pub mod words;
 
 use indexmap::IndexMap;
@@ -72,6 +73,9 @@ pub use tournament_requests::{AdjudicationRequest, EntrantRequest, TournamentReq
 pub use tournaments::{Book, Tournament, TournamentList};
 pub use variations::Variations;
 pub use view::{LastMove, Outcome, View, ViewSummary};
+pub use webhooks::{
+    NewWebhook, Webhook, WebhookChangeRequest, WebhookList, WebhookRequest, read_event_types,
+};
 
 use crate::domain::rules::{Kind, PerSide};
 

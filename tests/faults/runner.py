@@ -25,6 +25,7 @@ import shares  # noqa: F401
 import spectators  # noqa: F401
 import tls  # noqa: F401
 import tournaments  # noqa: F401
+import webhooks  # noqa: F401
 from harness.scene import FAULTS, Scene, Skip
 
 LONGEST_S = 600

@@ -74,3 +74,5 @@ mod tournament_results;
 mod tournaments;
 mod tries;
 mod waiting;
+mod webhook_deliveries;
+mod webhooks;

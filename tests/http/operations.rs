@@ -1,8 +1,13 @@
 //! Every operation in the OpenAPI document, and what it needs in order to succeed.
 
+use std::sync::LazyLock;
+
 use crate::harness::*;
 
 pub const ADMIN_KEY: &str = "an-admin-key-0123456789";
+
+/// It stands in for the URL in an example of a webhook, so that no server is pointed elsewhere.
+static RECEIVER: LazyLock<Receiver> = LazyLock::new(|| Receiver::answering(204));
 
 pub struct Operation {
     pub method: String,
@@ -49,6 +54,7 @@ pub fn staged(server: &Api, operation: &Operation) -> Staged {
             "/v1/accounts/",
             "/v1/me",
             "/v1/tokens",
+            "/v1/webhooks",
             "/v1/authorizations",
             "/v1/challenges",
         ])
@@ -74,6 +80,7 @@ pub fn staged(server: &Api, operation: &Operation) -> Staged {
         _ if path.ends_with("/cancel") => own.challenge(json!({"kind": "ultimate", "unlisted": true, "to": server.account(&fresh_name()).get("/v1/me").ok()["name"]}))["id"].clone(),
         _ if is_under(&["/v1/challenges/"]) => server.account(&fresh_name()).challenge(json!({"kind": "chess", "to": name}))["id"].clone(),
         _ if is_under(&["/v1/tokens/"]) => own.post("/v1/tokens", json!({})).with_status(201)["id"].clone(),
+        _ if is_under(&["/v1/webhooks/"]) => own.post("/v1/webhooks", json!({"url": RECEIVER.url})).with_status(201)["id"].clone(),
         _ => name.into(),
     };
     Staged {
@@ -228,7 +235,12 @@ impl Operation {
         let Some(content) = self.spec["requestBody"]["content"].as_object() else {
             return vec![String::new()];
         };
-        let text = |body: Value| body.as_str().map_or_else(|| body.to_string(), String::from);
+        let text = |mut body: Value| {
+            if let Some(url) = body.get_mut("url") {
+                *url = json!(RECEIVER.url);
+            }
+            body.as_str().map_or_else(|| body.to_string(), String::from)
+        };
         let bodies = Vec::from_iter(
             content
                 .values()

@@ -52,16 +52,20 @@ const ROWS: &[(&str, &str)] = &[
     ("401 401 403 401 ok ok ok 403 401", "create_account"),
     (
         "401 401 ok 401 403 403 ok 403 401",
-        "get_me list_tokens authorize_client follow_me poll_news create_challenge",
+        "get_me list_tokens authorize_client follow_me poll_news create_challenge create_webhook list_webhooks",
     ),
     (
         "401 401 ok 401 403 ok ok 403 401",
         "create_tournament list_imports",
     ),
+    (
+        "401 401 404 401 403 ok ok 403 401",
+        "get_webhook delete_webhook",
+    ),
     ("401 401 ok 401 403 400 ok 403 401", "create_token"),
     (
         "401 401 404 401 403 403 404 403 401",
-        "rename_token revoke_token",
+        "rename_token revoke_token update_webhook",
     ),
     (
         "401 401 403 401 403 403 403 403 401",

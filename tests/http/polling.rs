@@ -144,7 +144,9 @@ fn a_message_is_reported_only_to_a_token_that_may_play() {
     }
     let writing = game.acting("black", "messages");
     writing.json(json!({"text": "Hi"})).send().with_status(201);
-    player.tells("message").has(json!({"message": {"text": "Hi"}}));
+    player
+        .tells("message")
+        .has(json!({"message": {"text": "Hi"}}));
     reader.tells_nothing();
 }
 
@@ -176,6 +178,9 @@ fn a_cursor_that_is_damaged_foreign_or_older_than_the_log_is_refused() {
         reply.refused_for("invalid_request", "next_cursor");
     }
     white_in_new_game(&bob.api);
+    // Once the stream has told of the game, Ada's cursor can move past it.
+    let mut stream = bob.api.follow("/v1/me/events?after_version=0");
+    stream.tells("game_started");
     ada.tells_nothing();
     server.terminate();
     let database = &server.database;

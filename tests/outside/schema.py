@@ -7,6 +7,7 @@ a real token, and the run fails unless every operation succeeded at least once.
 import contextlib
 import pathlib
 import random
+import socket
 import sys
 import tempfile
 
@@ -85,6 +86,7 @@ OF_ACCOUNTS = (
     "/v1/authorizations",
     "/v1/challenges",
     "/v1/tournaments",
+    "/v1/webhooks",
 )
 # Their answers never end.
 ENDLESS = ("follow_me", "follow_server", "follow_tournament")
@@ -92,6 +94,8 @@ ENDLESS = ("follow_me", "follow_server", "follow_tournament")
 chance = random.Random(SEED)
 session = requests.Session()
 succeeded = set()
+receiver = socket.create_server(("127.0.0.1", 0))
+RECEIVER_URL = f"http://127.0.0.1:{receiver.getsockname()[1]}/"
 
 
 def post(path, body, token=None):
@@ -157,6 +161,8 @@ def stage_account(name, case):
             case.query["number"] = 3
     elif "/tokens/" in case.path:
         parameters["id"] = post("/v1/tokens", {}, token)["id"]
+    elif "/webhooks/" in case.path:
+        parameters["id"] = post("/v1/webhooks", {"url": RECEIVER_URL}, token)["id"]
     elif "/challenges/" in case.path:
         other = sign_up()
         sender, to = (own, other) if name == "cancel_challenge" else (other, own)
@@ -174,6 +180,12 @@ def shorten(fields, name, longest_allowed):
             fields[name] = type(fields[name])(10)
 
 
+def point_at_receiver(body):
+    """No webhook gets an address that was made up. A URL that is too long stays too long."""
+    if isinstance(body, dict) and isinstance(url := body.get("url"), str):
+        body["url"] = RECEIVER_URL.ljust(len(url), "a")
+
+
 def name_of(case):
     return case.operation.definition.raw["operationId"]
 
@@ -182,6 +194,7 @@ def name_of(case):
 def aim(_context, case, _options):
     shorten(case.query, "wait_ms", 60_000)
     shorten(case.body, "time_ms", 5000)
+    point_at_receiver(case.body)
     if isinstance(case.body, bytes) and not case.body.strip():
         # These bytes are meant to be malformed, but the server reads a blank body as none.
         case.body += b"?"

@@ -32,10 +32,13 @@ mod tournaments;
 mod tries;
 mod visible;
 mod wait;
+mod webhooks;
 
 use actix_web::web;
 use serde::Deserialize;
 use utoipa::IntoParams;
+
+pub use news::webhook_event;
 
 use super::Result;
 use super::routes::Routes;
@@ -140,6 +143,11 @@ pub fn routes(routes: &mut Routes) {
         .service(tokens::revoke_token)
         .service(authorizations::preview_authorization)
         .service(authorizations::authorize_client)
+        .service(webhooks::create_webhook)
+        .service(webhooks::list_webhooks)
+        .service(webhooks::get_webhook)
+        .service(webhooks::update_webhook)
+        .service(webhooks::delete_webhook)
         .service(tournaments::create_tournament)
         .service(tournaments::list_tournaments)
         .service(tournaments::get_tournament)

@@ -260,6 +260,14 @@ async fn next_frame(mut stream: NewsReader) -> Option<(Vec<Bytes>, NewsReader)> 
     }
 }
 
+/// The event's type and its JSON.
+pub fn webhook_event(item: &Item) -> (String, Vec<u8>) {
+    let news = news(item);
+    let json = serde_json::to_vec(&news).unwrap_or_default();
+    (news.kind, json)
+}
+
+/// An event as streams, polls and webhooks all send it.
 fn news(item: &Item) -> News {
     let of_game = |kind: &str, stored: &StoredGame| News {
         kind: kind.into(),

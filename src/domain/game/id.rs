@@ -77,7 +77,7 @@ macro_rules! id_types {
     )*};
 }
 
-id_types!(ChallengeId, ImportId, RenamingId, TournamentId);
+id_types!(ChallengeId, ImportId, RenamingId, TournamentId, WebhookId);
 
 impl ChallengeId {
     /// The game of an accepted challenge has the same id.

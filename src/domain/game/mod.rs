@@ -35,7 +35,7 @@ pub use error::{Damaged, GameError};
 pub use event::{Change, Event, Offer, OfferKind};
 pub use gift::Gift;
 pub use history::{Line, PlayedMove, RefusedPly};
-pub use id::{ChallengeId, GameId, ImportId, RenamingId, TournamentId};
+pub use id::{ChallengeId, GameId, ImportId, RenamingId, TournamentId, WebhookId};
 pub use rematch::RematchStatus;
 pub use renaming::Renaming;
 pub use request::{GameRequest, SeatRequest, Start, read_kind, read_outcome, read_side};

@@ -85,6 +85,27 @@ impl Games {
             .await
     }
 
+    /// The same for one who goes through a game version by version. With the version `before`, it reads only one event.
+    pub(in crate::service) async fn step_to(
+        &self,
+        latest: Arc<StoredGame>,
+        before: Option<Arc<StoredGame>>,
+        version: u32,
+    ) -> Result<Arc<StoredGame>> {
+        // A renaming changes the setup, which no event carries.
+        let is_usable = |before: &Arc<StoredGame>| {
+            before.game.state().seats == latest.game.state().seats && version < latest.version()
+        };
+        let Some(mut stored) = before.filter(is_usable) else {
+            return self.as_of(latest, version).await;
+        };
+        let events = games::events(&self.db, stored.key, stored.version(), version).await?;
+        for event in events.ok_or(ServiceError::NoSuchGame)? {
+            Arc::make_mut(&mut stored).apply(event)?;
+        }
+        Ok(stored)
+    }
+
     async fn latest(&self, id: GameId) -> Result<Arc<StoredGame>> {
         if let Some(stored) = self.checked_in_cache(id).await? {
             return Ok(stored);

@@ -10,8 +10,9 @@ mod streams;
 
 use std::sync::{Arc, OnceLock};
 
+pub use followed::is_turn;
 pub use reader::NewsReader;
-pub use streams::Streams;
+pub use streams::{Streams, unless_lost};
 
 use super::StoredGame;
 use super::hub::Topic;

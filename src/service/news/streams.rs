@@ -199,6 +199,7 @@ impl Streams {
             | Entry::Message { .. }
             | Entry::MessagesChanged(_)
             | Entry::NamesChanged
+            | Entry::WebhookChanged(_)
             | Entry::ReviewsEnded(_) => {
                 return Ok(None);
             }
@@ -213,7 +214,7 @@ impl Streams {
 }
 
 /// Only an outage is worth waiting out.
-pub(super) fn unless_lost<T>(loaded: Result<Option<T>>) -> Result<Option<T>> {
+pub fn unless_lost<T>(loaded: Result<Option<T>>) -> Result<Option<T>> {
     loaded.or_else(|error| match error {
         ServiceError::Unavailable(_) => Err(error),
         _ => Ok(None),

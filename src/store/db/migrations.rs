@@ -11,7 +11,7 @@ const TABLE: &str = "_sqlx_migrations";
 /// The files of `migrations/ENGINE`, in order. A released one is never edited: its checksum is stored.
 macro_rules! migrations {
     ($engine:literal) => {
-        migrations!($engine: "0001_games", "0002_jobs", "0003_archive", "0004_accounts", "0005_tournaments", "0006_imports", "0007_change_log", "0008_review_queue", "0009_admins", "0010_renamings", "0011_scopes", "0013_messages", "0014_corrections", "0015_books")
+        migrations!($engine: "0001_games", "0002_jobs", "0003_archive", "0004_accounts", "0005_tournaments", "0006_imports", "0007_change_log", "0008_review_queue", "0009_admins", "0010_renamings", "0011_scopes", "0012_webhooks", "0013_messages", "0014_corrections", "0015_books")
     };
     ($engine:literal: $($file:literal),*) => {
         migrator(&[$(($file, include_str!(concat!("../../../migrations/", $engine, "/", $file, ".sql")))),*])

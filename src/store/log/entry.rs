@@ -2,7 +2,7 @@
 
 use crate::domain::account::AccountName;
 use crate::domain::challenge::Challenge;
-use crate::domain::game::{ChallengeId, Change, Game, GameId, GameStatus, TournamentId};
+use crate::domain::game::{ChallengeId, Change, Game, GameId, GameStatus, TournamentId, WebhookId};
 use crate::domain::rating::{Origin, RatedResult};
 use crate::domain::rules::{Kind, Outcome, PerSide};
 use crate::domain::tournament::Tournament;
@@ -102,6 +102,8 @@ pub enum Entry {
     NamesChanged,
     /// Reviews that have left the queue, or may have: they are done, failed or cancelled.
     ReviewsEnded(Vec<GameId>),
+    /// Its owner has changed or removed it.
+    WebhookChanged(WebhookId),
 }
 
 impl Entry {
@@ -123,6 +125,7 @@ impl Entry {
             | Entry::MessagesChanged(_)
             | Entry::NamesChanged
             | Entry::ReviewsEnded(_)
+            | Entry::WebhookChanged(_)
             | Entry::TournamentChanged { .. } => [None; 2],
         }
     }

@@ -214,6 +214,7 @@ pub async fn outdated(db: &Db, limit: Moment, most: u32) -> Result<Option<i64>> 
         "WITH oldest AS (SELECT number, at, block FROM change_log ORDER BY number LIMIT ?) \
          SELECT max(number) AS number FROM oldest WHERE at < ? \
          AND number < (SELECT max(number) FROM change_log) AND number <= (SELECT min(number) FROM cursors) \
+         AND (number > (SELECT min(log_cursor) FROM webhooks WHERE disabled_reason IS NULL)) IS NOT TRUE \
          AND (number >= (SELECT min(o.number) FROM oldest o JOIN index_blocks b ON b.block = o.block WHERE b.log_cursor < o.number)) IS NOT TRUE",
     );
     Row::only(&db.rows(select.bind(most).bind(limit)).await?)?.get("number")

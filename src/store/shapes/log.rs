@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{OutcomeShape, numbered_side, side_number, to_json};
 use crate::domain::account::AccountName;
-use crate::domain::game::{ChallengeId, GameId, TournamentId};
+use crate::domain::game::{ChallengeId, GameId, TournamentId, WebhookId};
 use crate::domain::rating::{Origin, RatedResult};
 use crate::domain::rules::{Kind, PerSide};
 use crate::store::games::GameKey;
@@ -133,6 +133,7 @@ pub fn write_entry(entry: &Entry) -> String {
         Entry::MessagesChanged(game) => EntryShape::new("messages_changed", Some(game.as_str())),
         Entry::TokensRevoked(_) => EntryShape::new("tokens_revoked", None),
         Entry::NamesChanged => EntryShape::new("names_changed", None),
+        Entry::WebhookChanged(id) => EntryShape::new("webhook_changed", Some(id.as_str())),
         Entry::ReviewsEnded(ids) => EntryShape {
             ids: ids.iter().map(GameId::as_str).collect(),
             ..EntryShape::new("reviews_ended", None)
@@ -237,6 +238,7 @@ pub fn read_entry(json: &str) -> Option<Entry> {
         "messages_changed" => Entry::MessagesChanged(subject?),
         "tokens_revoked" => Entry::TokensRevoked(accounts[0]?),
         "names_changed" => Entry::NamesChanged,
+        "webhook_changed" => Entry::WebhookChanged(WebhookId(subject?)),
         "reviews_ended" => {
             Entry::ReviewsEnded(shape.ids.into_iter().filter_map(GameId::parse).collect())
         }

@@ -14,6 +14,7 @@ mod setup;
 mod state;
 mod terms;
 pub mod tournament;
+pub mod webhook;
 
 use caseless::Caseless;
 use chrono::{Datelike, NaiveDate};

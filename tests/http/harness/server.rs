@@ -39,7 +39,8 @@ fn serving(database: &Database) -> Command {
     let mut command = binary(database.folder());
     command
         .env("DATABASE_URL", &database.url)
-        .env("PLYBOARD_LISTEN", "127.0.0.1:0");
+        .env("PLYBOARD_LISTEN", "127.0.0.1:0")
+        .env("PLYBOARD_WEBHOOK_NETWORKS", "127.0.0.1");
     command
 }
 

@@ -12,6 +12,7 @@ import { isMembersOnly } from "./access.js";
 import { signInForm } from "./sign-in.js";
 import { leave, lossWarning } from "./sign-out.js";
 import { tokensPanel } from "./tokens.js";
+import { webhooksPanel } from "./webhooks.js";
 
 /** @type {(name: string, onDone: () => Promise<void>) => void} */
 function changePassword(name, onDone) {
@@ -110,7 +111,8 @@ export async function open({ query }) {
       refusal,
     );
   }
-  const tokens = tokensPanel();
+  const webhooks = webhooksPanel();
+  const tokens = tokensPanel(webhooks.refresh);
   const confirmation = h("p", { class: "notice confirmation", role: "status" });
   const onNewPassword = () => {
     fill(confirmation, "Your password is changed. Every other device and client is signed out.");
@@ -140,6 +142,7 @@ export async function open({ query }) {
     refusal,
     confirmation,
     tokens.element,
+    webhooks.element,
     h(
       "div",
       { class: "row spread" },

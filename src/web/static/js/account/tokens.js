@@ -48,8 +48,11 @@ function details({ scopes, created_at, expires_at, last_used_at }) {
   ].map((line) => h("small", { class: "muted" }, line));
 }
 
-/** The devices, clients and programs that can use the account, and the making of a token for one. */
-export function tokensPanel() {
+/**
+ * The devices, clients and programs that can use the account, and the making of a token for one.
+ * @param {() => unknown} onRefresh
+ */
+export function tokensPanel(onRefresh) {
   const list = h("ul", { class: "tokens", "aria-label": "Tokens" });
   const made = h("div", { class: "stack", role: "status" });
 
@@ -82,6 +85,7 @@ export function tokensPanel() {
 
   /** It never fails, so that a dialog whose work is done does not seem to have failed. */
   async function refresh() {
+    onRefresh();
     try {
       const tokens = await getTokens();
       fill(list, ...tokens.map((token) => item(token, nameOf(token, tokens))));

@@ -1,0 +1,238 @@
+//! Webhooks.
+
+use actix_web::http::header::{CACHE_CONTROL, LOCATION};
+use actix_web::web::{Data, Path};
+use actix_web::{HttpResponse, delete, get, patch, post};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::paging::{self, read_page};
+use crate::api::Result;
+use crate::api::body::Body;
+use crate::api::caller::Caller;
+use crate::api::json::{json, ok};
+use crate::api::openapi::UsesDatabase;
+use crate::api::params::{self, Keyed, Params};
+use crate::api::request::IdempotencyKey;
+use crate::domain::game::WebhookId;
+use crate::service::webhooks::{Change, no_such_webhook};
+use crate::service::{Identity, Right, Webhooks};
+use crate::store::webhooks::Reach;
+use crate::wire::{
+    NewWebhook, Webhook, WebhookChangeRequest, WebhookList, WebhookRequest, lists, read_event_types,
+};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct OfWebhook {
+    /// The webhook's id
+    id: String,
+}
+
+impl OfWebhook {
+    fn id(&self) -> Result<WebhookId> {
+        Ok(WebhookId::parse(&self.id).ok_or_else(no_such_webhook)?)
+    }
+}
+
+async fn as_owner(caller: &Caller) -> Result<Reach> {
+    let session = caller.require_session(Right::ManageWebhooks).await?;
+    if caller.identity().await?.has(Right::ManageOwnTokens) {
+        return Ok(Reach::Account(session.account));
+    }
+    Ok(Reach::Token(session.token))
+}
+
+/// A token cannot have a webhook send it what it could not read itself.
+fn check_may_read(by: Identity, kind: &str) -> Result<()> {
+    if kind == "message" {
+        by.check(Right::PlayAsAccount)?;
+    }
+    Ok(())
+}
+
+async fn as_owner_or_admin(caller: &Caller) -> Result<Reach> {
+    if caller.identity().await?.has(Right::Administer) {
+        return Ok(Reach::All);
+    }
+    as_owner(caller).await
+}
+
+/// Make a webhook
+///
+/// From now on, each of the account's events is posted to `url`. The body is a `News`, as in `/v1/me/events`,
+/// and it is signed with `secret` as the Standard Webhooks specification says. An answer other than 2xx
+/// within 10 s is a failure. The event is then sent again with the same `webhook-id`, after pauses that
+/// grow from a second to an hour. After a day of failures, or an answer of 410, the webhook is switched off.
+/// It ends with the token that made it.
+#[utoipa::path(
+    tag = "Webhooks",
+    security(("bearer" = [])),
+    params(IdempotencyKey),
+    request_body = WebhookRequest,
+    responses(
+        (status = 201, description = "The webhook, with its secret", body = NewWebhook),
+        (status = 404, description = "`not_found`: the request is a repeat, and its webhook has been removed"),
+        (status = 409, description = "`limit_reached`: an account may have 10, and a server 5,000"),
+        (status = 422, description = "`invalid_options`: the address is not public. Or `idempotency_key_reused`"),
+        (status = 429),
+        UsesDatabase,
+    ),
+)]
+#[post("/v1/webhooks")]
+pub async fn create_webhook(
+    webhooks: Data<Webhooks>,
+    caller: Caller,
+    Keyed(key, _): Keyed,
+    Body(body): Body<WebhookRequest>,
+) -> Result {
+    let session = caller.require_session(Right::SetWebhook).await?;
+    let by = caller.identity().await?;
+    let types = match &body.types {
+        Some(names) => read_event_types(names)?,
+        None => (lists::account_news().into_iter())
+            .filter(|kind| check_may_read(by, kind).is_ok())
+            .map(String::from)
+            .collect(),
+    };
+    for kind in &types {
+        check_may_read(by, kind)?;
+    }
+    let owner = format!("{} {}", session.owner_name, session.token_id);
+    let key = key.to_make("webhook", &owner, &body);
+    let made = webhooks.create(&session, &body.url, &types, key).await?;
+    let mut response = HttpResponse::Created();
+    response
+        .insert_header((LOCATION, format!("/v1/webhooks/{}", made.id)))
+        .insert_header((CACHE_CONTROL, "no-store"));
+    let (secret, webhook) = (made.secret.clone(), made.into());
+    Ok(json(&mut response, &NewWebhook { secret, webhook }))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct ListParams {
+    /// For an admin: those of every account.
+    #[serde(default, deserialize_with = "params::flag")]
+    all: Option<bool>,
+    /// The most on a page; 100 by default.
+    #[param(minimum = 1, maximum = 1000)]
+    #[serde(default, deserialize_with = "params::number::<_, 1, 1000>")]
+    limit: Option<i64>,
+    /// The `next_cursor` of the page before.
+    #[param(value_type = Option<String>)]
+    #[serde(default, deserialize_with = "paging::cursor")]
+    cursor: Option<u32>,
+}
+
+/// List your webhooks
+///
+/// Those that this token made, each with its last delivery. A token that has the scope `account` too gets all of the account's.
+#[utoipa::path(
+    tag = "Webhooks",
+    security(("bearer" = [])),
+    params(ListParams),
+    responses((status = 200, description = "A page of webhooks", body = WebhookList), UsesDatabase),
+)]
+#[get("/v1/webhooks")]
+pub async fn list_webhooks(
+    webhooks: Data<Webhooks>,
+    caller: Caller,
+    Params(page): Params<ListParams>,
+) -> Result {
+    let reach = if page.all == Some(true) {
+        caller.require(Right::Administer).await?;
+        Reach::All
+    } else {
+        as_owner(&caller).await?
+    };
+    let read = async |skipped, most| webhooks.list(reach, skipped, most).await;
+    let (found, next_cursor) = read_page(page.cursor, page.limit.unwrap_or(100), read).await?;
+    Ok(ok(&WebhookList {
+        webhooks: found.into_iter().map(Webhook::from).collect(),
+        next_cursor,
+    }))
+}
+
+/// Read a webhook
+///
+/// It takes the token that made it, one of its account's that has the scope `account` too, or an admin's.
+#[utoipa::path(
+    tag = "Webhooks",
+    security(("bearer" = [])),
+    params(OfWebhook),
+    responses((status = 200, description = "The webhook", body = Webhook), UsesDatabase),
+)]
+#[get("/v1/webhooks/{id}")]
+pub async fn get_webhook(
+    webhooks: Data<Webhooks>,
+    path: Path<OfWebhook>,
+    caller: Caller,
+    _none: Params,
+) -> Result {
+    let reach = as_owner_or_admin(&caller).await?;
+    Ok(ok(&Webhook::from(webhooks.get(path.id()?, reach).await?)))
+}
+
+/// Change a webhook
+///
+/// It keeps its secret. If it is on afterwards, it is tried at once, from the first event that it has not had.
+/// It takes the token that made it, or one of its account's that has the scope `account` too.
+#[utoipa::path(
+    tag = "Webhooks",
+    security(("bearer" = [])),
+    params(OfWebhook),
+    request_body = Option<WebhookChangeRequest>,
+    responses(
+        (status = 200, description = "The webhook", body = Webhook),
+        (status = 422, description = "`invalid_options`: the address is not public"),
+        (status = 429),
+        UsesDatabase,
+    ),
+)]
+#[patch("/v1/webhooks/{id}")]
+pub async fn update_webhook(
+    webhooks: Data<Webhooks>,
+    path: Path<OfWebhook>,
+    caller: Caller,
+    _none: Params,
+    Body(body): Body<WebhookChangeRequest>,
+) -> Result {
+    let by = caller.require(Right::SetWebhook).await?;
+    let (id, reach) = (path.id()?, as_owner(&caller).await?);
+    let change = Change {
+        url: body.url,
+        types: body.types.as_deref().map(read_event_types).transpose()?,
+        is_enabled: body.enabled,
+    };
+    if change.url.is_some() || change.types.is_some() {
+        let before = webhooks.get(id, reach).await?;
+        for kind in change.types.as_ref().unwrap_or(&before.types) {
+            check_may_read(by, kind)?;
+        }
+    }
+    Ok(ok(&Webhook::from(
+        webhooks.change(id, reach, change).await?,
+    )))
+}
+
+/// Remove a webhook
+///
+/// It takes the token that made it, one of its account's that has the scope `account` too, or an admin's.
+#[utoipa::path(
+    tag = "Webhooks",
+    security(("bearer" = [])),
+    params(OfWebhook),
+    responses((status = 204, description = "It is gone, and no further attempt begins"), UsesDatabase),
+)]
+#[delete("/v1/webhooks/{id}")]
+pub async fn delete_webhook(
+    webhooks: Data<Webhooks>,
+    path: Path<OfWebhook>,
+    caller: Caller,
+    _none: Params,
+) -> Result {
+    let (reach, by) = (as_owner_or_admin(&caller).await?, caller.identity().await?);
+    webhooks.remove(path.id()?, reach, by).await?;
+    Ok(HttpResponse::NoContent().finish())
+}
