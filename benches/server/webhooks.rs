@@ -56,7 +56,10 @@ pub async fn measure() {
         });
         let moves = play(&server, &url).await;
         let sent = HashMap::<_, _>::from_iter(moves.iter().map(|mv| (&mv.turn, mv.sent)));
-        let (due, mut delays) = (moves.iter().map(|mv| mv.receivers).sum::<usize>(), HashMap::new());
+        let (due, mut delays) = (
+            moves.iter().map(|mv| mv.receivers).sum::<usize>(),
+            HashMap::new(),
+        );
         while delays.len() < due {
             let next = timeout(LONGEST_SILENCE, arrivals.recv()).await;
             let (path, turn, at) = next.ok().flatten().expect("every delivery");
