@@ -1,54 +1,26 @@
 // Reads the people in a class list. Where it would have to guess, it names the line instead.
 
 /** @import { Fault, Row } from "./rows.js" */
-import { readRows } from "./rows.js";
+/** @import { Column } from "./people.js" */
+import {
+  CAPTION,
+  columnOf,
+  fullNameIn,
+  isOneCell,
+  misfitsOf,
+  MOST_PEOPLE,
+  objectionToName,
+  readPeople,
+  titledColumns,
+  TOO_LONG,
+} from "./people.js";
 
 /** @typedef {{line: number, account: string, fullName: string}} Person One of the two may be empty. */
-/** @typedef {"account" | "full" | "first" | "middle" | "last" | "name" | null} Column */
 
-const MOST_PEOPLE = 500;
-const LONGEST_TEXT = 200_000;
-const LONGEST_NAME = 100;
 export const ACCOUNT_NAME = /^[\w-]{2,30}$/;
 
-/** @type {[Column, RegExp][]} By a title's letters alone, in lower case and without accents. */
-const TITLES = [
-  ["account", /^(account|user|login|benutzer)(name)?s?$|^(usuario|identifiant)$/],
-  ["first", /^(first|given|fore)(names?)?$|^(vorname|prenom|voornaam)$/],
-  ["middle", /^middle(names?)?$/],
-  ["last", /^(last|family|sur)(names?)?$|^(nachname|familienname|apellidos?|achternaam)$/],
-  [
-    "full",
-    /^(full|display|real)names?$|^(student|pupil|player|member|participant|schuler|eleve|alumno)s?(names?)?$/,
-  ],
-  ["name", /^(names?|nom|nombre|nome|naam)$/],
-];
-const CAPTION = /\b(class|club|year|grade|group|list|roster)\b/i;
 const ADD_TITLES =
   "Add a first row that names the columns, such as “First name, Last name” or “Account, Name”.";
-
-/** @param {string} title */
-function columnOf(title) {
-  const letters = title
-    .normalize("NFD")
-    .toLowerCase()
-    .replace(/[\p{M}\s_'’:.-]/gu, "");
-  return TITLES.find(([, pattern]) => pattern.test(letters))?.[0] ?? null;
-}
-
-/**
- * “Name” is whichever part the other titles lack: the surname in “Name, First name”.
- * @param {string[]} titles
- * @returns {Column[]}
- */
-function titledColumns(titles) {
-  const columns = titles.map(columnOf);
-  const [first, last] = [columns.includes("first"), columns.includes("last")];
-  const besideFull = columns.includes("account") ? null : "account";
-  const alone = first === last ? "full" : first ? "last" : "first";
-  const meaning = columns.includes("full") ? besideFull : alone;
-  return columns.map((column) => (column === "name" ? meaning : column));
-}
 
 /**
  * Whether a cell is an account's name, and not a surname, beside that full name.
@@ -99,24 +71,18 @@ function untitledColumns(rows) {
 }
 
 /** @type {(row: Row, columns: Column[]) => Person} */
-function personOf({ line, cells }, columns) {
-  /** @param {Column} wanted */
-  const cell = (wanted) => cells.filter((text, at) => text && columns[at] === wanted).join(" ");
-  const parts = [cell("first"), cell("middle"), cell("last")].filter(Boolean);
-  const fullName = (cell("full") || parts.join(" ")).replace(/^(\d+[.)]|[-*•]) +/, "");
-  return { line, account: cell("account").replace(/^@/, ""), fullName };
-}
+const personOf = ({ line, cells }, columns) => ({
+  line,
+  account: (cells[columns.indexOf("account")] ?? "").replace(/^@/, ""),
+  fullName: fullNameIn(cells, columns),
+});
 
 /** @param {Person} person */
 function objectionTo({ account, fullName }) {
   if (account && !ACCOUNT_NAME.test(account))
     return "An account's name has 2 to 30 unaccented letters, digits, _ or -.";
   if (!account && !/\p{L}/u.test(fullName)) return "It has no name.";
-  if (fullName.includes("\ufffd"))
-    return "A letter is garbled. Copy the names straight from the spreadsheet.";
-  if (/[@;]/.test(fullName)) return "A name cannot have @ or ; in it.";
-  if ([...fullName].length > LONGEST_NAME) return `A name has at most ${LONGEST_NAME} characters.`;
-  return null;
+  return objectionToName(fullName);
 }
 
 /** @type {(people: Person[]) => Fault[]} */
@@ -133,9 +99,6 @@ function faultsOf(people) {
     return sentence ? [{ line, sentence }] : [];
   });
 }
-
-/** @type {(row: Row) => boolean} */
-const isOneCell = ({ cells }) => cells.filter(Boolean).length === 1;
 
 /**
  * @param {Row[]} rows
@@ -156,27 +119,16 @@ function headOf(rows) {
 export function readClassList(text) {
   /** @param {Fault[]} faults */
   const refused = (faults) => ({ people: [], faults, leftOut: [] });
-  const tooLong = `A list has at most ${MOST_PEOPLE} people, in ${LONGEST_TEXT.toLocaleString("en")} characters. Paste it in parts.`;
-  if (text.length > LONGEST_TEXT)
-    return refused([{ line: text.slice(0, LONGEST_TEXT).split("\n").length, sentence: tooLong }]);
-  const { rows, faults } = readRows(text);
+  const { rows, faults } = readPeople(text);
   if (faults.length > 0 || rows.length === 0) return refused(faults);
   const { titles, skipped } = headOf(rows);
   const body = rows.slice(skipped);
   if (body.length === 0) return refused([]);
-  if (body[MOST_PEOPLE]) return refused([{ line: body[MOST_PEOPLE].line, sentence: tooLong }]);
+  if (body[MOST_PEOPLE]) return refused([{ line: body[MOST_PEOPLE].line, sentence: TOO_LONG }]);
   const columns = titles ? titledColumns(titles) : untitledColumns(body);
   if (!Array.isArray(columns)) return refused([columns]);
-
-  const twice = columns.findIndex((column, at) => column && columns.indexOf(column) < at);
-  if (titles && twice >= 0) {
-    const sentence = `Another column holds the same as “${titles[twice]}”. Remove one of them.`;
-    return refused([{ line: rows[skipped - 1].line, sentence }]);
-  }
-  const sentence =
-    "It has more columns than the title row. If a name has a comma in it, put quotation marks round the name.";
-  const tooWide = body.filter(({ cells }) => cells.slice(columns.length).some(Boolean));
-  if (tooWide.length > 0) return refused(tooWide.map(({ line }) => ({ line, sentence })));
+  const misfits = titles ? misfitsOf(rows[skipped - 1], columns, body) : [];
+  if (misfits.length > 0) return refused(misfits);
 
   const people = body.map((row) => personOf(row, columns));
   const objections = faultsOf(people);

@@ -37,7 +37,7 @@ function cellsOf(text, separator) {
 /**
  * Empty rows are left out. A cell cannot span lines, since no name does.
  * @param {string} text
- * @returns {{rows: Row[], faults: Fault[]}}
+ * @returns {{rows: Row[], faults: Fault[], separator: string}}
  */
 export function readRows(text) {
   const lines = text.replaceAll("\ufeff", "").split(/\r\n|[\n\r\u2028\u2029]/);
@@ -51,5 +51,5 @@ export function readRows(text) {
     if (!cells) faults.push({ line, sentence: "A quotation mark is not closed." });
     else if (cells.some(Boolean)) rows.push({ line, cells });
   }
-  return { rows, faults };
+  return { rows, faults, separator };
 }
