@@ -31,9 +31,9 @@ const PAGES = [
   [/^\/challenges\/(\w+)\/?$/, () => import("./challenges/page.js")],
   [/^\/setup\/?$/, () => import("./admin/setup.js")],
   [/^\/admin(?:\/(class|log))?\/?$/, () => import("./admin/page.js"), "archive admin"],
-  [/^\/tournaments\/?$/, () => import("./tournaments/list.js"), "tournaments"],
-  [/^\/tournaments\/new\/?$/, () => import("./tournaments/form.js"), "tournaments"],
-  [/^\/tournaments\/(\w+)\/wall\/?$/, () => import("./tournaments/wall.js"), "tournaments"],
+  [/^\/tournaments\/?$/, () => import("./tournaments/list.js")],
+  [/^\/tournaments\/new\/?$/, () => import("./tournaments/form.js")],
+  [/^\/tournaments\/(\w+)\/wall\/?$/, () => import("./tournaments/wall.js"), "wall"],
   [/^\/tournaments\/(\w+)[/.,;!)]*$/, () => import("./tournaments/page.js"), "archive tournaments"],
   // A link pasted from a sentence often brings its full stop or bracket along.
   [/^\/games\/([\w-]+)[/.,;!)]*(?:%20)*$/, () => import("./game/page.js"), "board game analysis"],
@@ -196,4 +196,9 @@ addEventListener("hashchange", route);
 followUpgrades();
 startServiceWorker();
 resumeDeliveries();
+if (recall("results", []).length > 0)
+  import("./tournaments/typed-results.js").then(
+    ({ sendResults }) => sendResults(),
+    () => {},
+  );
 onLogin();

@@ -43,7 +43,7 @@
  * @property {number | null} rating_change
  */
 
-/** @typedef {Pick<Clock, "initial_ms" | "increment_ms" | "per_move_ms">} Pace */
+/** @typedef {Pick<Clock, "initial_ms" | "increment_ms" | "per_move_ms"> & {first_move_ms?: number}} Pace */
 /** @typedef {{kind: string, options: Options, clock: Pace | null, rated: boolean}} Terms */
 /** @typedef {{rating: number, deviation: number, provisional: boolean, games: number}} Rating */
 
@@ -85,11 +85,26 @@
  * @property {number | null} bot
  * @property {number | null} rating
  * @property {boolean} withdrawn
+ * @property {string | null} withdrawal
  * @property {number} points
  * @property {Record<string, number>} tiebreaks
  */
 
-/** @typedef {{round: number, game: string | null, seats: Record<string, number>, outcome: Outcome | null}} Pairing */
+/**
+ * @typedef {object} Pairing
+ * @property {number} round
+ * @property {number} board
+ * @property {string | null} game
+ * @property {Record<string, number>} seats
+ * @property {Outcome | null} outcome
+ * @property {string | null} result
+ * @property {number | null} points
+ * @property {boolean} requested
+ * @property {boolean} counts
+ */
+
+/** @typedef {{round: number, board: number, at: string} & Record<"from" | "to" | "by", string | null>} Correction */
+/** @typedef {{name: string, round: number, points: number}} RequestedBye */
 
 /**
  * @typedef {object} TournamentFields
@@ -105,6 +120,15 @@
  * @property {number | null} cycles
  * @property {string | null} starts_at
  * @property {string | null} next_round_at
+ * @property {number} round_gap_ms
+ * @property {boolean} manual_rounds
+ * @property {boolean} unlisted
+ * @property {boolean} over_the_board
+ * @property {number} bye_points
+ * @property {string[]} tiebreaks
+ * @property {RequestedBye[]} byes
+ * @property {string[]} removed
+ * @property {Correction[]} corrections
  * @property {Standing[]} standings
  * @property {Pairing[]} pairings
  * @property {(Score & Record<"elo" | "elo_low" | "elo_high", number | null>) | null} match

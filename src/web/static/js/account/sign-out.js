@@ -5,7 +5,7 @@ import { hasCode, json, send } from "../api/http.js";
 import { gamesById } from "../api/routes.js";
 import { hasUnsent } from "../api/unsent.js";
 import { endSession } from "../session.js";
-import { keptImports, keptSlips, login, seatedGames } from "../storage.js";
+import { keptImports, keptSlips, login, recall, seatedGames } from "../storage.js";
 import { formDialog } from "../ui/dialog.js";
 import { fill, find, h } from "../ui/dom.js";
 import { counted } from "../ui/words.js";
@@ -33,6 +33,7 @@ export async function lossWarning() {
     ...(await gameLosses()),
     imports > 0 && `The right to edit or undo ${counted(imports, "import")} made as a guest.`,
     slips > 0 && `The passwords on ${counted(slips, "slip")}, under “Class list”.`,
+    recall("results", []).length > 0 && "A result that you typed, and that is not saved yet.",
     hasUnsent() && "A move or a request that has not reached the server yet.",
   ].filter(Boolean);
   if (losses.length === 0) return [];

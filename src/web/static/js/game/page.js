@@ -7,6 +7,7 @@ import { chessBoard } from "../board/chess-board.js";
 import { gridBoard } from "../board/grid-board.js";
 import { lineThrough, pathTo, stepAlong } from "../moves/tree.js";
 import { addressOf, keepAddress } from "../place.js";
+import { login } from "../storage.js";
 import { announce, h, setTitle } from "../ui/dom.js";
 import { sidesOf } from "../ui/words.js";
 import { aboutPanel } from "./about.js";
@@ -29,6 +30,8 @@ export async function open({ id, query, signal }) {
   const live = new LiveGame(await withMoves(await getGame(id)), draw, signal);
   const related = live.game.outcome ? await getRelated(id) : null;
   const playing = live.game.outcome ? null : await import("../play/controls.js").catch(unreachable);
+  const hasArbiter = live.game.tournament || (!related && (live.game.clock || login()?.admin));
+  const forArbiter = hasArbiter ? await import("./arbiter.js").catch(unreachable) : null;
   const isChess = live.game.kind === "chess";
   /** @type {number | null} The ply being looked at, or null to keep up with the game. */
   let browsed = /^\d+$/.test(query.get("ply") ?? "") ? Number(query.get("ply")) : null;
@@ -121,6 +124,7 @@ export async function open({ id, query, signal }) {
   const typed = typedMoveForm(live);
   const about = aboutPanel(live);
   const messages = messageSlot(live, signal);
+  const arbiter = forArbiter?.arbiterPanel(live, signal);
   const record = h(
     "section",
     { class: "card record", "aria-label": "Moves" },
@@ -134,6 +138,7 @@ export async function open({ id, query, signal }) {
     findings.element,
     record,
     messages.element,
+    arbiter?.element,
     comment.element,
     controls?.settings,
     about.element,
@@ -182,6 +187,7 @@ export async function open({ id, query, signal }) {
     typed.show();
     about.show(ply, aside ? view?.position : undefined, judgements.length > 0, sides[+flipped]);
     messages.show();
+    arbiter?.show();
     if (!signal.aborted) setTitle(headline(live));
   }
 

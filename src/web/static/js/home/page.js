@@ -40,11 +40,21 @@ export async function open({ query, signal }) {
   const tagline = login()
     ? "Play the computer, a friend, or anyone who is here."
     : "Play the computer, or send a friend a link. No account needed.";
+  const [lists, tournaments] = await Promise.all([
+    lobby(login() && quickPairing(form), signal),
+    // The start page is worth showing without them.
+    login() &&
+      import("../tournaments/own.js").then(
+        ({ ownTournaments }) => ownTournaments(signal),
+        () => null,
+      ),
+  ]);
+  if (tournaments) lists.firstElementChild?.after(tournaments);
   return h(
     "div",
     { class: "home" },
     h("header", {}, h("h1", {}, "Pull up a chair."), h("p", { class: "muted" }, tagline)),
     form,
-    await lobby(login() && quickPairing(form), signal),
+    lists,
   );
 }

@@ -2,7 +2,6 @@
 import { secret } from "../api/http.js";
 import { getKinds } from "../api/routes.js";
 import { createTournament } from "../api/tournaments.js";
-import { chosenClock, clockFields } from "../home/clock-fields.js";
 import { chosenOptions, optionField } from "../home/option-fields.js";
 import { login } from "../storage.js";
 import { fill, h, notice, setTitle } from "../ui/dom.js";
@@ -12,36 +11,66 @@ import {
   choices,
   field,
   onSubmit,
+  select,
   showWhatApplies,
-  textField,
   valuesOf,
 } from "../ui/fields.js";
-import { KIND_NAMES } from "../ui/words.js";
+import { KIND_NAMES, titled } from "../ui/words.js";
+import { bookFields } from "./book.js";
+import { amount, chosenPlan, only, planFields } from "./fields.js";
+import { TIEBREAKS } from "./words.js";
 
-/** @type {(label: string, name: string, value: string | null, min: number, max: number) => Node} */
-const amount = (label, name, value, min, max) =>
-  textField(label, name, value, { type: "number", required: value !== null, min, max });
+const FORMATS = ["swiss", "round_robin"];
+/** @type {Record<string, string[]>} */
+const USUAL_TIEBREAKS = {
+  swiss: ["buchholz_cut_1", "buchholz", "sonneborn_berger", "wins"],
+  round_robin: ["sonneborn_berger", "wins"],
+};
+const ORDINALS = ["First", "Second", "Third", "Fourth", "Fifth"];
 
-/** @type {(when: string, control: Node) => Node} */
-const only = (when, control) => h("fieldset", { "data-when": when }, control);
+/** @param {string} format Each has its own usual values, so each has its own fields. */
+function scoringFields(format) {
+  const names = [
+    ["", "None"],
+    ...Object.entries(TIEBREAKS).map(([name, [, title]]) => [name, title]),
+  ];
+  const tiebreaks = ORDINALS.map((ordinal, at) =>
+    field(`${ordinal} tie-break`, select(`${format}.${at}`, names, USUAL_TIEBREAKS[format][at])),
+  );
+  return only(
+    `format=${format}`,
+    choices(
+      "The odd one out gets a bye, which scores",
+      `${format}.bye`,
+      [
+        ["1", "A point"],
+        ["0.5", "Half"],
+        ["0", "Nothing"],
+      ],
+      format === "swiss" ? "1" : "0",
+    ),
+    h("div", { class: "columns wide" }, ...tiebreaks),
+  );
+}
 
-/** @type {(kind: Kind, values: Record<string, string>, positions: string) => object} */
+/** @type {(kind: Kind, values: Record<string, string>, positions: () => string[]) => object} */
 const request = (kind, values, positions) => ({
-  name: values.name,
+  ...chosenPlan(values),
   format: values.format,
   kind: kind.kind,
   options: chosenOptions(kind, values),
-  clock: { ...chosenClock(values), first_move_ms: Number(values.first_move) * 1000 || null },
-  rounds: Number(values.rounds) || null,
   cycles: Number(values.cycles) || null,
-  positions: positions.split("\n").filter((line) => line.trim()),
   rated: "rated" in values,
-  unlisted: !("listed" in values),
-  starts_at: values.starts_at ? new Date(values.starts_at).toISOString() : null,
-  manual_rounds: values.pace === "manual",
-  round_gap_ms: Number(values.gap ?? 0) * 1000,
-  games_at_once: Number(values.at_once) || null,
+  bye_points: Number(values[`${values.format}.bye`]),
+  tiebreaks: [...new Set(ORDINALS.flatMap((_, at) => values[`${values.format}.${at}`] || []))],
+  ...(values.place === "board"
+    ? { over_the_board: true }
+    : { positions: positions(), games_at_once: Number(values.at_once) || null }),
 });
+
+/** @type {(summary: string, ...content: Node[]) => Node} */
+const folded = (summary, ...content) =>
+  h("details", {}, h("summary", {}, summary), h("div", { class: "stack" }, ...content));
 
 export async function open() {
   setTitle("New tournament");
@@ -61,73 +90,83 @@ export async function open() {
     );
   }
   const kinds = await getKinds();
-  const [options, refusal] = [h("div", { class: "columns" }), notice()];
-  const positions = h("textarea", { rows: 3, autocapitalize: "off", spellcheck: "false" });
+  const [options, refusal] = [h("div", { class: "stack" }), notice()];
+  const [fields, book] = [planFields({ gap: "15", listed: "on" }), bookFields()];
   const create = h("button", { class: "primary large" }, "Create tournament");
+  const rated = checkbox("Rated", { name: "rated" });
   const form = h(
     "form",
     { class: "card stack" },
-    textField("Name", "name", null, { required: true, maxlength: 100 }),
+    fields.name,
     choices("Game", "kind", Object.entries(KIND_NAMES), null),
+    choices(
+      "Played",
+      "place",
+      [
+        ["online", "Online"],
+        ["board", "Over the board"],
+      ],
+      null,
+    ),
+    only(
+      "place=board",
+      h(
+        "p",
+        { class: "muted" },
+        "You enter the players by name, type their results, and pair each round when you are ready. Nobody else needs an account.",
+      ),
+    ),
     h(
       "div",
       { class: "columns wide" },
       choices(
         "Format",
         "format",
-        [
-          ["swiss", "Swiss"],
-          ["round_robin", "Round robin"],
-        ],
+        FORMATS.map((format) => [format, titled(format)]),
         null,
       ),
       only("format=swiss", amount("Rounds", "rounds", "5", 1, 40)),
       only("format=round_robin", amount("Games against each opponent", "cycles", "1", 1, 20_000)),
     ),
-    ...clockFields({}, true),
-    h(
-      "div",
-      { class: "columns wide" },
-      choices(
-        "Each round starts",
-        "pace",
-        [
-          ["auto", "By itself"],
-          ["manual", "When I say"],
-        ],
-        null,
-      ),
-      only("pace=auto", amount("Seconds between rounds", "gap", "15", 0, 2_592_000)),
-    ),
-    h(
-      "details",
-      {},
-      h("summary", {}, "Start time, rules and positions"),
-      h(
-        "div",
-        { class: "stack" },
-        textField("Starts at, if not when you say", "starts_at", null, {
-          type: "datetime-local",
-          max: "9998-12-31T23:59",
-        }),
+    only("place=online", ...fields.clock, fields.pace),
+    folded("Byes and tie-breaks", ...FORMATS.map(scoringFields)),
+    folded(
+      "Start time, rules and positions",
+      fields.start,
+      options,
+      only(
+        "place=online",
         h(
           "div",
           { class: "columns wide" },
-          amount("Seconds to show up (usually 300)", "first_move", null, 1, 2_592_000),
+          fields.firstMove,
           amount("Most games at once", "at_once", null, 1, 250),
         ),
-        options,
-        field("Starting positions, one to a line", positions),
+        h(
+          "p",
+          { class: "muted" },
+          "In a match of two, that many games are played side by side, from as many rounds.",
+        ),
+        ...book.elements,
       ),
     ),
-    checkbox("Rated", { name: "rated" }),
-    checkbox("List it, so that anyone here can find it", { name: "listed", checked: true }),
+    login()?.admin ? rated : only("place=online", rated),
+    fields.listed,
     refusal,
     create,
   );
+  // The browser cannot point at a field that is folded away.
+  form.addEventListener(
+    "invalid",
+    ({ target }) =>
+      /** @type {Element} */ (target).closest("details")?.toggleAttribute("open", true),
+    { capture: true },
+  );
   const chosenKind = () => kinds.find(({ kind }) => kind === valuesOf(form).kind) ?? kinds[0];
-  const showKind = () =>
-    fill(options, ...chosenKind().options.map((option) => optionField(option)));
+  /** @param {Kind["options"][0]} option On a real board, nothing can claim a draw for the players. */
+  const control = (option) =>
+    option.name === "auto_claim" ? only("place=online", optionField(option)) : optionField(option);
+  const showKind = () => fill(options, ...chosenKind().options.map(control));
   // The same form sent again, after a lost answer, is the same tournament.
   let key = secret();
   form.addEventListener("change", ({ target }) => {
@@ -140,7 +179,7 @@ export async function open() {
   onSubmit(form, () =>
     attempt(create, refusal, async () => {
       const { id } = await createTournament(
-        request(chosenKind(), valuesOf(form), positions.value),
+        request(chosenKind(), valuesOf(form), book.positions),
         key,
       );
       location.replace(`#/tournaments/${id}`);

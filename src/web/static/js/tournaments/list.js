@@ -8,7 +8,7 @@ import { counted } from "../ui/words.js";
 import { formatName, stageName } from "./words.js";
 
 /** @param {Tournament} tournament */
-const item = (tournament) =>
+export const tournamentItem = (tournament) =>
   h(
     "li",
     {},
@@ -33,7 +33,7 @@ export async function open() {
   let cursor = null;
   async function extend() {
     const { tournaments, next_cursor } = await withKey(() => getTournaments(cursor));
-    list.append(...tournaments.map(item));
+    list.append(...tournaments.map(tournamentItem));
     more.hidden = !(cursor = next_cursor);
   }
   await extend();

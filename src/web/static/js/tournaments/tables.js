@@ -2,163 +2,219 @@
 /** @import { Pairing, Standing, Tournament } from "../types.js" */
 import { login } from "../storage.js";
 import { h } from "../ui/dom.js";
-import { opponentOf, sidesOf, titled } from "../ui/words.js";
+import { accountName } from "../ui/names.js";
+import { sidesOf, titled } from "../ui/words.js";
 import {
   byNumber,
   entrantName,
   isBye,
-  markFor,
-  pointsFor,
+  isOver,
+  localTime,
+  pairingsOf,
   pointsName,
+  pointsPhrase,
   scoreLine,
+  TIEBREAKS,
 } from "./words.js";
 
-/** Each with its short name, and in full. */
-const TIEBREAKS = [
-  ["buchholz_cut_1", "BH−1", "Buchholz without the lowest opponent"],
-  ["buchholz", "BH", "Buchholz"],
-  ["sonneborn_berger", "SB", "Sonneborn–Berger"],
-  ["wins", "Wins", "Wins"],
-];
-// More games against one opponent are shown as their sum.
-const MOST_MARKS = 4;
-
-/** @type {(heads: Child[], rows: Node[], style: string) => Node} */
-function table(heads, rows, style) {
+/**
+ * @param {string} caption
+ * @param {Child[]} heads
+ * @param {Node[]} rows
+ * @param {string} style
+ */
+export function table(caption, heads, rows, style) {
   const head = h("tr", {}, ...heads.map((name) => h("th", { scope: "col" }, name)));
   return h(
     "div",
-    { class: "card scrolling", tabindex: 0 },
-    h("table", { class: `figures ranking ${style}` }, head, ...rows),
+    { class: "card scrolling", tabindex: 0, role: "region", "aria-label": caption },
+    h(
+      "table",
+      { class: `figures ranking ${style}` },
+      h("caption", {}, caption),
+      h("thead", {}, head),
+      h("tbody", {}, ...rows),
+    ),
   );
 }
 
 /** @param {Standing | undefined} entrant */
 function player(entrant) {
-  if (!entrant?.account) return entrant?.name;
+  if (!entrant?.account) return h("bdi", {}, entrant?.name);
   return h("a", { href: `#/players/${entrant.account}` }, entrantName(entrant));
 }
 
-/** @type {(entrant: Standing, label: number | null, cells: Child[]) => Node} */
-const entrantRow = (entrant, label, cells) =>
+/** @type {(entrant: Standing, isRanked: boolean, cells: Child[]) => Node} */
+export const entrantRow = (entrant, isRanked, cells) =>
   h(
     "tr",
     { class: entrant.account === login()?.name && "own" },
     h(
       "th",
       { scope: "row" },
-      label !== null && h("span", { class: "rank muted" }, String(label)),
-      player(entrant),
-      entrant.withdrawn && h("span", { class: "badge" }, "Withdrew"),
+      h(
+        "div",
+        { class: "entrant" },
+        isRanked && h("span", { class: "rank muted" }, String(entrant.rank)),
+        h(
+          "span",
+          {},
+          player(entrant),
+          entrant.withdrawn &&
+            h(
+              "span",
+              { class: "badge" },
+              entrant.withdrawal === "removed" ? "Removed" : "Withdrew",
+            ),
+        ),
+      ),
     ),
     ...cells.map((cell) => h("td", {}, cell)),
   );
 
+/** @param {Tournament} tournament Gives, say, "after round 3". */
+export function asOf({ round, pairings }) {
+  const last = pairings.findLast(({ counts }) => counts)?.round;
+  if (pairings.some((each) => each.counts && !each.result && !isBye(each)))
+    return `during round ${round}`;
+  return last ? `after round ${last}` : "with no round complete";
+}
+
 /**
  * @param {Tournament} tournament
- * @param {((entrant: Standing) => Node) | null} removal The organiser's button for an entrant.
+ * @param {((entrant: Standing) => Node) | null} changes The organiser's buttons for an entrant.
  */
-export function standingsTable({ standings, format, round }, removal) {
-  const tiebreaks = round ? TIEBREAKS.slice(format === "swiss" ? 0 : 2) : [];
+export function standingsTable(tournament, changes) {
+  const { standings, round } = tournament;
+  const tiebreaks = round ? tournament.tiebreaks : [];
+  const hasRatings = !round || standings.some(({ rating }) => rating !== null);
   const heads = [
-    round ? "Points" : "Rating",
-    ...tiebreaks.map(([, short, title]) => h("abbr", { title }, short)),
+    "Player",
+    round > 0 && "Points",
+    ...tiebreaks.map((name) => h("abbr", { title: TIEBREAKS[name][1] }, TIEBREAKS[name][0])),
+    hasRatings && "Rating",
+    changes && h("span", { class: "unseen" }, "Changes"),
   ];
   const rows = standings.map((entrant) =>
-    entrantRow(entrant, round ? entrant.rank : null, [
-      round ? h("strong", {}, pointsName(entrant.points)) : entrant.rating?.toFixed(0),
-      ...tiebreaks.map(([name]) => String(entrant.tiebreaks[name])),
-      ...(removal ? [!entrant.withdrawn && removal(entrant)] : []),
+    entrantRow(entrant, round > 0, [
+      ...(round ? [h("strong", {}, pointsName(entrant.points))] : []),
+      ...tiebreaks.map((name) => String(entrant.tiebreaks[name])),
+      ...(hasRatings ? [entrant.rating?.toFixed(0)] : []),
+      ...(changes ? [changes(entrant)] : []),
     ]),
   );
-  return table(
-    ["Player", ...heads, ...(removal ? [h("span", { class: "unseen" }, "Remove")] : [])],
-    rows,
-    "",
-  );
+  const caption = round ? `Standings ${asOf(tournament)}` : `Entrants: ${standings.length}`;
+  const order = tiebreaks.map((name) => `${TIEBREAKS[name][1]} (${TIEBREAKS[name][0]})`);
+  return [
+    table(caption, heads.filter(Boolean), rows, changes ? "changeable" : ""),
+    order.length > 0 &&
+      h("p", { class: "muted legend" }, `Tie-breaks, in order: ${order.join(", ")}.`),
+  ];
+}
+
+/** @type {(tournament: Tournament, pairing: Pairing) => Child} */
+export function resultLabel(tournament, pairing) {
+  const { game, outcome, result, points, requested } = pairing;
+  if (isBye(pairing)) return `${requested ? "Requested bye" : "Bye"}: ${pointsName(points ?? 0)}`;
+  const label = result ? scoreLine(result) : outcome || isOver(tournament) ? "Unfinished" : null;
+  if (game)
+    return h("a", { href: `#/games/${game}`, class: !label && "screen-only" }, label ?? "Watch");
+  return label ?? (tournament.over_the_board ? "" : h("span", { class: "screen-only" }, "Waiting"));
+}
+
+/** @param {Standing | undefined} entrant */
+export const ratedPlayer = (entrant) => [
+  player(entrant),
+  entrant?.rating != null && h("small", { class: "muted" }, ` ${entrant.rating.toFixed(0)}`),
+];
+
+/** @type {(tournament: Tournament, round: number, rows: Node[]) => HTMLElement} */
+export function pairingsFrame(tournament, round, rows) {
+  const [first, second] = sidesOf(tournament).map(titled);
+  const heads = [h("abbr", { title: "Board" }, "Bd"), first, "Result", second];
+  return table(`Pairings of round ${round}`, heads, rows, "pairings");
 }
 
 /**
  * @param {Tournament} tournament
  * @param {number} round
- * @param {((pairing: Pairing) => Node) | null} ruling The organiser's button for a game in play.
+ * @param {((pairing: Pairing) => Node) | null} ruling The organiser's button for a game.
  */
 export function pairingsTable(tournament, round, ruling) {
   const [entrants, sides] = [byNumber(tournament), sidesOf(tournament)];
   /** @param {Pairing} pairing */
   function row(pairing) {
-    const { game, outcome, seats } = pairing;
-    const [first, second] = sides.map((side) => entrants.get(seats[side]));
-    const waiting = isBye(pairing) ? "Bye" : game ? "Watch" : "Waiting";
-    const result = outcome ? scoreLine(tournament, outcome) : waiting;
+    const [first, second] = sides.map((side) => entrants.get(pairing.seats[side]));
+    const isOwn = [first, second].some((entrant) => login() && entrant?.account === login()?.name);
     return h(
       "tr",
-      {
-        class:
-          [first, second].some((entrant) => login() && entrant?.account === login()?.name) && "own",
-      },
-      h("td", {}, player(first)),
+      { class: isOwn && "own" },
+      h("th", { scope: "row" }, isBye(pairing) ? "–" : String(pairing.board)),
+      h("td", {}, ...ratedPlayer(first)),
       h(
         "td",
         {},
-        game ? h("a", { href: `#/games/${game}` }, result) : result,
-        game && !outcome && ruling?.(pairing),
+        resultLabel(tournament, pairing),
+        !isBye(pairing) && pairing.counts && ruling?.(pairing),
       ),
-      h("td", {}, player(second)),
+      h("td", {}, ...ratedPlayer(second)),
     );
   }
-  const rows = tournament.pairings.filter((pairing) => pairing.round === round).map(row);
-  return table([titled(sides[0]), "Result", titled(sides[1])], rows, "pairings");
+  return pairingsFrame(tournament, round, pairingsOf(tournament, round).map(row));
 }
 
-/**
- * By rank. A Swiss has a column for each round, and a round robin for each opponent.
- * @param {Tournament} tournament
- */
-export function crosstable(tournament) {
-  const { standings, pairings, format, round } = tournament;
-  const places = new Map(standings.map(({ number }, index) => [number, index]));
-  const columns = format === "swiss" ? round : standings.length;
-  /** @type {{pairing: Pairing, side: string, opponent: number | undefined}[][][]} */
-  const cells = standings.map(() => Array.from({ length: columns }, () => []));
-  for (const pairing of pairings) {
-    for (const [side, number] of Object.entries(pairing.seats)) {
-      const opponent = places.get(pairing.seats[opponentOf(tournament, side)]);
-      const column = format === "swiss" ? pairing.round - 1 : opponent;
-      if (column !== undefined)
-        cells[places.get(number) ?? 0][column].push({ pairing, side, opponent });
-    }
-  }
-  /** @param {(typeof cells)[0][0]} games */
-  function cell(games) {
-    const points = games.map(({ pairing: { outcome }, side }) =>
-      outcome ? pointsFor(outcome, side) : 0,
-    );
-    if (games.length > MOST_MARKS) return pointsName(points.reduce((sum, each) => sum + each));
-    const marks = games.map(({ pairing: { game, outcome }, side, opponent }) => {
-      if (opponent === undefined) return "Bye";
-      const against =
-        format === "swiss" && h("small", { class: "muted" }, `${opponent + 1}${side[0]} `);
-      return h(
-        game ? "a" : "span",
-        { href: game && `#/games/${game}` },
-        against,
-        outcome ? markFor(outcome, side) : "…",
-      );
-    });
-    return h("span", { class: "marks" }, ...marks);
-  }
-  const rows = standings.map((entrant, place) =>
-    entrantRow(entrant, place + 1, [
-      h("strong", {}, pointsName(entrant.points)),
-      ...cells[place].map((games, column) =>
-        format !== "swiss" && column === place ? "×" : cell(games),
+/** @type {(title: string, items: Child[][]) => Child} */
+const listing = (title, items) =>
+  items.length > 0 &&
+  h(
+    "section",
+    { class: "card stack listing", "aria-label": title },
+    h("h2", {}, title),
+    h("ul", {}, ...items.map((item) => h("li", {}, ...item))),
+  );
+
+/** @param {Tournament} tournament Who changed which result, the latest first. */
+export function correctionsList(tournament) {
+  const entrants = byNumber(tournament);
+  const boards = new Map(tournament.pairings.map((each) => [`${each.round}/${each.board}`, each]));
+  const items = tournament.corrections.toReversed().map(({ round, board, from, to, by, at }) => {
+    const seats = boards.get(`${round}/${board}`)?.seats ?? {};
+    const [first, second] = sidesOf(tournament).map((side) => entrants.get(seats[side]));
+    return [
+      `Round ${round}, board ${board}`,
+      ...(first ? [", ", player(first), " against ", player(second)] : []),
+      ": ",
+      h(
+        "strong",
+        {},
+        from ? `from ${scoreLine(from)} to ${scoreLine(to)}` : `set to ${scoreLine(to)}`,
       ),
-    ]),
+      h(
+        "small",
+        { class: "muted" },
+        `By ${by ? accountName(by) : "the server's admin"}, ${localTime(at)}`,
+      ),
+    ];
+  });
+  return listing("Corrections", items);
+}
+
+/** @type {(tournament: Tournament, takeBack: ((bye: Tournament["byes"][0]) => Node) | null) => Child} */
+export function byesList({ byes, standings }, takeBack) {
+  const items = byes.map((bye) => [
+    `Round ${bye.round}: `,
+    player(standings.find(({ name }) => name === bye.name)),
+    `, for ${pointsPhrase(bye.points)} `,
+    takeBack?.(bye),
+  ]);
+  return listing("Requested byes", items);
+}
+
+/** @type {(tournament: Tournament, readmit: (account: string) => Node) => Child} Those removed before the start. */
+export function removedList({ removed, standings }, readmit) {
+  const absent = removed.filter((name) => !standings.some(({ account }) => account === name));
+  return listing(
+    "Removed",
+    absent.map((account) => [`${accountName(account)} `, readmit(account)]),
   );
-  const heads = Array.from(
-    { length: columns },
-    (_, column) => `${format === "swiss" ? "R" : ""}${column + 1}`,
-  );
-  return table(["Player", "Points", ...heads], rows, "crosstable");
 }

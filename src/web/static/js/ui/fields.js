@@ -50,6 +50,18 @@ export function choices(legend, name, options, chosen) {
   return h("fieldset", {}, h("legend", {}, legend), row);
 }
 
+/**
+ * Radio buttons, one to a line, for a choice that has no safe default. None is taken, and one must be.
+ * @type {(legend: string, name: string, options: [string, ...Child[]][]) => HTMLElement}
+ */
+export function openChoices(legend, name, options) {
+  const group = choices(legend, name, options, null);
+  group.classList.add("open-choices");
+  for (const radio of group.querySelectorAll("input"))
+    [radio.defaultChecked, radio.required] = [false, true];
+  return group;
+}
+
 export const nameInput = () =>
   h("input", {
     name: "name",
@@ -79,10 +91,9 @@ export function valuesOf(form) {
  * @param {HTMLFormElement} form
  */
 export function showWhatApplies(form) {
-  const values = valuesOf(form);
   for (const group of form.querySelectorAll("fieldset")) {
     const [name, wanted] = group.dataset.when?.split("=") ?? [];
-    if (name) group.disabled = !wanted.split(",").includes(values[name]);
+    if (name) group.disabled = !wanted.split(",").includes(valuesOf(form)[name]);
   }
 }
 
