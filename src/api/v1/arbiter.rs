@@ -97,7 +97,7 @@ pub async fn set_result(
     tag = "Tournaments",
     security(("bearer" = [])),
     params(InTournament, Format),
-    request_body = TournamentChangeRequest,
+    request_body = Option<TournamentChangeRequest>,
     responses(
         (status = 200, description = "The tournament", body = Tournament),
         (status = 401),

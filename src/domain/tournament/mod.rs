@@ -140,7 +140,7 @@ pub struct Tournament {
     pub pairings: Vec<Pairing>,
     /// The oldest first.
     pub corrections: Vec<Correction>,
-    /// Whether a cycle that another follows has its last two rounds swapped. It is settled at the start.
+    /// Whether a round robin's cycles have their last two rounds swapped where the sides call for it. It is settled at the start.
     pub swaps_last_rounds: bool,
     pub created_at: Moment,
     pub started_at: Option<Moment>,

@@ -223,8 +223,9 @@ impl Tournament {
                 Err(format!("Fewer than 2 entrants were left for round {round}."))
             }
             Format::RoundRobin { cycles } => {
-                let swapped_cycles = if self.swaps_last_rounds { cycles - 1 } else { 0 };
-                Ok(berger::pair(present.len(), round, swapped_cycles))
+                let entrants = present.len();
+                let swaps = |cycle| self.swaps_last_rounds && berger::needs_swap(entrants, cycles, cycle);
+                Ok(berger::pair(entrants, round, swaps))
             }
             Format::Swiss { rounds } => self.pair_swiss(round, rounds).ok_or_else(|| {
                 format!("No legal pairing was left for round {round}: nobody may meet twice, have a second bye or have one side too often.")

@@ -228,7 +228,7 @@ fn runs_of_three(tournament: &Tournament) -> usize {
 
 #[test]
 fn nobody_has_one_side_three_times_running_where_cycles_meet() {
-    for (entrants, cycles) in (2..=14).flat_map(|entrants| (2..=4).map(move |n| (entrants, n))) {
+    for (entrants, cycles) in (2..=14).flat_map(|entrants| (2..=5).map(move |n| (entrants, n))) {
         let mut tournament = started(Format::RoundRobin { cycles }, entrants);
         play_out(&mut tournament);
         assert_eq!(runs_of_three(&tournament), 0, "{entrants} in {cycles}");
