@@ -129,6 +129,28 @@ test("the question about resigning goes when the game ends", async () => {
   await visitor.seesHeadline("You win");
 });
 
+test("a tournament's questions go when it ends", async () => {
+  const ada = await member(shared, "Ada");
+  const visitor = await browserOf(shared, ada, null);
+  const dialog = visitor.page.getByRole("dialog");
+  for (const label of ["Withdraw", "Call it off", "Add the computer"]) {
+    const plan = {
+      name: label,
+      format: "round_robin",
+      kind: "chess",
+      clock: { initial_ms: 60_000 },
+    };
+    const { id } = await ada.call("/tournaments", plan);
+    await ada.call(`/tournaments/${id}/join`);
+    await visitor.open(`/#/tournaments/${id}`);
+    await visitor.seesHeadline(label);
+    await visitor.press(label);
+    await dialog.waitFor();
+    await ada.call(`/tournaments/${id}/cancel`);
+    await dialog.waitFor({ state: "detached" });
+  }
+});
+
 test("the server's refusals are shown without routes, headers or field names", async () => {
   const ada = await member(shared, "Ada");
   const [{ id }] = (await shared.server.call("/import", SCHOLARS_MATE)).imported;

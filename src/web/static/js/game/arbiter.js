@@ -2,7 +2,7 @@
 import { persist, Problem, secret, unreachable } from "../api/http.js";
 import { getTournament, giveTime } from "../api/tournaments.js";
 import { login, ownBearer, tokenFor } from "../storage.js";
-import { formDialog } from "../ui/dialog.js";
+import { during, formDialog } from "../ui/dialog.js";
 import { h, notice } from "../ui/dom.js";
 import { actionButton, openChoices, textField } from "../ui/fields.js";
 import { opponentOf, playerName, sidesOf, titled } from "../ui/words.js";
@@ -39,7 +39,7 @@ async function rule(live) {
   const { adjudicationDialog, rulingDialog } = await import("../tournaments/ruling.js").catch(
     unreachable,
   );
-  if (!live.game.tournament) return adjudicationDialog(live.game);
+  if (!live.game.tournament) return during(live.untilOver, () => adjudicationDialog(live.game));
   const tournament = await getTournament(live.game.tournament);
   const pairing = tournament.pairings.find(({ game }) => game === live.game.id);
   if (!pairing)
@@ -66,7 +66,11 @@ export function arbiterPanel(live, signal) {
     await giveTime(id, { side: opponentOf(live.game, own), add_ms }, tokenFor(live.game, own), key);
     key = secret();
   });
-  const time = h("button", { onclick: () => timeDialog(live) }, "Give time");
+  const time = h(
+    "button",
+    { onclick: () => during(live.untilOver, () => timeDialog(live)) },
+    "Give time",
+  );
   const [ruling, correction] = ["Adjudicate", "Correct the result"].map((label) =>
     actionButton(label, refusal, () => rule(live)),
   );

@@ -4,9 +4,10 @@
 import { secret } from "../api/http.js";
 import { direct } from "../api/tournaments.js";
 import { login, recall, remember } from "../storage.js";
-import { formDialog } from "../ui/dialog.js";
+import { during, formDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { actionButton, attempt } from "../ui/fields.js";
+import { notifyButton } from "../ui/notify-button.js";
 import { counted, opponentOf, sidesOf, titled } from "../ui/words.js";
 import {
   byNumber,
@@ -115,8 +116,9 @@ export function ownState(tournament) {
  * @param {string} id
  * @param {(tournament: Tournament) => void} show
  * @param {Element} refusal
+ * @param {AbortSignal} untilOver
  */
-export function entrantControls(id, show, refusal) {
+export function entrantControls(id, show, refusal, untilOver) {
   let key = secret();
   async function join() {
     const tournament = await direct(id, "join", {}, key);
@@ -144,8 +146,11 @@ export function entrantControls(id, show, refusal) {
     if (own && !own.withdrawn) {
       const withdraw = async () => show(await direct(id, "withdraw"));
       const onclick = () =>
-        formDialog("Withdraw?", "Withdraw", [h("p", {}, afterLeaving(tournament))], withdraw);
-      return [toGame, h("button", { onclick }, "Withdraw")];
+        during(untilOver, () =>
+          formDialog("Withdraw?", "Withdraw", [h("p", {}, afterLeaving(tournament))], withdraw),
+        );
+      const notifying = !tournament.over_the_board && notifyButton({ class: "link" });
+      return [toGame, h("button", { onclick }, "Withdraw"), notifying];
     }
     if (!takesEntries(tournament) || isRemoved(tournament)) return [toGame];
     if (login()) {

@@ -5,7 +5,7 @@ import { Problem, secret } from "../api/http.js";
 import { signed } from "../api/lobby.js";
 import { amend, direct } from "../api/tournaments.js";
 import { login } from "../storage.js";
-import { formDialog } from "../ui/dialog.js";
+import { during, formDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { actionButton, choices } from "../ui/fields.js";
 import { counted } from "../ui/words.js";
@@ -25,9 +25,10 @@ const LEVELS = Array.from("12345678", (level) => [level, level]);
  * @param {() => Tournament} current
  * @param {(tournament: Tournament) => void} show
  * @param {Element} refusal
+ * @param {AbortSignal} untilOver
  * @param {AbortSignal} signal
  */
-export function organiserControls(current, show, refusal, signal) {
+export function organiserControls(current, show, refusal, untilOver, signal) {
   const { id } = current();
   /** @type {(verb: string, body?: object) => Promise<void>} */
   const ask = async (verb, body) => show(await direct(id, verb, body));
@@ -39,7 +40,10 @@ export function organiserControls(current, show, refusal, signal) {
     button(label, work, { class: "link", "aria-label": `${label}: ${subject}` });
   /** @type {(title: string, action: string, effect: string, work: () => Promise<unknown>, isFinal?: boolean) => void} */
   const confirm = (title, action, effect, work, isFinal) =>
-    formDialog(title, action, [h("p", {}, effect)], work, isFinal);
+    during(untilOver, () => formDialog(title, action, [h("p", {}, effect)], work, isFinal));
+  /** @type {(label: string, open: () => unknown, attributes?: Attributes) => HTMLElement} */
+  const dialogButton = (label, open, attributes) =>
+    button(label, () => during(untilOver, open), attributes);
 
   let entryKey = secret();
   function addComputer() {
@@ -106,7 +110,7 @@ export function organiserControls(current, show, refusal, signal) {
       await remove(`/tournaments/${id}`, signed());
       location.replace("#/tournaments");
     }
-    confirm("Delete the tournament?", "Delete", effect, deleteIt, true);
+    formDialog("Delete the tournament?", "Delete", [h("p", {}, effect)], deleteIt, true);
   }
 
   /** @returns {Child[]} What moves the tournament on. */
@@ -122,12 +126,12 @@ export function organiserControls(current, show, refusal, signal) {
         button(next, () => askOnceSaved("next-round"), { class: "primary" }),
       isOpen &&
         (over_the_board
-          ? button("Add entrants", () => entriesDialog(current, show))
-          : button("Add the computer", addComputer)),
+          ? dialogButton("Add entrants", () => entriesDialog(current, show))
+          : dialogButton("Add the computer", addComputer)),
       isOpen &&
         format === "swiss" &&
         standings.length > 0 &&
-        button("Give a bye", () => byeDialog(current(), show)),
+        dialogButton("Give a bye", () => byeDialog(current(), show)),
     ];
   }
 
@@ -136,7 +140,7 @@ export function organiserControls(current, show, refusal, signal) {
     const { status } = current();
     const style = { class: "link" };
     return [
-      !isOver(current()) && button("Edit", () => editDialog(current(), show), style),
+      !isOver(current()) && dialogButton("Edit", () => editDialog(current(), show), style),
       status === "running" && button("Finish early", finish, style),
       !isOver(current()) && button("Call it off", cancel, style),
       (login()?.admin || status === "open") && button("Delete it", deletion, style),

@@ -94,11 +94,12 @@ const offer = (element, controls) =>
 export async function open({ id, query, signal }) {
   let tournament = await getTournament(id);
   const refusal = notice();
-  const entrant = entrantControls(id, show, refusal);
+  const over = new AbortController();
+  const entrant = entrantControls(id, show, refusal, over.signal);
   const forOrganiser =
     isOrganiser(tournament) && (await import("./organiser.js").catch(unreachable));
   const organiser = forOrganiser
-    ? forOrganiser.organiserControls(() => tournament, show, refusal, signal)
+    ? forOrganiser.organiserControls(() => tournament, show, refusal, over.signal, signal)
     : null;
   const usualView = tournament.over_the_board && !isOver(tournament) ? "pairings" : "standings";
   let view = VIEWS.find(([name]) => name === query.get("view"))?.[0] ?? usualView;
@@ -180,6 +181,7 @@ export async function open({ id, query, signal }) {
       notePlace();
     }
     tournament = merged(tournament, latest);
+    if (isOver(tournament)) over.abort();
     const round = Math.min(chosenRound ?? Infinity, tournament.round);
     setTitle(tournament.name);
     write(title, tournament.name);
