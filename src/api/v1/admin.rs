@@ -6,14 +6,14 @@ use serde::{Deserialize, Deserializer};
 use utoipa::IntoParams;
 
 use super::accounts::{OfAccount, setup_code};
-use super::paging::{self, read_page};
+use super::paging::{self, Page};
 use crate::api::Result;
 use crate::api::body::Body;
 use crate::api::caller::Caller;
 use crate::api::error::ApiError;
 use crate::api::json::ok;
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{self, Params, Parsed};
+use crate::api::params::{self, Params, Parsed, query};
 use crate::domain::account::AccountName;
 use crate::domain::display_name::DisplayName;
 use crate::service::accounts::AccountChange;
@@ -26,14 +26,10 @@ struct AccountParams {
     /// A part of the name or of the display name, in any letter case.
     #[serde(default, deserialize_with = "params::text")]
     q: Option<String>,
-    /// The most on a page; 100 by default.
-    #[param(minimum = 1, maximum = 1000)]
-    #[serde(default, deserialize_with = "params::number::<_, 1, 1000>")]
-    limit: Option<i64>,
-    /// The `next_cursor` of the page before.
-    #[param(value_type = Option<String>)]
-    #[serde(default, deserialize_with = "paging::cursor")]
-    cursor: Option<u32>,
+}
+
+query! {
+    struct AccountQuery { wanted: AccountParams, page: Page }
 }
 
 /// List the accounts
@@ -42,19 +38,19 @@ struct AccountParams {
 #[utoipa::path(
     tag = "Administration",
     security(("bearer" = [])),
-    params(AccountParams),
+    params(AccountQuery),
     responses((status = 200, description = "A page of accounts", body = AccountList), UsesDatabase),
 )]
 #[get("/v1/accounts")]
 pub async fn list_accounts(
     profiles: Data<Profiles>,
     caller: Caller,
-    Params(page): Params<AccountParams>,
+    Params(AccountQuery { wanted, page }): Params<AccountQuery>,
 ) -> Result {
     caller.require(Right::Administer).await?;
-    let words = page.q.as_deref().unwrap_or_default();
+    let words = wanted.q.as_deref().unwrap_or_default();
     let read = async |skipped, most| profiles.search(words, skipped, most).await;
-    let (found, next_cursor) = read_page(page.cursor, page.limit.unwrap_or(100), read).await?;
+    let (found, next_cursor) = page.read(read).await?;
     Ok(ok(&AccountList {
         accounts: found.iter().map(Account::from).collect(),
         next_cursor,

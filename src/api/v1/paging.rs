@@ -1,9 +1,33 @@
 //! Pages of a list that is short enough to be counted from its top.
 
-use serde::Deserializer;
+use serde::{Deserialize, Deserializer};
+use utoipa::IntoParams;
 
 use crate::api::params::{self, Parsed};
 use crate::service::Result;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Page {
+    /// The most on a page; 100 by default.
+    #[param(minimum = 1, maximum = 1000)]
+    #[serde(default, deserialize_with = "params::number::<_, 1, 1000>")]
+    limit: Option<i64>,
+    /// The `next_cursor` of the page before.
+    #[param(value_type = Option<String>)]
+    #[serde(default, deserialize_with = "cursor")]
+    cursor: Option<u32>,
+}
+
+impl Page {
+    /// As [`read_page`].
+    pub async fn read<T>(
+        &self,
+        read: impl AsyncFn(u32, u32) -> Result<Vec<T>>,
+    ) -> Result<(Vec<T>, Option<String>)> {
+        read_page(self.cursor, self.limit.unwrap_or(100), read).await
+    }
+}
 
 pub fn cursor<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, u32> {
     params::parsed(from, "the next_cursor of an earlier page", |text| {

@@ -6,13 +6,13 @@ use actix_web::{HttpResponse, delete, get, patch, post};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::paging::{self, read_page};
+use super::paging::Page;
 use crate::api::Result;
 use crate::api::body::Body;
 use crate::api::caller::Caller;
 use crate::api::json::{json, ok};
 use crate::api::openapi::UsesDatabase;
-use crate::api::params::{self, Keyed, Params};
+use crate::api::params::{self, Keyed, Params, query};
 use crate::api::request::IdempotencyKey;
 use crate::domain::game::WebhookId;
 use crate::service::webhooks::{Change, no_such_webhook};
@@ -115,14 +115,10 @@ struct ListParams {
     /// For an admin: those of every account.
     #[serde(default, deserialize_with = "params::flag")]
     all: Option<bool>,
-    /// The most on a page; 100 by default.
-    #[param(minimum = 1, maximum = 1000)]
-    #[serde(default, deserialize_with = "params::number::<_, 1, 1000>")]
-    limit: Option<i64>,
-    /// The `next_cursor` of the page before.
-    #[param(value_type = Option<String>)]
-    #[serde(default, deserialize_with = "paging::cursor")]
-    cursor: Option<u32>,
+}
+
+query! {
+    struct ListQuery { wanted: ListParams, page: Page }
 }
 
 /// List your webhooks
@@ -131,23 +127,23 @@ struct ListParams {
 #[utoipa::path(
     tag = "Webhooks",
     security(("bearer" = [])),
-    params(ListParams),
+    params(ListQuery),
     responses((status = 200, description = "A page of webhooks", body = WebhookList), UsesDatabase),
 )]
 #[get("/v1/webhooks")]
 pub async fn list_webhooks(
     webhooks: Data<Webhooks>,
     caller: Caller,
-    Params(page): Params<ListParams>,
+    Params(ListQuery { wanted, page }): Params<ListQuery>,
 ) -> Result {
-    let reach = if page.all == Some(true) {
+    let reach = if wanted.all == Some(true) {
         caller.require(Right::Administer).await?;
         Reach::All
     } else {
         as_owner(&caller).await?
     };
     let read = async |skipped, most| webhooks.list(reach, skipped, most).await;
-    let (found, next_cursor) = read_page(page.cursor, page.limit.unwrap_or(100), read).await?;
+    let (found, next_cursor) = page.read(read).await?;
     Ok(ok(&WebhookList {
         webhooks: found.into_iter().map(Webhook::from).collect(),
         next_cursor,
