@@ -27,7 +27,7 @@ use crate::domain::webhook::{GameCursor, Progress, Webhook, has_turns};
 use crate::store::log::{self, Entry};
 use crate::store::receipts::RequestKey;
 use crate::store::webhooks::{self, Checkpoint, NewWebhook, Reach};
-use crate::store::{Lock, Source, games};
+use crate::store::{Lock, Readers, Source, games};
 use checkpoints::Checkpoints;
 use deliveries::Deliveries;
 use sender::Sender;
@@ -64,7 +64,7 @@ impl Webhooks {
         let checkpoints = Arc::new(Checkpoints::new(transactions.clone()));
         (runtime.supervisor).spawn("webhooks", &checkpoints, Checkpoints::run);
         let deliveries = Arc::new(Deliveries {
-            db: runtime.db.clone(),
+            db: runtime.db.through(Readers::Webhooks),
             games: core.games.clone(),
             log: core.log.clone(),
             streams,

@@ -51,12 +51,13 @@ pub enum Readers {
     General,
     Clocks,
     Searches,
+    Webhooks,
 }
 
 #[derive(Clone)]
 pub struct Db {
     /// By [`Readers`].
-    readers: [Arc<Pool>; 3],
+    readers: [Arc<Pool>; 4],
     reading: Readers,
     /// By [`Lane`].
     writers: [Arc<Pool>; 3],

@@ -24,6 +24,11 @@ const SEARCHERS: Limits = Limits {
     longest_wait: STATEMENT_TIMEOUT,
     ..READERS
 };
+/// After a start or a renaming, every webhook reads its row at once.
+const WEBHOOK_READERS: Limits = Limits {
+    connections: 2,
+    ..SEARCHERS
+};
 /// The writer ahead may itself be waiting 2 s for SQLite's lock.
 const WRITER: Limits = Limits {
     connections: 1,
@@ -57,7 +62,8 @@ impl Db {
             _ => return Err(OpenError::Url("it begins with neither".into())),
         };
         Ok(Arc::new(Db {
-            readers: [READERS, CLOCK_READER, SEARCHERS].map(|limits| Pool::new(&reading, limits)),
+            readers: [READERS, CLOCK_READER, SEARCHERS, WEBHOOK_READERS]
+                .map(|limits| Pool::new(&reading, limits)),
             reading: Readers::General,
             writers,
             server,
