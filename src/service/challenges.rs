@@ -1,12 +1,14 @@
-//! How a transaction settles challenges: one at a time, or the seeks of those whose games have started.
+//! How a transaction settles challenges: one at a time, all of an account's, or the seeks of those whose games have started.
 
 use super::jobs::{ExpireChallenge, Job};
 use super::{Result, ServiceError, Transaction};
+use crate::domain::account::AccountName;
 use crate::domain::challenge::{ANOTHER_GAME_STARTED, Challenge, ChallengeStatus};
 use crate::domain::game::{Game, GameStatus, Moment, Seat, TimeControl};
+use crate::store::StoreError;
+use crate::store::challenges::{self, ChallengeFilter};
 use crate::store::jobs::StoredJob;
 use crate::store::log::Entry;
-use crate::store::{StoreError, challenges};
 
 pub(super) fn expiry(challenge: &Challenge) -> StoredJob {
     ExpireChallenge(challenge.id).due_at(challenge.expires_at)
@@ -32,6 +34,27 @@ impl Transaction<'_> {
             return Err(ServiceError::ChallengeClosed(ChallengeStatus::Cancelled));
         }
         Ok(self.store_settled(challenge, status, now).await?)
+    }
+
+    /// Cancels an account's open challenges, and declines those to it.
+    pub(super) async fn withdraw_challenges(
+        &mut self,
+        account: AccountName,
+        now: Moment,
+    ) -> Result<()> {
+        for (filter, status) in [
+            (ChallengeFilter::From(account), ChallengeStatus::Cancelled),
+            (ChallengeFilter::To(account), ChallengeStatus::Declined),
+        ] {
+            while let open @ [_, ..] = &mut challenges::open(&mut *self, filter, now).await?[..] {
+                for challenge in open {
+                    if challenges::lock_if_open(self, challenge.id).await? {
+                        self.settle(challenge, status, now).await?;
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Cancels the live seeks of the people who play in those of `games` that are live and have started.

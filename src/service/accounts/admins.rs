@@ -10,7 +10,7 @@ use crate::domain::display_name::DisplayName;
 use crate::domain::game::{Invalid, TokenHash};
 use crate::service::games::create::new_token;
 use crate::service::jobs::{Job, LeaveGames};
-use crate::service::{Identity, Result, ServiceError, Transaction, lobby, named};
+use crate::service::{Identity, Result, ServiceError, Transaction, named};
 use crate::store::log::Entry;
 use crate::store::{Source, accounts, admin_log, setup_codes};
 
@@ -101,7 +101,7 @@ impl Accounts {
         }
         match (before.is_suspended, after.is_suspended) {
             (false, true) => {
-                lobby::withdraw_all(&mut tx, name, now).await?;
+                tx.withdraw_challenges(name, now).await?;
                 // Its streams look at their tokens again, and end.
                 tx.log(now, [Entry::TokensRevoked(name)]);
                 actions.push(AdminAction::AccountSuspended);

@@ -21,8 +21,8 @@ pub use tokens::NewToken;
 use super::games::play::{Intent, change};
 use super::jobs::{self, Job, LeaveGames};
 use super::{
-    Core, Games, Identity, Result, ServiceError, Transaction, Transactions, lobby, named,
-    open_account, unclosed_account,
+    Core, Games, Identity, Result, ServiceError, Transaction, Transactions, named, open_account,
+    unclosed_account,
 };
 use crate::domain::account::{Account, AccountName, TokenTerms};
 use crate::domain::admin_log::{AdminAction, Subject};
@@ -244,7 +244,7 @@ impl Accounts {
         still_admin(&mut tx, by).await?;
         keep_an_admin(&mut tx, account.name).await?;
         accounts::close(&mut tx, account.name).await?;
-        lobby::withdraw_all(&mut tx, account.name, now).await?;
+        tx.withdraw_challenges(account.name, now).await?;
         Ok((tx, account))
     }
 

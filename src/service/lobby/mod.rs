@@ -1,12 +1,13 @@
 //! How accounts come to play each other: challenges, seeks and rematches.
 
+mod rematches;
+mod seeks;
+
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::challenges::{after_opening, expiry};
 use super::games::create::{PlayedStart, new_id};
-use super::games::feed::{self, Until};
-use super::games::rematch::{self, Rematch};
 use super::hub::Topic;
 use super::jobs::{self, ExpireChallenge};
 use super::{
@@ -15,14 +16,13 @@ use super::{
 };
 use crate::domain::account::AccountName;
 use crate::domain::challenge::{Challenge, ChallengeRequest, ChallengeStatus};
-use crate::domain::game::{
-    ChallengeId, Credentials, Game, GameId, Invalid, Moment, Occupant, Seat, Setup,
-};
+use crate::domain::game::{ChallengeId, Game, Invalid, Moment, Seat, Setup};
 use crate::domain::rules::{PerSide, Side};
 use crate::store::challenges::{self, ChallengeFilter, MOST_LISTED};
 use crate::store::log::Entry;
 use crate::store::receipts::RequestKey;
 use crate::store::{self, Db, Lock, Source};
+use seeks::{already_paired, nearest_seek};
 
 const MOST_OPEN: u32 = 100;
 
@@ -230,49 +230,6 @@ impl Lobby {
         Ok(tx.commit().await?)
     }
 
-    pub async fn rematch(
-        &self,
-        id: GameId,
-        caller: Credentials,
-        key: Option<&str>,
-    ) -> Result<Rematch> {
-        let prepare = async |setup: &mut Setup| {
-            if (setup.seats.0.iter()).any(|seat| seat.occupant == Occupant::ERASED) {
-                return Err(Invalid::Options("The other player's account is gone.".into()).into());
-            }
-            for account in setup.seats.0.iter().filter_map(Seat::account) {
-                open_account(&*self.db, account.as_str()).await?;
-            }
-            if setup.header.rated {
-                self.log.caught_up().await;
-            }
-            ratings::fill_in(&*self.db, [setup]).await
-        };
-        rematch::ask(&self.games, id, caller, key, prepare).await
-    }
-
-    /// The latest offer of a rematch, once its revision is past `seen`, or as it stands after `wait`.
-    pub async fn rematch_of(&self, id: GameId, seen: u32, wait: Duration) -> Result<Rematch> {
-        let id = rematch::origin(&self.games, id).await?.id;
-        let look = async || rematch::latest(&self.games, id).await;
-        let is_new =
-            |found: &Option<Rematch>| found.as_ref().is_some_and(|offer| offer.revision() > seen);
-        let next = match look().await? {
-            found if is_new(&found) || wait.is_zero() => found,
-            // The answer to an offer is an event of the game that was offered.
-            Some(offer) if offer.is_open() => {
-                let answered = Until::AfterVersion(offer.next.version().into());
-                let nobody = async { Ok(Credentials::default()) };
-                feed::wait(&self.games, offer.next.id, nobody, answered, wait).await?;
-                look().await?
-            }
-            _ => self.poll(Topic::RematchOf(id), wait, look, is_new).await?,
-        };
-        next.ok_or_else(|| {
-            ServiceError::NotFound("Neither side has asked for a rematch of this game.".into())
-        })
-    }
-
     async fn begin(&self) -> Result<(Transaction<'_>, Moment)> {
         let mut tx = self.transactions.begin().await?;
         tx.lock(Lock::Lobby).await?;
@@ -326,76 +283,4 @@ async fn accept(
     let game = (challenge.id.game(), Game::new(setup)?);
     let owner = Owner::new(Some(challenge.from), None);
     Ok(tx.create(vec![game], owner).await?.remove(0))
-}
-
-/// Of those equally near in rating, the one that has waited longest.
-async fn nearest_seek(
-    tx: &mut Transaction<'_>,
-    seek: &Challenge,
-    now: Moment,
-) -> Result<Option<Challenge>> {
-    if !seek.is_seek {
-        return Ok(None);
-    }
-    let mut waiting =
-        challenges::open(&mut *tx, ChallengeFilter::SeeksOn(&seek.terms), now).await?;
-    waiting.retain(|other| {
-        other.from != seek.from && (other.side.is_none() || other.side != seek.side)
-    });
-    let accounts = Vec::from_iter(waiting.iter().chain([seek]).map(|challenge| challenge.from));
-    let known = store::ratings::of(&mut *tx, &accounts).await?;
-    let rating = |of: &Challenge| known.value(of.from, seek.terms.kind);
-    waiting.retain(|other| other.admits(rating(seek)) && seek.admits(rating(other)));
-    let gap = |other: &Challenge| (rating(other) - rating(seek)).abs();
-    waiting.sort_by(|one, other| gap(one).total_cmp(&gap(other)));
-    for other in waiting {
-        // A game of its owner's may be starting on another server.
-        if challenges::lock_if_open(tx, other.id).await? {
-            return Ok(Some(other));
-        }
-    }
-    Ok(None)
-}
-
-/// A person gets one live game from seeks at a time. A seek on that game's terms is taken for a repeat, and gives its challenge.
-async fn already_paired(tx: &mut Transaction<'_>, seek: &Challenge) -> Result<Option<Challenge>> {
-    if !seek.is_live_seek() {
-        return Ok(None);
-    }
-    let mut paired = challenges::seeks_played_by_person(tx, seek.from).await?;
-    paired.retain(Challenge::is_live_seek);
-    if let Some(same) = paired
-        .iter()
-        .find(|old| challenges::have_same_terms(old, seek))
-    {
-        return Ok(Some(same.clone()));
-    }
-    match paired.first() {
-        Some(other) => Err(ServiceError::LimitReached(format!(
-            "You have already been paired, in the game {}. Finish it before you look for another live game.",
-            other.id
-        ))),
-        None => Ok(None),
-    }
-}
-
-/// Cancels an account's open challenges, and declines those to it.
-pub(super) async fn withdraw_all(
-    tx: &mut Transaction<'_>,
-    account: AccountName,
-    now: Moment,
-) -> Result<()> {
-    for (filter, status) in [
-        (ChallengeFilter::From(account), ChallengeStatus::Cancelled),
-        (ChallengeFilter::To(account), ChallengeStatus::Declined),
-    ] {
-        while let open @ [_, ..] = &mut challenges::open(&mut *tx, filter, now).await?[..] {
-            for challenge in open {
-                if challenges::lock_if_open(tx, challenge.id).await? {
-                    tx.settle(challenge, status, now).await?;
-                }
-            }
-        }
-    }
-    Ok(())
 }
