@@ -18,7 +18,7 @@ use super::hub::{Hub, Topic, Update};
 use super::{Result, ServiceError, Transactions};
 use crate::runtime::Runtime;
 use crate::store::Db;
-use crate::store::log::{self, Entry, Numbered, Scope, Step};
+use crate::store::log::{self, Entry, LogFilter, Numbered, Step};
 
 /// For entries that no notice announces: a lost one, or those of a server which died.
 const POLL_EVERY: Duration = Duration::from_millis(250);
@@ -115,9 +115,9 @@ impl ChangeLog {
         let _ = passes.wait_for(|&pass| pass > begun).await;
     }
 
-    /// A page of the applied entries after number `after`: at least those in `scope`.
+    /// A page of the applied entries after number `after`: at least those that pass `filter`.
     /// Also gives the number up to which the page is complete.
-    pub async fn page(&self, after: i64, scope: Scope) -> Result<(Vec<Numbered>, i64)> {
+    pub async fn page(&self, after: i64, filter: LogFilter) -> Result<(Vec<Numbered>, i64)> {
         let (head, in_memory) = {
             let Recent { last, rows } = &*self.recent.lock();
             let skipped = usize::try_from(after - (last - rows.len() as i64));
@@ -127,7 +127,7 @@ impl ChangeLog {
         };
         let mut rows = match in_memory {
             Some(rows) => rows,
-            None => log::after(&self.db, after, scope, PAGE).await?,
+            None => log::after(&self.db, after, filter, PAGE).await?,
         };
         rows.retain(|row| row.number <= head);
         let until = rows
@@ -211,7 +211,7 @@ impl ChangeLog {
             self.hub().reset();
             return Ok(true);
         }
-        let rows = log::after(&self.db, head, Scope::All, PAGE).await?;
+        let rows = log::after(&self.db, head, LogFilter::All, PAGE).await?;
         let until = rows.last().map_or(head, |row| row.number);
         // A cursor also moves once a page, so that it never has far to catch up.
         let is_new_page = head / i64::from(PAGE) != until / i64::from(PAGE);
@@ -239,7 +239,9 @@ impl ChangeLog {
             }
             let rows = match at_hand.first() {
                 Some(first) if first.number == from + 1 => Cow::Borrowed(at_hand),
-                _ => log::after(&self.db, from, Scope::All, PAGE).await?.into(),
+                _ => log::after(&self.db, from, LogFilter::All, PAGE)
+                    .await?
+                    .into(),
             };
             let Some(last) = rows.last() else {
                 return Ok(());

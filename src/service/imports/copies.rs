@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::candidate::{Accepted, Candidate};
-use super::options::Scope;
+use super::options::ImportContext;
 use crate::domain::game::{Edit, Game, GameId, Seat, Setup};
 use crate::domain::rules::{Kind, MoveText, Outcome, Position};
 use crate::formats::{WarningCode, pgn};
@@ -76,13 +76,13 @@ pub async fn by_id(db: &Db, candidates: &[&mut Candidate]) -> Result<Vec<IdCheck
 }
 
 /// The stored games that these records are like, and that the caller may see.
-pub async fn twins(db: &Db, new: &[Arc<NewRecord>], scope: Scope) -> Result<Twins> {
+pub async fn twins(db: &Db, new: &[Arc<NewRecord>], context: ImportContext) -> Result<Twins> {
     let likenesses = Vec::from_iter(new.iter().flat_map(|record| record.likenesses));
     let mut twins = Twins::new();
     for keys in games::alike(db, &likenesses).await?.chunks(256) {
         let rows = games::listed(db, keys, Moves::All).await?;
         let read = move || {
-            let seen = rows.read().filter(|game| scope.may_see(&game.header));
+            let seen = rows.read().filter(|game| context.may_see(&game.header));
             Vec::from_iter(seen.map(|game| (game.likeness().likeness, game.id)))
         };
         twins.extend(spawn_blocking(read).await?);

@@ -12,7 +12,7 @@ use tokio::task::spawn_blocking;
 use super::candidate::{Accepted, Candidate};
 use super::chunks::{self, BYTES_PER_CHUNK};
 use super::copies::{self, IdCheck};
-use super::options::{ImportOptions, Scope};
+use super::options::{ImportContext, ImportOptions};
 use super::{Imports, Target, check_owner};
 use crate::domain::game::{GameId, Header, ImportId};
 use crate::formats::Record;
@@ -108,7 +108,7 @@ impl Importer {
         while ready.recv_many(&mut chunks, self.chunks_at_once()).await > 0 {
             let mut games = Vec::from_iter(chunks.drain(..).flatten());
             self.store_chunk(
-                Scope {
+                ImportContext {
                     import,
                     owner,
                     terms,
@@ -170,10 +170,14 @@ impl Importer {
         throttle.chunks
     }
 
-    async fn store_chunk(&self, scope: Scope, candidates: Vec<&mut Candidate>) -> Result<()> {
-        let (verdicts, written) = self.judge_and_insert(scope, &candidates).await?;
+    async fn store_chunk(
+        &self,
+        context: ImportContext,
+        candidates: Vec<&mut Candidate>,
+    ) -> Result<()> {
+        let (verdicts, written) = self.judge_and_insert(context, &candidates).await?;
         let mut written = written.into_iter();
-        let replacer = scope.terms.replace.then_some(scope.terms.by);
+        let replacer = context.terms.replace.then_some(context.terms.by);
         for (
             Candidate {
                 carried, accepted, ..
@@ -198,7 +202,7 @@ impl Importer {
     /// Gives what each candidate's id says of it, and what became of those whose id was not known.
     async fn judge_and_insert(
         &self,
-        scope: Scope,
+        context: ImportContext,
         candidates: &[&mut Candidate],
     ) -> Result<(Vec<IdCheck>, Vec<Imported>)> {
         for _ in 0..ATTEMPTS {
@@ -210,7 +214,7 @@ impl Importer {
                     IdCheck::Known(stored) => known.extend(stored.as_ref().map(|stored| stored.id)),
                 }
             }
-            if let Some(written) = self.insert(scope, &unknown, known).await? {
+            if let Some(written) = self.insert(context, &unknown, known).await? {
                 return Ok((verdicts, written));
             }
         }
@@ -220,18 +224,19 @@ impl Importer {
     /// None if an import or a deletion has changed what the records were judged by.
     async fn insert(
         &self,
-        scope: Scope,
+        context: ImportContext,
         new: &[Arc<NewRecord>],
         mut duplicates: HashSet<GameId>,
     ) -> Result<Option<Vec<Imported>>> {
-        let twins = copies::twins(&self.db, new, scope).await?;
+        let twins = copies::twins(&self.db, new, context).await?;
         let mut tx = self.imports.transactions.begin().await?;
-        if !imports::is_open(&mut tx, scope.import).await? {
+        if !imports::is_open(&mut tx, context.import).await? {
             return Err(ServiceError::NoSuchImport);
         }
-        check_owner(&mut tx, scope.owner).await?;
-        let may_see = |game: &Header| scope.may_see(game);
-        let imported = match games::import(&mut tx, new, twins, scope.terms.merge, may_see).await {
+        check_owner(&mut tx, context.owner).await?;
+        let may_see = |game: &Header| context.may_see(game);
+        let imported = match games::import(&mut tx, new, twins, context.terms.merge, may_see).await
+        {
             Err(error) if error.violates(games::ID) || error.violates(games::FINGERPRINT) => {
                 return Ok(None);
             }
@@ -244,7 +249,7 @@ impl Importer {
                 .filter(|game| game.duplicate)
                 .map(|game| game.id),
         );
-        if !imports::add_duplicates(&mut tx, scope.import, duplicates).await? {
+        if !imports::add_duplicates(&mut tx, context.import, duplicates).await? {
             return Ok(None);
         }
         tx.commit().await?;

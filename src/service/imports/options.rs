@@ -16,13 +16,13 @@ pub struct ImportOptions {
 
 /// Who imports, and into what.
 #[derive(Clone, Copy)]
-pub(super) struct Scope {
+pub(super) struct ImportContext {
     pub import: ImportId,
     pub owner: Option<AccountName>,
     pub terms: ImportOptions,
 }
 
-impl Scope {
+impl ImportContext {
     /// Whether the caller could list the game. A report names no other.
     pub fn may_see(self, game: &Header) -> bool {
         !game.unlisted

@@ -21,7 +21,7 @@ use crate::domain::account::AccountName;
 use crate::domain::challenge::Challenge;
 use crate::domain::game::TournamentId;
 use crate::domain::message::Message;
-use crate::store::log::Scope;
+use crate::store::log::LogFilter;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Audience {
@@ -48,11 +48,11 @@ impl Audience {
         }
     }
 
-    fn scope(self) -> Scope {
+    fn filter(self) -> LogFilter {
         match self {
-            Audience::Account(account) => Scope::Account(account),
-            Audience::Public => Scope::Public,
-            Audience::Tournament(id, _) => Scope::Tournament(id),
+            Audience::Account(account) => LogFilter::Account(account),
+            Audience::Public => LogFilter::Public,
+            Audience::Tournament(id, _) => LogFilter::Tournament(id),
         }
     }
 }

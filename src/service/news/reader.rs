@@ -170,7 +170,7 @@ impl NewsReader {
         let (rows, until) = self
             .streams
             .log
-            .page(self.cursor, self.audience.scope())
+            .page(self.cursor, self.audience.filter())
             .await?;
         self.cursor = until;
         for row in rows {

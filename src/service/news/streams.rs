@@ -16,7 +16,7 @@ use crate::service::log::topics;
 use crate::service::presence::Presence;
 use crate::service::tournaments::Reports;
 use crate::service::{ChangeLog, Core, Games, Result, ServiceError, Session, Sessions, messages};
-use crate::store::log::{self, Entry, Scope};
+use crate::store::log::{self, Entry, LogFilter};
 use crate::store::{Db, challenges};
 
 pub struct Streams {
@@ -132,7 +132,7 @@ impl Streams {
         account: AccountName,
         after: i64,
     ) -> Result<(Vec<(i64, Moment, Entry)>, i64)> {
-        let (mut rows, until) = self.log.page(after, Scope::Account(account)).await?;
+        let (mut rows, until) = self.log.page(after, LogFilter::Account(account)).await?;
         // An account that has both seats of a game is in its entries twice.
         rows.dedup_by_key(|row| row.number);
         let entries = rows

@@ -143,7 +143,7 @@ pub struct Numbered {
 
 /// A part of the log. Each has an index, so that reading a quiet part costs little however long the log is.
 #[derive(Clone, Copy)]
-pub enum Scope {
+pub enum LogFilter {
     All,
     Public,
     Account(AccountName),
@@ -151,7 +151,7 @@ pub enum Scope {
 }
 
 /// What follows number `after`, in order.
-pub async fn after(db: &Db, after: i64, scope: Scope, most: u32) -> Result<Vec<Numbered>> {
+pub async fn after(db: &Db, after: i64, filter: LogFilter, most: u32) -> Result<Vec<Numbered>> {
     let part = |condition: &Statement| {
         let select =
             Statement::new("SELECT * FROM (SELECT number, at, entry FROM change_log WHERE ")
@@ -161,15 +161,17 @@ pub async fn after(db: &Db, after: i64, scope: Scope, most: u32) -> Result<Vec<N
             .bind(after)
             .bind(most)
     };
-    let select = match scope {
-        Scope::All => part(&Statement::default()),
-        Scope::Public => part(&Statement::new(r#"entry LIKE '%"public":true%' AND "#)),
-        Scope::Tournament(id) => part(&Statement::new("tournament = ? AND ").bind(id)),
-        Scope::Account(account) => part(&Statement::new("first_account = ? AND ").bind(account))
-            .sql(" UNION ALL ")
-            .append(&part(
-                &Statement::new("second_account = ? AND ").bind(account),
-            )),
+    let select = match filter {
+        LogFilter::All => part(&Statement::default()),
+        LogFilter::Public => part(&Statement::new(r#"entry LIKE '%"public":true%' AND "#)),
+        LogFilter::Tournament(id) => part(&Statement::new("tournament = ? AND ").bind(id)),
+        LogFilter::Account(account) => {
+            part(&Statement::new("first_account = ? AND ").bind(account))
+                .sql(" UNION ALL ")
+                .append(&part(
+                    &Statement::new("second_account = ? AND ").bind(account),
+                ))
+        }
     };
     let read = |row: &Row| {
         Ok(Numbered {
