@@ -216,6 +216,26 @@ fn read_scopes(list: &str) -> Result<Vec<(String, Scope)>, OAuthError> {
     names.filter(|name| !name.is_empty()).map(read).collect()
 }
 
+/// A client's id, as it comes with a code.
+#[derive(Clone, Copy)]
+pub enum ClientId<'a> {
+    InForm(&'a str),
+    /// The name in `Authorization: Basic`. The standard has it form-encoded there, and only some libraries do that.
+    InHeader(&'a str),
+}
+
+impl ClientId<'_> {
+    pub fn is(self, id: &str) -> bool {
+        match self {
+            ClientId::InForm(shown) => shown == id,
+            ClientId::InHeader(shown) => {
+                let decoded = form_urlencoded::parse(shown.as_bytes());
+                shown == id || decoded.eq([(id.into(), "".into())])
+            }
+        }
+    }
+}
+
 /// Fails unless `verifier` is the secret that `challenge` was made from.
 pub fn check_verifier(verifier: &str, challenge: &str) -> Result<(), OAuthError> {
     let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~".contains(&byte);

@@ -1,5 +1,8 @@
 //! OAuth's authorization code flow. The consent screen is tested in `tests/browser`.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
 use crate::cluster::pair;
 use crate::harness::*;
 use crate::operations::ADMIN_KEY;
@@ -193,6 +196,33 @@ fn a_code_gets_one_try_and_only_as_it_was_given() {
         exchanging(&server, &code, &[]).send(),
         "invalid_grant",
         "expired",
+    );
+}
+
+#[test]
+fn a_client_id_in_the_basic_header_may_be_form_encoded_or_not() {
+    let server = Server::start();
+    let ada = server.account("Ada");
+    let exchange = |id: &str, name: &str| {
+        let code = code_for(&ada, &[("client_id", id)]);
+        let header = format!("basic {}", STANDARD.encode(format!("{name}:")));
+        let request = exchanging(&server, &code, &[("client_id", "")]);
+        request.header("Authorization", &header).send()
+    };
+    for (id, name) in [
+        ("my bridge", "my bridge"),
+        ("my bridge", "my+bridge"),
+        ("my bridge", "my%20bridge"),
+        ("c++ bridge", "c++ bridge"),
+        ("https://bridge.example", "https://bridge.example"),
+        ("https://bridge.example", "https%3A%2F%2Fbridge.example"),
+    ] {
+        exchange(id, name).ok();
+    }
+    assert_error(
+        exchange("my bridge", "my+ferry"),
+        "invalid_grant",
+        "client_id",
     );
 }
 

@@ -10,7 +10,7 @@ use super::fields::Fields;
 use crate::api::Result;
 use crate::api::caller::Caller;
 use crate::api::json::json;
-use crate::domain::oauth::{ErrorCode, OAuthError};
+use crate::domain::oauth::{ClientId, ErrorCode, OAuthError};
 use crate::service::accounts::Exchange;
 use crate::service::{Accounts, Right, ServiceError};
 use crate::wire::{AccessToken, OAuthRefusal};
@@ -62,14 +62,21 @@ fn read<'a>(
         code: required("code")?,
         code_verifier: required("code_verifier")?,
         redirect_uri: required("redirect_uri")?,
-        client_id: required("client_id").or_else(|missing| basic_name.ok_or(missing))?,
+        client_id: match basic_name {
+            Some(name) if fields.text("client_id").is_none() => ClientId::InHeader(name),
+            _ => ClientId::InForm(required("client_id")?),
+        },
     })
 }
 
 /// Some libraries send the client's id as the name in `Authorization: Basic`, with an empty password.
 fn basic_name(request: &HttpRequest) -> Option<String> {
     let header = request.headers().get(AUTHORIZATION)?.to_str().ok()?;
-    let pair = STANDARD.decode(header.strip_prefix("Basic ")?).ok()?;
+    let (scheme, pair) = header.split_once(' ')?;
+    if !scheme.eq_ignore_ascii_case("basic") {
+        return None;
+    }
+    let pair = STANDARD.decode(pair.trim()).ok()?;
     let (name, _) = str::from_utf8(&pair).ok()?.rsplit_once(':')?;
     Some(name.into())
 }

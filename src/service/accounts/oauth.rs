@@ -4,7 +4,7 @@ use super::tokens::Maker;
 use super::{Accounts, NewToken, Session};
 use crate::domain::account::{TokenTerms, has_expired};
 use crate::domain::game::{Moment, TokenHash};
-use crate::domain::oauth::{AuthorizationRequest, ErrorCode, OAuthError, check_verifier};
+use crate::domain::oauth::{AuthorizationRequest, ClientId, ErrorCode, OAuthError, check_verifier};
 use crate::domain::scope::{Scope, Scopes};
 use crate::service::games::create::new_token;
 use crate::service::{Result, ServiceError};
@@ -18,7 +18,7 @@ const TOKEN_LIFE_MS: i64 = 365 * 24 * 60 * 60 * 1000;
 pub struct Exchange<'a> {
     pub code: &'a str,
     pub code_verifier: &'a str,
-    pub client_id: &'a str,
+    pub client_id: ClientId<'a>,
     pub redirect_uri: &'a str,
 }
 
@@ -119,7 +119,7 @@ impl Exchange<'_> {
     fn check(&self, code: &AuthorizationCode, now: Moment) -> Result<(), OAuthError> {
         let why = if code.expires_at <= now {
             "This code has expired."
-        } else if code.client_id != self.client_id {
+        } else if !self.client_id.is(&code.client_id) {
             "This code was given to another client_id."
         } else if code.redirect_uri != self.redirect_uri {
             "This code was given for another redirect_uri."
