@@ -109,7 +109,10 @@ impl Messages {
             !found.messages.is_empty() || *at_first.get_or_init(|| now) != now
         };
         let mut watch = self.games.hub().watch(Topic::Messages(stored.id));
-        watch.long_poll(wait, look, has_news).await
+        let found = watch.long_poll(wait, look, has_news).await?;
+        // A game that was deleted meanwhile must not read as one in which nobody has written.
+        self.games.get(stored.id).await?;
+        Ok(found)
     }
 
     /// The second time, it changes nothing.

@@ -159,6 +159,16 @@ fn a_wait_ends_at_a_message_a_removal_or_its_time() {
 }
 
 #[test]
+fn a_wait_in_a_game_that_is_deleted_is_not_answered_with_an_empty_list() {
+    let server = Server::start_with(&[ADMIN]);
+    let game = server.chess();
+    let wait = held(&server, reading(&game, "black").query("wait_ms=3000"));
+    let deletion = game.request("DELETE", "").bearer(ADMIN_KEY);
+    deletion.send().with_status(204);
+    wait.join().unwrap().refused("not_found");
+}
+
+#[test]
 fn only_the_recipient_gets_an_event_and_nothing_public_or_logged_has_the_text() {
     let server = Server::start_with(&[ADMIN, ("PLYBOARD_LOG", "debug")]);
     let (ada, bob) = (server.account("Ada"), server.account("Bob"));
