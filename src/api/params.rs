@@ -161,6 +161,11 @@ pub fn text<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, String> {
     Ok(values.pop())
 }
 
+/// A name that only the handler can judge, such as a side's, in lower case and with no spaces around it.
+pub fn name<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, String> {
+    Ok(text(from)?.map(|name| name.trim().to_ascii_lowercase()))
+}
+
 pub type Parsed<'de, D, T> = std::result::Result<Option<T>, <D as Deserializer<'de>>::Error>;
 
 /// `expected` completes "must be", for a value that `read` does not take.

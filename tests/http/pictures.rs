@@ -78,6 +78,7 @@ fn a_png_shows_any_ply_from_either_side_at_the_size_asked_for() {
     assert_eq!(middle("ply=0", 4, 4), light_square);
     assert_eq!(middle("side=black", 3, 3), white_piece);
     assert_eq!(middle("side=black", 4, 4), light_square);
+    assert_eq!(middle("side=+Black", 3, 3), white_piece);
 }
 
 #[test]

@@ -107,7 +107,7 @@ struct WaitParams {
     wait_ms: Option<i64>,
     /// Wait until this side is to move or has an offer to answer.
     #[param(value_type = Option<lists::SideName>)]
-    #[serde(default, deserialize_with = "params::text")]
+    #[serde(default, deserialize_with = "params::name")]
     turn: Option<String>,
     /// Wait until the game's version is above this.
     #[param(minimum = -1)]

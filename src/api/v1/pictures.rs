@@ -38,7 +38,7 @@ struct BoardParams {
     ply: Option<i64>,
     /// `black` turns a chess board round.
     #[param(value_type = Option<lists::SideName>)]
-    #[serde(default, deserialize_with = "params::text")]
+    #[serde(default, deserialize_with = "params::name")]
     side: Option<String>,
 }
 
