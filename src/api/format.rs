@@ -29,7 +29,8 @@ pub enum Format {
 }
 
 /// The OpenAPI document states the rule once, in words. As a parameter of each operation, it would
-/// make generated clients type every answer as "an object or a string".
+/// make generated clients type every answer as "an object or a string". This is only so that a
+/// `query!` can have a `Format`.
 impl IntoParams for Format {
     fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
         Vec::new()

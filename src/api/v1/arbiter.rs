@@ -57,7 +57,7 @@ struct OnBoard {
 #[utoipa::path(
     tag = "Tournaments",
     security(("bearer" = [])),
-    params(OnBoard, Format),
+    params(OnBoard),
     request_body = ResultRequest,
     responses(
         (status = 200, description = "The tournament", body = Tournament),
@@ -96,7 +96,7 @@ pub async fn set_result(
 #[utoipa::path(
     tag = "Tournaments",
     security(("bearer" = [])),
-    params(InTournament, Format),
+    params(InTournament),
     request_body = Option<TournamentChangeRequest>,
     responses(
         (status = 200, description = "The tournament", body = Tournament),
@@ -124,7 +124,7 @@ pub async fn update_tournament(
 #[utoipa::path(
     tag = "Tournaments",
     security(("bearer" = [])),
-    params(InTournament, Format),
+    params(InTournament),
     request_body = EntrantChangeRequest,
     responses(
         (status = 200, description = "The tournament", body = Tournament),
@@ -153,7 +153,7 @@ pub async fn correct_entrant(
 #[utoipa::path(
     tag = "Tournaments",
     security(("bearer" = [])),
-    params(InTournament, Format),
+    params(InTournament),
     request_body = ByeRequest,
     responses(
         (status = 200, description = "The tournament", body = Tournament),
@@ -239,7 +239,7 @@ pub async fn cancel_bye(
 #[utoipa::path(
     tag = "Tournaments",
     security(("bearer" = [])),
-    params(InGame, Format),
+    params(InGame),
     request_body = AdjudicationRequest,
     responses(
         (status = 200, description = "The finished game", body = Game),

@@ -23,7 +23,7 @@ use crate::wire::{AddTimeRequest, Game};
 #[utoipa::path(
     tag = "Playing",
     security(("bearer" = [])),
-    params(InGame, Format, IdempotencyKey, IfMatch),
+    params(InGame, IdempotencyKey, IfMatch),
     request_body = AddTimeRequest,
     responses(
         (status = 200, description = "The game", body = Game),

@@ -33,7 +33,7 @@ use crate::wire::{CreateRequest, Game, JoinRequest, SeatedGame, lists, text};
 #[utoipa::path(
     tag = "Playing",
     security((), ("bearer" = [])),
-    params(Format, IdempotencyKey),
+    params(IdempotencyKey),
     request_body = CreateRequest,
     responses(
         (status = 201, description = "The game and the creator's tokens", body = SeatedGame,
@@ -181,7 +181,7 @@ pub async fn get_game(
 #[utoipa::path(
     tag = "Playing",
     security((), ("bearer" = [])),
-    params(InGame, Format, IdempotencyKey, IfMatch),
+    params(InGame, IdempotencyKey, IfMatch),
     request_body = Option<JoinRequest>,
     responses(
         (status = 200, description = "The game and the seat's token", body = SeatedGame),

@@ -134,7 +134,7 @@ pub async fn get_challenge(
 #[utoipa::path(
     tag = "Lobby",
     security(("bearer" = [])),
-    params(OfChallenge, Format),
+    params(OfChallenge),
     responses(
         (status = 200, description = "The game, which has the challenge's id", body = Game),
         (status = 401),
@@ -199,7 +199,7 @@ call_off! {
 #[utoipa::path(
     tag = "Lobby",
     security(("bearer" = [])),
-    params(InGame, Format, IdempotencyKey),
+    params(InGame, IdempotencyKey),
     responses(
         (status = 200, description = "The next game", body = Rematch),
         (status = 401),

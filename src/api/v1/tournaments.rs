@@ -84,7 +84,7 @@ pub(super) async fn respond(answers: &Answers, format: Format, report: Arc<Repor
 #[utoipa::path(
     tag = "Tournaments",
     security(("bearer" = [])),
-    params(IdempotencyKey, Format),
+    params(IdempotencyKey),
     request_body = TournamentRequest,
     responses(
         (status = 201, description = "The tournament", body = Tournament),
@@ -180,7 +180,7 @@ pub async fn list_tournaments(
 /// Read a tournament
 ///
 /// As text, it has the present round's pairings, the standings and the crosstable.
-#[utoipa::path(tag = "Tournaments", params(InTournament, Format), responses((status = 200, description = "The tournament", body = Tournament), UsesDatabase))]
+#[utoipa::path(tag = "Tournaments", params(InTournament), responses((status = 200, description = "The tournament", body = Tournament), UsesDatabase))]
 #[get("/v1/tournaments/{id}")]
 pub async fn get_tournament(
     (tournaments, answers): (Data<Tournaments>, Data<Answers>),
@@ -287,7 +287,7 @@ fn who(request: EntrantRequest) -> Result<EntrantRef> {
 #[utoipa::path(
     tag = "Tournaments",
     security(("bearer" = [])),
-    params(InTournament, IdempotencyKey, Format),
+    params(InTournament, IdempotencyKey),
     request_body = Option<EntrantRequest>,
     responses(
         (status = 200, description = "The tournament", body = Tournament),
@@ -325,7 +325,7 @@ pub async fn join_tournament(
 #[utoipa::path(
     tag = "Tournaments",
     security(("bearer" = [])),
-    params(InTournament, Format),
+    params(InTournament),
     request_body = Option<EntrantRequest>,
     responses(
         (status = 200, description = "The tournament", body = Tournament),
@@ -364,7 +364,7 @@ macro_rules! steps {
             summary = $summary,
             description = $description,
             security(("bearer" = [])),
-            params(InTournament, Format),
+            params(InTournament),
             responses(
                 (status = 200, description = "The tournament", body = Tournament),
                 (status = 401),
