@@ -12,7 +12,7 @@ use crate::api::caller::Caller;
 use crate::api::json::json;
 use crate::domain::oauth::{ClientId, ErrorCode, OAuthError};
 use crate::service::accounts::Exchange;
-use crate::service::{Accounts, Right, ServiceError};
+use crate::service::{Accounts, Right};
 use crate::wire::{AccessToken, OAuthRefusal};
 
 #[post("/token")]
@@ -83,8 +83,7 @@ fn basic_name(request: &HttpRequest) -> Option<String> {
 
 #[delete("/token")]
 pub async fn revoke_own_token(accounts: Data<Accounts>, caller: Caller) -> Result {
-    caller.require(Right::SignOut).await?;
-    let session = caller.session().await?.ok_or(ServiceError::InvalidToken)?;
+    let session = caller.require_session(Right::SignOut).await?;
     accounts.revoke(session.account, &session.token_id).await?;
     Ok(HttpResponse::NoContent().finish())
 }

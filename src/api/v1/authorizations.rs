@@ -12,7 +12,7 @@ use crate::api::json::{json, ok};
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::Params;
 use crate::domain::oauth::AuthorizationRequest;
-use crate::service::{Accounts, Right, ServiceError};
+use crate::service::{Accounts, Right};
 use crate::wire::{Approval, Consent, ConsentRequest};
 
 fn read(body: &ConsentRequest) -> Result<AuthorizationRequest> {
@@ -54,8 +54,7 @@ pub async fn authorize_client(
     _none: Params,
     Body(body): Body<ConsentRequest>,
 ) -> Result {
-    caller.require(Right::Authorize).await?;
-    let session = caller.session().await?.ok_or(ServiceError::InvalidToken)?;
+    let session = caller.require_session(Right::Authorize).await?;
     let request = read(&body)?;
     let redirect_to = request.approval(&accounts.approve(&session, &request).await?);
     Ok(json(
