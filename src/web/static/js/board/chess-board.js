@@ -5,10 +5,7 @@ import { pieceImage } from "../ui/thumbnail.js";
 import { titled } from "../ui/words.js";
 import { enableDragging } from "./drag.js";
 import { mayReach } from "./reach.js";
-import { bySquare, Squares } from "./squares.js";
-
-/** @type {Record<string, string>} */
-export const PIECES = { k: "king", q: "queen", r: "rook", b: "bishop", n: "knight", p: "pawn" };
+import { bySquare, PIECES, Squares } from "./squares.js";
 
 /** @param {string} letter */
 const sideOf = (letter) => (letter === "." ? "empty" : letter < "a" ? "white" : "black");

@@ -1,20 +1,7 @@
 /** @import { View } from "../types.js" */
 /** @import { Board, Scene } from "./squares.js" */
 import { h, icon, redraw } from "../ui/dom.js";
-import { bySquare, Squares } from "./squares.js";
-
-/** Ultimate's small boards in reading order, each with its centre square and its name in words. */
-export const SMALL_BOARDS = [
-  ["nw", "b8", "north-west"],
-  ["n", "e8", "north"],
-  ["ne", "h8", "north-east"],
-  ["w", "b5", "west"],
-  ["c", "e5", "centre"],
-  ["e", "h5", "east"],
-  ["sw", "b2", "south-west"],
-  ["s", "e2", "south"],
-  ["se", "h2", "south-east"],
-].map(([name, centre, words]) => ({ name, centre, words }));
+import { bySquare, SMALL_BOARDS, Squares } from "./squares.js";
 
 // On squares narrower than a fingertip, the first tap only aims.
 const FINGERTIP_PX = 28;

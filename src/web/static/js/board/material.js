@@ -1,7 +1,7 @@
 import { h, redraw } from "../ui/dom.js";
 import { pieceImage } from "../ui/thumbnail.js";
 import { counted, titled } from "../ui/words.js";
-import { PIECES } from "./chess-board.js";
+import { PIECES } from "./squares.js";
 
 const PAWNS_WORTH = { q: 9, r: 5, b: 3, n: 3, p: 1 };
 

@@ -1,6 +1,22 @@
 /** @import { Child } from "../ui/dom.js" */
 import { fill, h, redraw, svg } from "../ui/dom.js";
 
+/** @type {Record<string, string>} */
+export const PIECES = { k: "king", q: "queen", r: "rook", b: "bishop", n: "knight", p: "pawn" };
+
+/** Ultimate's small boards in reading order, each with its centre square and its name in words. */
+export const SMALL_BOARDS = [
+  ["nw", "b8", "north-west"],
+  ["n", "e8", "north"],
+  ["ne", "h8", "north-east"],
+  ["w", "b5", "west"],
+  ["c", "e5", "centre"],
+  ["e", "h5", "east"],
+  ["sw", "b2", "south-west"],
+  ["s", "e2", "south"],
+  ["se", "h2", "south-east"],
+].map(([name, centre, words]) => ({ name, centre, words }));
+
 /** @type {Record<string, [number, number]>} */
 const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 

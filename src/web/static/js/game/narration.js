@@ -1,7 +1,6 @@
 /** @import { Game, Ply, View } from "../types.js" */
 /** @import { LiveGame } from "./live-game.js" */
-import { PIECES } from "../board/chess-board.js";
-import { SMALL_BOARDS } from "../board/grid-board.js";
+import { PIECES, SMALL_BOARDS } from "../board/squares.js";
 import { opponentOf, reasonName, resultName, titled } from "../ui/words.js";
 
 /**

@@ -4,7 +4,6 @@
 import { unreachable } from "../api/http.js";
 import { getGame, getRelated } from "../api/routes.js";
 import { chessBoard } from "../board/chess-board.js";
-import { gridBoard } from "../board/grid-board.js";
 import { lineThrough, pathTo, stepAlong } from "../moves/tree.js";
 import { addressOf, keepAddress } from "../place.js";
 import { login } from "../storage.js";
@@ -108,7 +107,7 @@ export async function open({ id, query, signal }) {
   const controls = playing?.playControls(live, draw, signal);
   /** @param {string} move */
   const play = (move) => controls?.onMove(move);
-  const board = isChess ? chessBoard(play, controls?.onPlan) : gridBoard(live.game, play);
+  const board = isChess ? chessBoard(play, controls?.onPlan) : (await import("../board/grid-board.js").catch(unreachable)).gridBoard(live.game, play);
   const [top, bottom] = [playerBar(live, signal), playerBar(live, signal)];
   const status = statusPanel(live, () => goTo(Infinity), signal);
   if (controls) status.element.querySelector(".alerts")?.append(controls.question);

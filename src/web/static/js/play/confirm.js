@@ -1,5 +1,5 @@
 /** @import { Game } from "../types.js" */
-import { PIECES } from "../board/chess-board.js";
+import { PIECES } from "../board/squares.js";
 import { recall } from "../storage.js";
 import { announce, h, ignoreEarlyTaps, write } from "../ui/dom.js";
 

@@ -1,5 +1,5 @@
 /** @import { ReviewedMove, View } from "../types.js" */
-import { PIECES } from "../board/chess-board.js";
+import { PIECES } from "../board/squares.js";
 import { bySquare } from "../board/squares.js";
 import { themeName } from "../review/words.js";
 
