@@ -107,7 +107,9 @@ export async function open({ id, query, signal }) {
   const controls = playing?.playControls(live, draw, signal);
   /** @param {string} move */
   const play = (move) => controls?.onMove(move);
-  const board = isChess ? chessBoard(play, controls?.onPlan) : (await import("../board/grid-board.js").catch(unreachable)).gridBoard(live.game, play);
+  const board = isChess
+    ? chessBoard(play, controls?.onPlan)
+    : (await import("../board/grid-board.js").catch(unreachable)).gridBoard(live.game, play);
   const [top, bottom] = [playerBar(live, signal), playerBar(live, signal)];
   const status = statusPanel(live, () => goTo(Infinity), signal);
   if (controls) status.element.querySelector(".alerts")?.append(controls.question);
