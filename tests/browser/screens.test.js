@@ -7,7 +7,7 @@ import { bytesLoaded, faultsOf } from "./support/inspection.js";
 
 const ADMIN_KEY = "an-admin-key-0123456789";
 const FIRST_LOAD_BYTES = 150_000;
-const shared = stage({ PLYBOARD_ADMIN_KEY: ADMIN_KEY });
+const shared = stage({ PLYBOARD_ADMIN_KEY: ADMIN_KEY, PLYBOARD_WEBHOOK_NETWORKS: "127.0.0.1" });
 let club;
 
 const OAUTH = `/oauth?${new URLSearchParams({
@@ -39,7 +39,7 @@ const SCREENS = {
   "the account": [
     ...["ada", "/#/account", "main li"],
     ...["Set display name", "Change password", "New token", "New bot", /^Rename/, /^Revoke/],
-    ...["Close this account", "Erase this account"],
+    ...["Close this account", "Erase this account", /^Remove the webhook/],
   ],
   "a client's request, for a guest": [null, OAUTH, ".consent form"],
   "a client's request": ["ada", OAUTH, ".scopes li"],
@@ -57,10 +57,17 @@ const SCREENS = {
       confirming: (visitor) => visitor.press("Queen"),
     },
   ],
-  "a tournament's game, for its organiser": ["ada", "/#/games/{paired}", ".board"],
+  "a tournament's game, for its organiser": [
+    "ada",
+    "/#/games/{paired}",
+    ".board",
+    "Give time",
+    "Adjudicate",
+  ],
   "an offer of a rematch": ["ada", "/#/games/{resigned}", ".alerts .primary"],
   "a review, for a guest": [null, "/#/games/{reviewed}", ".graph"],
   "a review": ["ada", "/#/games/{reviewed}?ply=6", ".lines button", { unfold }, "Delete this game"],
+  "a tournament's game, reviewed": ["ada", "/#/games/{decided}", ".graph", "Correct the result"],
   "an annotated game": ["ada", "/#/games/{annotated}?ply=2", ".branch", "Annotate", "Edit details"],
   "the analysis board": [
     "ada",
@@ -93,13 +100,32 @@ const SCREENS = {
   ],
   "the admin log": ["ada", "/#/admin/log", ".ledger li"],
   "the tournaments": ["ada", "/#/tournaments", ".tournament-item"],
-  "a new tournament": ["ada", "/#/tournaments/new", "form", { unfold }],
-  "a planned tournament": ["ada", "/#/tournaments/{planned}", ".ranking"],
+  "a new tournament": [
+    "ada",
+    "/#/tournaments/new",
+    "form",
+    { unfold, "over the board": choose("Over the board") },
+  ],
+  "a planned tournament": [
+    "ada",
+    "/#/tournaments/{planned}",
+    ".ranking",
+    "Add the computer",
+    "Edit",
+    "Delete it",
+  ],
   "a running tournament": [
     ...["ada", "/#/tournaments/{running}", ".ranking"],
     { crosstable: choose("Crosstable"), pairings: choose("Pairings") },
-    "Adjudicate",
+    ...[/^Adjudicate/, "Finish early", "Call it off"],
   ],
+  "a tournament over the board": [
+    ...["ada", "/#/tournaments/{inTheRoom}?view=pairings", ".pairings input"],
+    ...[/^Choose/, "Add entrants", "Give a bye"],
+    { standings: choose("Standings") },
+    ...[/^Edit: /, /^Remove: /],
+  ],
+  "the wall, over the board": [null, "/#/tournaments/{inTheRoom}/wall", ".wall h1"],
   "the wall": [null, "/#/tournaments/{running}/wall", ".wall-board"],
   "no such page": [null, "/#/nowhere", ".dead-end"],
 };

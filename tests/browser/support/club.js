@@ -1,6 +1,8 @@
 import { PASSWORD } from "./accounts.js";
 import { ANNOTATED, SCHOLARS_MATE } from "./games.js";
 
+const MATE = "e4 e5 Bc4 Nc6 Qh5 Nf6 Qxf7#";
+
 /** Fills a new server with something for every screen to show. Ada is its admin. */
 export async function foundClub(server, adminKey) {
   const call = server.call.bind(server);
@@ -11,18 +13,21 @@ export async function foundClub(server, adminKey) {
   await change("ada", { admin: true, display_name: "Ada Lovelace" });
   await change("dan", { suspended: true });
 
-  async function play(terms, moves) {
-    const challenge = await call("/challenges", { to: "bob", ...terms }, tokens.ada);
-    await call(`/challenges/${challenge.id}/accept`, {}, tokens.bob);
-    const { id, turn, seats } = await call(`/games/${challenge.id}`);
+  async function move(id, moves) {
+    const { turn, seats } = await call(`/games/${id}`);
     const players = seats[turn].account === "ada" ? ["ada", "bob"] : ["bob", "ada"];
     for (const [index, move] of moves.split(" ").entries())
       await call(`/games/${id}/moves`, { move }, tokens[players[index % 2]]);
     return id;
   }
+  async function play(terms, moves) {
+    const { id } = await call("/challenges", { to: "bob", ...terms }, tokens.ada);
+    await call(`/challenges/${id}/accept`, {}, tokens.bob);
+    return move(id, moves);
+  }
   const slow = { per_move_ms: 86_400_000 };
   const chess = { kind: "chess", side: "white", clock: slow };
-  const reviewed = await play({ ...chess, rated: true }, "e4 e5 Bc4 Nc6 Qh5 Nf6 Qxf7#");
+  const reviewed = await play({ ...chess, rated: true }, MATE);
   const live = await play(chess, "e4 d5 exd5 c6 dxc6 e5 cxb7 Nf6");
   const ultimate = await play({ kind: "ultimate", side: "x" }, "e5 d4");
   for (const id of [live, reviewed]) {
@@ -47,16 +52,32 @@ export async function foundClub(server, adminKey) {
   }
   const planned = await tournament("Spring open", ["ada", "bob"]);
   const running = await tournament("Club night", ["bob", "cleo"]);
-  const { pairings } = await call(`/tournaments/${running}/start`, {}, tokens.ada);
+  const start = async (id) =>
+    (await call(`/tournaments/${id}/start`, {}, tokens.ada)).pairings[0].game;
+  const paired = await start(running);
+  const decided = await move(await start(await tournament("Final", ["ada", "bob"])), MATE);
+  await call(`/games/${decided}/review?wait_ms=60000`, {});
+
+  const night = {
+    name: "Thursday",
+    format: "swiss",
+    rounds: 3,
+    kind: "chess",
+    over_the_board: true,
+  };
+  const { id: inTheRoom } = await call("/tournaments", night, tokens.ada);
+  for (const name of ["Eve Adams", "Finn Brown", "Gita Clark", "Hugo Diaz", "Ines Evans"])
+    await call(`/tournaments/${inTheRoom}/join`, { name, rating: 1500 }, tokens.ada);
+  await start(inTheRoom);
+  await call("/webhooks", { url: `${server.url}/nowhere` }, tokens.ada);
 
   return {
     tokens,
     ids: {
-      ...{ reviewed, live, ultimate, resigned, planned, running },
+      ...{ reviewed, live, ultimate, resigned, planned, running, paired, decided, inTheRoom },
       annotated: imported[1].id,
       open: open.id,
       challenge: challenge.id,
-      paired: pairings[0].game,
     },
   };
 }

@@ -1,6 +1,5 @@
 /** @import { Visit } from "../types.js" */
-import { updateAccount } from "../api/admin.js";
-import { json, send } from "../api/http.js";
+import { json, send, sentenceOf, unreachable } from "../api/http.js";
 import { signed } from "../api/lobby.js";
 import { endSession } from "../session.js";
 import { login } from "../storage.js";
@@ -11,8 +10,6 @@ import { accountName } from "../ui/names.js";
 import { isMembersOnly } from "./access.js";
 import { signInForm } from "./sign-in.js";
 import { leave, lossWarning } from "./sign-out.js";
-import { tokensPanel } from "./tokens.js";
-import { webhooksPanel } from "./webhooks.js";
 
 /** @type {(name: string, onDone: () => Promise<void>) => void} */
 function changePassword(name, onDone) {
@@ -46,6 +43,7 @@ async function changeDisplayName(name, heading) {
     "Save",
     [h("p", { class: "muted" }, advice), input],
     async (body) => {
+      const { updateAccount } = await import("../api/admin.js").catch(unreachable);
       await updateAccount(name, body, signed());
       fill(heading, accountName(name));
     },
@@ -87,6 +85,23 @@ async function end(name, verb) {
   );
 }
 
+/** The tokens and webhooks. Every screen loads this module, for signing out, so their code waits until now. */
+function accessPanels() {
+  const element = h("div", { class: "stack" });
+  const loading = Promise.all([import("./tokens.js"), import("./webhooks.js")])
+    .catch(unreachable)
+    .then(
+      ([{ tokensPanel }, { webhooksPanel }]) => {
+        const webhooks = webhooksPanel();
+        const tokens = tokensPanel(webhooks.refresh);
+        fill(element, tokens.element, webhooks.element);
+        return tokens;
+      },
+      (error) => void fill(element, notice(sentenceOf(error))),
+    );
+  return { element, refresh: async () => (await loading)?.refresh() };
+}
+
 /** @param {Visit} visit */
 export async function open({ query }) {
   const name = login()?.name;
@@ -111,12 +126,11 @@ export async function open({ query }) {
       refusal,
     );
   }
-  const webhooks = webhooksPanel();
-  const tokens = tokensPanel(webhooks.refresh);
+  const access = accessPanels();
   const confirmation = h("p", { class: "notice confirmation", role: "status" });
   const onNewPassword = () => {
     fill(confirmation, "Your password is changed. Every other device and client is signed out.");
-    return tokens.refresh();
+    return access.refresh();
   };
   const heading = h("h1", {}, accountName(name));
   // Not awaited, since the screen must offer to sign out even if the server never answers.
@@ -141,8 +155,7 @@ export async function open({ query }) {
     ),
     refusal,
     confirmation,
-    tokens.element,
-    webhooks.element,
+    access.element,
     h(
       "div",
       { class: "row spread" },
