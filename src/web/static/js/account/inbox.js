@@ -1,4 +1,5 @@
 /** @import { Challenge, ListedGame, News } from "../types.js" */
+/** @import { Unread } from "./unread.js" */
 import { followNews } from "../api/events.js";
 import { challengeButtons, challengeName, termsName } from "../challenges/item.js";
 import { login } from "../storage.js";
@@ -20,11 +21,16 @@ import {
   timeLeftOf,
 } from "./game-notice.js";
 import { ownGames } from "./own-games.js";
+import { findUnread, markRead, unreadGames } from "./unread.js";
 
 const TICK_MS = 250;
 
 /** @param {string} [address] Gives the id of the game or challenge on that screen. */
 const subjectOf = (address = location.hash) => address.match(/#\/(?:games|challenges)\/(\w+)/)?.[1];
+
+/** @param {string} id */
+const goButton = (id) =>
+  h("a", { class: "button primary", href: `#/games/${id}`, "aria-label": "Go to the game" }, "Go");
 
 /**
  * Whether the visitor is on a screen where one waits for this game. That is its tournament's, or
@@ -93,12 +99,34 @@ export function watch(signal) {
     }
   }
 
-  /** @param {ListedGame | Challenge} subject */
+  /** @param {() => void} onLater */
+  function laterButton(onLater) {
+    function onclick() {
+      onLater();
+      draw();
+    }
+    const name = h("span", { class: "unseen" }, "Later");
+    return h("button", { class: "quiet", title: "Later", onclick }, name, others, icon("x"));
+  }
+
+  /** @param {Unread} unread */
+  const messageNotice = ({ id, writer }) =>
+    h(
+      "li",
+      {},
+      h("div", { class: "call" }, h("strong", {}, "A message from ", h("bdi", {}, writer))),
+      goButton(id),
+      laterButton(() => markRead(id)),
+    );
+
+  /** @param {ListedGame | Challenge | Unread} subject */
   function noticeOf(subject) {
+    if ("writer" in subject) return messageNotice(subject);
     const isGame = "seats" in subject;
-    const href = `#/${isGame ? "games" : "challenges"}/${subject.id}`;
-    const go = h("a", { class: "button primary", href, "aria-label": "Go to the game" }, "Go");
-    const [buttons, refusal] = isGame ? [go] : challengeButtons(subject, { cancel: "Stop" });
+    const href = `#/challenges/${subject.id}`;
+    const [buttons, refusal] = isGame
+      ? [goButton(subject.id)]
+      : challengeButtons(subject, { cancel: "Stop" });
     const words = isGame
       ? [
           h("strong", {}, headlineOf(subject, isNew(subject) && hasJustStarted(subject))),
@@ -108,7 +136,6 @@ export function watch(signal) {
     function later() {
       putOff.set(subject.id, isGame ? subject.ply : 0);
       if (isGame && subject.status === "active" && !isLive(subject)) seen.add(subject);
-      draw();
     }
     return h(
       "li",
@@ -120,13 +147,7 @@ export function watch(signal) {
         refusal,
       ),
       buttons,
-      h(
-        "button",
-        { class: "quiet", title: "Later", onclick: later },
-        h("span", { class: "unseen" }, "Later"),
-        others,
-        icon("x"),
-      ),
+      laterButton(later),
     );
   }
 
@@ -136,6 +157,7 @@ export function watch(signal) {
     const opened = unfinished.find(({ id }) => id === subjectOf());
     ring(unfinished.filter((game) => isNew(game) && hasJustStarted(game)));
     if (opened?.status === "active" && !document.hidden) seen.add(opened);
+    if (!document.hidden) markRead(subjectOf());
     const wanted = unfinished
       .filter(isWanted)
       .sort((one, other) => (deadlineOf(one) ?? Infinity) - (deadlineOf(other) ?? Infinity) || 0);
@@ -144,12 +166,14 @@ export function watch(signal) {
 
     const urgent = wanted.filter((game) => isNew(game) || isOwnTurn(game));
     // A projector shows the wall to a whole room, so only a game may interrupt it.
-    const asked = document.querySelector(".wall")
+    const isWall = Boolean(document.querySelector(".wall"));
+    const asked = isWall
       ? []
       : [...challenges.values()].filter(({ id }) => id !== subjectOf() && !putOff.has(id));
     const [first, ...rest] = [
       ...urgent,
       ...asked.filter(({ to }) => to),
+      ...(isWall ? [] : unreadGames()),
       ...wanted.filter((game) => !urgent.includes(game)),
       ...asked.filter(({ to }) => !to),
     ];
@@ -168,6 +192,7 @@ export function watch(signal) {
 
   /** @param {News} news */
   function onData({ type, game, challenge }) {
+    if (type === "message") findUnread(signal);
     if (challenge?.status === "open" && (challenge.to ?? challenge.from) === account) {
       challenges.set(challenge.id, challenge);
     } else if (challenge) challenges.delete(challenge.id);
@@ -182,6 +207,7 @@ export function watch(signal) {
     // A new stream begins with the open challenges.
     challenges.clear();
     games.outdate();
+    findUnread(signal);
     dispatchEvent(new Event("own-news"));
   }
 
