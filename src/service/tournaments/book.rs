@@ -14,7 +14,7 @@ pub(super) async fn checked(plan: Plan) -> Result<Plan> {
     let (kind, lines) = (plan.terms.kind, plan.positions.clone());
     if lines.is_empty() {
         PlayedStart::playable(plan.terms.as_request()).await?;
-        plan.terms.check_if_rated()?;
+        plan.terms.check_start_if_rated()?;
         return Ok(plan);
     }
     let read = move || Vec::from_iter(book::positions(kind, &lines).take(MOST_POSITIONS + 1));
