@@ -90,91 +90,52 @@ pub async fn set_result(
     direct(parts, id, caller, step, format).await
 }
 
-/// Change a tournament
-///
-/// It changes what is still to come, so it is refused once the tournament is over.
-#[utoipa::path(
-    tag = "Tournaments",
-    security(("bearer" = [])),
-    params(InTournament),
-    request_body = Option<TournamentChangeRequest>,
-    responses(
-        (status = 200, description = "The tournament", body = Tournament),
-        (status = 401),
-        (status = 403),
-        (status = 409, description = "`tournament_closed`, or `too_few_entrants` for so many rounds"),
-        (status = 422, description = "`invalid_options`"),
-        UsesDatabase,
-    ),
-)]
-#[patch("/v1/tournaments/{id}")]
-pub async fn update_tournament(
-    parts: Parts,
-    path: Path<InTournament>,
-    caller: Caller,
-    Params(format): Params<Format>,
-    Body(body): Body<TournamentChangeRequest>,
-) -> Result {
-    direct(parts, path.id()?, caller, Step::Edit(body.read()?), format).await
+/// Declares the handler of an organiser's step that is read from the request's body.
+macro_rules! amendments {
+    ($($name:ident: $method:ident $path:tt, $request:ident documented as [$($schema:tt)+] => $read:expr,
+        $summary:tt, $description:tt, $conflicts:tt, $misfits:tt;)*) => {$(
+        #[utoipa::path(
+            tag = "Tournaments",
+            summary = $summary,
+            description = $description,
+            security(("bearer" = [])),
+            params(InTournament),
+            request_body = $($schema)+,
+            responses(
+                (status = 200, description = "The tournament", body = Tournament),
+                (status = 401),
+                (status = 403),
+                (status = 409, description = $conflicts),
+                (status = 422, description = $misfits),
+                UsesDatabase,
+            ),
+        )]
+        #[$method($path)]
+        pub async fn $name(parts: Parts, path: Path<InTournament>, caller: Caller, Params(format): Params<Format>, Body(body): Body<$request>) -> Result {
+            direct(parts, path.id()?, caller, body.read().map($read)?, format).await
+        }
+    )*};
 }
 
-/// Correct an entrant
-///
-/// For the name or the rating of someone who was entered by name. After the start they keep their number.
-#[utoipa::path(
-    tag = "Tournaments",
-    security(("bearer" = [])),
-    params(InTournament),
-    request_body = EntrantChangeRequest,
-    responses(
-        (status = 200, description = "The tournament", body = Tournament),
-        (status = 401),
-        (status = 403),
-        (status = 409, description = "`name_taken`"),
-        (status = 422, description = "`invalid_options`: the entrant is an account or a level, or the rating is out of range"),
-        UsesDatabase,
-    ),
-)]
-#[patch("/v1/tournaments/{id}/entrants")]
-pub async fn correct_entrant(
-    parts: Parts,
-    path: Path<InTournament>,
-    caller: Caller,
-    Params(format): Params<Format>,
-    Body(body): Body<EntrantChangeRequest>,
-) -> Result {
-    let (id, (who, edit)) = (path.id()?, body.read()?);
-    direct(parts, id, caller, Step::EditGuest(who, edit), format).await
-}
-
-/// Give a requested bye
-///
-/// In a Swiss, it leaves an entrant out of a round that is not yet paired. A second request for that round replaces the first.
-#[utoipa::path(
-    tag = "Tournaments",
-    security(("bearer" = [])),
-    params(InTournament),
-    request_body = ByeRequest,
-    responses(
-        (status = 200, description = "The tournament", body = Tournament),
-        (status = 401),
-        (status = 403),
-        (status = 409, description = "`tournament_closed`, also if the round is paired, or `tournament_not_started` for a number"),
-        (status = 422, description = "`invalid_options`"),
-        UsesDatabase,
-    ),
-)]
-#[post("/v1/tournaments/{id}/byes")]
-pub async fn request_bye(
-    parts: Parts,
-    path: Path<InTournament>,
-    caller: Caller,
-    Params(format): Params<Format>,
-    Body(body): Body<ByeRequest>,
-) -> Result {
-    let (id, (who, round, score)) = (path.id()?, body.read()?);
-    let score = Some(score);
-    direct(parts, id, caller, Step::Bye { who, round, score }, format).await
+amendments! {
+    update_tournament: patch "/v1/tournaments/{id}",
+        TournamentChangeRequest documented as [Option<TournamentChangeRequest>] => Step::Edit,
+        "Change a tournament",
+        "It changes what is still to come, so it is refused once the tournament is over.",
+        "`tournament_closed`, or `too_few_entrants` for so many rounds",
+        "`invalid_options`";
+    correct_entrant: patch "/v1/tournaments/{id}/entrants",
+        EntrantChangeRequest documented as [EntrantChangeRequest] => |(who, edit)| Step::EditGuest(who, edit),
+        "Correct an entrant",
+        "For the name or the rating of someone who was entered by name. After the start they keep their number.",
+        "`name_taken`",
+        "`invalid_options`: the entrant is an account or a level, or the rating is out of range";
+    request_bye: post "/v1/tournaments/{id}/byes",
+        ByeRequest documented as [ByeRequest] => |(who, round, score)| Step::Bye { who, round, score: Some(score) },
+        "Give a requested bye",
+        "In a Swiss, it leaves an entrant out of a round that is not yet paired. A second request for that round replaces the first.",
+        "`tournament_closed`, also if the round is paired, or `tournament_not_started` for a number",
+        "`invalid_options`";
 }
 
 #[derive(Deserialize, IntoParams)]
