@@ -146,6 +146,19 @@ fn results_over_the_board_rate_accounts_only_in_an_admins_tournament_and_never_t
 }
 
 #[test]
+fn a_visitor_can_still_be_corrected_after_an_account_is_renamed_to_their_name() {
+    let server = keyed();
+    let event = Event::over_the_board(&server.account("Eve"), json!({}));
+    event.enter(["Ada"]);
+    event.enter_names(&["Zed"]);
+    let key = server.signed(ADMIN_KEY);
+    key.changing("Ada", json!({"name": "Zed"})).send().ok();
+    let edit = json!({"entrant": "Zed", "name": "Zed Brown"});
+    let state = event.send("PATCH", "/entrants", edit).ok();
+    assert_eq!(state["standings"].each("name"), json!(["Zed", "Zed Brown"]));
+}
+
+#[test]
 fn a_plan_that_does_not_fit_real_boards_is_refused_by_name() {
     let server = keyed();
     let eve = server.account("Eve");

@@ -291,9 +291,12 @@ impl Tournament {
         places.max_by_key(|&place| !self.entrants[place].has_withdrawn())
     }
 
+    /// An account may have been renamed to a guest's name. It then means the guest, who has nothing else to go by.
     fn place_named(&self, name: &str) -> Option<usize> {
         let folded = |name: &str| name.to_lowercase().replace(['‘', '’'], "'");
         let name = folded(name);
-        (self.entrants.iter()).position(|entrant| folded(&entrant.name) == name)
+        let places =
+            (0..self.entrants.len()).filter(|&place| folded(&self.entrants[place].name) == name);
+        places.min_by_key(|&place| self.entrants[place].player != Player::Guest)
     }
 }
