@@ -65,7 +65,12 @@ pub fn read(
 
     let mut score = stated;
     let shown = on_the_board.marker();
-    if no_move_is_left && stated == Score::Unknown {
+    let termination = known(tags, "Termination");
+    // An arbiter may strike out a result that the board shows.
+    let is_struck_out = termination.is_some_and(|how| {
+        how.eq_ignore_ascii_case("adjudication") || how.eq_ignore_ascii_case("abandoned")
+    });
+    if no_move_is_left && stated == Score::Unknown && !is_struck_out {
         score = on_the_board;
         repairs.warn(
             WarningCode::ResultFromBoard,
@@ -84,5 +89,5 @@ pub fn read(
             format_args!("The result \"{tag}\" is neither a win nor a draw, so the game has none."),
         );
     }
-    Ok(score.explained(end, known(tags, "Termination")))
+    Ok(score.explained(end, termination))
 }
