@@ -142,9 +142,9 @@ impl From<TournamentError> for Problem {
                 Code::TournamentNotStarted
             }
             TournamentError::RoundInPlay { .. } => Code::RoundNotOver,
-            TournamentError::TooFewEntrants(_) | TournamentError::TooManyRounds { .. } => {
-                Code::TooFewEntrants
-            }
+            TournamentError::TooFewEntrants(_)
+            | TournamentError::TooManyRounds { .. }
+            | TournamentError::TooManyByes(_) => Code::TooFewEntrants,
             TournamentError::Full
             | TournamentError::TooManyCorrections
             | TournamentError::TooManyGames { .. } => Code::LimitReached,

@@ -57,6 +57,26 @@ fn a_requested_bye_leaves_an_entrant_out_of_one_round_unless_it_is_taken_back() 
 }
 
 #[test]
+fn byes_that_leave_no_legal_pairing_refuse_the_next_round_and_do_not_end_the_tournament() {
+    let server = keyed();
+    let event = Event::over_the_board(&server.account("Eve"), json!({}));
+    event.enter_names(&["Ada", "Bob", "Cy", "Di"]);
+    event.direct("start").ok();
+    event.score(1, "1-0 1-0");
+    // That leaves Bob and Di, who have just met.
+    for name in ["Ada", "Cy"] {
+        let bye = json!({"name": name, "round": 2, "points": 0.5});
+        event.send("POST", "/byes", bye).ok();
+    }
+    let refusal = event.direct("next-round");
+    refusal.refused_for("too_few_entrants", "Take a bye back");
+    let path = format!("{}/byes?round=2&name=Cy", event.path);
+    event.organiser.request("DELETE", &path).send().ok();
+    let state = event.direct("next-round").ok();
+    state.has(json!({"status": "running", "round": 2}));
+}
+
+#[test]
 fn an_edit_changes_what_is_still_to_come() {
     let mut server = keyed();
     let event = swiss(

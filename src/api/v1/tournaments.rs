@@ -387,7 +387,7 @@ steps! {
         "`tournament_closed`, or `too_few_entrants`, also for the rounds of a Swiss";
     start_next_round: "/v1/tournaments/{id}/next-round" => Step::NextRound, "Start the next round",
         "For `manual_rounds`, or to cut a pause short. The answer is held until the round is paired, for up to a minute. If you hang up it is paired all the same, and a repeat meanwhile waits for that same round.",
-        "`tournament_closed`, `tournament_not_started` or `round_not_over`";
+        "`tournament_closed`, `tournament_not_started`, `round_not_over`, or `too_few_entrants` if the requested byes leave no legal pairing";
     cancel_tournament: "/v1/tournaments/{id}/cancel" => Step::Cancel, "Cancel a tournament",
         "Its games in play are aborted. The complete rounds stay, and an unfinished round counts for nobody.",
         "`tournament_closed`";

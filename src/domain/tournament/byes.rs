@@ -1,6 +1,9 @@
 //! Requested byes: an entrant of a Swiss sits out a round that is not yet paired.
 
-use super::{Pairing, Result, Tournament, TournamentError, Who};
+use super::{Pairing, Result, Tournament, TournamentError, Who, dutch};
+
+/// A larger field takes too long to pair on trial, and all but always has a pairing.
+const MOST_PAIRED_ON_TRIAL: usize = 64;
 
 impl Tournament {
     /// It replaces an earlier request for the same round.
@@ -45,6 +48,20 @@ impl Tournament {
             return Err(TournamentError::RoundPaired(round));
         }
         self.find(who)
+    }
+
+    /// A round with no legal pairing ends the tournament for good. The organiser can still avert that by taking a bye back.
+    pub(super) fn check_byes_leave_a_pairing(&self) -> Result {
+        let round = self.round + 1;
+        let mut present = self.entrants.iter().filter(|one| !one.has_withdrawn());
+        let playing = self.playing_in(round);
+        if present.any(|entrant| entrant.byes.contains_key(&round))
+            && playing.iter().filter(|&&plays| plays).count() <= MOST_PAIRED_ON_TRIAL
+            && dutch::pair(&self.sheets(), &playing, round == self.rounds()).is_none()
+        {
+            return Err(TournamentError::TooManyByes(round));
+        }
+        Ok(())
     }
 
     /// Whether each entrant is to be paired.

@@ -28,6 +28,10 @@ pub enum TournamentError {
         entrants: usize,
         most: usize,
     },
+    #[error(
+        "Those who have no requested bye in round {0} cannot be paired with each other. Take a bye back, or finish the tournament."
+    )]
+    TooManyByes(u32),
     #[error("A tournament may have {MAX_ENTRANTS} entrants.")]
     Full,
     #[error(

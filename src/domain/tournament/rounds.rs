@@ -56,6 +56,7 @@ impl Tournament {
         match self.unsettled().count() {
             _ if self.started_at.is_none() => Err(TournamentError::NotStarted),
             0 => {
+                self.check_byes_leave_a_pairing()?;
                 self.next_round_at = Some(now);
                 Ok(())
             }
