@@ -102,6 +102,9 @@ pub struct Related {
     /// The account that created or imported the game, challenged to it or organised it. Null unless an admin asks.
     #[schema(required)]
     pub creator: Option<String>,
+    /// The account that organises the game's tournament, and so may rule on the game.
+    #[schema(required)]
+    pub organiser: Option<String>,
     /// Whether the caller's token or key may correct the game.
     pub editable: bool,
     /// The id of its rematch.

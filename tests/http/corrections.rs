@@ -333,13 +333,13 @@ fn a_game_names_its_import_and_its_review() {
     let related = |game: &Game| game.request("GET", "/related").send().ok();
     assert_eq!(
         related(&game),
-        json!({"import": import["id"], "importer": null, "creator": null, "editable": false, "rematch": null, "review": null})
+        json!({"import": import["id"], "importer": null, "creator": null, "organiser": null, "editable": false, "rematch": null, "review": null})
     );
     game.request("POST", "/review").send().with_status(202);
     assert!(related(&game)["review"].is_string());
     assert_eq!(
         related(&server.chess()),
-        json!({"import": null, "importer": null, "creator": null, "editable": false, "rematch": null, "review": null})
+        json!({"import": null, "importer": null, "creator": null, "organiser": null, "editable": false, "rematch": null, "review": null})
     );
 }
 

@@ -81,6 +81,35 @@ fn a_correction_reaches_the_standings_the_record_the_streams_and_the_ratings_onc
 }
 
 #[test]
+fn a_mate_that_was_struck_out_has_no_result_when_its_pgn_is_imported() {
+    let server = keyed();
+    let event = rated_match(&server.account("Eve"), 1);
+    let [ada, bob] = event.enter(["Ada", "Bob"]);
+    event.direct("start").ok();
+    let game = game_of(&event, 0, [&ada, &bob]);
+    game.play("f3 e5 g4 Qh4");
+    for result in ["0-0", "-/-"] {
+        event.score(1, result);
+        let elsewhere = keyed();
+        let imported = elsewhere.import_one(game.get("/pgn").document());
+        imported.state()["outcome"].has(json!({"result": "none"}));
+    }
+}
+
+#[test]
+fn a_game_names_its_organiser_for_as_long_as_the_tournament_exists() {
+    let server = keyed();
+    let event = rated_match(&server.account("Eve"), 1);
+    event.enter(["Ada", "Bob"]);
+    event.direct("start").ok();
+    let related = format!("/v1/games/{}/related", event.in_play()[0]);
+    assert_eq!(server.get(&related).ok()["organiser"], "Eve");
+    let key = server.signed(ADMIN_KEY);
+    key.request("DELETE", &event.path).send().with_status(204);
+    assert_eq!(server.get(&related).ok()["organiser"], Value::Null);
+}
+
+#[test]
 fn an_earlier_round_is_corrected_by_the_difference_and_a_forfeit_takes_the_game_out() {
     let server = keyed();
     let (event, key) = (

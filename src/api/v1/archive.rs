@@ -18,7 +18,7 @@ use crate::api::params::{self, Params, Parsed, query};
 use crate::api::request::IfMatch;
 use crate::service::games::rematch;
 use crate::service::search::{Sort, SortKey};
-use crate::service::{Games, Listing, Reviews, Right, Services};
+use crate::service::{Games, Listing, Reviews, Right, Services, Tournaments};
 use crate::store::games::{GameKey, Listed, Order};
 use crate::wire::{GameList, GameSummary, ListedGame, Related, text};
 
@@ -117,7 +117,7 @@ pub async fn list_games(
         .body(format.write(&list, text::list)))
 }
 
-/// Find a game's import, review and rematch
+/// Find a game's import, organiser, review and rematch
 ///
 /// So that a client can tell which of its imports' tokens keeps this game, and whether there is a
 /// review or a rematch to read.
@@ -131,11 +131,13 @@ pub async fn list_games(
 pub async fn get_related(
     games: Data<Games>,
     reviews: Data<Reviews>,
+    tournaments: Data<Tournaments>,
     path: GamePath,
     caller: Caller,
     _none: Params,
 ) -> Result {
     let stored = games.get(path.id()?).await?;
+    let organiser = tournaments.organiser_of(&stored.game).await?;
     let editor = caller.require(Right::Edit).await;
     let mut creator = None;
     if caller.identity().await?.has(Right::Administer) {
@@ -149,6 +151,7 @@ pub async fn get_related(
             .header()
             .importer
             .map(|account| account.to_string()),
+        organiser: organiser.map(|account| account.to_string()),
         editable: editor.is_ok_and(|by| by.has(Right::Correct(&stored.game))),
         rematch: rematch::id_of(&games, stored.id)
             .await?

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Report, Tournaments};
+use crate::domain::account::AccountName;
 use crate::domain::admin_log::{AdminAction, Subject};
 use crate::domain::game::{Command, Game, GameId, read_outcome};
 use crate::domain::rules::Reason;
@@ -54,6 +55,14 @@ impl Tournaments {
             by.check(Right::GiveTime(tournament))?;
         }
         gifts::give(self.games.clone(), &stored, by, request).await
+    }
+
+    /// Of the game's tournament, if it has one that can be read.
+    pub async fn organiser_of(&self, game: &Game) -> Result<Option<AccountName>> {
+        match self.report_on(game).await {
+            Err(ServiceError::Internal(_)) => Ok(None),
+            report => Ok(report?.and_then(|report| report.tournament.organiser)),
+        }
     }
 
     /// On the game's tournament, if it has one.

@@ -136,7 +136,7 @@
 
 /** @typedef {Terms & TournamentFields} Tournament */
 /** @typedef {{type: string, game: Game | null, challenge: Challenge | null, tournament: Tournament | null, message: {side: string} | null}} News */
-/** @typedef {Record<"import" | "importer" | "rematch" | "review", string | null> & {editable: boolean}} Related */
+/** @typedef {Record<"import" | "importer" | "organiser" | "rematch" | "review", string | null> & {editable: boolean}} Related */
 /** @typedef {Record<string, string | number | boolean | null>} Options */
 
 /**

@@ -1,5 +1,6 @@
 /** @import { LiveGame } from "./live-game.js" */
 import { persist, Problem, secret, unreachable } from "../api/http.js";
+import { getRelated } from "../api/routes.js";
 import { getTournament, giveTime } from "../api/tournaments.js";
 import { login, ownBearer, tokenFor } from "../storage.js";
 import { during, formDialog } from "../ui/dialog.js";
@@ -52,9 +53,10 @@ async function rule(live) {
 /**
  * Giving time, for a player or an arbiter, and the arbiter's ruling. An arbiter is the tournament's organiser or an admin.
  * @param {LiveGame} live
+ * @param {import("../types.js").Related | null} related Null if it has not been read.
  * @param {AbortSignal} signal
  */
-export function arbiterPanel(live, signal) {
+export function arbiterPanel(live, related, signal) {
   const { id, tournament, clock } = live.game;
   const refusal = notice();
   const isSlow = (clock?.per_move_ms ?? clock?.initial_ms ?? 0) >= DAY_MS;
@@ -93,12 +95,12 @@ export function arbiterPanel(live, signal) {
   }
 
   if (tournament && login() && !isArbiter) {
-    persist(() => getTournament(tournament), signal).then(
+    persist(async () => related ?? getRelated(id), signal).then(
       ({ organiser }) => {
         isArbiter = organiser === login()?.name;
         show();
       },
-      // The tournament has been deleted, so it has no organiser.
+      // The game has been deleted, so there is nothing to rule on.
       () => {},
     );
   }

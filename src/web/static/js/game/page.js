@@ -125,7 +125,7 @@ export async function open({ id, query, signal }) {
   const typed = typedMoveForm(live);
   const about = aboutPanel(live);
   const messages = messageSlot(live, signal);
-  const arbiter = forArbiter?.arbiterPanel(live, signal);
+  const arbiter = forArbiter?.arbiterPanel(live, related, signal);
   const record = h(
     "section",
     { class: "card record", "aria-label": "Moves" },
