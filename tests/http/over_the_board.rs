@@ -159,6 +159,22 @@ fn a_visitor_can_still_be_corrected_after_an_account_is_renamed_to_their_name() 
 }
 
 #[test]
+fn one_who_has_left_a_round_robin_scores_nothing_for_a_later_bye() {
+    let server = keyed();
+    let plan =
+        json!({"format": "round_robin", "rounds": null, "bye_points": 1, "manual_rounds": false});
+    let event = Event::over_the_board(&server.account("Eve"), plan);
+    event.enter_names(&["Ada", "Bob", "Cy"]);
+    event.direct("start").ok();
+    event.send("POST", "/withdraw", json!({"name": "Cy"})).ok();
+    // Bob beats Cy, and Ada beats Bob and wins by forfeit. Each of the two has had a bye.
+    event.score(1, "1-0");
+    let state = event.score(2, "1-0");
+    assert_eq!(state["status"], "finished");
+    assert_eq!(state["standings"].each("points"), json!([3.0, 2.0, 0.0]));
+}
+
+#[test]
 fn a_plan_that_does_not_fit_real_boards_is_refused_by_name() {
     let server = keyed();
     let eve = server.account("Eve");

@@ -226,7 +226,10 @@ impl Tournament {
             Format::RoundRobin { cycles } => {
                 let entrants = present.len();
                 let swaps = |cycle| self.swaps_last_rounds && berger::needs_swap(entrants, cycles, cycle);
-                Ok(berger::pair(entrants, round, swaps))
+                let mut pairings = berger::pair(entrants, round, swaps);
+                // A bye may be worth points, so one who has left gets none.
+                pairings.retain(|pairing| pairing.second.is_some() || present[pairing.first]);
+                Ok(pairings)
             }
             Format::Swiss { rounds } => self.pair_swiss(round, rounds).ok_or_else(|| {
                 format!("No legal pairing was left for round {round}: nobody may meet twice, have a second bye or have one side too often.")
