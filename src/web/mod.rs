@@ -32,7 +32,7 @@ static VERSION: LazyLock<String> = LazyLock::new(|| {
     format!("{:016x}", hash(files))
 });
 
-/// By `ETag`, because a debug build reads the files from disk, where they may change.
+/// By `ETag`.
 static GZIPPED: LazyLock<Mutex<HashMap<String, Arc<[u8]>>>> = LazyLock::new(Mutex::default);
 
 pub struct File {

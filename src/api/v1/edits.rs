@@ -89,7 +89,7 @@ async fn change(
 
 /// Correct an imported game
 ///
-/// By its keeper: its import's token, or the admin key. It is an `edited` event.
+/// By its owner: its import's token, or the admin key. It is an `edited` event.
 #[utoipa::path(
     tag = "Archive",
     security(("bearer" = [])),
@@ -114,7 +114,7 @@ pub async fn correct_game(context: Context, body: Body<CorrectionRequest>) -> Re
 
 /// Annotate a move
 ///
-/// In a finished game, by its keeper or either seat. It is an `edited` event.
+/// In a finished game, by its owner or either seat. It is an `edited` event.
 #[utoipa::path(
     tag = "Reviewing",
     security(("bearer" = [])),

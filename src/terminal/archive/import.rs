@@ -48,7 +48,7 @@ pub struct Arguments {
     #[arg(long)]
     replace: bool,
 
-    /// Add to this earlier import, as the keeper of its games
+    /// Add to this earlier import, as the owner of its games
     #[arg(long, value_name = "IMPORT", value_parser = import_id)]
     into: Option<ImportId>,
 
@@ -171,7 +171,7 @@ pub(super) fn store(
         ids: Some(Vec::new()),
         ..Import::new(target, client, files)
     };
-    // Unlisted games are duplicates only for their keeper, so a guest goes on with the files' earlier import.
+    // Unlisted games are duplicates only for their owner, so a guest goes on with the files' earlier import.
     if is_unlisted && client.login().is_none() {
         let saved = tokens::on_server(&target.data_folder()?, client.server())?;
         let earlier = saved.into_iter().rev().find(|saved| {

@@ -48,7 +48,7 @@ struct ImportParams {
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "filter::import")]
     import: Option<ImportId>,
-    /// A stored game with a record's id and moves takes its names, tags and annotations, if the caller is its keeper.
+    /// A stored game with a record's id and moves takes its names, tags and annotations, if the caller is its owner.
     #[serde(default, deserialize_with = "params::flag")]
     replace: Option<bool>,
     /// A record with a stored game's start, moves, result, players and year counts as a duplicate.
