@@ -37,7 +37,7 @@ fn each_change_is_one_event_with_the_game_after_it_live_and_replayed() {
         ("ended", Some("black"), game.act("black", "abort").ok()),
     ];
     let expected = answers.map(|(name, side, game)| {
-        json!({"version": game["version"], "type": name, "side": side, "at": game["updated_at"], "game": game})
+        json!({"version": game["version"], "type": name, "side": side, "added": null, "at": game["updated_at"], "game": game})
     });
     assert_eq!(live.collect::<Vec<_>>(), expected);
     server.restart();
