@@ -1,6 +1,6 @@
 //! A million stored games: lists, searches, a full export, start-up and moves.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::games::{Archive, PLAYERS, player};
 use crate::import::import;
@@ -74,7 +74,8 @@ pub async fn measure() {
             starts.push(began.elapsed().as_secs_f64());
         }
         report.under(1.0, "s", "start to ready", median(starts));
-        let server = database.serve();
+        search::first_search(&database, Duration::ZERO, &report).await;
+        let server = search::first_search(&database, Duration::from_secs(10), &report).await;
         export(&server, GAMES + played, &report).await;
         lists(&server, &report).await;
         search::measure(&server, GAMES + played, &report).await;
@@ -123,6 +124,8 @@ async fn upgrade(database: &Database, report: &Report) -> u64 {
 }
 
 async fn export(server: &Server, games: u64, report: &Report) {
+    server.reset_peak_memory();
+    let before = server.memory_mb();
     let (mut connection, began) = (server.connect().await, Instant::now());
     connection.start_stream("/v1/export").await;
     let (mut lines, mut bytes) = (0, 0);
@@ -133,8 +136,8 @@ async fn export(server: &Server, games: u64, report: &Report) {
     assert_eq!(lines, games);
     let name = format!("full export, {:.1} GB of NDJSON", bytes as f64 / 1e9);
     report.figure(&name, began.elapsed().as_secs_f64(), "s");
-    let peak = server.peak_memory_mb();
-    report.under(100.0, "MB", "the server's peak memory in it", peak);
+    let growth = server.peak_memory_mb() - before;
+    report.under(75.0, "MB", "the most memory that it adds", growth);
 }
 
 /// Each query's first page and two deep ones. A cursor is only a place in the order, so one fits any filter.

@@ -35,10 +35,20 @@ pub async fn build_index(database: &Database, engine: Engine, report: &Report) {
     report.under(1000.0, "bytes a game", "the index", bytes / GAMES as f64);
 }
 
+/// Starts a server, and times a first search that comes after `pause`.
+pub async fn first_search(database: &Database, pause: Duration, report: &Report) -> Server {
+    let server = database.serve();
+    tokio::time::sleep(pause).await;
+    let began = Instant::now();
+    server.connect().await.get("/v1/stats").await;
+    let name = format!("a first search, {} s after the start", pause.as_secs());
+    report.figure(&name, ms(began.elapsed()), "ms");
+    server
+}
+
 pub async fn measure(server: &Server, games: u64, report: &Report) {
-    let (mut connection, began) = (server.connect().await, Instant::now());
+    let mut connection = server.connect().await;
     assert_eq!(connection.get("/v1/stats").await["games"], games);
-    report.figure("the first search after a start", ms(began.elapsed()), "ms");
 
     let [busiest, usual, rarest] = [0, 100, PLAYERS - 1].map(player);
     let mut positions = Vec::new();

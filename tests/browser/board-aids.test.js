@@ -127,6 +127,7 @@ test("the right button draws arrows and rings, which stay with their move and ar
   await visitor.move("c7c5");
   await seesMarks(visitor, "No marks");
   await visitor.press("Previous move");
+  await page.waitForURL(/ply=1/);
   await page.reload();
   await seesMarks(visitor, marks);
   const ring = page.locator(".drawing circle");

@@ -130,6 +130,8 @@ test("an admin renames, suspends and erases an account, and deletes what others 
   await confirm(teacher, "Delete it");
   await teacher.sees("No tournaments yet");
 
+  // A poll is asked to try again while its account is being renamed.
+  pupil.expectFailedRequests(/503.*\/me\/news/);
   await teacher.open("/#/admin");
   await teacher.page.getByLabel("Search the accounts").fill("rudi");
   await teacher.page.locator("summary", { hasText: "@Teacher" }).waitFor({ state: "detached" });
