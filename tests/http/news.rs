@@ -82,6 +82,30 @@ fn an_account_hears_of_what_happens_on_another_server() {
 }
 
 #[test]
+fn a_wall_still_follows_a_board_after_its_player_is_renamed() {
+    let server = keyed();
+    let admin = server.signed(ADMIN_KEY);
+    let event = Event::new(&admin.account("Organiser"), json!({}));
+    let [ada, bob] = ["Ada", "Bob"].map(|name| admin.account(name));
+    for entrant in [&ada, &bob] {
+        event.ask(entrant, "join", json!({})).ok();
+    }
+    event.direct("start").ok();
+    let mut wall = admin.follow(&format!("{}/events?boards=true", event.path));
+    let mut board_at = |ply: u32| loop {
+        let news = wall.event();
+        if news["type"] == "game_changed" && news["game"]["ply"] == ply {
+            break news["game"].clone();
+        }
+    };
+    let tokens = json!({"x": ada.token(), "o": bob.token()});
+    let game = Game::new(&server, json!({"id": board_at(0)["id"], "tokens": tokens}));
+    admin.changing("Ada", json!({"name": "Eve"})).send().ok();
+    game.play("a1 b1");
+    board_at(2).has(json!({"seats": {"x": {"account": "Eve"}}}));
+}
+
+#[test]
 fn an_account_still_hears_of_its_turns_after_its_opponent_is_renamed() {
     let server = keyed();
     let admin = server.signed(ADMIN_KEY);

@@ -11,11 +11,12 @@ use tokio::time::sleep;
 
 use super::{Item, SharedItem};
 use crate::domain::game::GameId;
-use crate::service::hub::Topic;
+use crate::service::hub::{Topic, Watch};
 use crate::service::{Games, ServiceError, StoredGame};
 
 /// A crowd's viewers let changes gather, so that all together they are woken about this often.
 const WAKES_PER_MS: usize = 2;
+const WATCH_AGAIN_AFTER: Duration = Duration::from_millis(100);
 
 /// What the viewers of one tournament share. Dropping it ends its tasks.
 #[derive(Default)]
@@ -90,28 +91,40 @@ impl Viewer {
 impl State {
     /// Keeps the game's board up to date until it ends.
     async fn follow(self: Arc<Self>, games: Arc<Games>, id: GameId) {
-        let mut watch = games.hub().watch(Topic::Game(id));
-        let turn = self.loading.lock().await;
-        while let Err(ServiceError::Unavailable(_)) = games.get(id).await {
-            sleep(Duration::from_secs(1)).await;
-        }
-        drop(turn);
         let (mut seen, mut change) = (None, 0);
-        while let Some(stored) = watch
-            .until_game(|stored: &StoredGame| Some(stored.version()) > seen)
-            .await
-            && !stored.is_over()
-        {
-            seen = Some(stored.version());
-            self.latest.send_modify(|latest| {
-                latest.boards.remove(&change);
-                latest.changes += 1;
-                change = latest.changes;
-                latest.boards.insert(change, Item::Changed(stored).shared());
-            });
+        'game: while let Some(mut watch) = self.watch(&games, id).await {
+            while let Some(stored) = watch
+                .until_game(|stored: &StoredGame| Some(stored.version()) > seen)
+                .await
+            {
+                if stored.is_over() {
+                    break 'game;
+                }
+                seen = Some(stored.version());
+                self.latest.send_modify(|latest| {
+                    latest.boards.remove(&change);
+                    latest.changes += 1;
+                    change = latest.changes;
+                    latest.boards.insert(change, Item::Changed(stored).shared());
+                });
+            }
+            // A watch also ends when a player is renamed. The pause is for a server that is stopping.
+            sleep(WATCH_AGAIN_AFTER).await;
         }
         self.latest
             .send_modify(|latest| drop(latest.boards.remove(&change)));
         self.followed.lock().remove(&id);
+    }
+
+    /// None if the game is gone.
+    async fn watch(&self, games: &Games, id: GameId) -> Option<Watch> {
+        let watch = games.hub().watch(Topic::Game(id));
+        let _turn = self.loading.lock().await;
+        loop {
+            match games.get(id).await {
+                Err(ServiceError::Unavailable(_)) => sleep(Duration::from_secs(1)).await,
+                loaded => return loaded.ok().map(|_| watch),
+            }
+        }
     }
 }
