@@ -1,4 +1,4 @@
-//! Who is calling. A handler names the right that it needs, and `service/rights.rs` decides.
+//! Who is calling. A handler names the right that it needs, and `service/rights/mod.rs` decides.
 
 use std::cell::OnceCell;
 use std::future::{Ready, ready};

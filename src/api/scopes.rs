@@ -1,6 +1,6 @@
 //! Describes OAuth and each operation's scope in the OpenAPI document.
 //!
-//! This decides nothing: `service/rights.rs` does. `tests/http/scopes.rs` tries every operation against what is said here.
+//! This decides nothing: `service/rights/mod.rs` does. `tests/http/scopes.rs` tries every operation against what is said here.
 
 use serde_json::{Map, Value, json};
 

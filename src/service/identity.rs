@@ -1,4 +1,4 @@
-//! Tells who a caller is. What that allows is in `rights.rs`.
+//! Tells who a caller is. What that allows is in `rights/mod.rs`.
 
 use std::sync::Arc;
 
