@@ -1,6 +1,6 @@
 //! Large answers, within a limit on the memory that they take together.
 //!
-//! Every route's answer passes through [`keep_in_budget`]. A route that knows ahead that its answer is
+//! Every route's answer passes through [`Answers::keep_in_budget`]. A route that knows ahead that its answer is
 //! large calls [`Answers::write`], and then waits for room in place of being refused.
 
 use std::io;
@@ -10,9 +10,8 @@ use std::time::Duration;
 
 use actix_web::HttpResponse;
 use actix_web::body::{BodySize, BoxBody, MessageBody, SizedStream};
-use actix_web::dev::{ServiceRequest, ServiceResponse};
-use actix_web::middleware::Next;
-use actix_web::web::{Bytes, Data};
+use actix_web::dev::ServiceResponse;
+use actix_web::web::Bytes;
 use futures_util::{Stream, stream};
 use tokio::sync::{OnceCell, OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::time::timeout;
@@ -34,29 +33,6 @@ pub const PIECE_BYTES: usize = 32 << 10;
 /// While others lack room, a reader who takes no piece in this time is cut off.
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 const RIVALS: &str = "other large answers";
-
-pub async fn keep_in_budget(
-    request: ServiceRequest,
-    next: Next<BoxBody>,
-) -> actix_web::Result<ServiceResponse> {
-    let response = next.call(request).await?;
-    let size = response.response().body().size();
-    if !matches!(size, BodySize::Sized(bytes) if bytes > SMALL_BYTES as u64) {
-        return Ok(response);
-    }
-    let (request, response) = response.into_parts();
-    let (head, body) = response.into_parts();
-    let response = match (body.try_into_bytes(), request.app_data::<Data<Answers>>()) {
-        (Ok(text), Some(answers)) => match answers.keep(text) {
-            Ok(sending) => head.set_body(sending.into_body()),
-            Err(refusal) => HttpResponse::from_error(refusal),
-        },
-        (Ok(text), None) => head.set_body(text.boxed()),
-        // It is sent in pieces, and has its room already.
-        (Err(body), _) => head.set_body(body),
-    };
-    Ok(ServiceResponse::new(request, response))
-}
 
 #[derive(Clone)]
 pub struct Answers(Arc<Shared>);
@@ -135,6 +111,22 @@ impl Answers {
             answers: self.clone(),
             answer,
         })
+    }
+
+    pub fn keep_in_budget(&self, response: ServiceResponse) -> ServiceResponse {
+        let size = response.response().body().size();
+        if !matches!(size, BodySize::Sized(bytes) if bytes > SMALL_BYTES as u64) {
+            return response;
+        }
+        let (request, response) = response.into_parts();
+        let (head, body) = response.into_parts();
+        let response = match body.try_into_bytes().map(|text| self.keep(text)) {
+            Ok(Ok(sending)) => head.set_body(sending.into_body()),
+            Ok(Err(refusal)) => HttpResponse::from_error(refusal),
+            // It is sent in pieces, and has its room already.
+            Err(body) => head.set_body(body),
+        };
+        ServiceResponse::new(request, response)
     }
 
     /// It cannot wait, since the answer takes its memory already.

@@ -1,13 +1,12 @@
 //! Whether an answer is for a program or for a person.
 //!
 //! Every route that answers in JSON takes `format=text`. A handler with words of its own reads the
-//! [`Format`]. The others write JSON, and [`write_as_text`] turns that into an outline.
+//! [`Format`]. The others write JSON, and [`write_as_outline`] turns that into text.
 
 use actix_web::HttpRequest;
 use actix_web::body::{BoxBody, to_bytes};
-use actix_web::dev::{ServiceRequest, ServiceResponse};
-use actix_web::http::header::{CONTENT_TYPE, ContentType, HeaderValue};
-use actix_web::middleware::Next;
+use actix_web::dev::ServiceResponse;
+use actix_web::http::header::{CONTENT_TYPE, HeaderValue};
 use serde::Serialize;
 use utoipa::IntoParams;
 use utoipa::openapi::path::{Parameter, ParameterIn};
@@ -20,6 +19,7 @@ use crate::store::games::WRITTEN_MOVE_BYTES;
 use crate::wire::Code;
 use crate::wire::outline::outline;
 
+const JSON: HeaderValue = HeaderValue::from_static("application/json");
 pub const PLAIN_TEXT: HeaderValue = HeaderValue::from_static("text/plain; charset=utf-8");
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,12 +56,8 @@ impl Format {
             .any(|(name, value)| name == "format" && Format::named(&value) == Some(Format::Text))
     }
 
-    pub fn content_type(self) -> ContentType {
-        if self.is_text() {
-            ContentType::plaintext()
-        } else {
-            ContentType::json()
-        }
+    pub fn content_type(self) -> HeaderValue {
+        if self.is_text() { PLAIN_TEXT } else { JSON }
     }
 
     pub fn write<T: Serialize>(self, value: &T, as_text: impl FnOnce(&T) -> String) -> Vec<u8> {
@@ -73,24 +69,19 @@ impl Format {
     }
 }
 
-pub async fn write_as_text(
-    request: ServiceRequest,
-    next: Next<BoxBody>,
-) -> actix_web::Result<ServiceResponse> {
-    let response = next.call(request).await?;
-    let content_type = response.headers().get(CONTENT_TYPE);
-    if content_type.is_none_or(|it| it != "application/json")
-        || !Format::is_text_in(response.request())
-    {
-        return Ok(response);
-    }
+/// Whether text was asked for, and the handler has written JSON.
+pub fn needs_outline(response: &ServiceResponse) -> bool {
+    Format::is_text_in(response.request()) && response.headers().get(CONTENT_TYPE) == Some(&JSON)
+}
+
+pub async fn write_as_outline(response: ServiceResponse) -> ServiceResponse {
     let (request, response) = response.into_parts();
     let (mut head, json) = response.into_parts();
     head.headers_mut().insert(CONTENT_TYPE, PLAIN_TEXT);
-    Ok(match Box::pin(text_of(json)).await {
+    match text_of(json).await {
         Ok(text) => ServiceResponse::new(request, head.set_body(BoxBody::new(text))),
         Err(error) => ServiceResponse::from_err(error, request),
-    })
+    }
 }
 
 async fn text_of(json: BoxBody) -> Result<String> {

@@ -1,17 +1,15 @@
 //! The one gate of a server that is for members only. It stands before every route, so a new one is closed by default.
 
-use actix_web::body::MessageBody;
 use actix_web::dev::{ServiceRequest, ServiceResponse};
 use actix_web::http::Method;
 use actix_web::http::header::{CACHE_CONTROL, HeaderValue};
-use actix_web::middleware::Next;
 use actix_web::web::Data;
 
 use super::caller::Caller;
 use super::error::ApiError;
 use super::guard::Guard;
 use super::lichess;
-use crate::service::Right;
+use crate::service::{Right, ServiceError};
 
 /// The page's files, the API reference and the health checks.
 const OPEN_PATHS: [&str; 7] = [
@@ -39,33 +37,27 @@ fn is_open(request: &ServiceRequest) -> bool {
         || (request.method() == Method::POST && OPEN_POSTS.contains(&path))
 }
 
-pub async fn refuse_strangers(
-    guard: Data<Guard>,
-    request: ServiceRequest,
-    next: Next<impl MessageBody + 'static>,
-) -> actix_web::Result<ServiceResponse<impl MessageBody>> {
-    let is_guarded = guard.access.is_members_only && !is_open(&request);
-    if is_guarded {
-        // The caller holds a copy of the request, which must be gone before the router sees it.
-        let caller = Caller::new(request.request(), guard);
-        let admit = async move { caller.member().await?.check(Right::Visit) };
-        // Boxed, or every move would carry it.
-        if let Err(cause) = Box::pin(admit).await {
-            let is_lichess = lichess::serves(request.path());
-            let refusal = request.error_response(ApiError::from(cause));
-            let refusal = refusal.map_into_right_body();
-            return Ok(if is_lichess {
-                lichess::reshape_error(refusal)
-            } else {
-                refusal
-            });
-        }
+pub fn is_guarded(request: &ServiceRequest, guard: &Guard) -> bool {
+    guard.access.is_members_only && !is_open(request)
+}
+
+pub async fn admit(request: &ServiceRequest, guard: &Data<Guard>) -> Result<(), ServiceError> {
+    let caller = Caller::new(request.request(), guard.clone());
+    caller.member().await?.check(Right::Visit)
+}
+
+pub fn refuse(request: ServiceRequest, cause: ServiceError) -> ServiceResponse {
+    let is_lichess = lichess::serves(request.path());
+    let refusal = request.error_response(ApiError::from(cause));
+    if is_lichess {
+        lichess::reshape_error(refusal)
+    } else {
+        refusal
     }
-    let mut response = next.call(request).await?;
-    if is_guarded {
-        // A shared cache must not pass a member's answer on to a stranger.
-        let private = HeaderValue::from_static("private");
-        response.headers_mut().append(CACHE_CONTROL, private);
-    }
-    Ok(response.map_into_left_body())
+}
+
+/// A shared cache must not pass a member's answer on to a stranger.
+pub fn mark_private(response: &mut ServiceResponse) {
+    let private = HeaderValue::from_static("private");
+    response.headers_mut().append(CACHE_CONTROL, private);
 }

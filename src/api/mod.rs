@@ -2,6 +2,7 @@
 //! registering it also documents it.
 
 mod answers;
+mod around;
 mod body;
 mod caller;
 mod download;
@@ -26,6 +27,7 @@ mod scopes;
 mod sse;
 mod v1;
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use actix_cors::Cors;
@@ -84,6 +86,9 @@ pub fn app(
         .allow_any_method()
         .allow_any_header()
         .max_age(7200);
+    // Each thread has a copy of its own, so that no request touches a count that the threads share.
+    let inner = Rc::new(state.clone());
+    let outer = inner.clone();
     App::new()
         .app_data(Data::from(state.services.games.clone()))
         .app_data(Data::from(state.services.archive.clone()))
@@ -113,10 +118,9 @@ pub fn app(
         .configure(page::routes)
         .configure(openapi::routes)
         .default_service(web::to(no_route::refuse))
-        .wrap(from_fn(format::write_as_text))
-        .wrap(from_fn(answers::keep_in_budget))
-        .wrap(from_fn(held::end_with_token))
-        .wrap(from_fn(members::refuse_strangers))
+        .wrap(from_fn(move |request, next| {
+            around::around_route(inner.clone(), request, next)
+        }))
         .wrap(cors.expose_headers([
             "ETag",
             "Last-Event-ID",
@@ -128,8 +132,9 @@ pub fn app(
             "WWW-Authenticate",
             "X-Request-Id",
         ]))
-        .wrap(from_fn(private::refuse_outsiders))
-        .wrap(from_fn(observe::observe))
+        .wrap(from_fn(move |request, next| {
+            observe::observe(outer.clone(), request, next)
+        }))
 }
 
 fn routes(routes: &mut Routes) {

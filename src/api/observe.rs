@@ -1,22 +1,20 @@
 //! What happens around every request: its id, common headers, its log line and its metrics.
 
+use std::rc::Rc;
 use std::time::Instant;
 
 use actix_web::HttpMessage;
-use actix_web::body::{EitherBody, MessageBody};
+use actix_web::body::{BoxBody, EitherBody, MessageBody};
 use actix_web::dev::{ServiceRequest, ServiceResponse};
 use actix_web::guard::GuardContext;
 use actix_web::http::Method;
 use actix_web::http::header::{CONTENT_TYPE, HeaderName, HeaderValue, X_CONTENT_TYPE_OPTIONS};
 use actix_web::middleware::Next;
-use actix_web::web::Data;
 use tracing::Level;
 
 use super::error::ApiError;
 use super::format::{Format, PLAIN_TEXT};
-use super::guard::Guard;
-use super::metrics::Metrics;
-use crate::runtime::Clock;
+use super::{State, private};
 use crate::wire::text;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
@@ -31,10 +29,11 @@ pub fn is_not_head(request: &GuardContext) -> bool {
 }
 
 pub async fn observe(
-    (metrics, guard, clock): (Data<Metrics>, Data<Guard>, Data<Clock>),
+    state: Rc<State>,
     mut request: ServiceRequest,
-    next: Next<impl MessageBody + 'static>,
-) -> actix_web::Result<ServiceResponse<impl MessageBody>> {
+    next: Next<EitherBody<BoxBody>>,
+) -> actix_web::Result<ServiceResponse<EitherBody<BoxBody>>> {
+    let State { guard, metrics, .. } = &*state;
     let (began, id, method) = (
         Instant::now(),
         request_id(&request),
@@ -46,7 +45,11 @@ pub async fn observe(
         request.extensions_mut().insert(WasHead);
     }
     drop_trailing_slash(&mut request);
-    let mut response = next.call(request).await?.map_into_left_body();
+    // Refused before CORS, whose headers would let the page read the answer.
+    let mut response = match private::refusal(&request, guard) {
+        Some(refusal) => request.error_response(refusal).map_into_right_body(),
+        None => next.call(request).await?,
+    };
     let elapsed = began.elapsed();
     let (request, status) = (response.request(), response.status().as_u16());
     metrics.count(request.match_name(), status, elapsed);
@@ -90,7 +93,8 @@ pub async fn observe(
     }
     let headers = response.headers_mut();
     headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    for (name, value) in [(REQUEST_ID, id), (SERVER_TIME, clock.now().to_string())] {
+    let now = state.services.runtime.clock.now();
+    for (name, value) in [(REQUEST_ID, id), (SERVER_TIME, now.to_string())] {
         if let Ok(value) = value.try_into() {
             headers.insert(name, value);
         }

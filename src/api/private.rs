@@ -5,13 +5,10 @@
 
 use std::net::IpAddr;
 
-use actix_web::body::MessageBody;
-use actix_web::dev::{ServiceRequest, ServiceResponse};
+use actix_web::dev::ServiceRequest;
 use actix_web::http::header::{HOST, HeaderMap, ORIGIN, REFERER};
 use actix_web::http::uri::Authority;
 use actix_web::http::{Method, Uri};
-use actix_web::middleware::Next;
-use actix_web::web::Data;
 
 use super::error::ApiError;
 use super::guard::Guard;
@@ -37,21 +34,15 @@ const LOCAL_DOMAINS: [&str; 13] = [
 /// A load balancer may call these by any name, and they tell nothing.
 const HEALTH_CHECKS: [&str; 2] = ["/healthz", "/readyz"];
 
-pub async fn refuse_outsiders(
-    guard: Data<Guard>,
-    request: ServiceRequest,
-    next: Next<impl MessageBody + 'static>,
-) -> actix_web::Result<ServiceResponse<impl MessageBody>> {
-    if !guard.access.is_public()
-        && let Some(cause) = outsider(&request)
-    {
-        let detail = format!(
-            "This server is private, and {cause}. Its operator can make it public by setting PLYBOARD_PUBLIC_URL."
-        );
-        let refusal = request.error_response(ApiError::new(Code::Forbidden, detail));
-        return Ok(refusal.map_into_right_body());
+pub fn refusal(request: &ServiceRequest, guard: &Guard) -> Option<ApiError> {
+    if guard.access.is_public() {
+        return None;
     }
-    Ok(next.call(request).await?.map_into_left_body())
+    let cause = outsider(request)?;
+    let detail = format!(
+        "This server is private, and {cause}. Its operator can make it public by setting PLYBOARD_PUBLIC_URL."
+    );
+    Some(ApiError::new(Code::Forbidden, detail))
 }
 
 /// Why the request is refused, if it is.

@@ -15,7 +15,7 @@ use std::io;
 use std::time::Duration;
 
 use actix_web::HttpRequest;
-use actix_web::body::{EitherBody, MessageBody};
+use actix_web::body::BoxBody;
 use actix_web::dev::{HttpServiceFactory, ServiceRequest, ServiceResponse};
 use actix_web::http::StatusCode;
 use actix_web::http::header::{CONTENT_TYPE, HeaderValue};
@@ -94,18 +94,16 @@ async fn no_route(request: HttpRequest) -> Result {
 
 async fn reshape_errors(
     request: ServiceRequest,
-    next: Next<impl MessageBody + 'static>,
-) -> actix_web::Result<ServiceResponse<impl MessageBody>> {
+    next: Next<BoxBody>,
+) -> actix_web::Result<ServiceResponse> {
     let response = match IdempotencyKey::refuse(request.request()) {
-        Ok(()) => next.call(request).await?.map_into_left_body(),
-        Err(refusal) => request.error_response(refusal).map_into_right_body(),
+        Ok(()) => next.call(request).await?,
+        Err(refusal) => request.error_response(refusal),
     };
     Ok(reshape_error(response))
 }
 
-pub fn reshape_error<B>(
-    response: ServiceResponse<EitherBody<B>>,
-) -> ServiceResponse<EitherBody<B>> {
+pub fn reshape_error(response: ServiceResponse) -> ServiceResponse {
     let Some(error) = response
         .response()
         .error()
@@ -131,7 +129,7 @@ pub fn reshape_error<B>(
         head.status = status;
         head.headers
             .insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-        EitherBody::right(body.boxed())
+        BoxBody::new(body)
     })
 }
 

@@ -74,7 +74,7 @@ pub(super) async fn respond(answers: &Answers, format: Format, report: Arc<Repor
         Ok(format.write(&whole, tournament_text::write))
     });
     Ok(HttpResponse::Ok()
-        .insert_header(format.content_type())
+        .content_type(format.content_type())
         .body(body.await?))
 }
 
@@ -119,7 +119,7 @@ pub async fn create_tournament(
     });
     Ok(HttpResponse::Created()
         .insert_header((LOCATION, location))
-        .insert_header(format.content_type())
+        .content_type(format.content_type())
         .body(body.await?))
 }
 

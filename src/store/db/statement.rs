@@ -191,7 +191,8 @@ fn push_for_sqlite(
 ) -> Result<(), BoxDynError> {
     let values = match argument {
         Argument::One(value) => {
-            text.push('?');
+            // SQLite may plan by the value of a bare argument, and then compiles the statement again at each run.
+            text.push_str("+?");
             vec![value]
         }
         Argument::Table { names, cells } => {
