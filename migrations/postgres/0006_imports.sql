@@ -21,6 +21,4 @@ CREATE TABLE import_duplicates (
 
 CREATE INDEX import_duplicates_by_import ON import_duplicates (import_id, game_key);
 
-DELETE FROM likenesses WHERE NOT EXISTS (SELECT 1 FROM games WHERE games.game_key = likenesses.game_key);
-
 CREATE INDEX likenesses_by_game ON likenesses (game_key);

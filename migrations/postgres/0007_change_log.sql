@@ -41,8 +41,6 @@ CREATE TABLE index_blocks (
     cards TEXT NOT NULL -- JSON
 );
 
-ALTER TABLE reviews DROP COLUMN due_at;
-
 -- A hash of the account or address whose share of the server the job takes.
 ALTER TABLE jobs ADD COLUMN owner BIGINT;
 

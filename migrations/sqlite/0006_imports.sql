@@ -21,7 +21,4 @@ CREATE TABLE import_duplicates (
 
 CREATE INDEX import_duplicates_by_import ON import_duplicates (import_id, game_key);
 
--- With "+ 0", the keys are read once from a small index, and not looked up one by one in the table.
-DELETE FROM likenesses WHERE game_key NOT IN (SELECT game_key + 0 FROM games);
-
 CREATE INDEX likenesses_by_game ON likenesses (game_key);

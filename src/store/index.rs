@@ -1,9 +1,9 @@
 //! The search index: for each block of games, their cards and the positions that they reached.
 //!
-//! A block is a function of its games, and is built again whole. Until then it is behind on the games
-//! past its last key, and on those that the change log names past its cursor.
+//! A block is always rebuilt whole, from its games. Until then it is out of date for the games after its last key,
+//! and for those that the change log names after its cursor.
 //!
-//! Nothing that is read here is used before it has matched the block's checksums.
+//! Everything that is read here is checked against the block's checksums before it is used.
 
 use std::collections::BTreeMap;
 
@@ -341,5 +341,8 @@ pub async fn replace(tx: &mut Transaction<'_>, state: &BlockState, built: Built)
     )
     .await?;
     tx.insert("index_pages", &built.pages).await?;
+    if replaced.is_none() {
+        games::forget_deleted(tx, block).await?;
+    }
     games::remember(tx, built.likenesses).await
 }

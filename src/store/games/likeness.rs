@@ -63,16 +63,26 @@ pub async fn remember(tx: &mut Transaction<'_>, mut rows: Vec<Likeness>) -> Resu
     tx.run_on(insert.by_index(), &rows).await.map(drop)
 }
 
+/// Removes the likenesses of a block's deleted games. Release 0.2.0 left them, and they would hide a stored copy.
+pub async fn forget_deleted(tx: &mut Transaction<'_>, block: i64) -> Result<()> {
+    let (first, end) = (GameKey::new(block, 0), GameKey::new(block + 1, 0));
+    let delete = Statement::new(
+        "DELETE FROM likenesses WHERE game_key >= ? AND game_key < ? \
+         AND game_key NOT IN (SELECT game_key FROM games WHERE game_key >= ? AND game_key < ?)",
+    );
+    let delete = delete.bind(first).bind(end).bind(first).bind(end);
+    tx.run(delete.by_index()).await.map(drop)
+}
+
 /// The games that have one of these likenesses. It is a hint, to be checked against each game.
 pub async fn alike(db: &Db, likenesses: &[i64]) -> Result<Vec<GameKey>> {
     let mut keys = BTreeSet::new();
     let distinct = Vec::from_iter(BTreeSet::from_iter(likenesses.iter().copied()));
     for some in distinct.chunks(Statement::MAX_ROWS) {
         // Only the first copies are read, so that the cost does not grow with the number stored.
-        // SQLite compiles a statement again at each run if its limit is a bare argument.
         let select = Statement::new(
             "SELECT (SELECT string_agg(CAST(game_key AS TEXT), ' ') FROM \
-             (SELECT game_key FROM likenesses WHERE likeness = wanted.item ORDER BY game_key LIMIT ? + 0) AS firsts) AS found \
+             (SELECT game_key FROM likenesses WHERE likeness = wanted.item ORDER BY game_key LIMIT ?) AS firsts) AS found \
              FROM ? AS wanted WHERE EXISTS (SELECT 1 FROM likenesses WHERE likeness = wanted.item)",
         );
         let select = select.bind(MOST_COPIES).list(some.iter().copied());

@@ -1,4 +1,4 @@
-//! Games: their setups, their logs, and what lists find them by.
+//! Games: their setups, their events, and the columns that lists search by.
 
 mod creators;
 mod delete;
@@ -21,7 +21,7 @@ pub use filter::{Filter, NameTest, Player, PlayerResult, Refinement};
 pub use import::{Imported, NewRecord, Twins, import};
 pub use in_play::{competitive_in_play, in_play};
 pub use insert::{FINGERPRINT, ID, NewGame, insert, take_keys};
-pub use likeness::{Likeness, alike, remember};
+pub use likeness::{Likeness, alike, forget_deleted, remember};
 pub use listed::{Listed, Moves, listed};
 pub use load::*;
 pub use renaming::rename_in;
