@@ -72,6 +72,14 @@ impl StoreError {
     }
 }
 
+/// The database's own message. sqlx would add a line number of Postgres's source code to it.
+pub(super) fn message_of(error: &sqlx::Error) -> String {
+    match error.as_database_error() {
+        Some(cause) => cause.message().to_owned(),
+        None => error.to_string(),
+    }
+}
+
 impl From<sqlx::Error> for StoreError {
     fn from(error: sqlx::Error) -> StoreError {
         use sqlx::Error::*;
@@ -94,7 +102,7 @@ impl From<sqlx::Error> for StoreError {
             _ => None,
         };
         tracing::debug!(%error, "database error");
-        known.unwrap_or_else(|| StoreError::Failed(error.to_string()))
+        known.unwrap_or_else(|| StoreError::Failed(message_of(&error)))
     }
 }
 

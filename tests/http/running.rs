@@ -78,6 +78,7 @@ fn a_missing_postgres_database_stops_the_start_without_showing_the_password() {
     let url = format!("{missing}{joiner}password=hush-hush");
     let said = failed_start(&database, &[("DATABASE_URL", &url)]);
     assert_one_line_about(&said, "database");
+    assert!(said.trim_end().ends_with("does not exist"), "{said}");
     assert!(!said.contains("hush-hush"), "{said}");
 }
 

@@ -6,6 +6,7 @@ use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, Connection};
 
 use super::postgres_url;
+use crate::store::error::message_of;
 
 pub enum Backup {
     Sqlite(PathBuf),
@@ -34,10 +35,7 @@ impl Backup {
 /// Fills the empty file `target` from one read transaction. It takes no lock that a server needs, and migrates nothing.
 pub async fn copy_sqlite(source: &Path, target: &str) -> Result<(), String> {
     let options = SqliteConnectOptions::new().filename(source).read_only(true);
-    let said = |error: sqlx::Error| match error.as_database_error() {
-        Some(cause) => cause.message().to_owned(),
-        None => error.to_string(),
-    };
+    let said = |error: sqlx::Error| message_of(&error);
     let mut connection = options.connect().await.map_err(said)?;
     let ours = sqlx::query("SELECT 1 FROM sqlite_schema WHERE name = 'game_counter'");
     if ours

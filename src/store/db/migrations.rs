@@ -5,6 +5,7 @@ use sqlx::migrate::{AppliedMigration, Migrate, MigrateError, Migration, Migratio
 
 use crate::domain::excerpt;
 use crate::store::OpenError;
+use crate::store::error::message_of;
 
 const TABLE: &str = "_sqlx_migrations";
 
@@ -97,7 +98,11 @@ pub async fn run(
         MigrateError::VersionMismatch(_) => {
             failed(&"its schema was not made by a release of Plyboard")
         }
-        MigrateError::Execute(cause) => failed(&cause),
+        MigrateError::Execute(cause) => failed(&message_of(&cause)),
+        MigrateError::ExecuteMigration(cause, version) => failed(&format!(
+            "migration {version} failed: {}",
+            message_of(&cause)
+        )),
         other => failed(&other),
     })
 }

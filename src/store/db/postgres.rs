@@ -9,6 +9,7 @@ use super::connection::{STATEMENT_TIMEOUT, connect_postgres};
 use super::migrations;
 use super::postgres_url::{self, PostgresUrl};
 use crate::store::OpenError;
+use crate::store::error::message_of;
 
 /// It may have to wait for another server that is migrating.
 const LONGEST_MIGRATION: Duration = Duration::from_secs(300);
@@ -48,7 +49,7 @@ pub async fn open(url: &str) -> Result<PostgresUrl, OpenError> {
 }
 
 async fn prepare(mut first: PgConnection, database: &str) -> Result<(), OpenError> {
-    let failed = |error: sqlx::Error| OpenError::about(database)(&error);
+    let failed = |error: sqlx::Error| OpenError::about(database)(&message_of(&error));
     let isolation = "SET default_transaction_isolation = 'read committed'";
     first.execute(isolation).await.map_err(failed)?;
     let settings =
@@ -76,7 +77,7 @@ async fn prepare(mut first: PgConnection, database: &str) -> Result<(), OpenErro
 }
 
 fn explain(error: &sqlx::Error) -> String {
-    let said = error.to_string();
+    let said = message_of(error);
     match OLD_CERTIFICATES
         .iter()
         .find(|(name, _)| said.contains(name))
