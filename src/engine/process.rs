@@ -1,4 +1,5 @@
-//! A child process spoken to in lines. Threads do the blocking, so no call here waits unbounded.
+//! A child process that reads and writes lines. Its own threads do the blocking I/O, so no call here can wait for
+//! ever.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStderr, Command, ExitStatus, Stdio};

@@ -4,6 +4,7 @@
 pub mod animation;
 pub mod book;
 mod decoder;
+mod decompress;
 mod entries;
 pub mod json;
 mod lines;
@@ -13,7 +14,6 @@ pub mod pgn;
 pub mod picture;
 pub mod prose;
 mod record;
-mod streams;
 pub mod svg;
 pub mod text;
 pub mod trf;

@@ -4,9 +4,9 @@ use std::io::{self, Cursor, Read, Seek};
 
 use zip::ZipArchive;
 
+use super::decompress::{Credit, Earning, Packer, Spending};
 use super::entries::holds_games;
 use super::prose::printable;
-use super::streams::{Credit, Earning, Packer, Spending};
 
 const GAME_FILES: [&str; 3] = [".pgn", ".ndjson", ".jsonl"];
 /// How much of a zip's file with another name is searched for a game.

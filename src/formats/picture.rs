@@ -1,4 +1,4 @@
-//! The project's own SVG as pixels.
+//! Rasterises the project's own SVG pictures.
 
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{Options, Resolvers, Tree};

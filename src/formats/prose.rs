@@ -1,4 +1,4 @@
-//! Words on their way to a terminal.
+//! Helpers for text that people read, such as plurals and making text safe to print in a terminal.
 
 use std::fmt::Display;
 

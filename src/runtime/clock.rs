@@ -1,7 +1,7 @@
-//! The database's time, which all servers judge by, and the outages in it.
+//! The database's time, which all servers use, and the outages in it.
 //!
-//! A move is judged at its arrival, however long it then waits. So a flag may fall only when the
-//! heartbeats show that no server still holds a move from before the deadline.
+//! A move is judged as of its arrival, however long it then waits. So before a game is lost on time, every server's
+//! heartbeat must show that it holds no move from before the deadline.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! Lets all who want the same thing at the same time share one copy of it.
+//! Shares one copy of a value between everyone who is using it at the same time.
 
 use std::collections::HashMap;
 use std::hash::Hash;

@@ -1,4 +1,4 @@
-//! What every feature runs on, and what knows none of them.
+//! The parts that every feature runs on. Nothing here knows about games, bots or reviews.
 
 mod clock;
 mod committer;

@@ -1,5 +1,5 @@
-//! Runs long work off the request threads. Each sort of work has threads of its own, so that a crowd
-//! of one sort holds up no other.
+//! Runs long work off the request threads. Each kind of work has its own threads, so a backlog of one kind does not
+//! delay the others.
 
 use std::any::Any;
 use std::sync::LazyLock;

@@ -1,10 +1,10 @@
 //! What an engine's figures say about a game: win percent, labels and accuracy, by Lichess's
 //! published method so that figures compare. [`explain`] says why a move is bad.
 
+mod advantage;
 mod chess;
 mod explanation;
 mod line;
-mod standing;
 mod theme;
 mod tic_tac_toe;
 mod ultimate;

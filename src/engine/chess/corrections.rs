@@ -1,4 +1,4 @@
-//! By how much searches have differed from the evaluation, in positions that share a feature.
+//! Corrects the evaluation by the error that searches found in earlier positions with the same feature.
 
 use cozy_chess::{Board, Color, Piece};
 

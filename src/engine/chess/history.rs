@@ -124,7 +124,7 @@ impl History {
         i32::from(self.captures[capture_slot(board, mv)])
     }
 
-    /// Raises a move's standing, or lowers it if `bonus` is negative.
+    /// Raises a move's history score, or lowers it if `bonus` is negative.
     pub fn reward(&mut self, board: &Board, mv: Move, setting: Setting, bonus: i32) {
         if exchange::is_quiet(board, mv) {
             self.reward_quiet(Records::of(board, mv, setting), bonus);

@@ -1,4 +1,4 @@
-//! Hands out legal moves, the likeliest first, and ranks no more of them than are asked for.
+//! Gives the legal moves with the most promising first. It sorts lazily, since a search often needs only a few.
 
 use arrayvec::ArrayVec;
 use cozy_chess::{BitBoard, Board, Move, Piece, PieceMoves, Rank, get_king_moves};
@@ -193,7 +193,7 @@ impl Picker {
             } else {
                 by_pawns
             };
-            let standing = history.of_quiets(board, piece, self.setting);
+            let history_score = history.of_quiets(board, piece, self.setting);
             for to in targets {
                 let mv = Move {
                     from,
@@ -204,7 +204,7 @@ impl Picker {
                 let looks = i32::from(safe_checks.has(to)) - i32::from(blunders.has(to));
                 self.push(
                     mv,
-                    standing(mv) + LOOKS_RANK * looks + KILLER_RANK * i32::from(is_killer),
+                    history_score(mv) + LOOKS_RANK * looks + KILLER_RANK * i32::from(is_killer),
                 );
             }
         }

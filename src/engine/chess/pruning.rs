@@ -92,13 +92,13 @@ impl Node {
         self.depth >= 4 && self.outlook != Outlook::Failure
     }
 
-    /// Judges the `count`th move. Only a quiet move has a `standing`, from its history.
+    /// Judges the `count`th move. Only a quiet move has a `history_score`.
     pub fn judge(
         &self,
         board: &Board,
         mv: Move,
         count: i32,
-        standing: Option<i32>,
+        history_score: Option<i32>,
         alpha: i32,
     ) -> Verdict {
         let depth = self.depth;
@@ -106,12 +106,12 @@ impl Node {
             return Verdict::Search;
         };
         let mut affordable = 100 * depth;
-        if let Some(standing) = standing {
+        if let Some(history_score) = history_score {
             let reduced = (depth - late_move_reduction(depth, count) / PLY).max(0);
             let move_limit = (4 + depth * depth) * 7 / 5 / (2 - i32::from(self.is_improving));
-            let futility_margin = 30 + 80 * reduced + standing / 256;
+            let futility_margin = 30 + 80 * reduced + history_score / 256;
             let is_futile = estimate + futility_margin <= alpha && !score::is_mate(alpha);
-            let is_spent = count > move_limit || is_futile || standing < -3500 * depth;
+            let is_spent = count > move_limit || is_futile || history_score < -3500 * depth;
             if is_spent && !exchange::checks_directly(board, mv) {
                 return Verdict::SkipQuiets;
             }
@@ -124,9 +124,9 @@ impl Node {
         }
     }
 
-    /// Plies taken off the `count`th move, which is quiet or loses material. `doubts` counts the
+    /// Plies taken off the `count`th move, which is quiet or loses material. `bad_signs` counts the
     /// signs that it will fail, less those that it will not.
-    pub fn reduction(&self, count: i32, standing: Option<i32>, doubts: i32) -> i32 {
+    pub fn reduction(&self, count: i32, history_score: Option<i32>, bad_signs: i32) -> i32 {
         let by_outlook = match self.outlook {
             Outlook::Principal => -PLY,
             Outlook::Cutoff => PLY * 3 / 4,
@@ -136,8 +136,8 @@ impl Node {
             + by_outlook
             + if self.is_murky { -PLY / 3 } else { PLY * 4 / 9 }
             + PLY / 2 * i32::from(!self.is_improving)
-            + PLY * doubts
-            - standing.map_or(PLY, |standing| standing / 11);
+            + PLY * bad_signs
+            - history_score.map_or(PLY, |history_score| history_score / 11);
         (fraction / PLY).max(0)
     }
 }

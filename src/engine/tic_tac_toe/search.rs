@@ -1,5 +1,5 @@
-//! Alpha-beta search. Moves are left out on a guess only while a move that holds is in hand, so a
-//! won or lost score is always a proof.
+//! Alpha-beta search. It prunes by heuristics only after it has found a move that does not lose, so a won or lost
+//! score is always a proof.
 
 use std::cmp::Reverse;
 

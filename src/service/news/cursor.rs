@@ -1,4 +1,4 @@
-//! What a client that polls has been told. The client keeps it, so a poll writes nothing.
+//! The cursor that records which events a polling client has had. The client holds it, so a poll writes nothing.
 
 use std::collections::BTreeMap;
 

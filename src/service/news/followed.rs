@@ -1,4 +1,4 @@
-//! Follows an account's games for its stream, and tells when one calls for it.
+//! Watches an account's games for its stream, and reports when the account must move or answer an offer.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -15,7 +15,7 @@ use crate::service::{Games, Result, StoredGame};
 
 /// What has become of a followed game.
 pub enum Followed {
-    Calls(Arc<StoredGame>),
+    YourTurn(Arc<StoredGame>),
     /// Its watch has ended, as it does when a player is renamed. It must be followed again.
     Lost(GameId),
 }
@@ -28,7 +28,7 @@ struct Progress {
 }
 
 enum Step {
-    Calls(Arc<StoredGame>),
+    YourTurn(Arc<StoredGame>),
     Lost,
     Over,
 }
@@ -76,9 +76,9 @@ impl FollowedGames {
             };
             let id = progress.id;
             match step {
-                Step::Calls(stored) => {
+                Step::YourTurn(stored) => {
                     self.steps.push(Box::pin(next_step(progress)));
-                    return Followed::Calls(stored);
+                    return Followed::YourTurn(stored);
                 }
                 Step::Lost => {
                     self.followed.remove(&id);
@@ -105,7 +105,7 @@ async fn next_step(mut progress: Progress) -> (Progress, Step) {
         // After a gap, one of the versions in it may have begun the turn.
         let has_gap = seen.is_none_or(|seen| seen + 1 < latest.version());
         if is_turn(&latest, side) || (has_gap && latest.game.state().calls_for(side)) {
-            return (progress, Step::Calls(latest));
+            return (progress, Step::YourTurn(latest));
         }
     }
 }

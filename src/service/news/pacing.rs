@@ -1,5 +1,5 @@
-//! Spaces out one stream's events about a large tournament. Each has all the standings, so a rush of
-//! entries or results would otherwise cost every follower the square of their number.
+//! Spaces out one stream's events about a large tournament. Each event has all the standings, so without this, n
+//! entries in a row would send every follower about n² rows.
 
 use std::collections::HashMap;
 use std::time::Duration;

@@ -83,7 +83,7 @@ impl Streams {
                 () = sleep_until(deadline) => true,
                 followed = poll.followed.next() => {
                     match followed {
-                        Followed::Calls(stored) => drop(poll.changed.insert(stored.key, stored)),
+                        Followed::YourTurn(stored) => drop(poll.changed.insert(stored.key, stored)),
                         Followed::Lost(id) => poll.follow(id).await?,
                     }
                     false

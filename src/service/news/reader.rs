@@ -118,7 +118,7 @@ impl Reader for NewsReader {
             },
             () = sleep_until(held_until.unwrap_or(quiet_at)), if held_until.is_some() => self.release_held(),
             followed = self.followed.next() => match followed {
-                Followed::Calls(stored) => return Ok(Some(Next::Item((None, Item::YourTurn(stored).shared())))),
+                Followed::YourTurn(stored) => return Ok(Some(Next::Item((None, Item::YourTurn(stored).shared())))),
                 Followed::Lost(id) => self.backlog.push_back(Task::Follow(id, false)),
             },
             board = board => return Ok(Some(Next::Item((None, board)))),

@@ -1,5 +1,5 @@
-//! Stores how far the webhooks have come, many in one transaction, so that a delivery costs no write
-//! of its own. After a crash, those that were not yet stored are delivered again.
+//! Stores the webhooks' cursors, many in one transaction, so that a delivery costs no write of its own. After a
+//! crash, the events since the last stored cursor are delivered again.
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! What pieces are worth, and what the captures on one square come to.
+//! The values of the pieces, and the net result of a series of captures on one square.
 
 use cozy_chess::{Board, Move, Piece, Rank, Square};
 

@@ -1,4 +1,4 @@
-//! What a line wins, and where the capturing is over so that it can be counted.
+//! Counts the material that a line wins, at the point where the captures stop.
 
 use cozy_chess::{Board, Piece, Square};
 

@@ -1,4 +1,4 @@
-//! A line of chess as pieces that move and are taken.
+//! Describes each ply of a line by the piece that moves and the piece that is taken.
 
 use cozy_chess::{Board, Piece, Square};
 

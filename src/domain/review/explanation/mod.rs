@@ -6,7 +6,7 @@
 mod tests;
 
 use super::line::{Explained, Line, Point, Role, Step};
-use super::{Evaluation, Theme, standing};
+use super::{Evaluation, Theme, advantage};
 use crate::domain::rules::{MoveText, Position};
 
 /// How much of an engine's line is read.
@@ -94,7 +94,7 @@ fn explain_in<R: Explained>(
     let sentence = |predicate: &str| format!("{} {predicate}.", played.notation());
     let fault = match &allowed {
         Some(point) => sentence(&point.predicate),
-        None => sentence(&standing::change(&played, &best, &refutation)),
+        None => sentence(&advantage::change(&played, &best, &refutation)),
     };
     let text = match (better.map(Step::notation), &missed) {
         (None, _) => fault.clone(),

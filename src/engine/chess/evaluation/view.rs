@@ -1,5 +1,5 @@
-//! One side's hidden sums. They are kept from position to position and changed by the pieces that
-//! differ, which in a search are few.
+//! The hidden layer's sums for one side. They are updated only for the pieces that differ from the last position,
+//! which in a search are few.
 
 use cozy_chess::{BitBoard, Board, Color, Piece};
 use fearless_simd::prelude::*;

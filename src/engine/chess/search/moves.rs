@@ -86,10 +86,10 @@ impl Search<'_> {
                 continue;
             }
             count += 1;
-            let standing =
+            let history_score =
                 exchange::is_quiet(board, mv).then(|| self.history.of_quiet(board, mv, setting));
             if !score::is_loss(best_score) {
-                match node.judge(board, mv, count, standing, alpha) {
+                match node.judge(board, mv, count, history_score, alpha) {
                     Verdict::Search => {}
                     Verdict::Skip => continue,
                     Verdict::SkipQuiets => {
@@ -114,15 +114,15 @@ impl Search<'_> {
                 reduction: (count > 1).then(|| {
                     if picker.is_past_good_captures() {
                         let is_sharp = checks || Some(mv) == killer;
-                        let doubts = i32::from(prefers_a_capture)
+                        let bad_signs = i32::from(prefers_a_capture)
                             + i32::from(self.frames[ply + 1].cutoffs > 3);
-                        node.reduction(count, standing, doubts - i32::from(is_sharp))
+                        node.reduction(count, history_score, bad_signs - i32::from(is_sharp))
                     } else {
                         0
                     }
                 }),
             };
-            self.frames[ply].quiet = standing.map(|_| Records::of(board, mv, setting));
+            self.frames[ply].quiet = history_score.map(|_| Records::of(board, mv, setting));
             let score = self.try_move(&child, Arrival::of(board, mv), (alpha, beta), trial);
             if self.meter.is_spent() {
                 return (DRAW, None);
@@ -138,7 +138,7 @@ impl Search<'_> {
                     break;
                 }
             }
-            // Moves beyond the first few have little standing left to lose.
+            // Moves beyond the first few have little history score left to lose.
             let _ = failed.try_push(mv);
         }
         match count {

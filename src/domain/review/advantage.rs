@@ -1,4 +1,4 @@
-//! Words for a mistake whose refutation wins nothing: how the game stood, and how it stands now.
+//! Explains a mistake that loses nothing at once, by comparing who was ahead before and after it.
 
 use super::line::{Explained, Line, Step};
 use super::{Evaluation, Proof};
@@ -6,7 +6,7 @@ use crate::domain::rules::{Outcome, Reason, Rules, Side};
 
 /// How a game stands for one side.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Standing {
+enum Advantage {
     Lost,
     MuchWorse,
     Worse,
@@ -17,18 +17,18 @@ enum Standing {
     Won,
 }
 
-impl Standing {
-    fn of(evaluation: &Evaluation, side: Side) -> Standing {
+impl Advantage {
+    fn of(evaluation: &Evaluation, side: Side) -> Advantage {
         match evaluation.proven {
-            Some(Proof::Win(winner)) if winner == side => Standing::Won,
-            Some(Proof::Win(_)) => Standing::Lost,
-            Some(Proof::Draw) => Standing::Drawn,
+            Some(Proof::Win(winner)) if winner == side => Advantage::Won,
+            Some(Proof::Win(_)) => Advantage::Lost,
+            Some(Proof::Draw) => Advantage::Drawn,
             None => match evaluation.win_percent_of(side) {
-                75.0.. => Standing::MuchBetter,
-                57.0.. => Standing::Better,
-                ..=25.0 => Standing::MuchWorse,
-                ..=43.0 => Standing::Worse,
-                _ => Standing::Even,
+                75.0.. => Advantage::MuchBetter,
+                57.0.. => Advantage::Better,
+                ..=25.0 => Advantage::MuchWorse,
+                ..=43.0 => Advantage::Worse,
+                _ => Advantage::Even,
             },
         }
     }
@@ -36,7 +36,7 @@ impl Standing {
 
 /// The rest of a sentence that begins with the move `played`.
 pub fn change<R: Explained>(played: &Step<R>, best: &Line<R>, refutation: &Line<R>) -> String {
-    use Standing::*;
+    use Advantage::*;
     let side = best.side();
     match played.outcome() {
         Some(Outcome::Draw(Reason::Stalemate)) => return "is stalemate".into(),
@@ -46,8 +46,8 @@ pub fn change<R: Explained>(played: &Step<R>, best: &Line<R>, refutation: &Line<
         None => {}
     }
     let (player, opponent) = (name::<R>(side), name::<R>(side.opponent()));
-    let before = Standing::of(&best.evaluation, side);
-    let after = Standing::of(&refutation.evaluation, side);
+    let before = Advantage::of(&best.evaluation, side);
+    let after = Advantage::of(&refutation.evaluation, side);
     let cost = match (before, after) {
         (_, Lost) => format!("lets {opponent} force a win"),
         (Won, Drawn) => "turns a forced win into a draw".into(),
