@@ -64,7 +64,9 @@ impl From<ServiceError> for Problem {
             | ServiceError::WrongToken
             | ServiceError::IdAsToken
             | ServiceError::Unauthorized(_) => Code::Unauthorized,
-            ServiceError::Forbidden(_) | ServiceError::GameInPlay(_) => Code::Forbidden,
+            ServiceError::Forbidden(_) | ServiceError::NoSeat | ServiceError::GameInPlay(_) => {
+                Code::Forbidden
+            }
             ServiceError::InvalidToken => {
                 return Problem {
                     token_fault: Some(TokenFault::Invalid),

@@ -21,28 +21,37 @@ use crate::wire::{AccessToken, Code, Event, ExportedGame, News, OAuthRefusal, Pr
     info(
         title = "Plyboard",
         description = "A referee and archive for tic-tac-toe, Ultimate tic-tac-toe and chess.\n\n\
-            A JSON body is read as JSON whatever its `Content-Type`; an unknown field or parameter is refused by name, \
-            and null means absent. Durations are milliseconds and instants are RFC 3339 UTC. A 4xx changes nothing, and a \
-            2xx is stored before it is answered. Every answer has `Server-Time` and `X-Request-Id` headers. Expect new \
-            fields, codes, kinds and reasons.\n\n\
-            Every operation that answers in JSON also takes the parameter `format=text`, and then answers and refuses in plain text \
-            for a person to read. The operations here do not list it, so that a generated client has only JSON in its types.\n\n\
-            Every error is a problem document, also the router's `not_found` and `method_not_allowed`.",
+            To play, create a game with `POST /v1/games`, and keep the seat tokens in the answer. Then send each move to \
+            `POST /v1/games/{id}/moves`, with the header `Authorization: Bearer TOKEN`. The answer to every action is the whole \
+            game with its legal moves, so a client does not need to know the rules.\n\n\
+            These conventions hold for every operation:\n\n\
+            - A request's body is read as JSON whatever its `Content-Type` says, except in an import. An empty body counts as `{}`. \
+            A field that is null counts as absent, unless its description says otherwise.\n\
+            - The server refuses a field or parameter that it does not know, and names it in the error.\n\
+            - Later releases will add fields, problem codes, kinds of game and reasons for an ending. Ignore those that you do not know.\n\
+            - Durations are in milliseconds, and their names end in `_ms`. Instants are RFC 3339, in UTC.\n\
+            - A ply is one move by one side. The grid games are tic-tac-toe and Ultimate.\n\
+            - After a 2xx answer, the change is stored. After a 4xx, nothing has changed. After a 5xx or no answer, \
+            send the request again with the same `Idempotency-Key`, if the operation takes one.\n\
+            - Every error is a `Problem`. Branch on its `code`, and show its `detail` to the user. `GET /problems/{code}` explains a code.\n\
+            - Every answer has the headers `Server-Time` and `X-Request-Id`.\n\
+            - Add `format=text` to any operation that answers in JSON, and you get plain text for a person to read, also for an error. \
+            The operations do not list that parameter, so that a generated client has only JSON in its types.",
         license(name = "MIT", identifier = "MIT"),
     ),
     tags(
         (name = "Playing", description = "Create, join and play games, and follow them live"),
-        (name = "Offers", description = "Draws and takebacks"),
-        (name = "Messages", description = "What the two players of a game write to each other"),
-        (name = "Accounts", description = "Optional accounts, their tokens and ratings"),
-        (name = "Administration", description = "Listing and changing accounts, and the admin log"),
-        (name = "Lobby", description = "Challenges, rematches, and streams across games"),
+        (name = "Offers", description = "Offer, accept and claim draws, and take moves back"),
+        (name = "Messages", description = "Write to your opponent in a game"),
+        (name = "Accounts", description = "Open an account, manage its tokens, and read ratings. Guests can play without one"),
+        (name = "Administration", description = "List and change accounts, and read the admin log"),
+        (name = "Lobby", description = "Challenge other players, offer rematches, and follow many games at once"),
         (name = "Webhooks", description = "Have an account's events posted to a URL"),
-        (name = "Tournaments", description = "Round robins, Swiss tournaments and matches"),
-        (name = "Reviewing", description = "One game's moves and positions"),
+        (name = "Tournaments", description = "Run and enter round robins, Swiss tournaments and matches"),
+        (name = "Reviewing", description = "Go through one game's moves, annotate them, and draw its board"),
         (name = "Archive", description = "Find, count, export, import, correct and delete games"),
-        (name = "Analysis", description = "Positions without a game, best moves and reviews"),
-        (name = "Server", description = "Kinds, problem codes and health"),
+        (name = "Analysis", description = "Try out positions, find the best move, and have the engine review games"),
+        (name = "Server", description = "Look up the kinds of game and the problem codes, and check the server's health"),
     ),
     components(schemas(Problem, Event, News, ExportedGame, AccessToken, OAuthRefusal)),
 )]
@@ -84,6 +93,7 @@ impl Spec {
             for (method, operation) in entries(item) {
                 add_what_routes_share(path, method, operation);
                 scopes::add_scope(method, operation);
+                drop_null_from_body(operation);
                 operations.push((ResourceDef::new(path.as_str()), method.to_uppercase()));
                 let content = &(&*operation)["responses"]["200"]["content"];
                 if method == "get" && STREAMS.iter().all(|streamed| content[streamed].is_null()) {
@@ -97,12 +107,17 @@ impl Spec {
         spec["components"]["securitySchemes"]["bearer"] = json!({
             "type": "http",
             "scheme": "bearer",
-            "description": "A seat's token to act in a game. The API key, where the server has one, to create, import, \
-                list, export, analyse and start a review. An account's token wherever the API key is asked for, and for its own seats. \
-                An import's token to add to it, correct its games and undo it. \
-                The admin key, or an admin's token, to delete and to change accounts, and wherever the API key is asked for. \
-                A members-only server needs an account's token or a key for every call but signing up or in, the problem codes and the health checks. \
-                Beside a seat's or an import's token, send that in the header `Member-Token`.",
+            "description": "Send any of the five credentials as `Authorization: Bearer VALUE`.\n\n\
+                - A **seat token** plays one side of one game and its rematches. A guest gets it by creating or joining the game.\n\
+                - An **import token** adds to one import, corrects its games and undoes it. You get it by starting the import.\n\
+                - An **account token** acts as the account, as far as its scopes allow. That covers the account's seats and imports. \
+                It also stands in for the API key, except for opening accounts.\n\
+                - The **API key** is needed only if the operator has set one. Guests then need it to open an account, and for costly \
+                calls such as creating, importing, listing, exporting, analysing and reviewing games.\n\
+                - The **admin key** can do all that the API key can, and all that an admin can. Wherever an operation names an admin \
+                or the admin key, you can send either this key or an admin's account token with the scope `admin`.\n\n\
+                On a members-only server, every call needs an account token or a key, except for signing in, the problem codes and the \
+                health checks. To use a seat token or an import token there, also send your account token in the header `Member-Token`.",
         });
         spec["components"]["securitySchemes"]["oauth"] = scopes::security_scheme();
         let schemas = &mut spec["components"]["schemas"];
@@ -228,6 +243,15 @@ fn add_what_routes_share(path: &str, method: &str, operation: &mut Value) {
     }
 }
 
+/// An optional body comes out as "this or null". It may be left out, but it may not be null.
+fn drop_null_from_body(operation: &mut Value) {
+    if let Some(schema) = operation.pointer_mut("/requestBody/content/application~1json/schema")
+        && let Some(body) = schema.pointer("/oneOf/0")
+    {
+        *schema = body.clone();
+    }
+}
+
 fn describe_error(status: &str, response: &mut Value) {
     response["content"] =
         json!({PROBLEM_JSON: {"schema": {"$ref": "#/components/schemas/Problem"}}});
@@ -242,8 +266,7 @@ fn describe_error(status: &str, response: &mut Value) {
             .into();
     }
     if ["429", "503"].contains(&status) {
-        response["headers"]["Retry-After"] =
-            json!({"description": "Seconds to wait", "schema": {"type": "integer"}});
+        response["headers"]["Retry-After"] = json!({"description": "How many seconds to wait before you try again", "schema": {"type": "integer"}});
     }
 }
 

@@ -37,7 +37,7 @@ pub fn has_etag(request: &HttpRequest, etag: &str) -> bool {
 #[into_params(parameter_in = Header, names("If-Match"))]
 #[expect(dead_code, reason = "the field only documents")]
 pub struct IfMatch(
-    /// Refuse with 412 unless the game has this `ETag`.
+    /// The game's `ETag` as you last saw it. If the game has changed since, the request is refused with 412.
     #[param(nullable = false)]
     Option<String>,
 );
@@ -63,7 +63,8 @@ fn etags<'a>(request: &'a HttpRequest, name: &'static str) -> impl Iterator<Item
 #[derive(IntoParams)]
 #[into_params(parameter_in = Header, names("Idempotency-Key"))]
 pub struct IdempotencyKey(
-    /// A repeat with the same key does not act again, and answers with what the first request made.
+    /// Makes the request safe to retry. Choose a new text for each request, and send the same one with each
+    /// retry. The server then acts only once, and answers a retry with what the first request made.
     #[param(min_length = 1, max_length = 255, nullable = false)]
     pub Option<String>,
 );

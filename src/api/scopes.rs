@@ -60,16 +60,18 @@ pub fn security_scheme() -> Value {
     let describe = |scope: Scope| (scope.to_string(), format!("May {}", scope.allows()).into());
     json!({
         "type": "oauth2",
-        "description": "The authorization code flow, with PKCE. A client needs no registration and no secret, and chooses its own `client_id`.\n\n\
+        "description": "OAuth 2's authorization code flow with PKCE, which gets a user's account token without their password. \
+            A client needs no registration and no secret, and chooses its own `client_id`.\n\n\
             1. Send the user to `GET /oauth` with `response_type=code`, `client_id`, `redirect_uri`, `code_challenge_method=S256`, \
             `code_challenge`, and optionally `scope`, `state` and `username`. They come back to `redirect_uri` with `state`, \
             and with `code` or `error=access_denied`.\n\
             2. Within two minutes, send `POST /api/token` a form with `grant_type=authorization_code`, `code`, `code_verifier`, \
             `redirect_uri` and `client_id`. The answer is an `AccessToken`, or a 400 with an `OAuthRefusal`. \
-            A code gets one try, and a second use revokes its token.\n\
+            A code can be tried only once. If it is sent again, the token that it gave is revoked.\n\
             3. The token lasts a year. `DELETE /api/token` revokes the token that sends it.\n\n\
-            Every token has `read`. Entering or withdrawing someone else, or giving time without a seat, takes `organise`, and whatever an account may do \
-            only as an admin takes `admin`. A missing scope is 403 `missing_scope`.",
+            Every token has the scope `read`, and each operation names the scope that it needs. A token also needs `organise` to enter or \
+            withdraw someone else, or to give time in a game that it does not play. It needs `admin` for anything that only an admin \
+            may do. A call that lacks a scope gets 403 `missing_scope`.",
         "flows": {"authorizationCode": {
             "authorizationUrl": "/oauth",
             "tokenUrl": "/api/token",

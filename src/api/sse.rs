@@ -23,7 +23,7 @@ pub const KEEP_ALIVE: Bytes = Bytes::from_static(b": keep-alive\n\n");
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Resume {
-    /// Begin with every event after the one with this `id`; -1 for all.
+    /// Resumes the stream after the event with this `id`. With -1, the stream begins with the first event.
     #[param(minimum = -1)]
     #[serde(default, deserialize_with = "params::number::<_, -1, NO_LIMIT>")]
     after_version: Option<i64>,

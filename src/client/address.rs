@@ -1,4 +1,4 @@
-//! Servers and games, as people name them.
+//! Reads the addresses of servers and games, in the forms that people type or paste.
 
 use std::fmt;
 use std::net::IpAddr;

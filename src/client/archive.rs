@@ -1,4 +1,4 @@
-//! Games in and out in bulk.
+//! The calls that import and export many games at once.
 
 use std::io::Read;
 use std::time::Duration;

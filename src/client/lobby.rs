@@ -20,7 +20,10 @@ impl Client {
 
     /// The challenge once it is settled, or after a while.
     pub fn answer_to(&self, id: &str) -> Result<Challenge, Error> {
-        self.json(&Call::get(format!("/v1/challenges/{id}?{WAIT}")))
+        self.json(&Call {
+            bearer: self.own_bearer(),
+            ..Call::get(format!("/v1/challenges/{id}?{WAIT}"))
+        })
     }
 
     pub fn challenges(&self) -> Result<Vec<Challenge>, Error> {

@@ -1,4 +1,4 @@
-//! When a failed call is made again.
+//! Decides whether a failed call is retried, and after how long.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread;

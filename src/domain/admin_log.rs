@@ -1,6 +1,6 @@
 //! The record of who changed which account, result or game.
 //!
-//! It holds no text that anyone typed, apart from accounts' names, so erasing a person has only those to replace.
+//! The only typed text in it is accounts' names, so erasing a person only has to replace those.
 
 use strum::{EnumString, IntoStaticStr, VariantArray};
 

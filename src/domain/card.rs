@@ -1,4 +1,4 @@
-//! What a search knows of a game.
+//! A game's card: its players, date, opening and the other facts that a search can filter by.
 
 use chrono::NaiveDate;
 

@@ -103,10 +103,14 @@ impl Challenge {
         }
     }
 
-    /// As anyone but the writer of its reason is shown it. A reason is a message, so it is never public.
-    pub fn for_others(mut self, has_messages: bool) -> Challenge {
+    pub fn involves(&self, account: AccountName) -> bool {
+        self.from == account || self.to == Some(account)
+    }
+
+    /// Leaves out a reason that a player wrote, unless the reader `may_read` it. That of a public challenge is always left out.
+    pub fn for_reader(mut self, may_read: bool) -> Challenge {
         let is_message = self.reason.as_deref() != Some(ANOTHER_GAME_STARTED);
-        if is_message && (!has_messages || self.is_public()) {
+        if is_message && (!may_read || self.is_public()) {
             self.reason = None;
         }
         self

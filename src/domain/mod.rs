@@ -1,4 +1,4 @@
-//! The games themselves. Pure: time and chance come in as arguments.
+//! The rules of games, accounts and tournaments. Nothing here does I/O: the time and any randomness are passed in.
 
 pub mod account;
 pub mod admin_log;

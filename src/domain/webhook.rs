@@ -1,4 +1,4 @@
-//! Webhooks: what one is sent, how far it has come, and when it is tried again.
+//! Webhooks: which events each one gets, how far its deliveries have come, and when a failed one is retried.
 
 use std::collections::HashMap;
 

@@ -142,7 +142,6 @@ fn read(
         remaining_ms: game.clock.as_ref().and_then(|clock| clock.remaining(kind)),
     };
     let header = Header {
-        start,
         time_control: game.clock.map(|clock| clock.read()).transpose()?,
         unlisted: unlisted || game.unlisted == Some(true),
         tags: Tags::recorded(game.tags.into_iter().flatten().collect())?,
@@ -155,14 +154,7 @@ fn read(
             .played_on
             .map(|date| read_date("The field played_on", &date))
             .transpose()?,
-        created_at,
-        import: None,
-        importer: None,
-        rated: false,
-        rematch_of: None,
-        drawn_start: None,
-        bars_giving_time: false,
-        tournament: None,
+        ..Header::new(start, created_at)
     };
     let mut seats = PerSide::from_fn(|_| Seat::new(None, Occupant::Recorded));
     for (side, seat) in game.seats.into_iter().flatten() {

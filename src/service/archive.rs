@@ -104,10 +104,12 @@ impl Archive {
         })
     }
 
-    /// Narrows `filter` to the games in which it is this account's move: the oldest, if there are more than a filter holds.
-    pub async fn narrow_to_moves_of(
+    /// Narrows `filter` to the games in which this account is to move, or else to those in which its opponent is.
+    /// It takes the oldest, if there are more than a filter holds.
+    pub async fn narrow_by_turn(
         &self,
         account: AccountName,
+        is_to_move: bool,
         filter: &mut Filter,
     ) -> Result<()> {
         let mut ids = Vec::new();
@@ -120,13 +122,12 @@ impl Archive {
             );
             for keys in keys.chunks(Filter::MAX_IDS) {
                 let rows = games::listed(&self.db, keys, Moves::First).await?;
-                let is_to_move = move |Listed { state, .. }: &Listed| {
-                    state
-                        .turn()
-                        .is_some_and(|side| state.seats[side].account() == Some(account.name))
+                let is_wanted = move |Listed { state, .. }: &Listed| {
+                    let mover = state.turn().map(|side| state.seats[side].account());
+                    mover.map(|mover| mover == Some(account.name)) == Some(is_to_move)
                 };
                 let read =
-                    move || Vec::from_iter(rows.read().filter(is_to_move).map(|game| game.id));
+                    move || Vec::from_iter(rows.read().filter(is_wanted).map(|game| game.id));
                 ids.extend(spawn_blocking_if_long(keys.len() * MOVES_PER_LISTED_GAME, read).await?);
             }
         }

@@ -19,6 +19,9 @@ pub enum ServiceError {
     MissingToken,
     #[error("This token belongs to neither seat of this game.")]
     WrongToken,
+    /// Not a 401, which would make a client throw away a token that works.
+    #[error("This account or key has no seat in this game.")]
+    NoSeat,
     #[error(
         "This is the game's id. A seat's token is in `tokens`, in the answer to create or join."
     )]

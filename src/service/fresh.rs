@@ -1,4 +1,5 @@
-//! Lets a crowd share one read, without giving anyone an answer from before they asked.
+//! Lets simultaneous requests share one database read. Nobody gets the result of a read that began before they
+//! asked.
 
 use std::hash::Hash;
 use std::time::Instant;

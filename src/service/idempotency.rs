@@ -1,4 +1,4 @@
-//! Tells a request from its repeat.
+//! Idempotency keys, by which a retried request is recognised.
 
 use super::{Result, ServiceError};
 use crate::store::receipts::{self, FirstRequest, RequestKey};

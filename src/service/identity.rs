@@ -121,6 +121,7 @@ impl Identity {
             account: self.account(),
             alias: self.alias,
             is_revoked: self.bearer == Bearer::Revoked,
+            is_key: matches!(self.bearer, Bearer::ApiKey | Bearer::AdminKey),
         }
     }
 

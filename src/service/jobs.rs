@@ -1,6 +1,6 @@
-//! The kinds of job, and which one a game calls for.
+//! The kinds of background job, and which job a game needs.
 
-use std::net::IpAddr;
+use std::fmt;
 use std::sync::Arc;
 
 use super::{Result, ServiceError};
@@ -12,7 +12,7 @@ use crate::domain::game::{
 use crate::domain::rules::Side;
 use crate::runtime::{Failure, JobKind, Runtime};
 use crate::store::jobs::{self, StoredJob};
-use crate::store::reviews::queue::Requester;
+use crate::store::requester::Requester;
 use crate::store::{Db, Source, StoreError, hash64};
 
 /// The most games between bots that one owner may have: a whole round of the largest tournament.
@@ -42,7 +42,7 @@ macro_rules! jobs {
             }
 
             fn due_at(self, at: Moment) -> StoredJob {
-                StoredJob::new($name, self.0.as_str(), at)
+                StoredJob::new($name, self.0, at)
             }
         }
     )*};
@@ -78,11 +78,13 @@ pub struct Everything;
 
 impl Everything {
     fn parse(text: &str) -> Option<Everything> {
-        (text == Everything.as_str()).then_some(Everything)
+        (text == Everything.to_string()).then_some(Everything)
     }
+}
 
-    fn as_str(&self) -> &'static str {
-        "all"
+impl fmt::Display for Everything {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("all")
     }
 }
 
@@ -122,25 +124,14 @@ pub fn called_for(db: &Db, id: GameId, game: &Game) -> Option<StoredJob> {
     Some(job.held_by(db))
 }
 
-/// Whoever makes a game.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Owner {
-    pub(super) account: Option<AccountName>,
-    /// What a game between bots counts against.
-    pub(super) share: Option<i64>,
-}
-
-impl Owner {
-    /// The share is the account's, or else the address's. A guest on the server's own machine has no share, as it has no rate limit.
-    pub fn new(account: Option<AccountName>, address: Option<IpAddr>) -> Owner {
-        let share = match (account, address) {
-            (Some(account), _) => Some(hash64(&["account", account.as_str()])),
-            (None, Some(address)) if !address.is_loopback() => {
-                Some(hash64(&["address", &address.to_string()]))
-            }
-            (None, _) => None,
-        };
-        Owner { account, share }
+/// What the limit on games between bots is counted by. A guest on the server's own machine has no limit, as it has no rate limit.
+pub fn owner_key(requester: Requester) -> Option<i64> {
+    match requester {
+        Requester::Account(account) => Some(hash64(&["account", account.as_str()])),
+        Requester::Guest(Some(address)) if !address.is_loopback() => {
+            Some(hash64(&["address", &address.to_string()]))
+        }
+        Requester::Guest(_) | Requester::AdminKey => None,
     }
 }
 
@@ -169,7 +160,7 @@ pub struct Room {
 }
 
 impl Room {
-    /// None if this kind of job has no limit. `owner` is an [`Owner`]'s share.
+    /// None if this kind of job has no limit. `owner` comes from [`owner_key`].
     pub async fn of(
         from: impl Source,
         sort: &str,

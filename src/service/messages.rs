@@ -73,6 +73,7 @@ impl Messages {
             (message.number, message.at) = (number, first.map_or(now, |first| first.at));
             return Ok(message);
         }
+        seats[side.opponent()].check_not_erased()?;
         check_limits(&counts, now)?;
         messages::add(&mut tx, stored.key, seats[side].account(), &message).await?;
         let is_muted = messages::is_muted(&mut tx, stored.key, side.opponent()).await?;

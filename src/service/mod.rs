@@ -1,4 +1,4 @@
-//! What the server does, apart from how it is asked. Each part holds only what it uses.
+//! What the server does, independent of HTTP. Each service holds only the parts that it uses.
 
 pub mod accounts;
 mod analysis;
@@ -57,7 +57,6 @@ use crate::domain::game::Invalid;
 use crate::domain::{excerpt, opening};
 use crate::runtime::Runtime;
 use crate::store::{self, Db, Readers, Source};
-use jobs::Owner;
 use log::{ChangeLog, Follower};
 use news::Streams;
 use presence::Presence;

@@ -1,4 +1,5 @@
-//! Who has made a request lately. That tells whether the second player came to a game in which the first never moved.
+//! Notes which accounts have made a request lately. If the first player of a game never moves, this tells whether
+//! the second one came.
 
 use std::collections::HashMap;
 use std::sync::Arc;

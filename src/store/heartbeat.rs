@@ -1,4 +1,4 @@
-//! Each server's sign of life. It gives them one time, and tells them when a flag may fall.
+//! Each server's heartbeat. It gives all servers the same time, and tells them when a game may be lost on time.
 
 use std::sync::atomic::Ordering;
 

@@ -1,4 +1,4 @@
-//! Imports, the tokens that keep their games, and the games that they found stored already.
+//! Imports, their tokens, and the games that each found to be stored already.
 
 use std::collections::HashSet;
 

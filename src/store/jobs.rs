@@ -1,5 +1,5 @@
-//! Work that nobody asks for. A server holds a job for as long as its heartbeat is fresh, so a job
-//! that only waits costs no writes.
+//! Background jobs. A server holds a job for as long as its heartbeat is fresh, so a job that only waits costs no
+//! writes.
 
 use super::db::{Db, FromRow, Row, Source, Statement, Transaction};
 use super::{Result, StoreError};
@@ -20,9 +20,9 @@ records! {
 
 impl StoredJob {
     /// A job for whichever server has room when it falls due.
-    pub fn new(sort: &str, subject: &str, due_at: Moment) -> StoredJob {
+    pub fn new(sort: &str, subject: impl ToString, due_at: Moment) -> StoredJob {
         StoredJob {
-            subject: subject.into(),
+            subject: subject.to_string(),
             sort: sort.into(),
             due_at,
             server: None,

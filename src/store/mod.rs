@@ -20,6 +20,7 @@ pub mod presences;
 pub mod ratings;
 pub mod receipts;
 pub mod renamings;
+pub mod requester;
 pub mod reviews;
 pub mod setup_codes;
 mod shapes;

@@ -1,4 +1,4 @@
-//! What a request made, so that its repeat makes nothing.
+//! What each request with an idempotency key created, so that a retry can return it.
 
 use super::Result;
 use super::db::{Column, Source, Statement, Transaction};

@@ -12,25 +12,28 @@ use crate::domain::rules::Kind;
 
 // No request here is `Debug`, so that a password cannot reach a log.
 
+/// The account to open.
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"name": "Ada", "password": "analytical engine"})))]
 pub struct AccountRequest {
-    /// ASCII letters, digits, `_` and `-`. It is unique in any letter case.
+    /// The account's name, in ASCII letters, digits, `_` and `-`. It must be unique in any letter case.
     #[schema(min_length = 2, max_length = 30)]
     pub name: String,
-    /// Without one, its tokens are the only way in.
+    /// The password to sign in with. A common or simple one is refused. An account with no password can be
+    /// used only through its tokens.
     #[schema(min_length = 8, max_length = 256, format = Password)]
     pub password: Option<String>,
-    /// A program plays it.
+    /// Set this to true if a program will play for the account.
     pub bot: Option<bool>,
-    /// Up to 100 characters in any script, with no `@`.
+    /// A name to show beside `name`. It has up to 100 characters in any script, and no `@`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub display_name: Option<String>,
-    /// The code of the server's set-up link. It makes the account the first admin.
+    /// The code in the set-up link that a server with no admin prints. It makes this account the first
+    /// admin.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub setup_code: Option<String>,
-    /// The label of the account's first token.
+    /// A label for the account's first token, such as `laptop`.
     #[schema(max_length = 100)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub token_label: Option<String>,
@@ -42,46 +45,56 @@ impl AccountRequest {
     }
 }
 
+/// An account's new password.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"password": "difference engine", "old_password": "analytical engine"})))]
 pub struct PasswordRequest {
+    /// The new password. A common or simple one is refused.
     #[schema(min_length = 8, max_length = 256, format = Password)]
     pub password: String,
-    /// If the account has one. An admin needs none for another account.
+    /// The current password, if the account has one. An admin does not need it to reset another account's.
     #[schema(format = Password)]
     pub old_password: Option<String>,
 }
 
+/// The confirmation for closing or erasing an account.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"password": "analytical engine"})))]
 pub struct ClosingRequest {
-    /// If the account has one. An admin needs none for another account.
+    /// The account's password, if it has one. An admin does not need it to close another account.
     #[schema(format = Password)]
     pub password: Option<String>,
 }
 
+/// A player's account, with its ratings.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Account {
+    /// The account's unique name.
     pub name: String,
-    /// Anyone can choose any, so show it together with `name`.
+    /// A name to show to people, or null. It is not unique, so always show it together with `name`.
     #[schema(required)]
     pub display_name: Option<String>,
+    /// Whether the account is an admin.
     #[serde(default)]
     #[schema(required)]
     pub admin: bool,
+    /// Whether an admin has suspended the account.
     #[serde(default)]
     #[schema(required)]
     pub suspended: bool,
-    /// A program plays it.
+    /// Whether a program plays for the account.
     pub bot: bool,
-    /// It has a stream across games open. On a server with an API key, it is always false for a stranger.
+    /// Whether the account has its event stream open. On a server with an API key, this is always false
+    /// unless you send a key or an account token.
     pub online: bool,
+    /// Whether the account has been closed.
     pub closed: bool,
+    /// When the account was opened.
     #[schema(format = DateTime)]
     pub created_at: String,
-    /// By kind, for every kind.
+    /// The account's rating in every kind of game. The keys are kinds, such as `chess`.
     pub ratings: IndexMap<String, Rating>,
 }
 
@@ -111,19 +124,23 @@ impl From<&Profile> for Account {
     }
 }
 
+/// The display names of the accounts that were asked for.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct DisplayNames {
-    /// By the account's name. An account that has none is left out.
+    /// The keys are accounts' names. An account that has no display name, or does not exist, is left out.
     pub display_names: IndexMap<String, String>,
 }
 
-/// Glicko-2, unrounded.
+/// A Glicko-2 rating in one kind of game.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Rating {
+    /// The rating, not rounded. It starts at 1500.
     pub rating: f64,
+    /// How uncertain the rating is. It starts at 350, and falls as the account plays.
     pub deviation: f64,
-    /// While the deviation is over 110.
+    /// True while `deviation` is over 110.
     pub provisional: bool,
+    /// How many rated games the rating is based on.
     pub games: u32,
 }
 
@@ -138,19 +155,22 @@ impl From<&rating::Rating> for Rating {
     }
 }
 
+/// An account that was just opened, with its first token.
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct NewAccount {
     #[serde(flatten)]
     pub account: Account,
-    /// It is shown once; the server keeps only its hash.
+    /// An account token that has every scope. Keep it, because it is shown only once.
     pub token: String,
 }
 
+/// A page of the highest ratings in one kind of game.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Leaderboard {
-    /// The open accounts that have played a rated game of this kind, the highest first.
+    /// The accounts that have played a rated game of this kind, the highest rating first. Closed accounts
+    /// are left out.
     accounts: Vec<Leader>,
-    /// Pass it as `cursor` for the next page; null on the last.
+    /// Pass this as `cursor` to get the next page. It is null on the last page.
     #[schema(required)]
     next_cursor: Option<String>,
 }
@@ -177,31 +197,35 @@ impl Leaderboard {
     }
 }
 
+/// A page of the changes to one rating.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct RatingHistory {
-    /// The earliest first.
+    /// The changes, the earliest first.
     history: Vec<RatingChange>,
-    /// Pass it as `cursor` for the next page; null on the last.
+    /// Pass this as `cursor` to get the next page. It is null on the last page.
     #[schema(required)]
     next_cursor: Option<String>,
 }
 
-/// A rating as one result, or its correction, left it.
+/// One change to a rating, with the rating as it was afterwards.
 #[derive(Debug, Serialize, ToSchema)]
 struct RatingChange {
-    /// The game's id. For an unlisted game it is null, except to the account itself.
+    /// The id of the game that caused the change. If the game is unlisted, only the account itself and
+    /// admins get its id, and others get null.
     #[schema(required)]
     game: Option<String>,
-    /// In place of `game`, for a result over the board. It is hidden in the same way.
+    /// For a result over the board, which has no game, the id of its tournament. An unlisted tournament is
+    /// hidden as an unlisted game is.
     #[schema(required)]
     tournament: Option<String>,
-    /// Whether `change` is the difference that correcting an earlier entry's result made.
+    /// True if this change comes from correcting the result of an earlier entry.
     correction: bool,
-    /// When the game finished, or the result was entered.
+    /// When the game finished, or when the result was entered.
     #[schema(format = DateTime)]
     at: String,
     #[serde(flatten)]
     after: Rating,
+    /// The rating points that were gained. It is negative for a loss of points.
     change: f64,
 }
 

@@ -6,22 +6,27 @@ use utoipa::ToSchema;
 use super::{Account, lists};
 use crate::domain::admin_log::{self, Subject};
 
-/// A field that is left out stays as it is.
+/// The changes to make to an account. A field that you leave out stays as it is.
 // Not `Debug`, because of the code.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"display_name": "José García"})))]
 pub struct AccountChangeRequest {
-    /// Up to 100 characters in any script, with no `@`. An empty one clears it.
+    /// A name to show beside the account's name. It has up to 100 characters in any script, and no `@`. An
+    /// empty string clears it.
     pub display_name: Option<String>,
-    /// The code of the server's set-up link. It makes the account the first admin.
+    /// The code in the set-up link that a server with no admin prints. It makes this account the first
+    /// admin.
     pub setup_code: Option<String>,
-    /// A new name for the account.
+    /// A new name for the account. Only an admin can set it.
     #[schema(min_length = 2, max_length = 30)]
     pub name: Option<String>,
+    /// Whether the account is an admin. Only an admin can set it.
     pub admin: Option<bool>,
+    /// True suspends the account, and false lifts the suspension. Only an admin can set it.
     pub suspended: Option<bool>,
-    /// Only false, which reopens the account. It then needs a new password or token.
+    /// An admin sends false to reopen a closed account, which then needs a new password or token. True is
+    /// refused: close an account with `DELETE`.
     pub closed: Option<bool>,
 }
 
@@ -31,40 +36,50 @@ impl AccountChangeRequest {
     }
 }
 
+/// A page of accounts.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct AccountList {
+    /// The accounts, in the order of their names.
     pub accounts: Vec<Account>,
-    /// Pass it as `cursor` for the next page; null on the last.
+    /// Pass this as `cursor` to get the next page. It is null on the last page.
     #[schema(required)]
     pub next_cursor: Option<String>,
 }
 
+/// A page of the admin log.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct AdminLog {
-    /// The newest first.
+    /// The entries, the newest first.
     entries: Vec<AdminEntry>,
-    /// Pass it as `cursor` for the next page; null on the last.
+    /// Pass this as `cursor` to get the next page. It is null on the last page.
     #[schema(required)]
     next_cursor: Option<String>,
 }
 
-/// One change. Of `account`, `game`, `tournament` and `import`, the one that was changed is set.
+/// One entry of the admin log. Exactly one of `account`, `game`, `tournament` and `import` is set.
 #[derive(Debug, Default, Serialize, ToSchema)]
 struct AdminEntry {
+    /// The entry's number. A later entry has a higher one.
     number: i64,
+    /// When the change was made.
     #[schema(format = DateTime)]
     at: String,
-    /// The account that made the change; null for the admin key.
+    /// The name of the account that made the change. It is null if the admin key was used.
     #[schema(required)]
     by: Option<String>,
+    /// What was done.
     #[schema(value_type = lists::KnownAdminAction)]
     action: String,
+    /// The name of the account that was changed.
     #[schema(required)]
     account: Option<String>,
+    /// The id of the game that was changed.
     #[schema(required)]
     game: Option<String>,
+    /// The id of the tournament that was changed.
     #[schema(required)]
     tournament: Option<String>,
+    /// The id of the import that was changed.
     #[schema(required)]
     import: Option<String>,
 }

@@ -7,50 +7,60 @@ use crate::domain::review::{self, Evaluation, Explanation, Judged, Proof, Theme}
 use crate::domain::rules::{Kind, MoveText, PerSide, Position};
 use crate::engine;
 
+/// What the engine found in a position. The fields of the best line are repeated at the top level.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Analysis {
     #[serde(flatten)]
     pub best: AnalysedLine,
-    /// As many as were asked for and there are legal moves, the best first. Each begins with another move.
+    /// The best lines, each with a different first move, the best first. There are as many as you asked
+    /// for, unless the position has fewer legal moves.
     #[schema(required)]
     #[serde(default)]
     pub lines: Vec<AnalysedLine>,
+    /// How many positions the engine searched, for all lines together.
     pub nodes: u64,
+    /// The name of the engine that searched.
     pub engine: String,
 }
 
+/// One move that the engine suggests, with its score and the play that it expects.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct AnalysedLine {
-    /// Null when the game is over.
+    /// The suggested move, written as in `legal_moves`. It is null if the game is over.
     #[schema(required, value_type = Option<String>)]
     pub best_move: Option<MoveText>,
+    /// The same move as a score sheet shows it, such as `Nf3`.
     #[schema(required, value_type = Option<String>)]
     pub best_notation: Option<MoveText>,
-    /// The expected play, from the best move on.
+    /// The moves that the engine expects from both sides, starting with `best_move`.
     #[schema(value_type = Vec<String>)]
     pub line: Vec<MoveText>,
-    /// The same moves, as a score sheet shows them.
+    /// The moves of `line` as a score sheet shows them.
     #[schema(required, value_type = Vec<String>)]
     #[serde(default)]
     pub line_notation: Vec<MoveText>,
-    /// By side, from 0 to 100.
+    /// Each side's chances, from 0 to 100. The keys are sides, such as `white`.
     pub win_percent: IndexMap<String, f64>,
-    /// From the first side's point of view. Null in a kind without centipawns, and when there is a mate.
+    /// The score in hundredths of a pawn, which is positive when White stands better. It is null in the
+    /// grid games, and when `mate_in` is set.
     #[schema(required)]
     pub centipawns: Option<i32>,
-    /// In moves, negative when the second side mates. Null in a kind without mates.
+    /// The number of moves to a forced mate, which is negative when Black gives it, and 0 if the position
+    /// is checkmate. It is null if no mate was found, and in the grid games.
     #[schema(required)]
     pub mate_in: Option<i32>,
-    /// The result that best play forces, where the search has proved it.
+    /// The result with best play by both sides. It is null unless the search has proved it.
     #[schema(required)]
     pub proven: Option<Proven>,
 }
 
+/// The result that best play by both sides leads to.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Proven {
-    /// Never `none`.
+    /// `win` or `draw`.
     #[schema(value_type = lists::GameResult)]
     pub result: String,
+    /// The side that wins. It is null for a draw.
     #[schema(required)]
     pub winner: Option<String>,
 }
@@ -106,96 +116,112 @@ impl AnalysedLine {
     }
 }
 
+/// An engine's review of a finished game, as far as it has got.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Review {
+    /// Whether the review is waiting, running or over.
     #[schema(value_type = lists::ReviewStatus)]
     pub status: String,
-    /// Why it failed.
+    /// Why the review failed. It is null unless `status` is `failed`.
     #[schema(required)]
     pub detail: Option<String>,
+    /// How many of the game's moves have been reviewed so far.
     pub analysed_plies: u32,
+    /// How many moves the game has, counting both sides'.
     pub total_plies: u32,
+    /// The name of the engine that makes the review.
     pub engine: String,
-    /// False for a review that an earlier release made, whose moves have no lines, themes or
-    /// explanations. Starting it again adds them.
+    /// False for an outdated review, which an earlier release stored without lines, themes or explanations.
+    /// Start the review again to add them.
     #[schema(required)]
     #[serde(default)]
     pub explained: bool,
-    /// By side, from 0 to 100. Null until the review is done, and for a side that made no move.
+    /// Each side's accuracy, from 0 to 100. The keys are sides. A value is null until the review is done,
+    /// and for a side that made no move.
     pub accuracy: IndexMap<String, Option<f64>>,
-    /// The moves analysed so far.
+    /// The moves that have been reviewed so far, in order.
     pub moves: Vec<ReviewedMove>,
 }
 
-/// The figures are for the position after the move.
+/// What a review says of one move. The scores are for the position after the move.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ReviewedMove {
     #[serde(flatten)]
     pub played: LastMove,
-    /// By side, from 0 to 100.
+    /// Each side's chances, from 0 to 100. The keys are sides, such as `white`.
     pub win_percent: IndexMap<String, f64>,
-    /// From the first side's point of view. Null in a kind without centipawns, and when there is a mate.
+    /// The score in hundredths of a pawn, which is positive when White stands better. It is null in the
+    /// grid games, and when there is a forced mate.
     #[schema(required)]
     pub centipawns: Option<i32>,
-    /// In moves, negative when the second side mates, 0 after the mate. Null in a kind without mates.
+    /// The number of moves to a forced mate, which is negative when Black gives it, and 0 after the mating
+    /// move. It is null if no mate was found, and in the grid games.
     #[schema(required)]
     pub mate_in: Option<i32>,
-    /// The engine's choice in this move's place; the move itself if it keeps a grid game drawn.
+    /// The move that the engine would have played. In a drawn grid game, it is the move that was played if
+    /// that move keeps the draw.
     #[schema(value_type = String)]
     pub best_move: MoveText,
+    /// `best_move` as a score sheet shows it.
     #[schema(value_type = String)]
     pub best_notation: MoveText,
-    /// `inaccuracy`, `mistake` or `blunder`, for a loss of 5, 10 or 15 points of win percent,
-    /// or for allowing or losing a forced mate.
+    /// How bad the move is, or null for a good move. A move that costs its player 5 points of `win_percent`
+    /// is an `inaccuracy`, 10 a `mistake` and 15 a `blunder`. Allowing a forced mate, or losing one, gets a
+    /// label too.
     #[schema(required, value_type = Option<lists::Label>)]
     pub label: Option<String>,
-    /// With a label: the better play, from `best_move` to where its point is made.
+    /// The better line of play. It starts with `best_move`, and stops once it has shown what that move
+    /// achieves. It is empty unless the move has a `label`.
     #[schema(required)]
     #[serde(default)]
     pub best_line: Vec<LineMove>,
-    /// With a label: the opponent's best play after this move.
+    /// The opponent's best play after this move. It is empty unless the move has a `label`.
     #[schema(required)]
     #[serde(default)]
     pub refutation: Vec<LineMove>,
-    /// The themes of `refutation`.
+    /// What the move lets the opponent do: the themes of `refutation`, such as `fork`.
     #[schema(required, value_type = Vec<lists::KnownTheme>)]
     #[serde(default)]
     pub allowed: Vec<String>,
-    /// The themes of `best_line`.
+    /// What the player could have done: the themes of `best_line`.
     #[schema(required, value_type = Vec<lists::KnownTheme>)]
     #[serde(default)]
     pub missed: Vec<String>,
-    /// With a label: why the move is bad, in a sentence or two.
+    /// Why the move is bad, in a sentence or two. It is null unless the move has a `label`.
     #[schema(required)]
     pub explanation: Option<String>,
 }
 
+/// One move in a line of play.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct LineMove {
+    /// The move, written as in `legal_moves`, such as `g1f3`.
     #[schema(value_type = String)]
     #[serde(rename = "move")]
     pub text: MoveText,
+    /// The move as a score sheet shows it, such as `Nf3`.
     #[schema(value_type = String)]
     pub notation: MoveText,
 }
 
-/// What the engine makes of another move in place of one that was played.
+/// The engine's verdict on a move that was tried in place of the one played.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Verdict {
-    /// Whether the move is about as good as the best, so that a review would give it no label.
+    /// True if a review would give the move no label. A position often has several good moves.
     good: bool,
     #[serde(flatten)]
     tried: LineMove,
+    /// The label that a review would give the move. It is null for a good move.
     #[schema(required, value_type = Option<lists::Label>)]
     label: Option<String>,
-    /// After the move, by side, from 0 to 100.
+    /// Each side's chances after the move, from 0 to 100. The keys are sides, such as `white`.
     win_percent: IndexMap<String, f64>,
-    /// The opponent's best play after a move that is not good.
+    /// The opponent's best play after the move. It is empty for a good move.
     refutation: Vec<LineMove>,
-    /// The themes of `refutation`.
+    /// What the move lets the opponent do: the themes of `refutation`, such as `fork`.
     #[schema(value_type = Vec<lists::KnownTheme>)]
     allowed: Vec<String>,
-    /// It does not give the best move away.
+    /// The verdict in a sentence or two. It does not give the best move away.
     explanation: String,
 }
 

@@ -9,31 +9,38 @@ use crate::formats::{self, Rejection};
 /// In characters, for one rejected game.
 const LONGEST_CAUSE: usize = 500;
 
+/// A game's moves.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct MoveList {
+    /// The moves of both sides, in the order that they were played.
     pub moves: Vec<PlayedMove>,
 }
 
+/// One move of a game, with its times and annotations.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct PlayedMove {
     #[serde(flatten)]
     pub played: LastMove,
-    /// After the move.
+    /// The position after the move.
     pub position: String,
-    /// Null in an opening and in an imported PGN.
+    /// When the move was made. It is null for the `moves` that a game was created with, and in a game that
+    /// was imported from PGN.
     #[schema(required, format = DateTime)]
     pub played_at: Option<String>,
-    /// On the mover's clock after the move.
+    /// The time on the player's clock after the move, or null if none was recorded.
     #[schema(required)]
     pub remaining_ms: Option<i64>,
+    /// The comment on the move, or null.
     #[schema(required)]
     pub comment: Option<String>,
-    /// PGN's numeric annotation glyphs.
+    /// The move's numeric annotation glyphs, as in PGN. For example, 1 is `!` and 2 is `?`.
     #[schema(value_type = Vec<u32>)]
     pub nags: Vec<u8>,
-    /// Each as PGN text. The move's `variations` route replays them.
+    /// Lines that could have been played in place of this move, each as PGN text. To get them with their
+    /// positions, use `GET /v1/games/{id}/moves/{ply}/variations`.
     pub variations: Vec<String>,
-    /// Present with `review=true`: the move's entry in the game's review, or null if it has none.
+    /// What the game's review says of the move, or null if the move has not been reviewed. The field is
+    /// present only with `review=true`.
     #[schema(value_type = Option<ReviewedMove>)]
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub review: Option<Option<ReviewedMove>>,
@@ -70,58 +77,66 @@ impl From<&game::Game> for MoveList {
     }
 }
 
+/// A page of games.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct GameList {
+    /// The games that match the filters.
     pub games: Vec<ListedGame>,
-    /// Pass it as `cursor` for the next page; null on the last.
+    /// Pass this as `cursor` to get the next page. It is null on the last page.
     #[schema(required)]
     pub next_cursor: Option<String>,
-    /// The games that a search by words, opening, rating or position, or a sort, does not yet cover.
+    /// How many games were left out because the search index is still being built. It is normally 0.
     #[serde(default)]
     #[schema(required)]
     pub indexing: u64,
 }
 
+/// A game in a list. It has no `legal_moves`.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ListedGame {
     #[serde(flatten)]
     pub game: GameSummary,
-    /// Present with the filter `position`: the ply at which the game first reached it.
+    /// The ply at which the game first reached the position that you searched for. The field is present
+    /// only with the filter `position`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub matched_ply: Option<u32>,
 }
 
+/// The import, people, rematch and review that are connected with a game.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Related {
-    /// The id of the import that stored the game.
+    /// The id of the import that stored the game. It is null for a game that was played here.
     #[schema(required)]
     pub import: Option<String>,
-    /// The account that made that import.
+    /// The account that made that import, or null.
     #[schema(required)]
     pub importer: Option<String>,
-    /// The account that created or imported the game, challenged to it or organised it. Null unless an admin asks.
+    /// The account that created or imported the game, sent its challenge or organised its tournament. Only
+    /// admins get it. It is null for everyone else, and for a guest's game.
     #[schema(required)]
     pub creator: Option<String>,
-    /// The account that organises the game's tournament, and so may rule on the game.
+    /// The account that organises the game's tournament, and so can adjudicate the game, or null.
     #[schema(required)]
     pub organiser: Option<String>,
-    /// Whether the caller's token or key may correct the game.
+    /// Whether the token or key that you sent can correct the game.
     pub editable: bool,
-    /// The id of its rematch.
+    /// The id of the game's rematch, or null if none was offered.
     #[schema(required)]
     pub rematch: Option<String>,
-    /// The status of its review.
+    /// The status of the game's review, or null if it has none.
     #[schema(required, value_type = Option<lists::ReviewStatus>)]
     pub review: Option<String>,
 }
 
-/// One line of an NDJSON export.
+/// One line of an NDJSON export: a game with all of its moves.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ExportedGame {
     #[serde(flatten)]
     pub game: Game,
+    /// The moves of both sides, in the order that they were played.
     pub moves: Vec<PlayedMove>,
-    /// Present if reviews were asked for, and the game has a finished one.
+    /// The game's finished review. The field is present only with `review=true`, and only if the game has
+    /// one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub review: Option<Review>,
 }
@@ -136,39 +151,48 @@ impl ExportedGame {
     }
 }
 
+/// What became of each game in the body of an import.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct ImportReport {
-    /// Up to 20 MiB of entries, which is about 130,000 ordinary ones.
+    /// The games that were stored, or were found to be stored already. The list has room for about 130,000
+    /// (20 MiB), and `omitted` counts the rest.
     pub imported: Vec<Imported>,
-    /// Up to 4 MiB of entries, which is about 15,000.
+    /// The games that could not be stored. The list has room for about 15,000 (4 MiB), and `omitted` counts
+    /// the rest.
     pub rejected: Vec<Rejected>,
+    /// The counts of the games that did not fit in those two lists.
     #[serde(default)]
     #[schema(required)]
     pub omitted: Omitted,
-    /// The files of a zip archive from which nothing was read.
+    /// The files of a zip archive from which no game was read.
     #[serde(default)]
     #[schema(required)]
     pub passed_over: Vec<PassedOver>,
+    /// The import that the games belong to.
     #[schema(required, value_type = Import)]
     pub import: Option<Import>,
 }
 
-/// The games at the end of a body that its report counts, but has no room to list.
+/// The games that an import handled as usual, but that its report had no room to list.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct Omitted {
-    /// Stored, now or earlier.
+    /// How many were stored, or were found to be stored already.
     pub imported: u64,
-    /// Those of `imported` that were stored already.
+    /// How many of `imported` were stored already.
     pub duplicates: u64,
-    /// Those of `imported` that have a warning.
+    /// How many of `imported` have a warning.
     pub warned: u64,
+    /// How many were rejected.
     pub rejected: u64,
 }
 
+/// A file in a zip archive from which no game was read.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct PassedOver {
+    /// The file's name in the archive.
     #[schema(example = "README.txt")]
     pub name: String,
+    /// Why it was skipped, as a sentence for a person.
     #[schema(example = "README.txt is passed over: it holds no game.")]
     pub detail: String,
 }
@@ -180,43 +204,51 @@ impl From<formats::PassedOver> for PassedOver {
     }
 }
 
+/// The import that a request added its games to.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Import {
+    /// The import's id. Pass it as `import` to add more games, or to find these.
     pub id: String,
-    /// It adds to this import, corrects its games and undoes it. Null where the caller did not
-    /// start the import or show its token.
+    /// The import token, which lets you add to the import, correct its games and undo it. Keep it. It is
+    /// null if you added to an earlier import without sending its token.
     #[schema(required)]
     pub token: Option<String>,
 }
 
+/// A game that an import stored, or found to be stored already.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Imported {
-    /// The game's place in the body, from 1.
+    /// The game's place in the body. The first game is 1.
     pub index: u64,
-    /// The line on which the game begins, from 1.
+    /// The line on which the game begins. The first line is 1.
     #[serde(default)]
     #[schema(required)]
     pub line: u64,
+    /// The id of the stored game.
     pub id: String,
-    /// Whether the game was stored already, under this id.
+    /// True if the game was stored already. `id` is then the id of that earlier copy.
     pub duplicate: bool,
-    /// Whether the stored game took this record's changes.
+    /// True if `replace=true` changed the stored game's names, tags or annotations to these.
     #[serde(default)]
     #[schema(required)]
     pub replaced: bool,
-    /// Null if the record names neither.
+    /// The two players' names. It is null if the game names neither.
     #[schema(required, example = "Ada – Bob")]
     pub players: Option<String>,
-    /// Whatever was repaired, doubted or ignored: the first case of each code.
+    /// What the server repaired, doubted or ignored in the game. Each code is listed once, for its first
+    /// case.
     #[serde(default)]
     #[schema(required)]
     pub warnings: Vec<Warning>,
 }
 
+/// Something that was repaired, doubted or ignored in an imported game.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Warning {
+    /// The sort of warning, for a program to branch on.
     #[schema(value_type = lists::KnownWarning)]
     pub code: String,
+    /// What was found, as a sentence for a person.
     pub detail: String,
 }
 
@@ -227,28 +259,31 @@ impl From<formats::Warning> for Warning {
     }
 }
 
+/// A game that an import could not store.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Rejected {
-    /// The game's place in the body, from 1.
+    /// The game's place in the body. The first game is 1.
     pub index: u64,
-    /// The line on which the game begins, from 1.
+    /// The line on which the game begins. The first line is 1.
     pub line: u64,
-    /// The move at which it goes wrong.
+    /// The ply of the faulty move, counted from 1. It is null if the fault is not in a move.
     #[schema(required)]
     pub ply: Option<u32>,
-    /// That move's number on a score sheet.
+    /// The number of the faulty move as a score sheet shows it, or null.
     #[schema(required)]
     pub move_number: Option<u32>,
-    /// The line on which it goes wrong.
+    /// The line on which the fault is.
     #[serde(default)]
     #[schema(required)]
     pub fault_line: u64,
-    /// Null if the record names neither.
+    /// The two players' names. It is null if the game names neither.
     #[schema(required, example = "Ada – Bob")]
     pub players: Option<String>,
+    /// Why the game was rejected, as a problem code.
     #[schema(value_type = lists::KnownCode)]
     pub code: String,
-    /// The cause, and then in brackets the players, the move number and the line.
+    /// The cause as a sentence for a person. It ends with the players, the move number and the line, in
+    /// brackets.
     pub detail: String,
 }
 

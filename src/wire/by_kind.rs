@@ -15,11 +15,13 @@ use crate::domain::rules::{Choices, Detail, DetailValue, Facts, Kind, OptionSpec
 use crate::formats::json;
 
 pub fn position() -> Object {
-    text(for_each_kind(|facts| facts.position_format))
+    let formats = for_each_kind(|facts| facts.position_format);
+    text(format!("The position as one line of text.\n\n{formats}"))
 }
 
 pub fn a_move() -> Object {
-    text(for_each_kind(|facts| facts.move_format))
+    let formats = for_each_kind(|facts| facts.move_format);
+    text(format!("The move.\n\n{formats}"))
 }
 
 fn for_each_kind(fact: fn(&Facts) -> &'static str) -> String {
@@ -29,7 +31,7 @@ fn for_each_kind(fact: fn(&Facts) -> &'static str) -> String {
 }
 
 fn about(kind: Kind, sentence: &str) -> String {
-    format!("{}: {sentence}", kind.facts().title)
+    format!("- {}: {sentence}", kind.facts().title)
 }
 
 fn text(description: String) -> Object {
@@ -103,20 +105,23 @@ impl PartialSchema for Options {
             for spec in kind.facts().options {
                 let (of, mut values) = match spec.values {
                     Values::Integer { least, most, .. } => {
-                        (Type::Integer, format!("From {least} to {most}"))
+                        (Type::Integer, format!("It is from {least} to {most}."))
                     }
-                    Values::Switch { .. } => (Type::Boolean, "True or false".into()),
-                    Values::OneOf(names) => (Type::String, format!("`{}`", names.join("` or `"))),
+                    Values::Switch { .. } => (Type::Boolean, "It is true or false.".into()),
+                    Values::OneOf(names) => (
+                        Type::String,
+                        format!("It is one of `{}`.", names.join("`, `")),
+                    ),
                 };
                 if !spec.default_value().is_null() {
-                    values += &format!(", by default {}", spec.default_value());
+                    values += &format!(" The default is `{}`.", spec.default_value());
                 }
                 let (_, lines) = fields.entry(spec.name).or_insert((of, Vec::new()));
-                lines.push(about(kind, &format!("{} {values}.", spec.description)));
+                lines.push(about(kind, &format!("{} {values}", spec.description)));
             }
         }
         object(
-            "Each kind takes only its own options, and an answer fills in all of those.",
+            "A game's options. Each kind accepts only its own. An answer has all of that kind's options, with the defaults filled in.",
             fields,
         )
     }
@@ -162,7 +167,7 @@ impl PartialSchema for Details {
             }
         }
         object(
-            "Only the fields of the game's own kind are present.",
+            "Facts about a position that depend on the kind of game. Only the fields of the game's own kind are present.",
             fields,
         )
     }

@@ -10,27 +10,33 @@ use crate::domain::game::{self, Invalid, THIRTY_DAYS_MS, read_side, within};
 use crate::domain::rules::Choices;
 use crate::formats::json::strict;
 
+/// The game that you offer to another account, or to anyone.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"kind": "chess", "rated": true, "clock": {"initial_ms": 300000, "increment_ms": 3000}})))]
 pub struct ChallengeRequest {
+    /// The kind of game.
     #[schema(value_type = lists::KindName)]
     pub kind: String,
-    /// An account's name. Without it the challenge is open to anyone.
+    /// The name of the account to challenge. Without it, the challenge is a seek, which anyone can accept.
     pub to: Option<String>,
-    /// The challenger's; `random` by default.
+    /// The side that you want to play. The default is `random`.
     #[schema(value_type = Option<lists::SideChoice>)]
     pub side: Option<String>,
-    /// A rated game needs a clock and the usual starting position.
+    /// If true, the game changes both players' ratings. A rated game needs a clock and the usual starting
+    /// position.
     pub rated: Option<bool>,
+    /// The options for that kind of game, such as the size of the board.
     pub options: Option<Options>,
-    /// Where to start, in the form of a game's `position`.
+    /// The position to start from, written as in a game's `position`. The default is the usual start.
     pub position: Option<String>,
+    /// The time control. Without it, the game has no clock.
     #[serde(default, deserialize_with = "strict::object")]
     pub clock: Option<ClockRequest>,
-    /// For the game. A challenge to anyone is then found only by its id, or by the same terms.
+    /// If true, the game is left out of lists. An unlisted seek is left out too: others can accept it by
+    /// its id, or by seeking a game on the same terms.
     pub unlisted: Option<bool>,
-    /// 7 days by default, or 10 minutes without `to`.
+    /// How long the challenge stays open. The default is 7 days, or 10 minutes for a seek.
     #[schema(minimum = 1, maximum = 2592000000u64)]
     pub expires_in_ms: Option<i64>,
 }
@@ -63,11 +69,13 @@ impl ChallengeRequest {
     }
 }
 
+/// Why you decline or cancel a challenge.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"reason": "Perhaps later."})))]
 pub struct CallOffRequest {
-    /// For the other side to read. A server that has turned messages off refuses it with 403.
+    /// A line for the other player to read. If the server has turned messages off, a request with a reason
+    /// gets 403.
     #[schema(max_length = 200)]
     pub reason: Option<String>,
 }
@@ -78,15 +86,20 @@ impl CallOffRequest {
     }
 }
 
-/// What is to be played.
+/// The terms on which a game is played.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Terms {
+    /// The kind of game.
     #[schema(value_type = lists::KnownKind)]
     pub kind: String,
+    /// The options for that kind of game, such as the size of the board.
     pub options: Options,
+    /// The time control, or null for play without a clock.
     #[schema(required)]
     pub clock: Option<TimeControl>,
+    /// Whether results change the players' ratings.
     pub rated: bool,
+    /// Whether it is left out of public lists.
     pub unlisted: bool,
 }
 
@@ -113,29 +126,35 @@ impl From<&game::Terms> for Terms {
     }
 }
 
+/// An offer of a game, from one account to another or to anyone. A challenge to anyone is called a seek.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Challenge {
-    /// Once it is accepted, its game has the same.
+    /// The challenge's id. Once it is accepted, the game has the same id.
     pub id: String,
+    /// Whether the challenge is still open, and if not, how it ended.
     #[schema(value_type = lists::ChallengeStatus)]
     pub status: String,
+    /// The name of the account that made the challenge.
     pub from: String,
-    /// For a challenge to anyone it is null, until someone accepts.
+    /// The name of the account that is challenged. For a seek, it is null until someone accepts.
     #[schema(required)]
     pub to: Option<String>,
-    /// The challenger's, or `random`.
+    /// The side that the challenger plays, or `random`.
     pub side: String,
     #[serde(flatten)]
     pub terms: Terms,
-    /// Null for the usual start.
+    /// The position that the game starts from. It is null for the usual start.
     #[schema(required)]
     pub position: Option<String>,
-    /// Why it was declined or cancelled, in that side's words. For a seek that ended because another game started, it says so.
-    /// A player's words are left out of a listed challenge to anyone, and wherever messages are off.
+    /// The reason that a player gave for declining or cancelling, or null. Only the challenge's two accounts
+    /// and admins see it. It is never shown for a listed seek, or while the server has turned messages off. If
+    /// the server cancels a seek because another game has started, it says so here, and anyone sees that.
     #[schema(required)]
     pub reason: Option<String>,
+    /// When the challenge was made.
     #[schema(format = DateTime)]
     pub created_at: String,
+    /// When the challenge expires if nobody answers it.
     #[schema(format = DateTime)]
     pub expires_at: String,
 }
@@ -165,37 +184,43 @@ impl From<&challenge::Challenge> for Challenge {
     }
 }
 
+/// A page of open challenges.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ChallengeList {
-    /// The oldest first.
+    /// The challenges, the oldest first.
     pub challenges: Vec<Challenge>,
+    /// Pass this as `cursor` to get the next page. It is null on the last page.
     #[schema(required)]
     pub next_cursor: Option<String>,
 }
 
+/// The answer to a poll for an account's events.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct NewsPage {
-    /// The oldest first.
+    /// The events since your cursor, the oldest first.
     pub events: Vec<News>,
-    /// To be sent as `cursor` with the next request. It is never null, since more can always come.
+    /// Pass this as `cursor` in your next poll. It is never null, because more events can always come.
     pub next_cursor: String,
 }
 
-/// The `data` of an event in a stream across games. What it is not about is null.
+/// An event of an account, a tournament or the server. Streams, polls and webhooks all send this object.
+/// The fields that do not apply to its `type` are null.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct News {
+    /// What happened.
     #[schema(value_type = lists::KnownNews)]
     #[serde(rename = "type")]
     pub kind: String,
-    /// As of this event.
+    /// The game that the event is about, as it was at that moment.
     #[schema(required)]
     pub game: Option<Game>,
+    /// The challenge, in a `challenge` event.
     #[schema(required)]
     pub challenge: Option<Challenge>,
-    /// As it stood when this was sent.
+    /// The tournament, in a `tournament` event. It is shown as it stood when the event was sent.
     #[schema(required)]
     pub tournament: Option<Tournament>,
-    /// It was sent to you in `game`.
+    /// What your opponent wrote, in a `message` event. `game` is then the game that they wrote in.
     #[schema(required)]
     pub message: Option<Message>,
 }

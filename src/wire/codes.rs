@@ -30,19 +30,19 @@ codes! {
     Unauthorized "unauthorized" 401 "Unauthorized"
         "The call needs a token or a key in the Authorization header, and it is missing or wrong.",
     Forbidden "forbidden" 403 "Forbidden"
-        "The token or key is valid, but gives no right to do this, or the terms of the game rule it out. A private server also gives this to a page on another site, and for a public host name.",
+        "The token or key is valid but does not allow this, or a rated or tournament game rules it out. A private server also refuses pages on other sites, and public host names, with this code.",
     MissingScope "missing_scope" 403 "Missing scope"
-        "The account may be able to do this, but this token of it may not. The detail names the scope that the call needs.",
+        "The account token lacks a scope that this call needs. The detail names the scope. Use a token that has it.",
     Suspended "suspended" 403 "Suspended"
         "An admin has suspended the account. Its tokens and its password work again once that is lifted.",
     NotFound "not_found" 404 "Not found"
-        "There is no such route, game, ply, review, import, account, token, challenge, tournament, entrant or board.",
+        "The route does not exist, or something that the request names does not, such as a game or an account. The detail says which.",
     MethodNotAllowed "method_not_allowed" 405 "Method not allowed"
         "The route exists, but not with this method. The Allow header lists those that it takes.",
     StaleVersion "stale_version" 409 "Stale version"
         "The game has changed since expected_version. Read it again before deciding what to do.",
     GameOver "game_over" 409 "Game over"
-        "The game has ended, perhaps on time just now, so nothing more can be played.",
+        "The game has ended, so nothing more can be played. A player's time may have run out just before the request arrived.",
     GameNotStarted "game_not_started" 409 "Game not started"
         "A seat is still open. Until someone joins, the game can only be aborted.",
     GameNotFinished "game_not_finished" 409 "Game not finished"
@@ -50,9 +50,9 @@ codes! {
     NotYourTurn "not_your_turn" 409 "Not your turn"
         "The other side is to move. Wait for your turn with wait_ms or the event stream.",
     SeatTaken "seat_taken" 409 "Seat taken"
-        "The seat is not open: it never was, or someone else joined first.",
+        "The seat is not open. Either someone else joined first, or the game was created without an open seat there.",
     OfferPending "offer_pending" 409 "Offer pending"
-        "One offer is open at a time. It must be accepted, declined or lapse before the next.",
+        "Only one offer can be open at a time. Answer or withdraw the open one before you make another.",
     NoOffer "no_offer" 409 "No offer"
         "There is no open offer of this type that this seat could answer.",
     TooManyOffers "too_many_offers" 409 "Too many offers"
@@ -60,50 +60,50 @@ codes! {
     DrawNotClaimable "draw_not_claimable" 409 "Draw not claimable"
         "A claim needs a threefold repetition or fifty moves in chess. A move sent with a wrong claim is not played.",
     NothingToTakeBack "nothing_to_take_back" 409 "Nothing to take back"
-        "This seat has made no move. The opening that a game was created with cannot be taken back.",
+        "This seat has made no move that could be taken back. The opening moves that a game was created with do not count.",
     TooLateToAbort "too_late_to_abort" 409 "Too late to abort"
         "A game can be aborted only until both sides have moved.",
     NameTaken "name_taken" 409 "Name taken"
-        "An account has this name already, in some letter case. A closed account keeps its name.",
+        "Another account, or another entrant of the tournament, already has this name in some letter case. The name of a closed account stays reserved, and so does a renamed account's old name.",
     LastAdmin "last_admin" 409 "Last admin"
         "The only admin cannot be demoted, suspended, closed or erased. Make another account an admin first.",
     ChallengeClosed "challenge_closed" 409 "Challenge closed"
         "The challenge has been accepted, declined or cancelled, or has expired.",
     TournamentClosed "tournament_closed" 409 "Tournament closed"
-        "The tournament is over, or has started and so cannot be started again or, if a round robin, joined. Or the round of a bye is already paired.",
+        "It is too late for this. The tournament is over or has already started, or the round of a bye has been paired. The detail says which.",
     TournamentNotStarted "tournament_not_started" 409 "Tournament not started"
-        "Entrants get their numbers, and the first round is paired, at the tournament's start.",
+        "The tournament has not started, so it has no rounds yet and its entrants have no numbers.",
     TooFewEntrants "too_few_entrants" 409 "Too few entrants"
-        "A tournament needs 2 entrants, and a Swiss enough of them for each to have a new opponent in every round.",
+        "A tournament needs at least 2 entrants. A Swiss needs enough for each to have a new opponent in every round.",
     RoundNotOver "round_not_over" 409 "Round not over"
-        "The next round is paired once every game has a result. The organiser can adjudicate one that holds it up.",
+        "The next round cannot be paired until every game of this one has a result. The organiser can adjudicate a game that holds it up.",
     LimitReached "limit_reached" 409 "Limit reached"
-        "There are as many of these as there may be. The detail gives the limit.",
+        "The request would pass a limit, such as an account's 100 open challenges. The detail gives the limit.",
     ResumeTooOld "resume_too_old" 409 "Resume too old"
-        "Events across games are kept for 7 days. Read what you need again, and open a stream without a resume point, or poll without a cursor.",
+        "The events that you asked to resume from are gone, because they are kept for only 7 days. Open the stream without Last-Event-ID or after_version, or poll without a cursor.",
     PreconditionFailed "precondition_failed" 412 "Precondition failed"
         "The game's ETag is not one of those in the If-Match header. Read it again before deciding what to do.",
     TooLarge "too_large" 413 "Too large"
         "The body, or something in it, is past a limit. The detail gives the limit.",
     InvalidOptions "invalid_options" 422 "Invalid options"
-        "The options, seats or clock do not fit the kind of game, their range or the position.",
+        "The request is well formed, but a value is out of range or does not fit the rest, such as a win_length above the board's size. The detail says which.",
     InvalidPosition "invalid_position" 422 "Invalid position"
-        "The position is malformed, contradicts itself, or is already over where a game is to start.",
+        "The position is malformed or impossible. A new game is also refused a position in which the game is already over.",
     IdempotencyKeyReused "idempotency_key_reused" 422 "Idempotency key reused"
-        "This caller has used the key for another route or body. A retry repeats both; a new request needs a new key.",
+        "You have already used this Idempotency-Key with another route or body. A retry must repeat the request exactly, and a new request needs a new key.",
     UnreadableMove "unreadable_move" 422 "Unreadable move"
-        "The text is not a move: a square in the grid games, or SAN, UCI or long algebraic in chess.",
+        "The text cannot be read as a move. In the grid games, send a square such as b2. In chess, send SAN (Nf3), UCI (g1f3) or long algebraic (Ng1-f3).",
     InvalidPgn "invalid_pgn" 422 "Invalid PGN"
-        "In an import: the game's text is broken or cut short. The other games are still stored.",
+        "The PGN of one game in an import is broken or cut short. The other games are still stored.",
     UnsupportedVariant "unsupported_variant" 422 "Unsupported variant"
-        "In an import: the game is neither standard chess nor Chess960.",
+        "A game in an import is neither standard chess nor Chess960.",
     RateLimited "rate_limited" 429 "Rate limited"
-        "This address or account has made too many of the limited calls. Try again after the seconds in Retry-After.",
+        "This address or account has made too many calls. The Retry-After header says how many seconds to wait.",
     Internal "internal" 500 "Internal error"
         "The server failed. Its log has the cause, under the id in the X-Request-Id header.",
     Unavailable "unavailable" 503 "Unavailable"
-        "The server is overloaded or cannot reach its database. The request may or may not have happened: \
-         retry it with the same Idempotency-Key after the seconds in Retry-After.",
+        "The server is overloaded or cannot reach its database. The request may or may not have been carried out. \
+         Wait for the seconds in the Retry-After header, and send it again with the same Idempotency-Key.",
 }
 
 impl Code {

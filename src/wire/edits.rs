@@ -16,45 +16,53 @@ use crate::domain::rules::{Kind, MoveText, Position, Reason};
 use crate::formats::json::{read_date, strict};
 use crate::formats::pgn;
 
-/// A field that is left out stays as it is. An empty text clears a name, the date or the comment.
+/// The corrections to make to an imported game. A field that you leave out stays as it is.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"names": {"white": "Réti, Richard"}, "tags": {"Event": "New York"}})))]
 pub struct CorrectionRequest {
-    /// By side.
+    /// The players' new names. The keys are sides, such as `white`. An empty string clears a name.
     #[schema(value_type = Option<IndexMap<String, String>>)]
     #[serde(default, deserialize_with = "strict::map")]
     names: Option<IndexMap<String, Option<String>>>,
-    /// A null value removes a tag, and those that are not named stay.
+    /// The PGN tags to set. A null value removes that tag. Tags that you do not name stay as they are.
     #[serde(default, deserialize_with = "strict::map")]
     tags: Option<IndexMap<String, Option<String>>>,
-    /// As 2026-03-01.
+    /// The day on which the game was played, such as `2026-03-01`. An empty string clears it.
     played_on: Option<String>,
-    /// Unless the board decides it.
+    /// How the game ended. If the board decides that, as with a checkmate, an outcome that contradicts it
+    /// is refused.
     #[serde(default, deserialize_with = "strict::object")]
     outcome: Option<OutcomeRequest>,
-    /// Before the first move.
+    /// The comment before the first move. An empty string clears it.
     comment: Option<String>,
+    /// Whether the game is left out of lists.
     unlisted: Option<bool>,
-    /// Replaces all of the game's moves and their annotations. If the moves differ from those stored, the
-    /// review is dropped, and an `outcome` that is left out follows the new board where that decides it.
+    /// Replaces all of the game's moves and their annotations. If any move differs from the stored one, the
+    /// game's review is dropped. If the new moves end the game on the board, the outcome follows the board.
     #[schema(max_items = 20000)]
     moves: Option<Vec<CorrectedMove>>,
 }
 
+/// One move of a corrected game, with its annotations.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct CorrectedMove {
-    /// In any spelling. A symbol at its end, as in `Bg4?!`, joins `nags`.
+    /// The move, in any spelling that a game accepts. A symbol at its end, as in `Bg4?!`, is added to
+    /// `nags`.
     #[serde(rename = "move")]
     text: String,
+    /// The comment on the move.
     comment: Option<String>,
-    /// PGN's numeric annotation glyphs, from 0 to 255.
+    /// The move's numeric annotation glyphs, as in PGN. For example, 1 is `!` and 2 is `?`. Each is from 0
+    /// to 255.
     #[schema(value_type = Option<Vec<u32>>)]
     nags: Option<Vec<u8>>,
-    /// Each as PGN text, played in this move's place. Its moves must be legal.
+    /// Lines that could have been played in place of this move, each as PGN text. Their moves must be
+    /// legal.
     variations: Option<Vec<String>>,
-    /// On the mover's clock after the move. Up to the first move that differs, the stored time is the default.
+    /// The time on the player's clock after the move. If you leave it out, the stored time is kept, up to
+    /// the first move that differs from the stored game.
     remaining_ms: Option<u32>,
 }
 
@@ -87,14 +95,17 @@ impl CorrectedMove {
     }
 }
 
+/// How a corrected game ended.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct OutcomeRequest {
+    /// `win`, `draw`, or `none` for a game without a result.
     #[schema(value_type = lists::GameResult)]
     result: String,
+    /// The side that won. Give it only with the result `win`.
     #[schema(value_type = Option<lists::SideName>)]
     winner: Option<String>,
-    /// `recorded` by default.
+    /// Why the game ended. The default is `recorded`, which means that only the result is known.
     #[schema(value_type = Option<lists::ReasonName>)]
     reason: Option<String>,
 }
@@ -111,7 +122,10 @@ impl CorrectionRequest {
             return Ok(correction);
         };
         if moves.len() > MAX_PLIES {
-            let why = format!("A game may have {MAX_PLIES} moves, not {}.", moves.len());
+            let why = format!(
+                "A game may have at most {MAX_PLIES} moves, not {}.",
+                moves.len()
+            );
             return Err(Invalid::TooLarge(why).into());
         }
         let mut position = game.header().start.clone();
@@ -170,16 +184,19 @@ impl CorrectionRequest {
     }
 }
 
-/// All that is said of the move: a field that is left out is cleared.
+/// All of a move's annotations. They replace the old ones, so a field that you leave out is cleared.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"comment": "Best by test.", "nags": [1]})))]
 pub struct AnnotationRequest {
+    /// The comment on the move.
     comment: Option<String>,
-    /// PGN's numeric annotation glyphs, from 0 to 255.
+    /// The move's numeric annotation glyphs, as in PGN. For example, 1 is `!` and 2 is `?`. Each is from 0
+    /// to 255.
     #[schema(value_type = Option<Vec<u32>>)]
     nags: Option<Vec<u8>>,
-    /// Each as PGN text, played in this move's place. Its moves must be legal.
+    /// Lines that could have been played in place of this move, each as PGN text such as `2. d4 exd4`.
+    /// Their moves must be legal.
     variations: Option<Vec<String>>,
 }
 

@@ -7,11 +7,13 @@ use crate::domain::game::{self, Change, GameId, Header, Pace, State};
 use crate::domain::opening;
 use crate::domain::rules::{Kind, MoveText, PerSide};
 
+/// A game as it stands, with all that a client needs to draw it and to move in it.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Game {
     #[serde(flatten)]
     pub summary: GameSummary,
-    /// In the form of `move`. Empty unless the game is active.
+    /// The moves that the side to move can make. Send one of them as `move`. The list is empty unless the
+    /// game is active.
     #[schema(value_type = Vec<String>)]
     pub legal_moves: Vec<MoveText>,
 }
@@ -19,56 +21,71 @@ pub struct Game {
 /// A game without its legal moves.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct GameSummary {
-    /// Unguessable. Anyone who knows it may read the game.
+    /// The game's id. It cannot be guessed, and anyone who knows it can read the game.
     pub id: String,
+    /// The game's options, such as the size of the board.
     pub options: Options,
     /// `waiting` while a seat is open, then `active`, then `finished`.
     #[schema(value_type = lists::GameStatus)]
     pub status: String,
-    /// 0 at creation, and one more with each event. It never falls, though `ply` does after a takeback.
+    /// The number of events in the game. It starts at 0, and rises by one with each move, offer or other
+    /// event. Unlike `ply`, it does not fall after a takeback.
     pub version: u32,
-    /// By side.
+    /// Who plays each side. The keys are sides, such as `white` and `black`.
     pub seats: IndexMap<String, Seat>,
+    /// The position before the first move, written as in `position`.
     pub start_position: String,
     #[serde(flatten)]
     pub view: ViewSummary,
+    /// The offer of a draw or a takeback that is waiting for an answer, or null.
     #[schema(required)]
     pub offer: Option<Offer>,
+    /// The time control and the time that each side has left. It is null if the game has no clock.
     #[schema(required)]
     pub clock: Option<Clock>,
-    /// Left out of lists and exports, except through `ids` or for the admin key.
+    /// Whether the game is left out of public lists and exports. Anyone who knows its id can still read it.
     pub unlisted: bool,
-    /// Exported as PGN tags.
+    /// The game's PGN tags, such as `Event`.
     pub tags: IndexMap<String, String>,
-    /// An imported game's text before its first move.
+    /// The comment before the first move of an imported game, or null.
     #[schema(required)]
     pub comment: Option<String>,
+    /// The day on which the game was played. It is null for an imported game whose date is not known.
     #[schema(required, format = Date)]
     pub played_on: Option<String>,
+    /// When the game was created.
     #[schema(format = DateTime)]
     pub created_at: String,
+    /// When the game last changed.
     #[schema(format = DateTime)]
     pub updated_at: String,
+    /// When the game ended. It is null until then. For a game from a PGN file, it is the time of the
+    /// import.
     #[schema(required, format = DateTime)]
     pub finished_at: Option<String>,
-    /// The last named position of standard chess that the game reached.
+    /// The last named opening position that the game reached. It is null if there is none, and in any game
+    /// but standard chess.
     #[schema(required)]
     pub opening: Option<Opening>,
-    /// Whether its result changes its players' ratings.
+    /// Whether the result changes the players' ratings.
     #[serde(default)]
     #[schema(required)]
     pub rated: bool,
-    /// The id of its tournament.
+    /// The id of the game's tournament, or null.
     #[schema(required)]
     pub tournament: Option<String>,
 }
 
+/// A named chess opening.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Opening {
+    /// The opening's code in the Encyclopaedia of Chess Openings.
     #[schema(example = "B90")]
     pub eco: String,
+    /// The opening's name. The part before the colon is its family.
     #[schema(example = "Sicilian Defense: Najdorf Variation")]
     pub name: String,
+    /// The ply at which the opening's position was reached.
     pub ply: u32,
 }
 
@@ -148,12 +165,13 @@ impl GameSummary {
     }
 }
 
-/// A game, with the tokens of the seats that the caller has just taken.
+/// A game, with the tokens of the seats that you have just taken.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct SeatedGame {
     #[serde(flatten)]
     pub game: Game,
-    /// By side. A token is shown once; the server keeps only its hash. An account's seat has none.
+    /// The seat tokens. The keys are sides, such as `white`. Keep them, because they are shown only once.
+    /// An account's seat has no token here: it is played with the account token.
     pub tokens: IndexMap<String, String>,
 }
 
@@ -166,26 +184,30 @@ impl SeatedGame {
     }
 }
 
+/// Who plays one side of a game.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Seat {
+    /// The player's name, or null. A guest can choose any name, so only `account` proves who is playing.
     #[schema(required)]
     pub name: Option<String>,
-    /// The bot's level.
+    /// The level, from 1 to 8, if the server's bot plays this side. Otherwise it is null.
     #[schema(required)]
     pub bot: Option<u8>,
-    /// Whether anyone may still join here.
+    /// Whether the seat is free for anyone to join.
     pub open: bool,
-    /// Null for a guest, whatever its `name`.
+    /// The name of the account that holds the seat. It is null for a guest, for the server's bot and in an
+    /// imported game.
     #[schema(required)]
     pub account: Option<String>,
-    /// Whether a rematch is waiting for this player to agree.
+    /// True while a rematch is waiting for this player to agree.
     #[serde(default)]
     #[schema(required)]
     pub reserved: bool,
-    /// In a rated game, the account's rating before it.
+    /// The account's rating before the game. It is null unless the game is rated.
     #[schema(required)]
     pub rating: Option<f64>,
-    /// What the game did to that rating. It comes with the event `rated`, just after the end.
+    /// The rating points that the game gained or lost. It is null until the event `rated`, which comes just
+    /// after the end of a rated game.
     #[schema(required)]
     pub rating_change: Option<f64>,
 }
@@ -205,35 +227,43 @@ impl From<&game::Seat> for Seat {
     }
 }
 
+/// An offer that is waiting for an answer.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Offer {
+    /// What is offered.
     #[schema(value_type = lists::OfferType)]
     #[serde(rename = "type")]
     pub kind: String,
+    /// The side that made the offer.
     #[schema(value_type = lists::KnownSide)]
     pub by: String,
 }
 
-/// Either `initial_ms` and `increment_ms` are set, or `per_move_ms` is.
+/// How much time the players have. Either `initial_ms` and `increment_ms` are set, or `per_move_ms` is.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct TimeControl {
+    /// The time that each side starts with. It is null if `per_move_ms` is set.
     #[schema(required)]
     pub initial_ms: Option<i64>,
+    /// The time that a side gains with each move. It is null if `per_move_ms` is set.
     #[schema(required)]
     pub increment_ms: Option<i64>,
+    /// The time allowed for each move. It is null if `initial_ms` is set.
     #[schema(required)]
     pub per_move_ms: Option<i64>,
-    /// What each side has for its first move. The clocks run once both have moved.
+    /// The time that each side has for its first move. The clocks start once both sides have moved.
     pub first_move_ms: i64,
 }
 
+/// A game's time control, and the time that each side has left.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Clock {
     #[serde(flatten)]
     pub control: TimeControl,
-    /// By side, as of the start of this turn.
+    /// The time that each side had left at the start of this turn. The keys are sides, such as `white`.
     pub remaining_ms: IndexMap<String, i64>,
-    /// When the side to move runs out. Compare it with the `Server-Time` header.
+    /// When the side to move runs out of time, or null if no clock is running. To show a running clock,
+    /// count down to it, and correct the device's time by the `Server-Time` header.
     #[schema(required, format = DateTime)]
     pub deadline: Option<String>,
 }
@@ -266,31 +296,36 @@ impl Clock {
     }
 }
 
-/// The `data` of a server-sent event, whose `id` is the version.
+/// One change to a game. It is the `data` of an event in the game's stream.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Event {
+    /// The game's version after this event. It is also the event's `id` in the stream.
     pub version: u32,
-    /// `ended` is an ending without a move.
+    /// What happened. A move that ends the game is a single `moved` event, and `ended` is any other ending,
+    /// such as a resignation. To know whether the game is over, look at `game.status`.
     #[schema(value_type = lists::KnownEvent)]
     #[serde(rename = "type")]
     pub kind: String,
-    /// The seat that caused it; null when the server or an arbiter did.
+    /// The side that caused the event. It is null if the server, an organiser or an admin did.
     #[schema(required)]
     pub side: Option<String>,
+    /// When it happened.
     #[schema(format = DateTime)]
     pub at: String,
-    /// Null unless the type is `time_added`.
+    /// The time that was given, in a `time_added` event. In other events it is null.
     #[schema(required)]
     pub added: Option<AddedTime>,
-    /// The game as of this version.
+    /// The whole game as it was after this event.
     pub game: Game,
 }
 
+/// Time that was added to a player's clock.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct AddedTime {
-    /// Whose clock got it.
+    /// The side that got the time.
     #[schema(value_type = lists::KnownSide)]
     pub side: String,
+    /// How much time it got.
     pub ms: i64,
 }
 

@@ -11,64 +11,78 @@ use crate::domain::insights::{self, LabelledMove, Totals};
 use crate::domain::review::ReviewedMove;
 use crate::domain::rules::{MoveText, PerSide, Position};
 
+/// How far the reviews of a set of games have got.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct ReviewCounts {
-    /// The finished games that pass the filters. Those that are not done, queued or failed have no review.
+    /// How many finished games match the filters. Any that are not counted in `done`, `queued` or `failed`
+    /// have no review.
     pub games: u64,
+    /// How many have a finished review.
     pub done: u64,
-    /// Also those that are running, whoever asked for them.
+    /// How many have a review that is queued or running, whoever asked for it.
     pub queued: u64,
+    /// How many have a review that failed.
     pub failed: u64,
-    /// Those of `done` that have no explanations, because an earlier release stored them.
+    /// How many of `done` have no explanations, because an earlier release stored them.
     pub outdated: u64,
-    /// The games that are not yet covered.
+    /// How many games were left out because the search index is still being built. It is normally 0.
     pub indexing: u64,
 }
 
+/// A page of mistakes.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct MistakeList {
+    /// The mistakes. The game that was stored last comes first, and each game's moves are in order.
     pub mistakes: Vec<Mistake>,
-    /// Null on the last page. A page that is short, or even empty, need not be the last.
+    /// Pass this as `cursor` to get the next page. Go on until it is null, even after a short or empty
+    /// page.
     #[schema(required)]
     pub next_cursor: Option<String>,
-    /// The games that are not yet covered.
+    /// How many games were left out because the search index is still being built. It is normally 0.
     pub indexing: u64,
 }
 
-/// A move with a label.
+/// A move that a review labelled as an inaccuracy, a mistake or a blunder.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Mistake {
-    /// Its game's id.
+    /// The id of the game.
     pub game: String,
+    /// The kind of game.
     #[schema(value_type = lists::KnownKind)]
     pub kind: String,
+    /// The game's options.
     pub options: Options,
-    /// The names, by side.
+    /// The players' names. The keys are sides, such as `white`.
     pub players: IndexMap<String, Option<String>>,
+    /// The day on which the game was played, or null if that is not known.
     #[schema(required, format = Date)]
     pub played_on: Option<String>,
-    /// Before the move.
+    /// The position before the move.
     pub position: String,
     #[serde(flatten)]
     pub played: LastMove,
+    /// How bad the move is.
     #[schema(value_type = lists::Label)]
     pub label: String,
+    /// The move that the engine would have played.
     #[schema(value_type = String)]
     pub best_move: MoveText,
+    /// `best_move` as a score sheet shows it.
     #[schema(value_type = String)]
     pub best_notation: MoveText,
-    /// The themes of the opponent's best reply.
+    /// What the move lets the opponent do, as themes such as `fork`.
     #[schema(value_type = Vec<lists::KnownTheme>)]
     pub allowed: Vec<String>,
-    /// The themes of the better move.
+    /// What the player could have done with `best_move`, as themes.
     #[schema(value_type = Vec<lists::KnownTheme>)]
     pub missed: Vec<String>,
-    /// Null in a review that an earlier release stored.
+    /// Why the move is bad, in a sentence or two. It is null if an earlier release stored the review.
     #[schema(required)]
     pub explanation: Option<String>,
+    /// The phase of the game in which the move was made.
     #[schema(value_type = lists::Phase)]
     pub phase: String,
-    /// On the mover's clock after the move. Null if the game has no clock times.
+    /// How much time the player had left after the move. It is null if the game has no clock times.
     #[schema(required, value_type = Option<lists::TimeLeft>)]
     pub time_left: Option<String>,
 }
@@ -102,48 +116,60 @@ impl Mistake {
     }
 }
 
-/// Rows count only the player's own moves, in reviewed games. A row with no game is left out.
+/// Where one player goes wrong. The figures count only that player's own moves, in reviewed games. A row
+/// that would have no games is left out.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Insights {
-    /// The finished games that pass the filters, reviewed or not.
+    /// How many finished games match the filters, whether or not they are reviewed.
     pub games: u64,
+    /// How many of those games have a review.
     pub reviewed: u64,
     #[serde(flatten)]
     pub total: MoveCounts,
-    /// `opening`, `middlegame` and `endgame`.
+    /// A row for each phase of the game: `opening`, `middlegame` and `endgame`.
     pub phases: Vec<InsightRow>,
-    /// By family and side, the most played first.
+    /// A row for each family of openings and each side that the player had in it, the most played first.
     pub openings: Vec<OpeningRow>,
-    /// The commonest first.
+    /// A row for each theme of the player's mistakes, such as `fork`, the most common first.
     pub themes: Vec<ThemeRow>,
-    /// Named as in `2026-03`, the earliest first.
+    /// A row for each month of play, with a name such as `2026-03`, the earliest first.
     pub months: Vec<InsightRow>,
-    /// By the player's clock after the move, from `under_10s` up.
+    /// A row for each range of time that the player had left after a move, starting with `under_10s`.
     pub time_left: Vec<InsightRow>,
-    /// The games that are not yet covered.
+    /// How many games were left out because the search index is still being built. It is normally 0.
     pub indexing: u64,
 }
 
+/// How well a player played in a set of moves.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct MoveCounts {
-    /// From 0 to 100: the mean over the games. In a phase or a range of time, each game counts by its
-    /// moves there. Null if the player made no move.
+    /// The player's accuracy from 0 to 100, as the mean over the games. In a row of `phases` or
+    /// `time_left`, each game is weighted by the number of moves that it has there. It is null if the
+    /// player made no move.
     #[schema(required)]
     pub accuracy: Option<f64>,
+    /// How many of the player's moves are counted.
     pub moves: u64,
+    /// How many of those moves are inaccuracies.
     pub inaccuracies: u64,
+    /// How many of those moves are mistakes.
     pub mistakes: u64,
+    /// How many of those moves are blunders.
     pub blunders: u64,
 }
 
+/// A player's figures for one phase, month or range of time left.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct InsightRow {
+    /// What the row is about, such as a phase, a month, a theme or a family of openings.
     pub name: String,
+    /// How many games the row covers.
     pub games: u64,
     #[serde(flatten)]
     pub counts: MoveCounts,
 }
 
+/// A player's figures for one family of openings, with one side.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct OpeningRow {
     #[serde(flatten)]
@@ -151,19 +177,23 @@ pub struct OpeningRow {
     /// The side that the player had.
     #[schema(value_type = lists::KnownSide)]
     pub side: &'static str,
+    /// How many of the games the player won.
     pub wins: u64,
+    /// How many of the games were drawn.
     pub draws: u64,
+    /// How many of the games the player lost.
     pub losses: u64,
 }
 
-/// Its `moves` are the labelled ones that have the theme, and its accuracy is that of their games.
+/// A player's figures for one theme. Here `moves` counts only the labelled moves that have the theme, and
+/// `accuracy` is that of the games in which they were made.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct ThemeRow {
     #[serde(flatten)]
     pub row: InsightRow,
-    /// The moves that let the opponent have it.
+    /// How many of the player's moves let the opponent use this theme.
     pub allowed: u64,
-    /// The moves with which the player passed it up.
+    /// How many of the player's moves missed a chance to use it.
     pub missed: u64,
 }
 

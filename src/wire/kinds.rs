@@ -6,51 +6,69 @@ use super::lists;
 use crate::domain::game::Level;
 use crate::domain::rules::{Kind, OptionSpec, Values};
 
+/// What can be played on this server.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Kinds {
+    /// The kinds of game.
     kinds: Vec<KindInfo>,
+    /// Which optional features are on.
     features: Features,
 }
 
-/// What an operator can turn off.
+/// The features that a server's operator can turn off.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 struct Features {
     /// Whether players can write to each other.
     messages: bool,
 }
 
+/// A kind of game, with all that a form for a new game needs.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 struct KindInfo {
+    /// The name to send as `kind`, such as `tic_tac_toe`.
     #[schema(value_type = lists::KnownKind)]
     kind: &'static str,
-    /// For showing to people.
+    /// The name to show to people, such as `Tic-tac-toe`.
     title: &'static str,
+    /// The names of the two sides, such as `white` and `black`.
     sides: Vec<&'static str>,
+    /// The options that a game of this kind accepts.
     options: Vec<OptionInfo>,
+    /// The levels at which the server's bot can play it.
     bot_levels: LevelRange,
 }
 
+/// One option of a kind of game.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 struct OptionInfo {
+    /// The option's key in `options`, such as `size`.
     name: &'static str,
+    /// The JSON type of its value.
     #[schema(value_type = lists::OptionType)]
     #[serde(rename = "type")]
     value_type: &'static str,
+    /// What the option does, as a sentence for a person.
     description: &'static str,
-    /// Of the option's type; null where it follows from another option.
+    /// The value that is used if you give none. It is null if that depends on another option, as
+    /// `win_length` depends on `size`.
     default: Value,
+    /// The lowest value of an integer option. It is null for other types.
     #[schema(required)]
     minimum: Option<u8>,
+    /// The highest value of an integer option. It is null for other types.
     #[schema(required)]
     maximum: Option<u8>,
-    /// The choices of a string option.
+    /// The values that a string option accepts. It is null for other types.
     #[schema(required)]
     values: Option<Vec<&'static str>>,
 }
 
+/// The levels of the server's bot.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 struct LevelRange {
+    /// The weakest level.
     minimum: u8,
+    /// The strongest level.
     maximum: u8,
 }
 

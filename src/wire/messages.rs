@@ -7,24 +7,27 @@ use super::lists;
 use crate::domain::message::{self, Conversation};
 use crate::domain::rules::Kind;
 
+/// A message to your opponent.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"text": "Good luck!"})))]
 pub struct MessageRequest {
-    /// Plain text. Line breaks and tabs are the only control characters that it may have.
+    /// The message, as plain text. It may have line breaks and tabs, but no other control characters.
     #[schema(min_length = 1, max_length = 400)]
     pub text: String,
 }
 
+/// A message from one player of a game to the other.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Message {
-    /// Counts from 1 in each game.
+    /// The message's number. The first in each game is 1.
     pub number: u32,
-    /// The sender's.
+    /// The side that sent it.
     #[schema(value_type = lists::KnownSide)]
     pub side: String,
-    /// As a player typed it, so escape it before you show it.
+    /// The text as the player typed it. Escape it before you show it in HTML or a terminal.
     pub text: String,
+    /// When it was sent.
     #[schema(format = DateTime)]
     pub at: String,
 }
@@ -40,13 +43,15 @@ impl Message {
     }
 }
 
+/// A game's messages.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct MessageList {
-    /// The oldest first.
+    /// The messages, the oldest first.
     pub messages: Vec<Message>,
-    /// The numbers of the messages that have been removed, whatever `after` is.
+    /// The numbers of all the messages that have been removed, even those before `after`. Delete your own
+    /// copies of them.
     pub removed: Vec<u32>,
-    /// Whether you have muted the game. The other side's messages are then left out.
+    /// Whether you have muted the game. If so, your opponent's messages are left out.
     pub muted: bool,
 }
 

@@ -8,37 +8,42 @@ use crate::domain::account::TokenRecord;
 use crate::domain::oauth::{AuthorizationRequest, OAuthError};
 use crate::domain::scope::Scopes;
 
+/// An OAuth client's request, as the consent screen received it.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"query": "response_type=code&client_id=bridge&redirect_uri=https://bridge.example/done\
     &code_challenge_method=S256&code_challenge=E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM&scope=read&state=7"})))]
 pub struct ConsentRequest {
-    /// The query that the client sent the user to `/oauth` with.
+    /// The query string of the `/oauth` link that the client sent the user to, without the `?`.
     pub query: String,
 }
 
-/// What a client asks a user to allow.
+/// What an OAuth client asks a user to allow.
 #[derive(Serialize, ToSchema)]
 pub struct Consent {
-    /// The host that would get the code, or an app's scheme.
+    /// Who would get access: the host of the client's `redirect_uri`, or an app's own scheme.
     client: String,
-    /// `site`, `insecure_site`, `loopback` or `app`.
+    /// What sort of address `redirect_uri` is: `site` for HTTPS, `insecure_site` for plain HTTP, `loopback`
+    /// for the user's own machine, or `app`.
     client_kind: &'static str,
-    /// What the client calls itself. Anyone can choose any.
+    /// The name that the client gives itself. A client can choose any name, so it proves nothing.
     client_id: String,
+    /// The scopes that the client asks for.
     scopes: Vec<AskedScope>,
-    /// The account that the client expects.
+    /// The account that the client expects the user to sign in to, or null.
     #[schema(required)]
     username: Option<String>,
-    /// Where to send a user who refuses.
+    /// Where to send the user if they refuse.
     deny_url: String,
 }
 
+/// A scope that an OAuth client asks for.
 #[derive(Serialize, ToSchema)]
 struct AskedScope {
+    /// The scope's name.
     #[schema(value_type = lists::KnownScope)]
     name: &'static str,
-    /// It completes "The client may".
+    /// What the scope allows, as words that complete the sentence "The client may …".
     allows: &'static str,
 }
 
@@ -59,21 +64,24 @@ impl From<AuthorizationRequest> for Consent {
     }
 }
 
+/// The answer when a user allows an OAuth client.
 #[derive(Serialize, ToSchema)]
 pub struct Approval {
-    /// Where to send the user. It has the code, which works once, for two minutes.
+    /// Where to send the user. The address carries the authorization code, which works once, within two
+    /// minutes.
     pub redirect_to: String,
 }
 
-/// The answer of `POST /api/token`.
+/// The answer to `POST /api/token`, where an OAuth client exchanges its code for a token.
 #[derive(Serialize, ToSchema)]
 pub struct AccessToken {
     /// Always `Bearer`.
     token_type: &'static str,
+    /// The account token. Send it as `Authorization: Bearer TOKEN`.
     access_token: String,
-    /// In seconds.
+    /// How long the token works, in seconds.
     expires_in: Option<i64>,
-    /// The scopes that were allowed, as the client named them.
+    /// The scopes that the user allowed, separated by spaces, under the names that the client used.
     scope: String,
 }
 
@@ -93,6 +101,7 @@ impl AccessToken {
 pub struct OAuthRefusal {
     /// `invalid_request`, `invalid_scope`, `invalid_grant`, `unsupported_response_type` or `unsupported_grant_type`.
     error: &'static str,
+    /// What is wrong, as a sentence for the client's developer.
     error_description: String,
 }
 

@@ -12,27 +12,29 @@ use crate::domain::scope::Scope;
 use crate::domain::tournament::TournamentError;
 use crate::formats::{Cause, Rejection};
 
-/// Why a request was refused (RFC 9457).
+/// Why a request was refused. Every error has this form, which is a problem document as in RFC 9457.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Problem {
-    /// The path of a page that explains the code.
+    /// The path of a page that explains the code, such as `/problems/path_blocked`.
     #[serde(rename = "type")]
     pub explained_at: Box<str>,
+    /// A short name for the code, such as `Path blocked`.
     pub title: Box<str>,
+    /// The answer's HTTP status.
     pub status: u16,
-    /// What to switch on. More codes may come.
+    /// The cause, for a program to branch on. Later releases may add codes.
     #[schema(value_type = lists::KnownCode, example = "path_blocked")]
     pub code: Box<str>,
-    /// A sentence for a person.
+    /// What went wrong, as a sentence to show to a person.
     pub detail: Box<str>,
-    /// Present when a move is refused.
+    /// The moves that could have been made. The field is present only when a move is refused.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Vec<String>>)]
     pub legal_moves: Option<Box<[MoveText]>>,
-    /// Present when a stored game's state is the cause: its version.
+    /// The game's current version. The field is present only when the state of a stored game is the cause.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub version: Option<u32>,
-    /// Present when a move in a list is refused: its place, from 1.
+    /// Which move of a list was refused, counted from 1. The field is present only in that case.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ply: Option<u32>,
     /// Where a move was refused.
@@ -81,13 +83,17 @@ impl Problem {
     }
 }
 
-/// What a problem's code means.
+/// What a problem code means.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct ProblemType {
+    /// The code.
     #[schema(value_type = lists::KnownCode)]
     code: &'static str,
+    /// A short name for the code.
     title: &'static str,
+    /// The HTTP status that comes with the code.
     status: u16,
+    /// When the server gives this code, and what to do about it.
     description: &'static str,
 }
 
@@ -103,9 +109,10 @@ impl From<Code> for ProblemType {
     }
 }
 
+/// The answer to a health check that passed.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Health {
-    /// Always `ok`: anything else is a problem document.
+    /// Always `ok`. A check that fails is answered with a problem document instead.
     pub status: &'static str,
 }
 

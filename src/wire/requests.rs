@@ -15,26 +15,35 @@ use crate::domain::game::{
 use crate::domain::rules::PerSide;
 use crate::formats::json::strict;
 
+/// The game to create. Only `kind` is required.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"kind": "chess", "seats": {"white": {"name": "Ada"}}})))]
 pub struct CreateRequest {
+    /// The kind of game.
     #[schema(value_type = lists::KindName)]
     pub kind: String,
+    /// The options for that kind of game, such as the size of the board.
     pub options: Option<Options>,
-    /// Where to start, in the form of a game's `position`.
+    /// The position to start from, written as in a game's `position`. The default is the usual start.
     pub position: Option<String>,
-    /// An opening. It is part of the history and cannot be taken back.
+    /// Opening moves to play at once, such as `["e4", "e5"]`. They become part of the game, and cannot be
+    /// taken back.
     #[schema(max_items = 20000)]
     pub moves: Option<Vec<String>>,
-    /// By side. The creator gets a token for each seat that is neither open nor a bot.
+    /// Who plays each side. The keys are sides, such as `white` or `x`. A side that you leave out is a
+    /// guest with no name. You get a seat token for each guest's seat.
     #[schema(value_type = Option<IndexMap<String, SeatRequest>>)]
     #[serde(default, deserialize_with = "strict::map_of_objects")]
     pub seats: Option<IndexMap<String, Option<SeatRequest>>>,
+    /// The time control. Without it, the game has no clock.
     #[serde(default, deserialize_with = "strict::object")]
     pub clock: Option<ClockRequest>,
+    /// If true, the game is left out of public lists and exports. Anyone who knows its id can still read
+    /// it.
     pub unlisted: Option<bool>,
-    /// Up to 8 KiB of PGN tags, other than those that the export derives, such as `White` and `Result`.
+    /// PGN tags such as `Event`, up to 8 KiB in all. You cannot set the tags that an export writes itself,
+    /// such as `White` and `Result`.
     #[schema(value_type = Option<IndexMap<String, String>>)]
     #[serde(default, deserialize_with = "strict::map")]
     pub tags: Option<IndexMap<String, Option<String>>>,
@@ -61,7 +70,9 @@ impl CreateRequest {
                 game::SeatRequest::Account(one),
                 game::SeatRequest::Account(other),
             ] if one == other => {
-                return Err(Invalid::Options("No account holds both seats.".into()));
+                return Err(Invalid::Options(
+                    "One account cannot hold both seats.".into(),
+                ));
             }
             [
                 game::SeatRequest::Person(_, Some(one)),
@@ -84,21 +95,23 @@ impl CreateRequest {
     }
 }
 
-/// A guest, an account, an open seat or a bot.
+/// Who plays one side of a new game: a guest, an account, the server's bot, or whoever joins first.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SeatRequest {
+    /// The name of the guest, or a name for the bot.
     #[schema(min_length = 1, max_length = 100)]
     pub name: Option<String>,
-    /// The seat goes to the first to join.
+    /// If true, the seat goes to whoever joins first. Give no other field with it.
     pub open: Option<bool>,
-    /// The bot's level.
+    /// The level at which the server's bot plays this side, from 1 (the weakest) to 8.
     #[schema(minimum = 1, maximum = 8)]
     pub bot: Option<i64>,
-    /// The caller's own account. The admin key may name any.
+    /// The name of your own account, whose token you must send. An admin can name any account.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub account: Option<String>,
-    /// For a guest: a random token of your own, in visible ASCII.
+    /// For a guest's seat, a seat token that you choose yourself. It must be random, and in visible ASCII
+    /// characters. Without it, the server makes one.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(min_length = 32, max_length = 255)]
     pub token: Option<String>,
@@ -109,14 +122,16 @@ impl SeatRequest {
         let name = self.name.as_deref().map(Name::new).transpose()?;
         let (is_open, token) = (self.open.unwrap_or(false), checked_token(self.token)?);
         if token.is_some() && (is_open || self.bot.is_some() || self.account.is_some()) {
-            return Err(Invalid::Options("Only a guest's seat has a token.".into()));
+            return Err(Invalid::Options(
+                "Only a guest's seat can have a token.".into(),
+            ));
         }
         if let Some(typed) = self.account {
             let account = AccountName::chosen(&typed)?;
             let has_other_name = name.is_some_and(|name| !account.is_spelled(name.as_str()));
             if is_open || self.bot.is_some() || has_other_name {
                 return Err(Invalid::Options(
-                    "An account's seat has the account's name, and is neither open nor a bot's."
+                    "An account's seat cannot be open, be a bot's, or have another name than the account's."
                         .into(),
                 ));
             }
@@ -125,7 +140,8 @@ impl SeatRequest {
         match (is_open, self.bot, name) {
             (true, None, None) => Ok(game::SeatRequest::Open),
             (true, ..) => Err(Invalid::Options(
-                "An open seat has no name or bot: whoever joins brings a name.".into(),
+                "An open seat cannot have a name or a bot. Whoever joins gives their own name."
+                    .into(),
             )),
             (false, Some(level), name) => Ok(game::SeatRequest::Bot(Level::new(level)?, name)),
             (false, None, name) => Ok(game::SeatRequest::Person(name, token)),
@@ -133,17 +149,22 @@ impl SeatRequest {
     }
 }
 
-/// Either `initial_ms` with `increment_ms`, or `per_move_ms`. Each is at most 30 days.
+/// A time control. Give either `initial_ms` and `increment_ms`, or `per_move_ms`. Each time is at most 30
+/// days.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ClockRequest {
+    /// The time that each side starts with, such as 300000 for five minutes.
     #[schema(minimum = 100, maximum = 2592000000u64)]
     pub initial_ms: Option<i64>,
+    /// The time that a side gains with each move. The default is 0.
     #[schema(minimum = 0, maximum = 2592000000u64)]
     pub increment_ms: Option<i64>,
+    /// The time allowed for each move, such as 86400000 for a day. Unused time is not carried over.
     #[schema(minimum = 100, maximum = 2592000000u64)]
     pub per_move_ms: Option<i64>,
-    /// By default five minutes, or `per_move_ms` if that is longer.
+    /// The time that each side has for its first move. The default is five minutes, or `per_move_ms` if
+    /// that is longer.
     #[schema(minimum = 100, maximum = 2592000000u64)]
     pub first_move_ms: Option<i64>,
 }
@@ -159,17 +180,19 @@ impl ClockRequest {
     }
 }
 
+/// Which seat to take, and as whom.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-#[schema(examples(json!({"name": "Grace"})))]
+#[schema(examples(json!({"side": "black"}), json!({"name": "Grace"})))]
 pub struct JoinRequest {
-    /// By default the first open seat.
+    /// The side to take. The default is the first open seat.
     #[schema(value_type = Option<lists::SideName>)]
     pub side: Option<String>,
-    /// For a guest. An account sits under its own.
+    /// Your name, if you join as a guest. An account plays under its own name, so any other is refused.
     #[schema(min_length = 1, max_length = 100)]
     pub name: Option<String>,
-    /// For a guest: a random token of your own, in visible ASCII. Repeating the join with it returns the same seat.
+    /// For a guest, a seat token that you choose yourself. It must be random, and in visible ASCII
+    /// characters. If you repeat the request with the same token, you get the same seat.
     #[schema(min_length = 32, max_length = 255)]
     pub token: Option<String>,
 }
@@ -182,12 +205,16 @@ impl JoinRequest {
     ) -> Result<(Option<Name>, Option<String>), Invalid> {
         let name = self.name.as_deref().map(Name::new).transpose()?;
         let token = checked_token(self.token.clone())?;
-        match account.and(token.as_ref()) {
-            Some(_) => Err(Invalid::Request(
-                "An account acts with its own token. Leave out the field token, or the Authorization header.".into(),
-            )),
-            None => Ok((name, token)),
-        }
+        let refusal = match (account, &name) {
+            (Some(_), _) if token.is_some() => {
+                "An account acts with its own token. Leave out the field token, or the Authorization header."
+            }
+            (Some(account), Some(name)) if !account.is_spelled(name.as_str()) => {
+                "An account plays under its own name. Leave out the field name, or the Authorization header."
+            }
+            _ => return Ok((name, token)),
+        };
+        Err(Invalid::Request(refusal.into()))
     }
 }
 
@@ -219,6 +246,7 @@ pub(super) fn short_text(
     }
 }
 
+/// A move to make.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"move": "e4"})))]
@@ -228,11 +256,12 @@ pub struct MoveRequest {
     pub text: String,
 }
 
+/// A claim of a draw. Send no `move` to claim it in the position as it stands.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({})))]
 pub struct ClaimRequest {
-    /// The move that brings the draw about. It is not played if the claim is wrong.
+    /// The move that brings about the draw. If the claim is wrong, the move is not played.
     #[serde(rename = "move")]
     pub text: Option<String>,
 }
@@ -242,19 +271,22 @@ pub struct ClaimRequest {
 #[serde(deny_unknown_fields)]
 pub struct Empty {}
 
+/// A position, given as a start and the moves that are played from it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"kind": "chess", "moves": ["e4", "e5", "Nf3"]})))]
 pub struct PositionRequest {
+    /// The kind of game.
     #[schema(value_type = lists::KindName)]
     pub kind: String,
+    /// The options for that kind of game, such as the size of the board.
     pub options: Option<Options>,
-    /// Where to start, in the form of a game's `position`.
+    /// The position to start from, written as in a game's `position`. The default is the usual start.
     pub position: Option<String>,
-    /// Played in order.
+    /// The moves to play from that position, in order.
     #[schema(max_items = 20000)]
     pub moves: Option<Vec<String>>,
-    /// Lets the moves go on past an automatic draw, as those of an imported game may.
+    /// If true, `moves` may go on past an automatic draw, as the moves of an imported game may.
     pub recorded: Option<bool>,
 }
 
@@ -285,24 +317,27 @@ pub(super) fn read_start(
     })
 }
 
+/// The position to analyse, given as a start and the moves that are played from it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"kind": "tic_tac_toe", "moves": ["b2", "b1"], "time_ms": 100})))]
 pub struct AnalysisRequest {
+    /// The kind of game.
     #[schema(value_type = lists::KindName)]
     pub kind: String,
+    /// The options for that kind of game, such as the size of the board.
     pub options: Option<Options>,
-    /// Where to start, in the form of a game's `position`.
+    /// The position to start from, written as in a game's `position`. The default is the usual start.
     pub position: Option<String>,
-    /// Played in order.
+    /// The moves to play from that position, in order.
     #[schema(max_items = 20000)]
     pub moves: Option<Vec<String>>,
-    /// Lets the moves go on past an automatic draw, as those of an imported game may.
+    /// If true, `moves` may go on past an automatic draw, as the moves of an imported game may.
     pub recorded: Option<bool>,
-    /// How many of the best moves to find; 1 by default. They share the time.
+    /// How many of the best moves to find. They share `time_ms` between them. The default is 1.
     #[schema(minimum = 1, maximum = 5)]
     pub lines: Option<i64>,
-    /// How long to search; 200 by default.
+    /// How long the engine searches. The default is 200.
     #[schema(minimum = 1, maximum = 5000)]
     pub time_ms: Option<i64>,
 }
@@ -323,13 +358,15 @@ impl AnalysisRequest {
     }
 }
 
+/// Time to add to a player's clock.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"side": "black", "add_ms": 15000})))]
 pub struct AddTimeRequest {
-    /// Whose clock gets the time.
+    /// The side that gets the time.
     #[schema(value_type = lists::SideName)]
     pub side: String,
+    /// How much time to add, up to a day.
     #[schema(minimum = 1, maximum = 86400000)]
     pub add_ms: i64,
 }

@@ -9,61 +9,79 @@ use crate::domain::opening;
 use crate::domain::rules::{Kind, MoveText, PerSide, Side};
 use crate::domain::score::{Exploration, Score, Statistics, Tally};
 
+/// The results of the games that match the filters, in all and in groups.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Stats {
     #[serde(flatten)]
     total: Counts,
-    /// The commonest first.
+    /// The results for each chess opening, the most common first.
     openings: Vec<OpeningStats>,
-    /// The openings by family, and with a player in the filter, by that player's side too. The commonest first.
+    /// The results for each family of openings, the most common first. If the filters name a player, a
+    /// family has a row for each side that the player had.
     families: Vec<FamilyStats>,
-    /// The earliest first.
+    /// The results for each year of play, the earliest first.
     years: Vec<YearStats>,
-    /// The games that are not yet covered.
+    /// How many games were left out because the search index is still being built. It is normally 0.
     indexing: u64,
 }
 
+/// The results of a set of games.
 #[derive(Debug, Default, Serialize, ToSchema)]
 struct Counts {
-    /// Also those that are not finished.
+    /// How many games there are, including those that are not finished.
     games: u64,
-    /// By side, for the kinds that have games here or were asked for.
+    /// How many games each side won. The keys are the sides of the kinds that have games here, or of the
+    /// `kind` that you asked for.
     wins: IndexMap<String, u64>,
+    /// How many games were drawn.
     draws: u64,
+    /// How many games finished without a result, such as aborted ones.
     no_result: u64,
-    /// By the side that the player had. Null unless the filter has a player.
+    /// The player's own results. The keys are the sides that the player had. It is null unless the filters
+    /// name a player.
     #[schema(required)]
     player: Option<IndexMap<String, PlayerScore>>,
 }
 
+/// One player's results with one side.
 #[derive(Debug, Default, Serialize, ToSchema)]
 struct PlayerScore {
+    /// How many games the player won.
     wins: u64,
+    /// How many games the player drew.
     draws: u64,
+    /// How many games the player lost.
     losses: u64,
 }
 
+/// The results in one chess opening.
 #[derive(Debug, Serialize, ToSchema)]
 struct OpeningStats {
+    /// The opening's code, such as `B90`.
     eco: String,
+    /// The opening's name, such as `Sicilian Defense: Najdorf Variation`.
     name: String,
     #[serde(flatten)]
     counts: Counts,
 }
 
+/// The results in one family of chess openings.
 #[derive(Debug, Serialize, ToSchema)]
 struct FamilyStats {
+    /// The family, which is an opening's name up to its colon.
     #[schema(example = "Sicilian Defense")]
     name: String,
-    /// The side that the player had. Null unless the filter has a player.
+    /// The side that the player had. It is null unless the filters name a player.
     #[schema(required, value_type = Option<lists::KnownSide>)]
     side: Option<&'static str>,
     #[serde(flatten)]
     counts: Counts,
 }
 
+/// The results in one year.
 #[derive(Debug, Serialize, ToSchema)]
 struct YearStats {
+    /// The year in which the games were played.
     year: i32,
     #[serde(flatten)]
     counts: Counts,
@@ -124,36 +142,45 @@ impl Counts {
     }
 }
 
+/// The moves that were played from a position, and how those games ended.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Explorer {
+    /// The position that was explored.
     position: String,
-    /// The last named position on the way here.
+    /// The last named chess opening on the way to the position, or null.
     #[schema(required)]
     opening: Option<Opening>,
     #[serde(flatten)]
     results: Results,
-    /// The commonest first. A game that ended here has none.
+    /// The moves that were played next, the most common first. A game that ended in this position is
+    /// counted in `games`, but under no move.
     moves: Vec<ExploredMove>,
-    /// The games that are not yet covered.
+    /// How many games were left out because the search index is still being built. It is normally 0.
     indexing: u64,
 }
 
+/// A move that was played from the explored position, and how those games ended.
 #[derive(Debug, Serialize, ToSchema)]
 struct ExploredMove {
+    /// The move, written as in `legal_moves`, such as `g1f3`.
     #[serde(rename = "move")]
     #[schema(value_type = String)]
     text: MoveText,
+    /// The move as a score sheet shows it, such as `Nf3`.
     #[schema(value_type = String)]
     notation: MoveText,
     #[serde(flatten)]
     results: Results,
 }
 
+/// The results of games that were won or drawn.
 #[derive(Debug, Serialize, ToSchema)]
 struct Results {
+    /// How many games are counted.
     games: u64,
-    /// By side.
+    /// How many of them each side won. The keys are sides, such as `white`.
     wins: IndexMap<String, u64>,
+    /// How many of them were drawn.
     draws: u64,
 }
 
@@ -182,17 +209,21 @@ impl Explorer {
     }
 }
 
+/// The players' names that match a search.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct NameList {
-    /// Those with the most games first.
+    /// The players, those with the most games first.
     names: Vec<NamedPlayer>,
-    /// The games that are not yet covered.
+    /// How many games were left out because the search index is still being built. It is normally 0.
     indexing: u64,
 }
 
+/// A player's name in the archive.
 #[derive(Debug, Serialize, ToSchema)]
 struct NamedPlayer {
+    /// The name, as the games have it.
     name: String,
+    /// How many listed games have a player of this name.
     games: u32,
 }
 

@@ -13,22 +13,27 @@ const LONGEST_LIFE_MS: i64 = 3650 * 24 * 60 * 60 * 1000;
 
 // No request here is `Debug`, so that a password cannot reach a log.
 
-/// A name and its password; or nothing, with an account's token; or a name, from an admin.
+/// The account token to make, and for a sign-in, the account's name and password.
 #[derive(Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"label": "laptop"})))]
 pub struct TokenRequest {
+    /// The account's name. Send it with `password` to sign in. An admin can send it alone, to make a token
+    /// for that account.
     pub name: Option<String>,
+    /// The account's password.
     #[schema(format = Password)]
     pub password: Option<String>,
-    /// To tell it from the account's others.
+    /// A label that tells this token from the account's others, such as `laptop`.
     #[schema(max_length = 100)]
     pub label: Option<String>,
-    /// What it may do. It has `read` in any case. By default it has the caller's scopes, or all of them for a password.
+    /// What the token may do. Every token also has `read`. The default is every scope if you sign in with a
+    /// password, and otherwise the scopes of the token that you send.
     #[schema(value_type = Option<Vec<lists::ScopeName>>)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scopes: Option<Vec<String>>,
-    /// How long it works, up to 3,650 days. By default it expires when the caller's token does, which may be never.
+    /// How long the token works, up to 3,650 days. By default it expires together with the token that you
+    /// send. One that is made with a password never expires by default.
     #[schema(minimum = 1, maximum = 315_360_000_000_i64)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expires_in_ms: Option<i64>,
@@ -57,11 +62,12 @@ pub(super) fn checked_label(field: &str, label: Option<&str>) -> Result<Option<S
     short_text(field, label, 100)
 }
 
+/// A token's new label.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"label": "kitchen tablet"})))]
 pub struct TokenChangeRequest {
-    /// An empty one leaves the token with none.
+    /// The new label. An empty string removes the label.
     #[schema(max_length = 100)]
     label: String,
 }
@@ -72,10 +78,12 @@ impl TokenChangeRequest {
     }
 }
 
+/// An account token that was just made.
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct NewToken {
+    /// The token's id, which you use to rename or revoke it. It is not a secret.
     pub id: String,
-    /// It is shown once; the server keeps only its hash.
+    /// The token itself. Send it as `Authorization: Bearer TOKEN`. Keep it, because it is shown only once.
     pub token: String,
     #[serde(flatten)]
     pub limits: TokenLimits,
@@ -94,10 +102,11 @@ impl NewToken {
 /// What a token may do, and for how long.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct TokenLimits {
+    /// What the token may do.
     #[serde(default)]
     #[schema(required, value_type = Vec<lists::KnownScope>)]
     pub scopes: Vec<String>,
-    /// Null if it never expires.
+    /// When the token stops working. It is null if the token never expires.
     #[schema(required, format = DateTime)]
     pub expires_at: Option<String>,
 }
@@ -115,26 +124,30 @@ impl TokenLimits {
     }
 }
 
+/// An account's tokens.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct TokenList {
-    /// Those that have not expired, the oldest first.
+    /// The tokens that have not expired, the oldest first.
     pub tokens: Vec<Token>,
 }
 
+/// An account token, without its secret.
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Token {
+    /// The token's id, which you use to rename or revoke it.
     pub id: String,
-    /// An OAuth client's begins as the host that the user allowed.
+    /// The token's label, or null. A token from OAuth is labelled at first with the host of its client.
     #[schema(required)]
     pub label: Option<String>,
     #[serde(flatten)]
     pub limits: TokenLimits,
+    /// When the token was made.
     #[schema(format = DateTime)]
     pub created_at: String,
-    /// It can be about a minute behind. Null if no use is on record.
+    /// When the token was last used, which can be about a minute behind. It is null if no use is on record.
     #[schema(required, format = DateTime)]
     pub last_used_at: Option<String>,
-    /// Whether this request was made with it.
+    /// True for the token that you sent with this request.
     pub current: bool,
 }
 

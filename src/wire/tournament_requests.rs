@@ -1,70 +1,78 @@
-//! What an organiser or an entrant asks of a tournament.
+//! Requests that create or change a tournament, or give a result.
 
 use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
 
 use super::requests::{read_start, short_text};
 use super::{ClockRequest, Options, lists};
-use crate::domain::display_name::DisplayName;
 use crate::domain::excerpt;
 use crate::domain::game::{self, Invalid, Moment, THIRTY_DAYS_MS, within};
 use crate::domain::tournament::sheet::{DRAW, WIN, points};
-use crate::domain::tournament::{
-    BoardResult, Format, GuestEdit, MAX_SWISS_ROUNDS, Plan, PlanEdit, Tiebreak, Who,
-};
+use crate::domain::tournament::{BoardResult, Format, MAX_SWISS_ROUNDS, Plan, PlanEdit, Tiebreak};
 use crate::formats::json::strict;
 
 const MOST_AT_ONCE: i64 = 250;
-const HIGHEST_RATING: f64 = 4000.0;
 
+/// The tournament to create.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"name": "Club night", "format": "swiss", "rounds": 5, "kind": "chess", "clock": {"initial_ms": 300000, "increment_ms": 3000}})))]
 pub struct TournamentRequest {
-    /// Its games have this as their `Event` tag.
+    /// The tournament's name. Its games have it as their `Event` tag.
     #[schema(min_length = 1, max_length = 100)]
     pub name: String,
+    /// How the entrants are paired.
     #[schema(value_type = lists::TournamentFormat)]
     pub format: String,
+    /// The kind of game.
     #[schema(value_type = lists::KindName)]
     pub kind: String,
-    /// Needed unless it is played over the board. Its `first_move_ms` is how long a game waits for a player who does not show up.
+    /// The games' time control, which is required unless the tournament is `over_the_board`. A player who
+    /// does not come forfeits once its `first_move_ms` has passed.
     #[serde(default, deserialize_with = "strict::object")]
     pub clock: Option<ClockRequest>,
-    /// For a Swiss.
+    /// The number of rounds in a Swiss. There must be enough entrants for each to have a new opponent in
+    /// every round.
     #[schema(minimum = 1, maximum = 40)]
     pub rounds: Option<i64>,
-    /// For a round robin: how often each meets each. 1 by default.
+    /// How many times each pair of entrants meets in a round robin. The default is 1.
     #[schema(minimum = 1, maximum = 20000)]
     pub cycles: Option<i64>,
+    /// The options for that kind of game, such as the size of the board.
     pub options: Option<Options>,
-    /// Up to 10,000 starting positions, taken in turn. A return game has the same one. Send the lines of a FEN
-    /// or EPD file as they are: blank lines and comments are passed over.
+    /// Up to 10,000 starting positions, which the games use in turn. When two entrants meet again with the
+    /// sides swapped, they get the same position. You can send the lines of a FEN or EPD file as they are,
+    /// because blank lines and comments are skipped.
     pub positions: Option<Vec<String>>,
-    /// A game against a built-in level is never rated. Over the board, only an admin's tournament can be rated.
+    /// If true, games between accounts change their ratings. Games against the server's bots are never
+    /// rated. Only an admin can create a rated tournament over the board.
     pub rated: Option<bool>,
-    /// For the tournament and its games.
+    /// If true, the tournament and its games are left out of public lists.
     pub unlisted: Option<bool>,
-    /// Without it, the organiser starts it.
+    /// When the tournament starts by itself. If it has fewer than 2 entrants then, it is cancelled. Without
+    /// this field, the organiser starts it.
     #[schema(format = DateTime)]
     pub starts_at: Option<String>,
-    /// The pause after each round.
+    /// The pause after each round. The default is 0.
     #[schema(minimum = 0, maximum = 2592000000u64)]
     pub round_gap_ms: Option<i64>,
-    /// Whether each round after the first waits for the organiser.
+    /// If true, each round after the first waits until the organiser calls `next-round`.
     pub manual_rounds: Option<bool>,
-    /// The most games in play. In a match of two, that many rounds are played at once, and any pause comes after each such set.
+    /// The most games that may be in play at one time. In a round robin of two entrants, this many rounds
+    /// are played at once, and any pause comes after each such set.
     #[schema(minimum = 1, maximum = 250)]
     pub games_at_once: Option<i64>,
-    /// It is played on real boards: there is no clock and there are no games, and the organiser enters the results.
+    /// If true, people play on real boards and the organiser enters the results. There is then no clock,
+    /// and there are no games on the server.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub over_the_board: Option<bool>,
-    /// For the entrant who is left over in a round: 1, 0.5 or 0. By default 1 in a Swiss, and 0 in a round robin.
+    /// The points for the entrant who is left without an opponent in a round: 1, 0.5 or 0. The default is 1
+    /// in a Swiss, and 0 in a round robin.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(minimum = 0, maximum = 1, multiple_of = 0.5)]
     pub bye_points: Option<f64>,
-    /// In the order that they are applied. By default a Swiss has `buchholz_cut_1`, `buchholz`, `sonneborn_berger`
-    /// and `wins`, and a round robin the last two of those.
+    /// The tie-breaks, in the order that they are applied. The default in a Swiss is `buchholz_cut_1`,
+    /// `buchholz`, `sonneborn_berger` and `wins`. In a round robin it is `sonneborn_berger` and `wins`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Vec<lists::TiebreakName>>, max_items = 5)]
     pub tiebreaks: Option<Vec<String>>,
@@ -124,7 +132,7 @@ impl TournamentRequest {
         ];
         match for_games.into_iter().find(|&(_, is_given)| is_given) {
             Some((field, _)) if over_the_board => Err(Invalid::Options(format!(
-                "A tournament over the board has no games here, so it takes no {field}."
+                "A tournament over the board has no games on the server, so it takes no {field}."
             ))),
             _ if !over_the_board && self.clock.is_none() => Err(Invalid::Request(
                 "A tournament needs a clock, so that every game ends, unless it is over_the_board."
@@ -135,27 +143,32 @@ impl TournamentRequest {
     }
 }
 
-/// A field that is left out stays as it is. Games that already exist are not changed.
+/// The changes to make to a tournament. A field that you leave out stays as it is, and games that already
+/// exist are not changed.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"name": "Spring open", "round_gap_ms": 60000})))]
 pub struct TournamentChangeRequest {
+    /// The tournament's new name.
     #[schema(min_length = 1, max_length = 100)]
     name: Option<String>,
-    /// For a Swiss. It cannot be less than the rounds that are paired.
+    /// The number of rounds in a Swiss. It cannot be fewer than have been paired already.
     #[schema(minimum = 1, maximum = 40)]
     rounds: Option<i64>,
-    /// Before the start. Null leaves the start to the organiser.
+    /// When the tournament starts by itself. It can be changed only before the start. Null clears it, so
+    /// that the organiser starts the tournament.
     #[serde(default, deserialize_with = "nullable")]
     #[schema(value_type = Option<String>, format = DateTime)]
     starts_at: Option<Option<String>>,
+    /// The time control for the games that are still to come.
     #[serde(default, deserialize_with = "strict::object")]
     clock: Option<ClockRequest>,
-    /// It also applies to a pause that is under way.
+    /// The pause after each round. It also applies to a pause that has already begun.
     #[schema(minimum = 0, maximum = 2592000000u64)]
     round_gap_ms: Option<i64>,
+    /// Whether each further round waits until the organiser calls `next-round`.
     manual_rounds: Option<bool>,
-    /// For the tournament, and for its games from now on.
+    /// Whether the tournament, and the games that are still to come, are left out of public lists.
     unlisted: Option<bool>,
 }
 
@@ -176,89 +189,12 @@ impl TournamentChangeRequest {
     }
 }
 
-/// With no field, it is about the caller's own account.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-#[schema(examples(json!({"bot": 3})))]
-pub struct EntrantRequest {
-    /// An admin may enter any account. The organiser may remove any, and let it back in.
-    pub account: Option<String>,
-    /// A built-in level, for the organiser. It may be entered many times.
-    #[schema(minimum = 1, maximum = 8)]
-    pub bot: Option<i64>,
-    /// For the organiser, after the start: the number of the entrant to remove or to let back in.
-    #[schema(minimum = 1)]
-    pub number: Option<u32>,
-    /// For the organiser: someone with no account who is to play over the board, or any entrant who is to be removed.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(min_length = 1, max_length = 100)]
-    pub name: Option<String>,
-    /// With `name`, when joining. It decides the entrant's number, and 0 stands for no rating.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(minimum = 0, maximum = 4000)]
-    pub rating: Option<f64>,
-}
-
-/// A field that is left out stays as it is.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-#[schema(examples(json!({"entrant": "Grace Hoper", "name": "Grace Hopper", "rating": 1850})))]
-pub struct EntrantChangeRequest {
-    /// The name that they were entered under.
-    #[schema(min_length = 1, max_length = 100)]
-    entrant: String,
-    #[schema(min_length = 1, max_length = 100)]
-    name: Option<String>,
-    /// Null or 0 clears it.
-    #[serde(default, deserialize_with = "nullable")]
-    #[schema(value_type = Option<f64>, minimum = 0, maximum = 4000)]
-    rating: Option<Option<f64>>,
-}
-
-impl EntrantChangeRequest {
-    pub fn read(self) -> Result<(Who, GuestEdit), Invalid> {
-        let edit = GuestEdit {
-            name: self.name.as_deref().map(read_entrant_name).transpose()?,
-            rating: self.rating.map(read_entrant_rating).transpose()?,
-        };
-        Ok((Who::Name(read_entrant_name(&self.entrant)?), edit))
-    }
-}
-
-/// The entrant is given by `number`, or else by `name`.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-#[schema(examples(json!({"number": 3, "round": 2, "points": 0.5})))]
-pub struct ByeRequest {
-    #[schema(minimum = 1)]
-    number: Option<u32>,
-    /// This also works before the start, when there are no numbers.
-    #[schema(min_length = 1, max_length = 100)]
-    name: Option<String>,
-    #[schema(minimum = 1, maximum = 40)]
-    round: u32,
-    /// 0.5 or 0.
-    #[schema(minimum = 0, maximum = 0.5, multiple_of = 0.5)]
-    points: f64,
-}
-
-impl ByeRequest {
-    /// The entrant, the round and the score.
-    pub fn read(self) -> Result<(Who, u32, u32), Invalid> {
-        let score = read_score(
-            self.points,
-            &[DRAW, 0],
-            "A requested bye gives 0.5 or 0 points",
-        )?;
-        Ok((read_who(self.number, self.name)?, self.round, score))
-    }
-}
-
+/// The result of one board.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"result": "1/2-1/2"})))]
 pub struct ResultRequest {
-    /// `+/-`, `-/+` and `-/-` are for a game that was not played. Over the board, null takes back a result of the present round.
+    /// The result. In a tournament over the board, null takes back a result of the current round.
     #[serde(deserialize_with = "Option::deserialize")]
     #[schema(required, value_type = Option<lists::BoardResult>)]
     result: Option<String>,
@@ -278,56 +214,25 @@ impl ResultRequest {
     }
 }
 
+/// The ruling that ends a game.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"result": "draw"})))]
 pub struct AdjudicationRequest {
-    /// In a tournament, `none` gives neither side a point. There, a win or `none` is a forfeit unless both sides have moved.
+    /// `win`, `draw` or `none`. In a tournament, `none` gives neither side a point, and `win` or `none`
+    /// counts as a forfeit unless both sides have moved.
     #[schema(value_type = lists::GameResult)]
     pub result: String,
-    /// For a win.
+    /// The side that wins. Give it only with the result `win`.
     #[schema(value_type = Option<lists::SideName>)]
     pub winner: Option<String>,
 }
 
 /// Tells a null from a field that was left out.
-fn nullable<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+pub(super) fn nullable<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     from: D,
 ) -> Result<Option<Option<T>>, D::Error> {
     Option::deserialize(from).map(Some)
-}
-
-pub fn read_who(number: Option<u32>, name: Option<String>) -> Result<Who, Invalid> {
-    match (number, name) {
-        (Some(number), None) => Ok(Who::Number(number)),
-        (None, Some(name)) => read_entrant_name(&name).map(Who::Name),
-        _ => Err(Invalid::Request(
-            "An entrant is given by just one of number and name.".into(),
-        )),
-    }
-}
-
-/// By the rules of a display name. A cell pasted from a spreadsheet may bring a tab along.
-pub fn read_entrant_name(typed: &str) -> Result<String, Invalid> {
-    match DisplayName::new(&typed.replace('\t', " ")) {
-        Ok(Some(name)) => Ok(name.as_str().into()),
-        Ok(None) => Err(Invalid::Request(
-            "An entrant's name cannot be blank.".into(),
-        )),
-        Err(why) => Err(Invalid::Request(
-            (why.to_string()).replace("A display name", "An entrant's name"),
-        )),
-    }
-}
-
-/// Rating lists give 0 for someone who has none.
-pub fn read_entrant_rating(given: Option<f64>) -> Result<Option<f64>, Invalid> {
-    match given {
-        Some(rating) if !(0.0..=HIGHEST_RATING).contains(&rating) => Err(Invalid::Options(
-            format!("An entrant's rating is 0 to {HIGHEST_RATING}, not {rating:?}."),
-        )),
-        _ => Ok(given.filter(|&rating| rating > 0.0)),
-    }
 }
 
 fn read_name(typed: &str) -> Result<String, Invalid> {
@@ -349,7 +254,7 @@ fn read_gap(ms: i64) -> Result<i64, Invalid> {
 }
 
 /// `rule` begins the refusal.
-fn read_score(given: f64, allowed: &[u32], rule: &str) -> Result<u32, Invalid> {
+pub(super) fn read_score(given: f64, allowed: &[u32], rule: &str) -> Result<u32, Invalid> {
     let score = allowed.iter().find(|&&score| points(score) == given);
     (score.copied()).ok_or_else(|| Invalid::Options(format!("{rule}, not {given:?}.")))
 }

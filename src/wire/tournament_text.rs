@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::tournaments::{Pairing, Standing, Tournament};
+use super::tournament_rows::{Pairing, Standing};
+use super::tournaments::Tournament;
 use crate::domain::rules::{Kind, Side};
 use crate::domain::tournament::sheet::{DRAW, WIN};
 use crate::domain::tournament::{BoardResult, Tiebreak};

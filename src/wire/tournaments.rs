@@ -1,9 +1,11 @@
 //! A tournament as it is sent.
 
-use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::tournament_rows::{
+    MatchScore, Pairing, RequestedBye, ResultCorrection, Standing, Tiebreaks,
+};
 use super::{Outcome, Terms, by_side, lists};
 use crate::domain::account::ANONYMOUS;
 use crate::domain::game::{Level, Moment};
@@ -14,185 +16,97 @@ use crate::domain::tournament::{self, BoardResult};
 const MOST_POSITIONS_SHOWN: usize = 100;
 const CORRECTIONS_IN_BRIEF: usize = 20;
 
+/// A round robin or a Swiss, with its standings and pairings.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Tournament {
-    /// Unguessable. Anyone who knows it may read the tournament and its games.
+    /// The tournament's id. It cannot be guessed, and anyone who knows it can read the tournament and its
+    /// games.
     pub id: String,
-    /// It rises with each change.
+    /// A number that rises with each change to the tournament.
     pub version: u32,
+    /// The tournament's name.
     pub name: String,
+    /// How the entrants are paired.
     #[schema(value_type = lists::KnownFormat)]
     pub format: String,
+    /// `open` before the start, then `running`, and at last `finished` or `cancelled`.
     #[schema(value_type = lists::TournamentStatus)]
     pub status: String,
-    /// Why it ended before its last round.
+    /// Why the tournament ended before its last round. Otherwise it is null.
     #[schema(required)]
     pub reason: Option<String>,
-    /// Null for the admin key.
+    /// The name of the organiser's account. It is null if the admin key created the tournament.
     #[schema(required)]
     pub organiser: Option<String>,
     #[serde(flatten)]
     pub terms: Terms,
-    /// The last that was paired, and 0 before the start.
+    /// The latest round that has been paired. It is 0 before the start.
     pub round: u32,
-    /// In all. In a round robin they follow from the entrants.
+    /// The number of rounds in all. In a round robin, it follows from `cycles` and the number of entrants.
     pub rounds: u32,
+    /// How many times each pair of entrants meets in a round robin. It is null in a Swiss.
     #[schema(required)]
     pub cycles: Option<u32>,
-    /// Empty in a list and in a stream. With over 100, only the answer that creates it has them, and its `/positions`.
+    /// The starting positions that the games use in turn. This is empty in a list and in an event. If there
+    /// are over 100, it is also empty in every answer but the first, and
+    /// `GET /v1/tournaments/{id}/positions` gives them.
     pub positions: Vec<String>,
+    /// How many starting positions there are. It is 0 if the games begin from the usual start.
     pub position_count: usize,
+    /// The pause after each round.
     pub round_gap_ms: i64,
+    /// Whether each round after the first waits until the organiser calls `next-round`.
     pub manual_rounds: bool,
+    /// The most games that may be in play at one time. It is null if the organiser set no limit.
     #[schema(required)]
     pub games_at_once: Option<u32>,
-    /// There is no clock and there are no games, and the organiser enters the results.
+    /// Whether people play on real boards, and the organiser enters the results. There is then no clock,
+    /// and there are no games on the server.
     pub over_the_board: bool,
-    /// For the entrant who is left over in a round.
+    /// The points for the entrant who is left without an opponent in a round.
     pub bye_points: f64,
-    /// In the order that they are applied.
+    /// The tie-breaks, in the order that they are applied.
     #[schema(value_type = Vec<lists::KnownTiebreak>)]
     pub tiebreaks: Vec<String>,
+    /// When the tournament was created.
     #[schema(format = DateTime)]
     pub created_at: String,
+    /// When the tournament is set to start by itself. It is null if the organiser starts it.
     #[schema(required, format = DateTime)]
     pub starts_at: Option<String>,
+    /// When the tournament started. It is null until then.
     #[schema(required, format = DateTime)]
     pub started_at: Option<String>,
-    /// During a pause between rounds.
+    /// When the next round starts. It is null except during a pause between rounds.
     #[schema(required, format = DateTime)]
     pub next_round_at: Option<String>,
+    /// When the tournament finished or was cancelled. It is null until then.
     #[schema(required, format = DateTime)]
     pub finished_at: Option<String>,
-    /// The best first.
+    /// The entrants, the leader first.
     pub standings: Vec<Standing>,
-    /// By round and board. A list and a stream have only the present round's.
+    /// The pairings, ordered by round and board. In a list and in an event, only the current round's are
+    /// included.
     pub pairings: Vec<Pairing>,
-    /// Those that were requested for rounds which are not yet paired, by round.
+    /// The byes that have been requested for rounds that are not paired yet, ordered by round.
     pub byes: Vec<RequestedBye>,
-    /// The accounts that the organiser removed. They cannot join again by themselves.
+    /// The names of the accounts that the organiser has removed. They cannot join again by themselves.
     pub removed: Vec<String>,
-    /// The oldest first. A list and a stream have only the last 20.
+    /// The results that have been corrected, the oldest first. In a list and in an event, only the last 20
+    /// are included.
     pub corrections: Vec<ResultCorrection>,
-    /// For a round robin of two.
+    /// The score of the match, if the tournament is a round robin of two entrants. Otherwise it is null.
     #[schema(required)]
     #[serde(rename = "match")]
     pub match_score: Option<MatchScore>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Standing {
-    /// Those who are equal in points and tie-breaks share it.
-    pub rank: u32,
-    /// Given at the start, by rating and then by order of entry. A late entry gets the next.
-    #[schema(required)]
-    pub number: Option<u32>,
-    pub name: String,
-    #[schema(required)]
-    pub account: Option<String>,
-    /// The level of a built-in bot.
-    #[schema(required)]
-    pub bot: Option<u8>,
-    /// An account's, when it got its number. For someone who was entered by name, what the organiser gave.
-    #[schema(required)]
-    pub rating: Option<f64>,
-    pub withdrawn: bool,
-    /// Why: by their `own` wish, after two `forfeits` in a row, or `removed` by the organiser.
-    #[schema(required, value_type = Option<lists::KnownWithdrawal>)]
-    pub withdrawal: Option<String>,
-    pub points: f64,
-    pub tiebreaks: Tiebreaks,
-}
-
-/// Of the rounds that are over. The tournament's `tiebreaks` say which of them are used.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Tiebreaks {
-    pub buchholz_cut_1: f64,
-    pub buchholz: f64,
-    pub sonneborn_berger: f64,
-    /// With forfeits, and byes that score a whole point.
-    pub wins: u32,
-    /// Points against the others who were tied. It is 0 where that is not used, or set nobody apart.
-    pub direct_encounter: f64,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Pairing {
-    pub round: u32,
-    /// From 1 in each round. Byes come last.
-    pub board: u32,
-    /// Null over the board, for a bye, for a forfeit by one who has withdrawn, and while it waits for room.
-    #[schema(required)]
-    pub game: Option<String>,
-    /// Entrants' numbers, by side. A bye has one.
-    pub seats: IndexMap<String, u32>,
-    /// Null for a bye, and until the game is over.
-    #[schema(required)]
-    pub outcome: Option<Outcome>,
-    /// What it scores. `+/-`, `-/+` and `-/-` are for a game that was not played. Null for a bye, until
-    /// the game is over, and if an early end aborted it.
-    #[schema(required, value_type = Option<lists::BoardResult>)]
-    pub result: Option<String>,
-    /// A bye's.
-    #[schema(required)]
-    pub points: Option<f64>,
-    /// Whether it is a bye that was requested.
-    pub requested: bool,
-    /// False in a round that an early end left unfinished.
-    pub counts: bool,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct RequestedBye {
-    /// Null before the start.
-    #[schema(required)]
-    pub number: Option<u32>,
-    pub name: String,
-    pub round: u32,
-    pub points: f64,
-}
-
-/// A result that was changed, or given to a game in play. The first result of a game over the board is none.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct ResultCorrection {
-    pub round: u32,
-    pub board: u32,
-    /// Null if the board had no result.
-    #[schema(required, value_type = Option<lists::BoardResult>)]
-    pub from: Option<String>,
-    /// Null if the result was taken back.
-    #[schema(required, value_type = Option<lists::BoardResult>)]
-    pub to: Option<String>,
-    /// The account that did it. Null for the admin key.
-    #[schema(required)]
-    pub by: Option<String>,
-    #[schema(format = DateTime)]
-    pub at: String,
-}
-
-/// The games that were played, as number 1 had them.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct MatchScore {
-    pub wins: u32,
-    pub draws: u32,
-    pub losses: u32,
-    /// Of the pairs of games with the same opening, how many gave number 1 no point, then 0.5, 1, 1.5 and 2.
-    #[schema(min_items = 5, max_items = 5)]
-    pub pairs: Vec<u32>,
-    /// How much stronger number 1 is. Null while one side has every point.
-    #[schema(required)]
-    pub elo: Option<f64>,
-    /// The ends of its 95% interval, which is counted by pairs. Null where the games give no bound.
-    #[schema(required)]
-    pub elo_low: Option<f64>,
-    #[schema(required)]
-    pub elo_high: Option<f64>,
-}
-
+/// A page of tournaments.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct TournamentList {
-    /// The newest first.
+    /// The tournaments, the newest first.
     pub tournaments: Vec<Tournament>,
+    /// Pass this as `cursor` to get the next page. It is null on the last page.
     #[schema(required)]
     pub next_cursor: Option<String>,
 }
@@ -372,8 +286,9 @@ impl From<tournament::MatchScore> for MatchScore {
     }
 }
 
+/// A tournament's starting positions.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Book {
-    /// In the order that they are played.
+    /// The positions, in the order that the games use them.
     pub positions: Vec<String>,
 }

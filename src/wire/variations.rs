@@ -7,33 +7,38 @@ use super::LastMove;
 use crate::domain::rules::Position;
 use crate::formats::pgn::Branch;
 
+/// A move's variations, as a tree.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Variations {
-    /// Each is played in the move's place.
+    /// The lines that could have been played in place of the move.
     variations: Vec<Variation>,
 }
 
+/// A line of play that branches off from a game, or from another variation.
 #[derive(Debug, Serialize, ToSchema)]
 struct Variation {
-    /// Before its first move.
+    /// The comment before the line's first move, or null.
     #[schema(required)]
     comment: Option<String>,
-    /// From where a stored variation is illegal, the rest of it is in the last comment.
+    /// The line's moves. If a stored variation has an illegal move, the list stops before it, and the rest
+    /// of the text is in the last comment.
     moves: Vec<VariationMove>,
 }
 
-/// A move that is passed is `--`.
+/// One move of a variation. A null move, which passes the turn, is written `--`.
 #[derive(Debug, Serialize, ToSchema)]
 struct VariationMove {
     #[serde(flatten)]
     played: LastMove,
-    /// After the move.
+    /// The position after the move.
     position: String,
+    /// The comment on the move, or null.
     #[schema(required)]
     comment: Option<String>,
+    /// The move's numeric annotation glyphs, as in PGN. For example, 1 is `!` and 2 is `?`.
     #[schema(value_type = Vec<u32>)]
     nags: Vec<u8>,
-    /// Each is played in this move's place.
+    /// The lines that could have been played in place of this move.
     #[schema(no_recursion)]
     variations: Vec<Variation>,
 }

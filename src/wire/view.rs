@@ -6,33 +6,38 @@ use super::lists;
 use crate::domain::game::{Line, Ply};
 use crate::domain::rules::{self, Kind, MoveText, Reason, Side};
 
-/// A position with all that is needed to draw it and to move in it.
+/// A position, with all that a client needs to draw it and to move in it.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct View {
     #[serde(flatten)]
     pub summary: ViewSummary,
-    /// In the form of `move`. Empty unless there is a side to move.
+    /// The moves that the side to move can make. The list is empty if the game is over.
     #[schema(value_type = Vec<String>)]
     pub legal_moves: Vec<MoveText>,
 }
 
-/// A view without its legal moves.
+/// A position without its legal moves.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ViewSummary {
+    /// The kind of game.
     #[schema(value_type = lists::KnownKind)]
     pub kind: String,
-    /// The number of moves made.
+    /// The number of moves made so far, counting both sides'.
     pub ply: u32,
     #[schema(schema_with = by_kind::position)]
     pub position: String,
-    /// A string for each row from the top, with `.` for an empty square.
+    /// The board as one string for each row, from the top. An empty square is `.`. In chess, White's pieces
+    /// are capital letters, as in FEN.
     pub board: Vec<String>,
-    /// The side to move; null unless play is going on.
+    /// The side to move. It is null while a game is waiting for a player, and once it is over.
     #[schema(required, value_type = Option<lists::KnownSide>)]
     pub turn: Option<String>,
+    /// The move that led to this position, or null at the start.
     #[schema(required)]
     pub last_move: Option<LastMove>,
+    /// Facts that depend on the kind of game, such as whether a king is in check.
     pub details: Details,
+    /// How the game ended. It is null until it is over.
     #[schema(required)]
     pub outcome: Option<Outcome>,
 }
@@ -69,16 +74,19 @@ impl ViewSummary {
     }
 }
 
+/// A move that was made.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct LastMove {
-    /// Counts from 1.
+    /// The move's place in the game, counting both sides' moves. The first is 1.
     pub ply: u32,
+    /// The side that made the move.
     #[schema(value_type = lists::KnownSide)]
     pub side: String,
     #[serde(rename = "move")]
     #[schema(schema_with = by_kind::a_move)]
     pub text: MoveText,
-    /// As a score sheet shows it. It is the same as `move` unless the kind has a notation.
+    /// The move as a score sheet shows it. In chess this is SAN, such as `Nf3`. In the grid games it is the
+    /// same as `move`.
     #[schema(value_type = String)]
     pub notation: MoveText,
 }
@@ -94,12 +102,17 @@ impl LastMove {
     }
 }
 
+/// How a game ended.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Outcome {
+    /// `win`, `draw`, or `none` for a game that was aborted or recorded without a result.
     #[schema(value_type = lists::GameResult)]
     pub result: String,
+    /// The side that won. It is null unless `result` is `win`.
     #[schema(required, value_type = Option<lists::KnownSide>)]
     pub winner: Option<String>,
+    /// Why the game ended, such as `checkmate`. An imported game has `recorded` if only its result is
+    /// known.
     #[schema(value_type = lists::KnownReason)]
     pub reason: String,
 }

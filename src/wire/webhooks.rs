@@ -7,28 +7,33 @@ use super::lists;
 use crate::domain::game::Invalid;
 use crate::domain::{excerpt, listed, webhook};
 
+/// The webhook to make.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"url": "https://bridge.example/plyboard", "types": ["your_turn", "game_finished"]})))]
 pub struct WebhookRequest {
-    /// Where to post each event. It is `https` or `http`, and its address must be public.
+    /// The `https` or `http` URL to post each event to. Its address must be public, unless the server's
+    /// operator has allowed that network.
     #[schema(max_length = 2000)]
     pub url: String,
-    /// The events to send. By default these are all that the token may read.
+    /// The types of event to send. The default is every type that your token may read. The type `message`
+    /// needs the scope `play`.
     #[schema(value_type = Option<Vec<lists::AccountNews>>, min_items = 1)]
     pub types: Option<Vec<String>>,
 }
 
-/// What is absent stays as it is.
+/// The changes to make to a webhook. A field that you leave out stays as it is.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"enabled": true})))]
 pub struct WebhookChangeRequest {
+    /// The new URL to post each event to.
     #[schema(max_length = 2000)]
     pub url: Option<String>,
+    /// The types of event to send from now on.
     #[schema(value_type = Option<Vec<lists::AccountNews>>, min_items = 1)]
     pub types: Option<Vec<String>>,
-    /// Switches it on or off.
+    /// False pauses the webhook. True switches it on again, also after failures have switched it off.
     pub enabled: Option<bool>,
 }
 
@@ -50,46 +55,57 @@ pub fn read_event_types(names: &[String]) -> Result<Vec<String>, Invalid> {
     )))
 }
 
+/// A URL that the server posts an account's events to, and how the deliveries are going.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Webhook {
+    /// The webhook's id.
     pub id: String,
+    /// The URL that each event is posted to.
     pub url: String,
+    /// The types of event that are sent.
     #[schema(value_type = Vec<lists::KnownNews>)]
     pub types: Vec<String>,
+    /// The name of the account whose events are sent.
     pub account: String,
-    /// The token that made it. The webhook ends with that token.
+    /// The id of the token that made the webhook. The webhook ends when that token is revoked or expires.
     pub token_id: String,
+    /// That token's label, or null.
     #[schema(required)]
     pub token_label: Option<String>,
+    /// Whether the webhook is switched on.
     pub enabled: bool,
-    /// Why it was switched off. Null while it is on.
+    /// Why the webhook was switched off. It is null while the webhook is on.
     #[schema(required)]
     pub disabled_reason: Option<String>,
     /// How many attempts in a row have failed.
     pub failures: u32,
-    /// When the event that failed is tried again.
+    /// When the server will next try the event that failed. It is null if no retry is due.
     #[schema(required, format = DateTime)]
     pub next_attempt_at: Option<String>,
-    /// The last attempt, whether it worked or not.
+    /// The last attempt to deliver an event, whether or not it worked. It is null before the first.
     #[schema(required)]
     pub last_delivery: Option<Delivery>,
+    /// When the webhook was made.
     #[schema(format = DateTime)]
     pub created_at: String,
 }
 
+/// One attempt to post an event to a webhook.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Delivery {
-    /// Its `webhook-id` header.
+    /// The event's id, which was sent in the `webhook-id` header.
     pub id: String,
+    /// The event's type.
     #[schema(value_type = lists::KnownNews)]
     #[serde(rename = "type")]
     pub kind: String,
+    /// When the attempt was made.
     #[schema(format = DateTime)]
     pub at: String,
-    /// The receiver's HTTP status. Null if it did not answer.
+    /// The HTTP status that the receiver answered with. It is null if there was no answer.
     #[schema(required)]
     pub status: Option<u16>,
-    /// What went wrong. Null if the event was delivered.
+    /// What went wrong. It is null if the event was delivered.
     #[schema(required)]
     pub error: Option<String>,
 }
@@ -120,18 +136,22 @@ impl From<webhook::Webhook> for Webhook {
     }
 }
 
+/// A webhook that was just made, with its secret.
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
 pub struct NewWebhook {
-    /// The key of its signatures. It is shown only here.
+    /// The key for checking each delivery's signature. It begins with `whsec_`. Keep it, because it is
+    /// shown only once.
     pub secret: String,
     #[serde(flatten)]
     pub webhook: Webhook,
 }
 
+/// A page of webhooks.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct WebhookList {
-    /// The oldest first.
+    /// The webhooks, the oldest first.
     pub webhooks: Vec<Webhook>,
+    /// Pass this as `cursor` to get the next page. It is null on the last page.
     #[schema(required)]
     pub next_cursor: Option<String>,
 }

@@ -63,7 +63,7 @@ fn the_api_key_guards_its_calls_and_the_admin_key_is_as_good() {
     server.post("/v1/positions", json!({"kind": "chess"})).ok();
     game.refuses(
         game.request("POST", "/resign").bearer(ADMIN_KEY),
-        "unauthorized",
+        "forbidden",
     );
 }
 

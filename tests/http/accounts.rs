@@ -158,6 +158,17 @@ fn an_account_is_limited_apart_from_its_address() {
 }
 
 #[test]
+fn an_account_that_joins_under_another_name_is_refused() {
+    let server = Server::start();
+    let ada = server.account("Ada");
+    let game = server.create(json!({"kind": "chess", "seats": {"black": {"open": true}}}));
+    let join = |name| game.joining(json!({"name": name})).bearer(ada.token());
+    game.refuses(join("Nobody"), "invalid_request");
+    let joined = join("ada").send().ok();
+    joined.has(json!({"seats": {"black": {"name": "Ada", "account": "Ada"}}}));
+}
+
+#[test]
 fn an_accounts_games_are_told_from_those_of_a_guest_with_its_name() {
     let server = Server::start();
     let (ada, bob) = (server.account("Ada"), server.account("Bob"));
@@ -170,12 +181,12 @@ fn an_accounts_games_are_told_from_those_of_a_guest_with_its_name() {
     );
     game.play("e4");
     let reply = game.request("POST", "/moves").json(json!({"move": "e5"}));
-    game.refuses(reply.clone().bearer(bob.token()), "unauthorized");
-    assert_eq!(
-        server.list("account=ada&to_move=true").each("id"),
-        json!([game.id()])
-    );
+    game.refuses(reply.clone().bearer(bob.token()), "forbidden");
+    let by_turn =
+        || [true, false].map(|is| server.list(&format!("account=ada&to_move={is}")).each("id"));
+    assert_eq!(by_turn(), [json!([game.id()]), json!([])]);
     reply.bearer(ada.token()).send().ok();
+    assert_eq!(by_turn(), [json!([]), json!([game.id()])]);
     game.act("white", "resign").ok();
 
     let pgn = game.get("/pgn").document();
@@ -201,17 +212,20 @@ fn an_accounts_games_are_told_from_those_of_a_guest_with_its_name() {
             "player_result=win",
             "player_result=loss",
             "to_move=true",
+            "to_move=false",
         ]
         .map(count);
-        assert_eq!(counts, [1, 0, 1, 0, 0]);
+        assert_eq!(counts, [1, 0, 1, 0, 0, 0]);
     }
     server
         .get("/v1/stats?account=ada")
         .ok()
         .has(json!({"player": {"white": {"losses": 0}, "black": {"wins": 1}}}));
-    server
-        .get("/v1/games?to_move=true")
-        .refused_for("invalid_request", "account");
+    for is in [true, false] {
+        server
+            .get(&format!("/v1/games?to_move={is}"))
+            .refused_for("invalid_request", "account");
+    }
 }
 
 #[test]

@@ -66,3 +66,23 @@ fn the_log_tells_who_changed_what_a_page_at_a_time() {
     ]));
     assert!(!entries.to_string().contains("Countess"));
 }
+
+#[test]
+fn replacing_another_owners_game_by_an_import_is_an_edit() {
+    let server = Server::start_with(&[("PLYBOARD_ADMIN_KEY", ADMIN_KEY)]);
+    let teacher = server.signed(ADMIN_KEY).admin("teacher");
+    let (own, adas) = (
+        teacher.import_one("1. e4 *"),
+        server.account("Ada").import_one("1. d4 *"),
+    );
+    for game in [&own, &adas] {
+        let changed = game.get("/pgn").document().replace("4 *", "4 {Good.} *");
+        let replacing = teacher.request("POST", "/v1/import?replace=true");
+        replacing.body(&changed).send().ok()["imported"][0].has(json!({"replaced": true}));
+    }
+    teacher.get("/v1/admin/log").ok()["entries"].has(json!([
+        {"by": "teacher", "action": "game_edited", "game": adas.id()},
+        {"action": "admin_granted"},
+        {"action": "account_opened"},
+    ]));
+}

@@ -268,7 +268,7 @@ fn a_grid_game_has_variations_too() {
 }
 
 #[test]
-fn a_changed_export_differs_and_its_keeper_can_have_it_replace_the_game() {
+fn a_changed_export_differs_and_its_owner_can_have_it_replace_the_game() {
     let server = Server::start();
     let (game, import) = imported(&server, "", RECORD);
     let played = server.chess();
@@ -291,13 +291,13 @@ fn a_changed_export_differs_and_its_keeper_can_have_it_replace_the_game() {
             .request("POST", &format!("/v1/import?{query}"))
             .body(&changed)
     };
-    let keeper = |query| sending(query).bearer(import["token"].text());
-    for request in [keeper(""), sending("replace=true")] {
+    let owner = |query| sending(query).bearer(import["token"].text());
+    for request in [owner(""), sending("replace=true")] {
         request.send().ok()["imported"][0]
             .has(json!({"duplicate": true, "replaced": false, "warnings": [{"code": "differs"}]}));
     }
     assert_eq!(game.state()["version"], 0);
-    keeper("replace=true").send().ok()["imported"][0]
+    owner("replace=true").send().ok()["imported"][0]
         .has(json!({"id": game.id(), "replaced": true, "warnings": []}));
     assert_eq!(game.get("/pgn").document(), changed);
     assert_eq!(server.list("player=robert").each("version"), json!([1]));

@@ -24,7 +24,7 @@ fn undoing(by: &Api, report: &Value) -> Request {
 }
 
 /// Calls with the token of the report's import.
-fn keeper(server: &Api, report: &Value) -> Api {
+fn owner(server: &Api, report: &Value) -> Api {
     server.signed(report["import"]["token"].text())
 }
 
@@ -73,7 +73,7 @@ fn a_duplicate_of_any_sort_keeps_a_game_until_its_own_import_is_undone() {
         };
         let [given_up, second] = [(); 2].map(|()| importing(&server, query, &copy).send().ok());
         second.has(json!({"imported": [{"id": game.id(), "duplicate": true}]}));
-        let undo = |report| undoing(&keeper(&server, report), report).send();
+        let undo = |report| undoing(&owner(&server, report), report).send();
         undo(&given_up).with_status(204);
         assert_eq!(undo(&first).ok(), json!({"deleted": 0, "kept": 1}));
         game.state();
@@ -90,7 +90,7 @@ fn the_admin_key_and_an_imports_token_are_each_one_owner() {
     let (of_admin, of_guest) = (admin.import(games([1])), server.import(games([2])));
     for (by, first, n) in [
         (admin, &of_admin, 1),
-        (keeper(&server, &of_guest), &of_guest, 2),
+        (owner(&server, &of_guest), &of_guest, 2),
     ] {
         by.import(games([n]))["imported"].has(json!([{"duplicate": true}]));
         undoing(&by, first).send().with_status(204);
@@ -193,7 +193,7 @@ fn a_repeat_with_the_same_key_gives_the_same_import_and_token() {
             .key("club")
             .send()
             .refused("idempotency_key_reused");
-        undoing(&keeper(&server, &again), &again)
+        undoing(&owner(&server, &again), &again)
             .send()
             .with_status(204);
         sending.send().refused("not_found");
@@ -278,11 +278,11 @@ fn deleted_and_corrected_copies_do_not_hide_the_one_that_is_stored() {
     let server = Server::start();
     for round in 0..10 {
         let report = server.import(format!("[Round \"{round}\"] {}", games([1])));
-        let keeper = keeper(&server, &report);
+        let owner = owner(&server, &report);
         if round < 5 {
-            undoing(&keeper, &report).send().with_status(204);
+            undoing(&owner, &report).send().with_status(204);
         } else {
-            let correcting = keeper
+            let correcting = owner
                 .game(report["imported"][0]["id"].text())
                 .request("PATCH", "");
             correcting

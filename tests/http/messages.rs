@@ -286,7 +286,8 @@ fn messages_follow_a_new_name_and_go_with_an_erased_account_or_a_deleted_game() 
     let admin = server.signed(ADMIN_KEY);
     let game = (server.account("Zelda")).rated_against(&server.account("Bob"));
     say(&game, "x", "my secret");
-    say(&game, "o", "his reply");
+    let reply = saying(&game, "o", "his reply").key("reply");
+    reply.clone().send().with_status(201);
     mute(&game, "x", "PUT");
     admin
         .changing("Zelda", json!({"name": "Wendy"}))
@@ -303,7 +304,9 @@ fn messages_follow_a_new_name_and_go_with_an_erased_account_or_a_deleted_game() 
     assert_eq!(texts(&game, "o"), json!(["his reply"]));
     let namesake = reading(&game, "x").bearer(newcomer["token"].text());
     namesake.send().refused("forbidden");
-    say(&game, "o", "gone?").has(json!({"number": 3}));
+    let to_nobody = saying(&game, "o", "gone?").send();
+    to_nobody.refused_for("invalid_options", "account is gone");
+    reply.send().with_status(201).has(json!({"number": 2}));
 
     game.via(&admin)
         .request("DELETE", "")
@@ -346,7 +349,7 @@ fn turned_off_there_are_no_messages_events_or_reasons_and_an_admin_can_still_cle
         reply.refused_for("forbidden", "turned off");
     }
     bob.settling(&new, "decline").send().ok();
-    let shown = server.get(&format!("/v1/challenges/{}", old["id"].text()));
+    let shown = ada.get(&format!("/v1/challenges/{}", old["id"].text()));
     shown
         .ok()
         .has(json!({"status": "declined", "reason": null}));
@@ -357,6 +360,30 @@ fn turned_off_there_are_no_messages_events_or_reasons_and_an_admin_can_still_cle
     let by_admin = reading(&game, "x").bearer(ADMIN_KEY).send().ok();
     by_admin.has(json!({"messages": [{"text": "psst"}]}));
     removing(&game, 1, ADMIN_KEY).send().with_status(204);
+}
+
+#[test]
+fn only_its_two_accounts_and_admins_read_the_reason_of_a_challenge() {
+    let server = Server::start_with(&[ADMIN]);
+    let [ada, bob, cy] = ["Ada", "Bob", "Cy"].map(|name| server.account(name));
+    let (guest, admin) = (Api::clone(&server), server.signed(ADMIN_KEY));
+    let to_bob = json!({"kind": "chess", "to": "Bob"});
+    let unlisted_seek = json!({"kind": "chess", "unlisted": true});
+    for (terms, by, verb, for_bob) in [
+        (&to_bob, &bob, "decline", json!("psst")),
+        (&to_bob, &ada, "cancel", json!("psst")),
+        (&unlisted_seek, &ada, "cancel", Value::Null),
+    ] {
+        let challenge = ada.challenge(terms.clone());
+        let settling = by.settling(&challenge, verb);
+        settling.json(json!({"reason": "psst"})).send().ok();
+        let path = format!("/v1/challenges/{}", challenge["id"].text());
+        let reason = |reader: &Api| reader.get(&path).ok()["reason"].take();
+        assert_eq!(
+            Value::from_iter([&ada, &admin, &bob, &cy, &guest].map(reason)),
+            json!(["psst", "psst", for_bob, null, null])
+        );
+    }
 }
 
 #[test]
@@ -371,7 +398,8 @@ fn the_reason_of_a_challenge_to_anyone_is_not_made_public() {
     let cancelled = json!({"status": "cancelled", "reason": null});
     public.tells("challenge challenge")["challenge"].has(cancelled.clone());
     let path = format!("/v1/challenges/{}", seek["id"].text());
-    server.get(&path).ok().has(cancelled);
+    server.get(&path).ok().has(cancelled.clone());
+    ada.get(&path).ok().has(cancelled);
 }
 
 #[test]

@@ -179,6 +179,37 @@ fn every_route_and_code_is_documented_in_a_way_that_lets_clients_survive_growth(
     }
 }
 
+/// An object that may be null is a `oneOf`, whose first choice has the description.
+fn is_described(part: &Value) -> bool {
+    let text = (part["description"].as_str()).or(part["oneOf"][0]["description"].as_str());
+    text.is_some_and(|text| !text.is_empty())
+}
+
+#[test]
+fn every_operation_parameter_schema_and_field_has_a_description() {
+    let document = Server::start().get("/openapi.json").ok();
+    let mut missing = Vec::new();
+    let mut check = |name: String, part: &Value| {
+        if !is_described(part) {
+            missing.push(name);
+        }
+    };
+    for operation in operations(&document) {
+        let id = operation.spec["operationId"].text();
+        check(id.to_string(), &operation.spec);
+        for parameter in operation.spec["parameters"].as_array().unwrap() {
+            check(format!("{id}?{}", parameter["name"].text()), parameter);
+        }
+    }
+    for (name, schema) in document["components"]["schemas"].as_object().unwrap() {
+        check(name.clone(), schema);
+        for (field, property) in schema["properties"].as_object().into_iter().flatten() {
+            check(format!("{name}.{field}"), property);
+        }
+    }
+    assert!(missing.is_empty(), "These need a doc comment: {missing:?}");
+}
+
 #[test]
 fn every_operation_works_with_its_examples_and_answers_as_documented() {
     let server = Server::start_with(&[("PLYBOARD_ADMIN_KEY", ADMIN_KEY)]);

@@ -15,11 +15,11 @@ const ROWS: &[(&str, &str)] = &[
     (
         "ok ok ok ok ok ok ok ok 401",
         "get_game get_moves get_position get_board_text get_board_svg get_board_png get_pgn get_variations \
-         get_rematch view_position get_display_names get_challenge list_kinds get_tournament get_report_file get_book",
+         get_rematch view_position get_display_names list_kinds get_tournament get_report_file get_book",
     ),
     (
         "ok ok ok ok ok ok ok 403 401",
-        "follow_game get_game_gif get_review get_related get_account get_metrics follow_tournament",
+        "follow_game get_game_gif get_review get_related get_challenge get_account get_metrics follow_tournament",
     ),
     ("ok ok ok 401 ok ok ok 403 401", "join_game"),
     (
@@ -29,7 +29,7 @@ const ROWS: &[(&str, &str)] = &[
          try_move list_challenges follow_server list_leaders get_rating_history list_tournaments",
     ),
     (
-        "401 401 401 401 401 401 401 403 401",
+        "401 401 403 401 403 403 403 403 401",
         "play_move resign abort offer_draw accept_draw decline_draw claim_draw offer_takeback accept_takeback \
          decline_takeback ask_for_rematch",
     ),

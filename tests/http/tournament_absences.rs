@@ -122,7 +122,7 @@ fn one_who_was_removed_comes_back_only_by_the_organiser() {
             .ok();
         state.has(json!({"removed": ["Ada"]}));
         if is_started {
-            standing(&ask(&ada, "withdraw").ok(), "Ada").has(json!({"withdrawal": "removed"}));
+            standing(&state, "Ada").has(json!({"withdrawal": "removed"}));
         }
         ask(&ada, "join").refused_for("forbidden", "removed you");
         let state = event.send("POST", "/join", json!({"account": "Ada"})).ok();
@@ -137,4 +137,48 @@ fn one_who_was_removed_comes_back_only_by_the_organiser() {
         .send("POST", "/join", json!({"number": 1}))
         .refused("forbidden");
     standing(&ask(&bob, "join").ok(), "Bob").has(json!({"withdrawal": null}));
+}
+
+#[test]
+fn the_organiser_cannot_enter_an_account_that_withdrew_by_removing_it_first() {
+    let server = keyed();
+    let plan = json!({"format": "swiss", "rounds": 3});
+    let event = Event::new(&server.account("Eve"), plan);
+    let [ada, ..] = event.enter(["Ada", "Bob", "Cy", "Di"]);
+    let by_name = json!({"account": "Ada"});
+    let remove = || event.send("POST", "/withdraw", by_name.clone()).ok();
+    let withdraw = || event.ask(&ada, "withdraw", json!({})).ok();
+    let is_entered = || {
+        let is_ada = |one: &Value| one["name"] == "Ada" && one["withdrawn"] == false;
+        event.state()["standings"].items().iter().any(is_ada)
+    };
+    let both_must_agree = |who: &Value| {
+        event.state().has(json!({"removed": ["Ada"]}));
+        let join = || event.ask(&ada, "join", json!({}));
+        join().refused_for("forbidden", "removed you");
+        let path = format!("{}/join", event.path);
+        let letting_in = event.organiser.request("POST", &path).json(who.clone());
+        let replies = race([letting_in.clone(), letting_in.clone(), letting_in]);
+        let granted = replies.iter().filter(|reply| reply.status == 200);
+        assert_eq!(granted.count(), 1, "{replies:?}");
+        event.state().has(json!({"removed": []}));
+        assert!(!is_entered());
+        join().ok();
+        assert!(is_entered());
+    };
+
+    remove();
+    withdraw();
+    both_must_agree(&by_name);
+    let number = standing(&event.direct("start").ok(), "Ada")["number"].take();
+    let by_number = json!({"number": number});
+    for who in [&by_name, &by_number] {
+        withdraw();
+        standing(&remove(), "Ada").has(json!({"withdrawal": "own"}));
+        remove();
+        both_must_agree(who);
+        remove();
+        withdraw();
+        both_must_agree(who);
+    }
 }

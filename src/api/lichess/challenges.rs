@@ -215,7 +215,7 @@ impl HeldChallenge {
     /// Waits a while for the challenge to be settled.
     async fn refresh(&mut self) -> Result<ChallengeStatus> {
         let lobby = &self.services.lobby;
-        self.challenge = lobby.get(self.challenge.id, QUIET_FOR).await?;
+        self.challenge = lobby.get(self.challenge.id, None, QUIET_FOR).await?;
         if self.challenge.status == ChallengeStatus::Expired
             && let Some(again) = self.renewal.clone()
         {
@@ -252,7 +252,7 @@ pub async fn lichess_answer(
 ) -> Result {
     let account = caller.require_account(Right::AnswerChallenge).await?;
     let id = ChallengeId::parse(&path.0).ok_or_else(ServiceError::no_such_challenge)?;
-    let challenge = match lobby.get(id, Duration::ZERO).await {
+    let challenge = match lobby.get(id, None, Duration::ZERO).await {
         Ok(challenge) if challenge.terms.kind == Kind::Chess => challenge,
         Ok(_) | Err(ServiceError::NotFound(_)) => {
             return answer_rematch(&lobby, &games, &caller, account, &path).await;

@@ -37,7 +37,9 @@ pub async fn lichess_send_chat(
     })?;
     let text = MessageText::new(fields.text("text").unwrap_or_default())?;
     if is_for_spectators == Some(true) {
-        return Ok(not_delivered(&"This server has no room for spectators."));
+        return Ok(not_delivered(
+            &"This server has no chat room for spectators.",
+        ));
     }
     let by = caller.identity().await?;
     match messages.send(&stored, by, text, None).await {

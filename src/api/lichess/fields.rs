@@ -205,7 +205,7 @@ pub fn items(list: &str, most: usize) -> Result<Vec<&str>> {
     let items = Vec::from_iter(items.take(most + 1));
     if items.len() > most {
         return Err(ApiError::invalid(format_args!(
-            "This list may have {most} items."
+            "This list may have at most {most} items."
         )));
     }
     Ok(items)

@@ -21,10 +21,10 @@ use crate::wire::lichess;
 
 const USUALLY_LISTED: i64 = 9;
 
-/// A 401 would tell these clients that their token is bad.
+/// Lichess answers 404 for a game that the account does not play in.
 fn not_a_player(error: ServiceError) -> ServiceError {
     match error {
-        ServiceError::WrongToken => {
+        ServiceError::NoSeat => {
             ServiceError::NotFound("This account does not play in this game.".into())
         }
         other => other,

@@ -32,7 +32,8 @@ pub struct OfAccount {
 
 /// Open an account
 ///
-/// Where the server has an API key or is for members only, it takes that key, an admin or a `setup_code`.
+/// Opens an account and gives its first token. Normally anyone can do this. If the server has an API key or
+/// is for members only, you must send the API key, an admin's token, the admin key or a `setup_code`.
 #[utoipa::path(
     tag = "Accounts",
     security((), ("bearer" = [])),
@@ -90,6 +91,8 @@ pub fn setup_code(caller: &Caller, text: Option<String>) -> Option<SetupCode> {
 }
 
 /// Read an account
+///
+/// Gives an account's public profile, with its rating in each kind of game.
 #[utoipa::path(tag = "Accounts", security((), ("bearer" = [])), params(OfAccount), responses((status = 200, description = "The account", body = Account), UsesDatabase))]
 #[get("/v1/accounts/{name}")]
 pub async fn get_account(
@@ -107,7 +110,7 @@ pub async fn get_account(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct NameParams {
-    /// Up to 200 accounts' names, with commas between them.
+    /// The names of up to 200 accounts, separated by commas.
     #[param(example = "Ada,Grace")]
     #[serde(default, deserialize_with = "params::text")]
     accounts: Option<String>,
@@ -115,7 +118,8 @@ struct NameParams {
 
 /// Look up display names
 ///
-/// Games, challenges and standings give accounts by name. This gives the display names to show beside those.
+/// Games, challenges and standings hold only an account's name. Use this call to get the display names to
+/// show beside those names.
 #[utoipa::path(
     tag = "Accounts",
     params(NameParams),
@@ -130,7 +134,7 @@ pub async fn get_display_names(
     let names = Vec::from_iter(list.split(',').filter_map(AccountName::parse));
     if names.len() > MOST_NAMES {
         return Err(ApiError::invalid(format_args!(
-            "The parameter accounts may have {MOST_NAMES} names, not {}.",
+            "The parameter accounts may have at most {MOST_NAMES} names, not {}.",
             names.len()
         )));
     }
@@ -143,6 +147,8 @@ pub async fn get_display_names(
 }
 
 /// Read your own account
+///
+/// Gives the account that your token belongs to. Use it to check a token, or to learn the account's name.
 #[utoipa::path(
     tag = "Accounts",
     security(("bearer" = [])),
@@ -156,7 +162,12 @@ pub async fn get_me(profiles: Data<Profiles>, caller: Caller, _none: Params) -> 
 
 /// Set a password
 ///
-/// By the account, or by an admin, which is how a forgotten one is reset. Every other token is revoked.
+/// Sets the account's password, and revokes all of its tokens but the one that you send. An account changes
+/// its own password by also sending `old_password`. An admin can reset a forgotten password without the old
+/// one.
+///
+/// An account that has no password yet can set one only with a token that has every scope and never
+/// expires.
 #[utoipa::path(
     tag = "Accounts",
     security(("bearer" = [])),
@@ -192,25 +203,27 @@ pub async fn set_password(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct ClosingParams {
-    /// Also remove the person, for good.
+    /// If true, the account is erased as well as closed. This cannot be undone.
     #[serde(default, deserialize_with = "params::flag")]
     erase: Option<bool>,
 }
 
 /// Close or erase an account
 ///
-/// By the account, with its password if it has one, or by an admin. Its tokens are revoked, its
-/// games in play are resigned or aborted, and its name and record stay.
+/// Closing an account revokes its tokens, and resigns or aborts its games in play. Its name and its record
+/// stay, and an admin can reopen it. To close your own account, send its password if it has one. An admin
+/// can close any account.
 ///
-/// With `erase=true` its names, ratings, challenges and unlisted imports go too, also if it is closed
-/// already. Opponents keep their games, ratings and standings, against a player called `Anonymous`.
+/// With `erase=true`, the account's names, ratings, challenges, messages and unlisted imported games are
+/// removed for good. This also works on an account that is already closed. Its opponents keep their games,
+/// ratings and standings, in which the erased player is called `Anonymous`.
 #[utoipa::path(
     tag = "Accounts",
     security(("bearer" = [])),
     params(OfAccount, ClosingParams),
     request_body = Option<ClosingRequest>,
     responses(
-        (status = 202, description = "The account is gone, and the rest of a long erasure follows"),
+        (status = 202, description = "The account is gone, and the rest of the erasure goes on in the background"),
         (status = 204, description = "The account is closed, or wholly erased"),
         (status = 401),
         (status = 403, description = "`forbidden`: it is another account, or `password` is missing or wrong"),

@@ -25,8 +25,8 @@ use crate::wire::{ClaimRequest, Empty, Game, MoveRequest};
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Expectation {
-    /// Refuse a move if the position has changed since this version, and anything else unless the
-    /// game is at exactly this version.
+    /// The game's `version` as you last saw it. A move is refused with `stale_version` if the position has
+    /// changed since then. Any other action is refused unless the game still has exactly this version.
     #[param(minimum = 0)]
     #[serde(default, deserialize_with = "params::number::<_, 0, NO_LIMIT>")]
     pub expected_version: Option<i64>,
@@ -35,8 +35,8 @@ pub struct Expectation {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct Wait {
-    /// Hold the answer for up to this long, until it is your turn again, the other side has an offer
-    /// open or the game is over.
+    /// After the move is stored, holds the answer for up to this long. The answer comes as soon as it is
+    /// your turn again, the other side has an offer open, or the game is over.
     #[param(minimum = 0, maximum = 60000)]
     #[serde(default, deserialize_with = "params::number::<_, 0, MAX_WAIT_MS>")]
     wait_ms: Option<i64>,
@@ -76,6 +76,12 @@ query! {
 }
 
 /// Make a move
+///
+/// Send the seat token of the side to move, or the token of the account that holds that seat. The answer is
+/// the whole game after the move. If the move is illegal, the error says why and lists the legal moves.
+///
+/// A bot needs only one request per move: send the move with `wait_ms`, and the answer holds the opponent's
+/// reply. If the wait runs out first, the answer is still 200, so check `turn` before you move again.
 #[utoipa::path(
     tag = "Playing",
     security(("bearer" = [])),
@@ -84,7 +90,7 @@ query! {
     responses(
         (status = 200, description = "The game, once the move is stored", body = Game),
         (status = 401),
-        (status = 403, description = "`forbidden`: a bot's reply would help with the account's rated or tournament game in play"),
+        (status = 403, description = "`forbidden`: you have no seat in this game, or the bot's reply would help you in a rated or tournament game that you are playing"),
         (status = 409, description = "`stale_version`, `game_over`, `game_not_started` or `not_your_turn`"),
         (status = 422, description = "`idempotency_key_reused`, or why the move is refused, with `legal_moves`: \
             `unreadable_move`; in the grid games `off_board`, `board_closed`, `wrong_board` or `cell_taken`; in chess \
@@ -112,8 +118,8 @@ pub async fn play_move(
 
 /// Claim a draw
 ///
-/// By the side to move in chess, for threefold repetition or fifty moves, on the position as it
-/// stands or after `move`.
+/// In chess, the side to move can claim a draw by threefold repetition or by the fifty-move rule. The claim
+/// is for the position as it stands, or for the position after `move` if you send one.
 #[utoipa::path(
     tag = "Offers",
     security(("bearer" = [])),
@@ -123,7 +129,7 @@ pub async fn play_move(
         (status = 200, description = "The drawn game", body = Game),
         (status = 401),
         (status = 409, description = "`stale_version`, `game_over`, `game_not_started`, `not_your_turn` or `draw_not_claimable`"),
-        (status = 422, description = "`idempotency_key_reused`, or a move's code with `legal_moves`"),
+        (status = 422, description = "`idempotency_key_reused`, or the code of an illegal move, with `legal_moves`"),
         UsesDatabase,
     ),
 )]
@@ -148,7 +154,7 @@ macro_rules! plain_actions {
             responses(
                 (status = 200, description = "The game", body = Game),
                 (status = 401),
-                (status = 403, description = "`forbidden`: the terms of this game rule it out"),
+                (status = 403, description = "`forbidden`: you have no seat in this game, or this is not allowed in a rated or tournament game"),
                 (status = 409, description = concat!("`stale_version`, `game_over`", $conflicts)),
                 (status = 422, description = "`idempotency_key_reused`"),
                 UsesDatabase,
@@ -163,27 +169,28 @@ macro_rules! plain_actions {
 
 plain_actions! {
     resign: "/v1/games/{id}/resign" => Action::Resign, "Playing",
-        "Resign", "The other side wins, unless it cannot mate.",
+        "Resign", "Ends the game as a win for your opponent. In chess, it is a draw instead if your opponent has no way to mate.",
         " or `game_not_started`";
     abort: "/v1/games/{id}/abort" => Action::Abort, "Playing",
-        "Abort", "Ends the game with no result. Open to either seat until both have moved.",
+        "Abort", "Ends the game with no result. Either player can do this until both have moved, except in a tournament.",
         " or `too_late_to_abort`";
     offer_draw: "/v1/games/{id}/draw/offer" => Action::Offer(Draw), "Offers",
-        "Offer a draw", "The offer lapses when the other side moves.",
+        "Offer a draw", "The offer stays open until it is accepted or declined, or your opponent moves. Only one offer can be open at a time.",
         ", `game_not_started`, `offer_pending` or `too_many_offers`";
     accept_draw: "/v1/games/{id}/draw/accept" => Action::Accept(Draw), "Offers",
-        "Accept a draw", "Only the seat that did not offer it can.",
+        "Accept a draw", "Accepts the draw that your opponent has offered, which ends the game.",
         ", `game_not_started` or `no_offer`";
     decline_draw: "/v1/games/{id}/draw/decline" => Action::Decline(Draw), "Offers",
-        "Decline a draw", "From the seat that made the offer, this withdraws it.",
+        "Decline a draw", "Declines the draw that your opponent has offered. If the offer is your own, this withdraws it.",
         ", `game_not_started` or `no_offer`";
     offer_takeback: "/v1/games/{id}/takeback/offer" => Action::Offer(Takeback), "Offers",
-        "Ask for a takeback", "The request lapses when anyone moves.",
+        "Ask for a takeback", "Asks your opponent to let you take back your last move. The request lapses when either side moves. \
+        Rated games and tournament games allow no takebacks.",
         ", `game_not_started`, `offer_pending`, `too_many_offers` or `nothing_to_take_back`";
     accept_takeback: "/v1/games/{id}/takeback/accept" => Action::Accept(Takeback), "Offers",
-        "Accept a takeback", "Undoes the asker's last move and any reply, and puts the clocks back.",
+        "Accept a takeback", "Undoes your opponent's last move, and your reply if you have made one. The clocks are put back too.",
         ", `game_not_started` or `no_offer`";
     decline_takeback: "/v1/games/{id}/takeback/decline" => Action::Decline(Takeback), "Offers",
-        "Decline a takeback", "From the seat that asked, this withdraws the request.",
+        "Decline a takeback", "Refuses your opponent's request for a takeback. If the request is your own, this withdraws it.",
         ", `game_not_started` or `no_offer`";
 }

@@ -23,7 +23,7 @@ use crate::wire::{Account, AccountChangeRequest, AccountList, AdminLog};
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct AccountParams {
-    /// A part of the name or of the display name, in any letter case.
+    /// Lists only the accounts whose name or display name contains this text, in any letter case.
     #[serde(default, deserialize_with = "params::text")]
     q: Option<String>,
 }
@@ -34,7 +34,7 @@ query! {
 
 /// List the accounts
 ///
-/// For an admin. They are in the order of their names, closed ones included.
+/// Lists every account in the order of their names, including closed ones. Only an admin can do this.
 #[utoipa::path(
     tag = "Administration",
     security(("bearer" = [])),
@@ -59,9 +59,11 @@ pub async fn list_accounts(
 
 /// Change an account
 ///
-/// The account itself may send `display_name` and `setup_code`. The other fields are for an admin.
-/// From the answer on, the change holds on every server. After a change of `name`, the finished games
-/// of a large account may still follow, and the old name stays reserved for the account.
+/// An account can set its own `display_name`, and can send a `setup_code`. Only an admin can send the other
+/// fields. By the time that the answer comes, the change is in force on every server.
+///
+/// A renamed account keeps its tokens, games and ratings, and nobody else can take its old name. If it has
+/// many finished games, they may show the old name for a while after the answer.
 #[utoipa::path(
     tag = "Administration",
     security(("bearer" = [])),
@@ -117,11 +119,11 @@ pub async fn update_account(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct LogParams {
-    /// The most on a page; 100 by default.
+    /// The most entries on a page. The default is 100.
     #[param(minimum = 1, maximum = 1000)]
     #[serde(default, deserialize_with = "params::number::<_, 1, 1000>")]
     limit: Option<i64>,
-    /// The `next_cursor` of the page before.
+    /// To get the next page, pass the `next_cursor` of the previous one.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "entry_number")]
     cursor: Option<i64>,
@@ -133,7 +135,8 @@ fn entry_number<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, i64> {
 
 /// Read the admin log
 ///
-/// For an admin: who changed which account, result or game, and when.
+/// The log records who changed which account, game, import or tournament, and when. The newest entry comes
+/// first. Only an admin can read it.
 #[utoipa::path(
     tag = "Administration",
     security(("bearer" = [])),

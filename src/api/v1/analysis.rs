@@ -15,14 +15,15 @@ use crate::wire::{Analysis, AnalysisRequest, PositionRequest, View};
 
 /// View a position
 ///
-/// Plays `moves` from `position`, or from the start, and stores nothing.
+/// Plays `moves` from `position`, or from the usual start, and gives the resulting board with its legal
+/// moves. Nothing is stored, so you can use this to check a move or to drive an analysis board.
 #[utoipa::path(
     tag = "Analysis",
     request_body = PositionRequest,
     responses(
-        (status = 200, description = "The view after the moves", body = View),
+        (status = 200, description = "The position after the moves", body = View),
         (status = 409, description = "`game_over`: the moves go on past the end of the game"),
-        (status = 422, description = "`invalid_options`, `invalid_position`, or a move's code with its `ply`"),
+        (status = 422, description = "`invalid_options`, `invalid_position`, or the code of an illegal move, with its `ply`"),
     ),
 )]
 #[post("/v1/positions")]
@@ -33,6 +34,10 @@ pub async fn view_position(_none: Params, body: Body<PositionRequest>) -> Result
 }
 
 /// Find the best move
+///
+/// The engine searches a position for `time_ms`, and gives the best move with its score and the play that
+/// it expects. Ask for several `lines` to get the next best moves too. If too many analyses are waiting
+/// already, the answer is 503.
 #[utoipa::path(
     tag = "Analysis",
     security((), ("bearer" = [])),
@@ -40,9 +45,9 @@ pub async fn view_position(_none: Params, body: Body<PositionRequest>) -> Result
     responses(
         (status = 200, description = "What the search found", body = Analysis),
         (status = 401),
-        (status = 403, description = "`forbidden`: it would help with the account's rated or tournament game in play"),
+        (status = 403, description = "`forbidden`: it would help you in a rated or tournament game that you are playing"),
         (status = 409, description = "`game_over`: the moves go on past the end of the game"),
-        (status = 422, description = "`invalid_options`, `invalid_position`, or a move's code with its `ply`"),
+        (status = 422, description = "`invalid_options`, `invalid_position`, or the code of an illegal move, with its `ply`"),
         (status = 429),
         UsesDatabase,
     ),

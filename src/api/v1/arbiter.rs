@@ -20,9 +20,8 @@ use crate::domain::game::TournamentId;
 use crate::domain::tournament::ResultEntry;
 use crate::service::tournaments::Step;
 use crate::service::{Games, ServiceError, Tournaments};
-use crate::wire::tournament_requests::{
-    ByeRequest, EntrantChangeRequest, ResultRequest, TournamentChangeRequest, read_who,
-};
+use crate::wire::entrant_requests::{ByeRequest, EntrantChangeRequest, read_who};
+use crate::wire::tournament_requests::{ResultRequest, TournamentChangeRequest};
 use crate::wire::{AdjudicationRequest, Code, Game, Tournament};
 
 type Parts = (Data<Tournaments>, Data<Answers>);
@@ -43,17 +42,22 @@ async fn direct(
 struct OnBoard {
     /// The tournament's id
     id: String,
+    /// The round, from 1
     #[param(value_type = u32, minimum = 1, example = 1)]
     round: String,
+    /// The board in that round, from 1
     #[param(value_type = u32, minimum = 1, example = 1)]
     board: String,
 }
 
 /// Set or correct a result
 ///
-/// In any round, also after the end. A game in play ends with this result, and a finished game's record changes.
-/// The standings, the tie-breaks and the ratings follow, but rounds that are already paired stay as they are.
-/// Giving a board the result that it has changes nothing.
+/// Sets the result of any board in any round, even after the tournament is over. Only the organiser or an
+/// admin can do this. A game that is still in play ends with this result, and a finished game's outcome is
+/// changed.
+///
+/// The standings, the tie-breaks and the ratings follow the new result, but rounds that are already paired
+/// stay as they are. Sending the result that a board already has changes nothing.
 #[utoipa::path(
     tag = "Tournaments",
     security(("bearer" = [])),
@@ -121,34 +125,38 @@ amendments! {
     update_tournament: patch "/v1/tournaments/{id}",
         TournamentChangeRequest documented as [Option<TournamentChangeRequest>] => Step::Edit,
         "Change a tournament",
-        "It changes what is still to come, so it is refused once the tournament is over.",
-        "`tournament_closed`, or `too_few_entrants` for so many rounds",
+        "Changes the name, the schedule or the clock for what is still to come. Only the organiser or an admin can do this, \
+        and only until the tournament is over.",
+        "`tournament_closed`, or `too_few_entrants` if there are not enough for that many rounds",
         "`invalid_options`";
     correct_entrant: patch "/v1/tournaments/{id}/entrants",
         EntrantChangeRequest documented as [EntrantChangeRequest] => |(who, edit)| Step::EditGuest(who, edit),
         "Correct an entrant",
-        "For the name or the rating of someone who was entered by name. After the start they keep their number.",
+        "Corrects the name or the rating of someone who was entered by name. After the start, the entrant keeps their number. \
+        Only the organiser or an admin can do this.",
         "`name_taken`",
-        "`invalid_options`: the entrant is an account or a level, or the rating is out of range";
+        "`invalid_options`: the entrant is an account or the server's bot, or the rating is out of range";
     request_bye: post "/v1/tournaments/{id}/byes",
         ByeRequest documented as [ByeRequest] => |(who, round, score)| Step::Bye { who, round, score: Some(score) },
         "Give a requested bye",
-        "In a Swiss, it leaves an entrant out of a round that is not yet paired. A second request for that round replaces the first.",
-        "`tournament_closed`, also if the round is paired, or `tournament_not_started` for a number",
+        "Leaves an entrant of a Swiss out of a round that is not paired yet, for half a point or for none. A second request for \
+        the same entrant and round replaces the first. Only the organiser or an admin can do this.",
+        "`tournament_closed`: it is over, or the round is paired. `tournament_not_started`: entrants have no `number` yet",
         "`invalid_options`";
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct WhichBye {
+    /// The round of the bye.
     #[param(required, value_type = u32, minimum = 1, maximum = 40, example = 2)]
     #[serde(default, deserialize_with = "params::number::<_, 1, 40>")]
     round: Option<i64>,
-    /// The entrant's number.
+    /// The entrant's number. Give either this or `name`.
     #[param(minimum = 1, maximum = 500)]
     #[serde(default, deserialize_with = "params::number::<_, 1, 500>")]
     number: Option<i64>,
-    /// The entrant's name, in place of the number.
+    /// The entrant's name. Unlike `number`, it also works before the start.
     #[serde(default, deserialize_with = "params::text")]
     name: Option<String>,
 }
@@ -162,7 +170,8 @@ query!(
 
 /// Take back a requested bye
 ///
-/// Until its round is paired. If there is no such request, nothing changes.
+/// Puts the entrant back into a round that is not paired yet. If they have no bye in that round, nothing
+/// changes. Only the organiser or an admin can do this.
 #[utoipa::path(
     tag = "Tournaments",
     security(("bearer" = [])),
@@ -171,7 +180,7 @@ query!(
         (status = 200, description = "The tournament", body = Tournament),
         (status = 401),
         (status = 403),
-        (status = 409, description = "`tournament_closed`, also if the round is paired, or `tournament_not_started` for a number"),
+        (status = 409, description = "`tournament_closed`: it is over, or the round is paired. `tournament_not_started`: entrants have no `number` yet"),
         (status = 422, description = "`invalid_options`"),
         UsesDatabase,
     ),
@@ -195,8 +204,9 @@ pub async fn cancel_bye(
 
 /// Adjudicate a game
 ///
-/// An admin, or the organiser of its tournament, ends a game in play with the reason `adjudication`.
-/// An organiser's ruling on their own game counts in the tournament, and is never rated.
+/// Ends a game in play with the result that you give, and with the reason `adjudication`. An admin can do
+/// this in any game, and an organiser in the games of their tournament. If organisers rule on a game that
+/// they play in, the result counts in the tournament but changes no rating.
 #[utoipa::path(
     tag = "Tournaments",
     security(("bearer" = [])),

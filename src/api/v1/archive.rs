@@ -25,11 +25,11 @@ use crate::wire::{GameList, GameSummary, ListedGame, Related, text};
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct PageParams {
-    /// The most games on a page; 50 by default.
+    /// The most games on a page. The default is 50.
     #[param(minimum = 1, maximum = 200)]
     #[serde(default, deserialize_with = "params::number::<_, 1, 200>")]
     limit: Option<i64>,
-    /// The `next_cursor` of the page before.
+    /// To get the next page, pass the `next_cursor` of the previous one.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "read_cursor")]
     cursor: Option<SortKey>,
@@ -60,8 +60,11 @@ query! {
 
 /// List games
 ///
-/// Without `sort`, the last to be stored comes first. Unlisted games appear only through `ids`, or
-/// for the admin key or the token of their import or of an `account` that plays them.
+/// Lists the games that match all of the filters that you give. Unless you give `sort`, the game that was
+/// stored last comes first.
+///
+/// Unlisted games are left out, unless you ask for them by `ids` or by `tournament`. You also get them if
+/// you filter by your own `account` or your own `import` and send its token. An admin gets all of them.
 #[utoipa::path(
     tag = "Archive",
     security((), ("bearer" = [])),
@@ -69,7 +72,7 @@ query! {
     responses(
         (status = 200, description = "A page of games", body = GameList),
         (status = 401),
-        (status = 403, description = "`forbidden`: it would help with the account's rated or tournament game in play"),
+        (status = 403, description = "`forbidden`: it would help you in a rated or tournament game that you are playing"),
         (status = 413, description = "`too_large`: too many `ids` or tags"),
         (status = 422, description = "`invalid_position`"),
         (status = 429),
@@ -119,8 +122,8 @@ pub async fn list_games(
 
 /// Find a game's import, organiser, review and rematch
 ///
-/// So that a client can tell which of its imports' tokens keeps this game, and whether there is a
-/// review or a rematch to read.
+/// Tells a client what else it can show or offer for a game: whether there is a review or a rematch to
+/// read, which import the game came from, and whether you can correct it.
 #[utoipa::path(
     tag = "Archive",
     security((), ("bearer" = [])),
@@ -165,7 +168,8 @@ pub async fn get_related(
 
 /// Delete a game
 ///
-/// By an admin. The game's streams close.
+/// Removes the game for good, with its events, messages and review, and closes its streams. Ratings stay as
+/// they are. Only an admin can do this.
 #[utoipa::path(
     tag = "Archive",
     security(("bearer" = [])),

@@ -21,7 +21,8 @@ fn read(body: &ConsentRequest) -> Result<AuthorizationRequest> {
 
 /// See what an OAuth client asks for
 ///
-/// The consent screen at `/oauth` shows this. A client does not call it.
+/// Checks a client's request, and says who is asking and for which scopes. The server's consent screen at
+/// `/oauth` calls this. An OAuth client does not need to.
 #[utoipa::path(
     tag = "Accounts",
     request_body = ConsentRequest,
@@ -34,14 +35,17 @@ pub async fn preview_authorization(_none: Params, Body(body): Body<ConsentReques
 
 /// Allow an OAuth client
 ///
-/// The consent screen at `/oauth` calls this with the user's own token. A client does not call it.
-/// The client's token lasts a year, and has neither a scope nor a life that the user's token lacks.
+/// The server's consent screen at `/oauth` calls this with the user's own token when they press Allow. An
+/// OAuth client does not need to.
+///
+/// The client's token will last a year, or until the user's token expires if that is sooner. It cannot get
+/// a scope that the user's token lacks.
 #[utoipa::path(
     tag = "Accounts",
     security(("bearer" = [])),
     request_body = ConsentRequest,
     responses(
-        (status = 201, description = "The way back to the client", body = Approval),
+        (status = 201, description = "The address that takes the user back to the client", body = Approval),
         (status = 409, description = "`limit_reached`"),
         (status = 429),
         UsesDatabase,

@@ -18,8 +18,9 @@ use crate::wire::{AddTimeRequest, Game};
 
 /// Give a player time
 ///
-/// An admin, or the organiser of the game's tournament, adds to either clock. A seat adds only to its
-/// opponent's, whoever holds it. The game's stream tells of it as `time_added`.
+/// A player can add time to their opponent's clock. An admin, or the organiser of the game's tournament,
+/// can add to either clock, unless they play in that game themselves. The game's stream reports it as a
+/// `time_added` event. Send an `Idempotency-Key`, so that a retry does not add the time twice.
 #[utoipa::path(
     tag = "Playing",
     security(("bearer" = [])),

@@ -30,7 +30,7 @@ const TREE_BYTES_PER_BYTE: usize = 40;
 #[derive(IntoParams)]
 #[into_params(parameter_in = Path, names("ply"))]
 pub(super) struct AtMove(
-    /// The move's place in the game, from 1
+    /// The move's place in the game, counting both sides' moves from 1
     #[param(value_type = u32, example = 1)]
     pub u64,
 );
@@ -89,7 +89,11 @@ async fn change(
 
 /// Correct an imported game
 ///
-/// By its owner: its import's token, or the admin key. It is an `edited` event.
+/// Changes the names, tags, date, outcome or moves of an imported game. A game that was played on this
+/// server cannot be corrected. Send the import token, a token of the account that owns the import, or the
+/// admin key.
+///
+/// The game gets an `edited` event, and the old values are not kept.
 #[utoipa::path(
     tag = "Archive",
     security(("bearer" = [])),
@@ -100,7 +104,7 @@ async fn change(
         (status = 401),
         (status = 403),
         (status = 409, description = "`stale_version`"),
-        (status = 422, description = "`idempotency_key_reused`, or `invalid_options`: a side, an outcome or a variation does not fit the game; or a move's code with its `ply`"),
+        (status = 422, description = "`idempotency_key_reused`, or `invalid_options`: a side, an outcome or a variation does not fit the game; or the code of an illegal move, with its `ply`"),
         UsesDatabase,
     ),
 )]
@@ -114,7 +118,8 @@ pub async fn correct_game(context: Context, body: Body<CorrectionRequest>) -> Re
 
 /// Annotate a move
 ///
-/// In a finished game, by its owner or either seat. It is an `edited` event.
+/// Replaces the comment, the glyphs and the variations of one move in a finished game. Either player can do
+/// this, and so can an admin or the owner of the game's import. The game gets an `edited` event.
 #[utoipa::path(
     tag = "Reviewing",
     security(("bearer" = [])),
@@ -142,6 +147,9 @@ pub async fn annotate_move(context: Context, body: Body<AnnotationRequest>) -> R
 }
 
 /// Replay a move's variations
+///
+/// A game's list of moves gives variations as PGN text. This call gives one move's variations as a tree of
+/// moves with their positions, so a client does not have to read PGN.
 #[utoipa::path(
     tag = "Reviewing",
     params(InGame, AtMove),

@@ -18,10 +18,10 @@ use crate::service::hub::{Next, Reader};
 use crate::service::news::Streams;
 use crate::wire::Event;
 
-/// One server-sent event.
+/// One Server-Sent Event in a game's stream.
 #[derive(ToSchema)]
 struct Frame {
-    /// The game's version.
+    /// The game's version after the event. Send it as `Last-Event-ID` to resume the stream.
     id: String,
     /// An `Event`, as JSON.
     #[schema(content_media_type = "application/json")]
@@ -36,13 +36,17 @@ impl From<Frame> for Bytes {
 
 /// Follow a game
 ///
-/// Server-Sent Events, each with the version as its `id` and an `Event` as its `data`. A new stream
-/// begins with the latest event. It sends a comment at least every 15 seconds, and closes after the
-/// last event of a finished game. With a seat's token, it is never refused for want of room.
+/// Streams the game as Server-Sent Events. The `data` of each is an `Event` that holds the whole game, and
+/// its `id` is the game's version. A new stream begins with the latest event. To resume without a gap, send
+/// the last `id` that you got as `Last-Event-ID`.
+///
+/// The server sends a comment line at least every 15 seconds, so reconnect if you hear nothing for longer.
+/// The stream closes after the last event of a finished game. Players should send their token, which gets
+/// them in even when the server is full of spectators.
 #[utoipa::path(
     tag = "Playing",
     security((), ("bearer" = [])),
-    params(InGame, Resume, ("Last-Event-ID" = Option<String>, Header, description = "As `after_version`, and takes precedence")),
+    params(InGame, Resume, ("Last-Event-ID" = Option<String>, Header, description = "The `id` of the last event that you got. It works like `after_version`, and wins if you send both.")),
     responses(
         (status = 200, description = "The stream", content_type = "text/event-stream", body = Frame),
         (status = 204, description = "You have seen the last event of this finished game"),

@@ -68,11 +68,13 @@ impl Format {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct FormatParams {
-    /// `ndjson` (the default), with an `ExportedGame` on each line, or `pgn`, which implies `kind=chess`.
+    /// The file format. With `ndjson`, the default, each line is one `ExportedGame`. With `pgn`, only chess
+    /// games are exported.
     #[param(value_type = Option<lists::ExportFormat>)]
     #[serde(default, deserialize_with = "params::variant")]
     format: Option<Format>,
-    /// Adds each finished review: as `review` in NDJSON, and as `%eval`, NAGs, explanations and lines in PGN.
+    /// If true, each game's finished review is included. NDJSON has it in the field `review`. PGN has it as
+    /// `%eval` comments, glyphs, explanations and variations.
     #[serde(default, deserialize_with = "params::flag")]
     review: Option<bool>,
 }
@@ -83,17 +85,20 @@ query! {
 
 /// Export games
 ///
-/// Every game that passes the filters, oldest first unless sorted, as a stream. If any is missing, the stream ends
-/// with a warning and the connection is broken off, so that it cannot pass for a complete file.
+/// Streams every game that matches, as one file. It takes the same filters as `GET /v1/games`, and shows
+/// unlisted games by the same rules. Unless you give `sort`, the game that was stored first comes first.
+///
+/// If the server cannot send every game, it ends the file with a warning and breaks off the connection. An
+/// incomplete export therefore never looks complete.
 #[utoipa::path(
     tag = "Archive",
     security((), ("bearer" = [])),
     params(ExportQuery),
     responses(
         (status = 200, description = "The games", content((String = "application/x-ndjson"), (String = "application/x-chess-pgn")),
-            headers(("Unlisted-Games" = String, description = "`included`, or `left-out` without `ids` or the admin key"))),
+            headers(("Unlisted-Games" = String, description = "Whether the export covers unlisted games: `included` or `left-out`"))),
         (status = 401),
-        (status = 403, description = "`forbidden`: it would help with the account's rated or tournament game in play"),
+        (status = 403, description = "`forbidden`: it would help you in a rated or tournament game that you are playing"),
         (status = 413, description = "`too_large`: too many `ids` or tags"),
         (status = 422, description = "`invalid_position`"),
         (status = 429),

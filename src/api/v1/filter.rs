@@ -28,105 +28,115 @@ type Word = &'static str;
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct FilterParams {
-    /// One of those at `/v1/kinds`, such as `chess`.
+    /// Only games of this kind, such as `chess`.
     #[param(value_type = Option<lists::KindName>)]
     #[serde(default, deserialize_with = "kind")]
     pub kind: Option<Kind>,
-    /// `waiting`, `active` or `finished`.
+    /// Only games with this status.
     #[param(value_type = Option<lists::GameStatus>)]
     #[serde(default, deserialize_with = "status")]
     status: Option<GameStatus>,
-    /// `win`, `draw` or `none`.
+    /// Only finished games with this result.
     #[param(value_type = Option<lists::GameResult>)]
     #[serde(default, deserialize_with = "result")]
     result: Option<Word>,
-    /// A side of any kind, such as `white` or `x`.
+    /// Only games that this side won, such as `white` or `x`.
     #[param(value_type = Option<lists::SideName>)]
     #[serde(default, deserialize_with = "side")]
     winner: Option<Word>,
-    /// An outcome's reason, such as `checkmate`.
+    /// Only games that ended for this reason, such as `checkmate`.
     #[param(value_type = Option<lists::ReasonName>)]
     #[serde(default, deserialize_with = "reason")]
     reason: Option<Reason>,
-    /// Up to 1,000 ids with commas between. Unlisted games are found this way too.
+    /// Only the games with these ids, even if they are unlisted. Give up to 1,000, separated by commas.
     #[serde(default, deserialize_with = "params::text")]
     ids: Option<String>,
-    /// `Name:value`, both exact. Up to ten may be given, and all must match.
+    /// Only games with exactly this PGN tag, written as `Name:value`. You can repeat the parameter up to
+    /// ten times, and all must match.
     #[param(required = false)]
     #[serde(default)]
     tag: Vec<String>,
-    /// The first `played_on` date to include.
+    /// Only games that were played on this day or later, such as `2026-03-01`.
     #[param(value_type = Option<String>, format = Date)]
     #[serde(default, deserialize_with = "date")]
     since: Option<NaiveDate>,
-    /// The last `played_on` date to include.
+    /// Only games that were played on this day or earlier.
     #[param(value_type = Option<String>, format = Date)]
     #[serde(default, deserialize_with = "date")]
     until: Option<NaiveDate>,
-    /// A whole name, in any letter case.
+    /// Only games of the player with this whole name, in any letter case. Give at most one of `player`,
+    /// `player_contains` and `player_like`.
     #[serde(default, deserialize_with = "params::text")]
     player: Option<String>,
-    /// Any part of a name, in any letter case. It has no index, so it is slower than `player`.
+    /// Only games of a player whose name contains this text, in any letter case. This filter has no index,
+    /// so it is slow in a large archive.
     #[serde(default, deserialize_with = "params::text")]
     player_contains: Option<String>,
-    /// Words of a name, in any case and order, and whatever their accents: `muller` and `mueller` find Müller.
+    /// Only games of a player whose name has these whole words, whatever their order, case and accents. For
+    /// example, `muller` and `mueller` both find `Müller, Hans`.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "words")]
     player_like: Option<Phrase>,
-    /// Words of the name of the player's opponent.
+    /// Only games in which the player's opponent has these words in their name. Name the player with
+    /// `player`, `player_contains`, `player_like` or `account`.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "words")]
     opponent: Option<Phrase>,
-    /// The side that the player had.
+    /// Only games in which the player had this side. Name the player with `player`, `player_contains`,
+    /// `player_like` or `account`.
     #[param(value_type = Option<lists::SideName>)]
     #[serde(default, deserialize_with = "side")]
     player_side: Option<Word>,
-    /// `win`, `loss` or `draw`, for the player.
+    /// Only games that the player won, lost or drew. Name the player with `player`, `player_contains`,
+    /// `player_like` or `account`.
     #[param(value_type = Option<lists::PlayerResult>)]
     #[serde(default, deserialize_with = "params::variant")]
     player_result: Option<PlayerResult>,
-    /// Words of the `Event` tag.
+    /// Only games whose `Event` tag has these words.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "words")]
     event: Option<Phrase>,
-    /// An opening's code such as `B90`, or a range such as `B20-B99`.
+    /// Only chess games whose opening has this code, such as `B90`, or is in this range, such as `B20-B99`.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "eco")]
     eco: Option<RangeInclusive<String>>,
-    /// Words of an opening's name.
+    /// Only chess games whose opening has these words in its name, such as `najdorf`.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "opening")]
     opening: Option<Phrase>,
-    /// A whole family of openings, in any letter case: a name up to its colon, such as `Indian Defense`.
+    /// Only chess games in this family of openings, in any letter case. A family is an opening's name up to
+    /// its colon, such as `Sicilian Defense`.
     #[serde(default, deserialize_with = "params::text")]
     family: Option<String>,
-    /// With `kind`: finished games that reach this position, by any moves. Its move counters do not count. In chess it is a FEN or a line of EPD.
+    /// Only finished games that reach this position, by any moves. It needs `kind`. In chess, give a FEN or
+    /// a line of EPD. Its move counters are ignored.
     #[serde(default, deserialize_with = "params::text")]
     pub position: Option<String>,
-    /// For both players, when they played.
+    /// Only games in which both players had at least this rating.
     #[param(minimum = 0, maximum = 65535)]
     #[serde(default, deserialize_with = "params::number::<_, 0, 65535>")]
     min_rating: Option<i64>,
-    /// For both players, when they played.
+    /// Only games in which both players had at most this rating.
     #[param(minimum = 0, maximum = 65535)]
     #[serde(default, deserialize_with = "params::number::<_, 0, 65535>")]
     max_rating: Option<i64>,
-    /// An import's id: the games that it newly stored. With its token, unlisted ones too.
+    /// Only the games that the import with this id stored. Its owner also gets the unlisted ones.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "import")]
     import: Option<ImportId>,
-    /// An account's name: its own games, and no guest's. With its token, unlisted ones too.
+    /// Only the games of the account with this name, and not those of a guest with the same name. With the
+    /// account's own token, you also get its unlisted games.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "account")]
     account: Option<AccountName>,
-    /// A tournament's id: its games, unlisted ones too.
+    /// Only the games of the tournament with this id, even if they are unlisted.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "tournament")]
     tournament: Option<TournamentId>,
-    /// With `account`: only the games in which it is to move.
+    /// If true, only the games in which `account` is to move. If false, only those in which its opponent is.
     #[serde(default, deserialize_with = "params::flag")]
     to_move: Option<bool>,
-    /// Whether the game has a finished review.
+    /// If true, only games that have a finished review. If false, only games that have none.
     #[serde(default, deserialize_with = "params::flag")]
     reviewed: Option<bool>,
 }
@@ -134,7 +144,8 @@ pub struct FilterParams {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct SortParams {
-    /// By the day of play, with `-` for the latest first. Undated games come last.
+    /// Sorts by the day of play: `played_on` has the earliest first, and `-played_on` the latest. Games
+    /// with no date come last.
     #[param(value_type = Option<lists::SortOrder>)]
     #[serde(default, deserialize_with = "sort")]
     pub sort: Option<Sort>,
@@ -222,9 +233,9 @@ fn date<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, NaiveDate> {
 }
 
 impl FilterParams {
-    /// The account whose turn it must be. A filter cannot say that until its games have been looked up.
-    pub fn to_move(&self) -> Option<AccountName> {
-        self.account.filter(|_| self.to_move == Some(true))
+    /// An account, and whether it must be to move. A filter cannot say that until its games have been looked up.
+    pub fn to_move(&self) -> Option<(AccountName, bool)> {
+        self.account.zip(self.to_move)
     }
 
     pub fn typed_position(&self) -> Result<Option<TypedPosition>> {
@@ -240,7 +251,7 @@ impl FilterParams {
     /// It takes only listed games, and leaves out [`FilterParams::typed_position`].
     pub fn into_filter(self) -> Result<Filter> {
         let player = self.player()?;
-        if self.to_move == Some(true) && self.account.is_none() {
+        if self.to_move.is_some() && self.account.is_none() {
             return Err(ApiError::invalid("The parameter to_move needs account."));
         }
         let (least, most) = (
@@ -322,7 +333,10 @@ fn read_ids(list: &str) -> Result<Vec<GameId>> {
     if list.split(',').count() > Filter::MAX_IDS {
         return Err(ApiError::new(
             Code::TooLarge,
-            format_args!("The parameter ids may list {} games.", Filter::MAX_IDS),
+            format_args!(
+                "The parameter ids may list at most {} games.",
+                Filter::MAX_IDS
+            ),
         ));
     }
     Ok(list
@@ -336,7 +350,7 @@ fn read_tags(tags: &[String]) -> Result<Vec<(String, String)>> {
     if tags.len() > MAX_TAGS {
         return Err(ApiError::new(
             Code::TooLarge,
-            format_args!("The parameter tag may be given {MAX_TAGS} times."),
+            format_args!("The parameter tag may be given at most {MAX_TAGS} times."),
         ));
     }
     let read = |tag: &String| match tag.split_once(':') {

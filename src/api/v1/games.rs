@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use actix_web::http::header::{CACHE_CONTROL, ETAG, LOCATION};
+use actix_web::http::header::{CACHE_CONTROL, ETAG, HeaderValue, LOCATION};
 use actix_web::web::Data;
 use actix_web::{HttpRequest, HttpResponse, HttpResponseBuilder, get, post};
 use indexmap::IndexMap;
@@ -29,7 +29,13 @@ use crate::wire::{CreateRequest, Game, JoinRequest, SeatedGame, lists, text};
 
 /// Create a game
 ///
-/// A guest's `Idempotency-Key` needs 16 random characters or more, unless each of the guest's seats has a `token`.
+/// The smallest request is `{"kind": "chess"}`, which gives you a seat token for each side. Use `seats` to
+/// play the server's bot, or to leave a seat open for a friend to join. Keep the tokens, because they are
+/// shown only once.
+///
+/// A retry with the same `Idempotency-Key` gives the same game and the same tokens. A guest's key must
+/// therefore have 16 random characters or more, unless the request brings its own `token` for each guest's
+/// seat.
 #[utoipa::path(
     tag = "Playing",
     security((), ("bearer" = [])),
@@ -42,7 +48,7 @@ use crate::wire::{CreateRequest, Game, JoinRequest, SeatedGame, lists, text};
         (status = 403),
         (status = 404, description = "`not_found`: there is no such account"),
         (status = 409, description = "`game_over`: the opening goes on past the end of the game; `limit_reached`: you have too many games between bots in play"),
-        (status = 422, description = "`invalid_options`, `invalid_position`, `idempotency_key_reused`, or a move's code with its `ply`"),
+        (status = 422, description = "`invalid_options`, `invalid_position`, `idempotency_key_reused`, or the code of an illegal move, with its `ply`"),
         (status = 429),
         UsesDatabase,
     ),
@@ -101,15 +107,16 @@ fn derived_token(seed: &str) -> String {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct WaitParams {
-    /// Hold the answer for up to this long, until `turn` or `after_version` is met or the game is over.
+    /// Holds the answer for up to this long. Give either `turn` or `after_version` with it, to say what you
+    /// are waiting for. The end of the game also ends the wait.
     #[param(minimum = 0, maximum = 60000)]
     #[serde(default, deserialize_with = "params::number::<_, 0, MAX_WAIT_MS>")]
     wait_ms: Option<i64>,
-    /// Wait until this side is to move or has an offer to answer.
+    /// With `wait_ms`, waits until this side is to move or has an offer to answer.
     #[param(value_type = Option<lists::SideName>)]
     #[serde(default, deserialize_with = "params::name")]
     turn: Option<String>,
-    /// Wait until the game's version is above this.
+    /// With `wait_ms`, waits until the game's version is higher than this.
     #[param(minimum = -1)]
     #[serde(default, deserialize_with = "params::number::<_, -1, NO_LIMIT>")]
     after_version: Option<i64>,
@@ -137,16 +144,20 @@ query! {
 
 /// Read a game
 ///
-/// With `wait_ms`, the answer is held until there is something to see. When the time is up it is
-/// the game as it stands. A wait that is sent with a seat's token is never refused for want of room.
+/// Anyone who knows a game's id can read it. To wait for your turn or for the next change, add `wait_ms`
+/// with `turn` or `after_version`. If the wait runs out, the answer is still 200, with the game as it
+/// stands.
+///
+/// Players should send their token with a wait, which gets them in even when the server is full of
+/// spectators.
 #[utoipa::path(
     tag = "Playing",
     security((), ("bearer" = [])),
-    params(InGame, GameQuery, IfMatch, ("If-None-Match" = Option<String>, Header, description = "The `ETag` of a copy that you have")),
+    params(InGame, GameQuery, IfMatch, ("If-None-Match" = Option<String>, Header, description = "The game's `ETag` as you last saw it. If the game has not changed since, the answer is 304.")),
     responses(
         (status = 200, description = "The game", body = Game,
-            headers(("ETag" = String, description = "Changes with the version"))),
-        (status = 304, description = "Your copy is current"),
+            headers(("ETag" = String, description = "Identifies this version of the game, for `If-Match` and `If-None-Match`"))),
+        (status = 304, description = "The game has not changed since the `ETag` in `If-None-Match`"),
         (status = 401),
         UsesDatabase,
     ),
@@ -177,7 +188,10 @@ pub async fn get_game(
 
 /// Take an open seat
 ///
-/// With an account's token, the seat is that account's. The player whom a rematch waits for agrees to it by joining too.
+/// A guest gets a seat token in the answer, and must keep it. If you send an account token, the seat
+/// belongs to that account, and you play with that token. The game starts once both seats are taken.
+///
+/// If a rematch is waiting for you, joining it is another way to agree to it.
 #[utoipa::path(
     tag = "Playing",
     security((), ("bearer" = [])),
@@ -233,7 +247,7 @@ pub fn game_response(games: &Games, stored: &StoredGame, format: Format) -> Http
     };
     HttpResponse::Ok()
         .insert_header((ETAG, stored.etag()))
-        .insert_header((CACHE_CONTROL, "no-cache"))
+        .insert_header((CACHE_CONTROL, HeaderValue::from_static("no-cache")))
         .content_type(format.content_type())
         .body(body)
 }

@@ -29,8 +29,8 @@ use crate::wire::{self, Code, MoveList, View};
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct MovesParams {
-    /// Gives each move its entry in the game's review. As text, the answer is then a score sheet with
-    /// clock times, comments, labels and explanations.
+    /// If true, each move also has what the game's review says of it. With `format=text`, the answer is
+    /// then a score sheet with clock times, comments, labels and explanations.
     #[serde(default, deserialize_with = "params::flag")]
     review: Option<bool>,
 }
@@ -41,14 +41,15 @@ query! {
 
 /// List a game's moves
 ///
-/// Moves that were taken back are left out.
+/// Gives each move with the position after it, its times and its annotations. Moves that were taken back
+/// are left out.
 #[utoipa::path(
     tag = "Reviewing",
     security((), ("bearer" = [])),
     params(InGame, MovesQuery),
     responses(
         (status = 200, description = "The moves in order", body = MoveList),
-        (status = 403, description = "`forbidden`: the review would help with the account's rated or tournament game in play"),
+        (status = 403, description = "`forbidden`: the review would help you in a rated or tournament game that you are playing"),
         UsesDatabase,
     ),
 )]
@@ -96,11 +97,12 @@ pub async fn get_moves(
 
 /// View a position of a game
 ///
-/// Only the last can have an outcome.
+/// Gives the board and the legal moves after the first `ply` moves of the game. `outcome` is null in every
+/// position but the last.
 #[utoipa::path(
     tag = "Reviewing",
-    params(InGame, ("ply" = u32, Path, description = "The number of moves made; 0 is the start", example = 0)),
-    responses((status = 200, description = "The view after that ply", body = View), UsesDatabase),
+    params(InGame, ("ply" = u32, Path, description = "The number of moves made, counting both sides'. 0 is the starting position", example = 0)),
+    responses((status = 200, description = "The position after that many moves", body = View), UsesDatabase),
 )]
 #[get("/v1/games/{id}/positions/{ply}")]
 pub async fn get_position(
@@ -125,19 +127,23 @@ pub async fn get_position(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct PgnParams {
-    /// Adds the game's finished review as `%eval`, NAGs, explanations, better lines and refutations.
+    /// If true, the game's review is included as `%eval` comments, glyphs, explanations and variations. The
+    /// answer is 404 if the game has no finished review.
     #[serde(default, deserialize_with = "params::flag")]
     review: Option<bool>,
 }
 
 /// Get a chess game as PGN
+///
+/// Gives the game with its tags, comments and variations. Other kinds of game have no PGN, and are refused
+/// with 400. Use `GET /v1/export` for those.
 #[utoipa::path(
     tag = "Reviewing",
     security((), ("bearer" = [])),
     params(InGame, PgnParams),
     responses(
         (status = 200, description = "PGN in export format", content_type = "application/x-chess-pgn", body = String),
-        (status = 403, description = "`forbidden`: the review would help with the account's rated or tournament game in play"),
+        (status = 403, description = "`forbidden`: the review would help you in a rated or tournament game that you are playing"),
         UsesDatabase,
     ),
 )]

@@ -28,7 +28,6 @@ struct OfImport {
 }
 
 impl OfImport {
-    /// Fails unless the caller keeps it.
     async fn find(&self, imports: &Imports) -> Result<Import> {
         let id = ImportId::parse(&self.id).ok_or(ServiceError::NoSuchImport)?;
         Ok(imports.get(id).await?)
@@ -48,9 +47,12 @@ fn shown(Summary { import, games }: Summary) -> ImportSummary {
 
 /// Open an import
 ///
-/// It has no games yet: send them to `POST /v1/import?import=ID`. A client that keeps the id and the
-/// token before it sends any can undo the import whatever happens later. Without an account, an
-/// `Idempotency-Key` needs 16 characters or more.
+/// Opens an import that has no games yet, and gives its id and its token. Then send the games to
+/// `POST /v1/import?import=ID`. Because you have the token before any game is stored, you can undo the
+/// import even if an upload breaks off.
+///
+/// A guest's `Idempotency-Key` must have 16 random characters or more, because a retry gives the same
+/// token.
 #[utoipa::path(
     tag = "Archive",
     security((), ("bearer" = [])),
@@ -93,11 +95,11 @@ pub async fn open_import(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct Paging {
-    /// The most on a page; 20 by default.
+    /// The most imports on a page. The default is 20.
     #[param(minimum = 1, maximum = 100)]
     #[serde(default, deserialize_with = "params::number::<_, 1, 100>")]
     limit: Option<i64>,
-    /// The `next_cursor` of the page before.
+    /// To get the next page, pass the `next_cursor` of the previous one.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "paging::cursor")]
     cursor: Option<u32>,
@@ -105,7 +107,7 @@ struct Paging {
 
 /// List your imports
 ///
-/// The account's own, from any of its devices, the newest first. An admin lists everyone's.
+/// Lists the imports that your account has made, the newest first. An admin gets everyone's.
 #[utoipa::path(
     tag = "Archive",
     security(("bearer" = [])),
@@ -131,7 +133,8 @@ pub async fn list_imports(
 
 /// Read an import
 ///
-/// It takes the import's token, its account's, or the admin key.
+/// Gives the import's name, its owner and its number of games. Send the import token, a token of the
+/// account that owns the import, or the admin key.
 #[utoipa::path(
     tag = "Archive",
     security(("bearer" = [])),
@@ -152,7 +155,8 @@ pub async fn get_import(
 
 /// Rename an import
 ///
-/// It takes the import's token, its account's, or the admin key. An empty name clears it.
+/// Sets the import's name. An empty string clears it. Send the import token, a token of the account that
+/// owns the import, or the admin key.
 #[utoipa::path(
     tag = "Archive",
     security(("bearer" = [])),
@@ -169,7 +173,7 @@ pub async fn rename_import(
     Body(body): Body<ImportRequest>,
 ) -> Result {
     let import = path.find(&imports).await?;
-    caller.require(Right::KeepImport(&import)).await?;
+    caller.require(Right::ManageImport(&import)).await?;
     let name = match body.name {
         Some(_) => body.checked_name()?,
         None => import.name.clone(),
@@ -179,8 +183,9 @@ pub async fn rename_import(
 
 /// Undo an import
 ///
-/// Deletes the games that it stored. A game that another owner has imported too is kept, and goes
-/// to that owner's import. It takes the import's token, its account's, or the admin key.
+/// Deletes the import and the games that it stored. If another owner has imported one of those games too,
+/// that game stays and moves to their import. Send the import token, a token of the account that owns the
+/// import, or the admin key.
 #[utoipa::path(
     tag = "Archive",
     security(("bearer" = [])),
@@ -201,7 +206,7 @@ pub async fn undo_import(
     _none: Params,
 ) -> Result {
     let import = path.find(&imports).await?;
-    caller.require(Right::KeepImport(&import)).await?;
+    caller.require(Right::ManageImport(&import)).await?;
     let by = caller.identity().await?;
     Ok(match imports.into_inner().undo(import, by).await? {
         Undone { kept: 0, .. } => HttpResponse::NoContent().finish(),

@@ -23,27 +23,30 @@ use crate::wire::{Insights, Mistake, MistakeList, insights_text, lists};
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct MistakeParams {
-    /// Any of these labels. This parameter and the next three may be repeated, or have commas between their values.
+    /// Only moves with one of these labels. Repeat the parameter, or separate the values with commas.
     #[param(value_type = Vec<lists::Label>, required = false)]
     #[serde(default, deserialize_with = "params::variants")]
     label: Vec<Label>,
-    /// Any of these themes, whether the move allowed it or missed it.
+    /// Only moves that allowed or missed one of these themes. Repeat the parameter, or separate the values
+    /// with commas.
     #[param(value_type = Vec<lists::ThemeName>, required = false)]
     #[serde(default, deserialize_with = "params::variants")]
     theme: Vec<Theme>,
-    /// Any of these phases.
+    /// Only moves in one of these phases of the game. Repeat the parameter, or separate the values with
+    /// commas.
     #[param(value_type = Vec<lists::Phase>, required = false)]
     #[serde(default, deserialize_with = "params::variants")]
     phase: Vec<Phase>,
-    /// Any of these ranges, for the mover's clock after the move.
+    /// Only moves after which the player's time left was in one of these ranges. Repeat the parameter, or
+    /// separate the values with commas.
     #[param(value_type = Vec<lists::TimeLeft>, required = false)]
     #[serde(default, deserialize_with = "params::variants")]
     time_left: Vec<TimeLeft>,
-    /// The most mistakes on a page; 50 by default.
+    /// The most mistakes on a page. The default is 50.
     #[param(minimum = 1, maximum = 200)]
     #[serde(default, deserialize_with = "params::number::<_, 1, 200>")]
     limit: Option<i64>,
-    /// The `next_cursor` of the page before.
+    /// To get the next page, pass the `next_cursor` of the previous one.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "read_cursor")]
     cursor: Option<MistakeCursor>,
@@ -70,8 +73,11 @@ query! {
 
 /// List mistakes
 ///
-/// The labelled moves in the reviewed games that pass the list's filters. With a player or an account, only
-/// that player's. The game that was stored last comes first, and a game's moves are in order.
+/// Lists the inaccuracies, mistakes and blunders in reviewed games. Choose the games with the same filters
+/// as `GET /v1/games`. If the filters name a player or an account, only that player's moves are listed.
+///
+/// The game that was stored last comes first, and each game's moves are in order. A page can be short or
+/// even empty, so go on until `next_cursor` is null.
 #[utoipa::path(
     tag = "Analysis",
     security((), ("bearer" = [])),
@@ -79,7 +85,7 @@ query! {
     responses(
         (status = 200, description = "A page of mistakes", body = MistakeList),
         (status = 401),
-        (status = 403, description = "`forbidden`: it would help with the account's rated or tournament game in play"),
+        (status = 403, description = "`forbidden`: it would help you in a rated or tournament game that you are playing"),
         (status = 413, description = "`too_large`: too many `ids` or tags"),
         (status = 422, description = "`invalid_position`"),
         (status = 429),
@@ -124,8 +130,9 @@ query! {
 
 /// See where a player goes wrong
 ///
-/// One player's moves in the reviewed games that pass the list's filters, by phase, opening family, theme, month
-/// and time left. It needs `player`, `player_like`, `player_contains` or `account`.
+/// Adds up one player's accuracy and mistakes in reviewed games, grouped by phase, opening, theme, month
+/// and time left. Choose the games with the same filters as `GET /v1/games`. You must name the player with
+/// `player`, `player_like`, `player_contains` or `account`.
 #[utoipa::path(
     tag = "Analysis",
     security((), ("bearer" = [])),
@@ -133,7 +140,7 @@ query! {
     responses(
         (status = 200, description = "The insights", body = Insights),
         (status = 401),
-        (status = 403, description = "`forbidden`: it would help with the account's rated or tournament game in play"),
+        (status = 403, description = "`forbidden`: it would help you in a rated or tournament game that you are playing"),
         (status = 413, description = "`too_large`: too many `ids` or tags"),
         (status = 422, description = "`invalid_position`"),
         (status = 429),

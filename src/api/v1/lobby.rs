@@ -42,12 +42,17 @@ impl OfChallenge {
 
 /// Challenge an account, or anyone
 ///
-/// Without `to`, it is paired at once with a waiting challenge on the same terms, the nearest in
-/// rating. The answer is then that one, already `accepted`, and its id is the game's.
+/// Offers a game to the account in `to`. To wait for its answer, read the challenge with `wait_ms`. If it
+/// is accepted, the game has the challenge's id.
 ///
-/// With a clock of under a day, such a challenge is cancelled when another live game starts for its account. While
-/// its game is in play, a second one gives the first again if the terms are the same, and is refused if they
-/// are not. Neither rule applies to a bot's account.
+/// A challenge with no `to` is a seek, which anyone can accept. If someone is already seeking a game on the
+/// same terms, the game starts at once, and you get their challenge back with `status: accepted`. If
+/// several are, you get the one whose rating is nearest to yours.
+///
+/// A game or a seek is live if its clock starts with less than a day. When a live game starts for you, your
+/// live seeks are cancelled. While you play a live game that came from a seek, another seek on the same
+/// terms gives that game's challenge again, and a live seek on other terms is refused with `limit_reached`.
+/// These rules do not apply to an account that has `bot`.
 #[utoipa::path(
     tag = "Lobby",
     security(("bearer" = [])),
@@ -85,7 +90,7 @@ pub async fn create_challenge(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct PageParams {
-    /// The `next_cursor` of the page before.
+    /// To get the next page, pass the `next_cursor` of the previous one.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "super::paging::cursor")]
     cursor: Option<u32>,
@@ -93,8 +98,8 @@ struct PageParams {
 
 /// List open challenges
 ///
-/// Those that anyone may accept, 500 to a page. With an account's token, the first page also has all
-/// of its own and all those to it.
+/// Lists the seeks that anyone can accept, 500 to a page. If you send an account token, the first page also
+/// has every open challenge from or to your account.
 #[utoipa::path(
     tag = "Lobby",
     security((), ("bearer" = [])),
@@ -117,20 +122,28 @@ pub async fn list_challenges(
 
 /// Read a challenge
 ///
-/// With `wait_ms`, the answer is held until it is no longer open.
-#[utoipa::path(tag = "Lobby", params(OfChallenge, Wait), responses((status = 200, description = "The challenge", body = Challenge), UsesDatabase))]
+/// Anyone who knows a challenge's id can read it, until eight days after it has closed. With `wait_ms`, the
+/// server holds its answer for as long as the challenge is open.
+///
+/// The `reason` that a player gave is shown only to the challenge's two accounts and to admins, so send your
+/// token to read it.
+#[utoipa::path(tag = "Lobby", security((), ("bearer" = [])), params(OfChallenge, Wait), responses((status = 200, description = "The challenge", body = Challenge), UsesDatabase))]
 #[get("/v1/challenges/{id}")]
 pub async fn get_challenge(
     lobby: Data<Lobby>,
     path: Path<OfChallenge>,
+    caller: Caller,
     Params(wait): Params<Wait>,
 ) -> Result {
-    Ok(ok(&Challenge::from(
-        &lobby.get(path.id()?, wait.longest()).await?,
-    )))
+    let reader = Some(caller.identity().await?);
+    let challenge = lobby.get(path.id()?, reader, wait.longest()).await?;
+    Ok(ok(&Challenge::from(&challenge)))
 }
 
 /// Accept a challenge
+///
+/// Accepts a challenge to your account, or someone else's seek. The game starts at once, and you play it
+/// with your account token.
 #[utoipa::path(
     tag = "Lobby",
     security(("bearer" = [])),
@@ -161,10 +174,11 @@ pub async fn accept_challenge(
 
 /// Declares the handler of a way to call a challenge off.
 macro_rules! call_off {
-    ($($name:ident: $path:tt => $status:expr, $summary:tt;)*) => {$(
+    ($($name:ident: $path:tt => $status:expr, $summary:tt, $description:tt;)*) => {$(
         #[utoipa::path(
             tag = "Lobby",
             summary = $summary,
+            description = $description,
             security(("bearer" = [])),
             params(OfChallenge),
             request_body = Option<CallOffRequest>,
@@ -186,16 +200,20 @@ macro_rules! call_off {
 }
 
 call_off! {
-    decline_challenge: "/v1/challenges/{id}/decline" => ChallengeStatus::Declined, "Decline a challenge to you";
-    cancel_challenge: "/v1/challenges/{id}/cancel" => ChallengeStatus::Cancelled, "Cancel your challenge";
+    decline_challenge: "/v1/challenges/{id}/decline" => ChallengeStatus::Declined, "Decline a challenge to you",
+        "Only the account that was challenged can decline. You can give a `reason` for the challenger to read.";
+    cancel_challenge: "/v1/challenges/{id}/cancel" => ChallengeStatus::Cancelled, "Cancel your challenge",
+        "Withdraws a challenge or a seek that you made, if it is still open. You can give a `reason` for the other player to read.";
 }
 
-/// Ask for a rematch, or agree to it
+/// Offer a rematch, or agree to one
 ///
-/// By either seat of a finished game. The first call makes a waiting game on the same terms with the
-/// sides swapped, and the other seat's call starts it; a bot agrees at once. The same tokens act in
-/// it, and later calls give the same game. Aborting it declines or withdraws the offer. Either seat may
-/// then offer again, up to 3 times each, with the id of the finished game or of the aborted one.
+/// Either player of a finished game can offer a rematch. That makes a waiting game on the same terms, with
+/// the sides swapped. The game starts when the other player makes the same call, and the server's bot
+/// agrees at once. Both players keep their tokens, and repeating the call gives the same game.
+///
+/// To decline an offer, or to withdraw your own, abort the waiting game. Each player can offer up to three
+/// times. For a new offer, use the id of either the finished game or the aborted one.
 #[utoipa::path(
     tag = "Lobby",
     security(("bearer" = [])),
@@ -227,7 +245,8 @@ pub async fn ask_for_rematch(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct Seen {
-    /// The `revision` that you last saw, which `wait_ms` then waits to see passed.
+    /// The `revision` that you last saw. With `wait_ms`, the server holds its answer until the revision is
+    /// higher.
     #[param(minimum = 0)]
     #[serde(default, deserialize_with = "params::number::<_, 0, NO_LIMIT>")]
     after: Option<i64>,
@@ -239,8 +258,11 @@ query! {
 
 /// Read a game's rematch
 ///
-/// The latest that was offered, with what became of it. With `wait_ms`, the answer is held until there
-/// is one, and with `after` too, until there is a new offer or an answer.
+/// Gives the rematch that was offered last. Its field `rematch` says what became of the offer. If none has
+/// been offered, the answer is 404.
+///
+/// With `wait_ms`, the server holds its answer until there is an offer. Add `after` to wait for the next
+/// offer or answer instead.
 #[utoipa::path(tag = "Lobby", params(InGame, RematchQuery), responses((status = 200, description = "The next game", body = Rematch), UsesDatabase))]
 #[get("/v1/games/{id}/rematch")]
 pub async fn get_rematch(

@@ -22,8 +22,9 @@ use crate::wire::{Empty, Message, MessageList, MessageRequest};
 
 /// Send a message
 ///
-/// To the other seat, from when both are taken, and also after the game. The game's version stays as
-/// it is. A seat may send 30 a minute, and 500 in all.
+/// Sends a message to your opponent. You can write once both seats are taken, and also after the game has
+/// ended. A message does not change the game's `version`. Each player may send 30 messages a minute, and
+/// 500 in one game.
 #[utoipa::path(
     tag = "Messages",
     security(("bearer" = [])),
@@ -32,7 +33,7 @@ use crate::wire::{Empty, Message, MessageList, MessageRequest};
     responses(
         (status = 201, description = "The message", body = Message),
         (status = 409, description = "`game_not_started` or `limit_reached`"),
-        (status = 422, description = "`idempotency_key_reused`"),
+        (status = 422, description = "`idempotency_key_reused`, or `invalid_options` if the opponent's account has been erased"),
         (status = 429),
         UsesDatabase,
     ),
@@ -58,7 +59,7 @@ pub async fn send_message(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct AfterParams {
-    /// Only the messages with a higher `number`.
+    /// Lists only the messages whose `number` is higher than this.
     #[param(minimum = 0)]
     #[serde(default, deserialize_with = "params::number::<_, 0, NO_LIMIT>")]
     after: Option<i64>,
@@ -70,8 +71,9 @@ query! {
 
 /// Read a game's messages
 ///
-/// For its two seats and for admins. With `wait_ms`, an answer that would have no message is held until
-/// one comes, or until `removed` or `muted` changes.
+/// Only the game's two players and admins can read them. To wait for the next message, give `wait_ms`, and
+/// give the last number that you have as `after`. The wait also ends when a message is removed or `muted`
+/// changes.
 #[utoipa::path(
     tag = "Messages",
     security(("bearer" = [])),
@@ -107,12 +109,13 @@ struct OfMessage {
 
 /// Remove a message
 ///
-/// By its sender, or by an admin, which goes in the admin log. Its text is deleted for both seats.
+/// Deletes the message's text for both players. Its sender can do this, and so can an admin. An admin's
+/// removal is recorded in the admin log.
 #[utoipa::path(
     tag = "Messages",
     security(("bearer" = [])),
     params(OfMessage),
-    responses((status = 204, description = "It is gone"), UsesDatabase),
+    responses((status = 204, description = "The message is removed"), UsesDatabase),
 )]
 #[delete("/v1/games/{id}/messages/{number}")]
 pub async fn remove_message(
@@ -130,13 +133,13 @@ pub async fn remove_message(
 
 /// Mute a game
 ///
-/// You are then shown none of the other side's messages, and get no `message` event for them. The
-/// other side is not told.
+/// Hides all of your opponent's messages in this game from you, and stops the `message` events for them.
+/// Your opponent is not told, and you can still write.
 #[utoipa::path(
     tag = "Messages",
     security(("bearer" = [])),
     params(InGame),
-    responses((status = 204, description = "It is muted"), UsesDatabase),
+    responses((status = 204, description = "The game is muted"), UsesDatabase),
 )]
 #[put("/v1/games/{id}/mute")]
 pub async fn mute_game(
@@ -151,12 +154,12 @@ pub async fn mute_game(
 
 /// Unmute a game
 ///
-/// The other side's messages are listed again, also those from while it was muted.
+/// Shows your opponent's messages again, including those that they sent while the game was muted.
 #[utoipa::path(
     tag = "Messages",
     security(("bearer" = [])),
     params(InGame),
-    responses((status = 204, description = "It is not muted"), UsesDatabase),
+    responses((status = 204, description = "The game is not muted"), UsesDatabase),
 )]
 #[delete("/v1/games/{id}/mute")]
 pub async fn unmute_game(

@@ -9,6 +9,7 @@ mod archive;
 mod authorizations;
 mod clock;
 mod edits;
+mod entrants;
 mod events;
 mod export;
 mod filter;
@@ -151,8 +152,8 @@ pub fn routes(routes: &mut Routes) {
         .service(tournaments::create_tournament)
         .service(tournaments::list_tournaments)
         .service(tournaments::get_tournament)
-        .service(tournaments::join_tournament)
-        .service(tournaments::withdraw_from_tournament)
+        .service(entrants::join_tournament)
+        .service(entrants::withdraw_from_tournament)
         .service(tournaments::start_tournament)
         .service(tournaments::start_next_round)
         .service(tournaments::cancel_tournament)

@@ -25,11 +25,12 @@ use crate::service::news::{Audience, Extras, Item, NewsReader, Streams};
 use crate::service::{Right, StoredGame};
 use crate::wire::{Game, Message, News, NewsPage, Tournament};
 
-/// One server-sent event.
+/// One Server-Sent Event in the stream of an account, a tournament or the server.
 #[derive(ToSchema)]
 struct NewsFrame {
-    /// What to resume from. An event that only tells how things stand has none. The stream opens with
-    /// an `id` that has no `data`, which is the point to resume from until an event has one.
+    /// Send the last `id` that you got as `Last-Event-ID` to resume the stream. An event that only tells
+    /// how things stand, such as `your_turn`, has none. Every stream opens with an `id` that has no `data`,
+    /// so you always have one to resume from.
     id: Option<String>,
     /// A `News`, as JSON.
     #[schema(value_type = String, content_media_type = "application/json")]
@@ -38,19 +39,28 @@ struct NewsFrame {
 
 /// Follow your account
 ///
-/// Server-Sent Events, each with a `News` as its `data`: `challenge` at each change,
-/// `rematch_offered`, `rematch_declined`, `rematch_withdrawn`, `rematch_expired`,
-/// `game_started`, `game_finished`, `message` from an opponent, and `tournament` at each stage of one that you
-/// are in or organise. `your_turn` comes when you are to move or
-/// have an offer to answer, and has no `id`. Each new connection gets one for every game that is
-/// waiting on you, and a `challenge` for every open one.
+/// Streams your account's events as Server-Sent Events. The `data` of each is a `News`, with one of these
+/// types:
+///
+/// - `your_turn`: you are to move, or have an offer to answer. This event has no `id`.
+/// - `challenge`: a challenge from or to you is made, or its status changes.
+/// - `game_started`, `game_finished`: one of your games starts or ends.
+/// - `game_corrected`: an organiser corrects the result of one of your games.
+/// - `rematch_offered`, `rematch_declined`, `rematch_withdrawn`, `rematch_expired`: an opponent offers a
+///   rematch, or an offer comes to nothing.
+/// - `message`: an opponent writes to you. Only a token with the scope `play` gets these.
+/// - `tournament`: a tournament that you have entered or organise reaches a new stage, or changes for you.
+///
+/// Each new connection gets a `your_turn` for every game that is waiting on you, and a `challenge` for
+/// every open challenge. A bot that reconnects therefore needs no other way to catch up. You can also
+/// resume from up to 7 days back with `Last-Event-ID`.
 #[utoipa::path(
     tag = "Lobby",
     security(("bearer" = [])),
-    params(Resume, ("Last-Event-ID" = Option<String>, Header, description = "As `after_version`, and takes precedence")),
+    params(Resume, ("Last-Event-ID" = Option<String>, Header, description = "The `id` of the last event that you got. It works like `after_version`, and wins if you send both.")),
     responses(
         (status = 200, description = "The stream", content_type = "text/event-stream", body = NewsFrame,
-            headers(("Last-Event-ID" = String, description = "What to resume from, until an event has an `id`"))),
+            headers(("Last-Event-ID" = String, description = "The `id` to resume from, until you get an event that has one"))),
         (status = 401),
         (status = 403),
         (status = 409, description = "`resume_too_old`"),
@@ -78,7 +88,7 @@ pub async fn follow_me(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct CursorParams {
-    /// The `next_cursor` of the answer before.
+    /// The `next_cursor` of your previous poll. Leave it out the first time.
     #[serde(default, deserialize_with = "params::text")]
     cursor: Option<String>,
 }
@@ -89,10 +99,12 @@ query! {
 
 /// Poll your account
 ///
-/// The events of `/v1/me/events` that follow `cursor`, about 100 at most. Without a cursor it gives
-/// what a new stream begins with: every open `challenge`, and `your_turn` for every game that is
-/// waiting on you. A turn is reported once to a client that passes each `next_cursor` on.
-/// `wait_ms` holds the answer while there is no event.
+/// Gives the same events as `GET /v1/me/events`, without an open connection. First ask without a `cursor`.
+/// You get every open `challenge`, and a `your_turn` for every game that is waiting on you. From then on,
+/// send each answer's `next_cursor`, and each turn is reported only once.
+///
+/// With `wait_ms`, the server holds its answer until there is an event. An answer has up to 100 events, or
+/// more in a first poll. If you get 100, ask again at once.
 #[utoipa::path(
     tag = "Lobby",
     security(("bearer" = [])),
@@ -122,7 +134,7 @@ pub async fn poll_news(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct AudienceParams {
-    /// A tournament's id: only it and its games, listed or not.
+    /// Sends only the events of the tournament with this id and of its games, even if they are unlisted.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "filter::tournament")]
     tournament: Option<TournamentId>,
@@ -134,16 +146,21 @@ query! {
 
 /// Follow the server
 ///
-/// Server-Sent Events, each with a `News` as its `data`: `game_created`, `game_started` and
-/// `game_finished` for listed games, `challenge` at each change of one that is open to anyone, and
-/// `tournament` at each entry, withdrawal and stage of a listed one.
+/// Streams what is public on the server as Server-Sent Events. The `data` of each is a `News`, with one of
+/// these types:
+///
+/// - `game_created`, `game_started`, `game_finished`, `game_corrected`: this happens to a listed game.
+/// - `challenge`: a listed seek is made, or its status changes.
+/// - `tournament`: a listed tournament gains or loses an entrant, or reaches a new stage.
+///
+/// You can resume from up to 7 days back with `Last-Event-ID`.
 #[utoipa::path(
     tag = "Lobby",
     security((), ("bearer" = [])),
-    params(ServerQuery, ("Last-Event-ID" = Option<String>, Header, description = "As `after_version`, and takes precedence")),
+    params(ServerQuery, ("Last-Event-ID" = Option<String>, Header, description = "The `id` of the last event that you got. It works like `after_version`, and wins if you send both.")),
     responses(
         (status = 200, description = "The stream", content_type = "text/event-stream", body = NewsFrame,
-            headers(("Last-Event-ID" = String, description = "What to resume from, until an event has an `id`"))),
+            headers(("Last-Event-ID" = String, description = "The `id` to resume from, until you get an event that has one"))),
         (status = 401),
         (status = 404, description = "`not_found`: there is no such tournament"),
         (status = 409, description = "`resume_too_old`"),
@@ -174,12 +191,12 @@ pub async fn follow_server(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct ExtrasParams {
-    /// Also `game_changed`, with no `id`, whenever one of its games in play changes. A new connection
-    /// then begins with the `tournament` and every such game.
+    /// If true, you also get a `game_changed` event whenever one of the tournament's games in play changes.
+    /// These events have no `id`. A new connection then begins with the tournament and each game in play.
     #[serde(default, deserialize_with = "params::flag")]
     boards: Option<bool>,
-    /// Also `tournament`, with no `id`, shortly after its games start or end. A new connection then
-    /// begins with the `tournament`.
+    /// If true, you also get a `tournament` event shortly after any of its games starts or ends. These
+    /// events have no `id`. A new connection then begins with the tournament.
     #[serde(default, deserialize_with = "params::flag")]
     standings: Option<bool>,
 }
@@ -190,14 +207,15 @@ query! {
 
 /// Follow a tournament
 ///
-/// Server-Sent Events, each with a `News` as its `data`: all that `/v1/events` has of the tournament.
-/// Like the tournament itself, it needs only the id.
+/// Streams one tournament as Server-Sent Events, each with a `News` as its `data`. You get a `tournament`
+/// event for each entry, withdrawal and new stage. For its games you get `game_created`, `game_started`,
+/// `game_finished` and `game_corrected`. Anyone who knows the tournament's id can follow it.
 #[utoipa::path(
     tag = "Tournaments",
-    params(InTournament, TournamentQuery, ("Last-Event-ID" = Option<String>, Header, description = "As `after_version`, and takes precedence")),
+    params(InTournament, TournamentQuery, ("Last-Event-ID" = Option<String>, Header, description = "The `id` of the last event that you got. It works like `after_version`, and wins if you send both.")),
     responses(
         (status = 200, description = "The stream", content_type = "text/event-stream", body = NewsFrame,
-            headers(("Last-Event-ID" = String, description = "What to resume from, until an event has an `id`"))),
+            headers(("Last-Event-ID" = String, description = "The `id` to resume from, until you get an event that has one"))),
         (status = 409, description = "`resume_too_old`"),
         UsesDatabase,
     ),

@@ -9,11 +9,11 @@ use crate::service::Result;
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Page {
-    /// The most on a page; 100 by default.
+    /// The most items on a page. The default is 100.
     #[param(minimum = 1, maximum = 1000)]
     #[serde(default, deserialize_with = "params::number::<_, 1, 1000>")]
     limit: Option<i64>,
-    /// The `next_cursor` of the page before.
+    /// To get the next page, pass the `next_cursor` of the previous one.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "cursor")]
     cursor: Option<u32>,

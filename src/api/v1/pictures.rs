@@ -24,6 +24,7 @@ use crate::wire::{Code, lists};
 
 const MOST_ANIMATED_PLIES: u32 = 600;
 
+/// The bytes of the picture.
 #[derive(ToSchema)]
 #[schema(value_type = String, format = Binary)]
 #[expect(dead_code, reason = "it only documents")]
@@ -32,11 +33,12 @@ struct Image(Vec<u8>);
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct BoardParams {
-    /// The number of moves made; by default all.
+    /// Shows the board after this many moves, counting both sides'. The default is the latest position.
     #[param(minimum = 0)]
     #[serde(default, deserialize_with = "params::number::<_, 0, NO_LIMIT>")]
     ply: Option<i64>,
-    /// `black` turns a chess board round.
+    /// The side to see the board from. `black` turns a chess board round. A grid looks the same from both
+    /// sides.
     #[param(value_type = Option<lists::SideName>)]
     #[serde(default, deserialize_with = "params::name")]
     side: Option<String>,
@@ -80,6 +82,8 @@ fn picture(content_type: impl TryIntoHeaderValue) -> HttpResponseBuilder {
 }
 
 /// Draw the board as text
+///
+/// Gives the board in plain characters with its coordinates, for a terminal or a fixed-width font.
 #[utoipa::path(
     tag = "Reviewing",
     params(InGame, BoardParams),
@@ -99,7 +103,8 @@ pub async fn get_board_text(
 
 /// Draw the board as SVG
 ///
-/// It shows the last move, check, the winning line and Ultimate's boards, and needs no font.
+/// The picture marks the last move, a king in check, a winning line and the state of Ultimate's small
+/// boards. It needs no font.
 #[utoipa::path(
     tag = "Reviewing",
     params(InGame, BoardParams),
@@ -122,7 +127,7 @@ pub async fn get_board_svg(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct PngParams {
-    /// The picture's width and height in pixels; by default 720.
+    /// The picture's width and height in pixels. The default is 720.
     #[param(minimum = 32, maximum = 2048)]
     #[serde(default, deserialize_with = "params::number::<_, 32, 2048>")]
     size: Option<i64>,
@@ -134,7 +139,7 @@ query! {
 
 /// Draw the board as PNG
 ///
-/// It is the same picture as the SVG, for services that show no SVG.
+/// Gives the same picture as `board.svg`, for chat services and other places that do not show SVG.
 #[utoipa::path(
     tag = "Reviewing",
     params(InGame, PngQuery),
@@ -157,11 +162,11 @@ pub async fn get_board_png(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct GifParams {
-    /// The picture's width and height in pixels; by default 480.
+    /// The picture's width and height in pixels. The default is 480.
     #[param(minimum = 32, maximum = 1024)]
     #[serde(default, deserialize_with = "params::number::<_, 32, 1024>")]
     size: Option<i64>,
-    /// How long each position is shown; by default 800. The last one stays four times as long.
+    /// How long each position is shown. The default is 800. The last position stays four times as long.
     #[param(minimum = 50, maximum = 10_000)]
     #[serde(default, deserialize_with = "params::number::<_, 50, 10_000>")]
     frame_ms: Option<i64>,
@@ -173,13 +178,14 @@ query! {
 
 /// Draw the game as an animated GIF
 ///
-/// It has a frame for the start, and one for each move up to `ply`.
+/// The GIF has a frame for the starting position, and one for each move up to `ply`. It can show at most
+/// 600 plies. For a longer game, give `ply=600` to get its beginning.
 #[utoipa::path(
     tag = "Reviewing",
     security((), ("bearer" = [])),
     params(InGame, GifQuery),
     responses(
-        (status = 200, description = "The game, which repeats", content_type = "image/gif", body = inline(Image)),
+        (status = 200, description = "The animation, which loops", content_type = "image/gif", body = inline(Image)),
         (status = 413, description = "`too_large`: it would show more than 600 plies"),
         (status = 429),
         UsesDatabase,

@@ -22,6 +22,7 @@ use crate::wire::{Code, Leaderboard, RatingHistory, lists};
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
 struct OfKind {
+    /// The kind of game
     #[param(value_type = lists::KindName, example = "chess")]
     kind: String,
 }
@@ -35,17 +36,20 @@ impl OfKind {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct Page {
-    /// The most on a page: by default 100 accounts, or 1,000 changes.
+    /// The most items on a page. The default is 100 for the leaderboard, and 1,000 for a rating's history.
     #[param(minimum = 1, maximum = 1000)]
     #[serde(default, deserialize_with = "params::number::<_, 1, 1000>")]
     limit: Option<i64>,
-    /// The `next_cursor` of the page before.
+    /// To get the next page, pass the `next_cursor` of the previous one.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "paging::cursor")]
     cursor: Option<u32>,
 }
 
 /// List the highest ratings
+///
+/// Gives the leaderboard for one kind of game. It has the accounts that have played a rated game of that
+/// kind, the highest rating first.
 #[utoipa::path(
     tag = "Accounts",
     security((), ("bearer" = [])),
@@ -71,6 +75,8 @@ pub async fn list_leaders(
 }
 
 /// Read a rating's history
+///
+/// Lists every change to an account's rating in one kind of game, the earliest first.
 #[utoipa::path(
     tag = "Accounts",
     security((), ("bearer" = [])),

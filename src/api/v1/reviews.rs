@@ -23,13 +23,14 @@ use crate::api::params::{self, Params, query};
 use crate::domain::review::{self, ReviewStatus};
 use crate::service::{self, Reviews, Right, Services, StoredGame, spawn_blocking_if_long};
 use crate::store::games::WRITTEN_MOVE_BYTES;
-use crate::store::reviews::queue::Requester;
+use crate::store::requester::Requester;
 use crate::wire::{Empty, GameSummary, Review, ReviewCounts, insights_text, score_sheet};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct ForceParams {
-    /// Make a new review even if there is one. Other callers are shown the earlier one until the new one is done.
+    /// If true, the game is reviewed again even if it has a review. Other callers get the earlier review
+    /// until the new one is done.
     #[serde(default, deserialize_with = "params::flag")]
     force: Option<bool>,
 }
@@ -44,8 +45,11 @@ query! {
 
 /// Start a review
 ///
-/// The engine goes through a finished game in the background. A review that failed, or that has no explanations
-/// because an earlier release stored it, is made again. With `wait_ms`, the answer is held until it is done or has failed.
+/// The engine goes through a finished game in the background, and labels and explains its mistakes. With
+/// `wait_ms`, the server holds its answer until the review is done or has failed.
+///
+/// If the game has a review already, you get that one. It is made again only if it failed, if an earlier
+/// release stored it without explanations, or if you give `force=true`.
 #[utoipa::path(
     tag = "Analysis",
     security((), ("bearer" = [])),
@@ -54,8 +58,8 @@ query! {
         (status = 200, description = "The review is done", body = Review),
         (status = 202, description = "The review is queued or running, or failed during the wait", body = Review),
         (status = 401),
-        (status = 403, description = "`forbidden`: it would help with the account's rated or tournament game in play"),
-        (status = 409, description = "`game_not_finished`, or `limit_reached`: the caller's queue is full"),
+        (status = 403, description = "`forbidden`: it would help you in a rated or tournament game that you are playing"),
+        (status = 409, description = "`game_not_finished`, or `limit_reached`: your queue is full"),
         (status = 429),
         UsesDatabase,
     ),
@@ -90,14 +94,15 @@ pub async fn start_review(
 
 /// Read a review
 ///
-/// With `wait_ms`, the answer is held until it is done or has failed.
+/// Gives the game's review as far as it has got. The answer is 404 if none has been started. With
+/// `wait_ms`, the server holds its answer until the review is done or has failed.
 #[utoipa::path(
     tag = "Analysis",
     security((), ("bearer" = [])),
     params(InGame, ReviewQuery),
     responses(
         (status = 200, description = "The review so far", body = Review),
-        (status = 403, description = "`forbidden`: it would help with the account's rated or tournament game in play"),
+        (status = 403, description = "`forbidden`: it would help you in a rated or tournament game that you are playing"),
         UsesDatabase,
     ),
 )]
@@ -180,9 +185,12 @@ query! {
 
 /// Review many games
 ///
-/// Queues each finished game that passes the list's filters and has no review, or one that failed or is outdated.
-/// A caller may have 2,000 games queued; a guest is known by its address. Callers take turns, and a single
-/// review goes before any batch. With `wait_ms`, the answer is held until none of the games is queued.
+/// Queues a review of each finished game that has none, or whose review failed or is outdated. Choose the
+/// games with the same filters as `GET /v1/games`. With `wait_ms`, the server holds its answer until none
+/// of them is queued.
+///
+/// Each account, or each guest's address, may have 2,000 games in the queue. Callers take turns, one game
+/// each, and a review of a single game goes before all of them.
 #[utoipa::path(
     tag = "Analysis",
     security((), ("bearer" = [])),
@@ -190,8 +198,8 @@ query! {
     responses(
         (status = 202, description = "The games are queued", body = ReviewCounts),
         (status = 401),
-        (status = 403, description = "`forbidden`: it would help with the account's rated or tournament game in play"),
-        (status = 409, description = "`limit_reached`: the games do not fit in the caller's queue, and none was added"),
+        (status = 403, description = "`forbidden`: it would help you in a rated or tournament game that you are playing"),
+        (status = 409, description = "`limit_reached`: the games do not fit in your queue, and none was added"),
         (status = 413, description = "`too_large`: too many `ids` or tags"),
         (status = 422, description = "`invalid_position`"),
         (status = 429),
@@ -208,15 +216,16 @@ pub async fn start_reviews(
     let filter = visible_games(&services, &caller, query.filter, Purpose::List).await?;
     caller.require(Right::ReviewMany(filter.import)).await?;
     let (reviews, own) = (&services.reviews, requester(&caller).await?);
-    reviews.queue_all(&filter, own.clone()).await?;
+    reviews.queue_all(&filter, own).await?;
     let counts = reviews.count(&filter, &own, query.wait.longest()).await?;
     Ok(counted(StatusCode::ACCEPTED, query.format, counts))
 }
 
 /// Count reviews
 ///
-/// The finished games that pass the list's filters, by the state of their reviews. With `wait_ms`, the
-/// answer is held until none of them is queued.
+/// Counts how many finished games have a review that is done, queued or failed. Choose the games with the
+/// same filters as `GET /v1/games`. With `wait_ms`, the server holds its answer until none of them is
+/// queued.
 #[utoipa::path(
     tag = "Analysis",
     security((), ("bearer" = [])),
@@ -224,7 +233,7 @@ pub async fn start_reviews(
     responses(
         (status = 200, description = "The counts", body = ReviewCounts),
         (status = 401),
-        (status = 403, description = "`forbidden`: it would help with the account's rated or tournament game in play"),
+        (status = 403, description = "`forbidden`: it would help you in a rated or tournament game that you are playing"),
         (status = 413, description = "`too_large`: too many `ids` or tags"),
         (status = 422, description = "`invalid_position`"),
         (status = 429),
@@ -264,16 +273,18 @@ fn counted(
 
 /// Cancel reviews
 ///
-/// Takes the caller's queued and running reviews of the games that pass the list's filters out of the queue,
-/// those of unlisted games too. A review that someone else has asked for as well goes on. The admin key takes out everyone's.
+/// Takes your queued and running reviews out of the queue, and keeps those that are done. Choose the games
+/// with the same filters as `GET /v1/games`. Here they also match unlisted games.
+///
+/// A review that someone else has asked for too goes on. An admin cancels everyone's.
 #[utoipa::path(
     tag = "Analysis",
     security((), ("bearer" = [])),
     params(FilterParams),
     responses(
-        (status = 204, description = "None of them is in the caller's queue any more"),
+        (status = 204, description = "None of these games is in your queue any more"),
         (status = 401),
-        (status = 403, description = "`forbidden`: it would help with the account's rated or tournament game in play"),
+        (status = 403, description = "`forbidden`: it would help you in a rated or tournament game that you are playing"),
         (status = 413, description = "`too_large`: too many `ids` or tags"),
         (status = 422, description = "`invalid_position`"),
         (status = 429),

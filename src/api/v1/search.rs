@@ -26,8 +26,9 @@ use crate::wire::{Explorer, NameList, Stats};
 
 /// Count games
 ///
-/// The games that pass the filters, by result, opening and year. Unlisted games count only
-/// through `ids` or `tournament`, or for their own import's token.
+/// Counts the results of games, in all and by opening and year. Choose the games with the same filters as
+/// `GET /v1/games`. An unlisted game counts only if you ask for it by `ids` or `tournament`, or by an
+/// `import` that you own.
 #[utoipa::path(
     tag = "Archive",
     security((), ("bearer" = [])),
@@ -35,7 +36,7 @@ use crate::wire::{Explorer, NameList, Stats};
     responses(
         (status = 200, description = "The counts", body = Stats),
         (status = 401),
-        (status = 403, description = "`forbidden`: it would help with the account's rated or tournament game in play"),
+        (status = 403, description = "`forbidden`: it would help you in a rated or tournament game that you are playing"),
         (status = 413, description = "`too_large`: too many `ids` or tags"),
         (status = 422, description = "`invalid_position`"),
         (status = 429),
@@ -61,7 +62,8 @@ pub async fn get_stats(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct MoveParams {
-    /// Played from `position`, or from the start, with commas or spaces between. In chess they may be PGN, as in `1. e4 e5`.
+    /// The moves that lead to the position to explore, separated by commas or spaces. They are played from
+    /// `position`, or from the usual start. In chess you can paste PGN, such as `1. e4 e5`.
     #[serde(default, deserialize_with = "params::text")]
     moves: Option<String>,
 }
@@ -72,9 +74,11 @@ query! {
 
 /// Explore a position
 ///
-/// What was played there in games that were won or drawn, among those that `/v1/stats` counts. Each game counts once, with the
-/// move that it played on first reaching the position. It needs `kind`; in a grid game, only games
-/// with the same options count.
+/// Lists the moves that were played from a position, and how those games ended. Give `kind`, and set the
+/// position with `position`, `moves` or both. The other filters choose the games, as in `GET /v1/stats`.
+///
+/// Only games that were won or drawn count, and in a grid game only those with the same options. If a game
+/// reached the position more than once, it counts once, with the move that was played the first time.
 #[utoipa::path(
     tag = "Archive",
     security((), ("bearer" = [])),
@@ -82,10 +86,10 @@ query! {
     responses(
         (status = 200, description = "The counts for the position and for each move", body = Explorer),
         (status = 401),
-        (status = 403, description = "`forbidden`: it would help with the account's rated or tournament game in play"),
+        (status = 403, description = "`forbidden`: it would help you in a rated or tournament game that you are playing"),
         (status = 409, description = "`game_over`: the moves go on past the end of the game"),
         (status = 413, description = "`too_large`: too many `ids` or tags"),
-        (status = 422, description = "`invalid_options`, `invalid_position`, or a move's code with its `ply`"),
+        (status = 422, description = "`invalid_options`, `invalid_position`, or the code of an illegal move, with its `ply`"),
         (status = 429),
         UsesDatabase,
     ),
@@ -133,11 +137,12 @@ pub async fn explore(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct NameParams {
-    /// How words of the name begin, in any case and order, and whatever their accents.
+    /// The beginnings of words in the name, whatever their order, case and accents. For example, `carl`
+    /// finds `Carlsen, Magnus`.
     #[param(value_type = String, required = true, example = "carl")]
     #[serde(default, deserialize_with = "beginnings")]
     q: Option<Phrase>,
-    /// 20 by default.
+    /// The most names to give. The default is 20.
     #[param(minimum = 1, maximum = 200)]
     #[serde(default, deserialize_with = "params::number::<_, 1, 200>")]
     limit: Option<i64>,
@@ -152,6 +157,9 @@ fn beginnings<'de, D: Deserializer<'de>>(from: D) -> Parsed<'de, D, Phrase> {
 }
 
 /// Suggest players' names
+///
+/// Completes a name that someone is typing, from the players of listed games. Those with the most games
+/// come first.
 #[utoipa::path(
     tag = "Archive",
     security((), ("bearer" = [])),

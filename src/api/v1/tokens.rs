@@ -28,8 +28,14 @@ pub struct OfToken {
 
 /// Sign in, or make another token
 ///
-/// With a password, the token has every scope and never expires, unless the body asks for less. A token
-/// that is made with another has that one's scopes and expiry, or less.
+/// There are three ways to make an account token:
+///
+/// - Sign in with the account's `name` and `password`. The token has every scope, and never expires.
+/// - Send one of the account's tokens, and no name. The new token has the same scopes and expiry.
+/// - As an admin, send only the account's `name`.
+///
+/// Use `scopes` and `expires_in_ms` to ask for less. A token can never make one that has more scopes or a
+/// longer life than its own.
 #[utoipa::path(
     tag = "Accounts",
     security((), ("bearer" = [])),
@@ -38,7 +44,7 @@ pub struct OfToken {
         (status = 201, description = "The token", body = NewToken),
         (status = 401),
         (status = 403),
-        (status = 404, description = "`not_found`: the admin named no account"),
+        (status = 404, description = "`not_found`: an admin gave a `name` that no account has"),
         (status = 409, description = "`limit_reached`"),
         (status = 422, description = "`invalid_options`: the account is closed"),
         (status = 429),
@@ -92,6 +98,9 @@ fn is_admin_key(by: Identity) -> bool {
 }
 
 /// List your tokens
+///
+/// Lists your account's tokens that have not expired, each with its label, its scopes and the time of its
+/// last use. The secrets themselves are never shown again.
 #[utoipa::path(
     tag = "Accounts",
     security(("bearer" = [])),
@@ -107,6 +116,8 @@ pub async fn list_tokens(accounts: Data<Accounts>, caller: Caller, _none: Params
 }
 
 /// Rename one of your tokens
+///
+/// Changes the token's label. Its scopes and its expiry cannot be changed.
 #[utoipa::path(
     tag = "Accounts",
     security(("bearer" = [])),
@@ -136,7 +147,8 @@ async fn current_id(caller: &Caller) -> Result<Arc<str>> {
 
 /// Revoke one of your tokens
 ///
-/// From the answer on it works on no server, and its streams close.
+/// By the time that the answer comes, the token has stopped working on every server. Its streams close and
+/// its webhooks end. Any account tokens that were made with it go on working.
 #[utoipa::path(
     tag = "Accounts",
     security(("bearer" = [])),

@@ -1,4 +1,4 @@
-//! Creating, reading, entering and running tournaments. Corrections are in `arbiter.rs`.
+//! Creating, reading and running tournaments. Entries are in `entrants.rs`, and corrections in `arbiter.rs`.
 
 use std::sync::Arc;
 
@@ -14,21 +14,18 @@ use crate::api::Result;
 use crate::api::answers::Answers;
 use crate::api::body::{Body, LargeBody};
 use crate::api::caller::Caller;
-use crate::api::error::ApiError;
 use crate::api::format::Format;
 use crate::api::json::to_json;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, FileParams, Keyed, Params};
 use crate::api::request::IdempotencyKey;
-use crate::domain::game::{Level, TournamentId};
+use crate::domain::game::TournamentId;
 use crate::domain::tournament::TournamentStatus;
 use crate::formats::trf;
-use crate::service::tournaments::{EntrantRef, Report, Step};
+use crate::service::tournaments::{Report, Step};
 use crate::service::{Right, ServiceError, Tournaments, spawn_blocking_if_long};
-use crate::wire::tournament_requests::{read_entrant_name, read_entrant_rating};
 use crate::wire::{
-    Book, Empty, EntrantRequest, Tournament, TournamentList, TournamentRequest, lists,
-    tournament_text,
+    Book, Empty, Tournament, TournamentList, TournamentRequest, lists, tournament_text,
 };
 
 #[derive(Deserialize, IntoParams)]
@@ -80,7 +77,8 @@ pub(super) async fn respond(answers: &Answers, format: Format, report: Arc<Repor
 
 /// Create a tournament
 ///
-/// The account, or the admin key, is its organiser, and is not entered in it.
+/// Send an account token or the admin key. You become the tournament's organiser, but you are not entered
+/// in it. Entrants can join from now on. It starts at `starts_at`, or when you call `start`.
 #[utoipa::path(
     tag = "Tournaments",
     security(("bearer" = [])),
@@ -126,17 +124,19 @@ pub async fn create_tournament(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct ListParams {
+    /// Only tournaments with this status.
     #[param(value_type = Option<lists::TournamentStatus>)]
     #[serde(default, deserialize_with = "params::variant")]
     status: Option<TournamentStatus>,
-    /// Only those that this account organises or has entered. The account itself gets the unlisted ones too.
+    /// Only tournaments that the account with this name organises or has entered. With the account's own
+    /// token, you also get the unlisted ones.
     #[serde(default, deserialize_with = "params::text")]
     account: Option<String>,
-    /// The most on a page; 20 by default.
+    /// The most tournaments on a page. The default is 20.
     #[param(minimum = 1, maximum = 100)]
     #[serde(default, deserialize_with = "params::number::<_, 1, 100>")]
     limit: Option<i64>,
-    /// The `next_cursor` of the page before.
+    /// To get the next page, pass the `next_cursor` of the previous one.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "paging::cursor")]
     cursor: Option<u32>,
@@ -144,7 +144,8 @@ struct ListParams {
 
 /// List tournaments
 ///
-/// An unlisted one shows only to its organiser and to admins, and with `account` to its entrants.
+/// The newest comes first. An unlisted tournament is shown only to its organiser and to admins, and to an
+/// entrant who gives their own name as `account`.
 #[utoipa::path(
     tag = "Tournaments",
     security((), ("bearer" = [])),
@@ -179,7 +180,9 @@ pub async fn list_tournaments(
 
 /// Read a tournament
 ///
-/// As text, it has the present round's pairings, the standings and the crosstable.
+/// Gives the standings and every pairing. Anyone who knows the tournament's id can read it. With
+/// `format=text`, you get the current round's pairings, the standings and the crosstable as tables to
+/// print.
 #[utoipa::path(tag = "Tournaments", params(InTournament), responses((status = 200, description = "The tournament", body = Tournament), UsesDatabase))]
 #[get("/v1/tournaments/{id}")]
 pub async fn get_tournament(
@@ -192,7 +195,8 @@ pub async fn get_tournament(
 
 /// Delete a tournament
 ///
-/// By an admin, or by its organiser before it starts. Its games stay, and those in play go on. Its streams close.
+/// The organiser can delete a tournament until it starts, and an admin can at any time. Its games stay, and
+/// those in play go on. Its streams close.
 #[utoipa::path(
     tag = "Tournaments",
     security(("bearer" = [])),
@@ -212,6 +216,9 @@ pub async fn delete_tournament(
 }
 
 /// List a tournament's starting positions
+///
+/// Gives all of the `positions` that the tournament was created with. The tournament itself leaves them out
+/// if there are over 100.
 #[utoipa::path(
     tag = "Tournaments",
     params(InTournament),
@@ -235,7 +242,8 @@ pub async fn get_book(
 
 /// Get the report file
 ///
-/// FIDE's tournament report file (TRF), with the rounds that are over.
+/// Gives FIDE's tournament report file (TRF), with the rounds that are over. The format holds up to 99
+/// rounds.
 #[utoipa::path(
     tag = "Tournaments",
     params(InTournament),
@@ -259,101 +267,6 @@ pub async fn get_report_file(
         .insert_header(ContentType::plaintext())
         .insert_header((CONTENT_DISPOSITION, disposition))
         .body(text))
-}
-
-fn who(request: EntrantRequest) -> Result<EntrantRef> {
-    if request.rating.is_some() && request.name.is_none() {
-        return Err(ApiError::invalid("The field rating goes with name."));
-    }
-    match (request.account, request.bot, request.number, request.name) {
-        (None, None, None, None) => Ok(EntrantRef::Caller),
-        (Some(name), None, None, None) => Ok(EntrantRef::Account(name)),
-        (None, Some(level), None, None) => Ok(EntrantRef::Bot(Level::new(level)?)),
-        (None, None, Some(number), None) => Ok(EntrantRef::Number(number)),
-        (None, None, None, Some(name)) => Ok(EntrantRef::Name(
-            read_entrant_name(&name)?,
-            read_entrant_rating(request.rating)?,
-        )),
-        _ => Err(ApiError::invalid(
-            "An entrant is given by just one of account, bot, number and name.",
-        )),
-    }
-}
-
-/// Join a tournament
-///
-/// A Swiss also takes late entries, and takes back an account that withdrew. Rounds that were missed score nothing.
-/// Only the organiser can let back one whom they removed. Over the board, the organiser enters people by `name`.
-#[utoipa::path(
-    tag = "Tournaments",
-    security(("bearer" = [])),
-    params(InTournament, IdempotencyKey),
-    request_body = Option<EntrantRequest>,
-    responses(
-        (status = 200, description = "The tournament", body = Tournament),
-        (status = 401),
-        (status = 403),
-        (status = 409, description = "`tournament_closed`, `limit_reached`, `name_taken`, or `tournament_not_started` for a number"),
-        (status = 422, description = "`idempotency_key_reused`, or `invalid_options`: there is no such level, the account is closed, or this tournament takes no such entrant"),
-        UsesDatabase,
-    ),
-)]
-#[post("/v1/tournaments/{id}/join")]
-pub async fn join_tournament(
-    (tournaments, answers): (Data<Tournaments>, Data<Answers>),
-    path: Path<InTournament>,
-    caller: Caller,
-    Keyed(key, format): Keyed<Format>,
-    Body(body): Body<EntrantRequest>,
-) -> Result {
-    let (id, by) = (path.id()?, caller.identity().await?);
-    let key = by
-        .owner_name()
-        .and_then(|owner| key.to_make(&format!("entry in {id}"), &owner, &body));
-    respond(
-        &answers,
-        format,
-        tournaments.join(id, by, who(body)?, key).await?,
-    )
-    .await
-}
-
-/// Withdraw from a tournament
-///
-/// A game in play goes on. In a round robin, the games that are left are forfeited.
-/// An entrant whom the organiser withdraws is removed, and cannot join again by themselves.
-#[utoipa::path(
-    tag = "Tournaments",
-    security(("bearer" = [])),
-    params(InTournament),
-    request_body = Option<EntrantRequest>,
-    responses(
-        (status = 200, description = "The tournament", body = Tournament),
-        (status = 401),
-        (status = 403),
-        (status = 409, description = "`tournament_closed`, or `tournament_not_started` for a number"),
-        (status = 422, description = "`invalid_options`: there is no such level"),
-        UsesDatabase,
-    ),
-)]
-#[post("/v1/tournaments/{id}/withdraw")]
-pub async fn withdraw_from_tournament(
-    (tournaments, answers): (Data<Tournaments>, Data<Answers>),
-    path: Path<InTournament>,
-    caller: Caller,
-    Params(format): Params<Format>,
-    Body(body): Body<EntrantRequest>,
-) -> Result {
-    if body.rating.is_some() {
-        return Err(ApiError::invalid("The field rating is only for joining."));
-    }
-    let by = caller.identity().await?;
-    respond(
-        &answers,
-        format,
-        tournaments.withdraw(path.id()?, by, who(body)?).await?,
-    )
-    .await
 }
 
 /// Declares the handler of a step that is the organiser's.
@@ -383,15 +296,20 @@ macro_rules! steps {
 
 steps! {
     start_tournament: "/v1/tournaments/{id}/start" => Step::Start, "Start a tournament",
-        "Gives the numbers, pairs the first round and starts its games.",
-        "`tournament_closed`, or `too_few_entrants`, also for the rounds of a Swiss";
+        "Numbers the entrants, pairs the first round and starts its games. Only the organiser or an admin can do this.",
+        "`tournament_closed`, or `too_few_entrants` if there are fewer than 2, or too few for the rounds of a Swiss";
     start_next_round: "/v1/tournaments/{id}/next-round" => Step::NextRound, "Start the next round",
-        "For `manual_rounds`, or to cut a pause short. The answer is held until the round is paired, for up to a minute. If you hang up it is paired all the same, and a repeat meanwhile waits for that same round.",
+        "Pairs the next round of a tournament that has `manual_rounds`, or cuts the pause between rounds short. \
+        Only the organiser or an admin can do this.\n\n\
+        The server holds its answer until the round is paired, for up to a minute. If you hang up, the round is paired all the same. \
+        Asking again meanwhile waits for that same round.",
         "`tournament_closed`, `tournament_not_started`, `round_not_over`, or `too_few_entrants` if the requested byes leave no legal pairing";
     cancel_tournament: "/v1/tournaments/{id}/cancel" => Step::Cancel, "Cancel a tournament",
-        "Its games in play are aborted. The complete rounds stay, and an unfinished round counts for nobody.",
+        "Calls the tournament off, and aborts its games in play. The results of complete rounds stay, and an unfinished round \
+        counts for nobody. Only the organiser or an admin can do this.",
         "`tournament_closed`";
     finish_tournament: "/v1/tournaments/{id}/finish" => Step::Finish, "Finish a tournament early",
-        "It ends after the last complete round. Its games in play are aborted, and an unfinished round counts for nobody.",
+        "Ends the tournament with the standings after its last complete round. Its games in play are aborted, and an unfinished \
+        round counts for nobody. Only the organiser or an admin can do this.",
         "`tournament_closed` or `tournament_not_started`";
 }

@@ -16,18 +16,20 @@ use crate::wire::{MoveRequest, Verdict};
 
 /// Try another move
 ///
-/// The engine judges a move in place of one in a finished game, which does not change. It needs no review.
+/// For practice, send a move in place of the one that was played at `ply` in a finished game. The engine
+/// says whether your move is good, and if not, why. The game does not change, and it does not need a
+/// review.
 #[utoipa::path(
     tag = "Analysis",
     security((), ("bearer" = [])),
     params(InGame, AtMove),
     request_body = MoveRequest,
     responses(
-        (status = 200, description = "Whether the move is good, and why not", body = Verdict),
+        (status = 200, description = "The engine's verdict on the move", body = Verdict),
         (status = 401),
-        (status = 403, description = "`forbidden`: it would help with the account's rated or tournament game in play"),
+        (status = 403, description = "`forbidden`: it would help you in a rated or tournament game that you are playing"),
         (status = 409, description = "`game_not_finished`"),
-        (status = 422, description = "The move's code, with its `ply`"),
+        (status = 422, description = "The code of an illegal move, with its `ply`"),
         (status = 429),
         UsesDatabase,
     ),

@@ -34,10 +34,10 @@ pub async fn visible_games(
         filter.refinement.position = Some(position);
     }
     // This sets `ids`, so it comes after the check: the caller did not know them.
-    if let Some(account) = to_move {
+    if let Some((account, is_to_move)) = to_move {
         services
             .archive
-            .narrow_to_moves_of(account, &mut filter)
+            .narrow_by_turn(account, is_to_move, &mut filter)
             .await?;
     }
     if purpose == Purpose::Count {

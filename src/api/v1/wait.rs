@@ -10,7 +10,8 @@ use crate::api::params::{self, MAX_WAIT_MS};
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Wait {
-    /// Hold the answer for up to this long.
+    /// Holds the answer for up to this long, until what the operation waits for has happened. If the time
+    /// runs out, you get things as they stand. The default is not to wait.
     #[param(minimum = 0, maximum = 60000)]
     #[serde(default, deserialize_with = "params::number::<_, 0, MAX_WAIT_MS>")]
     wait_ms: Option<i64>,

@@ -60,11 +60,15 @@ async fn as_owner_or_admin(caller: &Caller) -> Result<Reach> {
 
 /// Make a webhook
 ///
-/// From now on, each of the account's events is posted to `url`. The body is a `News`, as in `/v1/me/events`,
-/// and it is signed with `secret` as the Standard Webhooks specification says. An answer other than 2xx
-/// within 10 s is a failure. The event is then sent again with the same `webhook-id`, after pauses that
-/// grow from a second to an hour. After a day of failures, or an answer of 410, the webhook is switched off.
-/// It ends with the token that made it.
+/// From now on, the server posts each of your account's events to `url`. The body is a `News`, as in
+/// `GET /v1/me/events`. It is signed with the webhook's `secret`, as the Standard Webhooks specification
+/// describes.
+///
+/// Answer with a 2xx status within 10 seconds. Otherwise the event is sent again with the same `webhook-id`
+/// header, after pauses that grow from a second to an hour. After about a day of failures, or one answer of
+/// 410, the webhook is switched off.
+///
+/// The webhook ends when the token that made it is revoked or expires.
 #[utoipa::path(
     tag = "Webhooks",
     security(("bearer" = [])),
@@ -112,7 +116,7 @@ pub async fn create_webhook(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct ListParams {
-    /// For an admin: those of every account.
+    /// If true, lists the webhooks of every account. Only an admin can ask for this.
     #[serde(default, deserialize_with = "params::flag")]
     all: Option<bool>,
 }
@@ -123,7 +127,8 @@ query! {
 
 /// List your webhooks
 ///
-/// Those that this token made, each with its last delivery. A token that has the scope `account` too gets all of the account's.
+/// Lists the webhooks that your token made, each with its last delivery. If the token also has the scope
+/// `account`, you get all of the account's webhooks.
 #[utoipa::path(
     tag = "Webhooks",
     security(("bearer" = [])),
@@ -152,7 +157,8 @@ pub async fn list_webhooks(
 
 /// Read a webhook
 ///
-/// It takes the token that made it, one of its account's that has the scope `account` too, or an admin's.
+/// Shows whether the webhook is on, and how its last delivery went. Send the token that made it, or another
+/// token of the account that also has the scope `account`. An admin can read any webhook.
 #[utoipa::path(
     tag = "Webhooks",
     security(("bearer" = [])),
@@ -172,8 +178,11 @@ pub async fn get_webhook(
 
 /// Change a webhook
 ///
-/// It keeps its secret. If it is on afterwards, it is tried at once, from the first event that it has not had.
-/// It takes the token that made it, or one of its account's that has the scope `account` too.
+/// Changes the webhook's URL or its types of event, or switches it on or off. Its secret stays the same. If
+/// the webhook is on afterwards, deliveries start again at once, with the first event that the receiver has
+/// not had.
+///
+/// Send the token that made it, or another token of the account that also has the scope `account`.
 #[utoipa::path(
     tag = "Webhooks",
     security(("bearer" = [])),
@@ -214,12 +223,13 @@ pub async fn update_webhook(
 
 /// Remove a webhook
 ///
-/// It takes the token that made it, one of its account's that has the scope `account` too, or an admin's.
+/// Send the token that made the webhook, or another token of the account that also has the scope `account`.
+/// An admin can remove any webhook.
 #[utoipa::path(
     tag = "Webhooks",
     security(("bearer" = [])),
     params(OfWebhook),
-    responses((status = 204, description = "It is gone, and no further attempt begins"), UsesDatabase),
+    responses((status = 204, description = "The webhook is removed, and no further delivery will begin"), UsesDatabase),
 )]
 #[delete("/v1/webhooks/{id}")]
 pub async fn delete_webhook(

@@ -1,4 +1,4 @@
-//! The next game of the same two players, and what became of the offer of it.
+//! Sets up a rematch, and tells whether its offer was accepted, declined or withdrawn.
 
 use strum::{IntoStaticStr, VariantArray};
 

@@ -1,4 +1,4 @@
-//! A game as someone asks for it, before chance and tokens have their part.
+//! A request for a new game, before its random choices are made and its tokens are issued.
 
 use super::{DrawnStart, Invalid, Level, Name, Tags, TimeControl};
 use crate::domain::account::AccountName;

@@ -1,5 +1,5 @@
-//! Draws for want of any way to win. The proof may take milliseconds, so it is kept apart from
-//! [`Game::decide`], and whoever stores an event chooses the thread for it.
+//! Rules a game drawn when it can no longer be won. The proof may take milliseconds, so it is not part of
+//! [`Game::decide`], and the caller chooses the thread that runs it.
 
 use super::{Change, Game};
 use crate::domain::rules::{Outcome, Position, Prospect, Reason, Side};
@@ -28,7 +28,7 @@ impl Ruling {
     pub fn at_a_glance(self) -> Result<Option<Outcome>, Box<Ruling>> {
         match self.position.prospect(self.sides, 0) {
             Prospect::Hopeless => Ok(Some(self.draw)),
-            Prospect::InDoubt => Err(Box::new(self)),
+            Prospect::NeedsSearch => Err(Box::new(self)),
             Prospect::Open => Ok(None),
         }
     }

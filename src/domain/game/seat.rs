@@ -26,6 +26,8 @@ pub struct Credentials {
     pub alias: Option<AccountName>,
     /// The token has the form of an account's and is none, so it may have expired or been revoked.
     pub is_revoked: bool,
+    /// The token is one of the server's keys, which are valid but hold no seat.
+    pub is_key: bool,
 }
 
 impl Credentials {
@@ -90,6 +92,16 @@ impl Seat {
             Occupant::Account(account) => Some(account),
             _ => None,
         }
+    }
+
+    /// For what one player asks of the other, such as a rematch or a message.
+    pub fn check_not_erased(&self) -> Result<(), Invalid> {
+        if self.occupant == Occupant::ERASED {
+            return Err(Invalid::Options(
+                "The other player's account is gone.".into(),
+            ));
+        }
+        Ok(())
     }
 
     pub fn is_open(&self) -> bool {

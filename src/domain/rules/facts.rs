@@ -1,4 +1,5 @@
-//! What a kind says about itself. The API, its document, the store and the terminal ask these.
+//! Each kind's name, sides, options and refusal codes. The API, the OpenAPI document, the store and the terminal
+//! read them here.
 
 use super::{OptionSpec, Refusal};
 

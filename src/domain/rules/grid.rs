@@ -12,7 +12,7 @@ pub(super) const FIRST: OptionSpec = OptionSpec {
     name: super::FIRST,
     values: Values::OneOf(&[SIDES[0], SIDES[1], RANDOM]),
     description: "The side that moves first.",
-    help: "who begins",
+    help: "the side that moves first [default: x]",
 };
 
 refusals! {

@@ -1,4 +1,4 @@
-//! The register of kinds.
+//! The list of all kinds of game.
 
 use super::{Choices, Facts, OptionSpec, Rules, Side, StartError};
 

@@ -1,4 +1,4 @@
-//! What holds for every kind and option, under seeded random play.
+//! Tests the properties that every kind must have, with every option, by seeded random play.
 
 use rand::prelude::*;
 use serde_json::Value;

@@ -76,7 +76,7 @@ pub enum Prospect {
     /// It is proved that none does.
     Hopeless,
     /// A longer search might prove that.
-    InDoubt,
+    NeedsSearch,
     Open,
 }
 

@@ -1,4 +1,4 @@
-//! Changes to what is still to come. Games that already exist stay as they are.
+//! Edits a tournament's plan. An edit applies to later rounds, and games that already exist stay as they are.
 
 use super::plan::rounds_to_meet_all;
 use super::{Format, Plan, Result, Tournament, TournamentError};

@@ -1,4 +1,4 @@
-//! What a match of two says about their strength.
+//! Estimates the Elo difference between two players from the score of their match.
 
 use super::Tournament;
 use super::sheet::{Entry, WIN};

@@ -118,14 +118,21 @@ impl Tournament {
         let since_start = (self.entrants.iter())
             .filter(|entrant| entrant.withdrawal == Some(Withdrawal::Removed))
             .filter_map(|entrant| entrant.player.account());
-        self.removed_early.iter().copied().chain(since_start)
+        let listed = self.removed_early.iter().chain(&self.barred);
+        listed.copied().chain(since_start)
     }
 
-    /// Whether the account is out against its will, so that the organiser may put it back in.
+    /// Whether the account was removed or forfeited out, which the organiser may undo.
     pub fn has_put_out(&self, account: AccountName) -> bool {
         let place = self.place_of(Player::Account(account));
         let withdrawal = place.and_then(|place| self.entrants[place].withdrawal);
         withdrawal == Some(Withdrawal::Forfeits) || self.has_removed(account)
+    }
+
+    /// Lets a barred account join again, without entering it. Tells whether it was barred.
+    pub fn unbar(&mut self, account: AccountName) -> Result<bool> {
+        self.check_not_over()?;
+        Ok(take_out(&mut self.barred, account))
     }
 
     fn has_removed(&self, account: AccountName) -> bool {
@@ -214,14 +221,32 @@ impl Tournament {
 
     /// Before the start, the entrant leaves the list.
     pub fn leave(&mut self, who: &Who, why: Withdrawal) -> Result {
+        use Withdrawal::{Own, Removed};
+
         self.check_not_over()?;
+        if let (&Who::Player(Player::Account(account)), Own) = (who, why)
+            && take_out(&mut self.removed_early, account)
+        {
+            self.barred.push(account);
+            return Ok(());
+        }
         let place = self.find(who)?;
+        let account = self.entrants[place].player.account();
         if self.started_at.is_none() {
-            let account = self.entrants.remove(place).player.account();
+            self.entrants.remove(place);
             self.removed_early
-                .extend(account.filter(|_| why == Withdrawal::Removed));
-        } else if self.entrants[place].withdrawal != Some(Withdrawal::Removed) {
-            self.entrants[place].withdrawal = Some(why);
+                .extend(account.filter(|_| why == Removed));
+            return Ok(());
+        }
+        let withdrawal = &mut self.entrants[place].withdrawal;
+        match (account, *withdrawal, why) {
+            (Some(account), Some(Own), Removed) | (Some(account), Some(Removed), Own) => {
+                *withdrawal = Some(Own);
+                if !self.barred.contains(&account) {
+                    self.barred.push(account);
+                }
+            }
+            _ => *withdrawal = Some(why),
         }
         Ok(())
     }
@@ -299,4 +324,10 @@ impl Tournament {
             (0..self.entrants.len()).filter(|&place| folded(&self.entrants[place].name) == name);
         places.min_by_key(|&place| self.entrants[place].player != Player::Guest)
     }
+}
+
+/// Tells whether the account was in the list.
+fn take_out(accounts: &mut Vec<AccountName>, account: AccountName) -> bool {
+    let found = accounts.iter().position(|&listed| listed == account);
+    found.map(|index| accounts.remove(index)).is_some()
 }

@@ -136,6 +136,8 @@ pub struct Tournament {
     pub entrants: Vec<Entrant>,
     /// The accounts that the organiser removed before the start.
     pub removed_early: Vec<AccountName>,
+    /// The accounts that withdrew and were also removed, in either order. Both they and the organiser must agree to a return.
+    pub barred: Vec<AccountName>,
     /// In the order of rounds and boards.
     pub pairings: Vec<Pairing>,
     /// The oldest first.
@@ -168,6 +170,7 @@ impl Tournament {
             round: 0,
             entrants: Vec::new(),
             removed_early: Vec::new(),
+            barred: Vec::new(),
             pairings: Vec::new(),
             corrections: Vec::new(),
             swaps_last_rounds: false,
@@ -182,11 +185,12 @@ impl Tournament {
         self.finished_at.is_some()
     }
 
-    /// Whether nothing sets it apart from another copy of itself.
-    pub fn is_as_far_as(&self, other: &Tournament) -> bool {
+    /// Whether no step has changed it since the copy `other` was taken.
+    pub fn is_unchanged_from(&self, other: &Tournament) -> bool {
         self.stage() == other.stage()
             && self.revision == other.revision
             && self.entrants == other.entrants
+            && self.barred == other.barred
             && self.pairings == other.pairings
     }
 

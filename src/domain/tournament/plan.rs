@@ -1,4 +1,4 @@
-//! What the organiser asks for.
+//! A tournament's plan: the settings that its organiser chose.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! What can be wrong alike among the tags, in the main line and in a variation.
+//! The errors that can occur in any part of a game: its tags, its main line or a variation.
 
 use super::lexer::Token;
 use super::words::may_swallow_moves;

@@ -1,4 +1,4 @@
-//! Makes a record of one game's text.
+//! Turns one game's text into a record that can be stored.
 
 use super::lexer::{Lexer, Token};
 use super::movetext::Movetext;
@@ -162,20 +162,11 @@ fn read(game: &RawGame, repairs: Repairs, now: Moment, unlisted: bool) -> Result
     })?;
 
     let header = Header {
-        start,
-        time_control: None,
         unlisted: unlisted || is_unlisted,
         comment: Some(movetext.comment).filter(|comment| !comment.is_empty()),
         played_on: date::played_on(&tags, &mut movetext.repairs),
-        created_at: now,
-        import: None,
-        importer: None,
-        rated: false,
-        rematch_of: None,
-        drawn_start: None,
-        bars_giving_time: false,
-        tournament: None,
         tags,
+        ..Header::new(start, now)
     };
     let ending = Ending {
         outcome,

@@ -1,4 +1,4 @@
-//! What reading one game had to repair, doubt or ignore.
+//! Collects the warnings about what had to be repaired, guessed or ignored in one game.
 
 use crate::formats::{Warning, WarningCode};
 

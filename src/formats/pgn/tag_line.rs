@@ -1,4 +1,4 @@
-//! How a tag begins, which is also how a new game is told from the rest of the last.
+//! Recognises the start of a tag. That is also how the start of a new game is found.
 
 /// The name of the tag that opens this line.
 pub fn tag_opening(line: &str) -> Option<&str> {

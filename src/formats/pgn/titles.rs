@@ -1,4 +1,4 @@
-//! Titles such as "Round 2" that follow a game with no result, which would have marked its end.
+//! Recognises a title such as "Round 2" after a game that has no result to mark its end.
 
 use super::lexer::{Lexer, Token};
 use super::move_shape::{is_pass, looks_like_move};

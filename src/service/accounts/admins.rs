@@ -1,4 +1,4 @@
-//! Who is in charge: the set-up code, the last admin, and the changes that admins make to accounts.
+//! Admins: the set-up code, the protection of the last admin, and the changes that admins make to accounts.
 
 use std::net::IpAddr;
 

@@ -1,10 +1,11 @@
-//! Limits wrong passwords, by address and by name. Set-up codes count as the password of no name.
+//! Limits wrong passwords, for each address and for each account name. Wrong set-up codes are counted too, under no
+//! account's name.
 //!
-//! The limit on a name holds back only the addresses that have already failed at it. So strangers
-//! cannot lock the owner out, and a crowd of them gets one guess each.
+//! The limit on a name blocks only the addresses that have already sent a wrong password for it. So strangers
+//! cannot lock the owner out, and each further address gets one guess.
 //!
-//! Only a try that proved wrong is counted, so right passwords can arrive together. Many guesses at once
-//! gain nothing by that: one that is judged after the limit was reached is refused, right or wrong.
+//! Only wrong tries are counted, so many right passwords can arrive together. Sending many guesses at once does not
+//! help: a guess that is judged after the limit was reached is refused, even if it is right.
 
 use std::net::IpAddr;
 

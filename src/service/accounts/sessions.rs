@@ -1,8 +1,8 @@
-//! Tells whose a token is.
+//! Finds the account that a token belongs to.
 //!
-//! A server trusts what it has read of a token for [`TRUSTED_FOR`], so that a stream of moves does
-//! not ask the database each time. A revocation, a suspension or a change of role waits that long
-//! before it is answered, and so holds on every server from its answer on. Expiry is judged at each use.
+//! A server caches what it has read of a token for [`TRUSTED_FOR`], so that a stream of moves does not ask the
+//! database each time. A revocation, a suspension or a change of role waits that long before it is answered, so by
+//! then every server has seen it. Expiry is checked at each use.
 
 use std::future::pending;
 use std::sync::Arc;

@@ -1,4 +1,5 @@
-//! The latest versions that this server knows of. No answer trusts one without a look at the store.
+//! The latest version of each game that this server has seen. It may be stale, so it is checked against the store
+//! before any answer.
 
 use std::sync::Arc;
 

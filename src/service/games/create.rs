@@ -10,8 +10,9 @@ use crate::domain::game::{
     SeatRequest, Setup, Start, TokenHash,
 };
 use crate::domain::rules::{MoveText, Outcome, PerSide, Position, PositionError, Side, StartError};
-use crate::service::{Owner, Result, idempotency, spawn_blocking_if_long};
+use crate::service::{Result, idempotency, spawn_blocking_if_long};
 use crate::store::receipts::RequestKey;
+use crate::store::requester::Requester;
 
 /// A start with its moves played.
 pub struct PlayedStart {
@@ -118,7 +119,7 @@ pub async fn create(
     };
     let game = spawn_blocking_if_long(moves.len(), || Game::new(Setup::new(header, seats, moves)))
         .await??;
-    let owner = Owner::new(creator, address);
+    let owner = Requester::new(creator, address);
     let stored = match key {
         Some(key) => create_once(games, game, owner, &key).await?,
         None => games.insert(game, owner).await?,
@@ -135,7 +136,7 @@ pub async fn create(
 async fn create_once(
     games: &Games,
     game: Game,
-    owner: Owner,
+    owner: Requester,
     key: &RequestKey,
 ) -> Result<Arc<StoredGame>> {
     let (id, mut tx) = (new_id(), games.transactions.begin().await?);

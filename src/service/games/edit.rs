@@ -1,4 +1,5 @@
-//! Corrections and annotations. Each is made on the game as it stands, and again if another wins the race.
+//! Corrections and annotations. Each is applied to the latest version of the game, and retried if another change
+//! was stored first.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -22,9 +23,9 @@ const RETRY_AFTER_MS: u64 = 40;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Part {
-    /// Of an imported game, by its keeper.
+    /// Of an imported game, by its owner or an admin.
     Record,
-    /// Of any finished game, by its keeper or a seat.
+    /// Of any finished game, by its owner, an admin or a seat.
     Notes,
 }
 
@@ -116,7 +117,7 @@ fn clock_times(game: &Game) -> impl Iterator<Item = Option<i64>> {
     game.setup().opening.iter().map(|mv| mv.remaining_ms)
 }
 
-/// The event that stands for `edit`, by the seat `side` or else by a keeper.
+/// The event that stands for `edit`, by the seat `side` or else by the game's owner or an admin.
 pub(in crate::service) fn edit_event(
     before: &Arc<StoredGame>,
     edit: &Edit,

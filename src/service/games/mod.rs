@@ -1,4 +1,4 @@
-//! Single games: storing them here, and loading them and what requests do in the files beside.
+//! Single games. This file stores them, and the files beside it load them and carry out requests.
 
 mod cache;
 pub mod create;
@@ -26,13 +26,14 @@ pub use stored::StoredGame;
 pub(super) use writes::NewEvent;
 
 use super::hub::Hub;
-use super::{Identity, Owner, Presence, Result, ServiceError, Transactions};
+use super::{Identity, Presence, Result, ServiceError, Transactions};
 use crate::domain::account::AccountName;
 use crate::domain::admin_log::{AdminAction, Subject};
 use crate::domain::game::{Event, Game, GameId, Moment};
 use crate::domain::rules::{Outcome, Reason};
 use crate::runtime::{Clock, Committer, Runtime};
 use crate::store::games::{self, Receipt, StoredEvent};
+use crate::store::requester::Requester;
 use crate::store::{Db, Lane, Readers};
 use writes::{Appends, Creation, Creations};
 
@@ -174,7 +175,7 @@ impl Games {
         Ok(stored)
     }
 
-    async fn insert(&self, game: Game, owner: Owner) -> Result<Arc<StoredGame>> {
+    async fn insert(&self, game: Game, owner: Requester) -> Result<Arc<StoredGame>> {
         let creation = Creation::new(create::new_id(), game, owner);
         Ok(self.creations.submit(Box::new(creation)).await??)
     }

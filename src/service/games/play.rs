@@ -143,6 +143,7 @@ pub fn seat_in(stored: &StoredGame, caller: Credentials) -> Result<Side> {
             None if caller.account.is_none() => ServiceError::MissingToken,
             token if token == Some(TokenHash::of(stored.id.as_str())) => ServiceError::IdAsToken,
             _ if caller.is_revoked => ServiceError::InvalidToken,
+            _ if caller.account.is_some() || caller.is_key => ServiceError::NoSeat,
             _ => ServiceError::WrongToken,
         })
 }
@@ -242,7 +243,7 @@ async fn in_time<T>(
     change: Pin<&mut impl Future<Output = Result<T>>>,
 ) -> Result<T> {
     let changed = tokio::time::timeout(LONGEST_CHANGE, change);
-    let changed = changed.await.unwrap_or(Err(StoreError::TIMED_OUT.into()));
+    let changed = (changed.await).unwrap_or_else(|_| Err(StoreError::TIMED_OUT.into()));
     if let Err(ServiceError::Unavailable(_)) = changed {
         hold.turn_away();
     }

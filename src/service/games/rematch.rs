@@ -1,4 +1,4 @@
-//! The next game of the same two players.
+//! Offers and starts rematches.
 
 use std::sync::Arc;
 
@@ -9,8 +9,9 @@ use crate::domain::game::{
     Command, Credentials, Game, GameError, GameId, GameStatus, RematchStatus, Seat, Setup,
 };
 use crate::domain::rules::{PerSide, Side};
-use crate::service::{Owner, Result, ServiceError, idempotency, spawn_blocking_if_long};
+use crate::service::{Result, ServiceError, idempotency, spawn_blocking_if_long};
 use crate::store::receipts::RequestKey;
+use crate::store::requester::Requester;
 
 /// By each seat, after one game.
 const MOST_OFFERS: u32 = 3;
@@ -159,7 +160,7 @@ pub(in crate::service) async fn ask(
                 own = earlier;
                 continue;
             }
-            let owner = Owner::new(caller.account, None);
+            let owner = Requester::new(caller.account, None);
             tx.create(vec![(next, game)], owner).await?;
             tx.commit().await?;
             own = Some(next);

@@ -1,4 +1,4 @@
-//! The rulings on a game's end that take a search, or a look at who was there.
+//! The rulings on how a game ends that need a search, or need to know whether a player was online.
 
 use crate::domain::game::{Game, Ruling};
 use crate::domain::rules::{Outcome, Side};
@@ -9,7 +9,7 @@ use crate::service::{Presence, Result};
 pub async fn proved(ruling: Ruling) -> Result<Option<Outcome>> {
     match ruling.at_a_glance() {
         Ok(plain) => Ok(plain),
-        Err(doubtful) => RULINGS.run(move || doubtful.by_search()).await,
+        Err(ruling) => RULINGS.run(move || ruling.by_search()).await,
     }
 }
 

@@ -1,4 +1,4 @@
-//! What happens to games with no request: flags fall, invitations expire, other servers' moves arrive.
+//! Background work on games: losses on time, expired invitations, and moves that were made on other servers.
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -10,11 +10,12 @@ use std::sync::Arc;
 use super::StoredGame;
 use crate::domain::game::{Change, Damaged, Game, GameId};
 use crate::runtime::Batch;
-use crate::service::jobs::{NoRoom, Owner, Room, called_for};
+use crate::service::jobs::{NoRoom, Room, called_for, owner_key};
 use crate::service::{ServiceError, Transaction, Transactions};
 use crate::store::games::{self, Append, Creator, Deleted, NewGame, StoredEvent};
 use crate::store::jobs::StoredJob;
 use crate::store::log::Entry;
+use crate::store::requester::Requester;
 use crate::store::{self, StoreError};
 
 /// None where the write lost.
@@ -65,11 +66,11 @@ impl NewEvent {
 pub struct Creation {
     rows: NewGame,
     game: Game,
-    owner: Owner,
+    owner: Requester,
 }
 
 impl Creation {
-    pub fn new(id: GameId, game: Game, owner: Owner) -> Creation {
+    pub fn new(id: GameId, game: Game, owner: Requester) -> Creation {
         let rows = NewGame::created(id, game.setup(), game.state());
         Creation { rows, game, owner }
     }
@@ -151,7 +152,7 @@ impl Transaction<'_> {
     pub async fn create(
         &mut self,
         new: Vec<(GameId, Game)>,
-        owner: Owner,
+        owner: Requester,
     ) -> Result<Vec<Arc<StoredGame>>, ServiceError> {
         let new = Vec::from_iter(
             new.into_iter()
@@ -173,7 +174,7 @@ impl Transaction<'_> {
                 owner,
             } = held.as_ref().unwrap_or(new);
             if let Some(mut job) = called_for(&self.shared.db, row.id, game) {
-                job.owner = owner.share;
+                job.owner = owner_key(*owner);
                 if let Err(cause) = self.check_room(&mut rooms, &job).await? {
                     written.push(Err(cause));
                     continue;
@@ -187,7 +188,7 @@ impl Transaction<'_> {
             created.push(game);
             rows.push(row);
             keys.push(key);
-            creators.extend(owner.account.map(|account| Creator {
+            creators.extend(owner.account().map(|account| Creator {
                 game_key: key,
                 account,
             }));

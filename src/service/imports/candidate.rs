@@ -1,4 +1,4 @@
-//! A record on its way into the store.
+//! An imported game that has been read but not yet stored.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
-//! A file's games in chunks. All of the file is checked before a game is stored, but not all is held meanwhile.
+//! Splits a file's games into chunks. The whole file is checked before any game is stored, without holding all of
+//! it in memory.
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};

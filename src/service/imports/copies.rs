@@ -1,4 +1,4 @@
-//! Finds the stored games that records are copies of, and what a copy has changed.
+//! Finds the stored games that imported records duplicate, and compares each with its copy.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -107,8 +107,8 @@ pub async fn compare(
         return Ok(());
     }
     let advice = match replacer {
-        None => "Its keeper can have them replace those stored.",
-        Some(by) if !by.has(Right::KeepGame(stored.game.header())) => {
+        None => "Its owner can store them by importing it with replace.",
+        Some(by) if !by.has(Right::ManageGame(stored.game.header())) => {
             "Only the token of its import, or the admin key, can replace those stored."
         }
         Some(by) => {

@@ -1,4 +1,4 @@
-//! Imports as wholes: opening, listing and undoing them.
+//! Opens, lists, renames and undoes imports.
 
 mod candidate;
 mod chunks;
@@ -51,7 +51,7 @@ pub struct Opened {
     stored_after: Option<GameKey>,
 }
 
-/// An import, with the number of games that it keeps.
+/// An import, with the number of games that it has.
 pub struct Summary {
     pub import: Import,
     pub games: u32,

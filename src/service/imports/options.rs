@@ -10,7 +10,7 @@ pub struct ImportOptions {
     pub by: Identity,
     /// Counts a record as a stored game that it is like.
     pub merge: bool,
-    /// Has the stored games that the caller keeps take the changes in their copies.
+    /// Replaces a stored game with its changed copy, if the caller owns it or is an admin.
     pub replace: bool,
 }
 
@@ -27,6 +27,6 @@ impl ImportContext {
     pub fn may_see(self, game: &Header) -> bool {
         !game.unlisted
             || game.import == Some(self.import)
-            || self.terms.by.has(Right::KeepGame(game))
+            || self.terms.by.has(Right::ManageGame(game))
     }
 }

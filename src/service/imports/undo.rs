@@ -28,7 +28,7 @@ pub struct Undone {
 impl Imports {
     /// If it is cut short, it can be asked for again.
     pub async fn undo(self: Arc<Self>, import: Import, by: Identity) -> Result<Undone> {
-        if by.acts_as_admin(Right::KeepImport(&import)) {
+        if by.acts_as_admin(Right::ManageImport(&import)) {
             let subject = Subject::Import(import.id);
             self.transactions
                 .audit(by, AdminAction::ImportUndone, subject)

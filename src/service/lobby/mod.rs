@@ -11,8 +11,8 @@ use super::games::create::{PlayedStart, new_id};
 use super::hub::Topic;
 use super::jobs::{self, ExpireChallenge};
 use super::{
-    ChangeLog, Core, Games, Owner, Result, ServiceError, StoredGame, Transaction, Transactions,
-    idempotency, open_account, ratings,
+    ChangeLog, Core, Games, Identity, Result, Right, ServiceError, StoredGame, Transaction,
+    Transactions, idempotency, open_account, ratings,
 };
 use crate::domain::account::AccountName;
 use crate::domain::challenge::{Challenge, ChallengeRequest, ChallengeStatus};
@@ -21,6 +21,7 @@ use crate::domain::rules::{PerSide, Side};
 use crate::store::challenges::{self, ChallengeFilter, MOST_LISTED};
 use crate::store::log::Entry;
 use crate::store::receipts::RequestKey;
+use crate::store::requester::Requester;
 use crate::store::{self, Db, Lock, Source};
 use seeks::{already_paired, nearest_seek};
 
@@ -68,7 +69,7 @@ impl Lobby {
         let (mut tx, now) = self.begin().await?;
         if let Some(earlier) = idempotency::earlier(&mut tx, key.as_ref()).await? {
             let earlier = load(&mut tx, earlier, now).await?;
-            return Ok(earlier.for_others(self.has_messages));
+            return Ok(earlier.for_reader(self.has_messages));
         }
         let to = match to {
             Some(name) => Some(open_account(&mut tx, &name).await?),
@@ -110,12 +111,19 @@ impl Lobby {
         Ok(challenge)
     }
 
-    /// Once it is settled, or as it stands after `wait`.
-    pub async fn get(&self, id: ChallengeId, wait: Duration) -> Result<Challenge> {
+    /// Once it is settled, or as it stands after `wait`. Without a `reader`, it has no reason that a player wrote.
+    pub async fn get(
+        &self,
+        id: ChallengeId,
+        reader: Option<Identity>,
+        wait: Duration,
+    ) -> Result<Challenge> {
         let look = async || load(&*self.db, id, self.games.clock.now()).await;
         let is_settled = |challenge: &Challenge| !challenge.is_open();
-        let found = self.poll(Topic::Challenge(id), wait, look, is_settled);
-        Ok(found.await?.for_others(self.has_messages))
+        let topic = Topic::Challenge(id);
+        let found = self.poll(topic, wait, look, is_settled).await?;
+        let may_read = reader.is_some_and(|by| by.has(Right::ReadReason(&found)));
+        Ok(found.for_reader(may_read && self.has_messages))
     }
 
     /// A read that does not wait takes no place among the watchers.
@@ -281,6 +289,6 @@ async fn accept(
     setup.header.bars_giving_time = challenge.bars_giving_time;
     ratings::fill_in(&mut *tx, [&mut setup]).await?;
     let game = (challenge.id.game(), Game::new(setup)?);
-    let owner = Owner::new(Some(challenge.from), None);
+    let owner = Requester::Account(challenge.from);
     Ok(tx.create(vec![game], owner).await?.remove(0))
 }

@@ -1,9 +1,9 @@
-//! What a rematch needs of accounts and ratings, and waiting for one. `games/rematch.rs` makes its game.
+//! Checks a rematch's accounts, fills in their ratings, and waits for offers. `games/rematch.rs` makes the game.
 
 use std::time::Duration;
 
 use super::Lobby;
-use crate::domain::game::{Credentials, GameId, Invalid, Occupant, Seat, Setup};
+use crate::domain::game::{Credentials, GameId, Seat, Setup};
 use crate::service::games::feed::{self, Until};
 use crate::service::games::rematch::{self, Rematch};
 use crate::service::hub::Topic;
@@ -17,8 +17,8 @@ impl Lobby {
         key: Option<&str>,
     ) -> Result<Rematch> {
         let prepare = async |setup: &mut Setup| {
-            if (setup.seats.0.iter()).any(|seat| seat.occupant == Occupant::ERASED) {
-                return Err(Invalid::Options("The other player's account is gone.".into()).into());
+            for seat in &setup.seats.0 {
+                seat.check_not_erased()?;
             }
             for account in setup.seats.0.iter().filter_map(Seat::account) {
                 open_account(&*self.db, account.as_str()).await?;

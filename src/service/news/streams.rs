@@ -181,7 +181,7 @@ impl Streams {
             Entry::Challenge { id, is_open, .. } => {
                 let now = challenges::with_id(&*self.db, id).await?;
                 let then = now.map(|now| if is_open { now.reopened() } else { now });
-                let shown = then.map(|then| then.for_others(self.has_messages));
+                let shown = then.map(|then| then.for_reader(self.has_messages));
                 return Ok(shown.map(|shown| Item::Challenge(shown.into())));
             }
             Entry::Message { game, number, .. } if self.has_messages => {

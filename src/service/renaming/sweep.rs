@@ -1,6 +1,6 @@
-//! Goes through every place that holds an account's name, in transactions so small that no move feels them.
+//! Rewrites an account's name wherever it is stored, in transactions that are too small to delay a move.
 //!
-//! Each step finds its work by the old name, so it can be cut short and done again.
+//! Each step searches for the old name, so it can be interrupted and run again.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -9,14 +9,14 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep};
 
 use super::Renamer;
-use crate::domain::account::AccountName;
 use crate::domain::game::{Renaming, RenamingId};
-use crate::service::jobs::{Job, LeaveGames, ReviewBatch, ReviewSingles};
-use crate::service::{Owner, Result, ServiceError, Transaction};
+use crate::service::jobs::{Job, LeaveGames, ReviewBatch, ReviewSingles, owner_key};
+use crate::service::{Result, ServiceError, Transaction};
 use crate::store::games::GameKey;
 use crate::store::log::Entry;
-use crate::store::renamings::places::{self, Place};
-use crate::store::reviews::queue::{self, Requester};
+use crate::store::renamings::places::{self, NameColumn};
+use crate::store::requester::Requester;
+use crate::store::reviews::queue;
 use crate::store::{Lock, imports, renamings};
 
 const REQUESTS_AT_ONCE: usize = 256;
@@ -159,13 +159,13 @@ impl<'a> Sweep<'a> {
     /// An erased account's reviews are cancelled, unless someone else wants them too.
     async fn reviews_and_jobs(&mut self) -> Result<()> {
         let Renaming { old, new, .. } = *self.renaming;
-        let (from, to) = (Requester::account(old), new.map(Requester::account));
+        let (from, to) = (Requester::Account(old), new.map(Requester::Account));
         let keys = Vec::from_iter(queue::requested(&*self.renamer.reader, Some(&from)).await?);
         let now = self.renamer.games.clock.now();
         let jobs_of = |requester: &Requester| {
             [
-                ReviewSingles(requester.clone()).due_at(now),
-                ReviewBatch(requester.clone()).due_at(now),
+                ReviewSingles(*requester).due_at(now),
+                ReviewBatch(*requester).due_at(now),
             ]
         };
         for keys in keys.chunks(REQUESTS_AT_ONCE) {
@@ -191,8 +191,7 @@ impl<'a> Sweep<'a> {
         let mut tx = self.begin().await?;
         tx.lock(Lock::Queues).await?;
         places::rewrite_runs(&mut tx, &from, to.as_ref()).await?;
-        let owner = |account: Option<AccountName>| Owner::new(account, None).share;
-        places::rewrite_job_owner(&mut tx, owner(Some(old)), owner(new)).await?;
+        places::rewrite_job_owner(&mut tx, owner_key(from), to.and_then(owner_key)).await?;
         for job in jobs_of(&from)
             .into_iter()
             .chain([LeaveGames(old).due_at(now)])
@@ -216,7 +215,7 @@ impl<'a> Sweep<'a> {
         Ok(())
     }
 
-    async fn place(&mut self, place: Place) -> Result<()> {
+    async fn place(&mut self, place: NameColumn) -> Result<()> {
         while place
             .has_old_name(&self.renamer.reader, &self.renaming)
             .await?

@@ -1,5 +1,5 @@
-//! What the reviews of many games say. The search index finds the games, so a deleted, unlisted or
-//! corrected one is treated as in any list, and each review's stored performances give the figures.
+//! Adds up the reviews of many games, from each review's stored performances. The search index finds the games, so
+//! deleted, unlisted and corrected games are treated as in any list.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;

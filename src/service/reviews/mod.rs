@@ -27,7 +27,8 @@ use super::{
 use crate::domain::game::{GameId, Moment};
 use crate::domain::review::{Review, ReviewStatus};
 use crate::store::jobs::StoredJob;
-use crate::store::reviews::queue::{Queue, Requester};
+use crate::store::requester::Requester;
+use crate::store::reviews::queue::Queue;
 use crate::store::reviews::{self, StoredReview};
 use crate::store::{Db, Lock, Readers};
 
@@ -62,12 +63,11 @@ impl Reviews {
         reviews
     }
 
-    /// Whose queues a caller's are. A guest goes by its address, since it can have any number of tokens.
+    /// The requester whose queues the caller uses.
     pub fn requester(by: Identity, address: Option<IpAddr>) -> Requester {
         match by.account() {
-            Some(account) => Requester::account(account),
-            None if by.is_admin() => Requester::admin(),
-            None => Requester::guest(address),
+            None if by.is_admin() => Requester::AdminKey,
+            account => Requester::new(account, address),
         }
     }
 
@@ -159,7 +159,7 @@ impl Reviews {
 
 /// The job that does the queue's next review.
 fn next_in(queue: &Queue, at: Moment) -> StoredJob {
-    let requester = queue.requester.clone();
+    let requester = queue.requester;
     if queue.is_batch {
         ReviewBatch(requester).due_at(at)
     } else {

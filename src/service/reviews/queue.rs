@@ -11,8 +11,9 @@ use crate::service::search::{Matches, SearchResult};
 use crate::service::{Result, ServiceError, StoredGame, Transaction};
 use crate::store::games::{Filter, GameKey};
 use crate::store::log::Entry;
+use crate::store::requester::Requester;
 use crate::store::reviews::performances;
-use crate::store::reviews::queue::{self, Queue, Request, Requester};
+use crate::store::reviews::queue::{self, Queue, Request};
 
 /// A caller's further single reviews join its batch, so a script that sends hundreds counts as one.
 const MOST_SINGLE: usize = 10;
@@ -55,7 +56,7 @@ impl Reviews {
             return Ok(());
         }
         let mut queue = Queue {
-            requester: requester.clone(),
+            requester: *requester,
             is_batch: false,
         };
         queue.is_batch = queue.length(tx).await? >= MOST_SINGLE;

@@ -1,4 +1,4 @@
-//! Holds a caller to the table of rights: their token, its scopes, the rate limit and the server's keys.
+//! Checks a caller against the table of rights: their token, its scopes, the rate limit and the server's keys.
 
 use super::{Gate, Limit, NEEDS_ACCOUNT, Right, Rule};
 use crate::domain::account::AccountName;

@@ -1,5 +1,5 @@
-//! Who may do what. [`Right::rule`] is the one table that decides it, and [`Right::scope`] is its
-//! column for an account's token that has only some of the account's rights.
+//! Who may do what. [`Right::rule`] is the one table that decides it. [`Right::scope`] names the scope that an
+//! account's token needs for each right.
 
 mod admission;
 
@@ -7,6 +7,7 @@ use super::Result;
 use super::ServiceError::{Forbidden, Unauthorized};
 use super::identity::{Bearer, Identity};
 use crate::domain::account::AccountName;
+use crate::domain::challenge;
 use crate::domain::game::{Game, Header, ImportId};
 use crate::domain::rules::Side;
 use crate::domain::scope::Scope;
@@ -43,6 +44,8 @@ pub enum Right<'a> {
     AskForRematch,
     Challenge,
     AnswerChallenge,
+    /// Read why a player declined or cancelled it.
+    ReadReason(&'a challenge::Challenge),
     ReadMessages(&'a Game),
     /// Send a message in this game, or mute it.
     WriteMessages(&'a Game),
@@ -77,8 +80,8 @@ pub enum Right<'a> {
     ImportGames,
     ListImports,
     ReadImport(&'a Import),
-    KeepImport(&'a Import),
-    KeepGame(&'a Header),
+    ManageImport(&'a Import),
+    ManageGame(&'a Header),
     /// Ask for an edit. One of the next two rights is checked once the game has been read.
     Edit,
     Correct(&'a Game),
@@ -160,7 +163,7 @@ impl Right<'_> {
             Right::ListImport(_)
                 | Right::ImportGames
                 | Right::ReadImport(_)
-                | Right::KeepImport(_)
+                | Right::ManageImport(_)
                 | Right::Edit
                 | Right::ReviewMany(Some(_))
         )
@@ -174,7 +177,7 @@ impl Right<'_> {
             Visit | ReadMetrics | Analyse | Animate | List | ListImport(_) | Browse => Scope::Read,
             AskWhoIsOnline | SeeWhoIsOnline | ListImports | ReadImport(_) => Scope::Read,
             SeeUnlisted(_) | ListUnlisted(..) | CountUnlisted(..) => Scope::Read,
-            ReadOwnAccount | ListOwnChallenges | SignOut => Scope::Read,
+            ReadOwnAccount | ListOwnChallenges | ReadReason(_) | SignOut => Scope::Read,
             // These take nothing from the caller's token.
             OpenAccount | SetUp | SignIn => Scope::Read,
             // Another right follows each of these, once the object has been read.
@@ -191,7 +194,7 @@ impl Right<'_> {
                 Scope::Play
             }
 
-            OpenImport | ImportGames | KeepImport(_) | KeepGame(_) => Scope::Archive,
+            OpenImport | ImportGames | ManageImport(_) | ManageGame(_) => Scope::Archive,
             Correct(_) | Annotate(_) | ReviewGame | ReviewMany(_) => Scope::Archive,
 
             CreateTournament | Enter(..) | Withdraw(..) | Direct(_) => Scope::Organise,
@@ -217,7 +220,7 @@ impl Right<'_> {
         let is_named = |name| is(AccountName::parse(name));
         let directs = |tournament: &Tournament| admin || is(tournament.organiser);
         let owns = |id: Option<ImportId>, owner| is(owner) || (id.is_some() && by.import() == id);
-        let keeps = |game: &Header| admin || owns(game.import, game.importer);
+        let manages = |game: &Header| admin || owns(game.import, game.importer);
         let sits = |game: &Game| game.state().seat_of(by.credentials()).is_some();
         let picks_out = |filter: &Filter, import: Option<&Import>| {
             let is_own = import.is_some_and(|import| owns(Some(import.id), import.account));
@@ -278,6 +281,11 @@ impl Right<'_> {
                 (Open, Granted, only(is_named(name), NEEDS_OWNER))
             }
 
+            ReadReason(challenge) => {
+                let need = "Only a challenge's two accounts and admins can read its reason.";
+                let is_party = by.account().is_some_and(|own| challenge.involves(own));
+                (Open, Free, only(admin || is_party, need))
+            }
             ReadMessages(game) => {
                 let need = "Only a game's two players and admins can read its messages.";
                 (Open, Free, only(admin || sits(game), need))
@@ -304,23 +312,23 @@ impl Right<'_> {
                 let need = "Imports are listed with an account's token, or the admin key.";
                 (Member, Every, only(admin || account, need))
             }
-            ReadImport(import) | KeepImport(import) => {
+            ReadImport(import) | ManageImport(import) => {
                 let need = "This takes the import's own token, the account that made it, or the admin key.";
                 let has_it = admin || owns(Some(import.id), import.account);
                 (Open, Free, only(has_it, need))
             }
-            Correct(game) if !game.is_imported() && (keeps(game.header()) || sits(game)) => {
+            Correct(game) if !game.is_imported() && (manages(game.header()) || sits(game)) => {
                 let why = "This game was played here, so its record stands. Only an imported game can be corrected.";
                 (Open, Free, Err(Forbidden(why)))
             }
-            Correct(game) => return KeepGame(game.header()).rule(by),
-            KeepGame(game) => {
+            Correct(game) => return ManageGame(game.header()).rule(by),
+            ManageGame(game) => {
                 let need = "A game is corrected with the token of its import, or the admin key.";
-                (Open, Free, only(keeps(game), need))
+                (Open, Free, only(manages(game), need))
             }
             Annotate(game) => {
                 let need = "A game is annotated with the token of a seat or of its import, or the admin key.";
-                (Open, Free, only(keeps(game.header()) || sits(game), need))
+                (Open, Free, only(manages(game.header()) || sits(game), need))
             }
             DeleteGame if by.bearer == Bearer::ApiKey => {
                 (Open, Free, Err(Unauthorized(NEEDS_ADMIN)))

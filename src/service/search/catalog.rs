@@ -1,4 +1,5 @@
-//! This server's copy of every game's card: the stored blocks, and over them the games that those are behind on.
+//! This server's copy of every game's card. It has the stored blocks, and newer cards for the games that have
+//! changed since their block was built.
 
 use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroU32;

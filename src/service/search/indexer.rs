@@ -1,4 +1,5 @@
-//! Builds the stored blocks of the search index, in the time that play and imports leave.
+//! Builds the stored blocks of the search index in the background. While moves or imports are being written, it
+//! rests between blocks.
 
 use std::cmp::Reverse;
 use std::sync::Arc;

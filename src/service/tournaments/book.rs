@@ -1,4 +1,4 @@
-//! Checks where a new tournament's games are to start.
+//! Checks a new tournament's starting positions.
 
 use crate::domain::game::{Invalid, Start};
 use crate::domain::rules::{PositionError, StartError};

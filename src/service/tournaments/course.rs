@@ -1,7 +1,8 @@
-//! Carries out a step, with all that then falls due. A round's pairings and its games are one commit.
+//! Applies a change to a tournament, and then whatever that makes due, such as the next round. A round's pairings
+//! and its games are stored in one transaction.
 //!
-//! Pairing a large Swiss can take seconds, so after the start only the job `AdvanceTournament` does it. No caller
-//! can then lose a round by hanging up, or have one paired twice by asking again.
+//! Pairing a large Swiss can take seconds, so after the start only the job `AdvanceTournament` does it. A caller
+//! therefore cannot lose a round by hanging up, or have it paired twice by retrying.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,14 +17,15 @@ use crate::domain::tournament::{Pairing, Tournament, TournamentStatus};
 use crate::service::games::create::new_id;
 use crate::service::games::play::{Intent, change};
 use crate::service::hub::Topic;
-use crate::service::jobs::{AdvanceTournament, Job, NoRoom, PlayBotGame, Room};
+use crate::service::jobs::{AdvanceTournament, Job, NoRoom, PlayBotGame, Room, owner_key};
 use crate::service::threads::PAIRINGS;
 use crate::service::{
-    Identity, Owner, Result, Right, ServiceError, Transaction, idempotency, ratings,
-    spawn_blocking, spawn_blocking_if_long,
+    Identity, Result, Right, ServiceError, Transaction, idempotency, ratings, spawn_blocking,
+    spawn_blocking_if_long,
 };
 use crate::store::log::Entry;
 use crate::store::receipts::RequestKey;
+use crate::store::requester::Requester;
 use crate::store::tournaments;
 
 /// Each loses only to a change that was stored meanwhile.
@@ -178,7 +180,7 @@ impl Tournaments {
             .then_some(now)
             .or(after.due_at())
             .or(lacks_room.then(|| now.plus_ms(LOOK_FOR_ROOM_MS)));
-        if !after.is_as_far_as(before) {
+        if !after.is_unchanged_from(before) {
             after.version += 1;
         } else if !matches!(step, Step::Advance) || due_at.is_none() {
             // Otherwise the job came too early, and is put again.
@@ -222,7 +224,12 @@ impl Tournaments {
             .iter()
             .any(|entrant| entrant.player.bot().is_some())
         {
-            room = Room::of(&*self.db, PlayBotGame::KIND.name, owner(tournament).share).await?;
+            room = Room::of(
+                &*self.db,
+                PlayBotGame::KIND.name,
+                owner_key(owner(tournament)),
+            )
+            .await?;
         }
         let is_slow = is_slow_to_pair(tournament);
         let (may_pair, round, pairings) = (
@@ -316,6 +323,6 @@ fn is_slow_to_pair(tournament: &Tournament) -> bool {
     tournament.plan.format.is_swiss() && tournament.entrants.len() > QUICKLY_PAIRED
 }
 
-fn owner(tournament: &Tournament) -> Owner {
-    Owner::new(tournament.organiser, None)
+fn owner(tournament: &Tournament) -> Requester {
+    Requester::new(tournament.organiser, None)
 }

@@ -41,7 +41,7 @@ impl Tournaments {
                 let step = if is_own && !by.has(Right::Direct(tournament)) {
                     Step::Join(player)
                 } else {
-                    Step::Admit(player)
+                    Step::Admit(player, by)
                 };
                 (step, player.account())
             }
@@ -52,10 +52,7 @@ impl Tournaments {
             Who::Number(_) => {
                 by.check(Right::Direct(tournament))?;
                 let entrant = &tournament.entrants[tournament.find(&who)?];
-                if entrant.has_withdrawn() {
-                    by.check(Right::Enter(tournament, entrant.player))?;
-                }
-                (Step::Readmit(who), entrant.player.account())
+                (Step::Readmit(who, by), entrant.player.account())
             }
         };
         if let Some(account) = account.filter(|&account| by.account() != Some(account)) {

@@ -1,4 +1,4 @@
-//! Reads tournaments, each version once.
+//! Loads tournaments, and caches each version so that it is read only once.
 
 use std::sync::{Arc, OnceLock};
 

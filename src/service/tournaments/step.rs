@@ -6,16 +6,16 @@ use crate::domain::game::Moment;
 use crate::domain::tournament::{
     GuestEdit, PlanEdit, Player, ResultEntry, Tournament, Who, Withdrawal,
 };
-use crate::service::{Identity, Result};
+use crate::service::{Identity, Result, Right};
 use crate::store::{accounts, ratings};
 
 #[derive(Clone)]
 pub enum Step {
     Join(Player),
     /// An entry by the organiser, who may also let back one who was removed.
-    Admit(Player),
+    Admit(Player, Identity),
     AdmitGuest(String, Option<f64>),
-    Readmit(Who),
+    Readmit(Who, Identity),
     EditGuest(Who, GuestEdit),
     Leave(Who, Withdrawal),
     /// With no score, the request for that round is taken back.
@@ -47,12 +47,22 @@ impl Tournaments {
                 let rating = self.rating_of(tournament, player).await?;
                 tournament.join(player, rating)
             }
-            Step::Admit(player) => {
+            Step::Admit(player, by) => {
+                if only_lifts_bar(tournament, player, by)? {
+                    return Ok(Some(Consequences::default()));
+                }
                 let rating = self.rating_of(tournament, player).await?;
                 tournament.admit(player, rating)
             }
             Step::AdmitGuest(ref name, rating) => tournament.admit_guest(name, rating),
-            Step::Readmit(ref who) => tournament.readmit(who),
+            Step::Readmit(ref who, by) => {
+                let entrant = &tournament.entrants[tournament.find(who)?];
+                let (player, is_out) = (entrant.player, entrant.has_withdrawn());
+                if is_out && only_lifts_bar(tournament, player, by)? {
+                    return Ok(Some(Consequences::default()));
+                }
+                tournament.readmit(who)
+            }
             Step::EditGuest(ref who, ref edit) => tournament.edit_guest(who, edit),
             Step::Leave(ref who, why) => tournament.leave(who, why),
             Step::Bye {
@@ -102,4 +112,16 @@ impl Tournaments {
         let known = ratings::of(&*self.db, account.as_slice()).await?;
         Ok(account.map(|account| known.value(account, tournament.plan.terms.kind)))
     }
+}
+
+/// Letting in a barred account only lifts the bar, since the account must join by itself.
+///
+/// The right is checked here, on the version that is changed. Otherwise one of two requests that
+/// arrive together could lift the bar, and the other enter the account.
+fn only_lifts_bar(tournament: &mut Tournament, player: Player, by: Identity) -> Result<bool> {
+    by.check(Right::Enter(tournament, player))?;
+    let Some(account) = player.account() else {
+        return Ok(false);
+    };
+    Ok(tournament.unbar(account)? && by.account() != Some(account))
 }

@@ -1,4 +1,4 @@
-//! Stores the setup that an edit changed. The edit's event must have won in the same transaction.
+//! Stores the setup that an edit changed. The edit's event must have been appended in the same transaction.
 
 use super::{GameKey, Likeness, remember, terms};
 use crate::domain::game::Game;

@@ -1,4 +1,4 @@
-//! Which games a list or an export takes, and as much of that as SQL over `games g` can tell.
+//! The filter of a list or an export, and the part of it that SQL can apply to `games g`.
 
 use std::ops::RangeInclusive;
 

@@ -1,4 +1,5 @@
-//! Stores games in which an account was renamed or erased. Their events must have won in the same transaction.
+//! Stores games in which an account was renamed or erased. Their events must have been appended in the same
+//! transaction.
 
 use std::collections::{BTreeSet, HashMap};
 

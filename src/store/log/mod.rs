@@ -1,5 +1,5 @@
-//! The change log. An entry is written in the transaction that causes it, which takes no lock, so no
-//! move waits. One server at a time then numbers the pending entries, which gives them one order.
+//! The change log. An entry is written in the transaction that causes it, without a lock, so no move has to wait.
+//! One server at a time then numbers the pending entries, so all servers see the same order.
 
 mod entry;
 

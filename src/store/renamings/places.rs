@@ -5,7 +5,7 @@ use crate::domain::game::{Renaming, TournamentId};
 use crate::store::Result;
 use crate::store::db::{Db, Statement, Transaction};
 use crate::store::games::GameKey;
-use crate::store::reviews::queue::Requester;
+use crate::store::requester::Requester;
 use crate::store::shapes::tournament::mention;
 
 /// Live games wait for one such statement at most.
@@ -27,7 +27,7 @@ enum Fate {
 
 /// A column that holds names as they were chosen.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct NameColumn {
     table: &'static str,
     column: &'static str,
     /// Together with `column`, these tell the rows apart.
@@ -35,8 +35,13 @@ pub struct Place {
     fate: Fate,
 }
 
-const fn place(table: &'static str, column: &'static str, key: &'static str, fate: Fate) -> Place {
-    Place {
+const fn place(
+    table: &'static str,
+    column: &'static str,
+    key: &'static str,
+    fate: Fate,
+) -> NameColumn {
+    NameColumn {
         table,
         column,
         key,
@@ -44,7 +49,7 @@ const fn place(table: &'static str, column: &'static str, key: &'static str, fat
     }
 }
 
-pub const IN_CHANGE_LOG: [Place; 2] = [
+pub const IN_CHANGE_LOG: [NameColumn; 2] = [
     place(
         "change_log",
         "first_account",
@@ -59,7 +64,7 @@ pub const IN_CHANGE_LOG: [Place; 2] = [
     ),
 ];
 
-pub const ELSEWHERE: [Place; 12] = [
+pub const ELSEWHERE: [NameColumn; 12] = [
     place("tokens", "account", "token_hash", Fate::Deleted),
     place("presences", "account", "server", Fate::AlwaysDeleted),
     place("sightings", "account", "seen_at", Fate::AlwaysDeleted),
@@ -79,7 +84,7 @@ pub const ELSEWHERE: [Place; 12] = [
     place("admin_log", "account", "number", Fate::Anonymous),
 ];
 
-impl Place {
+impl NameColumn {
     /// The rows with the old name.
     fn rows(self, renaming: &Renaming) -> Statement {
         let from = Statement::new(" FROM ").sql(self.table).sql(" WHERE ");
@@ -182,17 +187,11 @@ pub async fn hand_over_requests(
          SELECT ?, game_key, is_batch, is_by_id, queued_at FROM review_requests \
          WHERE requester = ? AND game_key IN ? ON CONFLICT DO NOTHING",
     );
-    tx.run(
-        insert
-            .bind(new.clone())
-            .bind(old.clone())
-            .list(keys.to_vec())
-            .by_index(),
-    )
-    .await?;
+    tx.run(insert.bind(*new).bind(*old).list(keys.to_vec()).by_index())
+        .await?;
     let delete =
         Statement::new("DELETE FROM review_requests WHERE requester = ? AND game_key IN ?");
-    tx.run(delete.bind(old.clone()).list(keys.to_vec()))
+    tx.run(delete.bind(*old).list(keys.to_vec()))
         .await
         .map(drop)
 }
@@ -204,9 +203,7 @@ pub async fn rewrite_runs(
     new: Option<&Requester>,
 ) -> Result<()> {
     let update = Statement::new("UPDATE review_runs SET requester = ? WHERE requester = ?");
-    tx.run(update.bind(new.cloned()).bind(old.clone()))
-        .await
-        .map(drop)
+    tx.run(update.bind(new.copied()).bind(*old)).await.map(drop)
 }
 
 /// Has the jobs that count against one owner count against another, or none.

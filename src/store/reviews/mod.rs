@@ -14,7 +14,7 @@ use super::games::GameKey;
 use crate::domain::game::{Damaged, GameId};
 use crate::domain::review::{Evaluation, LINE_PLIES, Proof, ReviewStatus};
 use crate::domain::rules::{MoveText, Side};
-use queue::Requester;
+use crate::store::requester::Requester;
 
 /// By the id, because after a restore the key may be another game's.
 const OF_GAME: &str = " WHERE game_key = (SELECT game_key FROM games WHERE id = ?)";

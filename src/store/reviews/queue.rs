@@ -3,46 +3,13 @@
 //! A review that is queued or running has a request from each caller who wants it, and goes when the last is cancelled.
 
 use std::collections::{HashMap, HashSet};
-use std::net::IpAddr;
 
 use super::key_list;
-use crate::domain::account::AccountName;
 use crate::domain::game::{GameId, Moment};
 use crate::store::Result;
-use crate::store::db::{Column, Db, Row, Source, Statement, Transaction, Value};
+use crate::store::db::{Db, Row, Source, Statement, Transaction};
 use crate::store::games::GameKey;
-
-/// Whose a queue is.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Requester(String);
-
-stored_as!(Requester as Text, |name| name.0.clone(), |name| Some(
-    Requester(name)
-));
-
-impl Requester {
-    pub fn account(name: AccountName) -> Requester {
-        Requester(format!("account {name}"))
-    }
-
-    pub fn admin() -> Requester {
-        Requester("admin".into())
-    }
-
-    pub fn guest(address: Option<IpAddr>) -> Requester {
-        Requester(address.map_or("unknown".into(), |address| format!("guest {address}")))
-    }
-
-    pub fn parse(text: &str) -> Option<Requester> {
-        let sort = text.split(' ').next()?;
-        let is_known = ["account", "admin", "guest", "unknown"].contains(&sort);
-        is_known.then(|| Requester(text.into()))
-    }
-
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-}
+use crate::store::requester::Requester;
 
 /// Each requester has one queue for single reviews, and one for batches.
 #[derive(Clone, Debug)]
@@ -54,7 +21,7 @@ pub struct Queue {
 impl Queue {
     pub(super) fn requests(&self) -> Statement {
         Statement::new(" q.requester = ? AND q.is_batch = ?")
-            .bind(self.requester.clone())
+            .bind(self.requester)
             .bind(self.is_batch)
     }
 
@@ -88,7 +55,7 @@ impl Queue {
              SELECT ?, game_key, ?, ?, ? FROM review_runs WHERE game_key IN ? \
              ON CONFLICT (requester, game_key) DO UPDATE SET is_batch = excluded.is_batch, is_by_id = excluded.is_by_id",
         );
-        let requests = requests.bind(self.requester.clone()).bind(self.is_batch);
+        let requests = requests.bind(self.requester).bind(self.is_batch);
         let requests = requests.bind(request.is_by_id).bind(request.at);
         tx.run(requests.list(keys.to_vec())).await.map(drop)
     }
@@ -110,7 +77,7 @@ pub async fn is_in_batch(
 ) -> Result<Option<bool>> {
     let select =
         Statement::new("SELECT is_batch FROM review_requests WHERE requester = ? AND game_key = ?");
-    let rows = tx.run(select.bind(requester.clone()).bind(key)).await?;
+    let rows = tx.run(select.bind(*requester).bind(key)).await?;
     rows.first().map(|row| row.get("is_batch")).transpose()
 }
 
@@ -124,10 +91,7 @@ pub async fn is_settled(
         "SELECT game_key FROM performances p WHERE game_key = ? AND is_outdated = 0 AND NOT EXISTS \
          (SELECT 1 FROM review_runs r WHERE r.game_key = p.game_key AND r.status = 'failed' AND r.requester = ?)",
     );
-    Ok(!tx
-        .run(select.bind(key).bind(requester.clone()))
-        .await?
-        .is_empty())
+    Ok(!tx.run(select.bind(key).bind(*requester)).await?.is_empty())
 }
 
 /// The games that one requester has asked for, or else anyone.
@@ -147,7 +111,7 @@ pub async fn requested(
 
 fn whose(joint: &'static str, requester: Option<&Requester>) -> Statement {
     match requester {
-        Some(name) => (Statement::new(joint).sql(" requester = ?")).bind(name.clone()),
+        Some(name) => (Statement::new(joint).sql(" requester = ?")).bind(*name),
         None => Statement::default(),
     }
 }

@@ -55,7 +55,7 @@ pub async fn begin(
         "UPDATE review_runs SET run = ?, status = 'running', requester = ?, is_batch = ?, engine = ?, \
          findings = CASE WHEN engine = ? THEN findings ELSE '' END WHERE game_key = ?",
     );
-    let update = update.bind(run.number).bind(queue.requester.clone());
+    let update = update.bind(run.number).bind(queue.requester);
     let update = update.bind(queue.is_batch).bind(engine.as_str());
     tx.run(update.bind(engine).bind(run.key)).await?;
     Ok(Some(run))

@@ -1,4 +1,4 @@
-//! The terms of a game that is yet to be, and the rest of a challenge.
+//! The stored form of a future game's terms, and of a challenge's other details.
 
 use std::ops::RangeInclusive;
 

@@ -1,4 +1,4 @@
-//! What no query asks of a tournament.
+//! The parts of a tournament that are stored as JSON, because no query filters by them.
 
 use std::str::FromStr;
 
@@ -226,23 +226,33 @@ struct ProgressShape {
     finished_at: Option<i64>,
     #[serde(default)]
     removed: Vec<AccountShape>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    barred: Vec<AccountShape>,
     #[serde(default)]
     corrections: Vec<CorrectionShape>,
     #[serde(default)]
     swaps_last_rounds: bool,
 }
 
+fn write_accounts(accounts: &[AccountName]) -> Vec<AccountShape> {
+    let players = accounts.iter().copied().map(Player::Account);
+    players.map(AccountShape::new).collect()
+}
+
+/// Leaves out the accounts that have been erased.
+fn read_accounts(shapes: &[AccountShape]) -> Vec<AccountName> {
+    let account = |shape: &AccountShape| read_account(&shape.name).ok()?.account();
+    shapes.iter().filter_map(account).collect()
+}
+
 pub fn write_progress(tournament: &Tournament) -> String {
-    let removed = tournament.removed_early.iter().copied();
     to_json(&ProgressShape {
         seed: tournament.seed,
         reason: tournament.reason.clone(),
         round: tournament.round,
         entrants: tournament.entrants.iter().map(EntrantShape::new).collect(),
-        removed: removed
-            .map(Player::Account)
-            .map(AccountShape::new)
-            .collect(),
+        removed: write_accounts(&tournament.removed_early),
+        barred: write_accounts(&tournament.barred),
         corrections: tournament
             .corrections
             .iter()
@@ -258,7 +268,6 @@ pub fn write_progress(tournament: &Tournament) -> String {
 /// The `rest` with what the JSON holds.
 pub fn read_progress(json: &str, rest: Tournament) -> Result<Tournament, Damaged> {
     let shape: ProgressShape = from_json("progress", json)?;
-    let removed = shape.removed.iter();
     let corrections = shape.corrections.into_iter().map(CorrectionShape::read);
     Ok(Tournament {
         seed: shape.seed,
@@ -269,9 +278,8 @@ pub fn read_progress(json: &str, rest: Tournament) -> Result<Tournament, Damaged
             .into_iter()
             .map(EntrantShape::read)
             .collect::<Result<_, _>>()?,
-        removed_early: Vec::from_iter(
-            removed.filter_map(|one| read_account(&one.name).ok()?.account()),
-        ),
+        removed_early: read_accounts(&shape.removed),
+        barred: read_accounts(&shape.barred),
         corrections: corrections.collect::<Result<_, _>>()?,
         swaps_last_rounds: shape.swaps_last_rounds,
         started_at: shape.started_at.map(Moment),

@@ -34,24 +34,29 @@ use upload::Upload;
 #[derive(Clone, Copy, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct ImportParams {
-    /// Store the games as unlisted.
+    /// If true, the games are left out of public lists and exports.
     #[serde(default, deserialize_with = "params::flag")]
     unlisted: Option<bool>,
-    /// The encoding of the games that are not UTF-8, such as `windows-1251`. Without it, one is guessed for the file.
+    /// The encoding of any text that is not UTF-8, such as `windows-1251`. Without this, the server guesses
+    /// one for each file.
     #[serde(default, deserialize_with = "encoding")]
     #[param(value_type = Option<String>)]
     encoding: Option<&'static Encoding>,
-    /// The body is part of a file that goes on, so a last game with no result is not truncated.
+    /// Set this to true if the body is only a part of a file. Its last game is then not taken to be cut off
+    /// if it has no result.
     #[serde(default, deserialize_with = "params::flag")]
     continues: Option<bool>,
-    /// Adds to this earlier import. It takes that import's token, its account's, or the admin key.
+    /// Adds the games to the earlier import with this id. Send the import token, a token of the account
+    /// that owns the import, or the admin key.
     #[param(value_type = Option<String>)]
     #[serde(default, deserialize_with = "filter::import")]
     import: Option<ImportId>,
-    /// A stored game with a record's id and moves takes its names, tags and annotations, if the caller is its owner.
+    /// If true, a game with the id and the moves of a stored game updates that game's names, tags and
+    /// annotations. You must own the stored game.
     #[serde(default, deserialize_with = "params::flag")]
     replace: Option<bool>,
-    /// A record with a stored game's start, moves, result, players and year counts as a duplicate.
+    /// If true, a game counts as a duplicate when a stored game has the same start, moves, result, players
+    /// and year, even if other details differ.
     #[serde(default, deserialize_with = "params::flag")]
     merge: Option<bool>,
 }
@@ -65,12 +70,16 @@ fn encoding<'de, D: Deserializer<'de>>(from: D) -> params::Parsed<'de, D, &'stat
 
 /// Import finished games
 ///
-/// The body is PGN or the NDJSON of an export, up to 64 MiB and 500,000 games. It may be packed
-/// as gzip, zstd, bzip2 or zip; the limit then holds for the unpacked text. Each game is stored
-/// whole or rejected alone, and a file is safe to send again. With curl, use `--data-binary @FILE`:
-/// `-d` drops the line ends.
+/// The body is PGN, or the NDJSON of an export. It may be compressed with gzip, zstd, bzip2 or zip, and may
+/// hold up to 64 MiB of unpacked text and 500,000 games. With curl, use `--data-binary @FILE`, because `-d`
+/// drops the line ends.
 ///
-/// A repeat with the same `Idempotency-Key` finishes the same import, and gives its token again.
+/// A faulty game is rejected, and the others are still stored. Duplicates are not stored, so it is safe to
+/// send a file again. Keep the import token in the answer, which lets you correct the games or undo the
+/// import.
+///
+/// If the connection is lost, a retry with the same `Idempotency-Key` finishes the same import, and gives
+/// its token again.
 #[utoipa::path(
     tag = "Archive",
     security((), ("bearer" = [])),
@@ -100,7 +109,7 @@ pub async fn import_games(
         None => None,
     };
     if let Some(import) = &existing {
-        by.check(Right::KeepImport(import))?;
+        by.check(Right::ManageImport(import))?;
     }
     let (body, _share) =
         body::read(&allowance, &request, payload.into_inner(), body::IMPORT).await?;

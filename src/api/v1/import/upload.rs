@@ -59,7 +59,7 @@ impl Upload {
                 count += 1;
                 match &mut entry {
                     _ if count > MAX_GAMES => {
-                        return too_large(format!("An import may hold {MAX_GAMES} games."));
+                        return too_large(format!("An import may hold at most {MAX_GAMES} games."));
                     }
                     Entry::Json { text, .. } if count == 1 => check_first_line(text)?,
                     Entry::Json { .. } => {}

@@ -26,20 +26,12 @@ fn chess(fen: Option<&str>, time_control: Option<TimeControl>) -> Setup {
     Setup {
         later_notes: Default::default(),
         header: Header {
-            start: Choices::default().start(Kind::Chess, fen, 0).unwrap(),
             time_control,
-            unlisted: false,
-            tags: Tags::default(),
-            comment: None,
             played_on: None,
-            created_at: Moment(0),
-            import: None,
-            importer: None,
-            rated: false,
-            rematch_of: None,
-            drawn_start: None,
-            bars_giving_time: false,
-            tournament: None,
+            ..Header::new(
+                Choices::default().start(Kind::Chess, fen, 0).unwrap(),
+                Moment(0),
+            )
         },
         seats: PerSide::from_fn(|side| {
             Seat::new(

@@ -1,4 +1,4 @@
-//! What stands on a square, and what it reaches.
+//! Finds the piece on a square, and the squares that it attacks.
 
 use cozy_chess::{
     BitBoard, Board, Color, Piece, Square, get_between_rays, get_bishop_rays, get_king_moves,

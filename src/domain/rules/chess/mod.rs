@@ -36,14 +36,14 @@ use written::WrittenMove;
 pub const CHESS960: OptionSpec = OptionSpec {
     name: "chess960",
     values: Values::Switch { is_random: true },
-    description: "Chess960: without a position, one of the 960 starts is drawn.",
-    help: "one of the 960 starts",
+    description: "Plays Chess960. Unless you give a position, the start is a random one of the 960.",
+    help: "play Chess960, from a random one of its starting positions",
 };
 const AUTO_CLAIM: OptionSpec = OptionSpec {
     name: "auto_claim",
     values: Values::Switch { is_random: false },
-    description: "Ends the game at threefold repetition or fifty moves with no claim.",
-    help: "draw at threefold repetition or fifty moves with no claim",
+    description: "Ends the game in a draw at threefold repetition or fifty moves, without waiting for a claim.",
+    help: "end in a draw at threefold repetition or fifty moves, without waiting for a claim",
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -180,7 +180,7 @@ impl Rules for Chess {
         options: &[CHESS960, AUTO_CLAIM],
         refusals: &[illegal::REFUSALS],
         longest_move: "Qa1xb2#".len(),
-        move_format: "UCI, with SAN as its notation; a request may have either, or long algebraic.",
+        move_format: "An answer has UCI, such as `g1f3`. A request may also use SAN (`Nf3`) or long algebraic (`Ng1-f3`).",
         position_format: "FEN.",
         board_turns: true,
         block_size: None,
@@ -298,7 +298,7 @@ impl Rules for Chess {
             ),
             Detail(
                 "claimable_draw",
-                "`threefold_repetition` or `fifty_moves`, for the position as it stands.",
+                "The draw that the side to move can claim now: `threefold_repetition`, `fifty_moves` or null.",
                 DetailValue::Text(claimable_draw.map(Reason::name)),
             ),
         ]

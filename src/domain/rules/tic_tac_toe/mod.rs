@@ -18,19 +18,19 @@ const SIZE: OptionSpec = OptionSpec {
     name: "size",
     values: length(Some(*SIZES.start())),
     description: "The number of rows and of columns.",
-    help: "the board's side, from 3 to 19",
+    help: "the number of rows and of columns, from 3 to 19 [default: 3]",
 };
 const WIN_LENGTH: OptionSpec = OptionSpec {
     name: "win_length",
     values: length(None),
-    description: "The marks in a row that win: at most, and by default, the size.",
-    help: "the line that wins [default: the size]",
+    description: "How many marks in a row win. It cannot exceed `size`, which is also its default.",
+    help: "how many marks in a row win [default: the size]",
 };
 const EXACT_LENGTH: OptionSpec = OptionSpec {
     name: "exact_length",
     values: Values::Switch { is_random: false },
     description: "A line longer than `win_length` does not win, as is usual in gomoku.",
-    help: "a longer line does not win",
+    help: "a line longer than --win-length does not win",
 };
 
 const fn length(default: Option<u8>) -> Values {
@@ -214,7 +214,7 @@ impl Rules for TicTacToe {
         refusals: &[grid::REFUSALS],
         longest_move: "s19".len(),
         move_format: grid::MOVE_FORMAT,
-        position_format: "Rows from the top joined by `/`, then the side to move.",
+        position_format: "The rows from the top joined by `/`, then the side to move, as in `x.o/.x./... o`.",
         board_turns: false,
         block_size: None,
         has_centipawns: false,
@@ -332,7 +332,7 @@ impl Rules for TicTacToe {
         let line = DetailValue::list(self.winning_line());
         vec![Detail(
             "winning_line",
-            "The squares of one straight line.",
+            "The squares of one line that won the game, or null.",
             line,
         )]
     }

@@ -1,7 +1,8 @@
 //! Ultimate tic-tac-toe: nine plain grids and one turn. The cell played picks the opponent's board.
 
+mod small_board;
+
 use std::cmp::Ordering;
-use std::fmt;
 
 use strum::{VariantArray, VariantNames};
 
@@ -11,6 +12,7 @@ use super::{
     short_text,
 };
 use crate::domain::excerpt;
+pub use small_board::SmallBoard;
 
 pub const SIZE: u8 = 9;
 /// Sets of cells, and of boards, have a bit for each in reading order.
@@ -30,8 +32,8 @@ const SHAPE: &str = "nine rows joined by /, the side to move, and the board to p
 const TIEBREAK: OptionSpec = OptionSpec {
     name: "tiebreak",
     values: Values::OneOf(<Tiebreak as VariantNames>::VARIANTS),
-    description: "What decides when all boards close without a line.",
-    help: "what decides if there is no line",
+    description: "The result if all nine boards close and nobody has three in a line: a draw, or a win for the side that won more boards.",
+    help: "the result if nobody gets three boards in a line [default: draw]",
 };
 
 refusals! {
@@ -52,57 +54,6 @@ pub enum Tiebreak {
 impl Tiebreak {
     fn chosen(options: &Choices) -> Result<Tiebreak, StartError> {
         Ok(<Tiebreak as VariantArray>::VARIANTS[options.one_of(&TIEBREAK)?])
-    }
-}
-
-/// One of the nine small boards, numbered in reading order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SmallBoard(u8);
-
-impl SmallBoard {
-    pub fn all() -> impl Iterator<Item = SmallBoard> {
-        (0..9).map(SmallBoard)
-    }
-
-    pub fn index(self) -> usize {
-        self.0.into()
-    }
-
-    pub fn name(self) -> &'static str {
-        ["nw", "n", "ne", "w", "c", "e", "sw", "s", "se"][self.index()]
-    }
-
-    pub fn named(name: &str) -> Option<SmallBoard> {
-        SmallBoard::all().find(|board| board.name() == name)
-    }
-
-    /// The square of one of this board's cells, which count from 0 to 8 in reading order.
-    pub fn square(self, cell: u8) -> Square {
-        Square::at(
-            self.0 % 3 * 3 + cell % 3,
-            8 - (self.0 / 3 * 3 + cell / 3 % 3),
-        )
-    }
-
-    /// The board that a square is in, and its cell there.
-    pub fn locate(square: Square) -> (SmallBoard, u8) {
-        let (across, down) = (square.column(), 8 - square.row());
-        (
-            SmallBoard(down / 3 * 3 + across / 3),
-            down % 3 * 3 + across % 3,
-        )
-    }
-}
-
-/// As every sentence names it: "e" is also a column, and "right" reads as "correct".
-impl fmt::Display for SmallBoard {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let words = [
-            ["north-west", "north", "north-east"],
-            ["west", "centre", "east"],
-            ["south-west", "south", "south-east"],
-        ];
-        f.write_str(words.as_flattened()[self.index()])
     }
 }
 
@@ -262,7 +213,7 @@ impl Rules for Ultimate {
         refusals: &[grid::REFUSALS, REFUSALS],
         longest_move: "i9".len(),
         move_format: grid::MOVE_FORMAT,
-        position_format: "Rows from the top joined by `/`, the side to move, and the board to play in or `-`.",
+        position_format: "The nine rows from the top joined by `/`, then the side to move, then the small board to play in, or `-` for a free choice.",
         board_turns: false,
         block_size: Some(3),
         has_centipawns: false,
@@ -395,12 +346,12 @@ impl Rules for Ultimate {
         vec![
             Detail(
                 "active_board",
-                "The small board that must be played, from `nw` to `se`; null for a free choice.",
+                "The small board that the next move must be in, from `nw` to `se`. It is null for a free choice.",
                 DetailValue::Text(self.forced.map(SmallBoard::name)),
             ),
             Detail(
                 "boards",
-                "Three rows of small boards, each `x`, `o`, `d` for drawn or `.` for open.",
+                "The small boards as three rows from the top. Each is `x` or `o` if won, `d` if drawn, or `.` if open.",
                 DetailValue::List(Some(
                     self.boards().chunks(3).map(String::from_iter).collect(),
                 )),

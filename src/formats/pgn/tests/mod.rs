@@ -82,22 +82,7 @@ fn created(fen: Option<&str>, moves: &[&str]) -> Setup {
     };
     Setup {
         later_notes: Default::default(),
-        header: Header {
-            start: Choices::default().start(Kind::Chess, fen, 0).unwrap(),
-            time_control: None,
-            unlisted: false,
-            tags: Tags::default(),
-            comment: None,
-            played_on: Some(NOW.date()),
-            created_at: NOW,
-            import: None,
-            importer: None,
-            rated: false,
-            rematch_of: None,
-            drawn_start: None,
-            bars_giving_time: false,
-            tournament: None,
-        },
+        header: Header::new(Choices::default().start(Kind::Chess, fen, 0).unwrap(), NOW),
         seats: PerSide::from_fn(seat),
         opening: moves.iter().map(recorded).collect(),
         ending: None,

@@ -26,13 +26,13 @@ const CRAMPED_MOVES: usize = 2;
 const LIVELY_LOCKED_PAWNS: u32 = 2;
 const LIVELY_MOVES: usize = 16;
 
-/// Makes at most about `nodes` moves, and none unless one line of play raises a doubt.
+/// Makes at most about `nodes` moves, and none unless one line of play shows that a search is needed.
 pub fn prospect(board: &Board, winner: Color, nodes: u32) -> Prospect {
     if is_mated(board, !winner) {
         Prospect::Open
     } else if !can_mate(board, winner) {
         Prospect::Hopeless
-    } else if is_lively(board, winner) || !raises_doubt(board, winner) {
+    } else if is_lively(board, winner) || !needs_search(board, winner) {
         Prospect::Open
     } else {
         search(board, winner, nodes)
@@ -41,7 +41,7 @@ pub fn prospect(board: &Board, winner: Color, nodes: u32) -> Prospect {
 
 fn search(board: &Board, winner: Color, nodes: u32) -> Prospect {
     if nodes == 0 {
-        return Prospect::InDoubt;
+        return Prospect::NeedsSearch;
     }
     // With each position, whether its pieces' reach may differ from that of the one before.
     let mut unvisited = vec![(board.clone(), true)];
@@ -68,7 +68,7 @@ fn search(board: &Board, winner: Color, nodes: u32) -> Prospect {
             false
         });
         if spent > nodes {
-            return Prospect::InDoubt;
+            return Prospect::NeedsSearch;
         }
     }
     Prospect::Hopeless
@@ -105,7 +105,7 @@ fn is_lively(board: &Board, winner: Color) -> bool {
 }
 
 /// Plays one line that pushes pawns and avoids captures. If even that line ends or locks up, all may.
-fn raises_doubt(board: &Board, winner: Color) -> bool {
+fn needs_search(board: &Board, winner: Color) -> bool {
     let (mut board, mut quiet_plies) = (board.clone(), 0);
     let mut most_moves = [0; 2];
     while quiet_plies < TRIAL_PLIES {

@@ -37,10 +37,11 @@ export const settle = (id, verb) => json(`/challenges/${id}/${verb}`, { body: {}
  * A read that the server holds back until there is something to see, or for under a minute.
  * @param {string} path
  * @param {AbortSignal} signal
- * @param {{after?: number}} [since] The revision that is known already.
+ * @param {{after?: number, bearer?: string}} [options] `after` is the revision that is known already.
  */
-export const awaited = (path, signal, { after } = {}) =>
+export const awaited = (path, signal, { after, bearer } = {}) =>
   json(`${path}?wait_ms=55000${after === undefined ? "" : `&after=${after}`}`, {
+    bearer,
     signal: AbortSignal.any([signal, AbortSignal.timeout(65_000)]),
   });
 

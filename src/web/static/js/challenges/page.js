@@ -1,6 +1,6 @@
 /** @import { Challenge, Visit } from "../types.js" */
 import { json, pause, persist, sentenceOf } from "../api/http.js";
-import { awaited } from "../api/lobby.js";
+import { awaited, signed } from "../api/lobby.js";
 import { login } from "../storage.js";
 import { fill, h, notice, setTitle } from "../ui/dom.js";
 import { notifyButton } from "../ui/notify-button.js";
@@ -10,7 +10,7 @@ import { challengeButtons, challengeName, termsName } from "./item.js";
 export async function open({ id, signal }) {
   const element = h("div", { class: "dead-end" });
   /** @type {Challenge} */
-  let challenge = await json(`/challenges/${id}`);
+  let challenge = await json(`/challenges/${id}`, signed());
 
   function draw() {
     const { status, reason } = challenge;
@@ -39,7 +39,7 @@ export async function open({ id, signal }) {
 
   async function wait() {
     while (challenge.status === "open" && !signal.aborted) {
-      challenge = await persist(() => awaited(`/challenges/${id}`, signal), signal);
+      challenge = await persist(() => awaited(`/challenges/${id}`, signal, signed()), signal);
       // A server that is stopping answers at once.
       if (challenge.status === "open") await pause(500, signal);
       else draw();

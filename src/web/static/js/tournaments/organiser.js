@@ -155,13 +155,15 @@ export function organiserControls(current, show, refusal, untilOver, signal) {
     const who = number ? { number } : isByName ? { name } : { account, bot };
     const effect = `${afterLeaving(current())}${account ? " Only you can let them back in." : ""}`;
     const removal = () => confirm(`Remove ${shown}?`, "Remove", effect, () => ask("withdraw", who));
-    const mayReturn = !isOver(current()) && (!account || entrant.withdrawal !== "own");
+    const hasLeft = account && entrant.withdrawal === "own";
+    const mayReturn = !isOver(current()) && (!hasLeft || current().removed.includes(account));
+    const letIn = hasLeft ? "Allow to join" : "Let back in";
     return h(
       "div",
       { class: "changes" },
       isByName && link("Edit", shown, () => editEntrantDialog(id, entrant, show)),
       !withdrawn && !isOver(current()) && link("Remove", shown, removal),
-      withdrawn && mayReturn && link("Let back in", shown, () => ask("join", who)),
+      withdrawn && mayReturn && link(letIn, shown, () => ask("join", who)),
     );
   }
 
