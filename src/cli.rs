@@ -16,8 +16,9 @@ use crate::terminal::{self, Started};
 
 /// A referee and archive for tic-tac-toe, Ultimate tic-tac-toe and chess.
 ///
-/// With no command it serves. Each option is also an environment variable, and is read from a .env
-/// file in the working folder.
+/// With no command, it starts the server. You can give each server option as a flag, as an environment
+/// variable, or as a line of the file .env in the working folder. A flag wins over a variable, and a
+/// variable wins over the file.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]
 struct Cli {

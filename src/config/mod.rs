@@ -24,19 +24,25 @@ const DEFAULT_UCI_NODES: u64 = 1_000_000;
 #[derive(Args, Default)]
 #[command(next_help_heading = "Server options")]
 pub struct Settings {
-    /// sqlite://FILE or postgres://USER:PASSWORD@HOST/DATABASE [default: sqlite://plyboard.db]
+    /// The database, as sqlite://FILE or postgres://USER:PASSWORD@HOST/DATABASE [default:
+    /// sqlite://plyboard.db]
     #[arg(long, env = "DATABASE_URL", value_name = "URL", hide_env_values = true)]
     pub database_url: Option<String>,
 
-    /// The address to serve on; port 0 picks a free one [default: 127.0.0.1:8080]
+    /// The address and port to serve on. Port 0 picks a free port [default: 127.0.0.1:8080]
     #[arg(long, env = "PLYBOARD_LISTEN", value_name = "HOST:PORT")]
     pub listen: Option<String>,
 
-    /// Makes the server public at this address, such as https://games.example.org
+    /// The address that people use, such as https://games.example.org. Setting it makes the server public
+    ///
+    /// A public server answers to any host name, and to web pages on any site. A private one answers only
+    /// to IP addresses and local names, and refuses pages on other sites.
     #[arg(long, env = "PLYBOARD_PUBLIC_URL", value_name = "URL")]
     pub public_url: Option<String>,
 
-    /// A bearer key that may do all that an admin can, for scripts and for getting back in
+    /// A key that can do all that an admin can. Use it for scripts, or if every admin is locked out
+    ///
+    /// Other users of this machine can read a flag, so give keys in the environment or in .env.
     #[arg(
         long,
         env = "PLYBOARD_ADMIN_KEY",
@@ -45,7 +51,11 @@ pub struct Settings {
     )]
     pub admin_key: Option<String>,
 
-    /// The bearer key needed to create, import, list, export, analyse and start a review
+    /// A key that guests then need for costly calls, such as creating, listing or analysing games
+    ///
+    /// The costly calls are those that create, import, list, count, export, analyse or review games. An
+    /// account token can make them too. Opening an account also needs this key, or an admin. Without this
+    /// setting, anyone can do all of these.
     #[arg(
         long,
         env = "PLYBOARD_API_KEY",
@@ -54,40 +64,50 @@ pub struct Settings {
     )]
     pub api_key: Option<String>,
 
-    /// true shows strangers nothing but the sign-in, and leaves opening accounts to admins [default: false]
+    /// If true, visitors must sign in to see anything, and only an admin or the API key can open accounts
+    /// [default: false]
     #[arg(long, env = "PLYBOARD_MEMBERS_ONLY", value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
     pub members_only: Option<String>,
 
-    /// false turns off messages between players, and the reasons of declined or cancelled challenges [default: true]
+    /// If false, players cannot write to each other, or give a reason for declining or cancelling a
+    /// challenge [default: true]
     #[arg(long, env = "PLYBOARD_MESSAGES", value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
     pub messages: Option<String>,
 
-    /// The calls that the API key guards, per client address per minute; 0 for no limit [default: 300, loopback exempt]
+    /// How many costly calls one account or address may make in a minute. 0 means no limit [default: 300]
+    ///
+    /// By default, callers on loopback are exempt. If you set this, even to 300, it applies to them too.
     #[arg(long, env = "PLYBOARD_RATE_LIMIT", value_name = "CALLS")]
     pub rate_limit: Option<String>,
 
-    /// Addresses or networks, with commas between, whose X-Forwarded-For is believed; naming one makes
-    /// the server public [default: loopback]
+    /// The proxies whose X-Forwarded-For header is believed, such as 127.0.0.1,10.0.0.0/8 [default:
+    /// loopback]
+    ///
+    /// Name your proxy if it runs on another machine, or all its clients count as one. Naming a proxy also
+    /// makes the server public.
     #[arg(long, env = "PLYBOARD_TRUSTED_PROXIES", value_name = "LIST")]
     pub trusted_proxies: Option<String>,
 
-    /// Addresses or networks, with commas between, that webhooks may reach although they are not public
+    /// Private addresses or networks that webhooks may reach, such as 127.0.0.1,10.20.0.0/24
+    ///
+    /// Every account can then post to any port there. By default, webhooks reach only public addresses.
     #[arg(long, env = "PLYBOARD_WEBHOOK_NETWORKS", value_name = "LIST")]
     pub webhook_networks: Option<String>,
 
-    /// A UCI engine for chess analysis and review
+    /// A UCI engine to use for chess analysis and review in place of the built-in one, such as
+    /// /usr/games/stockfish
     #[arg(long, env = "PLYBOARD_UCI_ENGINE", value_name = "PATH")]
     pub uci_engine: Option<String>,
 
-    /// The nodes that it searches for each position of a review [default: 1000000]
+    /// How many nodes the UCI engine searches for each position of a review [default: 1000000]
     #[arg(long, env = "PLYBOARD_UCI_NODES", value_name = "NODES")]
     pub uci_nodes: Option<String>,
 
-    /// off, error, warn, info or debug; info logs each request [default: info]
+    /// How much to log: off, error, warn, info or debug. At info, each request is one line [default: info]
     #[arg(long, env = "PLYBOARD_LOG", value_name = "LEVEL")]
     pub log: Option<String>,
 
-    /// text or json [default: text]
+    /// The format of the log: text or json [default: text]
     #[arg(long, env = "PLYBOARD_LOG_FORMAT", value_name = "FORMAT")]
     pub log_format: Option<String>,
 }

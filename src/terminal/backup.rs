@@ -13,10 +13,10 @@ use crate::store::{self, Backup};
 
 #[derive(Args)]
 #[command(
-    after_help = "The server can go on running. For Postgres, this prints the pg_dump command to run, and fails."
+    after_help = "For a Postgres database, this makes no backup. It prints the pg_dump command to run instead, and exits with code 1."
 )]
 pub struct Arguments {
-    /// The file to write. Only its owner can read it
+    /// The file to write the backup to. Only you will be able to read it
     #[arg(value_name = "FILE")]
     file: PathBuf,
 
@@ -24,7 +24,7 @@ pub struct Arguments {
     #[arg(long)]
     force: bool,
 
-    /// The server's database [default: sqlite://plyboard.db]
+    /// The database to back up [default: sqlite://plyboard.db]
     #[arg(long, env = "DATABASE_URL", value_name = "URL", hide_env_values = true)]
     database_url: Option<String>,
 }

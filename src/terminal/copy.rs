@@ -12,14 +12,14 @@ use crate::store;
 
 #[derive(Args)]
 #[command(
-    after_help = "Each is sqlite://FILE or postgres://USER:PASSWORD@HOST/DATABASE, and no server may be using it."
+    after_help = "Give each database as sqlite://FILE or postgres://USER:PASSWORD@HOST/DATABASE. Stop every server that uses them first."
 )]
 pub struct Arguments {
-    /// The database to read. One from an earlier release is upgraded first, as a server would
+    /// The database to copy. If it is from an earlier release, it is upgraded first
     #[arg(value_name = "SOURCE")]
     from: String,
 
-    /// The database to fill. It must be empty; a SQLite file is created
+    /// The database to copy into, which must be empty. A missing SQLite file is created
     #[arg(value_name = "TARGET")]
     to: String,
 }

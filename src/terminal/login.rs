@@ -13,17 +13,19 @@ use crate::wire::AccountRequest;
 
 #[derive(Args)]
 #[command(
-    after_help = "It asks for the password, or reads it from a pipe. With --token and no NAME, it keeps that token."
+    after_help = "This asks for the password, or reads it from a pipe, and saves an account token in the data folder. \
+    Other commands then use that token. To save a token that you already have, give --token and no NAME."
 )]
+#[command(mut_arg("local", |flag| flag.hide(true)))]
 pub struct Arguments {
     /// The account's name
     name: Option<String>,
 
-    /// Open the account first
+    /// Open a new account with this name, and sign in to it
     #[arg(long)]
     new: bool,
 
-    /// The new account is for a program
+    /// Mark the new account as one that a program plays for
     #[arg(long, requires = "new")]
     bot: bool,
 
@@ -34,7 +36,7 @@ pub struct Arguments {
 pub fn sign_in(arguments: Arguments) -> Result<ExitCode, Error> {
     let target = &arguments.target;
     let server = target
-        .home()?
+        .home_of_account()?
         .ok_or_else(|| Error::Other("name the server with --server".into()))?;
     // Read first, so that a folder which cannot keep the token does not cost it.
     target.data_folder().and(target.logins())?;

@@ -1,4 +1,5 @@
-//! `plyboard logout`, which leaves nothing of one server to the next person at this terminal.
+//! `plyboard logout`. It removes all that is saved for one server, so the next person at this terminal finds
+//! nothing.
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -15,10 +16,12 @@ use crate::formats::prose::printable;
 
 #[derive(Args)]
 #[command(
-    after_help = "It forgets the account, and the seats and imports that you have on that server as a guest."
+    after_help = "This revokes the token that `plyboard login` saved, and forgets your seats and imports on that server. \
+    A guest cannot get those back, so the command asks first. With no --server, it signs out of the server that you signed in to last."
 )]
+#[command(mut_arg("local", |flag| flag.hide(true)))]
 pub struct Arguments {
-    /// Do not ask before a guest's seats and imports are forgotten
+    /// Do not ask before forgetting the seats and imports that you have as a guest
     #[arg(long)]
     yes: bool,
 
@@ -27,7 +30,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { yes, target }: Arguments) -> Result<ExitCode, Error> {
-    let home = target.home()?;
+    let home = target.home_of_account()?;
     let mut logins = target.logins()?.into_iter();
     let SavedLogin { server, login } = logins
         .find(|saved| Some(&saved.server) == home.as_ref())

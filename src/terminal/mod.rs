@@ -25,7 +25,7 @@ pub use local::{Started, Starter};
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Play in the terminal, on a server or with no set-up at all
+    /// Play a game in the terminal. It needs no server and no set-up
     Play(Box<play::Arguments>),
     /// Have a UCI engine or your own program play for an account
     Bot(Box<bot::Arguments>),
@@ -33,15 +33,15 @@ pub enum Command {
     Login(login::Arguments),
     /// Sign out of a server
     Logout(logout::Arguments),
-    /// Send PGN or NDJSON files to a server's archive
+    /// Add the games in PGN or NDJSON files to a server's archive
     Import(archive::import::Arguments),
     /// Save a server's games as NDJSON or PGN
     Export(Box<archive::export::Arguments>),
-    /// Find and explain the mistakes in a game, a file or a search
+    /// Have the engine find and explain the mistakes in finished games
     Review(Box<archive::review::Arguments>),
-    /// Save a consistent copy of a running server's SQLite database
+    /// Back up a SQLite database, even while its server is running
     Backup(backup::Arguments),
-    /// Copy a whole stopped database, between SQLite and Postgres too
+    /// Copy a database into an empty one, for example from SQLite to Postgres
     Copy(copy::Arguments),
 }
 

@@ -33,15 +33,15 @@ pub struct Target {
     #[arg(long, env = "PLYBOARD_API_KEY", hide_env_values = true)]
     key: Option<String>,
 
-    /// An account's token [default: the one from `plyboard login`]
+    /// The account token to use [default: the one that `plyboard login` saved for the server]
     #[arg(long, env = "PLYBOARD_TOKEN", hide_env_values = true)]
     token: Option<String>,
 
-    /// Use the games in the data folder, even if a server is named
+    /// Use the local games in the data folder, even if a server is named
     #[arg(long)]
     pub local: bool,
 
-    /// Where local games and seat tokens are kept [default: ~/.local/share/plyboard]
+    /// The folder that holds your local games and your tokens [default: ~/.local/share/plyboard]
     #[arg(long, env = "PLYBOARD_DATA_DIR", value_name = "FOLDER")]
     data_dir: Option<String>,
 }
@@ -88,6 +88,15 @@ impl Target {
             None if !self.local => Ok(self.logins()?.pop().map(|saved| saved.server)),
             named => Ok(named),
         }
+    }
+
+    /// The same for a command that needs an account. Such a command hides `--local` in its help.
+    pub fn home_of_account(&self) -> Result<Option<ServerUrl>, Error> {
+        if self.local {
+            let why = "this command needs an account on a server; leave out --local";
+            return Err(Error::Other(why.into()));
+        }
+        self.home()
     }
 
     /// The latest comes last.

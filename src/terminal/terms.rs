@@ -14,16 +14,17 @@ const MINUTE_MS: f64 = 60.0 * SECOND_MS;
 
 #[derive(Args, Default, PartialEq)]
 pub struct TermFlags {
-    /// Minutes each, plus seconds a move: 5+3, 10, 90s+1
+    /// Each side's time in minutes, plus the seconds added for each move, such as 5+3, 10 or 90s+1
     #[arg(long, value_name = "TIME", value_parser = time_and_increment)]
     clock: Option<(i64, i64)>,
 
-    /// Time for each move: 30s, 5m, 12h, 3d
+    /// A time limit for each move, in place of --clock, such as 30s, 5m, 12h or 3d
     #[arg(long, value_name = "TIME", conflicts_with = "clock")]
     #[arg(value_parser = |text: &str| milliseconds(text, SECOND_MS))]
     per_move: Option<i64>,
 
-    /// Where to start: FEN, or rows and the side to move as in "x.o/.x./... o"
+    /// The position to start from: a FEN in chess, or a grid's rows and the side to move, such as
+    /// "x.o/.x./... o"
     #[arg(long, visible_alias = "fen")]
     pub position: Option<String>,
 

@@ -20,19 +20,21 @@ const PART_BYTES: u64 = 1 << 20;
 #[derive(Args)]
 #[command(after_help = "With no --server or --local, the server is http://127.0.0.1:8080.")]
 pub struct Arguments {
-    /// PGN holds chess games only [default: pgn if FILE ends in .pgn, else ndjson]
+    /// The file format. PGN can hold only chess games [default: pgn if FILE ends in .pgn, and otherwise
+    /// ndjson]
     #[arg(long, ignore_case = true)]
     format: Option<Format>,
 
-    /// Write here, and not to standard output
+    /// The file to write [default: standard output]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
 
-    /// Add each game's finished review
+    /// Include each game's finished review
     #[arg(long)]
     review: bool,
 
-    /// played_on, or -played_on for the latest first
+    /// Sort by the day of play: played_on has the earliest first, and -played_on the latest [default: the
+    /// order in which they were stored]
     #[arg(long, value_name = "ORDER", allow_hyphen_values = true)]
     sort: Option<String>,
 
@@ -108,7 +110,7 @@ pub fn run(arguments: Arguments, starter: Starter) -> Result<ExitCode, Error> {
     if export.lacks_unlisted {
         writeln!(
             io::stderr(),
-            "Any unlisted games were left out: they take the admin key as --key, or --ids."
+            "Any unlisted games were left out. To get them, name them with --ids, or give the server's admin key as --key if it has one."
         )?;
     }
     Ok(ExitCode::SUCCESS)

@@ -11,82 +11,87 @@ use crate::terminal::kinds::{kind_names, side_names};
 #[derive(Args)]
 #[command(next_help_heading = "Filters")]
 pub struct Filters {
-    #[arg(long, help = listed(kind_names(), "or"))]
+    #[arg(long, help = format!("Only games of this kind: {}", listed(kind_names(), "or")))]
     kind: Option<String>,
-    /// waiting, active or finished
+    /// Only games with this status: waiting, active or finished
     #[arg(long)]
     status: Option<String>,
-    /// win, draw or none
+    /// Only games with this result: win, draw or none
     #[arg(long)]
     result: Option<String>,
-    #[arg(long, value_name = "SIDE", help = listed(side_names(Kind::ALL.into_iter().rev()), "or"))]
+    #[arg(long, value_name = "SIDE", help = winner_help())]
     winner: Option<String>,
-    /// How the game ended, such as checkmate
+    /// Only games that ended for this reason, such as checkmate
     #[arg(long)]
     reason: Option<String>,
-    /// Ids with commas between; finds unlisted games too
+    /// Only the games with these ids, separated by commas, even if they are unlisted
     #[arg(long)]
     pub ids: Option<String>,
-    /// May be repeated, and all must match
+    /// Only games with this PGN tag, such as Round:5. If you repeat the flag, all must match
     #[arg(long, value_name = "NAME:VALUE")]
     tag: Vec<String>,
-    /// The first day of play, such as 2026-03-01
+    /// Only games played on this day or later, such as 2026-03-01
     #[arg(long, value_name = "DATE")]
     since: Option<String>,
-    /// The last day of play
+    /// Only games played on this day or earlier
     #[arg(long, value_name = "DATE")]
     until: Option<String>,
-    /// A whole name, in any letter case
+    /// Only games of the player with this whole name, in any letter case
     #[arg(long, value_name = "NAME")]
     player: Option<String>,
-    /// Any part of a name
+    /// Only games of a player whose name contains this text
     #[arg(long, value_name = "TEXT")]
     player_contains: Option<String>,
-    /// The side that the player had
+    /// Only games in which that player had this side, such as white
     #[arg(long, value_name = "SIDE")]
     player_side: Option<String>,
-    /// win, loss or draw, for the player
+    /// Only games with this result for that player: win, loss or draw
     #[arg(long, value_name = "RESULT")]
     player_result: Option<String>,
-    /// Words of a name, in any order and whatever their accents
+    /// Only games of a player whose name has these words, whatever their order and accents
     #[arg(long, value_name = "WORDS")]
     player_like: Option<String>,
-    /// Words of the name of the player's opponent
+    /// Only games in which that player's opponent has these words in their name
     #[arg(long, value_name = "WORDS")]
     opponent: Option<String>,
-    /// Words of the Event tag
+    /// Only games whose Event tag has these words
     #[arg(long, value_name = "WORDS")]
     event: Option<String>,
-    /// An opening's code such as B90, or a range such as B20-B99
+    /// Only games whose opening has this code, such as B90, or is in this range, such as B20-B99
     #[arg(long, value_name = "CODE")]
     eco: Option<String>,
-    /// Words of an opening's name
+    /// Only games whose opening has these words in its name, such as najdorf
     #[arg(long, value_name = "WORDS")]
     opening: Option<String>,
-    /// A whole family of openings, such as "Indian Defense"
+    /// Only games in this family of openings, such as "Sicilian Defense"
     #[arg(long, value_name = "NAME")]
     family: Option<String>,
-    /// With --kind: games that reach this position
+    /// Only finished games that reach this position, which in chess is a FEN. It needs --kind
     #[arg(long, value_name = "POSITION")]
     position: Option<String>,
-    /// For both players
+    /// Only games in which both players had at least this rating
     #[arg(long, value_name = "RATING")]
     min_rating: Option<String>,
-    /// For both players
+    /// Only games in which both players had at most this rating
     #[arg(long, value_name = "RATING")]
     max_rating: Option<String>,
-    /// An account's games, and no guest's of that name
+    /// Only this account's games, and not those of a guest with the same name
     #[arg(long, value_name = "NAME")]
     account: Option<String>,
-    /// A tournament's games
+    /// Only the games of this tournament
     #[arg(long, value_name = "ID")]
     tournament: Option<String>,
-    /// The games that this import stored
+    /// Only the games that this import stored
     #[arg(long, value_name = "IMPORT")]
     pub import: Option<String>,
-    /// true or false: whether the game has a finished review
+    /// Only games that have a finished review (true), or that have none (false)
     #[arg(long, value_name = "BOOL")]
     pub reviewed: Option<String>,
+}
+
+fn winner_help() -> String {
+    let sides = side_names(Kind::ALL.into_iter().rev());
+    format!("Only games that this side won: {}", listed(sides, "or"))
 }
 
 impl Filters {

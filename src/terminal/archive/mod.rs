@@ -1,12 +1,13 @@
 //! A server's archive: whole files of games in and out, and their reviews.
 
+mod batches;
 mod earlier;
-mod entries;
 pub mod export;
 mod filters;
 pub mod import;
 pub mod review;
 pub mod tokens;
+mod upload;
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};

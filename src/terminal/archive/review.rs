@@ -19,7 +19,8 @@ use crate::terminal::target::{Target, USUAL_SERVER};
 use crate::terminal::{Error, Starter, say};
 use crate::wire::{ReviewCounts, insights_text};
 
-const EXAMPLES: &str = "With no --server or --local, the server is http://127.0.0.1:8080, except for a game that you played from here.
+const EXAMPLES: &str = "With no --server or --local, the server is http://127.0.0.1:8080.
+A game that you played from this terminal is reviewed on the server where you played it.
 Ctrl-C cancels the reviews that are still queued, and keeps those that are done.
 
 Examples:
@@ -37,19 +38,22 @@ static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// Games by their links or ids, or files, which are imported first [default: the games that pass the filters, or else your latest]
+    /// The links or ids of the games to review, or files of games, which are imported first
+    ///
+    /// If you give none, the games that match the filters are reviewed. With no filters either, it is the
+    /// game that you finished last.
     #[arg(value_name = "GAME|FILE")]
     subjects: Vec<PathBuf>,
 
-    /// Review one game again, even if it has a review
+    /// Review a single game again, even if it has a review
     #[arg(long)]
     force: bool,
 
-    /// List every mistake, in place of the score sheet or the insights
+    /// Print every mistake with its explanation, in place of the usual report
     #[arg(long)]
     mistakes: bool,
 
-    /// Keep the files' games out of lists and exports
+    /// Keep the games from the files out of public lists and exports
     #[arg(long)]
     unlisted: bool,
 

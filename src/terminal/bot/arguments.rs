@@ -11,12 +11,13 @@ use crate::terminal::target::Target;
 use crate::terminal::terms::{TermFlags, duration};
 
 const EXAMPLES: &str = "Examples:
-  plyboard bot --engine stockfish --option Hash=64
-  plyboard bot --engine stockfish --bot 3 --clock 1+1 --count 10
+  plyboard bot --engine /usr/games/stockfish --option Hash=64
+  plyboard bot --engine /usr/games/stockfish --bot 3 --clock 1+1 --count 10
   plyboard bot --command 'python3 my_bot.py' --kind ultimate --seek --rated --clock 5+3";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg("local", |flag| flag.hide(true)))]
 pub struct Arguments {
     #[command(flatten)]
     pub(super) player: Player,
@@ -31,23 +32,30 @@ pub struct Arguments {
 #[derive(Args)]
 #[command(group = ArgGroup::new("program").args(["engine", "command"]).required(true))]
 pub struct Player {
-    /// A UCI engine, which plays chess
+    /// The UCI chess engine that plays, such as /usr/games/stockfish
     #[arg(long, value_name = "PATH")]
     pub engine: Option<PathBuf>,
 
-    /// A program that reads each game as a line of JSON and prints a move
+    /// Your own program that plays, such as 'python3 my_bot.py'
+    ///
+    /// Whenever it is to move, the program gets the game as one line of JSON on standard input, and prints
+    /// its move as one line. The command is run without a shell.
     #[arg(long)]
     pub command: Option<String>,
 
-    /// Set one of the engine's options; may be repeated
+    /// Set one of the engine's options, such as Hash=64. You can repeat this flag
     #[arg(long = "option", value_name = "NAME=VALUE", conflicts_with = "command", value_parser = option)]
     pub options: Vec<(String, String)>,
 
-    /// The engine's time for each move [default: by the clock, or 1s without one]
+    /// A fixed time for each of the engine's moves, such as 2s [default: it follows the clock, or takes 1s
+    /// in a game without one]
     #[arg(long, value_name = "TIME", conflicts_with = "command", value_parser = duration)]
     pub move_time: Option<Duration>,
 
-    /// After this long an engine is told to move, and a program counts as hung. An engine also has this long to start
+    /// The longest that a move may take
+    ///
+    /// After this time, an engine is told to move at once, and your own program is restarted. An engine may
+    /// also take this long to start, and always at least 10s.
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = duration)]
     pub timeout: Duration,
 }
@@ -68,15 +76,20 @@ pub struct Policy {
     #[arg(long, value_name = "WHICH", default_value = "all", ignore_case = true)]
     pub accept: Accepted,
 
-    /// Accept challenges from these accounts alone
+    /// Accept challenges only from these accounts, separated by commas
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     pub from: Vec<String>,
 
-    /// Play these kinds alone; its own challenges are of the first [default: every kind, and chess]
+    /// Play only these kinds of game, separated by commas
+    ///
+    /// The games that the bot starts itself are of the first kind in the list. Without this flag, it
+    /// accepts every kind that it can play, and starts games of chess.
     #[arg(long = "kind", value_name = "KINDS", value_delimiter = ',', value_parser = kind)]
     pub kinds: Vec<Kind>,
 
-    /// Games at once, each with a process of its own; further games and challenges wait [default: no limit, and one that it starts itself]
+    /// Play at most this many games at once. Further games and challenges wait
+    ///
+    /// Without this flag, the bot accepts any number of games, but starts only one at a time itself.
     #[arg(long, value_name = "N")]
     pub games: Option<NonZeroUsize>,
 
@@ -84,19 +97,19 @@ pub struct Policy {
     #[arg(long, value_name = "N")]
     pub count: Option<NonZeroUsize>,
 
-    /// Challenge these accounts in turn
+    /// Start games by challenging these accounts in turn, separated by commas
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     pub challenge: Vec<String>,
 
-    /// Seek games against anyone
+    /// Start games by seeking any opponent who wants the same terms
     #[arg(long)]
     pub seek: bool,
 
-    /// Play the server's own bot at this level, with each side in turn
+    /// Start games against the server's bot at this level, from 1 to 8, playing each side in turn
     #[arg(long, value_name = "LEVEL")]
     pub bot: Option<i64>,
 
-    /// Make its own challenges rated; they need a clock
+    /// Make the games of --challenge or --seek rated. They need a clock
     #[arg(long, conflicts_with = "bot", requires = "opponent")]
     pub rated: bool,
 

@@ -21,7 +21,7 @@ const CHECK_EXISTS_EVERY: Duration = Duration::from_secs(60);
 pub struct GameThread {
     /// Otherwise it borrows one for each move.
     pub keeps_process: bool,
-    calls: Sender<Game>,
+    turns: Sender<Game>,
     stop: StopFlag,
     thread: JoinHandle<()>,
 }
@@ -33,7 +33,7 @@ impl GameThread {
         processes: Arc<ProcessPool>,
         keeps_process: bool,
     ) -> std::io::Result<GameThread> {
-        let ((calls, received), stop) = (mpsc::channel(), StopFlag::default());
+        let ((turns, received), stop) = (mpsc::channel(), StopFlag::default());
         let flag = stop.clone();
         let play = move || {
             let table = Table {
@@ -50,7 +50,7 @@ impl GameThread {
         };
         Ok(GameThread {
             keeps_process,
-            calls,
+            turns,
             stop,
             thread: thread::Builder::new().name("game".into()).spawn(play)?,
         })
@@ -58,7 +58,7 @@ impl GameThread {
 
     /// Hands it the game, when that calls for the account.
     pub fn call(&self, game: Game) {
-        let _ = self.calls.send(game);
+        let _ = self.turns.send(game);
     }
 
     /// It ends by itself only if its game is no longer on the server.
@@ -89,11 +89,11 @@ struct Table<'a> {
 }
 
 impl Table<'_> {
-    fn play(mut self, calls: &Receiver<Game>) {
+    fn play(mut self, turns: &Receiver<Game>) {
         if let Some(own) = &mut self.own {
             own.prepare();
         }
-        let finished = self.follow(calls);
+        let finished = self.follow(turns);
         let Some(own) = self.own.take() else { return };
         let is_told = !self.processes.is_engine();
         let finished = finished.filter(|game| is_told && self.catch_up(game).is_ok());
@@ -106,11 +106,11 @@ impl Table<'_> {
     }
 
     /// Gives the finished game, unless it was deleted or the bot is stopping.
-    fn follow(&mut self, calls: &Receiver<Game>) -> Option<Game> {
+    fn follow(&mut self, turns: &Receiver<Game>) -> Option<Game> {
         loop {
-            match calls.recv_timeout(CHECK_EXISTS_EVERY) {
+            match turns.recv_timeout(CHECK_EXISTS_EVERY) {
                 Ok(game) => {
-                    let latest = calls.try_iter().last().unwrap_or(game);
+                    let latest = turns.try_iter().last().unwrap_or(game);
                     if latest.summary.view.outcome.is_some() {
                         return Some(latest);
                     }

@@ -25,13 +25,9 @@ pub fn run(
         target,
     }: Arguments,
 ) -> Result<ExitCode, Error> {
-    let home = target
-        .home()?
-        .map_or(USUAL_SERVER.into(), |server| server.to_string());
-    let target = target.or(&home, None);
-    let server = target
-        .server()?
-        .ok_or_else(|| Error::Other("a bot plays on a server; leave out --local".into()))?;
+    let usual = || USUAL_SERVER.parse().expect("it is an address");
+    let server = target.home_of_account()?.unwrap_or_else(usual);
+    let target = target.or(&server.to_string(), None);
     let client = target.client(&server)?;
     let login = client.login().ok_or_else(|| {
         Error::Other(format!("a bot needs an account at {server}: set PLYBOARD_TOKEN, or run `plyboard login NAME --new --bot --server {server}`"))

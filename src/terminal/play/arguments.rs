@@ -23,19 +23,19 @@ pub struct Arguments {
     #[arg(value_name = "KIND", value_parser = subject, help = subject_help())]
     pub(super) subject: Option<Subject>,
 
-    /// Take the open seat of a game, by its link or id
+    /// Take the open seat of a game. GAME is its link or its id
     #[arg(long, value_name = "GAME")]
     pub(super) join: Option<GameLink>,
 
-    /// Go on with a game that you left [default: the latest]
+    /// Go on with a game that you left [default: the unfinished game that you opened last]
     #[arg(long, value_name = "GAME")]
     pub(super) resume: Option<Option<GameLink>>,
 
-    /// Watch a game, or step through a finished one [default: your latest]
+    /// Watch a game, or step through a finished one [default: your latest game]
     #[arg(long, visible_alias = "replay", value_name = "GAME")]
     pub(super) watch: Option<Option<GameLink>>,
 
-    /// Accept a challenge, by its id or its challenger's name [default: the oldest to you]
+    /// Accept a challenge, given by its id or its challenger's name [default: the oldest challenge to you]
     #[arg(long, value_name = "CHALLENGE")]
     pub(super) accept: Option<Option<String>>,
 
@@ -47,11 +47,12 @@ pub struct Arguments {
     #[arg(long, value_parser = |side: &str| Ok::<_, String>(side.trim().to_lowercase()))]
     pub(super) side: Option<String>,
 
-    /// Your name, as others see it
+    /// Your name as a guest. When you are signed in, you play under your account's name
     #[arg(long, env = "PLYBOARD_NAME")]
     name: Option<String>,
 
-    /// Print boards and read lines; the default when input is not a terminal
+    /// Print boards and read typed lines, in place of the full screen. This is the default when input or
+    /// output is not a terminal
     #[arg(long)]
     pub(super) plain: bool,
 
@@ -88,7 +89,8 @@ fn subject(text: &str) -> Result<Subject, String> {
 fn subject_help() -> String {
     let mut names = kind_names();
     names[USUAL_KIND as usize] += " (the default)";
-    listed(names, "or") + "; or a game to join"
+    let names = listed(names, "or");
+    format!("The kind of game to start: {names}. To join a game, give its link or id instead")
 }
 
 fn side_help() -> String {

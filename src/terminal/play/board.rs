@@ -1,4 +1,4 @@
-//! A view's rows and details, read as squares.
+//! Reads the rows and details of a position's JSON as squares.
 
 use crate::domain::rules::Kind;
 use crate::domain::rules::ultimate::SmallBoard;

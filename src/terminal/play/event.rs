@@ -1,4 +1,4 @@
-//! What a session tells the plain lines or the full screen.
+//! The events that a session sends to the plain or the full-screen display.
 
 use ratatui::crossterm::event::KeyEvent;
 

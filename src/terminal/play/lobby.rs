@@ -1,4 +1,4 @@
-//! From the arguments to a seat at a game.
+//! Creates, joins or resumes the game that the arguments ask for.
 
 use indexmap::IndexMap;
 

@@ -13,27 +13,29 @@ const USUAL_BOT: i64 = 3;
 #[command(next_help_heading = "A new game")]
 #[command(group = ArgGroup::new("opponent").args(["bot", "two_players", "invite", "challenge", "seek"]))]
 pub struct NewGame {
-    /// Play the computer, from 1 to 8 [the default without a server, at 3]
+    /// Play the computer at this level, from 1 (the weakest) to 8. With no server, the default opponent is
+    /// level 3
     #[arg(long, value_name = "LEVEL", value_parser = value_parser!(i64).range(1..=8))]
     bot: Option<i64>,
 
-    /// Two players at this keyboard
+    /// Play both sides at this keyboard
     #[arg(long)]
     two_players: bool,
 
-    /// Leave the other seat open for a friend [the default with a server]
+    /// Leave the other seat open, and print a link to send to a friend. This is the default if you name a
+    /// server
     #[arg(long)]
     invite: bool,
 
-    /// Challenge this account, and wait for its answer
+    /// Challenge this account, and wait for its answer. You must be signed in
     #[arg(long, value_name = "NAME")]
     challenge: Option<String>,
 
-    /// Play the first account that wants the same terms
+    /// Play the first account that wants a game on the same terms. You must be signed in
     #[arg(long)]
     seek: bool,
 
-    /// With --challenge or --seek: the game changes both ratings. It needs a clock
+    /// Make the game of --challenge or --seek rated. It needs a clock
     #[arg(long)]
     rated: bool,
 

@@ -1,4 +1,4 @@
-//! One game as it is known here, and the seats held in it.
+//! The terminal's copy of one game, and the seats that the user holds in it.
 
 use indexmap::IndexMap;
 

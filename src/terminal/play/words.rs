@@ -1,4 +1,5 @@
-//! What only the terminal puts into words. They quote users and servers, so they are not yet printable.
+//! Sentences that only the terminal shows. They quote users and servers, so they must be made printable before they
+//! are shown.
 
 use super::table::Table;
 use crate::client::ServerUrl;

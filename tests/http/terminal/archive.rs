@@ -299,3 +299,15 @@ fn an_undo_says_how_many_games_were_kept_for_someone_else() {
         .said(&["2 games were kept, because someone else has imported them too."]);
     assert_eq!(server.list("").items().len(), 2);
 }
+
+#[test]
+fn a_rejection_names_its_line_once() {
+    let server = Server::start();
+    let user = user_of(&server);
+    user.write("a.pgn", b"[Variant \"Crazyhouse\"]\n\n1. e4 *");
+    let said = user.run("import a.pgn", "").err;
+    assert!(
+        said.starts_with("a.pgn:1: ") && !said.contains("(line"),
+        "{said}"
+    );
+}

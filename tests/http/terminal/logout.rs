@@ -78,3 +78,16 @@ fn signing_out_works_with_the_server_gone_and_says_that_the_token_lives_on() {
         assert_eq!(user.read(list), "[]");
     }
 }
+
+#[test]
+fn the_commands_that_need_an_account_neither_offer_nor_take_local() {
+    let (server, user) = (Server::start(), User::new());
+    let token = signed_in(&user, &server, "Ada");
+    for command in ["login Ada", "logout", "bot --command cat"] {
+        let refusal = user.is_refused(&format!("{command} --local --server {}", server.url()));
+        assert!(refusal.contains("leave out --local"), "{refusal}");
+        let help = user.run(&format!("{command} --help"), "");
+        assert!(!help.said(&["--server"]).out.contains("--local"));
+    }
+    server.signed(&token).get("/v1/me").ok();
+}

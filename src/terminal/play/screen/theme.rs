@@ -1,4 +1,4 @@
-//! Colours. Everything that they say is also said by a letter, a mark or the weight of the type.
+//! Colours. Whatever a colour shows is also shown by a letter, a mark or bold type.
 
 use ratatui::style::{Color, Style};
 use ratatui::text::Span;
