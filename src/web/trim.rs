@@ -1,4 +1,4 @@
-//! Comments and indentation are a quarter of a packed module, and no browser needs them.
+//! Strips comments and indentation from modules and styles. They are a quarter of the compressed size.
 
 /// Drops the indentation of a script or a style sheet, and the comments that begin a line.
 /// Every line keeps its number, for stack traces.

@@ -17,7 +17,7 @@ export const untilSignOut = () => current.requests.signal;
  * Takes up a sign-out, which may have been another tab's. Screens hear of it as a `sign-out` event.
  * @returns {boolean} Whether there was one.
  */
-export function noticeSignOut() {
+function noticeSignOut() {
   if (sessionNumber() <= current.number) return false;
   current.requests.abort();
   current = { number: sessionNumber(), requests: new AbortController() };

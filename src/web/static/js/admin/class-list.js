@@ -1,7 +1,7 @@
 // Reads the people in a class list. Where it would have to guess, it names the line instead.
 
-/** @import { Fault, Row } from "./rows.js" */
-/** @import { Column } from "./people.js" */
+/** @import { Fault, Row } from "../people/rows.js" */
+/** @import { Column } from "../people/columns.js" */
 import {
   CAPTION,
   columnOf,
@@ -13,7 +13,7 @@ import {
   readPeople,
   titledColumns,
   TOO_LONG,
-} from "./people.js";
+} from "../people/columns.js";
 
 /** @typedef {{line: number, account: string, fullName: string}} Person One of the two may be empty. */
 

@@ -1,6 +1,6 @@
 /** @import { Visit } from "../types.js" */
 /** @import { Place } from "./class-plan.js" */
-/** @import { Fault } from "./rows.js" */
+/** @import { Fault } from "../people/rows.js" */
 import { allAccounts } from "../api/admin.js";
 import { hasCode, Problem, sentenceOf } from "../api/http.js";
 import { keptSlips } from "../storage.js";

@@ -1,7 +1,7 @@
 // Decides which account each person of a class list has, or is to get.
 
 /** @import { Person } from "./class-list.js" */
-/** @import { Fault } from "./rows.js" */
+/** @import { Fault } from "../people/rows.js" */
 import { ACCOUNT_NAME } from "./class-list.js";
 
 /** @typedef {{name: string, display_name: string | null}} Named */

@@ -4,7 +4,7 @@
 import { Problem } from "../api/http.js";
 import { fillImport, startImport } from "../api/imports.js";
 import { getGame, getRelated } from "../api/routes.js";
-import { edit, keeperToken } from "../game/keeper.js";
+import { edit, ownerToken } from "../game/owner.js";
 import { lineThrough } from "../moves/tree.js";
 import { keepPlace } from "../place.js";
 import { numbered } from "../review/words.js";
@@ -114,7 +114,7 @@ export async function saveGame(origin) {
     study.canPromote ? candidateOf(origin, study.current) : null,
     game?.outcome ? getRelated(game.id) : null,
   ]);
-  const keeper = keeperToken(related);
+  const owner = ownerToken(related);
   const fields = h(
     "div",
     { class: "stack" },
@@ -135,7 +135,7 @@ export async function saveGame(origin) {
     result.value = fitting[0] ?? "none";
     const remarks = [
       decided && `The board gives the result. ${reasonName(decided.reason)}.`,
-      keeper && !recorded && "Saving to this game replaces its moves, and discards its review.",
+      owner && !recorded && "Saving to this game replaces its moves, and discards its review.",
     ].filter(Boolean);
     write(remark, remarks.join(" "));
     remark.hidden = remarks.length === 0;
@@ -169,7 +169,7 @@ export async function saveGame(origin) {
     ["new", "A new game"],
   ]);
   const content = [
-    keeper && choices("Save to", "target", targets, "same"),
+    owner && choices("Save to", "target", targets, "same"),
     !study.isOnMainLine &&
       h(
         "p",
@@ -186,8 +186,8 @@ export async function saveGame(origin) {
   ];
   formDialog("Save as a game", "Save", content, async (values) => {
     const candidate = (values.line === "shown" && shown) || main;
-    const id = await (keeper && values.target === "same"
-      ? saveBack(origin, candidate, values, keeper)
+    const id = await (owner && values.target === "same"
+      ? saveBack(origin, candidate, values, owner)
       : saveAsNew(origin, candidate, values));
     location.hash = `/games/${id}`;
   });

@@ -73,13 +73,17 @@ export class Conversation {
       addEventListener("blur", () => wait.abort(), { signal: wait.signal });
       const until = AbortSignal.any([signal, wait.signal, AbortSignal.timeout(PATIENCE_MS)]);
       let pauseMs = waitMs ? POLL_MS.quick : POLL_MS.unfocused;
-      try {
-        const news = await this.#read(
-          `?after=${messages.at(-1)?.number ?? 0}&wait_ms=${waitMs}`,
-          until,
-        );
+      /** @param {number} ms How long the server may hold the answer. */
+      const poll = async (ms) => {
+        const after = messages.at(-1)?.number ?? 0;
+        const news = await this.#read(`?after=${after}&wait_ms=${ms}`, until);
         const isSame = news.muted === muted && news.removed.length === removed.length;
         if (news.messages.length > 0 || !isSame) await this.refresh();
+      };
+      // A held read does not report a removal or a mute from before it arrived, so a second one looks.
+      const catchUp = () => pause(POLL_MS.quick, until).then(() => poll(0));
+      try {
+        await Promise.all([poll(waitMs), waitMs && catchUp()]);
       } catch (error) {
         if (!(error instanceof Problem)) throw error;
         if (!isTransient(error)) return;

@@ -5,7 +5,7 @@ import { formDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { checkbox, field, select } from "../ui/fields.js";
 import { correctionOf, recordFields, recordOf } from "../ui/record-fields.js";
-import { edit } from "./keeper.js";
+import { edit } from "./owner.js";
 
 /**
  * @param {LiveGame} live

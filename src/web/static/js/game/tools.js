@@ -6,7 +6,7 @@ import { addressOf } from "../place.js";
 import { tokenFor } from "../storage.js";
 import { h, notice } from "../ui/dom.js";
 import { attempt } from "../ui/fields.js";
-import { keeperToken } from "./keeper.js";
+import { ownerToken } from "./owner.js";
 
 /**
  * The way to the analysis board and, for those who may, to editing.
@@ -15,8 +15,8 @@ import { keeperToken } from "./keeper.js";
  */
 export function gameTools(live, related) {
   const { id } = live.game;
-  const keeper = keeperToken(related);
-  const annotator = () => keeper || (live.held[0] && tokenFor(live.game, live.held[0]));
+  const owner = ownerToken(related);
+  const annotator = () => owner || (live.held[0] && tokenFor(live.game, live.held[0]));
   let shownPly = 0;
   const refusal = notice();
   /** @type {(label: string, edit: (editing: typeof import("./editing.js")) => void) => HTMLButtonElement} */
@@ -30,7 +30,7 @@ export function gameTools(live, related) {
   const note = editButton("Annotate", ({ annotate }) =>
     annotate(live, shownPly, annotator() ?? ""),
   );
-  const details = editButton("Edit details", ({ correct }) => correct(live, keeper ?? ""));
+  const details = editButton("Edit details", ({ correct }) => correct(live, owner ?? ""));
   const element = h("div", { class: "row tools" }, analyse, note, details, refusal);
 
   /** @type {(ply: number, aside: Step | null, flipped: boolean) => void} */
@@ -47,7 +47,7 @@ export function gameTools(live, related) {
     element.hidden = !live.game.outcome && live.held.length > 0;
     note.hidden = !annotator();
     note.disabled = shownPly === 0;
-    details.hidden = !keeper;
+    details.hidden = !owner;
   }
 
   return { element, show };

@@ -1,6 +1,6 @@
 // Reads the names and ratings in a pasted list. Where it would have to guess, it names the line instead.
 
-/** @import { Fault, Row } from "../admin/rows.js" */
+/** @import { Fault, Row } from "../people/rows.js" */
 import {
   columnOf,
   fullNameIn,
@@ -11,7 +11,7 @@ import {
   readPeople,
   titledColumns,
   TOO_LONG,
-} from "../admin/people.js";
+} from "../people/columns.js";
 
 /** @typedef {{line: number, name: string, rating: number | null}} Entry A name such as `@ada` is an account's. */
 

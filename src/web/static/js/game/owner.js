@@ -1,7 +1,7 @@
 import { hasCode, json, Problem } from "../api/http.js";
 import { keptImport, login, recall } from "../storage.js";
 
-const NOT_THE_KEEPER = "Only whoever imported this game, or the admin, can change it.";
+const NOT_THE_OWNER = "Only whoever imported this game, or the admin, can change it.";
 const CHANGED_MEANWHILE =
   "The game was changed elsewhere since you opened it. Cancel to see how, or save again to keep your version.";
 
@@ -9,9 +9,9 @@ const CHANGED_MEANWHILE =
  * The token with which this browser may change an imported game, if it has one.
  * @param {import("../types.js").Related | null} related
  */
-export function keeperToken(related) {
-  const isKeeper = login()?.admin || related?.importer === login()?.name;
-  const asAccount = isKeeper ? login()?.token : undefined;
+export function ownerToken(related) {
+  const isOwner = login()?.admin || related?.importer === login()?.name;
+  const asAccount = isOwner ? login()?.token : undefined;
   const key = related?.editable ? recall("key", "") : undefined;
   return related?.import && (asAccount ?? keptImport(related.import)?.token ?? key);
 }
@@ -27,7 +27,7 @@ export async function edit({ id, version }, path, call, catchUp) {
   try {
     await json(`/games/${id}${path}?expected_version=${version}`, call);
   } catch (error) {
-    if (hasCode(error, "forbidden")) throw new Problem(403, "forbidden", NOT_THE_KEEPER);
+    if (hasCode(error, "forbidden")) throw new Problem(403, "forbidden", NOT_THE_OWNER);
     if (!hasCode(error, "stale_version")) throw error;
     await catchUp();
     throw new Problem(409, "stale_version", CHANGED_MEANWHILE);
