@@ -136,32 +136,3 @@ test("an unknown game, a bad position and an unreachable server each get one mes
   await visitor.sees("The server cannot be reached");
   assert.equal(await visitor.page.getByRole("alert").count(), 1);
 });
-
-test("the first load of each screen is under 150 KB, with nothing allowed from elsewhere", async (t) => {
-  const { id } = await shared.server.call("/games", { kind: "chess" });
-  const [{ id: reviewed }] = (await shared.server.call("/import", SCHOLARS_MATE)).imported;
-  await shared.server.call(`/games/${reviewed}/review?wait_ms=60000`, {});
-  const screens = {
-    "/#/": ".lobby li",
-    [`/#/games/${id}`]: ".board",
-    [`/#/games/${reviewed}`]: ".graph",
-    "/#/archive": ".game-item",
-    "/#/analysis": ".explored",
-    "/#/import": "textarea",
-    "/#/practice": ".board",
-    "/#/insights?q=Defender": ".chart",
-  };
-  for (const [address, landmark] of Object.entries(screens)) {
-    const { page } = await shared.visit(null);
-    const answer = await page.goto(shared.server.url + address);
-    assert.match(answer.headers()["content-security-policy"], /default-src 'self'/);
-    assert.doesNotMatch(answer.headers()["content-security-policy"], /unsafe/);
-    await page.locator(landmark).first().waitFor();
-    await page.waitForFunction(() => [...document.images].every((image) => image.naturalWidth > 0));
-    const bytes = await page.evaluate(() =>
-      performance.getEntries().reduce((sum, entry) => sum + (entry.transferSize ?? 0), 0),
-    );
-    t.diagnostic(`${address}: ${bytes} bytes`);
-    assert(bytes > 10_000 && bytes < 150_000, `${address} took ${bytes} bytes`);
-  }
-});

@@ -2,23 +2,29 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { PHONE, stage } from "./support/browser.js";
 import { seated } from "./support/seated.js";
+import { allowSound, listen } from "./support/sound.js";
 
 const shared = stage();
 
 const PITCHES = { move: [330], capture: [247, 165], low: [988, 988], end: [587, 392] };
 
-/** A visitor whose browser lists the pitch of each tone that it starts. */
-async function listener() {
+/** White in a new game, with a browser that is ready to sound. */
+async function listener(terms) {
   const visitor = await shared.visit("/static/logo.svg");
-  await visitor.page.addInitScript(() => {
-    const { start } = OscillatorNode.prototype;
-    window.tones = [];
-    OscillatorNode.prototype.start = function (when) {
-      window.tones.push(this.frequency.value);
-      start.call(this, when);
-    };
-  });
-  return visitor;
+  await visitor.page.addInitScript(listen);
+  const scene = await seated(shared, "white", terms, visitor);
+  await allowSound(visitor.page);
+  return scene;
+}
+
+/** Runs in the page. The server's time moves too, or the next answer would set the device's back. */
+function skipAhead(ms) {
+  const [{ now }, { get }] = [Date, Headers.prototype];
+  Date.now = () => now() + ms;
+  Headers.prototype.get = function (name) {
+    const value = get.call(this, name);
+    return name === "Server-Time" ? new Date(Date.parse(value) + ms).toISOString() : value;
+  };
 }
 
 async function hasHeard({ page }, names) {
@@ -28,7 +34,7 @@ async function hasHeard({ page }, names) {
 }
 
 test("a move, a capture and the end each sound once, and opening a game is silent", async () => {
-  const { player, reply, ask, id } = await seated(shared, "white", {}, await listener());
+  const { player, reply, ask, id } = await listener({});
   await player.move("e2e4");
   await hasHeard(player, ["move"]);
   await reply("d5");
@@ -46,26 +52,29 @@ test("a move, a capture and the end each sound once, and opening a game is silen
 
 test("low time sounds once, and the switch silences everything and is remembered", async () => {
   const clock = { initial_ms: 60_000, increment_ms: 0 };
-  const { player, reply } = await seated(shared, "white", { clock }, await listener());
+  const { player, reply } = await listener({ clock });
   const { page } = player;
   await player.move("e2e4");
   await hasHeard(player, ["move"]);
   await reply("e5");
   await hasHeard(player, ["move", "move"]);
-  await page.evaluate(() => {
-    const { now } = Date;
-    Date.now = () => now() + 51_000;
-  });
+  await page.evaluate(skipAhead, 51_000);
   await hasHeard(player, ["move", "move", "low"]);
   await player.move("g1f3");
   await hasHeard(player, ["move", "move", "low", "move"]);
+  await reply("Nc6");
+  await player.seesMoves(["e4", "e5", "Nf3", "Nc6"]);
+  // The page looks at the clock five times a second.
+  await page.waitForTimeout(500);
+  await hasHeard(player, ["move", "move", "low", "move", "move"]);
 
   await page.getByRole("checkbox", { name: "Sound" }).uncheck();
   await page.reload();
   await page.getByRole("button", { name: "Sound", pressed: false }).waitFor();
-  await reply("Nc6");
   await player.move("f1b5");
-  await player.seesMoves(["e4", "e5", "Nf3", "Nc6", "Bb5"]);
+  await player.page.locator(".moves button", { hasText: "Bb5" }).waitFor();
+  await reply("a6");
+  await player.seesMoves(["e4", "e5", "Nf3", "Nc6", "Bb5", "a6"]);
   await hasHeard(player, []);
   await player.press("Sound");
   assert(await page.getByRole("checkbox", { name: "Sound" }).isChecked());

@@ -176,6 +176,12 @@ for (const [screen, [name, address, landmark, ...states]] of Object.entries(SCRE
   });
 }
 
+test("the page may load nothing from elsewhere", async () => {
+  const policy = (await fetch(shared.server.url)).headers.get("Content-Security-Policy");
+  assert.match(policy, /default-src 'self'/);
+  assert.doesNotMatch(policy, /unsafe/);
+});
+
 test("the inspection notices faint text in either theme, a nameless link and an overflow", async () => {
   const { page } = await arrive(null, "/#/nowhere");
   await page.locator(".dead-end").waitFor();

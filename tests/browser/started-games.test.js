@@ -9,6 +9,7 @@ import {
   SCREENS,
   setHidden,
 } from "./support/members.js";
+import { allowSound, listen } from "./support/sound.js";
 
 const shared = stage();
 const BLITZ = { initial_ms: 300_000 };
@@ -58,17 +59,12 @@ test("a round that starts in a hidden tab is told by the title, a sound and a no
     };
     ServiceWorkerRegistration.prototype.showNotification = async (...call) =>
       new Notification(...call);
-    const { start } = OscillatorNode.prototype;
-    OscillatorNode.prototype.start = function (...call) {
-      globalThis.hasSounded = true;
-      start.apply(this, call);
-    };
   });
-  // A browser allows sound only after a touch.
-  await page.getByRole("heading", { name: "Players" }).click();
+  await page.evaluate(listen);
+  await allowSound(page);
   await setHidden(visitor, true);
   const game = await scene.startRound();
-  await page.waitForFunction(() => globalThis.told.length > 0 && globalThis.hasSounded);
+  await page.waitForFunction(() => globalThis.told.length > 0 && globalThis.tones.length > 0);
   assert.match(await page.title(), /Your game against/);
 
   await setHidden(visitor, false);

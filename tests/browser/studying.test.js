@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { keeperOf } from "./support/archive.js";
+import { ownerOf } from "./support/archive.js";
 import { PHONE, stage } from "./support/browser.js";
 import { ANNOTATED, exported, record } from "./support/games.js";
 
@@ -10,7 +10,7 @@ const treeOf = async ({ page }) =>
   (await page.locator(".tree").innerText()).split(/\s+/).join(" ").trim();
 
 test("variations are moves to step through, and the address keeps the ply", async () => {
-  const reader = await keeperOf(shared, ANNOTATED);
+  const reader = await ownerOf(shared, ANNOTATED);
   const { page } = reader;
   await reader.press("2. f4");
   await reader.seesSquare("f4, white pawn, last move");
@@ -46,27 +46,24 @@ test("on a phone the board, the move and its comment are in view together", asyn
   await reader.fitsTheScreen();
 });
 
-test("the keeper annotates and corrects, and another's edit is not lost in silence", async () => {
-  const keeper = await keeperOf(
-    shared,
-    ANNOTATED.replace("New York", "Vienna").replace("g5", "d6"),
-  );
-  const { page, gameId } = keeper;
-  keeper.expectFailedRequests(/409|422/);
-  await keeper.press("e4");
-  await keeper.press("Annotate");
+test("the owner annotates and corrects, and another's edit is not lost in silence", async () => {
+  const owner = await ownerOf(shared, ANNOTATED.replace("New York", "Vienna").replace("g5", "d6"));
+  const { page, gameId } = owner;
+  owner.expectFailedRequests(/409|422/);
+  await owner.press("e4");
+  await owner.press("Annotate");
   await page.getByRole("textbox", { name: "Comment" }).fill("Open it up.");
   await page.getByLabel("The move").selectOption("! Good move");
   await page.getByLabel("Moves to play instead").fill("d5");
-  await keeper.press("Save");
-  await keeper.sees(/Variation 1, "d5", does not fit/);
+  await owner.press("Save");
+  await owner.sees(/Variation 1, "d5", does not fit/);
   await page.getByLabel("Moves to play instead").fill("d4 d5");
-  await keeper.press("Save");
-  await keeper.press("1. d4");
+  await owner.press("Save");
+  await owner.press("1. d4");
   const [first] = (await shared.server.call(`/games/${gameId}/moves`)).moves;
   assert.deepEqual([first.comment, first.nags], ["[%eval 0.3] Open it up.", [1]]);
 
-  await keeper.press("Edit details");
+  await owner.press("Edit details");
   const [{ token }] = await page.evaluate(() => JSON.parse(localStorage["plyboard.imports"]));
   await fetch(`${shared.server.url}/v1/games/${gameId}`, {
     method: "PATCH",
@@ -74,10 +71,10 @@ test("the keeper annotates and corrects, and another's edit is not lost in silen
     body: JSON.stringify({ tags: { Site: "Elsewhere" } }),
   });
   await page.getByRole("dialog").getByLabel("Result").selectOption("Draw");
-  await keeper.press("Save");
-  await keeper.sees("The game was changed elsewhere");
-  await keeper.press("Save");
-  await keeper.seesHeadline("Draw");
+  await owner.press("Save");
+  await owner.sees("The game was changed elsewhere");
+  await owner.press("Save");
+  await owner.seesHeadline("Draw");
   const { tags } = await shared.server.call(`/games/${gameId}`);
   assert.deepEqual([tags.Site, tags.Date], ["Elsewhere", "1924.??.??"]);
 });
@@ -232,11 +229,8 @@ test("every symbol is shown, and Back keeps the flip and the place in a variatio
 });
 
 test("an analysis is saved back to its game, or as a copy, with all its names and notes", async () => {
-  const keeper = await keeperOf(
-    shared,
-    ANNOTATED.replace("New York", "Moscow").replace("g5", "a6"),
-  );
-  const { page, gameId } = keeper;
+  const owner = await ownerOf(shared, ANNOTATED.replace("New York", "Moscow").replace("g5", "a6"));
+  const { page, gameId } = owner;
   const notesOf = async (id) =>
     (await shared.server.call(`/games/${id}/moves`)).moves.map(
       ({ notation, nags, comment, variations }) =>
@@ -245,28 +239,28 @@ test("an analysis is saved back to its game, or as a copy, with all its names an
   const [first, , third] = await notesOf(gameId);
   const second = "c5|3||{Or else} 1... e5 $6 {is classical} 2. Nf3 (2. f4 exf4) 2... Nc6";
   await page.getByRole("link", { name: "Analyse" }).click();
-  await keeper.press("Previous move");
+  await owner.press("Previous move");
   await page.getByLabel("Type moves").fill("2... d6! {Solid.} 3. d4 (3. Bb5+!? =) Bg4?! +=");
   await page.keyboard.press("Enter");
   await page.locator(".tree").getByText("Bg4?! +=").waitFor();
   // The history is written at most every 150 ms.
   await page.waitForFunction(() => JSON.stringify(history.state).includes('"nags":[6,14]'));
   await page.reload();
-  await keeper.press("Save as a game");
-  await keeper.sees("The line on the board is not the main line.");
-  await keeper.press("Save");
-  await keeper.seesHeadline("White wins");
-  assert.equal(keeper.gameId, gameId);
+  await owner.press("Save as a game");
+  await owner.sees("The line on the board is not the main line.");
+  await owner.press("Save");
+  await owner.seesHeadline("White wins");
+  assert.equal(owner.gameId, gameId);
   const typed = "2... d6 $1 {Solid.} 3. d4 (3. Bb5+ $5 $10) 3... Bg4 $6 $14";
   assert.deepEqual(await notesOf(gameId), [first, second, third, `a6|5||${typed}`]);
   assert.equal((await shared.server.call("/games?tag=Event:Moscow")).games.length, 1);
 
   await page.goBack();
-  await keeper.press("Save as a game");
+  await owner.press("Save as a game");
   await page.getByLabel("On the board: 2… d6").check();
   await page.getByLabel("Result").selectOption("Draw");
-  await keeper.press("Save");
-  await keeper.seesHeadline("Draw");
+  await owner.press("Save");
+  await owner.seesHeadline("Draw");
   const promoted = ["d6|1|Solid.|2... a6 $5", "d4||3. Bb5+ $5 $10", "Bg4|6|14|"];
   assert.deepEqual(await notesOf(gameId), [first, second, third, ...promoted]);
 

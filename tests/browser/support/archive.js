@@ -27,10 +27,10 @@ export async function paste(visitor, text) {
 }
 
 /** A visitor who has imported one game, and opened it. */
-export async function keeperOf(shared, text, options) {
-  const keeper = await shared.visit("/#/archive", options);
-  await upload(keeper, Buffer.from(text));
-  await keeper.page.locator(".entries a").click();
-  await keeper.page.getByRole("grid").waitFor();
-  return keeper;
+export async function ownerOf(shared, text, options) {
+  const owner = await shared.visit("/#/archive", options);
+  await upload(owner, Buffer.from(text));
+  await owner.page.locator(".entries a").click();
+  await owner.page.getByRole("grid").waitFor();
+  return owner;
 }
