@@ -3,6 +3,11 @@
 use std::fs;
 use std::path::Path;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use hmac::{Hmac, KeyInit, Mac};
+use sha2::Sha256;
+
 use crate::harness::*;
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
@@ -21,6 +26,11 @@ fn fixtures() -> Vec<Fixture> {
     let fixtures: Vec<Fixture> = versions.map(|folder| Fixture::open(&folder, "")).collect();
     assert!(!fixtures.is_empty());
     fixtures
+}
+
+/// Those from before reviews had explanations.
+fn unexplained() -> [Fixture; 2] {
+    ["0.1.0", "0.2.0"].map(|version| Fixture::open(&Path::new(FIXTURES).join(version), ""))
 }
 
 impl Fixture {
@@ -80,7 +90,9 @@ fn assert_same_games(fixture: &Fixture) {
         game.moves().has(line["moves"].clone());
         let events = game.watch_after(-1).take(line["events"].items().len());
         events.collect::<Value>().has(line["events"].clone());
-        if line["review"].is_null() {
+        if (fixture.recorded.iter()).any(|other| other["unreviewed"] == game.id()) {
+            (game.get("/review?wait_ms=40000").ok()).has(json!({"status": "done"}));
+        } else if line["review"].is_null() {
             game.get("/review").refused("not_found");
         } else {
             // These two are worked out on reading. The first release left some drops out of
@@ -108,7 +120,7 @@ fn assert_same_games(fixture: &Fixture) {
 
 #[test]
 fn an_earlier_review_gains_explanations_when_it_is_asked_for_again() {
-    for fixture in fixtures() {
+    for fixture in unexplained() {
         let has_label = |line: &&&Value| {
             let moves = line["review"]["moves"].as_array();
             moves.is_some_and(|moves| moves.iter().any(|mv| !mv["label"].is_null()))
@@ -143,7 +155,7 @@ fn an_earlier_review_gains_explanations_when_it_is_asked_for_again() {
 
 #[test]
 fn earlier_reviews_count_among_the_mistakes_and_a_batch_explains_them() {
-    for fixture in fixtures() {
+    for fixture in unexplained() {
         let server = fixture.server.signed(ADMIN_KEY);
         let mut lines = fixture.lines_with("game");
         lines.retain(|line| !line["review"].is_null());
@@ -247,10 +259,9 @@ fn work_that_the_first_release_left_undone_is_carried_on() {
 fn assert_players_go_on(fixture: &Fixture) {
     let (server, players) = (&fixture.server, fixture.named("players"));
     for line in fixture.lines_with("path") {
-        server
-            .get(line["path"].text())
-            .ok()
-            .has(line["answer"].clone());
+        let reader = line["token"].as_str().map(|token| server.signed(token));
+        let answer = reader.as_ref().unwrap_or(server).get(line["path"].text());
+        answer.ok().has(line["answer"].clone());
     }
     server
         .post(
@@ -299,25 +310,156 @@ fn assert_players_go_on(fixture: &Fixture) {
 
 #[test]
 fn an_earlier_database_keeps_its_accounts_ratings_challenges_and_tournaments() {
-    assert_players_go_on(&Fixture::open(&Path::new(FIXTURES).join("0.2.0"), ""));
+    for version in ["0.2.0", "0.3.0"] {
+        assert_players_go_on(&Fixture::open(&Path::new(FIXTURES).join(version), ""));
+    }
+}
+
+/// What release 0.3.0 was the first to store.
+const CLUB_CHECKS: [fn(&Fixture); 6] = [
+    assert_interrupted_work_is_finished,
+    assert_roles_and_scopes_hold,
+    assert_the_erased_stay_erased,
+    assert_the_webhook_catches_up,
+    assert_a_correction_can_be_undone,
+    assert_reviews_are_explained,
+];
+
+impl Fixture {
+    fn member(&self, name: &str) -> Api {
+        self.server
+            .signed(self.named("club")["tokens"][name].text())
+    }
+}
+
+fn assert_interrupted_work_is_finished(fixture: &Fixture) {
+    let server = &fixture.server;
+    for table in ["renamings", "review_requests", "pending_changes"] {
+        let is_there = |row: &String| row.starts_with(&format!("{table} "));
+        eventually(table, || {
+            (!server.database.dump().iter().any(is_there)).then_some(())
+        });
+    }
+    (fixture.member("eve").get("/v1/me").ok()).has(json!({"name": "Eva"}));
+    (server.post("/v1/accounts", json!({"name": "Eve"}))).refused("name_taken");
+    eventually("Bob to be offline", || {
+        (server.get("/v1/accounts/Bob").ok()["online"] == false).then_some(())
+    });
+}
+
+fn assert_roles_and_scopes_hold(fixture: &Fixture) {
+    let [root, gus, bridge] = ["root", "gus", "bridge"].map(|name| fixture.member(name));
+    gus.get("/v1/me").refused("suspended");
+    let lift = json!({"suspended": false});
+    (fixture.member("cy").changing("Gus", lift.clone()).send()).refused("forbidden");
+    root.changing("Gus", lift).send().ok();
+    gus.get("/v1/me").ok();
+
+    bridge.get("/v1/me").ok().has(json!({"name": "Dot"}));
+    (bridge.get("/v1/tokens")).refused_for("missing_scope", "account");
+    (bridge.post("/v1/imports", json!({}))).refused_for("missing_scope", "archive");
+
+    // It lasted a year from the day that it was written.
+    let oauth = &fixture.named("club")["oauth"];
+    let is_valid = oauth["expires_at"].instant() > chrono::Utc::now().timestamp_millis();
+    let reply = (fixture.server.signed(oauth["token"].text())).get("/v1/tokens");
+    assert_eq!(reply.status, if is_valid { 403 } else { 401 });
+}
+
+fn assert_the_erased_stay_erased(fixture: &Fixture) {
+    let server = &fixture.server;
+    let has_name = |row: &&String| row.to_lowercase().contains("leaver");
+    assert_eq!(server.database.dump().iter().find(has_name), None);
+    let game = server.game(fixture.named("club")["erased"].text());
+    (game.state()["seats"]["o"]).has(json!({"name": "Anonymous", "account": null}));
+    let log = fixture.member("root").get("/v1/admin/log").ok();
+    let mut entries = log["entries"].items().iter();
+    let erasure = entries.find(|entry| entry["action"] == "account_erased");
+    (erasure.unwrap()).has(json!({"by": "Root", "account": "Anonymous"}));
+    let namesake = server.account("Leaver");
+    (namesake.get(&format!("/v1/games/{}/messages", game.id()))).refused("forbidden");
+}
+
+fn assert_the_webhook_catches_up(fixture: &Fixture) {
+    let (club, receiver) = (fixture.named("club"), Receiver::answering(200));
+    let path = format!("/v1/webhooks/{}", club["webhook"]["id"].text());
+    let moving = fixture.member("bridge").request("PATCH", &path);
+    let moved = moving.json(json!({"url": receiver.url})).send().ok();
+    moved.has(json!({"enabled": true, "types": ["your_turn", "message"]}));
+    let missed = receiver.gets("your_turn message");
+    (missed.event()).has(json!({"game": {"id": club["chat"]}, "message": {"text": "Viel Glück!"}}));
+
+    let path = format!("/v1/games/{}/messages", club["chat"].text());
+    let sent = fixture.member("cy").post(&path, json!({"text": "Ready?"}));
+    sent.with_status(201).has(json!({"number": 3}));
+    let new = receiver.gets("message");
+    let key = STANDARD.decode(&club["webhook"]["secret"].text()["whsec_".len()..]);
+    let mut mac = Hmac::<Sha256>::new_from_slice(&key.unwrap()).unwrap();
+    let timestamp = &new.headers["webhook-timestamp"];
+    mac.update(format!("{}.{timestamp}.{}", new.id(), new.body).as_bytes());
+    let signature = STANDARD.encode(mac.finalize().into_bytes());
+    assert_eq!(new.headers["webhook-signature"], format!("v1,{signature}"));
+}
+
+fn assert_a_correction_can_be_undone(fixture: &Fixture) {
+    let event = Event {
+        organiser: fixture.member("root"),
+        path: fixture.named("club")["corrected"].text().into(),
+    };
+    (event.score(1, "1-0")["corrections"])
+        .has(json!([{"from": "1-0", "to": "0-1"}, {"from": "0-1", "to": "1-0"}]));
+    let history = eventually("the rating", || {
+        let mut page = (fixture.server.get("/v1/accounts/Cy/ratings/tic_tac_toe")).ok();
+        Some(page["history"].take()).filter(|history| history.items().len() == 3)
+    });
+    assert_eq!(history.each("correction"), json!([false, true, true]));
+    let rating = |entry: usize| history[entry]["rating"].as_f64().unwrap().round();
+    assert!(rating(1) < 1500.0 && rating(2) == rating(0), "{history}");
+}
+
+fn assert_reviews_are_explained(fixture: &Fixture) {
+    let game = fixture.game("imported");
+    let review = game.request("POST", "/review").send().ok();
+    review.has(json!({"status": "done", "explained": true}));
+    let blunder = &review["moves"][2];
+    blunder.has(
+        json!({"label": "blunder", "allowed": ["mate"], "refutation": [{"notation": "Qh4#"}]}),
+    );
+    let mates = format!("/v1/mistakes?ids={}&theme=mate", game.id());
+    (fixture.server.get(&mates).ok()).has(
+        json!({"indexing": 0, "mistakes": [{"ply": 3, "explanation": blunder["explanation"].text()}]}),
+    );
+}
+
+#[test]
+fn an_earlier_database_keeps_its_admins_scopes_erasures_webhooks_messages_and_corrections() {
+    let fixture = Fixture::open(&Path::new(FIXTURES).join("0.3.0"), "");
+    for check in CLUB_CHECKS {
+        check(&fixture);
+    }
 }
 
 #[test]
 #[ignore = "needs PLYBOARD_TEST_POSTGRES"]
 fn an_earlier_database_is_copied_whole_to_the_other_engine() {
-    for [from, to] in [
-        [Database::sqlite(), Database::postgres()],
-        [Database::postgres(), Database::sqlite()],
-    ] {
-        let (from, recorded) = Fixture::restore(from, &Path::new(FIXTURES).join("0.2.0"));
-        let copied = binary(to.folder())
-            .args(["copy", &from.url, &to.url])
-            .output()
-            .unwrap();
-        assert!(copied.status.success(), "{copied:?}");
-        let fixture = Fixture::serve(to, recorded);
-        assert_same_games(&fixture);
-        assert_players_go_on(&fixture);
+    for (version, checks) in [("0.2.0", &[][..]), ("0.3.0", &CLUB_CHECKS)] {
+        for [from, to] in [
+            [Database::sqlite(), Database::postgres()],
+            [Database::postgres(), Database::sqlite()],
+        ] {
+            let (from, recorded) = Fixture::restore(from, &Path::new(FIXTURES).join(version));
+            let copied = binary(to.folder())
+                .args(["copy", &from.url, &to.url])
+                .output()
+                .unwrap();
+            assert!(copied.status.success(), "{copied:?}");
+            let fixture = Fixture::serve(to, recorded);
+            assert_same_games(&fixture);
+            assert_players_go_on(&fixture);
+            for check in checks {
+                check(&fixture);
+            }
+        }
     }
 }
 
@@ -349,6 +491,7 @@ fn an_upgrade_removes_the_likenesses_of_games_that_were_deleted() {
     let stale = "INSERT INTO likenesses VALUES (1, 900), (1, 901), (2, 1)";
     let fixture = Fixture::open(&Path::new(FIXTURES).join("0.2.0"), stale);
     let database = &fixture.server.database;
+    fixture.server.index_is_stored();
     assert_eq!(
         database.execute("DELETE FROM likenesses WHERE game_key >= 900"),
         0
