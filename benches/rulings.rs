@@ -40,7 +40,7 @@ fn time_rulings(positions: &[Position]) -> Duration {
         let began = Instant::now();
         for position in positions {
             let glance = Ruling::on(position.clone()).at_a_glance();
-            black_box(glance.unwrap_or_else(|doubtful| doubtful.by_search()));
+            black_box(glance.unwrap_or_else(|ruling| ruling.by_search()));
         }
         began.elapsed()
     });

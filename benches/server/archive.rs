@@ -4,11 +4,13 @@ use std::time::{Duration, Instant};
 
 use crate::games::{Archive, PLAYERS, player};
 use crate::import::import;
-use crate::moves::{CONNECTIONS, ROUNDS, Work, speed};
+use crate::moves::{ROUNDS, Work, speed};
 use crate::report::{Report, median, ms};
 use crate::rig::{Database, Engine, Server};
-use crate::{reviews, search};
+use crate::{reviews, search, upgrade};
 
+/// The archive takes minutes to build, so those of these parts that are asked for together share one.
+pub const PARTS: [&str; 3] = ["upgrade", "million", "export"];
 pub const GAMES: u64 = 1_000_000;
 const DEPTHS: [&str; 3] = ["first page", "half way", "near the end"];
 
@@ -44,52 +46,69 @@ fn queries() -> Vec<String> {
     queries
 }
 
-pub async fn measure() {
+/// With `PLYBOARD_EARLIER_BIN`, the archive comes from an upgrade, whichever of the `parts` are asked for.
+pub async fn measure(parts: &[&str]) {
+    let earlier = std::env::var("PLYBOARD_EARLIER_BIN").ok();
+    if earlier.is_none() && parts.contains(&"upgrade") {
+        println!("The upgrade is left out, because PLYBOARD_EARLIER_BIN is not set.");
+        if parts.len() == 1 {
+            return;
+        }
+    }
     for engine in Engine::BOTH {
         let (database, report) = (Database::fresh(engine), Report::about(engine));
-        let began = Instant::now();
-        let earlier = std::env::var("PLYBOARD_EARLIER_BIN").ok();
-        seed(
-            &earlier
-                .as_ref()
-                .map_or_else(|| database.serve(), |binary| database.serve_by(binary)),
-        )
-        .await;
-        report.figure(
-            "seeding a million games",
-            began.elapsed().as_secs_f64(),
-            "s",
-        );
-
-        let played = match earlier {
-            Some(_) => upgrade(&database, &report).await,
-            None => 0,
+        let games = match &earlier {
+            Some(binary) => upgrade::measure(&database, binary, &report).await,
+            None => build(&database, &report).await,
         };
-        search::build_index(&database, engine, &report).await;
-
-        let mut starts = Vec::new();
-        for _ in 0..3 {
-            let began = Instant::now();
-            database.serve().connect().await.get("/readyz").await;
-            starts.push(began.elapsed().as_secs_f64());
+        if parts.contains(&"export") {
+            export(&database.serve(), games, &report).await;
         }
-        report.under(1.0, "s", "start to ready", median(starts));
-        search::first_search(&database, Duration::ZERO, &report).await;
-        let server = search::first_search(&database, Duration::from_secs(10), &report).await;
-        export(&server, GAMES + played, &report).await;
-        lists(&server, &report).await;
-        search::measure(&server, GAMES + played, &report).await;
-        reviews::insights(&database, &server, &report).await;
-
-        let (work, mut shares) = (Work::nine_move_draw(), Vec::new());
-        for _ in 0..3 {
-            let empty = Database::fresh(engine);
-            let when_empty = speed(&empty.serve(), &work, ROUNDS).await.per_s;
-            shares.push(100.0 * speed(&server, &work, ROUNDS).await.per_s / when_empty);
+        if parts.contains(&"million") {
+            search::index_size(&database, engine, &report).await;
+            let server = starts(&database, &report).await;
+            lists(&server, &report).await;
+            search::measure(&server, games, &report).await;
+            reviews::insights(&server, &report).await;
+            moves(&server, engine, &report).await;
         }
-        let name = "moves a second, of an empty database's";
-        report.at_least(80.0, "%", name, median(shares));
     }
+}
+
+/// Stores the games, their index and the reviews. Gives the number of games.
+pub async fn build(database: &Database, report: &Report) -> u64 {
+    let began = Instant::now();
+    seed(&database.serve()).await;
+    let seconds = began.elapsed().as_secs_f64();
+    report.figure("seeding a million games", seconds, "s");
+    search::build_index(database, report).await;
+    reviews::add(database, &database.serve()).await;
+    reviews::copy_performances(database).await;
+    GAMES
+}
+
+/// Gives the last server that it started, which has loaded the index.
+async fn starts(database: &Database, report: &Report) -> Server {
+    let mut seconds = Vec::new();
+    for _ in 0..3 {
+        let began = Instant::now();
+        database.serve().connect().await.get("/readyz").await;
+        seconds.push(began.elapsed().as_secs_f64());
+    }
+    report.under(1.0, "s", "start to ready", median(seconds));
+    search::first_search(database, Duration::ZERO, report).await;
+    search::first_search(database, Duration::from_secs(10), report).await
+}
+
+async fn moves(server: &Server, engine: Engine, report: &Report) {
+    let (work, mut shares) = (Work::nine_move_draw(), Vec::new());
+    for _ in 0..3 {
+        let empty = Database::fresh(engine);
+        let when_empty = speed(&empty.serve(), &work, ROUNDS).await.per_s;
+        shares.push(100.0 * speed(server, &work, ROUNDS).await.per_s / when_empty);
+    }
+    let name = "moves a second, of an empty database's";
+    report.at_least(80.0, "%", name, median(shares));
 }
 
 pub async fn seed(server: &Server) {
@@ -102,28 +121,9 @@ pub async fn seed(server: &Server) {
     assert_eq!(stored, GAMES);
 }
 
-/// Opens what an earlier release wrote, and plays while it is indexed. Gives how many games that added.
-async fn upgrade(database: &Database, report: &Report) -> u64 {
-    const PLAYED_ROUNDS: usize = 20;
-    let began = Instant::now();
-    let server = database.serve();
-    let mut connection = server.connect().await;
-    connection.get("/readyz").await;
-    report.under(
-        10.0,
-        "s",
-        "an earlier release's database: start to ready",
-        began.elapsed().as_secs_f64(),
-    );
-    let per_s = speed(&server, &Work::nine_move_draw(), PLAYED_ROUNDS)
-        .await
-        .per_s;
-    assert!(connection.get("/v1/stats").await["indexing"].as_u64() > Some(0));
-    report.figure("while it is indexed", per_s, "moves/s");
-    (CONNECTIONS * (PLAYED_ROUNDS + PLAYED_ROUNDS / 4)) as u64
-}
-
 async fn export(server: &Server, games: u64, report: &Report) {
+    // The index is loaded first, so that its memory is not put down to the export.
+    server.connect().await.get("/v1/stats").await;
     server.reset_peak_memory();
     let before = server.memory_mb();
     let (mut connection, began) = (server.connect().await, Instant::now());

@@ -39,7 +39,11 @@ impl Connection {
     }
 
     pub async fn get(&mut self, path: &str) -> Value {
-        serde_json::from_str(self.call("GET", path, "", "").await).expect("JSON")
+        self.get_as("", path).await
+    }
+
+    pub async fn get_as(&mut self, token: &str, path: &str) -> Value {
+        serde_json::from_str(self.call("GET", path, token, "").await).expect("JSON")
     }
 
     pub async fn post(&mut self, path: &str, body: &str) -> Value {
@@ -223,7 +227,9 @@ impl Table {
         } else {
             "x"
         };
-        let request = json!({"kind": terms["kind"], "side": side, "rated": true, "clock": {"initial_ms": 300_000}});
+        // Not a seek, of which a person can play only one at a time.
+        let opponent = connection.get_as(&tokens[1], "/v1/me").await;
+        let request = json!({"to": opponent["name"], "kind": terms["kind"], "side": side, "rated": true, "clock": {"initial_ms": 300_000}});
         let id = text(
             &connection
                 .post_as(&tokens[0], "/v1/challenges", request)

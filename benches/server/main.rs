@@ -3,11 +3,15 @@
 mod accounts;
 mod archive;
 mod crowds;
+mod earlier;
 mod engines;
 mod erasure;
 mod games;
 mod http;
 mod import;
+#[expect(dead_code, reason = "the tests use the rest")]
+#[path = "../../tests/http/harness/json.rs"]
+mod json;
 mod live;
 mod memory;
 mod moves;
@@ -19,13 +23,15 @@ mod rig;
 mod rounds;
 mod scaling;
 mod search;
+mod upgrade;
 mod webhooks;
 
 use std::process::{Command, ExitCode};
 
-const PARTS: [&str; 17] = [
-    "moves", "live", "engines", "bots", "accounts", "webhooks", "rounds", "crowds", "scaling",
-    "import", "erasure", "million", "reviews", "pictures", "memory", "soak", "faults",
+const PARTS: [&str; 20] = [
+    "moves", "earlier", "live", "engines", "bots", "accounts", "webhooks", "rounds", "crowds",
+    "scaling", "import", "erasure", "upgrade", "million", "export", "reviews", "pictures",
+    "memory", "soak", "faults",
 ];
 
 #[tokio::main(flavor = "current_thread")]
@@ -41,10 +47,12 @@ async fn main() -> ExitCode {
         return ExitCode::from(u8::from(!asked.is_empty()));
     }
     let is_asked = |part: &&str| asked.iter().any(|word| word == "all" || word == part);
+    let on_archive = Vec::from_iter(archive::PARTS.into_iter().filter(is_asked));
     for part in PARTS.into_iter().filter(is_asked) {
         println!("\n## {part}");
         match part {
             "moves" => moves::measure().await,
+            "earlier" => earlier::measure().await,
             "live" => live::measure().await,
             "engines" => engines::measure().await,
             "bots" => live::measure_beside_bots().await,
@@ -55,7 +63,8 @@ async fn main() -> ExitCode {
             "scaling" => scaling::measure().await,
             "import" => import::measure().await,
             "erasure" => erasure::measure().await,
-            "million" => archive::measure().await,
+            _ if on_archive.first() == Some(&part) => archive::measure(&on_archive).await,
+            _ if on_archive.contains(&part) => println!("See above: it shares that archive."),
             "reviews" => reviews::measure(is_asked(&"million")).await,
             "pictures" => pictures::measure().await,
             "memory" => memory::measure().await,

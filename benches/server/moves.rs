@@ -101,6 +101,9 @@ pub struct Speed {
     pub per_s: f64,
     p50_ms: f64,
     p99_ms: f64,
+    /// The server's processor time for each move. The peer's is not measured.
+    #[serde(default)]
+    processor_us: f64,
 }
 
 impl Speed {
@@ -110,6 +113,7 @@ impl Speed {
             per_s: of(|run| run.per_s),
             p50_ms: of(|run| run.p50_ms),
             p99_ms: of(|run| run.p99_ms),
+            processor_us: of(|run| run.processor_us),
         }
     }
 
@@ -132,7 +136,7 @@ pub async fn speed(server: &Server, work: &Work, rounds: usize) -> Speed {
             *token = connections[0].sign_up().await;
         }
     }
-    let (mut timed, mut latencies) = (Duration::ZERO, Vec::new());
+    let (mut timed, mut processor_s, mut latencies) = (Duration::ZERO, 0.0, Vec::new());
     for round in 0..rounds + rounds / 4 {
         let tables = join_all(
             connections
@@ -141,7 +145,7 @@ pub async fn speed(server: &Server, work: &Work, rounds: usize) -> Speed {
                 .map(|(connection, accounts)| work.table(connection, accounts)),
         )
         .await;
-        let began = Instant::now();
+        let (used_before, began) = (server.processor_seconds(), Instant::now());
         let played = join_all(
             connections
                 .iter_mut()
@@ -151,12 +155,14 @@ pub async fn speed(server: &Server, work: &Work, rounds: usize) -> Speed {
         .await;
         if round >= rounds / 4 {
             timed += began.elapsed();
+            processor_s += server.processor_seconds() - used_before;
             latencies.extend(played.into_iter().flatten());
         }
     }
     let per_s = latencies.len() as f64 / timed.as_secs_f64();
     Speed {
         per_s,
+        processor_us: 1e6 * processor_s / latencies.len() as f64,
         p50_ms: median(latencies.clone()),
         p99_ms: quantile(latencies, 0.99),
     }
@@ -188,6 +194,8 @@ pub async fn measure() {
         let name = format!("{engine} against the peer");
         report.at_least(least, "times", &name, ours.per_s / peer.per_s);
     }
+    let name = "the server's processor time for a move, on SQLite";
+    report.under(45.0, "µs", name, sqlite.processor_us);
     let p99_share = 100.0 * sqlite.p99_ms / peer.p99_ms;
     report.under(12.5, "%", "p99 on SQLite, of the peer's", p99_share);
     let chess_share = 100.0 * chess.per_s / sqlite.per_s;

@@ -2,34 +2,32 @@
 
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::sleep;
 
 use crate::games::{Archive, player};
-use crate::http::{Connection, text};
+use crate::http::text;
 use crate::import::import;
+use crate::json::Json;
 use crate::live::{p99_of_moves, steady_load};
 use crate::report::{Report, median, quantile};
 use crate::rig::{Database, Engine, Server};
 use crate::{archive, search};
 
 const BATCH: u64 = 2000;
-const REVIEWED: u64 = 10_000;
+pub const REVIEWED: u64 = 10_000;
 
-/// Each of these gives a copy of one of the 20 real reviews to 9,980 more of the player's games of
-/// chess, from all over the archive.
-const COPY_REVIEWS: [&str; 2] = [
-    "INSERT INTO reviews (game_key, run, status, engine, findings) \
+/// Gives a copy of one of the 20 real reviews to 9,980 more of the player's games of chess, from all over the archive.
+const COPY_REVIEWS: &str = "INSERT INTO reviews (game_key, run, status, engine, findings) \
      SELECT g.game_key, 0, 'done', r.engine, r.findings FROM \
      (SELECT game_key FROM games WHERE kind = 'chess' AND 'player0' IN (first_player, second_player) \
       AND game_key NOT IN (SELECT game_key FROM reviews) ORDER BY game_key * 7919 % 1000003 LIMIT 9980) g \
      JOIN (SELECT engine, findings, row_number() OVER (ORDER BY game_key) AS place FROM reviews) r \
-     ON r.place = g.game_key % 20 + 1",
-    "INSERT INTO performances (game_key, block, is_outdated, first_side, second_side) \
+     ON r.place = g.game_key % 20 + 1";
+const COPY_PERFORMANCES: &str = "INSERT INTO performances (game_key, block, is_outdated, first_side, second_side) \
      SELECT r.game_key, r.game_key / 2048, 0, p.first_side, p.second_side FROM reviews r \
      JOIN (SELECT first_side, second_side, row_number() OVER (ORDER BY game_key) AS place FROM performances) p \
-     ON p.place = r.game_key % 20 + 1 WHERE r.game_key NOT IN (SELECT game_key FROM performances)",
-];
+     ON p.place = r.game_key % 20 + 1 WHERE r.game_key NOT IN (SELECT game_key FROM performances)";
 
 /// The part `million` times the insights too, so with it the archive is not built a second time.
 pub async fn measure(has_million: bool) {
@@ -38,9 +36,8 @@ pub async fn measure(has_million: bool) {
         during_a_batch(engine, &report).await;
         if !has_million {
             let database = Database::fresh(engine);
-            archive::seed(&database.serve()).await;
-            search::build_index(&database, engine, &report).await;
-            insights(&database, &database.serve(), &report).await;
+            archive::build(&database, &report).await;
+            insights(&database.serve(), &report).await;
         }
     }
 }
@@ -85,13 +82,9 @@ async fn single_reviews(server: &Server) -> Vec<f64> {
     seconds
 }
 
-/// `server` has the million games. Reviewing 10,000 would take hours, so all but 20 of the reviews are copies.
-pub async fn insights(database: &Database, server: &Server, report: &Report) {
+/// `server` has the million games, and the reviews that [`add`] gives them.
+pub async fn insights(server: &Server, report: &Report) {
     let name = player(0);
-    review_twenty(&mut server.connect().await, &name).await;
-    for sql in COPY_REVIEWS {
-        database.number(sql).await;
-    }
     let (mut connection, path) = (server.connect().await, format!("insights?player={name}"));
     let found = connection.get(&format!("/v1/{path}")).await;
     assert_eq!(found["reviewed"], REVIEWED);
@@ -112,15 +105,27 @@ pub async fn insights(database: &Database, server: &Server, report: &Report) {
     }
 }
 
-async fn review_twenty(connection: &mut Connection, name: &str) {
-    let list = format!("/v1/games?kind=chess&player={name}&limit=20");
+/// Reviews 10,000 of the busiest player's games. That would take hours, so all but 20 of the reviews are copies.
+/// Gives the ids of those 20. It uses only what release 0.2.0 has too.
+pub async fn add(database: &Database, server: &Server) -> Vec<String> {
+    let mut connection = server.connect().await;
+    let list = format!("/v1/games?kind=chess&player={}&limit=20", player(0));
     let page = connection.get(&list).await;
-    let games = page["games"].as_array().into_iter().flatten();
-    let ids = Vec::from_iter(games.map(|game: &Value| text(&game["id"])));
-    let path = format!("/v1/reviews?wait_ms=60000&ids={}", ids.join(","));
-    let mut counts = connection.post(&path, "").await;
-    while counts["queued"] != 0 {
-        counts = connection.get(&path).await;
+    let ids = Vec::from_iter(page["games"].items().iter().map(|game| text(&game["id"])));
+    for id in &ids {
+        let path = format!("/v1/games/{id}/review");
+        let mut review = connection.post(&path, "").await;
+        while review["status"] != "done" {
+            assert_ne!(review["status"], "failed");
+            sleep(Duration::from_millis(50)).await;
+            review = connection.get(&path).await;
+        }
     }
-    assert_eq!(counts["done"], 20);
+    database.number(COPY_REVIEWS).await;
+    ids
+}
+
+/// For the copies that [`add`] made. After an upgrade, the server works these out by itself.
+pub async fn copy_performances(database: &Database) {
+    database.number(COPY_PERFORMANCES).await;
 }

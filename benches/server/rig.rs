@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::net::SocketAddr;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use sqlx::{Connection as _, PgConnection, SqliteConnection};
@@ -128,11 +129,14 @@ impl Drop for Database {
 /// The processor time so far of Postgres's processes, which must be on this machine.
 pub fn postgres_seconds() -> f64 {
     let pids = psql("SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()");
-    let nanoseconds = |pid| {
-        let figures = fs::read_to_string(format!("/proc/{pid}/schedstat")).ok()?;
-        figures.split(' ').next()?.parse::<f64>().ok()
-    };
-    pids.lines().filter_map(nanoseconds).sum::<f64>() / 1e9
+    let of_process = |pid| processor_seconds(&Path::new("/proc").join(pid));
+    pids.lines().filter_map(of_process).sum()
+}
+
+/// Of the process or thread that has this folder in `/proc`, unless it has ended.
+fn processor_seconds(folder: &Path) -> Option<f64> {
+    let figures = fs::read_to_string(folder.join("schedstat")).ok()?;
+    Some(figures.split(' ').next()?.parse::<f64>().ok()? / 1e9)
 }
 
 fn psql(sql: &str) -> String {
@@ -157,6 +161,15 @@ pub struct Server {
 impl Server {
     pub async fn connect(&self) -> Connection {
         Connection::open(self.address).await
+    }
+
+    /// The processor time so far of all its threads.
+    pub fn processor_seconds(&self) -> f64 {
+        let threads = fs::read_dir(format!("/proc/{}/task", self.process.id()));
+        let threads = threads.expect("Linux's /proc").flatten();
+        threads
+            .filter_map(|thread| processor_seconds(&thread.path()))
+            .sum()
     }
 
     pub fn memory_mb(&self) -> f64 {

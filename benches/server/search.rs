@@ -10,16 +10,27 @@ use crate::rig::{Database, Engine, Server};
 
 const BEHIND: &str = "SELECT last_key - CAST((SELECT coalesce(sum(last_key - block * 2048 + 1), 1) - 1 FROM index_blocks) AS BIGINT) FROM game_counter";
 
-/// From nothing, as for a database of the first release.
-pub async fn build_index(database: &Database, engine: Engine, report: &Report) {
-    database.number("DELETE FROM index_blocks").await;
-    let (_server, began) = (database.serve(), Instant::now());
-    // A last few may wait for the next sweep.
-    while database.number(BEHIND).await > Some(1024) {
+/// A last few games may wait for the next sweep, so those count as none.
+pub async fn unindexed(database: &Database) -> i64 {
+    (database.number(BEHIND).await.expect("a count") - 1024).max(0)
+}
+
+pub async fn until_indexed(database: &Database) {
+    while unindexed(database).await > 0 {
         tokio::time::sleep(Duration::from_millis(500)).await;
     }
+}
+
+/// From nothing, as for a database of the first release.
+pub async fn build_index(database: &Database, report: &Report) {
+    database.number("DELETE FROM index_blocks").await;
+    let (_server, began) = (database.serve(), Instant::now());
+    until_indexed(database).await;
     let per_s = GAMES as f64 / began.elapsed().as_secs_f64();
     report.at_least(10_000.0, "games a second", "building the index", per_s);
+}
+
+pub async fn index_size(database: &Database, engine: Engine, report: &Report) {
     let size = match engine {
         Engine::Sqlite => {
             "SELECT sum(pgsize) FROM dbstat WHERE name IN ('index_blocks', 'index_pages', 'likenesses')"
@@ -52,7 +63,8 @@ pub async fn measure(server: &Server, games: u64, report: &Report) {
 
     let [busiest, usual, rarest] = [0, 100, PLAYERS - 1].map(player);
     let mut positions = Vec::new();
-    for (event, ply) in [(9, 0), (9, 2), (9, 8), (9, 70), (2500, 70), (4990, 70)] {
+    let (middle, late) = (GAMES / 400, GAMES / 200 - 10);
+    for (event, ply) in [(9, 0), (9, 2), (9, 8), (9, 70), (middle, 70), (late, 70)] {
         let page = connection
             .get(&format!("/v1/games?kind=chess&tag=Event:Event{event}"))
             .await;
