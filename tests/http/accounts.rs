@@ -295,6 +295,19 @@ fn a_repeated_create_gives_the_same_game_to_the_same_caller() {
 }
 
 #[test]
+fn a_key_that_makes_a_second_game_gives_no_token_of_the_first() {
+    // The second server stands for the first, once it has forgotten the key.
+    let [first, second] = [(); 2].map(|()| {
+        let server = Server::start();
+        let creating = server.request("POST", "/v1/games").key("0f3a9c2e7b1d4a68");
+        let created = creating.json(json!({"kind": "chess"})).send();
+        let tokens = created.with_status(201)["tokens"].take();
+        ["white", "black"].map(|side| tokens[side].text().to_owned())
+    });
+    assert!(!second.iter().any(|token| first.contains(token)));
+}
+
+#[test]
 fn a_closed_account_leaves_its_games_and_keeps_its_name_and_record() {
     let server = Server::start();
     let (ada, bob) = (with_password(&server, "Ada"), server.account("Bob"));

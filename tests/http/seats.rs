@@ -70,6 +70,20 @@ fn a_join_with_its_own_token_can_be_repeated_after_moves_and_a_restart() {
 }
 
 #[test]
+fn a_guests_key_gives_one_token_in_each_game_that_it_joins() {
+    let server = Server::start();
+    let [first, second] = [(); 2].map(|()| {
+        let game = invitation(&server);
+        game.refuses(game.joining(json!({})).key("short"), "invalid_request");
+        let join = game.joining(json!({})).key("0f3a9c2e7b1d4a68");
+        let token = join.send().ok()["tokens"]["black"].take();
+        assert_eq!(join.send().ok()["tokens"]["black"], token);
+        token
+    });
+    assert_ne!(first.text(), second.text());
+}
+
+#[test]
 fn a_repeated_join_does_not_take_the_second_open_seat() {
     let server = Server::start();
     let seats = json!({"x": {"open": true}, "o": {"open": true}});

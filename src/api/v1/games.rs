@@ -19,9 +19,9 @@ use crate::api::json::to_json;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Keyed, MAX_WAIT_MS, NO_LIMIT, Params, query};
 use crate::api::request::{IdempotencyKey, IfMatch, has_etag};
-use crate::domain::game::{GameRequest, SeatRequest, TokenHash};
+use crate::domain::game::{GameRequest, SeatRequest};
 use crate::domain::rules::PerSide;
-use crate::service::games::create::{self, Created};
+use crate::service::games::create::{self, Created, Repeatable};
 use crate::service::games::feed::{self, Until};
 use crate::service::games::play::{self, Joined};
 use crate::service::{Accounts, Games, Identity, Right, StoredGame};
@@ -74,16 +74,10 @@ pub async fn create_game(
         None => idempotency.check_secret().map(|()| "a guest".into())?,
     };
     let key = idempotency.to_make("game", &owner, &body.0);
-    if let Some(name) = idempotency.0 {
-        let secret = caller.secret().unwrap_or_default();
-        for (number, seat) in game.seats.0.iter_mut().enumerate() {
-            if let SeatRequest::Person(_, token @ None) = seat {
-                *token = Some(derived_token(&format!("{number} {secret} {name}")));
-            }
-        }
-    }
+    let secret = caller.secret().unwrap_or_default();
+    let repeatable = key.map(|key| Repeatable { key, secret });
     let Created { stored, tokens } =
-        create::create(&games, game, by.account(), caller.address(), key).await?;
+        create::create(&games, game, by.account(), caller.address(), repeatable).await?;
     let mut response = HttpResponse::Created();
     response.insert_header((LOCATION, format!("/v1/games/{}", stored.id)));
     Ok(with_tokens(response, &games, &stored, tokens, format))
@@ -97,11 +91,6 @@ fn owner_of(game: &GameRequest, by: Identity) -> Option<String> {
     });
     let tokens = Option::<Vec<_>>::from_iter(tokens).filter(|tokens| !tokens.is_empty());
     by.owner_name().or(tokens.map(|tokens| tokens.join(" ")))
-}
-
-/// No token is stored, so those of a request that may be repeated follow from its secrets.
-fn derived_token(seed: &str) -> String {
-    hex::encode(&TokenHash::of(seed).0[..16])
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -217,9 +206,10 @@ pub async fn join_game(
     let account = caller.require(Right::JoinGame).await?.account();
     let (name, mut token) = body.0.read(account)?;
     // A join by whoever already has the seat changes nothing, so a repeat needs only the same token.
-    if let (Some(text), None, None) = (&key.0, &token, account) {
+    if token.is_none() && account.is_none() {
         key.check_secret()?;
-        token = Some(derived_token(&format!("join {} {text}", path.id)));
+        let request = key.to_make("seat", "a guest", &());
+        token = request.map(|request| request.token(path.id.as_str()));
     }
     let join = play::JoinRequest {
         side: body.0.side.as_deref(),

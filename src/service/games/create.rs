@@ -86,13 +86,28 @@ pub struct Created {
     pub tokens: PerSide<Option<String>>,
 }
 
-/// The accounts in `request` must have been checked. With a `key`, a repeat gives the same game.
+/// What lets a repeat of a request give the same game and the same tokens.
+pub struct Repeatable<'a> {
+    pub key: RequestKey,
+    /// The caller's own token, since an account's key may be easy to guess. A guest's key is its secret.
+    pub secret: &'a str,
+}
+
+impl Repeatable<'_> {
+    /// It depends on the game, or an old opponent would get a seat whenever a forgotten key is used again.
+    fn token(&self, id: GameId, side: Side) -> String {
+        let salt = format!("{id} {} {}", side as u8, self.secret);
+        self.key.token(&salt)
+    }
+}
+
+/// The accounts in `request` must have been checked.
 pub async fn create(
     games: &Games,
     request: GameRequest,
     creator: Option<AccountName>,
     address: Option<IpAddr>,
-    key: Option<RequestKey>,
+    repeatable: Option<Repeatable<'_>>,
 ) -> Result<Created> {
     let drawn_start = request.start.drawn();
     let PlayedStart { start, moves, .. } = PlayedStart::playable(request.start).await?;
@@ -100,10 +115,15 @@ pub async fn create(
     if request.seats.0.iter().any(is_bot) {
         fair_play::check_bot_game(games, creator, &start, &moves).await?;
     }
-    let mut tokens = PerSide([None, None]);
+    let token_in = |id, side, chosen: Option<String>| match (chosen, &repeatable) {
+        (Some(chosen), _) => chosen,
+        (None, Some(repeatable)) => repeatable.token(id, side),
+        (None, None) => new_token(),
+    };
+    let (id, mut tokens) = (new_id(), PerSide([None, None]));
     let seats = PerSide::from_fn(|side| match request.seats[side].clone() {
-        SeatRequest::Person(name, token) => {
-            let token = tokens[side].insert(token.unwrap_or_else(new_token));
+        SeatRequest::Person(name, chosen) => {
+            let token = tokens[side].insert(token_in(id, side, chosen));
             Seat::new(name, Occupant::Person(TokenHash::of(token)))
         }
         SeatRequest::Account(account) => Seat::of_account(account, None),
@@ -120,14 +140,20 @@ pub async fn create(
     let game = spawn_blocking_if_long(moves.len(), || Game::new(Setup::new(header, seats, moves)))
         .await??;
     let owner = Requester::new(creator, address);
-    let stored = match key {
-        Some(key) => create_once(games, game, owner, &key).await?,
-        None => games.insert(game, owner).await?,
+    let stored = match &repeatable {
+        Some(Repeatable { key, .. }) => create_once(games, id, game, owner, key).await?,
+        None => games.insert(id, game, owner).await?,
     };
-    // A repeat by another of an account's tokens cannot work out the first one's seat tokens.
-    for side in Side::BOTH {
-        let occupant = stored.game.state().seats[side].occupant;
-        tokens[side].take_if(|token| Occupant::Person(TokenHash::of(token)) != occupant);
+    if stored.id != id {
+        tokens = PerSide::from_fn(|side| {
+            let SeatRequest::Person(_, chosen) = request.seats[side].clone() else {
+                return None;
+            };
+            let token = token_in(stored.id, side, chosen);
+            // A repeat by another of an account's tokens cannot work out the first one's seat tokens.
+            let occupant = stored.game.state().seats[side].occupant;
+            (Occupant::Person(TokenHash::of(&token)) == occupant).then_some(token)
+        });
     }
     Ok(Created { stored, tokens })
 }
@@ -135,11 +161,12 @@ pub async fn create(
 /// Stores `game`, or gives the one that was stored under `key` before.
 async fn create_once(
     games: &Games,
+    id: GameId,
     game: Game,
     owner: Requester,
     key: &RequestKey,
 ) -> Result<Arc<StoredGame>> {
-    let (id, mut tx) = (new_id(), games.transactions.begin().await?);
+    let mut tx = games.transactions.begin().await?;
     let Some(earlier) = idempotency::claim(&mut tx, Some(key), id).await? else {
         let stored = tx.create(vec![(id, game)], owner).await?.remove(0);
         tx.commit().await?;

@@ -175,8 +175,8 @@ impl Games {
         Ok(stored)
     }
 
-    async fn insert(&self, game: Game, owner: Requester) -> Result<Arc<StoredGame>> {
-        let creation = Creation::new(create::new_id(), game, owner);
+    async fn insert(&self, id: GameId, game: Game, owner: Requester) -> Result<Arc<StoredGame>> {
+        let creation = Creation::new(id, game, owner);
         Ok(self.creations.submit(Box::new(creation)).await??)
     }
 
