@@ -13,13 +13,12 @@ use utoipa::openapi::path::{Parameter, ParameterIn};
 
 use super::Result;
 use super::error::ApiError;
-use super::json::to_json;
+use super::json::{JSON, to_json};
 use crate::service::spawn_blocking_if_long;
 use crate::store::games::WRITTEN_MOVE_BYTES;
 use crate::wire::Code;
 use crate::wire::outline::outline;
 
-const JSON: HeaderValue = HeaderValue::from_static("application/json");
 pub const PLAIN_TEXT: HeaderValue = HeaderValue::from_static("text/plain; charset=utf-8");
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,8 +1,10 @@
 //! Writes answers as JSON.
 
-use actix_web::http::header::ContentType;
+use actix_web::http::header::HeaderValue;
 use actix_web::{HttpResponse, HttpResponseBuilder};
 use serde::Serialize;
+
+pub const JSON: HeaderValue = HeaderValue::from_static("application/json");
 
 /// It ends in a newline, so that a shell's prompt does not follow it on its line.
 pub fn to_json(value: &impl Serialize) -> Vec<u8> {
@@ -18,9 +20,7 @@ pub fn json_line(value: &impl Serialize) -> String {
 }
 
 pub fn json(response: &mut HttpResponseBuilder, value: &impl Serialize) -> HttpResponse {
-    response
-        .content_type(ContentType::json())
-        .body(to_json(value))
+    response.content_type(JSON).body(to_json(value))
 }
 
 pub fn ok(value: &impl Serialize) -> HttpResponse {

@@ -18,7 +18,7 @@ use actix_web::HttpRequest;
 use actix_web::body::BoxBody;
 use actix_web::dev::{HttpServiceFactory, ServiceRequest, ServiceResponse};
 use actix_web::http::StatusCode;
-use actix_web::http::header::{CONTENT_TYPE, HeaderValue};
+use actix_web::http::header::CONTENT_TYPE;
 use actix_web::middleware::{Next, from_fn};
 use actix_web::web::{self, Bytes};
 use serde_json::{Value, json};
@@ -26,7 +26,7 @@ use serde_json::{Value, json};
 use super::Result;
 use super::error::ApiError;
 use super::guard::Guard;
-use super::json::{ok, to_json};
+use super::json::{JSON, ok, to_json};
 use super::request::IdempotencyKey;
 use crate::domain::account::AccountName;
 use crate::domain::excerpt;
@@ -127,8 +127,7 @@ pub fn reshape_error(response: ServiceResponse) -> ServiceResponse {
     };
     response.map_body(|head, _| {
         head.status = status;
-        head.headers
-            .insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        head.headers.insert(CONTENT_TYPE, JSON);
         BoxBody::new(body)
     })
 }

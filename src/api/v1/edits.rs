@@ -1,6 +1,6 @@
 //! Corrections, annotations and variations.
 
-use actix_web::http::header::{CACHE_CONTROL, ContentType};
+use actix_web::http::header::CACHE_CONTROL;
 use actix_web::web::Data;
 use actix_web::{HttpRequest, HttpResponse, get, patch, put};
 use serde::Serialize;
@@ -14,7 +14,7 @@ use crate::api::answers::Answers;
 use crate::api::body::Body;
 use crate::api::caller::Caller;
 use crate::api::error::ApiError;
-use crate::api::json::to_json;
+use crate::api::json::{JSON, to_json};
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{Keyed, Params};
 use crate::api::request::{IdempotencyKey, IfMatch};
@@ -174,7 +174,7 @@ pub async fn get_variations(
         spawn_blocking(write).await?
     });
     Ok(HttpResponse::Ok()
-        .content_type(ContentType::json())
+        .content_type(JSON)
         .insert_header((CACHE_CONTROL, "no-cache"))
         .body(written.await?.into_body()))
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use actix_web::body::BoxBody;
-use actix_web::http::header::{CONTENT_DISPOSITION, ContentType, LOCATION};
+use actix_web::http::header::{CONTENT_DISPOSITION, LOCATION};
 use actix_web::web::{Data, Path};
 use actix_web::{HttpResponse, delete, get, post};
 use serde::Deserialize;
@@ -14,8 +14,8 @@ use crate::api::Result;
 use crate::api::answers::Answers;
 use crate::api::body::{Body, LargeBody};
 use crate::api::caller::Caller;
-use crate::api::format::Format;
-use crate::api::json::to_json;
+use crate::api::format::{Format, PLAIN_TEXT};
+use crate::api::json::{JSON, to_json};
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, FileParams, Keyed, Params};
 use crate::api::request::IdempotencyKey;
@@ -174,7 +174,7 @@ pub async fn list_tournaments(
         })
     };
     Ok(HttpResponse::Ok()
-        .insert_header(ContentType::json())
+        .content_type(JSON)
         .body(tournaments.summarise(ids, brief, write).await?))
 }
 
@@ -235,9 +235,7 @@ pub async fn get_book(
         let positions = report.tournament.plan.positions.to_vec();
         Ok(to_json(&Book { positions }))
     });
-    Ok(HttpResponse::Ok()
-        .insert_header(ContentType::json())
-        .body(body.await?))
+    Ok(HttpResponse::Ok().content_type(JSON).body(body.await?))
 }
 
 /// Get the report file
@@ -264,7 +262,7 @@ pub async fn get_report_file(
     let write = |report: &Report| Ok(trf::write(&report.tournament)?.into_bytes());
     let text = written(&answers, "trf", report, write).await?;
     Ok(HttpResponse::Ok()
-        .insert_header(ContentType::plaintext())
+        .content_type(PLAIN_TEXT)
         .insert_header((CONTENT_DISPOSITION, disposition))
         .body(text))
 }
