@@ -29,6 +29,15 @@ pub struct Resume {
     after_version: Option<i64>,
 }
 
+/// Documents the header that [`Resume::seen`] reads.
+#[derive(IntoParams)]
+#[into_params(parameter_in = Header, names("Last-Event-ID"))]
+#[expect(dead_code, reason = "the field only documents")]
+pub struct LastEventId(
+    /// The `id` of the last event that you got. It works like `after_version`, and wins if you send both.
+    Option<String>,
+);
+
 impl Resume {
     /// The header comes first, since a browser that reconnects sends it with the old address.
     pub fn seen(&self, request: &HttpRequest) -> Result<Option<i64>> {

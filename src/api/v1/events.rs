@@ -11,7 +11,7 @@ use crate::api::caller::Caller;
 use crate::api::observe::is_not_head;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::FileParams;
-use crate::api::sse::{self, KEEP_ALIVE, QUIET_FOR, Resume};
+use crate::api::sse::{self, KEEP_ALIVE, LastEventId, QUIET_FOR, Resume};
 use crate::service::Games;
 use crate::service::games::feed::{self, Feed};
 use crate::service::hub::{Next, Reader};
@@ -46,7 +46,7 @@ impl From<Frame> for Bytes {
 #[utoipa::path(
     tag = "Playing",
     security((), ("bearer" = [])),
-    params(InGame, Resume, ("Last-Event-ID" = Option<String>, Header, description = "The `id` of the last event that you got. It works like `after_version`, and wins if you send both.")),
+    params(InGame, Resume, LastEventId),
     responses(
         (status = 200, description = "The stream", content_type = "text/event-stream", body = Frame),
         (status = 204, description = "You have seen the last event of this finished game"),

@@ -18,7 +18,7 @@ use crate::api::json::ok;
 use crate::api::observe::is_not_head;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, FileParams, Params, query};
-use crate::api::sse::{self, KEEP_ALIVE, QUIET_FOR, Resume};
+use crate::api::sse::{self, KEEP_ALIVE, LastEventId, QUIET_FOR, Resume};
 use crate::domain::game::TournamentId;
 use crate::service::hub::{Next, Reader};
 use crate::service::news::{Audience, Extras, Item, NewsReader, Streams};
@@ -57,7 +57,7 @@ struct NewsFrame {
 #[utoipa::path(
     tag = "Lobby",
     security(("bearer" = [])),
-    params(Resume, ("Last-Event-ID" = Option<String>, Header, description = "The `id` of the last event that you got. It works like `after_version`, and wins if you send both.")),
+    params(Resume, LastEventId),
     responses(
         (status = 200, description = "The stream", content_type = "text/event-stream", body = NewsFrame,
             headers(("Last-Event-ID" = String, description = "The `id` to resume from, until you get an event that has one"))),
@@ -157,7 +157,7 @@ query! {
 #[utoipa::path(
     tag = "Lobby",
     security((), ("bearer" = [])),
-    params(ServerQuery, ("Last-Event-ID" = Option<String>, Header, description = "The `id` of the last event that you got. It works like `after_version`, and wins if you send both.")),
+    params(ServerQuery, LastEventId),
     responses(
         (status = 200, description = "The stream", content_type = "text/event-stream", body = NewsFrame,
             headers(("Last-Event-ID" = String, description = "The `id` to resume from, until you get an event that has one"))),
@@ -212,7 +212,7 @@ query! {
 /// `game_finished` and `game_corrected`. Anyone who knows the tournament's id can follow it.
 #[utoipa::path(
     tag = "Tournaments",
-    params(InTournament, TournamentQuery, ("Last-Event-ID" = Option<String>, Header, description = "The `id` of the last event that you got. It works like `after_version`, and wins if you send both.")),
+    params(InTournament, TournamentQuery, LastEventId),
     responses(
         (status = 200, description = "The stream", content_type = "text/event-stream", body = NewsFrame,
             headers(("Last-Event-ID" = String, description = "The `id` to resume from, until you get an event that has one"))),
