@@ -12,6 +12,7 @@ use utoipa_actix_web::AppExt;
 use utoipa_swagger_ui::{Config, SwaggerUi, oauth};
 
 use super::error::{ApiError, PROBLEM_JSON};
+use super::json::JSON;
 use super::routes::Routes;
 use super::scopes;
 use crate::wire::{AccessToken, Code, Event, ExportedGame, News, OAuthRefusal, Problem, lists};
@@ -177,7 +178,7 @@ fn no_such_file<B>(response: ServiceResponse<B>) -> actix_web::Result<ErrorHandl
 #[get("/openapi.json")]
 async fn get_openapi() -> HttpResponse {
     HttpResponse::Ok()
-        .content_type("application/json")
+        .content_type(JSON)
         .body(SPEC.json.clone())
 }
 

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use actix_web::http::header::ACCEPT;
+use actix_web::http::header::{ACCEPT, HeaderValue};
 use actix_web::web::{Data, Path};
 use actix_web::{HttpRequest, HttpResponse, get, post};
 use serde_json::json;
@@ -16,7 +16,7 @@ use crate::api::answers::Answers;
 use crate::api::body::Text;
 use crate::api::caller::Caller;
 use crate::api::download::{self, NDJSON, PGN, Warning};
-use crate::api::json::json_line;
+use crate::api::json::{JSON, json_line};
 use crate::api::observe::is_not_head;
 use crate::domain::account::AccountName;
 use crate::domain::game::{Game, GameId, GameStatus, Moment};
@@ -151,9 +151,9 @@ pub async fn lichess_export(
     });
     Ok(HttpResponse::Ok()
         .content_type(if shape.is_json {
-            "application/json"
+            JSON
         } else {
-            PGN
+            HeaderValue::from_static(PGN)
         })
         .body(written.await?.into_body()))
 }

@@ -18,6 +18,7 @@ use crate::api::Result;
 use crate::api::answers::Answers;
 use crate::api::body::{self, Allowance};
 use crate::api::caller::Caller;
+use crate::api::json::JSON;
 use crate::api::openapi::UsesDatabase;
 use crate::api::params::{self, Keyed};
 use crate::api::request::IdempotencyKey;
@@ -159,7 +160,7 @@ pub async fn import_games(
     let text = async { Ok(spawn_blocking(move || report.into_json(import, done.summary)).await?) };
     let report = answers.write(None, bytes, text).await?;
     Ok(HttpResponse::Ok()
-        .content_type("application/json")
+        .content_type(JSON)
         .insert_header((CACHE_CONTROL, "no-store"))
         .body(report.into_body()))
 }
