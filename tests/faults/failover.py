@@ -1,4 +1,4 @@
-"""Postgres is replaced by an older copy, goes silent or freezes."""
+"""Postgres is replaced by an older copy, resets connections, goes silent or freezes."""
 
 import threading
 import time
@@ -7,7 +7,7 @@ from functools import partial
 from clocks import DAY_MS, assert_time_was_left, running, struck_during_a_move
 from harness.client import read_reply
 from harness.databases import Postgres
-from harness.proxy import Proxy
+from harness.proxy import Proxy, Resetter
 from harness.scene import eventually, fault
 
 
@@ -28,9 +28,7 @@ def after_a_restore_no_move_lands_in_another_game_or_line(scene):
     proxy.database = scene.enter_context(backup)
     for one in (server, other):
         eventually("the backup", lambda one=one: one.get("/readyz").status == 200)
-    new = eventually(
-        "a game", lambda: other.post("/v1/games", {"kind": "ultimate"})
-    ).ok()
+    new = other.post("/v1/games", {"kind": "ultimate"}).ok()
     other.move(older, "white", "d4").ok()
 
     server.move(lost, "white", "e4").refused(404, "not_found")
@@ -38,6 +36,20 @@ def after_a_restore_no_move_lands_in_another_game_or_line(scene):
     assert server.play(new, "e5")["ply"] == 1
     after = server.move(older, "black", "e5").ok()
     assert after["position"].startswith("rnbqkbnr/pppp1ppp/8/4p3/3P4/"), after
+
+
+@fault(Postgres)
+def connections_that_are_reset_at_once_are_a_503_until_postgres_is_back(scene):
+    proxy, server = behind_proxy(scene)
+    game = server.create()
+    proxy.database = scene.enter_context(Resetter())
+    scene.database.stop("immediate")
+    for _ in range(300):
+        server.get("/readyz").unavailable()
+    scene.database.start()
+    proxy.database = scene.database
+    eventually("Postgres", lambda: server.get("/readyz").status == 200)
+    assert server.play(game, "e4")["ply"] == 1
 
 
 @fault(Postgres)

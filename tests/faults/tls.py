@@ -2,14 +2,12 @@
 
 import select
 import shutil
-import socket
 import ssl
 import subprocess
-import threading
 from contextlib import suppress
 
 from harness.databases import Postgres, Sqlite, run
-from harness.proxy import close
+from harness.proxy import Listener
 from harness.scene import fault
 
 PASSWORD = "not-for-the-log"
@@ -138,21 +136,25 @@ def a_certificate_that_cannot_be_verified_is_refused_with_the_remedy(scene):
         assert "basicConstraints=CA:FALSE" in said, said
 
 
-def serve_tls(listener, context, server):
-    """Passes each connection on to the server, one at a time, as a proxy in front of it would."""
-    with suppress(OSError):
-        while True:
-            plain = listener.accept()[0]
-            with (
-                suppress(OSError),
-                context.wrap_socket(plain, server_side=True) as near,
-                server.connect() as far,
-            ):
-                others = {near: far, far: near}
-                while source := next(iter(select.select(others, [], [], 5)[0]), None):
-                    if not (data := source.recv(1 << 16)):
-                        break
-                    others[source].sendall(data)
+class TlsFront(Listener):
+    """Passes each connection on to the server, as a proxy in front of it would."""
+
+    def __init__(self, context, server):
+        super().__init__()
+        self.context, self.server = context, server
+
+    def serve(self, plain):
+        with (
+            suppress(OSError),
+            self.context.wrap_socket(plain, server_side=True) as near,
+            self.server.connect() as far,
+        ):
+            others = {near: far, far: near}
+            while True:
+                source = select.select(others, [], [])[0][0]
+                if not (data := source.recv(1 << 16)):
+                    break
+                others[source].sendall(data)
 
 
 @fault(Sqlite)
@@ -168,11 +170,8 @@ def the_terminal_trusts_the_systems_authorities_and_no_other(scene):
     )
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(own, own.with_suffix(".key"))
-    listener = socket.create_server(("127.0.0.1", 0))
-    scene.callback(close, listener)
-    proxy = (listener, context, server)
-    threading.Thread(target=serve_tls, args=proxy, daemon=True).start()
-    address = f"https://127.0.0.1:{listener.getsockname()[1]}"
+    front = scene.enter_context(TlsFront(context, server))
+    address = f"https://127.0.0.1:{front.port}"
 
     def sign_up(trusted):
         return subprocess.run(
