@@ -8,7 +8,10 @@ import { stage } from "./support/browser.js";
 import { faultsOf } from "./support/inspection.js";
 
 const KEY = "an-api-key-0123456789";
-const shared = stage({ PLYBOARD_MEMBERS_ONLY: "true", PLYBOARD_API_KEY: KEY });
+const shared = stage(
+  { PLYBOARD_MEMBERS_ONLY: "true", PLYBOARD_API_KEY: KEY },
+  { isFullBrowser: true },
+);
 
 async function installed(options) {
   const visitor = await shared.visit(null, options);

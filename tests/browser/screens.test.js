@@ -7,7 +7,10 @@ import { bytesLoaded, faultsOf } from "./support/inspection.js";
 
 const ADMIN_KEY = "an-admin-key-0123456789";
 const FIRST_LOAD_BYTES = 150_000;
-const shared = stage({ PLYBOARD_ADMIN_KEY: ADMIN_KEY, PLYBOARD_WEBHOOK_NETWORKS: "127.0.0.1" });
+const shared = stage(
+  { PLYBOARD_ADMIN_KEY: ADMIN_KEY, PLYBOARD_WEBHOOK_NETWORKS: "127.0.0.1" },
+  { isFullBrowser: true },
+);
 let club;
 
 const OAUTH = `/oauth?${new URLSearchParams({

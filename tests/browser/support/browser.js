@@ -16,9 +16,11 @@ export function findBrowser(name, variable) {
   return path;
 }
 
-function launchChromium() {
+function launchChromium(isFullBrowser) {
   return chromium.launch({
-    executablePath: findBrowser("chromium", "CHROMIUM"),
+    executablePath: isFullBrowser
+      ? findBrowser("chromium", "CHROMIUM")
+      : findBrowser("chromium-headless-shell", "CHROMIUM_SHELL"),
     // Off, this passes --no-sandbox, without which Chromium refuses to run as root.
     chromiumSandbox: process.getuid?.() !== 0,
     args: [
@@ -35,8 +37,11 @@ function launchChromium() {
 /**
  * Gives a test file a server and a Chromium. A test fails if any of its visitors logs a console
  * error that it did not expect, or asks another host for anything.
+ *
+ * The headless shell is quicker, because it builds no window around each page. Only the full browser
+ * installs a page and shows notifications.
  */
-export function stage(settings) {
+export function stage(settings, { isFullBrowser = false } = {}) {
   let browser;
   const visitors = [];
   const shared = {
@@ -58,7 +63,7 @@ export function stage(settings) {
 
   before(async () => {
     shared.server = await Server.start(settings);
-    browser = await launchChromium();
+    browser = await launchChromium(isFullBrowser);
   });
   afterEach(async () => {
     const finished = visitors.splice(0);
