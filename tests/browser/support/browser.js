@@ -39,7 +39,7 @@ function launchChromium(isFullBrowser) {
  * error that it did not expect, or asks another host for anything.
  *
  * The headless shell is quicker, because it builds no window around each page. Only the full browser
- * installs a page and shows notifications.
+ * installs a page and shows notifications, and the shell counts a little less of a screen's first load.
  */
 export function stage(settings, { isFullBrowser = false } = {}) {
   let browser;
